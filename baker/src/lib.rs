@@ -1,0 +1,1 @@
+//! Bakes source art into Throng animation banks.

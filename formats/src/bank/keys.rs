@@ -1,0 +1,69 @@
+//! From a phase to the two frames around it, shared by the runtime and the baker's measure of error.
+
+use super::records::{Clip, NONE, PHASE_ONE};
+
+/// A place between two frames of a clip.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct KeyPlace {
+    /// The earlier frame. It is never the clip's last.
+    pub frame: u32,
+    /// How far it is to the next frame, from 0 to 1.
+    pub alpha: f32,
+}
+
+impl Clip {
+    /// Finds `phase`, which is clamped to [`PHASE_ONE`], among the frames. At a jump it gives the later side.
+    #[inline]
+    pub fn locate(&self, timelines: &[u32], phase: u32) -> KeyPlace {
+        const ONE: u64 = PHASE_ONE as u64;
+        let (phase, last) = (phase.min(PHASE_ONE), self.frames - 2);
+        if self.timeline == NONE {
+            let scaled = u64::from(phase) * u64::from(self.frames - 1);
+            let frame = ((scaled / ONE) as u32).min(last);
+            return KeyPlace { frame, alpha: (scaled - u64::from(frame) * ONE) as u32 as f32 * 1e-9 };
+        }
+        let frames = self.frames as usize;
+        let (phases, shortcuts) = timelines[self.timeline as usize..][..2 * frames].split_at(frames);
+        let mut frame = shortcuts[(u64::from(phase) * u64::from(self.frames - 1) / ONE) as usize].min(last) as usize;
+        while frame < last as usize && phases[frame + 1] <= phase {
+            frame += 1;
+        }
+        let (gone, gap) = (phase.saturating_sub(phases[frame]), phases[frame + 1].saturating_sub(phases[frame]));
+        KeyPlace { frame: frame as u32, alpha: if gone < gap { gone as f32 / gap as f32 } else { 1.0 } }
+    }
+
+    /// The second half of a timeline: for each of as many evenly spaced phases as there are frames, the last frame at
+    /// or before it. `phases` rises from 0 to [`PHASE_ONE`].
+    pub fn timeline_shortcuts(phases: &[u32]) -> impl Iterator<Item = u32> {
+        let intervals = phases.len() as u64 - 1;
+        (0..=intervals).map(move |step| {
+            let phase = (step * u64::from(PHASE_ONE) / intervals) as u32;
+            phases.partition_point(|&at| at <= phase).saturating_sub(1) as u32
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use bytemuck::Zeroable;
+
+    #[test]
+    fn even_frames_include_both_ends() {
+        let clip = Clip { frames: 5, timeline: NONE, ..Clip::zeroed() };
+        assert_eq!(clip.locate(&[], 0), KeyPlace { frame: 0, alpha: 0.0 });
+        assert_eq!(clip.locate(&[], 375_000_000), KeyPlace { frame: 1, alpha: 0.5 });
+        assert_eq!(clip.locate(&[], u32::MAX), KeyPlace { frame: 3, alpha: 1.0 });
+    }
+
+    #[test]
+    fn two_frames_at_one_phase_are_a_jump() {
+        let mut timeline = vec![0, 100_000_000, 100_000_000, PHASE_ONE, PHASE_ONE];
+        timeline.extend(Clip::timeline_shortcuts(&timeline.clone()));
+        let clip = Clip { frames: 5, timeline: 0, ..Clip::zeroed() };
+        assert_eq!(clip.locate(&timeline, 99_999_999).frame, 0);
+        assert_eq!(clip.locate(&timeline, 100_000_000), KeyPlace { frame: 2, alpha: 0.0 });
+        assert_eq!(clip.locate(&timeline, 550_000_000), KeyPlace { frame: 2, alpha: 0.5 });
+        assert_eq!(clip.locate(&timeline, PHASE_ONE), KeyPlace { frame: 3, alpha: 1.0 });
+    }
+}

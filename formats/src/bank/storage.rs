@@ -1,0 +1,115 @@
+//! A bank's bytes, mapped, copied or embedded, together with the validated view of them.
+
+use super::container::Container;
+use super::tables::TAGS;
+use super::{ALIGNMENT, BankError, RowValues, Tables, validate};
+use std::{fs::File, io::Read, path::Path};
+
+enum Bytes {
+    #[cfg(feature = "mmap")]
+    Mapped(memmap2::Mmap),
+    /// Whole cache lines for the alignment, and how many of their bytes count.
+    Copied(Vec<RowValues>, usize),
+    Embedded(&'static [u8]),
+}
+
+impl Bytes {
+    fn copied(size: usize, fill: impl FnOnce(&mut [u8]) -> std::io::Result<()>) -> Result<Self, BankError> {
+        let mut lines = Vec::new();
+        lines.try_reserve_exact(size.div_ceil(ALIGNMENT)).map_err(|error| BankError::Io(error.into()))?;
+        lines.resize(size.div_ceil(ALIGNMENT), RowValues::default());
+        fill(&mut bytemuck::cast_slice_mut(&mut lines)[..size]).map_err(BankError::Io)?;
+        Ok(Self::Copied(lines, size))
+    }
+
+    fn get(&self) -> &[u8] {
+        match self {
+            #[cfg(feature = "mmap")]
+            Self::Mapped(map) => map,
+            Self::Copied(lines, size) => &bytemuck::cast_slice(lines)[..*size],
+            Self::Embedded(bytes) => bytes,
+        }
+    }
+}
+
+/// A bank whose every offset, count and index has been checked. Holding one is the proof that the kernels rely on.
+pub struct BankData {
+    // These two point into `bytes`, and are only ever lent for as long as `self` is.
+    tables: Tables<'static>,
+    container: Container<'static>,
+    _bytes: Bytes,
+}
+
+fn open_file(path: &Path) -> Result<(File, usize), BankError> {
+    // Asked of the path and not of the handle, since opening a named pipe would wait for a writer.
+    if !path.metadata().map_err(BankError::Io)?.is_file() {
+        return Err(BankError::Foreign);
+    }
+    let file = File::open(path).map_err(BankError::Io)?;
+    let size = file.metadata().map_err(BankError::Io)?.len();
+    Ok((file, size.try_into().map_err(|_| BankError::Foreign)?))
+}
+
+impl BankData {
+    /// Maps a file, which must not be changed in place while it is open.
+    #[cfg(feature = "mmap")]
+    pub fn map(path: &Path) -> Result<Self, BankError> {
+        let (file, size) = open_file(path)?;
+        if size == 0 {
+            return Err(BankError::Foreign);
+        }
+        // SAFETY: the mapping is read-only, and stays as validated unless another program writes into the file. The
+        // baker never does, since it renames a new file over the old, and the docs forbid it to others.
+        Self::new(Bytes::Mapped(unsafe { memmap2::Mmap::map(&file) }.map_err(BankError::Io)?))
+    }
+
+    /// Reads a file into memory.
+    pub fn read(path: &Path) -> Result<Self, BankError> {
+        let (mut file, size) = open_file(path)?;
+        Self::new(Bytes::copied(size, |bytes| file.read_exact(bytes))?)
+    }
+
+    /// Copies bytes of any alignment.
+    pub fn copy(bytes: &[u8]) -> Result<Self, BankError> {
+        Self::new(Bytes::copied(bytes.len(), |copy| {
+            copy.copy_from_slice(bytes);
+            Ok(())
+        })?)
+    }
+
+    /// Uses bytes in place. They must be aligned to [`ALIGNMENT`].
+    pub fn embed(bytes: &'static [u8]) -> Result<Self, BankError> {
+        Self::new(Bytes::Embedded(bytes))
+    }
+
+    fn new(bytes: Bytes) -> Result<Self, BankError> {
+        // SAFETY: the bytes lie in a mapping, on the heap or in a static, so moving `bytes` does not move them. Nothing
+        // changes or frees them until `Self` is dropped, and no method lends a view for longer than `Self` lives.
+        let view: &'static [u8] = unsafe { &*std::ptr::from_ref(bytes.get()) };
+        let container = Container::parse(view, TAGS)?;
+        let tables = Tables::read(&container)?;
+        validate::validate(&tables)?;
+        Ok(Self { tables, container, _bytes: bytes })
+    }
+
+    /// The tables.
+    #[inline]
+    pub fn tables(&self) -> &Tables<'_> {
+        &self.tables
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
+        self.container.size()
+    }
+
+    /// The checksum that the baker stored.
+    pub fn checksum(&self) -> u64 {
+        self.container.checksum()
+    }
+
+    /// Reads every byte and compares the checksum.
+    pub fn verify(&self) -> Result<(), BankError> {
+        self.container.verify()
+    }
+}

@@ -1,0 +1,178 @@
+//! Checks every offset, count and index that the runtime trusts. It reads neither keys, ranges nor vertices.
+
+use super::{BankError, Tables, records::*, unit_records::*};
+
+/// What is wrong with a record.
+type Checked = Result<(), &'static str>;
+
+fn ensure(holds: bool, fault: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+fn index<T>(index: u32, table: &[T]) -> Result<&T, &'static str> {
+    table.get(index as usize).ok_or("an index is out of range")
+}
+
+fn optional<T>(at: u32, table: &[T]) -> Checked {
+    if at == NONE { Ok(()) } else { index(at, table).map(drop) }
+}
+
+fn run<T>(run: Run, table: &[T]) -> Result<&[T], &'static str> {
+    table.get(run.start as usize..).and_then(|rest| rest.get(..run.len as usize)).ok_or("a run is out of range")
+}
+
+fn finite(numbers: &[f32]) -> Checked {
+    ensure(numbers.iter().all(|number| number.is_finite()), "a number is not finite")
+}
+
+fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) -> Result<(), BankError> {
+    table.iter().enumerate().try_for_each(|(place, record)| {
+        check(record).map_err(|fault| BankError::Damaged(format!("in {what} {place}, {fault}")))
+    })
+}
+
+/// A table is checked after those whose checks it relies on.
+pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
+    let fits = t.space.len() == 1 && t.name_order.len() == t.names.len();
+    let text = std::str::from_utf8(t.text).ok().filter(|_| fits && [0, t.meshes.len()].contains(&t.geometry.len()));
+    let text = text.ok_or_else(|| BankError::Damaged("its sections do not belong together".into()))?;
+    let name = |name| index(name, t.names).map(drop);
+
+    each("name", t.names, |&name| {
+        run(name, t.text)?;
+        ensure(text.get(name.start as usize..(name.start + name.len) as usize).is_some(), "the text is not UTF-8")
+    })?;
+    each("sorted name", t.name_order, |&sorted| name(sorted))?;
+    each("joint", t.joints, |joint| name(joint.name))?;
+    each("marker", t.markers, |marker| {
+        name(marker.name)?;
+        ensure(marker.phase <= PHASE_ONE && marker.kind <= Marker::NOTE, "the phase or the kind is out of range")
+    })?;
+    each("point", t.points, |point| name(point.name).and(finite(&point.offset)))?;
+    each("rig", t.rigs, |rig| name(rig.name).and(hierarchy(t, rig)))?;
+    each("clip", t.clips, |record| name(record.name).and(optional(record.take, t.names)).and(clip(t, record)))?;
+    each("skin", t.skins, |record| skin(t, record))?;
+    each("mesh", t.meshes, |record| name(record.name).and(mesh(t, record)))?;
+    for (place, rig) in t.rigs.iter().enumerate() {
+        rig_links(t, place as u32, rig).map_err(|fault| BankError::Damaged(format!("in rig {place}, {fault}")))?;
+    }
+    each("geometry", t.geometry, |mesh| {
+        run(mesh.vertices, t.vertices).and(run(mesh.triangles, t.triangles)).map(drop)
+    })?;
+    validate_units(t)
+}
+
+fn hierarchy(t: &Tables, rig: &Rig) -> Checked {
+    let joints = run(rig.joints, t.joints)?;
+    ensure((1..=MAX_JOINTS).contains(&joints.len()), "the count of joints is out of range")?;
+    ensure(rig.blocks as usize <= MAX_JOINTS / BLOCK, "there are too many blocks")?;
+    let mut taken = [false; MAX_JOINTS];
+    for (place, joint) in joints.iter().enumerate() {
+        let slot = usize::from(joint.slot);
+        ensure(slot < rig.blocks as usize * BLOCK && !taken[slot], "a slot is out of range or used twice")?;
+        taken[slot] = true;
+        // In depth-first order, a joint's parent is the joint before it or one of that joint's ancestors.
+        let mut above = (place as u16).wrapping_sub(1);
+        while above != joint.parent && above != NO_PARENT {
+            above = joints[usize::from(above)].parent;
+        }
+        ensure(above == joint.parent, "the joints are not in depth-first order")?;
+    }
+    finite(&[rig.size, rig.reach])
+}
+
+fn rig_links(t: &Tables, place: u32, rig: &Rig) -> Checked {
+    let rest = index(rig.rest, t.clips)?;
+    ensure(rest.rig == place && t.rows_of(rest).iter().all(|row| row.bits == 0), "the rest pose is not one")?;
+    ensure(t.rig_of(index(rig.skeleton, t.meshes)?) == place, "the skeleton is another rig's")?;
+    run(rig.meshes, t.indices)?.iter().try_for_each(|&mesh| {
+        let mesh = index(mesh, t.meshes)?;
+        let joint = t.points.get(mesh.mount as usize).map_or(NONE, |mount| mount.joint);
+        ensure([place, NONE].contains(&t.rig_of(mesh)), "a mesh is another rig's")?;
+        ensure(joint == NONE || joint < rig.joints.len, "a mesh sits on a joint that is out of range")
+    })
+}
+
+fn markers(t: &Tables, markers: Run) -> Checked {
+    ensure(run(markers, t.markers)?.is_sorted_by_key(|marker| marker.phase), "the markers are out of order")
+}
+
+fn clip(t: &Tables, clip: &Clip) -> Checked {
+    let rig = index(clip.rig, t.rigs)?;
+    ensure((2..1 << 30).contains(&clip.frames), "the count of frames is out of range")?;
+    ensure(clip.hold <= PHASE_ONE && clip.duration_us <= MAX_DURATION_US, "the length is out of range")?;
+    if clip.timeline != NONE {
+        run(Run { start: clip.timeline, len: 2 * clip.frames }, t.timelines)?;
+    }
+    let last_frame = i64::from(clip.frames - 1) * i64::from(clip.frame_bytes);
+    ensure(i64::from(clip.keys) + last_frame <= t.keys.len() as i64, "the frames are out of range")?;
+    for row in run(Run { start: clip.rows, len: rig.blocks * CHANNELS as u32 }, t.rows)? {
+        run(Run { start: row.ranges, len: if row.bits == 0 { 1 } else { 2 } }, t.ranges)?;
+        let first = i64::from(clip.keys) + i64::from(row.offset);
+        let inside = first >= 0 && first + last_frame + ROW_READ as i64 <= t.keys.len() as i64;
+        ensure(
+            if row.bits == 0 { row.offset == 0 } else { matches!(row.bits, 8 | 16) && inside },
+            "a row is out of range",
+        )?;
+    }
+    markers(t, clip.markers)?;
+    finite(bytemuck::cast_slice(&[clip.bounds])).and(finite(&[clip.added_reach, clip.error, clip.error_bound]))
+}
+
+fn skin(t: &Tables, skin: &Skin) -> Checked {
+    let (rig, joints) = (index(skin.rig, t.rigs)?, run(skin.joints, t.skin_joints)?);
+    ensure((1..=MAX_JOINTS).contains(&joints.len()), "the count of joints is out of range")?;
+    joints.iter().try_for_each(|joint| {
+        ensure(joint.joint < rig.joints.len, "a joint is out of range").and(finite(&joint.inverse_bind))
+    })
+}
+
+fn mesh(t: &Tables, mesh: &Mesh) -> Checked {
+    optional(mesh.skin, t.skins)?;
+    optional(mesh.mount, t.points)?;
+    let rig = t.rig_of(mesh);
+    let still = if mesh.still == NONE { NONE } else { index(mesh.still, t.clips)?.rig };
+    ensure(still == rig, "the still pose is another rig's")?;
+    let joints = t.rigs.get(rig as usize).map_or(0, |rig| rig.joints.len);
+    let on_the_rig = |point: &Point| point.joint == NONE || point.joint < joints;
+    ensure(run(mesh.points, t.points)?.iter().all(on_the_rig), "a prop point's joint is out of range")?;
+    finite(bytemuck::cast_slice(&[mesh.bounds]))
+}
+
+fn validate_units(t: &Tables) -> Result<(), BankError> {
+    let name = |name| index(name, t.names).map(drop);
+    each("pair", t.pairs, |pair| name(pair.key).and(name(pair.value)))?;
+    each("decal", t.decals, |decal| finite(bytemuck::cast_slice(&[*decal])))?;
+    each("prop", t.props, |prop| {
+        ensure(prop.kind <= Prop::PROJECTILE, "the kind is unknown")?;
+        name(prop.point).and(optional(prop.model, t.models)).and(finite(&prop.height_limits))
+    })?;
+    each("animation", t.animations, |animation| {
+        name(animation.state).and(name(animation.written)).and(optional(animation.id, t.names))?;
+        optional(animation.clip, t.clips).and(markers(t, animation.markers))
+    })?;
+    each("variant", t.variants, |variant| {
+        if variant.mesh != MISSING {
+            optional(variant.mesh, t.meshes)?;
+        }
+        name(variant.name).and(optional(variant.decal, t.decals)).and(optional(variant.particles, t.names))?;
+        run(variant.textures, t.pairs)
+            .and(run(variant.props, t.props))
+            .and(run(variant.animations, t.animations))
+            .map(drop)
+    })?;
+    each("group", t.groups, |&group| ensure(!run(group, t.variants)?.is_empty(), "there is no variant"))?;
+    each("model", t.models, |model| {
+        let bits: u64 = run(model.groups, t.groups)?.iter().map(|&group| u64::from(choice_bits(group))).sum();
+        name(model.name).and(optional(model.material, t.names)).and(ensure(bits <= 64, "there are too many choices"))
+    })?;
+    each("attack", t.attacks, |attack| {
+        name(attack.state).and(optional(attack.projectile, t.models)).and(finite(&[attack.launch_height]))
+    })?;
+    each("unit", t.units, |unit| {
+        let models = run(unit.models, t.indices)?;
+        ensure(!models.is_empty() && models.iter().all(|&model| index(model, t.models).is_ok()), "a model is missing")?;
+        run(unit.attacks, t.attacks).and(run(unit.sounds, t.pairs))?;
+        name(unit.name).and(finite(&[unit.walk_speed, unit.run_speed]))
+    })
+}

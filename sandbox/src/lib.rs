@@ -1,0 +1,1 @@
+//! A stand-in game on the public API of Throng.
