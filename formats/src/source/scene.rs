@@ -1,0 +1,227 @@
+//! The neutral model: what every reader fills and the baker reads. It is in the source's own axes and units.
+
+pub use super::scene_curves::{Curve, Interpolation, Take, Track, Value};
+pub use crate::bank::Vertex;
+
+use super::SourceError;
+use glam::{DAffine3, DQuat, DVec3};
+
+/// Nodes, with the meshes that hang on them and the takes that move them. It becomes at most one rig.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// The file, as messages name it.
+    pub file: String,
+    /// The axes and units of everything here.
+    pub space: SourceSpace,
+    /// In any order, without cycles.
+    pub nodes: Vec<Node>,
+    /// The nodes that the source calls joints, in its order, each once. Empty if nothing can move.
+    pub joints: Vec<usize>,
+    /// The skins of the meshes. Equal ones may be repeated.
+    pub skins: Vec<Skin>,
+    /// What there is to draw.
+    pub meshes: Vec<Mesh>,
+    /// The animations.
+    pub takes: Vec<Take>,
+    /// What the reader skipped or mended.
+    pub warnings: Vec<SourceError>,
+}
+
+/// The axes and units of a source.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SourceSpace {
+    /// How its axes turn.
+    pub handedness: Handedness,
+    /// Which axis points up.
+    pub up: UpAxis,
+    /// The length of one unit, if the source says.
+    pub metres_per_unit: Option<f64>,
+}
+
+impl SourceSpace {
+    /// Right-handed, +Y up, metres.
+    pub const GLTF: Self = Self { handedness: Handedness::Right, up: UpAxis::Y, metres_per_unit: Some(1.0) };
+    /// Left-handed, +Y up, and a unit that the game calls a metre.
+    pub const ZERO_AD: Self = Self { handedness: Handedness::Left, ..Self::GLTF };
+}
+
+impl Default for SourceSpace {
+    fn default() -> Self {
+        Self::GLTF
+    }
+}
+
+/// How a space's axes turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handedness {
+    /// With +X to the right and +Y up, +Z points at the viewer.
+    Right,
+    /// With +X to the right and +Y up, +Z points away.
+    Left,
+}
+
+/// The axis that points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UpAxis {
+    /// +Y.
+    Y,
+    /// +Z.
+    Z,
+}
+
+/// Scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In the parent's space.
+    pub translation: DVec3,
+    /// Of unit length.
+    pub rotation: DQuat,
+    /// Along the node's own axes. It may be negative or zero.
+    pub scale: DVec3,
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// The same transform as a matrix.
+    #[inline]
+    pub fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// The parts of a matrix, which lose any shear. A mirror goes to the axis that leaves the least rotation, so a
+    /// plain flip stays one, and an axis of length 0 still gives a finite rotation.
+    pub fn from_matrix(matrix: &DAffine3) -> Self {
+        let columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
+        let mut scale = columns.map(DVec3::length);
+        if matrix.matrix3.determinant() < 0.0 {
+            let alignment = |axis: usize| columns[axis][axis] / scale[axis];
+            let flipped = (1..3).fold(0, |least, axis| if alignment(axis) < alignment(least) { axis } else { least });
+            scale[flipped] = -scale[flipped];
+        }
+        let known = [0, 1, 2].map(|axis| (columns[axis] * scale[axis].signum()).try_normalize());
+        let first = (0..3).max_by_key(|&at| (known[at].is_some(), known[(at + 1) % 3].is_some(), 3 - at)).unwrap_or(0);
+        let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+        let mut axes = DVec3::AXES;
+        if let Some(axis) = known[first] {
+            let across = known[second].unwrap_or(axes[second]).reject_from_normalized(axis);
+            axes[first] = axis;
+            axes[second] = if across.length() > 1e-9 { across.normalize() } else { axis.any_orthonormal_vector() };
+            axes[third] = axis.cross(axes[second]);
+        }
+        let rotation = DQuat::from_mat3(&glam::DMat3::from_cols(axes[0], axes[1], axes[2])).normalize();
+        Self { translation: matrix.translation, rotation, scale: scale.into() }
+    }
+}
+
+/// A place in the hierarchy: a joint, or anything else.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// As written, or `#` and the node's index if it has none. The baker tells repeats apart.
+    pub name: String,
+    /// Into [`Scene::nodes`].
+    pub parent: Option<usize>,
+    /// Relative to the parent, wherever a take has no curve.
+    pub rest: Transform,
+}
+
+/// The palette that a mesh's vertices index.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Skin {
+    /// In the mesh's own order; at least one.
+    pub joints: Vec<SkinJoint>,
+}
+
+/// One matrix of a palette.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkinJoint {
+    /// Into [`Scene::nodes`], or `None` for an entry that is fixed to the model.
+    pub node: Option<usize>,
+    /// From the mesh's space to the node's.
+    pub inverse_bind: DAffine3,
+}
+
+/// Something to draw.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    /// Its own name in the file, or `#` and an index.
+    pub name: String,
+    /// What moves it.
+    pub binding: Binding,
+    /// A skinned mesh's weights sum to 1, and its joints are places in its skin.
+    pub vertices: Vec<Vertex>,
+    /// `(b − a) × (c − a)`, worked out from the numbers as they stand here, points outwards.
+    pub triangles: Vec<[u32; 3]>,
+    /// Where props can sit. The first of equal names counts.
+    pub points: Vec<PropPoint>,
+}
+
+/// What moves a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// Its vertices follow a palette.
+    Skinned {
+        /// Into [`Scene::skins`].
+        skin: usize,
+        /// How it stands when no clip plays.
+        still: StillPose,
+    },
+    /// It moves as a whole.
+    Rigid {
+        /// Into [`Scene::nodes`]: the node whose space the vertices are in, or `None` for the model's.
+        node: Option<usize>,
+    },
+}
+
+/// How a skinned mesh stands when no clip plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StillPose {
+    /// In the nodes' rest transforms, as in glTF.
+    Rest,
+    /// In the pose that its skin inverts, so that the vertices are as stored, as in a PMD.
+    Bind,
+}
+
+/// A place where a prop can sit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropPoint {
+    /// As props name it.
+    pub name: String,
+    /// Into [`Scene::nodes`], or `None` for a point that is fixed to the model.
+    pub node: Option<usize>,
+    /// From the prop's space to the node's.
+    pub offset: DAffine3,
+}
+
+impl Scene {
+    /// The nodes in depth-first order, siblings by index. Nodes in or below a cycle are left out.
+    pub fn depth_first(&self) -> Vec<usize> {
+        let mut children = vec![Vec::new(); self.nodes.len()];
+        let mut waiting = Vec::new();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            node.parent.map_or(&mut waiting, |parent| &mut children[parent]).push(index);
+        }
+        let mut order = Vec::with_capacity(self.nodes.len());
+        while let Some(node) = waiting.pop() {
+            order.push(node);
+            waiting.append(&mut children[node]);
+        }
+        order
+    }
+
+    /// Every node in model space, at rest or at a time in a take.
+    pub fn pose(&self, moment: Option<(&Take, f64)>) -> Vec<DAffine3> {
+        let mut local: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();
+        if let Some((take, time)) = moment {
+            for track in &take.tracks {
+                local[track.node] = track.sample(&local[track.node], time);
+            }
+        }
+        let mut pose = vec![DAffine3::IDENTITY; self.nodes.len()];
+        for node in self.depth_first() {
+            pose[node] = self.nodes[node].parent.map_or(DAffine3::IDENTITY, |up| pose[up]) * local[node].matrix();
+        }
+        pose
+    }
+}

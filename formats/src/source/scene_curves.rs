@@ -1,0 +1,127 @@
+//! The takes of the neutral model, and what their curves mean between keys.
+
+use super::scene::Transform;
+use glam::{DQuat, DVec3};
+use std::ops::{Add, Mul};
+use std::sync::Arc;
+
+/// One animation. It starts at time 0, and times are in seconds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Take {
+    /// Its own name in the file, or `#` and its index.
+    pub name: String,
+    /// Its length, which may be 0. Keys may go on past it.
+    pub duration: f64,
+    /// Where it stops when it plays once, if what follows only closes a loop. A PSA of F frames has F + 1 keys, the
+    /// last equal to the first, and holds at key F − 1.
+    pub hold: Option<f64>,
+    /// At most one for each node.
+    pub tracks: Vec<Track>,
+}
+
+/// How one node moves, relative to its parent. A curve replaces that part of the rest transform.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Track {
+    /// Into the scene's nodes.
+    pub node: usize,
+    /// Its translation.
+    pub translation: Option<Curve<DVec3>>,
+    /// Its rotation. Keys are of unit length and of either sign.
+    pub rotation: Option<Curve<DQuat>>,
+    /// Its scale.
+    pub scale: Option<Curve<DVec3>>,
+}
+
+impl Track {
+    /// The node's transform at `time`.
+    pub fn sample(&self, rest: &Transform, time: f64) -> Transform {
+        Transform {
+            translation: self.translation.as_ref().map_or(rest.translation, |curve| curve.sample(time)),
+            rotation: self.rotation.as_ref().map_or(rest.rotation, |curve| curve.sample(time)),
+            scale: self.scale.as_ref().map_or(rest.scale, |curve| curve.sample(time)),
+        }
+    }
+}
+
+/// A value over time. It holds its first and last keys beyond them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve<T> {
+    /// At least one, never falling; two equal times make a jump. Curves with the same times should share them.
+    pub times: Arc<[f64]>,
+    /// One for each time.
+    pub values: Vec<T>,
+    /// What lies between them.
+    pub interpolation: Interpolation<T>,
+}
+
+/// What lies between two keys.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Interpolation<T> {
+    /// The earlier key, until the very time of the later.
+    Step,
+    /// A straight line; for rotations, the shorter arc at an even pace.
+    Linear,
+    /// A Hermite spline, with each key's in-tangent and out-tangent as change in a second. A rotation's four components
+    /// are interpolated as they are, and then normalised.
+    CubicSpline(Vec<[T; 2]>),
+}
+
+/// What a curve can hold.
+pub trait Value: Copy + Add<Output = Self> + Mul<f64, Output = Self> {
+    /// The value a fraction of the way to `next`.
+    fn towards(self, next: Self, fraction: f64) -> Self;
+    /// The valid value that a weighted sum stands for, or `otherwise` if there is none.
+    fn settled(self, otherwise: Self) -> Self;
+}
+
+impl Value for DVec3 {
+    fn towards(self, next: Self, fraction: f64) -> Self {
+        self + (next - self) * fraction
+    }
+
+    fn settled(self, _: Self) -> Self {
+        self
+    }
+}
+
+impl Value for DQuat {
+    fn towards(self, next: Self, fraction: f64) -> Self {
+        self.slerp(next, fraction).normalize()
+    }
+
+    fn settled(self, otherwise: Self) -> Self {
+        if self.length() > 1e-12 { self.normalize() } else { otherwise }
+    }
+}
+
+impl<T: Value> Curve<T> {
+    /// Keys joined by straight lines.
+    pub fn linear(times: Arc<[f64]>, values: Vec<T>) -> Self {
+        Self { times, values, interpolation: Interpolation::Linear }
+    }
+
+    /// The value at `time`. At a jump it is the later side.
+    pub fn sample(&self, time: f64) -> T {
+        self.after_keys(self.times.partition_point(|&key| key <= time), time)
+    }
+
+    /// The value at `time`, given how many keys lie behind. The count picks the side of a jump.
+    pub fn after_keys(&self, passed: usize, time: f64) -> T {
+        if passed == 0 || passed == self.times.len() {
+            return self.values[passed.saturating_sub(1)];
+        }
+        let (from, to) = (self.values[passed - 1], self.values[passed]);
+        let gap = self.times[passed] - self.times[passed - 1];
+        let s = if gap > 0.0 { ((time - self.times[passed - 1]) / gap).clamp(0.0, 1.0) } else { 0.0 };
+        match &self.interpolation {
+            Interpolation::Step => from,
+            _ if s == 0.0 => from,
+            Interpolation::Linear => from.towards(to, s),
+            Interpolation::CubicSpline(tangents) => {
+                let (leaving, arriving, r) = (tangents[passed - 1][1], tangents[passed][0], 1.0 - s);
+                let ends = from * (r * r * (1.0 + 2.0 * s)) + to * (s * s * (1.0 + 2.0 * r));
+                (ends + leaving * (gap * s * r * r) + arriving * (-gap * s * s * r)).settled(from)
+            }
+        }
+    }
+}
