@@ -1,0 +1,374 @@
+//! Writes a rig, its mesh and its takes as a `.glb` file, so that the army, tests and examples can make their own art.
+//!
+//! Values are written as given and not checked, so that a test can make a faulty file too.
+
+use glam::{Mat4, Quat, Vec3};
+use serde_json::{Value, json};
+
+/// All that one file holds.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    /// Parents come before their children.
+    pub nodes: Vec<Node>,
+    /// The skin's joints, as places in `nodes`; empty for no skin. The nodes' rest pose is the bind pose.
+    pub skin: Vec<usize>,
+    /// It gets a node of its own, at the origin and after all the others.
+    pub mesh: Option<Mesh>,
+    /// The animations.
+    pub takes: Vec<Take>,
+}
+
+/// A node at rest, relative to its parent.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Its name.
+    pub name: String,
+    /// A place in the document's nodes.
+    pub parent: Option<usize>,
+    /// In metres.
+    pub translation: Vec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// Along each of its axes.
+    pub scale: Vec3,
+}
+
+impl Node {
+    /// A node that is neither turned nor scaled.
+    pub fn new(name: &str, parent: Option<usize>, translation: Vec3) -> Self {
+        Self { name: name.to_owned(), parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+/// One list of triangles. Each list beside `positions` is as long as it, or empty and so left out.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// The name of the mesh and of its node.
+    pub name: String,
+    /// In the document's space.
+    pub positions: Vec<[f32; 3]>,
+    /// Of unit length.
+    pub normals: Vec<[f32; 3]>,
+    /// Linear red, green, blue and alpha.
+    pub colours: Vec<[f32; 4]>,
+    /// Places in the document's skin.
+    pub joints: Vec<[u16; 4]>,
+    /// Each four sum to 1.
+    pub weights: Vec<[f32; 4]>,
+    /// Anticlockwise, seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A named animation.
+#[derive(Clone, Debug, Default)]
+pub struct Take {
+    /// What follows the `#` in the clip's full name.
+    pub name: String,
+    /// At most one for each property of each node.
+    pub channels: Vec<Channel>,
+}
+
+/// The curve of one property of one node.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    /// A place in the document's nodes.
+    pub node: usize,
+    /// How it runs between keys.
+    pub interpolation: Interpolation,
+    /// In seconds, rising.
+    pub times: Vec<f32>,
+    /// One for each time, or three for a cubic spline: the tangent in, the value and the tangent out.
+    pub keys: Keys,
+}
+
+/// The values of a channel.
+#[derive(Clone, Debug)]
+pub enum Keys {
+    /// In metres.
+    Translation(Vec<Vec3>),
+    /// Of unit length, apart from tangents.
+    Rotation(Vec<Quat>),
+    /// Along each of the node's axes.
+    Scale(Vec<Vec3>),
+}
+
+/// How a curve runs between two keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// It holds the earlier one.
+    Step,
+    /// Straight, or along the shorter arc.
+    Linear,
+    /// A Hermite spline.
+    CubicSpline,
+}
+
+impl Document {
+    /// The bytes of the file.
+    ///
+    /// # Panics
+    /// If a parent comes after its child, or the skin names a node that is not there.
+    pub fn to_glb(&self) -> Vec<u8> {
+        let mut buffer = Buffer::default();
+        let mut root = json!({ "asset": { "version": "2.0", "generator": "Throng" } });
+        let mut nodes: Vec<Value> = (0..self.nodes.len()).map(|index| self.node(index)).collect();
+        let mut scene = self.children(None);
+
+        if !self.skin.is_empty() {
+            let rest = self.rest_pose();
+            let inverses: Vec<_> = self.skin.iter().map(|&node| inverse_bind(rest[node])).collect();
+            root["skins"] = json!([{ "joints": self.skin, "inverseBindMatrices": buffer.floats(&inverses, None) }]);
+        }
+        if let Some(mesh) = &self.mesh {
+            root["meshes"] = json!([{ "name": mesh.name, "primitives": [buffer.primitive(mesh)] }]);
+            let mut node = json!({ "name": mesh.name, "mesh": 0 });
+            if !self.skin.is_empty() {
+                node["skin"] = json!(0);
+            }
+            scene.push(nodes.len());
+            nodes.push(node);
+        }
+        if !scene.is_empty() {
+            root["scene"] = json!(0);
+            root["scenes"] = json!([{ "nodes": scene }]);
+        }
+        let takes: Vec<Value> = self.takes.iter().map(|take| buffer.take(take)).collect();
+        if !buffer.bytes.is_empty() {
+            root["buffers"] = json!([{ "byteLength": buffer.bytes.len() }]);
+        }
+        let lists =
+            [("nodes", nodes), ("animations", takes), ("accessors", buffer.accessors), ("bufferViews", buffer.views)];
+        // glTF forbids empty lists.
+        for (key, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+            root[key] = Value::Array(list);
+        }
+        container(root.to_string().into_bytes(), buffer.bytes)
+    }
+
+    fn children(&self, parent: Option<usize>) -> Vec<usize> {
+        (0..self.nodes.len()).filter(|&child| self.nodes[child].parent == parent).collect()
+    }
+
+    fn node(&self, index: usize) -> Value {
+        let node = &self.nodes[index];
+        let mut value = json!({
+            "name": node.name,
+            "translation": node.translation.to_array(),
+            "rotation": node.rotation.to_array(),
+            "scale": node.scale.to_array(),
+        });
+        let children = self.children(Some(index));
+        if !children.is_empty() {
+            value["children"] = json!(children);
+        }
+        value
+    }
+
+    fn rest_pose(&self) -> Vec<Mat4> {
+        let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let local = Mat4::from_scale_rotation_translation(node.scale, node.rotation, node.translation);
+            pose.push(node.parent.map_or(local, |parent| pose[parent] * local));
+        }
+        pose
+    }
+}
+
+/// glTF wants the last row to be exactly (0, 0, 0, 1), which a general inverse does not promise.
+fn inverse_bind(rest: Mat4) -> [f32; 16] {
+    Mat4::from(glam::Affine3A::from_mat4(rest).inverse()).to_cols_array()
+}
+
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const VERTEX_DATA: Option<u32> = Some(34962);
+const INDEX_DATA: Option<u32> = Some(34963);
+
+/// The binary chunk and its accessors. Every element is a multiple of four bytes, so none needs padding.
+#[derive(Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+    /// Lists of key times already written, with their accessors: most channels of a take have the same one.
+    times: Vec<(Vec<f32>, usize)>,
+}
+
+impl Buffer {
+    fn accessor<const SIZE: usize>(
+        &mut self,
+        components: impl Iterator<Item = [u8; SIZE]>,
+        component_type: u32,
+        width: usize,
+        target: Option<u32>,
+    ) -> usize {
+        let start = self.bytes.len();
+        self.bytes.extend(components.flatten());
+        let length = self.bytes.len() - start;
+        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
+        if let Some(target) = target {
+            view["target"] = json!(target);
+        }
+        let shape = match width {
+            1 => "SCALAR".to_owned(),
+            16 => "MAT4".to_owned(),
+            _ => format!("VEC{width}"),
+        };
+        self.accessors.push(json!({
+            "bufferView": self.views.len(),
+            "componentType": component_type,
+            "count": length / (SIZE * width),
+            "type": shape,
+        }));
+        self.views.push(view);
+        self.accessors.len() - 1
+    }
+
+    fn floats<const WIDTH: usize>(&mut self, items: &[[f32; WIDTH]], target: Option<u32>) -> usize {
+        self.accessor(items.as_flattened().iter().map(|value| value.to_le_bytes()), FLOAT, WIDTH, target)
+    }
+
+    /// Positions and key times must state their bounds.
+    fn bounded_floats<const WIDTH: usize>(&mut self, items: &[[f32; WIDTH]], target: Option<u32>) -> usize {
+        let index = self.floats(items, target);
+        let column = |axis: usize| items.iter().map(move |item| item[axis]);
+        self.accessors[index]["min"] = (0..WIDTH).map(|axis| column(axis).fold(f32::MAX, f32::min)).collect();
+        self.accessors[index]["max"] = (0..WIDTH).map(|axis| column(axis).fold(f32::MIN, f32::max)).collect();
+        index
+    }
+
+    fn primitive(&mut self, mesh: &Mesh) -> Value {
+        let mut attributes = json!({ "POSITION": self.bounded_floats(&mesh.positions, VERTEX_DATA) });
+        if !mesh.normals.is_empty() {
+            attributes["NORMAL"] = json!(self.floats(&mesh.normals, VERTEX_DATA));
+        }
+        for (key, items) in [("COLOR_0", &mesh.colours), ("WEIGHTS_0", &mesh.weights)] {
+            if !items.is_empty() {
+                attributes[key] = json!(self.floats(items, VERTEX_DATA));
+            }
+        }
+        if !mesh.joints.is_empty() {
+            let joints = mesh.joints.as_flattened().iter().map(|joint| joint.to_le_bytes());
+            attributes["JOINTS_0"] = json!(self.accessor(joints, UNSIGNED_SHORT, 4, VERTEX_DATA));
+        }
+        let corners = mesh.triangles.as_flattened().iter().map(|corner| corner.to_le_bytes());
+        json!({ "attributes": attributes, "indices": self.accessor(corners, UNSIGNED_INT, 1, INDEX_DATA) })
+    }
+
+    fn key_times(&mut self, times: &[f32]) -> usize {
+        if let Some((_, index)) = self.times.iter().find(|(written, _)| written == times) {
+            return *index;
+        }
+        let index = self.bounded_floats(times.as_chunks::<1>().0, None);
+        self.times.push((times.to_vec(), index));
+        index
+    }
+
+    fn vectors(&mut self, vectors: &[Vec3]) -> usize {
+        self.floats(&vectors.iter().map(Vec3::to_array).collect::<Vec<_>>(), None)
+    }
+
+    fn take(&mut self, take: &Take) -> Value {
+        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        for channel in &take.channels {
+            let input = self.key_times(&channel.times);
+            let (path, output) = match &channel.keys {
+                Keys::Translation(keys) => ("translation", self.vectors(keys)),
+                Keys::Scale(keys) => ("scale", self.vectors(keys)),
+                Keys::Rotation(keys) => {
+                    ("rotation", self.floats(&keys.iter().map(|key| key.to_array()).collect::<Vec<_>>(), None))
+                }
+            };
+            let interpolation = match channel.interpolation {
+                Interpolation::Step => "STEP",
+                Interpolation::Linear => "LINEAR",
+                Interpolation::CubicSpline => "CUBICSPLINE",
+            };
+            channels.push(json!({ "sampler": samplers.len(), "target": { "node": channel.node, "path": path } }));
+            samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
+        }
+        json!({ "name": take.name, "samplers": samplers, "channels": channels })
+    }
+}
+
+fn container(mut text: Vec<u8>, binary: Vec<u8>) -> Vec<u8> {
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let mut chunks = Vec::new();
+    for (tag, chunk) in [(b"JSON", text), (b"BIN\0", binary)].into_iter().filter(|(_, chunk)| !chunk.is_empty()) {
+        chunks.extend((chunk.len() as u32).to_le_bytes());
+        chunks.extend(tag);
+        chunks.extend(chunk);
+    }
+    [&b"glTF"[..], &2u32.to_le_bytes(), &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use gltf::animation::util::ReadOutputs;
+
+    use super::*;
+
+    fn arm() -> Document {
+        let channel = |node, interpolation, keys| Channel { node, interpolation, times: vec![0.0, 0.5], keys };
+        Document {
+            nodes: vec![
+                Node { scale: Vec3::splat(2.0), ..Node::new("shoulder", None, Vec3::Y) },
+                Node::new("elbow", Some(0), Vec3::X),
+            ],
+            skin: vec![1, 0],
+            mesh: Some(Mesh {
+                name: "arm".to_owned(),
+                positions: vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 3.0, -1.0]],
+                joints: vec![[1, 0, 0, 0]; 3],
+                weights: vec![[0.75, 0.25, 0.0, 0.0]; 3],
+                triangles: vec![[0, 1, 2]],
+                ..Mesh::default()
+            }),
+            takes: vec![Take {
+                name: "Wave".to_owned(),
+                channels: vec![
+                    channel(0, Interpolation::Step, Keys::Translation(vec![Vec3::X, Vec3::Z])),
+                    channel(1, Interpolation::Linear, Keys::Rotation(vec![Quat::IDENTITY; 2])),
+                    channel(1, Interpolation::CubicSpline, Keys::Scale(vec![Vec3::ONE; 6])),
+                ],
+            }],
+        }
+    }
+
+    #[test]
+    fn another_reader_finds_the_mesh_and_its_bind_pose() {
+        let file = gltf::Gltf::from_slice(&arm().to_glb()).unwrap();
+        let primitive = file.meshes().next().unwrap().primitives().next().unwrap();
+        let mesh = primitive.reader(|_| file.blob.as_deref());
+        assert_eq!(mesh.read_positions().unwrap().last(), Some([0.0, 3.0, -1.0]));
+        assert_eq!(mesh.read_joints(0).unwrap().into_u16().last(), Some([1, 0, 0, 0]));
+        assert_eq!(mesh.read_indices().unwrap().into_u32().collect::<Vec<_>>(), [0, 1, 2]);
+        assert_eq!((primitive.bounding_box().min, primitive.bounding_box().max), ([0.0, 0.0, -1.0], [1.0, 3.0, 0.0]));
+
+        let skin = file.skins().next().unwrap();
+        let elbow = skin.reader(|_| file.blob.as_deref()).read_inverse_bind_matrices().unwrap().next().unwrap();
+        // The elbow rests at (2, 1, 0), at twice the size.
+        assert_eq!((elbow[0], elbow[3]), ([0.5, 0.0, 0.0, 0.0], [-1.0, -0.5, 0.0, 1.0]));
+    }
+
+    #[test]
+    fn another_reader_finds_every_interpolation() {
+        use gltf::animation::Interpolation::{CubicSpline, Linear, Step};
+        let file = gltf::Gltf::from_slice(&arm().to_glb()).unwrap();
+        let channels: Vec<_> = file.animations().next().unwrap().channels().collect();
+        let found: Vec<_> =
+            channels.iter().map(|c| (c.sampler().interpolation(), c.sampler().output().count())).collect();
+        assert_eq!(found, [(Step, 2), (Linear, 2), (CubicSpline, 6)]);
+        let first = channels[0].reader(|_| file.blob.as_deref());
+        assert_eq!(first.read_inputs().unwrap().collect::<Vec<_>>(), [0.0, 0.5]);
+        let Some(ReadOutputs::Translations(keys)) = first.read_outputs() else { panic!("not a translation") };
+        assert_eq!(keys.collect::<Vec<_>>(), [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]);
+    }
+
+    #[test]
+    fn nodes_alone_make_a_valid_file() {
+        let document = Document { nodes: arm().nodes, ..Document::default() };
+        assert_eq!(gltf::Gltf::from_slice(&document.to_glb()).unwrap().nodes().count(), 2);
+    }
+}
