@@ -1,0 +1,58 @@
+//! Files on disk.
+
+use super::{Kind, Listing, read_exactly};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+pub(super) const OUTSIDE: &str =
+    "it lies outside the input's folder; move it inside, or allow references outside the input";
+
+pub(super) struct Folder {
+    root: PathBuf,
+    /// A file that the user named, and so may be read wherever it is.
+    pub(super) chosen: Option<PathBuf>,
+    pub(super) allow_outside: bool,
+    listings: Mutex<HashMap<String, Arc<Listing>>>,
+}
+
+impl Folder {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        let root = Path::new(".").join(path).canonicalize()?;
+        if !root.is_dir() {
+            return Err(io::Error::other("it is not a folder"));
+        }
+        Ok(Self { root, chosen: None, allow_outside: false, listings: Mutex::default() })
+    }
+
+    /// Where a path leads once links are followed.
+    pub(super) fn target(&self, path: &str) -> io::Result<PathBuf> {
+        self.root.join(path).canonicalize()
+    }
+
+    pub(super) fn listing(&self, folder: &str) -> io::Result<Arc<Listing>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listing) = listings.get(folder) {
+            return Ok(listing.clone());
+        }
+        let mut entries = Vec::new();
+        for entry in self.target(folder)?.read_dir()? {
+            let entry = entry?;
+            entries.extend(entry.file_name().into_string().ok().zip(Kind::of(&entry.path())));
+        }
+        Ok(listings.entry(folder.into()).or_insert(Arc::new(Listing::new(entries))).clone())
+    }
+
+    pub(super) fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let target = self.target(path)?;
+        if !(self.allow_outside || target.starts_with(&self.root) || self.chosen.as_ref() == Some(&target)) {
+            return Err(io::Error::other(OUTSIDE));
+        }
+        let file = File::open(target)?;
+        read_exactly(&file, file.metadata()?.len(), limit)
+    }
+}
