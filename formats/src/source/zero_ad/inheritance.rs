@@ -1,0 +1,145 @@
+//! The tree that a template's parents, mixins and own elements add up to.
+
+use super::TEMPLATES;
+use super::numbers::{Decimal, Fixed};
+use super::reference::{Chain, Origin, Reference, with_root};
+use crate::source::{Files, SourceError, xml::Element};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+
+/// The most files that make up one template. Each `a|b` can double them.
+const MAX_FILES: usize = 1000;
+
+/// An element after inheritance. An attribute is a child whose name starts with `@`.
+pub(super) struct Node {
+    pub(super) text: String,
+    /// What an `op` made of the text. A fault counts only if the number is asked for.
+    computed: Option<Result<Fixed, SourceError>>,
+    /// The last element that set the value.
+    pub(super) origin: Origin,
+    pub(super) children: BTreeMap<String, Node>,
+}
+
+impl Node {
+    fn new(text: &str, origin: Origin) -> Self {
+        Self { text: text.into(), computed: None, origin, children: BTreeMap::new() }
+    }
+
+    /// A node whose child `Entity` is the template that `name` names.
+    pub(super) fn load(files: &Files, name: &Reference) -> Result<Self, SourceError> {
+        let mut top = Self::new("", name.origin.clone());
+        top.inherit(files, name, &Chain::default(), &mut 0)?;
+        Ok(top)
+    }
+
+    fn inherit(
+        &mut self,
+        files: &Files,
+        names: &Reference,
+        chain: &Chain,
+        read: &mut usize,
+    ) -> Result<(), SourceError> {
+        for name in names.name.rsplit('|').filter_map(|name| Reference::new(name, names.origin.clone())) {
+            *read += 1;
+            if *read > MAX_FILES {
+                return Err(name
+                    .origin
+                    .error(format!("the template inherits from more than the limit of {MAX_FILES} files")));
+            }
+            let paths =
+                ["special/filter/", "mixins/", ""].map(|folder| format!("{TEMPLATES}/{folder}{}.xml", name.name));
+            let path = match paths[..2].iter().find_map(|path| files.find(path).ok().flatten()) {
+                Some(path) => path,
+                None => name.find_among(files, &paths[2..])?,
+            };
+            let chain = chain.then(&path, &name.origin, "parents")?;
+            with_root(files, &path, &["Entity"], |root| {
+                if let Some(parent) = Reference::in_attribute(root, "parent") {
+                    self.inherit(files, &parent, &chain, read)?;
+                }
+                self.apply(root);
+                Ok::<_, SourceError>(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Applies an element to the child of the same tag.
+    fn apply(&mut self, element: Element) {
+        let has = |attribute| element.attribute(attribute).is_some();
+        if has("disable") || has("replace") {
+            self.children.remove(element.name());
+        }
+        if has("disable") || has("merge") && !self.children.contains_key(element.name()) {
+            return;
+        }
+        let origin = Origin::of(element);
+        let node = self.children.entry(element.name().into()).or_insert_with(|| Self::new("", origin.clone()));
+        if let Some(op) = element.attribute("op") {
+            (node.computed, node.origin) = (Some(node.combine(op.trim(), element)), origin.clone());
+        } else if element.attribute("datatype").map(str::trim) == Some("tokens") {
+            (node.text, node.computed, node.origin) = (tokens(&node.text, &element.text()), None, origin.clone());
+        } else if !has("merge") {
+            (node.text, node.computed, node.origin) = (element.text(), None, origin.clone());
+        }
+        element.children().for_each(|child| node.apply(child));
+        if has("filtered") {
+            let mentioned: HashSet<_> = element.children().map(Element::name).collect();
+            node.children.retain(|name, _| mentioned.contains(name.as_str()));
+        }
+        for (name, value) in element.attributes() {
+            node.children.insert(format!("@{name}"), Self::new(value, origin.clone()));
+        }
+    }
+
+    fn combine(&self, op: &str, element: Element) -> Result<Fixed, SourceError> {
+        let absent = self.text.is_empty() && self.computed.is_none();
+        let inherited = Fixed::new(if absent { Decimal::default() } else { self.number(element.name())? });
+        let operand = Decimal::parse(element.name(), &element.text(), "a number");
+        let operand = Fixed::new(operand.map_err(|fault| element.error(fault))?);
+        match op {
+            "add" => Ok(inherited.plus(operand)),
+            "mul" => Ok(inherited.times(operand)),
+            "mul_round" => Ok(inherited.times(operand).rounded()),
+            _ => Err(element.attribute_error("op", format!("op is \"{op}\"; it must be add, mul or mul_round"))),
+        }
+    }
+
+    /// The node at a path such as `UnitMotion/WalkSpeed`.
+    pub(super) fn at(&self, path: &str) -> Option<&Self> {
+        path.split('/').try_fold(self, |node, name| node.children.get(name))
+    }
+
+    /// The children that are not attributes.
+    pub(super) fn elements(&self) -> impl Iterator<Item = (&String, &Self)> {
+        self.children.iter().filter(|(name, _)| !name.starts_with('@'))
+    }
+
+    /// Its value, which messages call `name`.
+    pub(super) fn number(&self, name: &str) -> Result<Decimal, SourceError> {
+        match &self.computed {
+            Some(computed) => computed.clone().map(Fixed::decimal),
+            None => Decimal::parse(name, &self.text, "a number").map_err(|fault| self.origin.error(fault)),
+        }
+    }
+}
+
+/// `-x` removes the first `x`, and any other token is appended unless it is inherited.
+fn tokens(inherited: &str, changes: &str) -> String {
+    let mut list: Vec<_> = inherited.split_whitespace().map(Some).collect();
+    let mut places = HashMap::<_, VecDeque<_>>::new();
+    for (place, token) in inherited.split_whitespace().enumerate() {
+        places.entry(token).or_default().push_back(place);
+    }
+    let inherited: HashSet<_> = places.keys().copied().collect();
+    for token in changes.split_whitespace() {
+        if let Some(unwanted) = token.strip_prefix('-') {
+            if let Some(place) = places.get_mut(unwanted).and_then(VecDeque::pop_front) {
+                list[place] = None;
+            }
+        } else if !inherited.contains(token) {
+            places.entry(token).or_default().push_back(list.len());
+            list.push(Some(token));
+        }
+    }
+    list.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
