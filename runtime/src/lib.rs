@@ -1,1 +1,6 @@
 //! Crowd animation runtime.
+
+#[allow(dead_code, unused_imports)]
+mod kernel;
+
+pub use kernel::Backend;

@@ -1,0 +1,219 @@
+//! Collects a job's poses, and takes them through the stages a batch at a time.
+
+use super::Backend;
+use super::lanes::{Kernel, MAX_LANES, Vector};
+use super::layers::{Sample, Sources};
+use super::locals::{Locals, LocalsScratch, held};
+use super::order::Order;
+use super::palette::Output;
+use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
+use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
+
+struct Pose {
+    rig: u32,
+    samples: Run,
+    /// The head of its list of palettes, which is in falling order of skin, or [`NONE`].
+    palettes: u32,
+    /// The head of its list of joint requests, or [`NONE`].
+    requests: u32,
+}
+
+struct Palette {
+    skin: u32,
+    line: u32,
+    next: u32,
+}
+
+struct Request {
+    joint: u32,
+    next: u32,
+}
+
+/// What a job asks for.
+#[derive(Default)]
+struct Work {
+    samples: Vec<Sample>,
+    poses: Vec<Pose>,
+    palettes: Vec<Palette>,
+    requests: Vec<Request>,
+}
+
+/// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
+#[derive(Default)]
+pub(crate) struct Batches {
+    work: Work,
+    /// For each request.
+    joints: Vec<Matrix>,
+    order: Order,
+    locals: LocalsScratch,
+    walk: WalkScratch,
+}
+
+impl Batches {
+    /// Forgets the work, and keeps the memory.
+    pub fn clear(&mut self) {
+        let Work { samples, poses, palettes, requests } = &mut self.work;
+        samples.clear();
+        poses.clear();
+        palettes.clear();
+        requests.clear();
+        self.joints.clear();
+    }
+
+    /// Adds to the pose that the next [`Self::end_pose`] closes.
+    #[inline]
+    pub fn add_sample(&mut self, sample: Sample) {
+        self.work.samples.push(sample);
+    }
+
+    /// Closes a pose, which is the rest pose if it has no samples, and gives its index.
+    #[inline]
+    pub fn end_pose(&mut self, rig: u32) -> u32 {
+        let start = self.work.poses.last().map_or(0, |pose| pose.samples.indices().end);
+        let samples = Run { start, len: self.work.samples.len() as u32 - start };
+        self.work.poses.push(Pose { rig, samples, palettes: NONE, requests: NONE });
+        self.work.poses.len() as u32 - 1
+    }
+
+    /// Asks for a pose's palette, `line` lines of 16 floats from the start of the output.
+    #[inline]
+    pub fn add_palette(&mut self, pose: u32, skin: u32, line: u32) {
+        let (palettes, head) = (&mut self.work.palettes, &mut self.work.poses[pose as usize].palettes);
+        let (index, mut before, mut next) = (palettes.len() as u32, NONE, *head);
+        while let Some(palette) = palettes.get(next as usize).filter(|palette| palette.skin > skin) {
+            (before, next) = (next, palette.next);
+        }
+        *palettes.get_mut(before as usize).map_or(head, |before| &mut before.next) = index;
+        palettes.push(Palette { skin, line, next });
+    }
+
+    /// Asks for one joint of a pose in model space, and gives a ticket for [`Self::joint`].
+    #[inline]
+    pub fn add_joint(&mut self, pose: u32, joint: u32) -> u32 {
+        let ticket = self.work.requests.len() as u32;
+        let next = std::mem::replace(&mut self.work.poses[pose as usize].requests, ticket);
+        self.work.requests.push(Request { joint, next });
+        ticket
+    }
+
+    /// Computes all that was asked for. `stream` allows stores that bypass the cache, if `out` is aligned to 64 bytes.
+    ///
+    /// # Panics
+    /// If the back end is not available, a clip or a skin is not of its pose's rig, or an index is out of range.
+    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], out: &mut [f32], stream: bool) {
+        self.joints.resize(self.work.requests.len(), IDENTITY);
+        backend.run(Job { batches: self, bank, masks, output: Output::new(out, stream) });
+    }
+
+    /// The matrix that [`Self::run`] computed for a ticket.
+    #[inline]
+    pub fn joint(&self, ticket: u32) -> &Matrix {
+        &self.joints[ticket as usize]
+    }
+
+    /// The bytes that it holds.
+    pub fn memory(&self) -> usize {
+        let Work { samples, poses, palettes, requests } = &self.work;
+        let work = held(samples) + held(poses) + held(palettes) + held(requests) + held(&self.joints);
+        work + self.order.memory() + self.locals.memory() + self.walk.memory()
+    }
+}
+
+impl Work {
+    /// Poses must share a rig to share a batch. Sharing a skin saves most, and sharing clips the next most, but neither
+    /// is needed, so their low bits will do.
+    fn sort_key(&self, pose: &Pose) -> u64 {
+        let skin = self.palettes.get(pose.palettes as usize).map_or(0, |palette| palette.skin as u16);
+        let samples = pose.samples.of(&self.samples);
+        let clip = |index| samples.get(index).map_or(0, |sample: &Sample| u64::from(sample.clip as u8));
+        u64::from(pose.rig) << 32 | u64::from(skin) << 16 | clip(0) << 8 | clip(1)
+    }
+
+    /// The next skin that a batch needs, and where each lane wants it. `heads` are what is left of the lanes' lists.
+    fn next_skin(&self, heads: &mut [u32]) -> Option<(u32, [Option<u32>; MAX_LANES])> {
+        let skin = heads.iter().filter_map(|&head| self.palettes.get(head as usize)).map(|next| next.skin).max()?;
+        let mut lines = [None; MAX_LANES];
+        for (head, line) in heads.iter_mut().zip(&mut lines) {
+            if let Some(palette) = self.palettes.get(*head as usize).filter(|palette| palette.skin == skin) {
+                (*head, *line) = (palette.next, Some(palette.line));
+            }
+        }
+        Some((skin, lines))
+    }
+
+    /// Answers the lanes' lists of joint requests.
+    #[inline(always)]
+    fn answer<V: Vector>(&self, heads: &[u32], walk: &mut Walk<V>, joints: &mut [Matrix]) {
+        for (lane, &head) in heads.iter().enumerate() {
+            let mut ticket = head as usize;
+            while let Some(request) = self.requests.get(ticket) {
+                joints[ticket] = walk.joint_in_lane(request.joint as usize, lane);
+                ticket = request.next as usize;
+            }
+        }
+    }
+}
+
+struct Job<'a> {
+    batches: &'a mut Batches,
+    bank: &'a BankData,
+    masks: &'a [RowValues],
+    output: Output<'a>,
+}
+
+impl Kernel for Job<'_> {
+    fn run<V: Vector>(self) {
+        let Self { batches: Batches { work, joints: answers, order, locals, walk }, bank, masks, mut output } = self;
+        let tables = bank.tables();
+        let pose = |index: &u32| &work.poses[*index as usize];
+        let order = order.sort(work.poses.iter().map(|pose| work.sort_key(pose)));
+        for group in order.chunk_by(|a, b| pose(a).rig == pose(b).rig) {
+            let rig = pose(&group[0]).rig;
+            let joints = tables.rigs[rig as usize].joints.of(tables.joints);
+            let mut locals = Locals::<V>::new(locals, Sources { bank, masks, rig }, joints);
+            let mut hierarchy = Hierarchy::<V>::new(walk, joints);
+            let joints_of = |skin: u32| {
+                let skin = &tables.skins[skin as usize];
+                assert!(skin.rig == rig, "a palette's skin is another rig's");
+                skin.joints.of(tables.skin_joints)
+            };
+            // The latest skin whose order was checked, and whether it is the rig's.
+            let mut in_order = (NONE, false);
+            for batch in group.chunks(V::N) {
+                let mut samples: [&[Sample]; MAX_LANES] = [&[]; MAX_LANES];
+                let (mut palettes, mut requests) = ([NONE; MAX_LANES], [NONE; MAX_LANES]);
+                for (lane, pose) in batch.iter().map(pose).enumerate() {
+                    samples[lane] = pose.samples.of(&work.samples);
+                    (palettes[lane], requests[lane]) = (pose.palettes, pose.requests);
+                }
+                let (palettes, requests) = (&mut palettes[..V::N], &requests[..V::N]);
+                locals.sample(&samples[..batch.len()]);
+
+                let mut next = work.next_skin(palettes);
+                let has_requests = requests.iter().any(|&head| head != NONE);
+                let mut keep = Keep::All;
+                if let Some((skin, _)) = next.filter(|_| !has_requests && palettes.iter().all(|&head| head == NONE)) {
+                    if in_order.0 != skin {
+                        in_order = (skin, joints_of(skin).is_sorted_by_key(|joint| joint.joint));
+                    }
+                    keep = if in_order.1 { Keep::Ancestors } else { Keep::All };
+                }
+                let mut walk = hierarchy.walk(&locals, keep);
+                while let Some((skin, lines)) = &next {
+                    let skin = joints_of(*skin);
+                    V::stage(
+                        #[inline(always)]
+                        || output.write(&mut walk, skin, lines),
+                    );
+                    next = work.next_skin(palettes);
+                }
+                if has_requests {
+                    V::stage(
+                        #[inline(always)]
+                        || work.answer(requests, &mut walk, answers),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! One joint, to the same bits on every CPU.
+
+use super::layers::{Sample, Sources};
+use super::matrix::{product, rigid, scaled};
+use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
+
+/// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
+///
+/// # Panics
+/// If the joint, or a sample's clip, frame or mask, is not the rig's.
+pub(crate) fn exact_joint(bank: &BankData, masks: &[RowValues], rig: u32, samples: &[Sample], joint: u32) -> Matrix {
+    let joints = bank.tables().rigs[rig as usize].joints.of(bank.tables().joints);
+    let sources = Sources { bank, masks, rig };
+    let (mut joint, mut matrix) = (&joints[joint as usize], IDENTITY);
+    // Multiplying from the joint upwards needs no list of its ancestors.
+    loop {
+        let slot = usize::from(joint.slot);
+        let [x, y, z, w, tx, ty, tz, sx, sy, sz] = sources.blend::<f32>(samples, slot, &sources.rest(slot));
+        matrix = product(&scaled(rigid([x, y, z, w], [tx, ty, tz]), [sx, sy, sz]), &matrix);
+        if joint.parent == NO_PARENT {
+            return matrix;
+        }
+        joint = &joints[usize::from(joint.parent)];
+    }
+}

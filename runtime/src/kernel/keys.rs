@@ -1,0 +1,133 @@
+//! Reads a clip's rows. All the kernels' trust in the bank's validation is here.
+
+use super::lanes::Lanes;
+use throng_formats::bank::{BLOCK, BankData, CHANNELS, Clip, KeyPlace, Row, RowValues};
+
+/// The shares of two neighbouring frames sum to this. They are negative because `i16` has no 32768.
+const WHOLE: f32 = -32768.0;
+
+/// A place in one clip, ready for reading.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    /// From the clip's first frame to the earlier of the two, in bytes.
+    offset: usize,
+    shares: [i16; 2],
+}
+
+/// The keys of one clip of a validated bank.
+#[derive(Clone, Copy)]
+pub(super) struct ClipKeys<'a> {
+    clip: &'a Clip,
+    rows: &'a [[Row; CHANNELS]],
+    ranges: &'a [RowValues],
+    keys: &'a [u8],
+}
+
+impl<'a> ClipKeys<'a> {
+    /// Panics unless the clip is one of the rig's.
+    #[inline(always)]
+    pub fn new(bank: &'a BankData, rig: u32, clip: u32) -> Self {
+        let tables = bank.tables();
+        let clip = &tables.clips[clip as usize];
+        assert!(clip.rig == rig, "a sample's clip is another rig's");
+        Self { clip, rows: tables.rows_of(clip).as_chunks().0, ranges: tables.ranges, keys: tables.keys }
+    }
+
+    /// Panics unless the place is between two of the clip's frames.
+    #[inline(always)]
+    pub fn cursor(&self, place: KeyPlace) -> Cursor {
+        assert!(place.frame < self.clip.frames - 1, "a sample's frame is out of range");
+        let late = (place.alpha * WHOLE - 0.5) as i16;
+        Cursor {
+            offset: place.frame as usize * self.clip.frame_bytes as usize,
+            shares: [(WHOLE as i16).wrapping_sub(late), late],
+        }
+    }
+
+    /// The `C` channels from `channel` on, of the `V::N` slots that hold `slot`.
+    #[inline(always)]
+    pub fn reader<V: Lanes, const C: usize>(&self, slot: usize, channel: usize) -> Reader<V, C> {
+        let rows = &self.rows[slot / BLOCK][channel..channel + C];
+        let lane = slot % BLOCK / V::N * V::N;
+        let zero = V::splat(0.0);
+        let mut reader = Reader {
+            centres: [zero; C],
+            steps: [zero; C],
+            widths: [V::width(false); C],
+            keys: [self.keys.as_ptr(); C],
+            frame_bytes: self.clip.frame_bytes as usize,
+            moves: false,
+        };
+        // A still row among moving ones reads their keys and multiplies them by zero, which saves a branch.
+        let mut spare = 0;
+        for (centre, row) in reader.centres.iter_mut().zip(rows) {
+            // SAFETY: validation has checked that every row has a range.
+            *centre = V::of_row(unsafe { self.ranges.get_unchecked(row.ranges as usize) }, lane);
+            reader.moves |= row.bits != 0;
+            spare = std::hint::select_unpredictable(row.bits != 0, row.offset, spare);
+        }
+        if reader.moves {
+            let first_frame = self.keys.as_ptr().wrapping_add(self.clip.keys as usize);
+            for (channel, row) in rows.iter().enumerate() {
+                let (moves, bytes) = (row.bits != 0, usize::from(row.bits / 8));
+                // SAFETY: validation has checked that a moving row has two ranges.
+                let steps = unsafe { self.ranges.get_unchecked(row.ranges as usize + usize::from(moves)) };
+                let unit = [0.0, 1.0 / (256.0 * WHOLE), 1.0 / WHOLE, 0.0][bytes % 4];
+                let offset = std::hint::select_unpredictable(moves, row.offset, spare);
+                reader.steps[channel] = V::of_row(steps, lane) * V::splat(unit);
+                reader.widths[channel] = V::width(bytes == 2);
+                reader.keys[channel] = first_frame.wrapping_offset(offset.into()).wrapping_add(lane * bytes);
+            }
+        }
+        reader
+    }
+}
+
+/// What it takes to read some channels of some joints anywhere in a clip. It is meant to live in registers.
+pub(super) struct Reader<V: Lanes, const C: usize> {
+    centres: [V; C],
+    steps: [V; C],
+    widths: [V::Width; C],
+    /// In the first frame.
+    keys: [*const u8; C],
+    frame_bytes: usize,
+    moves: bool,
+}
+
+impl<V: Lanes, const C: usize> Reader<V, C> {
+    /// The values, if they are the same all through the clip.
+    #[inline(always)]
+    pub fn still(&self) -> Option<[V; C]> {
+        if self.moves { None } else { Some(self.centres) }
+    }
+
+    /// # Safety
+    /// The cursor was made for this reader's clip, and the bank is still there.
+    #[inline(always)]
+    pub unsafe fn read(&self, cursor: &Cursor) -> [V; C] {
+        let mut values = self.centres;
+        if self.moves {
+            for (channel, value) in values.iter_mut().enumerate() {
+                // SAFETY: the cursor's frame and the next are the clip's. Validation has checked that `ROW_READ` bytes,
+                // two for each lane of a block, can be read at a moving row in each frame.
+                let mixed = unsafe {
+                    let early = self.keys[channel].add(cursor.offset);
+                    V::mix_keys(self.widths[channel], early, early.add(self.frame_bytes), cursor.shares)
+                };
+                *value = mixed.mul_add(self.steps[channel], *value);
+            }
+        }
+        values
+    }
+}
+
+/// Every channel of the `V::N` slots that hold `slot`, at one place in a clip.
+#[inline(always)]
+pub(super) fn read_transform<V: Lanes>(keys: &ClipKeys, place: KeyPlace, slot: usize) -> [V; CHANNELS] {
+    let cursor = keys.cursor(place);
+    // SAFETY: the cursor and the readers are of one clip, whose bank `keys` borrows.
+    let ([x, y, z, w], [tx, ty, tz], [sx, sy, sz]) = unsafe {
+        (keys.reader(slot, 0).read(&cursor), keys.reader(slot, 4).read(&cursor), keys.reader(slot, 7).read(&cursor))
+    };
+    [x, y, z, w, tx, ty, tz, sx, sy, sz]
+}

@@ -1,0 +1,121 @@
+//! Sixteen lanes, in AVX-512.
+
+use super::{Lanes, Vector, x86_vector};
+use bytemuck::cast;
+use std::arch::x86_64::*;
+use throng_formats::bank::RowValues;
+
+x86_vector! {
+    Avx512(__m512), ["avx512f", "avx512dq", "avx512bw", "avx512vl", "avx512vbmi"],
+    Add::add = _mm512_add_ps, Sub::sub = _mm512_sub_ps, Mul::mul = _mm512_mul_ps, Div::div = _mm512_div_ps
+}
+
+/// For 8 and for 16 bits: the shuffle that pairs each early key with its late one, as two integers of 16 bits.
+static PAIR: [RowValues; 2] = {
+    // Each frame's keys fill half of a register, and the other half is zero.
+    const ZERO: u8 = 32;
+    const LATE: u8 = 64;
+    let mut tables = [RowValues([0.0; 16]); 2];
+    let mut lane = 0;
+    while lane < 16 {
+        let (narrow, wide) = (lane as u8, 2 * lane as u8);
+        tables[0].0[lane] = f32::from_le_bytes([ZERO, narrow, ZERO, LATE + narrow]);
+        tables[1].0[lane] = f32::from_le_bytes([wide, wide + 1, LATE + wide, LATE + wide + 1]);
+        lane += 1;
+    }
+    tables
+};
+
+impl Lanes for Avx512 {
+    type Width = __m512i;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_set1_ps(value) })
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_fmadd_ps(self.0, factor.0, term.0) })
+    }
+
+    #[inline(always)]
+    fn neg_mul_add(self, factor: Self, term: Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_fnmadd_ps(self.0, factor.0, term.0) })
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_sqrt_ps(self.0) })
+    }
+
+    #[inline(always)]
+    fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_mask_blend_ps(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, limit.0), otherwise.0, then.0) })
+    }
+
+    #[inline(always)]
+    fn width(wide: bool) -> __m512i {
+        // SAFETY: `run` has checked the CPU.
+        unsafe { _mm512_castps_si512(Self::of_row(&PAIR[usize::from(wide)], 0).0) }
+    }
+
+    #[inline(always)]
+    unsafe fn mix_keys(pair: __m512i, early: *const u8, late: *const u8, shares: [i16; 2]) -> Self {
+        // SAFETY: `run` has checked the CPU, and the caller vouches for 32 bytes at each pointer.
+        unsafe {
+            let early = _mm512_zextsi256_si512(_mm256_loadu_si256(early.cast()));
+            let late = _mm512_zextsi256_si512(_mm256_loadu_si256(late.cast()));
+            let mixed = _mm512_madd_epi16(_mm512_permutex2var_epi8(early, pair, late), _mm512_set1_epi32(cast(shares)));
+            Self(_mm512_cvtepi32_ps(mixed))
+        }
+    }
+}
+
+impl Vector for Avx512 {
+    type Tile = [Self; 16];
+
+    #[inline(always)]
+    fn transpose(mut tile: [Self; 16]) -> [Self; 16] {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            for first in [0, 4, 8, 12] {
+                let [a, b, c, d] = [tile[first].0, tile[first + 1].0, tile[first + 2].0, tile[first + 3].0];
+                let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+                let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+                tile[first].0 = _mm512_shuffle_ps::<0x44>(ab_low, cd_low);
+                tile[first + 1].0 = _mm512_shuffle_ps::<0xEE>(ab_low, cd_low);
+                tile[first + 2].0 = _mm512_shuffle_ps::<0x44>(ab_high, cd_high);
+                tile[first + 3].0 = _mm512_shuffle_ps::<0xEE>(ab_high, cd_high);
+            }
+            // The same again, on quarters of a register in place of floats.
+            for row in 0..4 {
+                let [a, b, c, d] = [tile[row].0, tile[row + 4].0, tile[row + 8].0, tile[row + 12].0];
+                let (ab_even, ab_odd) = (_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0xDD>(a, b));
+                let (cd_even, cd_odd) = (_mm512_shuffle_f32x4::<0x88>(c, d), _mm512_shuffle_f32x4::<0xDD>(c, d));
+                tile[row].0 = _mm512_shuffle_f32x4::<0x88>(ab_even, cd_even);
+                tile[row + 4].0 = _mm512_shuffle_f32x4::<0x88>(ab_odd, cd_odd);
+                tile[row + 8].0 = _mm512_shuffle_f32x4::<0xDD>(ab_even, cd_even);
+                tile[row + 12].0 = _mm512_shuffle_f32x4::<0xDD>(ab_odd, cd_odd);
+            }
+        }
+        tile
+    }
+
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut Self) {
+        // SAFETY: `run` has checked the CPU, and the caller vouches for `to`.
+        unsafe { _mm512_stream_ps(to.cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn stage(work: impl FnOnce()) {
+        // SAFETY: `run` has checked the CPU.
+        unsafe { with_features(work) }
+    }
+}

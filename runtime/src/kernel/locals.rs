@@ -1,0 +1,184 @@
+//! The first stage: each joint's transform from its parent, for a batch of poses.
+
+use super::lanes::{Lanes, MAX_LANES, Vector};
+use super::layers::{Sample, Sources};
+use super::matrix::Transform;
+use super::mix::{PlainPose, Target, mix, plain_total};
+use bytemuck::Zeroable;
+use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
+
+/// The memory of [`Locals`], kept from one rig and one frame to the next.
+#[derive(Default)]
+pub(super) struct LocalsScratch {
+    transforms: Vec<RowValues>,
+    rest: Vec<[RowValues; CHANNELS]>,
+    used: Vec<u16>,
+    posed: Vec<u16>,
+}
+
+impl LocalsScratch {
+    pub fn memory(&self) -> usize {
+        held(&self.transforms) + held(&self.rest) + held(&self.used) + held(&self.posed)
+    }
+}
+
+/// The bytes that a vector holds.
+pub(super) fn held<T>(vector: &Vec<T>) -> usize {
+    vector.capacity() * size_of::<T>()
+}
+
+/// `count` values of no particular content, in `lines`, which grows to hold them.
+pub(super) fn carve<T: bytemuck::Pod>(lines: &mut Vec<RowValues>, count: usize) -> &mut [T] {
+    let bytes = count * size_of::<T>();
+    lines.resize(lines.len().max(bytes.div_ceil(size_of::<RowValues>())), RowValues::default());
+    bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(lines)[..bytes])
+}
+
+/// The local transforms of one batch after another, all of one rig.
+pub(super) struct Locals<'a, V> {
+    sources: Sources<'a>,
+    /// For each slot, with a pose in each lane. Only the parts in `posed` mean anything.
+    transforms: &'a mut [Transform<V>],
+    /// As in `Clip::posed`, for the whole batch.
+    posed: [u64; 3],
+    /// For each block.
+    rest: &'a [[RowValues; CHANNELS]],
+    /// A bit for each block in which a joint's scale at rest is not 1.
+    scaled_at_rest: u64,
+    /// The first of each `V::N` slots that hold a joint.
+    used_slots: &'a [u16],
+    /// Those of them that have a posed part.
+    posed_slots: &'a mut Vec<u16>,
+}
+
+impl<'a, V: Vector> Locals<'a, V> {
+    pub fn new(scratch: &'a mut LocalsScratch, sources: Sources<'a>, joints: &[Joint]) -> Self {
+        let tables = sources.bank.tables();
+        let rows = tables.rows_of(&tables.clips[tables.rigs[sources.rig as usize].rest as usize]).as_chunks().0;
+        scratch.rest.clear();
+        scratch.rest.extend(rows.iter().map(|rows| rows.map(|row| tables.ranges[row.ranges as usize])));
+        let (mut used, mut scaled_at_rest) = ([false; MAX_JOINTS / 4], 0);
+        for slot in joints.iter().map(|joint| usize::from(joint.slot)) {
+            used[slot / V::N] = true;
+            let scaled = scratch.rest[slot / BLOCK][PARTS[2].clone()].iter().any(|row| row.0[slot % BLOCK] != 1.0);
+            scaled_at_rest |= u64::from(scaled) << (slot / BLOCK);
+        }
+        let slots = rows.len() * BLOCK;
+        scratch.used.clear();
+        scratch.used.extend((0..slots).step_by(V::N).filter(|slot| used[slot / V::N]).map(|slot| slot as u16));
+        scratch.posed.clear();
+        scratch.posed.reserve(scratch.used.len());
+        Self {
+            sources,
+            transforms: carve(&mut scratch.transforms, slots),
+            posed: [0; 3],
+            rest: &scratch.rest,
+            scaled_at_rest,
+            used_slots: &scratch.used,
+            posed_slots: &mut scratch.posed,
+        }
+    }
+
+    /// Samples and blends up to `V::N` poses, each into the lane of its index.
+    pub fn sample(&mut self, poses: &[&[Sample]]) {
+        let (mut plain, mut plain_count) = ([PlainPose::default(); MAX_LANES], 0);
+        let (mut layered, mut posed) = (0u32, [0; 3]);
+        let clips = self.sources.bank.tables().clips;
+        for (lane, &samples) in poses.iter().enumerate() {
+            for sample in samples {
+                let parts = clips[sample.clip as usize].posed;
+                posed = [posed[0] | parts[0], posed[1] | parts[1], posed[2] | parts[2]];
+            }
+            if let Some(total) = plain_total(samples) {
+                plain[plain_count] = PlainPose { samples, total, lane };
+                plain_count += 1;
+            } else {
+                layered |= 1 << lane;
+            }
+        }
+        self.posed = posed;
+        let is_posed = |slot: &&u16| (posed[0] | posed[1] | posed[2]) >> (usize::from(**slot) / BLOCK) & 1 != 0;
+        self.posed_slots.clear();
+        self.posed_slots.extend(self.used_slots.iter().filter(is_posed));
+
+        let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed };
+        V::stage(
+            #[inline(always)]
+            || mix(&self.sources, &plain[..plain_count], &mut target),
+        );
+        if layered != 0 {
+            V::stage(
+                #[inline(always)]
+                || self.blend_layered(poses, layered),
+            );
+        }
+        V::stage(
+            #[inline(always)]
+            || self.transpose(poses.len()),
+        );
+    }
+
+    /// Takes the general way for the poses whose bit is set in `lanes`.
+    #[inline(always)]
+    fn blend_layered(&mut self, poses: &[&[Sample]], lanes: u32) {
+        for &slot in self.posed_slots.iter() {
+            let slot = usize::from(slot);
+            let mut rest = [V::splat(0.0); CHANNELS];
+            for (lanes, row) in rest.iter_mut().zip(&self.rest[slot / BLOCK]) {
+                *lanes = V::of_row(row, slot);
+            }
+            for (lane, samples) in poses.iter().enumerate() {
+                if lanes >> lane & 1 != 0 {
+                    self.transforms[slot + lane] = self.sources.blend(samples, slot, &rest);
+                }
+            }
+        }
+    }
+
+    /// From a joint in each lane to a pose in each lane.
+    #[inline(always)]
+    fn transpose(&mut self, poses: usize) {
+        for &slot in self.posed_slots.iter() {
+            let slot = usize::from(slot);
+            let transforms = &mut self.transforms[slot..slot + V::N];
+            // Whatever was left in the spare lanes could be denormal, and so slow.
+            for spare in &mut transforms[poses..] {
+                *spare = [V::splat(0.0); CHANNELS];
+            }
+            for (blocks, channels) in self.posed.into_iter().zip(PARTS) {
+                if blocks >> (slot / BLOCK) & 1 == 0 {
+                    continue;
+                }
+                for channel in channels {
+                    let mut tile = V::Tile::zeroed();
+                    for (row, transform) in tile.as_mut().iter_mut().zip(transforms.iter()) {
+                        *row = transform[channel];
+                    }
+                    for (row, transform) in V::transpose(tile).as_ref().iter().zip(transforms.iter_mut()) {
+                        transform[channel] = *row;
+                    }
+                }
+            }
+        }
+    }
+
+    /// One of [`PARTS`] of a slot's transform.
+    #[inline(always)]
+    pub fn part<const C: usize>(&self, slot: usize, part: usize) -> [V; C] {
+        let (mut values, first) = ([V::splat(0.0); C], PARTS[part].start);
+        if self.posed[part] >> (slot / BLOCK) & 1 != 0 {
+            values.copy_from_slice(&self.transforms[slot][first..first + C]);
+        } else {
+            for (lanes, row) in values.iter_mut().zip(&self.rest[slot / BLOCK][first..]) {
+                *lanes = <V as Lanes>::splat(row.0[slot % BLOCK]);
+            }
+        }
+        values
+    }
+
+    /// Whether a slot's scale can be other than 1.
+    #[inline(always)]
+    pub fn is_scaled(&self, slot: usize) -> bool {
+        (self.posed[2] | self.scaled_at_rest) >> (slot / BLOCK) & 1 != 0
+    }
+}

@@ -1,0 +1,86 @@
+//! Quaternions and 3×4 matrices, one in each lane.
+
+use super::lanes::Lanes;
+use throng_formats::bank::{CHANNELS, Matrix};
+
+/// Rotation x, y, z, w, which need not be of unit length, then translation and scale.
+pub(super) type Transform<V> = [V; CHANNELS];
+/// Three rows of four.
+pub(super) type Affine<V> = [V; 12];
+
+/// Added to a squared length, so that nothing is divided by zero. It is too small to change any real one.
+const TINY: f32 = 1e-30;
+
+#[inline(always)]
+pub(super) fn splat<V: Lanes>(matrix: &Matrix) -> Affine<V> {
+    let mut lanes = [V::splat(0.0); 12];
+    for (lanes, &value) in lanes.iter_mut().zip(matrix) {
+        *lanes = V::splat(value);
+    }
+    lanes
+}
+
+/// Of the quaternions at the start of `a` and `b`.
+#[inline(always)]
+pub(super) fn dot<V: Lanes>(a: &[V], b: &[V]) -> V {
+    a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
+}
+
+/// Never zero.
+#[inline(always)]
+pub(super) fn squared_length<V: Lanes>([x, y, z, w]: [V; 4]) -> V {
+    x.mul_add(x, y.mul_add(y, V::splat(TINY))) + z.mul_add(z, w * w)
+}
+
+/// The rotation `b` and then `a`.
+#[inline(always)]
+pub(super) fn quaternion_product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
+    [
+        az.neg_mul_add(by, ay.mul_add(bz, ax.mul_add(bw, aw * bx))),
+        ax.neg_mul_add(bz, az.mul_add(bx, ay.mul_add(bw, aw * by))),
+        ay.neg_mul_add(bx, ax.mul_add(by, az.mul_add(bw, aw * bz))),
+        az.neg_mul_add(bz, ay.neg_mul_add(by, ax.neg_mul_add(bx, aw * bw))),
+    ]
+}
+
+/// Rotates, then translates. One division stands in for normalising the quaternion.
+#[inline(always)]
+pub(super) fn rigid<V: Lanes>(rotation: [V; 4], [tx, ty, tz]: [V; 3]) -> Affine<V> {
+    let ([x, y, z, w], one) = (rotation, V::splat(1.0));
+    let twice = V::splat(2.0) / squared_length(rotation);
+    let (x2, y2, z2) = (x * twice, y * twice, z * twice);
+    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    let (less_xx, less_zz) = (x.neg_mul_add(x2, one), z.neg_mul_add(z2, one));
+    let zero = V::splat(-0.0);
+    let rows = [
+        [y.neg_mul_add(y2, less_zz), x.mul_add(y2, zero - wz), x.mul_add(z2, wy), tx],
+        [x.mul_add(y2, wz), x.neg_mul_add(x2, less_zz), y.mul_add(z2, zero - wx), ty],
+        [x.mul_add(z2, zero - wy), y.mul_add(z2, wx), y.neg_mul_add(y2, less_xx), tz],
+    ];
+    bytemuck::cast(rows)
+}
+
+/// Puts a scale before the matrix.
+#[inline(always)]
+pub(super) fn scaled<V: Lanes>(mut matrix: Affine<V>, scale: [V; 3]) -> Affine<V> {
+    for row in [0, 4, 8] {
+        for column in 0..3 {
+            matrix[row + column] = matrix[row + column] * scale[column];
+        }
+    }
+    matrix
+}
+
+/// The transform `b` and then `a`.
+#[inline(always)]
+pub(super) fn product<V: Lanes>(a: &Affine<V>, b: &Affine<V>) -> Affine<V> {
+    let mut result = *a;
+    for row in [0, 4, 8] {
+        let [x, y, z, t] = [a[row], a[row + 1], a[row + 2], a[row + 3]];
+        for column in 0..3 {
+            result[row + column] = z.mul_add(b[8 + column], y.mul_add(b[4 + column], x * b[column]));
+        }
+        result[row + 3] = z.mul_add(b[11], y.mul_add(b[7], x.mul_add(b[3], t)));
+    }
+    result
+}

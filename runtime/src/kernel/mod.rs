@@ -1,0 +1,28 @@
+//! From layers to palettes.
+//!
+//! Poses of one rig are taken a batch at a time, as many as a vector has lanes, through three stages:
+//!
+//! 1. [`locals`] samples and blends each pose with lanes across joints, where keys are contiguous, and transposes.
+//! 2. [`walk`] goes down the hierarchy with lanes across poses, where no lane waits for another.
+//! 3. [`palette`] applies the inverse bind matrices, transposes back and writes whole cache lines.
+//!
+//! Each stage is written once, over [`lanes::Lanes`].
+
+mod backend;
+mod batches;
+mod exact;
+mod keys;
+mod lanes;
+mod layers;
+mod locals;
+mod matrix;
+mod mix;
+mod order;
+mod palette;
+mod walk;
+
+pub use backend::Backend;
+pub(crate) use batches::Batches;
+pub(crate) use exact::exact_joint;
+pub(crate) use layers::{Op, Sample};
+pub(crate) use palette::{fill, palette_lines};
