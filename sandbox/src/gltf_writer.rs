@@ -2,7 +2,7 @@
 //!
 //! Values are written as given and not checked, so that a test can make a faulty file too.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{DAffine3, DMat4, Quat, Vec3};
 use serde_json::{Value, json};
 
 /// All that one file holds.
@@ -164,19 +164,23 @@ impl Document {
         value
     }
 
-    fn rest_pose(&self) -> Vec<Mat4> {
-        let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
+    /// In f64, because glam's f32 matrices round differently on each kind of processor.
+    fn rest_pose(&self) -> Vec<DAffine3> {
+        let mut pose: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            let local = Mat4::from_scale_rotation_translation(node.scale, node.rotation, node.translation);
+            let local = DAffine3::from_scale_rotation_translation(
+                node.scale.into(),
+                node.rotation.as_dquat(),
+                node.translation.into(),
+            );
             pose.push(node.parent.map_or(local, |parent| pose[parent] * local));
         }
         pose
     }
 }
 
-/// glTF wants the last row to be exactly (0, 0, 0, 1), which a general inverse does not promise.
-fn inverse_bind(rest: Mat4) -> [f32; 16] {
-    Mat4::from(glam::Affine3A::from_mat4(rest).inverse()).to_cols_array()
+fn inverse_bind(rest: DAffine3) -> [f32; 16] {
+    DMat4::from(rest.inverse()).to_cols_array().map(|value| value as f32)
 }
 
 const UNSIGNED_SHORT: u32 = 5123;

@@ -1,3 +1,4 @@
 //! A stand-in game on the public API of Throng.
 
+pub mod army;
 pub mod gltf_writer;

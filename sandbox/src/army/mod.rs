@@ -1,0 +1,31 @@
+//! The built-in army: a 0 A.D.-style mod that this code generates, so that the demo needs no download.
+//!
+//! | Template | States beside `idle`, `walk`, `run` and `death` | What it shows |
+//! |---|---|---|
+//! | `units/swordsman` | `attack_melee` | two swings, each with its own event |
+//! | `units/spearman` | `attack_melee` | |
+//! | `units/archer` | `attack_ranged` | an animated bow, ammunition and a projectile |
+//! | `units/rider` | `attack_melee` | a skinned prop that has the event, and a cape that shares its pose |
+//! | `units/woodcutter` | `attack_melee`, `gather_tree` | a sound, two notes and the selection `carry_wood` |
+//!
+//! `gaia/tree` is rigid. Everything is in metres, with +Y up, and faces +Z. A vertex whose alpha is 0 is meant to be
+//! multiplied by its team's colour.
+//!
+//! The maths is in f64, for which glam has no SIMD paths, so the bytes are the same on every processor.
+
+mod bow;
+mod clip;
+mod colours;
+mod horse;
+mod human;
+mod mod_files;
+mod motion;
+mod props;
+mod rig;
+mod roster;
+mod shape;
+
+/// Every file of the mod, in order of its path from the mod's root.
+pub fn files() -> Vec<(String, Vec<u8>)> {
+    roster::muster().0.into_iter().collect()
+}
