@@ -19,6 +19,8 @@ mod matrix;
 mod mix;
 mod order;
 mod palette;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use backend::Backend;
