@@ -2,3 +2,4 @@
 
 pub mod army;
 pub mod gltf_writer;
+pub mod picture;
