@@ -1,1 +1,30 @@
 //! Bakes source art into Throng animation banks.
+//!
+//! ```no_run
+//! use throng_baker::{Baker, ClipSettings, MarkerKind, Playback, Position};
+//!
+//! let chop = ClipSettings::new().marker(MarkerKind::Event, Position::Phase(0.45));
+//! let baked = Baker::new()
+//!     .input("art/knight.glb")
+//!     .clip("Chop", chop)
+//!     .clip("Death", ClipSettings::new().playback(Playback::Once))
+//!     .bake()?;
+//! for warning in baked.warnings() {
+//!     println!("cargo::warning={warning}");
+//! }
+//! baked.write("army.throng")?;
+//! # Ok::<(), throng_baker::BakeError>(())
+//! ```
+
+mod baked;
+mod baker;
+mod builder;
+mod inputs;
+mod problem;
+mod settings;
+mod steps;
+
+pub use baked::{Baked, ClipReport};
+pub use baker::{Baker, Geometry, Progress, Space};
+pub use problem::{BakeError, Warning};
+pub use settings::{ClipSettings, MarkerKind, Playback, Position, Reference};

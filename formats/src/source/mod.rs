@@ -2,8 +2,11 @@
 
 mod error;
 pub mod files;
+mod gltf;
 pub mod scene;
 mod scene_curves;
+mod scene_formats;
+mod scene_meshes;
 pub mod text;
 pub mod xml;
 pub mod zero_ad;

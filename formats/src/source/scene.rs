@@ -1,10 +1,12 @@
 //! The neutral model: what every reader fills and the baker reads. It is in the source's own axes and units.
 
 pub use super::scene_curves::{Curve, Interpolation, Take, Track, Value};
+pub use super::scene_formats::{MODEL_EXTENSIONS, Siblings, is_model_file};
 pub use crate::bank::Vertex;
 
 use super::SourceError;
 use glam::{DAffine3, DQuat, DVec3};
+use std::collections::HashSet;
 
 /// Nodes, with the meshes that hang on them and the takes that move them. It becomes at most one rig.
 #[derive(Clone, Debug, Default)]
@@ -223,5 +225,17 @@ impl Scene {
             pose[node] = self.nodes[node].parent.map_or(DAffine3::IDENTITY, |up| pose[up]) * local[node].matrix();
         }
         pose
+    }
+}
+
+/// Leaves the first of equal names as it is, and adds `#` and a number to the others. `number` gives that for a name's
+/// place, and should be something that the file shows, such as a node's index.
+pub fn make_unique(names: &mut [String], number: impl Fn(usize) -> usize) {
+    let mut taken = HashSet::new();
+    let repeats: Vec<usize> = (0..names.len()).filter(|&place| !taken.insert(names[place].clone())).collect();
+    for place in repeats {
+        while !taken.insert(names[place].clone()) {
+            names[place] += &format!("#{}", number(place));
+        }
     }
 }

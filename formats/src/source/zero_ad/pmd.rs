@@ -63,7 +63,7 @@ impl Pmd {
         let (bones, mut uneven) = (self.bind_pose.len() as u16, None);
         let fault = |index, message| SourceError::new(file, Place::Part(format!("vertex {index}")), message);
         for (index, vertex) in self.vertices.iter_mut().enumerate() {
-            let used = vertex.joints.iter().take_while(|&&bone| bones > 0 && bone != NO_BONE.into()).count();
+            let used = vertex.joints.iter().take_while(|&&bone| bones > 0 && bone != u16::from(NO_BONE)).count();
             vertex.joints[used..].fill(0);
             vertex.weights[used..].fill(0.0);
             if let Some(bone) = vertex.joints.iter().find(|&&bone| bone > bones) {

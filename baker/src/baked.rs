@@ -1,0 +1,79 @@
+//! The result of a bake.
+
+use crate::{BakeError, Warning, steps::write};
+use std::{fmt, path::Path};
+use throng_formats::source::{Place, SourceError};
+
+/// A bank in memory, with what the baker has to say about it.
+#[derive(Clone)]
+pub struct Baked {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) clips: Vec<ClipReport>,
+    pub(crate) unit_count: usize,
+}
+
+/// How well one clip was compressed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipReport {
+    /// Its full name.
+    pub name: String,
+    /// The largest error that was measured, in the bank's units.
+    pub error: f32,
+    /// The error that it was allowed, in the bank's units and in proportion to its rig.
+    pub error_bound: f32,
+    /// The size of its keys, with their ranges and times.
+    pub bytes: usize,
+}
+
+impl Baked {
+    /// The bank.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What was skipped, mended or not achieved, in the order of the inputs.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The clips, in the bank's order.
+    pub fn clips(&self) -> &[ClipReport] {
+        &self.clips
+    }
+
+    /// How many clips the bank has.
+    pub fn clip_count(&self) -> usize {
+        self.clips.len()
+    }
+
+    /// How many units the bank has.
+    pub fn unit_count(&self) -> usize {
+        self.unit_count
+    }
+
+    /// Writes the bank to a temporary file beside `path`, flushes that to disk and renames it. Whatever happens, `path`
+    /// holds either what it held before or the whole new bank.
+    ///
+    /// # Errors
+    /// The folder does not exist, the disk is full, or `path` cannot be replaced.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), BakeError> {
+        let path = path.as_ref();
+        write::replace(path, &self.bytes).map_err(|error| {
+            let message = format!("the bank cannot be written: {error}");
+            BakeError::new(SourceError::new(path.display().to_string(), Place::File, message))
+        })
+    }
+}
+
+impl fmt::Debug for Baked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Baked")
+            .field("bytes", &self.bytes.len())
+            .field("clips", &self.clips.len())
+            .field("units", &self.unit_count)
+            .field("warnings", &self.warnings)
+            .finish()
+    }
+}

@@ -1,0 +1,170 @@
+//! The inputs and settings of a bake.
+
+use crate::builder::Builder;
+use crate::inputs::{self, Input};
+use crate::{BakeError, Baked, ClipSettings};
+use std::{fmt, path::PathBuf, sync::Arc};
+use throng_formats::source::Files;
+
+/// The axes and units of a bank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Space {
+    /// Right-handed, +Y up, metres. A left-handed source has its z negated.
+    #[default]
+    Gltf,
+    /// Each file keeps its own axes and units.
+    Source,
+}
+
+/// Whether a bank holds vertices and triangles. Skins, prop points and bounds are the same either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// It holds them, so it has all that is needed to draw.
+    #[default]
+    Keep,
+    /// It does not, because the engine loads its meshes itself.
+    Omit,
+}
+
+/// How far a bake has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// How many clips are finished.
+    pub done: usize,
+    /// How many clips are known of. It can grow as further inputs are read.
+    pub total: usize,
+    /// The clip that has just been finished.
+    pub clip: &'a str,
+}
+
+#[derive(Clone)]
+pub(crate) struct ProgressCallback(pub Arc<dyn Fn(Progress<'_>) + Send + Sync>);
+
+impl fmt::Debug for ProgressCallback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ProgressCallback")
+    }
+}
+
+/// Settings for the clip that `name` picks out, or for a further clip that is made from its take.
+#[derive(Clone, Debug)]
+pub(crate) struct ClipRule {
+    pub name: String,
+    pub copy_as: Option<String>,
+    pub settings: ClipSettings,
+}
+
+/// A bake that is being set up. Nothing is read until [`bake`](Self::bake).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Baker {
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) units: Vec<String>,
+    pub(crate) space: Space,
+    pub(crate) error_mm: f64,
+    pub(crate) geometry: Geometry,
+    pub(crate) rules: Vec<ClipRule>,
+    pub(crate) progress: Option<ProgressCallback>,
+}
+
+impl Default for Baker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Baker {
+    /// A bake with no inputs yet, into glTF's space, with geometry and an error bound of 1 mm.
+    pub fn new() -> Self {
+        Self {
+            inputs: Vec::new(),
+            units: Vec::new(),
+            space: Space::default(),
+            error_mm: 1.0,
+            geometry: Geometry::default(),
+            rules: Vec::new(),
+            progress: None,
+        }
+    }
+
+    /// Adds a model file, a folder of them, or a 0 A.D. mod. A folder or a mod may be a zip.
+    pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.push(Input::Path(path.into()));
+        self
+    }
+
+    /// Adds a folder that is held in memory, as pairs of a relative path and the file's bytes. Messages call the folder
+    /// `name`.
+    pub fn input_files<P, B>(mut self, name: &str, files: impl IntoIterator<Item = (P, B)>) -> Self
+    where
+        P: AsRef<str>,
+        B: Into<Vec<u8>>,
+    {
+        self.inputs.push(Input::Memory(Arc::new(Files::memory(name, files))));
+        self
+    }
+
+    /// Picks an entity template of a mod, such as `units/athen/infantry_spearman_b`. With none picked, all of a mod's
+    /// units are baked.
+    pub fn unit(mut self, template: impl Into<String>) -> Self {
+        self.units.push(template.into());
+        self
+    }
+
+    /// Sets the bank's axes and units.
+    pub fn space(mut self, space: Space) -> Self {
+        self.space = space;
+        self
+    }
+
+    /// Sets how far a point 3 cm from any joint may stray from where the source has it, for a rig 2 m across. Both
+    /// lengths are in proportion for other rigs. It must be above 0.
+    pub fn error_mm(mut self, millimetres: f64) -> Self {
+        self.error_mm = millimetres;
+        self
+    }
+
+    /// Sets whether the bank holds vertices and triangles.
+    pub fn geometry(mut self, geometry: Geometry) -> Self {
+        self.geometry = geometry;
+        self
+    }
+
+    /// Gives settings to a clip, by its full name (`Fox.glb#Walk`) or, where that is unique, its take's (`Walk`). Later
+    /// settings for the same clip are laid over earlier ones.
+    pub fn clip(mut self, name: impl Into<String>, settings: ClipSettings) -> Self {
+        self.rules.push(ClipRule { name: name.into(), copy_as: None, settings });
+        self
+    }
+
+    /// Bakes the take of the clip `name` once more, as a take called `new_take` with settings of its own. So one take
+    /// can be both ordinary and additive.
+    pub fn clip_copy(mut self, name: impl Into<String>, new_take: impl Into<String>, settings: ClipSettings) -> Self {
+        self.rules.push(ClipRule { name: name.into(), copy_as: Some(new_take.into()), settings });
+        self
+    }
+
+    /// Has `callback` called after each clip, from any of rayon's threads but never from two at once.
+    pub fn progress(mut self, callback: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        self.progress = Some(ProgressCallback(Arc::new(callback)));
+        self
+    }
+
+    /// Reads the inputs and makes the bank in memory, on the current rayon pool. The same inputs and settings give the
+    /// same bytes on every machine and with any number of threads.
+    ///
+    /// # Errors
+    /// An input cannot be read, is malformed or is past a limit; two inputs would give one name; or a setting is out of
+    /// range or names no clip.
+    pub fn bake(&self) -> Result<Baked, BakeError> {
+        let bake = || {
+            let mut builder = Builder::new(self)?;
+            inputs::add_all(&mut builder, self)?;
+            builder.finish()
+        };
+        bake().map_err(BakeError::new)
+    }
+}

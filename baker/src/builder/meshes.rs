@@ -1,0 +1,158 @@
+//! Writes a scene's meshes, with their skins and prop points.
+
+use super::clips::Keyed;
+use super::{Builder, Naming, finite};
+use crate::Geometry;
+use crate::steps::bounds::Extent;
+use crate::steps::build_rig::{Rig, inverse};
+use glam::{DAffine3, DMat4, Vec3};
+use throng_formats::bank::{self, Matrix, NONE, Point, Run};
+use throng_formats::source::SourceError;
+use throng_formats::source::scene::{Binding, Mesh, PropPoint, Scene, StillPose};
+
+/// A prop point in terms of the rig: its name, its joint if it has one, and its offset.
+type Placed<'a> = (&'a str, Option<usize>, DAffine3);
+
+/// A mesh's record, apart from what its vertices decide.
+struct Outline<'a> {
+    name: String,
+    skin: u32,
+    still: u32,
+    mount: u32,
+    points: Vec<Placed<'a>>,
+}
+
+impl Builder<'_> {
+    /// `keyed` is `None` if the scene has no joints.
+    pub(super) fn add_meshes(
+        &mut self,
+        scene: &Scene,
+        rig: &Rig,
+        keyed: Option<&Keyed>,
+        naming: Naming,
+    ) -> Result<Vec<u32>, SourceError> {
+        let mut add = |mesh: &Mesh| {
+            let points = mesh.points.iter().map(|point| place(rig, point)).collect();
+            let mut outline = Outline { name: naming.full(&mesh.name), skin: NONE, still: NONE, mount: NONE, points };
+            if let Naming::File(_) = naming {
+                self.claim("mesh", &outline.name, &scene.file)?;
+            }
+            match (mesh.binding, keyed) {
+                (Binding::Skinned { skin, still }, Some(keyed)) => {
+                    outline.skin = self.add_skin(scene, keyed, &rig.palette(&scene.skins[skin]))?;
+                    outline.still = if still == StillPose::Bind { keyed.binds[&skin] } else { keyed.rest };
+                }
+                (Binding::Rigid { node }, Some(_)) => {
+                    let mount = rig.anchor(node);
+                    let points = self.add_points(scene, &[(&outline.name, mount.joint, mount.offset)])?;
+                    outline.mount = points.start;
+                    // A rigid mesh has no pose of its own, so it keeps only the points that move with it.
+                    let undo = inverse(mount.offset).unwrap_or(DAffine3::IDENTITY);
+                    let moving_with = mesh.points.iter().filter_map(|point| match place(rig, point) {
+                        (name, _, offset) if point.node.is_none() => Some((name, None, offset)),
+                        (name, joint, offset) => (joint == mount.joint).then(|| (name, None, undo * offset)),
+                    });
+                    outline.points = moving_with.collect();
+                }
+                (Binding::Rigid { node: Some(node) }, None) => {
+                    let mut moved = mesh.clone();
+                    moved.transform(rig.anchor(Some(node)).offset);
+                    return self.add_mesh(scene, outline, Some(&moved));
+                }
+                (_, None) => {}
+            }
+            self.add_mesh(scene, outline, Some(mesh))
+        };
+        scene.meshes.iter().map(&mut add).collect()
+    }
+
+    /// The mesh whose palette is the source's joints in model space.
+    pub(super) fn add_skeleton(
+        &mut self,
+        scene: &Scene,
+        rig: &Rig,
+        keyed: &Keyed,
+        naming: Naming,
+    ) -> Result<u32, SourceError> {
+        self.add_bare_mesh(scene, rig, keyed, format!("{}##skeleton", naming.rig()), |_| DAffine3::IDENTITY)
+    }
+
+    /// The mesh that gives a palette to a rig that has no skinned one.
+    pub(super) fn add_stand_in(
+        &mut self,
+        scene: &Scene,
+        rig: &Rig,
+        keyed: &Keyed,
+        naming: Naming,
+    ) -> Result<u32, SourceError> {
+        let rest = rig.rest_in_model_space();
+        let inverse_bind = |joint: usize| inverse(rest[joint]).unwrap_or(DAffine3::IDENTITY);
+        self.add_bare_mesh(scene, rig, keyed, format!("{}##rest", naming.rig()), inverse_bind)
+    }
+
+    /// A mesh without geometry, skinned to the source's joints. It has the first mesh's prop points, and the joints.
+    fn add_bare_mesh(
+        &mut self,
+        scene: &Scene,
+        rig: &Rig,
+        keyed: &Keyed,
+        name: String,
+        inverse_bind: impl Fn(usize) -> DAffine3,
+    ) -> Result<u32, SourceError> {
+        let palette: Vec<_> = rig.source_order.iter().map(|&joint| (joint, inverse_bind(joint))).collect();
+        let own = scene.meshes.iter().take(1).flat_map(|mesh| &mesh.points).map(|point| place(rig, point));
+        let joints = rig.source_order.iter().map(|&at| (rig.joints[at].name.as_str(), Some(at), DAffine3::IDENTITY));
+        let points = own.chain(joints).chain([("root", None, DAffine3::IDENTITY)]).collect();
+        let skin = self.add_skin(scene, keyed, &palette)?;
+        self.add_mesh(scene, Outline { name, skin, still: keyed.rest, mount: NONE, points }, None)
+    }
+
+    fn add_skin(&mut self, scene: &Scene, keyed: &Keyed, palette: &[(usize, DAffine3)]) -> Result<u32, SourceError> {
+        let entry = |&(joint, inverse_bind): &(usize, DAffine3)| {
+            Ok(bank::SkinJoint { inverse_bind: matrix(scene, inverse_bind)?, joint: joint as u32 })
+        };
+        let entries = palette.iter().map(entry).collect::<Result<Vec<_>, _>>()?;
+        let joints = self.shared.skin_joints.share(&mut self.tables.skin_joints, &entries);
+        Ok(self.shared.skins.share(&mut self.tables.skins, &[bank::Skin { rig: keyed.rig, joints }]).start)
+    }
+
+    fn add_points(&mut self, scene: &Scene, points: &[Placed]) -> Result<Run, SourceError> {
+        let mut records = Vec::new();
+        for &(name, joint, offset) in points {
+            let joint = joint.map_or(NONE, |joint| joint as u32);
+            records.push(Point { name: self.name(name), joint, offset: matrix(scene, offset)? });
+        }
+        records.sort_by_key(|point| point.name);
+        records.dedup_by_key(|point| point.name);
+        Ok(self.shared.points.share(&mut self.tables.points, &records))
+    }
+
+    fn add_mesh(&mut self, scene: &Scene, outline: Outline, geometry: Option<&Mesh>) -> Result<u32, SourceError> {
+        let Outline { name, skin, still, mount, points } = outline;
+        let (vertices, triangles) = geometry.map_or((&[][..], &[][..]), |mesh| (&mesh.vertices, &mesh.triangles));
+        let positions = vertices.iter().map(|vertex| Vec3::from(vertex.position).as_dvec3());
+        let bounds = positions.fold(Extent::EMPTY, Extent::with).record(0.0);
+        finite(scene, bytemuck::cast_slice(&[bounds]))?;
+        let (name, points) = (self.name(&name), self.add_points(scene, &points)?);
+        self.tables.meshes.push(bank::Mesh { name, skin, still, mount, points, bounds });
+        if self.baker.geometry == Geometry::Keep {
+            self.tables.geometry.push(bank::Geometry {
+                vertices: Run::append(&mut self.tables.vertices, vertices.iter().copied()),
+                triangles: Run::append(&mut self.tables.triangles, triangles.iter().copied()),
+            });
+        }
+        Ok(self.tables.meshes.len() as u32 - 1)
+    }
+}
+
+fn place<'a>(rig: &Rig, point: &'a PropPoint) -> Placed<'a> {
+    let anchor = rig.anchor(point.node);
+    (&point.name, anchor.joint, anchor.offset * point.offset)
+}
+
+fn matrix(scene: &Scene, matrix: DAffine3) -> Result<Matrix, SourceError> {
+    let rows = DMat4::from(matrix).transpose().to_cols_array();
+    // Adding 0 turns −0 into 0, so that equal matrices have equal bytes.
+    let matrix: Matrix = std::array::from_fn(|at| rows[at] as f32 + 0.0);
+    finite(scene, &matrix).map(|()| matrix)
+}

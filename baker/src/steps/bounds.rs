@@ -1,0 +1,122 @@
+//! What baked keys can reach: a box for each clip, and a distance for any blend of a rig's clips.
+
+use super::build_rig::Rig;
+use super::motion::{Channels, between, parts};
+use super::survey::Extreme;
+use glam::{DAffine3, DVec3};
+use throng_formats::bank::Bounds;
+
+/// The most poses that are looked at between two frames.
+const MAX_STEPS: f64 = 32.0;
+
+/// A box that grows to hold what it is given.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    min: DVec3,
+    max: DVec3,
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN };
+
+    pub fn with(self, point: DVec3) -> Self {
+        Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    /// The distance from the origin of its farthest corner.
+    pub fn reach(&self) -> f64 {
+        if self.is_empty() { 0.0 } else { self.min.abs().max(self.max.abs()).length() }
+    }
+
+    /// Widened by a share of its reach. It is all zeros if it holds nothing.
+    pub fn record(self, margin: f64) -> Bounds {
+        if self.is_empty() {
+            return Bounds::default();
+        }
+        let margin = margin * self.reach();
+        Bounds { min: (self.min - margin).as_vec3().into(), max: (self.max + margin).as_vec3().into() }
+    }
+}
+
+/// The share by which bounds are widened, for the rounding of the runtime's `f32`.
+pub const MARGIN: f64 = 2e-5;
+
+/// `fixed` grown to hold the joints and their vertices, on the frames and between them.
+pub fn clip_extent(rig: &Rig, frames: &[Vec<Channels>], fixed: Extent) -> Extent {
+    let (mut extent, mut pose) = (fixed, Vec::<DAffine3>::new());
+    for pair in frames.windows(2) {
+        // A path whose acceleration is at most `bend` keeps within bend × h² / 8 of a chord that spans h.
+        let bend = bend(rig, &pair[0], &pair[1]);
+        let steps = (bend / (8.0 * 0.005 * rig.size)).sqrt().ceil().clamp(1.0, MAX_STEPS);
+        let slack = bend / (8.0 * steps * steps);
+        for step in 0..=steps as u32 {
+            let local = pair[0].iter().zip(&pair[1]).map(|(from, to)| between(from, to, f64::from(step) / steps));
+            rig.model_space(local, &mut pose);
+            for (joint, matrix) in rig.joints.iter().zip(&pose) {
+                let (min, max) = (joint.envelope.min, joint.envelope.max);
+                let (centre, half) =
+                    (matrix.transform_point3(min.midpoint(max)), matrix.matrix3.abs() * (max - min) / 2.0);
+                extent = extent.with(centre - half - slack).with(centre + half + slack);
+            }
+        }
+    }
+    extent
+}
+
+/// A bound on the acceleration of any joint or vertex, with the time from one frame to the next as the unit.
+fn bend(rig: &Rig, from: &[Channels], to: &[Channels]) -> f64 {
+    // For each joint: bounds on the norms of its matrix and of that matrix's first two derivatives, and on the
+    // acceleration of its origin. They follow from the parent's by the product rule.
+    let mut known: Vec<[f64; 4]> = Vec::with_capacity(from.len());
+    let mut most: f64 = 0.0;
+    for ((joint, from), to) in rig.joints.iter().zip(from).zip(to) {
+        let (from, to) = (parts(from), parts(to));
+        let Extreme { translation, scale } = Extreme::of(&from).max(Extreme::of(&to));
+        let (shift, growth) = (from.translation.distance(to.translation), (to.scale - from.scale).abs().max_element());
+        // A normalised lerp turns fastest in its middle.
+        let turn = 4.0 * (to.rotation - from.rotation).length() / (to.rotation + from.rotation).length();
+        let (speed, push) = (scale * turn + growth, 2.0 * turn * (scale * turn + growth));
+        let [gain, rate, change, origin] = joint.parent.map_or([1.0, 0.0, 0.0, 0.0], |parent| known[parent]);
+        let own = [
+            gain * scale,
+            rate * scale + gain * speed,
+            change * scale + 2.0 * rate * speed + gain * push,
+            origin + change * translation + 2.0 * rate * shift,
+        ];
+        most = most.max(own[3] + own[2] * joint.envelope.radius);
+        known.push(own);
+    }
+    most
+}
+
+/// The extremes of each joint over some frames. No lerp or blend of those frames goes beyond them.
+pub fn extremes(frames: &[Vec<Channels>]) -> Vec<Extreme> {
+    let of_joint = |joint: usize| frames.iter().map(move |frame| Extreme::of(&parts(&frame[joint])));
+    (0..frames[0].len()).map(|joint| of_joint(joint).fold(Extreme::default(), Extreme::max)).collect()
+}
+
+/// How far a joint or a vertex gets with every chain pulled straight, since a blend can turn each joint any way.
+pub fn reach(rig: &Rig, extremes: &[Extreme]) -> f64 {
+    let mut known: Vec<(f64, f64)> = Vec::with_capacity(extremes.len());
+    let mut most: f64 = 0.0;
+    for (joint, extreme) in rig.joints.iter().zip(extremes) {
+        let (distance, gain) = joint.parent.map_or((0.0, 1.0), |parent| known[parent]);
+        let (distance, gain) = (distance + gain * extreme.translation, gain * extreme.scale);
+        most = most.max(distance + gain * joint.envelope.radius);
+        known.push((distance, gain));
+    }
+    most * (1.0 + MARGIN)
+}
+
+/// What an additive clip with the extremes `added` can add to the reach of a rig with the extremes `base`.
+pub fn added_reach(rig: &Rig, base: &[Extreme], added: &[Extreme]) -> f64 {
+    let sum = |(base, added): (&Extreme, &Extreme)| Extreme {
+        translation: base.translation + added.translation,
+        scale: base.scale + added.scale,
+    };
+    reach(rig, &base.iter().zip(added).map(sum).collect::<Vec<_>>()) - reach(rig, base)
+}

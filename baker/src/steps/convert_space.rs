@@ -1,0 +1,76 @@
+//! Puts a scene into glTF's axes and units. Every space in it changes alike, a joint's own included.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use throng_formats::bank;
+use throng_formats::source::scene::{Curve, Handedness, Interpolation, Scene, SourceSpace, UpAxis};
+
+pub fn to_gltf(scene: &mut Scene) {
+    let space = std::mem::replace(&mut scene.space, SourceSpace::GLTF);
+    if space == SourceSpace::GLTF {
+        return;
+    }
+    let upright = match space.up {
+        UpAxis::Y => DMat3::IDENTITY,
+        UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+    };
+    let turn = if space.handedness == Handedness::Left { -1.0 } else { 1.0 };
+    let axes = DMat3::from_diagonal(DVec3::new(1.0, 1.0, turn)) * upright;
+    let unit = space.metres_per_unit.unwrap_or(1.0);
+
+    let point = |point: DVec3| axes * point * unit;
+    // A mirror reverses the sense of a turn about the mirrored axis.
+    let rotation = |rotation: DQuat| DQuat::from_vec4((axes * rotation.xyz() * turn).extend(rotation.w));
+    let scale = |scale: DVec3| axes.abs() * scale;
+    let matrix = |matrix: DAffine3| {
+        DAffine3::from_mat3_translation(axes * matrix.matrix3 * axes.transpose(), point(matrix.translation))
+    };
+
+    for rest in scene.nodes.iter_mut().map(|node| &mut node.rest) {
+        (rest.translation, rest.rotation) = (point(rest.translation), rotation(rest.rotation));
+        rest.scale = scale(rest.scale);
+    }
+    for joint in scene.skins.iter_mut().flat_map(|skin| &mut skin.joints) {
+        joint.inverse_bind = matrix(joint.inverse_bind);
+    }
+    for mesh in &mut scene.meshes {
+        for vertex in &mut mesh.vertices {
+            vertex.position = point(Vec3::from(vertex.position).as_dvec3()).as_vec3().into();
+            vertex.normal = (axes.as_mat3() * Vec3::from(vertex.normal)).into();
+        }
+        if turn < 0.0 {
+            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        mesh.points.iter_mut().for_each(|point| point.offset = matrix(point.offset));
+    }
+    for track in scene.takes.iter_mut().flat_map(|take| &mut take.tracks) {
+        convert_curve(&mut track.translation, point);
+        convert_curve(&mut track.rotation, rotation);
+        convert_curve(&mut track.scale, scale);
+    }
+}
+
+/// `convert` is linear, so it serves for tangents too.
+fn convert_curve<T: Copy>(curve: &mut Option<Curve<T>>, convert: impl Fn(T) -> T) {
+    let Some(curve) = curve else { return };
+    curve.values.iter_mut().for_each(|value| *value = convert(*value));
+    if let Interpolation::CubicSpline(tangents) = &mut curve.interpolation {
+        tangents.iter_mut().flatten().for_each(|tangent| *tangent = convert(*tangent));
+    }
+}
+
+/// The bank's record of its space, once a scene in `space` has joined those that `so_far` describes.
+pub fn record(so_far: Option<bank::Space>, space: SourceSpace) -> bank::Space {
+    fn agreed<T: PartialEq + Default>(old: T, new: T) -> T {
+        if old == new { new } else { T::default() }
+    }
+    let new = bank::Space {
+        metres_per_unit: space.metres_per_unit.unwrap_or(0.0) as f32,
+        up: if space.up == UpAxis::Y { 1 } else { 2 },
+        handedness: if space.handedness == Handedness::Right { 1 } else { 2 },
+    };
+    so_far.map_or(new, |old| bank::Space {
+        metres_per_unit: agreed(old.metres_per_unit, new.metres_per_unit),
+        up: agreed(old.up, new.up),
+        handedness: agreed(old.handedness, new.handedness),
+    })
+}

@@ -1,0 +1,172 @@
+//! Turns frames into rows of small integers, and back.
+
+use super::motion::{Channels, channels};
+use super::survey::Sweep;
+use throng_formats::bank::{BLOCK, CHANNELS, Row, RowValues};
+use throng_formats::source::scene::Transform;
+
+/// Which joint lies in each lane of each block.
+pub struct Slots(pub Vec<[Option<usize>; BLOCK]>);
+
+impl Slots {
+    /// For each joint in any order, its index and its slot.
+    pub fn joints(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.0.as_flattened().iter().enumerate().filter_map(|(slot, joint)| Some(((*joint)?, slot)))
+    }
+}
+
+/// One channel of one block.
+#[derive(Clone, Default, PartialEq)]
+pub struct PackedRow {
+    pub centres: RowValues,
+    /// 0 in a lane that does not move.
+    pub steps: RowValues,
+    pub offset: i16,
+    pub bits: u16,
+}
+
+impl PackedRow {
+    fn moving_lanes(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..BLOCK).filter(|&lane| self.steps.0[lane] != 0.0)
+    }
+
+    fn width(&self) -> usize {
+        usize::from(self.bits / 8)
+    }
+
+    /// Where a moving lane's key lies in a frame.
+    fn place(&self, lane: usize) -> usize {
+        (lane * self.width()).wrapping_add_signed(self.offset.into())
+    }
+}
+
+/// The keys of a clip as the bank holds them.
+pub struct Packed {
+    /// Block by block.
+    pub rows: Vec<PackedRow>,
+    pub frames: usize,
+    pub frame_bytes: usize,
+    pub keys: Vec<u8>,
+}
+
+impl Packed {
+    /// A pose that never changes.
+    pub fn still(slots: &Slots, pose: &[Channels]) -> Self {
+        let unused = channels(&Transform::IDENTITY);
+        let row = |block: &[Option<usize>; BLOCK], channel: usize| PackedRow {
+            // Adding 0 turns −0 into 0, so that equal values have equal bytes.
+            centres: RowValues(block.map(|joint| joint.map_or(&unused, |joint| &pose[joint])[channel] as f32 + 0.0)),
+            ..PackedRow::default()
+        };
+        let rows = slots.0.iter().flat_map(|block| (0..CHANNELS).map(move |channel| row(block, channel)));
+        Self { rows: rows.collect(), frames: 2, frame_bytes: 0, keys: Vec::new() }
+    }
+
+    /// Simplifies each channel as far as that costs no more than `tolerance`. A row that can be the same as in `neutral`
+    /// is; one that cannot keeps its own values in every lane, since that is free.
+    pub fn new(
+        slots: &Slots,
+        neutral: &Self,
+        frames: &[Vec<Channels>],
+        sweeps: &[[Sweep; CHANNELS]],
+        tolerance: f64,
+    ) -> Self {
+        let mut rows = neutral.rows.clone();
+        for (index, row) in rows.iter_mut().enumerate() {
+            let block = slots.0[index / CHANNELS].iter().enumerate();
+            let lanes = block.filter_map(|(lane, joint)| Some((lane, &sweeps[(*joint)?][index % CHANNELS])));
+            if !lanes.clone().any(|(lane, sweep)| sweep.strays_from(row.centres.0[lane].into(), tolerance)) {
+                continue;
+            }
+            let moving = lanes.clone().filter(|(_, sweep)| sweep.moves(tolerance));
+            let wide = moving.clone().any(|(_, sweep)| sweep.needs_16_bits(tolerance));
+            let largest = if wide { f64::from(i16::MAX) } else { f64::from(i8::MAX) };
+            for (lane, sweep) in lanes {
+                // Noise in the last digit would keep equal rows from being shared.
+                if sweep.strays_from(row.centres.0[lane].into(), tolerance / 64.0) {
+                    row.centres.0[lane] = sweep.min.midpoint(sweep.max) as f32;
+                }
+            }
+            for (lane, sweep) in moving {
+                row.steps.0[lane] = ((sweep.max - sweep.min) / (2.0 * largest)) as f32;
+                row.bits = if wide { 16 } else { 8 };
+            }
+        }
+        let frame_bytes = interleave(&mut rows);
+        let mut packed = Self { rows, frames: frames.len(), frame_bytes, keys: Vec::new() };
+        let mut keys = vec![0; frames.len() * frame_bytes];
+        for (joint, channel, row, lane) in packed.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
+            let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
+            let largest = f64::from((1 << (row.bits - 1)) - 1);
+            for (frame, bytes) in frames.iter().zip(keys.chunks_exact_mut(frame_bytes)) {
+                let steps = ((frame[joint][channel] - centre) / step).clamp(-largest, largest);
+                let [low, high] = ((steps + 0.5f64.copysign(steps)) as i16).to_le_bytes();
+                bytes[row.place(lane) + row.width() - 1] = high;
+                bytes[row.place(lane)] = low;
+            }
+        }
+        packed.keys = keys;
+        packed
+    }
+
+    /// Each joint and channel, with its row and lane.
+    fn lanes<'a>(&'a self, slots: &'a Slots) -> impl Iterator<Item = (usize, usize, &'a PackedRow, usize)> {
+        slots.joints().flat_map(move |(joint, slot)| {
+            let rows = self.rows[slot / BLOCK * CHANNELS..][..CHANNELS].iter().enumerate();
+            rows.map(move |(channel, row)| (joint, channel, row, slot % BLOCK))
+        })
+    }
+
+    /// The frames as the runtime reads them.
+    pub fn decode(&self, slots: &Slots) -> Vec<Vec<Channels>> {
+        let mut centres = vec![[0.0; CHANNELS]; slots.joints().count()];
+        self.lanes(slots).for_each(|(joint, channel, row, lane)| centres[joint][channel] = row.centres.0[lane].into());
+        let mut frames = vec![centres; self.frames];
+        for (joint, channel, row, lane) in self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
+            for (frame, bytes) in frames.iter_mut().zip(self.keys.chunks_exact(self.frame_bytes)) {
+                let at = row.place(lane);
+                let key = if row.bits == 8 {
+                    (bytes[at] as i8).into()
+                } else {
+                    i16::from_le_bytes([bytes[at], bytes[at + 1]])
+                };
+                frame[joint][channel] = (row.centres.0[lane] + f32::from(key) * row.steps.0[lane]).into();
+            }
+        }
+        frames
+    }
+
+    /// Its size in a bank that already has `neutral`, without a timeline.
+    pub fn bytes(&self, neutral: &Self) -> usize {
+        let own = self.rows.iter().zip(&neutral.rows).filter(|(row, neutral)| row != neutral);
+        let ranges: usize = own.map(|(row, _)| if row.bits == 0 { 1 } else { 2 }).sum();
+        self.keys.len() + self.rows.len() * size_of::<Row>() + ranges * size_of::<RowValues>()
+    }
+}
+
+/// Gives each moving row the first offset at which its moving lanes find free bytes, and returns the size of a frame.
+/// Still lanes ignore their keys, so other rows can lie in the gaps.
+fn interleave(rows: &mut [PackedRow]) -> usize {
+    let mut moving: Vec<&mut PackedRow> = rows.iter_mut().filter(|row| row.bits != 0).collect();
+    moving.sort_by_key(|row| std::cmp::Reverse((row.bits, row.moving_lanes().count())));
+    let mut taken: Vec<bool> = Vec::new();
+    let mut first_free = 0;
+    for row in moving {
+        let (width, first) = (row.width(), row.moving_lanes().next().unwrap_or(0));
+        let bytes: Vec<usize> =
+            row.moving_lanes().flat_map(|lane| (0..width).map(move |byte| (lane - first) * width + byte)).collect();
+        // Gaps far behind have turned away many rows already.
+        let mut start = first_free.max(taken.len().saturating_sub(512)).next_multiple_of(width);
+        while bytes.iter().any(|byte| taken.get(start + byte) == Some(&true)) {
+            start += width;
+        }
+        for byte in bytes {
+            taken.resize(taken.len().max(start + byte + 1), false);
+            taken[start + byte] = true;
+        }
+        row.offset = start as i16 - (first * width) as i16;
+        first_free += taken[first_free..].iter().take_while(|&&taken| taken).count();
+    }
+    // An even size keeps 16-bit keys aligned in every frame.
+    taken.len().next_multiple_of(2)
+}

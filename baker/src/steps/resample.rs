@@ -1,0 +1,109 @@
+//! Chooses the frames between which a lerp follows the source's curves.
+
+use super::key_times::Moment;
+use super::measure::{Gauge, Probe};
+use super::motion::{Channels, align};
+
+/// The most frames times joints in one clip.
+pub const MAX_KEYS: usize = 8_000_000;
+/// How often the gap between two of the source's keys may be halved.
+const MAX_HALVINGS: u32 = 12;
+/// The share of the bound that interpolation may use before a frame is added.
+const SPLIT_SHARE: f64 = 0.5;
+/// Below this share of the bound, a gap is straight enough for its ends to speak for it. The error of a lerp grows with
+/// the cube of the turn, so it stays negligible when two such gaps are merged, and more gaps have probes between them.
+const NEGLIGIBLE_SHARE: f64 = 0.003;
+
+/// A moment that could be a frame.
+pub struct Knot {
+    pub moment: Moment,
+    pub keys: Vec<Channels>,
+    /// Whether it is one of the source's keys.
+    pub original: bool,
+    /// Its own probe.
+    pub probe: usize,
+}
+
+/// Knots that are enough to follow a clip, and probes on and between them.
+pub struct Samples {
+    pub knots: Vec<Knot>,
+    pub probes: Vec<Probe>,
+}
+
+impl Samples {
+    /// Starts from the source's keys, and halves each gap that a lerp does not follow.
+    pub fn new(gauge: &mut Gauge, moments: &[Moment], bound: f64) -> Self {
+        let motion = gauge.motion;
+        let mut samples = Self { knots: Vec::new(), probes: Vec::new() };
+        let mut spare = (MAX_KEYS / motion.rig.joints.len()).saturating_sub(moments.len());
+        // Nothing is gained by following the source more closely than an `f32` can.
+        let bound = bound.max(4e-6 * motion.rig.size);
+        let mut waiting: Vec<(Moment, bool, u32)> = moments.iter().rev().map(|&moment| (moment, true, 0)).collect();
+        while let Some((moment, original, halvings)) = waiting.pop() {
+            let local = motion.sample(moment.time);
+            let last = samples.knots.last();
+            let keys = motion.keys(&local, last.map_or(&motion.neutral, |last| &last.keys));
+            if let Some(last) = last.filter(|last| moment.phase - last.moment.phase >= 8) {
+                let probes = [0.25, 0.5, 0.75].map(|alpha| {
+                    let inner = last.moment.towards(moment, alpha);
+                    let probe = gauge.probe(inner.phase, &motion.sample(inner.time));
+                    (gauge.error(&probe, &last.keys, &keys, alpha), probe)
+                });
+                let error = probes.iter().fold(0.0, |worst, (error, _)| error.max(worst));
+                if error > SPLIT_SHARE * bound && halvings < MAX_HALVINGS && spare > 0 {
+                    let middle = last.moment.towards(moment, 0.5);
+                    waiting.extend([(moment, original, halvings + 1), (middle, false, halvings + 1)]);
+                    spare -= 1;
+                    continue;
+                }
+                if error > NEGLIGIBLE_SHARE * bound {
+                    samples.probes.extend(probes.map(|(_, probe)| probe));
+                }
+            }
+            // At the phase of a jump the runtime is already past it.
+            let before_jump = waiting.last().is_some_and(|(next, ..)| next.phase == moment.phase);
+            samples.knots.push(Knot { moment, keys, original, probe: samples.probes.len() });
+            samples.probes.push(gauge.probe(moment.phase.saturating_sub(before_jump.into()), &local));
+        }
+        samples
+    }
+
+    /// Few of the knots, between which a lerp stays within `limit`.
+    pub fn thin(&self, gauge: &mut Gauge, limit: f64) -> Vec<usize> {
+        let last = self.knots.len() - 1;
+        let mut kept = vec![0];
+        let mut from = 0;
+        while from < last {
+            // Doubling and then halving keeps a long straight stretch from costing the square of its length.
+            let (mut good, mut bad) = (from + 1, last + 1);
+            while bad - good > 1 {
+                let to = if bad > last { (2 * good - from).min(last) } else { good.midpoint(bad) };
+                *(if self.follows(gauge, from, to, limit) { &mut good } else { &mut bad }) = to;
+            }
+            kept.push(good);
+            from = good;
+        }
+        kept
+    }
+
+    fn follows(&self, gauge: &mut Gauge, from: usize, to: usize, limit: f64) -> bool {
+        let frames = self.frames(&[from, to]);
+        let (from, to) = (&self.knots[from], &self.knots[to]);
+        let gap = f64::from(to.moment.phase - from.moment.phase).max(1.0);
+        self.probes[from.probe + 1..to.probe].iter().all(|probe| {
+            let alpha = f64::from(probe.phase.saturating_sub(from.moment.phase)) / gap;
+            gauge.error(probe, &frames[0], &frames[1], alpha) <= limit
+        })
+    }
+
+    /// The keys of some knots, with neighbouring rotations in one hemisphere.
+    pub fn frames(&self, knots: &[usize]) -> Vec<Vec<Channels>> {
+        let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(knots.len());
+        for &knot in knots {
+            let mut keys = self.knots[knot].keys.clone();
+            keys.iter_mut().zip(frames.last().into_iter().flatten()).for_each(|(key, last)| align(key, last));
+            frames.push(keys);
+        }
+        frames
+    }
+}

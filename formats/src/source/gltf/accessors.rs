@@ -1,0 +1,194 @@
+//! Reads buffers and accessors, checking every range.
+
+use super::document::Document;
+use super::{Read, element, fault};
+use crate::source::scene::Siblings;
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use gltf::json::accessor::{ComponentType, Type};
+use gltf::json::validation::Checked;
+use gltf::json::{Accessor, Index, buffer::View};
+use std::borrow::Cow;
+
+/// Accessors can be used many times over, and sparse ones need no bytes. So a file may unpack to this many numbers,
+/// and [`NUMBERS_PER_BYTE`] more for each of its bytes and its buffers'.
+const FREE_NUMBERS: usize = 1 << 24;
+const NUMBERS_PER_BYTE: usize = 8;
+
+pub struct Accessors<'a> {
+    document: &'a Document,
+    chunk: Option<&'a [u8]>,
+    siblings: Siblings<'a>,
+    /// Loaded when first needed, since some hold only images.
+    buffers: Vec<Option<Cow<'a, [u8]>>>,
+    allowance: usize,
+}
+
+/// Evenly spaced elements in a buffer view.
+struct Strip {
+    view: Index<View>,
+    offset: u64,
+    count: u64,
+    width: usize,
+    component: ComponentType,
+    normalised: bool,
+}
+
+impl<'a> Accessors<'a> {
+    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, siblings: Siblings<'a>, file_size: usize) -> Self {
+        let allowance = file_size.saturating_mul(NUMBERS_PER_BYTE).saturating_add(FREE_NUMBERS);
+        Self { document, chunk, siblings, buffers: vec![None; document.buffers.len()], allowance }
+    }
+
+    /// Counts `numbers` against what the file may unpack to.
+    pub fn spend(&mut self, numbers: u64, part: &str) -> Read<()> {
+        let left = usize::try_from(numbers).ok().and_then(|numbers| self.allowance.checked_sub(numbers));
+        let message = || format!("with its {numbers} numbers, the file would unpack to far more than it holds");
+        self.allowance = left.ok_or_else(|| fault(part, message()))?;
+        Ok(())
+    }
+
+    /// The type of an accessor's elements, if that is one that the format has.
+    pub fn kind(&self, index: Index<Accessor>) -> Option<Type> {
+        match self.document.accessors.get(index.value())?.type_ {
+            Checked::Valid(kind) => Some(kind),
+            Checked::Invalid => None,
+        }
+    }
+
+    /// The elements of an accessor that `user` needs to have `N` finite numbers each.
+    pub fn read<const N: usize>(&mut self, index: Index<Accessor>, user: &str) -> Read<Vec<[f64; N]>> {
+        let accessor = element(&self.document.accessors, "accessors", index.value(), user)?;
+        let part = format!("accessors[{index}], used by {user}");
+        let (kind, name) = match N {
+            1 => (Type::Scalar, "SCALAR"),
+            2 => (Type::Vec2, "VEC2"),
+            3 => (Type::Vec3, "VEC3"),
+            4 => (Type::Vec4, "VEC4"),
+            _ => (Type::Mat4, "MAT4"),
+        };
+        if self.kind(index) != Some(kind) {
+            return Err(fault(part, format!("its type must be {name}")));
+        }
+        let Checked::Valid(component) = accessor.component_type else {
+            return Err(fault(part, "its componentType is not one that glTF has"));
+        };
+        let strip = |view, offset, count| Strip {
+            view,
+            offset,
+            count,
+            width: N,
+            component: component.0,
+            normalised: accessor.normalized,
+        };
+        let mut numbers = match accessor.buffer_view {
+            Some(view) => {
+                self.numbers(strip(view, accessor.byte_offset.map_or(0, |at| at.0), accessor.count.0), &part)?
+            }
+            None => {
+                self.spend(accessor.count.0.saturating_mul(N as u64), &part)?;
+                vec![0.0; accessor.count.0 as usize * N]
+            }
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let Checked::Valid(index_type) = sparse.indices.component_type else {
+                return Err(fault(part, "the componentType of its sparse indices is not one that glTF has"));
+            };
+            let indices = strip(sparse.indices.buffer_view, sparse.indices.byte_offset.0, sparse.count.0);
+            let indices =
+                self.numbers(Strip { width: 1, component: index_type.0, normalised: false, ..indices }, &part)?;
+            let values =
+                self.numbers(strip(sparse.values.buffer_view, sparse.values.byte_offset.0, sparse.count.0), &part)?;
+            for (&at, value) in indices.iter().zip(values.chunks_exact(N)) {
+                let place = numbers.chunks_exact_mut(N).nth(at as usize).filter(|_| at >= 0.0);
+                place
+                    .ok_or_else(|| fault(&part, format!("its sparse index {at} is out of range")))?
+                    .copy_from_slice(value);
+            }
+        }
+        if let Some(at) = numbers.iter().position(|number| !number.is_finite()) {
+            return Err(fault(part, format!("element {} is {}, and must be a finite number", at / N, numbers[at])));
+        }
+        Ok(numbers.as_chunks().0.to_vec())
+    }
+
+    fn numbers(&mut self, strip: Strip, part: &str) -> Read<Vec<f64>> {
+        let view = element(&self.document.buffer_views, "bufferViews", strip.view.value(), part)?;
+        let size = strip.component.size();
+        let stride =
+            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0).unwrap_or(size * strip.width);
+        let view_part = format!("bufferViews[{}]", strip.view);
+        if stride < size * strip.width {
+            return Err(fault(part, format!("its elements are wider than the byteStride of {view_part}")));
+        }
+        let (start, length) = (view.byte_offset.map_or(0, |at| at.0), view.byte_length.0);
+        let available = self.buffer(view.buffer.value(), &view_part)?.len();
+        if start.saturating_add(length) > available as u64 {
+            return Err(fault(view_part, format!("it runs past the end of its buffer, which has {available} bytes")));
+        }
+        let Some(last) = strip.count.checked_sub(1) else { return Ok(Vec::new()) };
+        if last.saturating_mul(stride as u64).saturating_add(strip.offset).saturating_add((size * strip.width) as u64)
+            > length
+        {
+            return Err(fault(part, format!("its {} elements run past the end of {view_part}", strip.count)));
+        }
+        self.spend(strip.count * strip.width as u64, part)?;
+        let bytes = &self.buffer(view.buffer.value(), &view_part)?[(start + strip.offset) as usize..];
+        let places = (0..=last as usize).flat_map(|at| (0..strip.width).map(move |number| at * stride + number * size));
+        Ok(places.map(|at| number(&bytes[at..], strip.component, strip.normalised)).collect())
+    }
+
+    fn buffer(&mut self, index: usize, user: &str) -> Read<&[u8]> {
+        let buffer = element(&self.document.buffers, "buffers", index, user)?;
+        let bytes = match self.buffers[index].take() {
+            Some(bytes) => bytes,
+            None => {
+                let part = format!("buffers[{index}]");
+                match (&buffer.uri, self.chunk) {
+                    (Some(uri), _) => {
+                        let bytes = load(uri, self.siblings).map_err(|message| fault(part, message))?;
+                        self.allowance = self.allowance.saturating_add(bytes.len().saturating_mul(NUMBERS_PER_BYTE));
+                        Cow::Owned(bytes)
+                    }
+                    (None, Some(chunk)) if index == 0 => Cow::Borrowed(chunk),
+                    (None, _) => return Err(fault(part, "it has no `uri`, and is not the binary chunk of a .glb")),
+                }
+            }
+        };
+        Ok(self.buffers[index].insert(bytes))
+    }
+}
+
+fn number(bytes: &[u8], component: ComponentType, normalised: bool) -> f64 {
+    let word = || [bytes[0], bytes[1], bytes[2], bytes[3]];
+    let (value, one): (f64, f64) = match component {
+        ComponentType::I8 => ((bytes[0] as i8).into(), i8::MAX.into()),
+        ComponentType::U8 => (bytes[0].into(), u8::MAX.into()),
+        ComponentType::I16 => (i16::from_le_bytes([bytes[0], bytes[1]]).into(), i16::MAX.into()),
+        ComponentType::U16 => (u16::from_le_bytes([bytes[0], bytes[1]]).into(), u16::MAX.into()),
+        ComponentType::U32 => (u32::from_le_bytes(word()).into(), u32::MAX.into()),
+        ComponentType::F32 => return f32::from_le_bytes(word()).into(),
+    };
+    if normalised { (value / one).max(-1.0) } else { value }
+}
+
+fn load(uri: &str, siblings: Siblings) -> Result<Vec<u8>, String> {
+    if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        let (kind, data) = uri.split_once(',').ok_or("its data URI has no comma")?;
+        let mut data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+        if !kind.to_ascii_lowercase().ends_with(";base64") {
+            return Ok(data);
+        }
+        data.retain(|byte| !byte.is_ascii_whitespace());
+        let lenient = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+        let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(data);
+        return decoded.map_err(|error| format!("its data URI is not valid base64: {error}"));
+    }
+    if uri.contains("://") {
+        return Err(format!("`{uri}` is not a file beside this one; put the buffer there and give its relative path"));
+    }
+    // Some exporters write a name with a per cent sign in it as it is.
+    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    let loaded = siblings(&path).or_else(|error| if path == uri { Err(error) } else { siblings(uri).or(Err(error)) });
+    loaded.map_err(|error| format!("`{path}` cannot be loaded: {}", error.message))
+}

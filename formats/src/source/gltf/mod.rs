@@ -1,0 +1,56 @@
+//! Reads glTF 2.0, as `.gltf` or `.glb`, into the neutral model.
+//!
+//! The `gltf` crate parses the container and the JSON. Its validation and its accessor readers panic on some malformed
+//! files, so every index and range is checked here instead.
+
+mod accessors;
+mod document;
+mod meshes;
+mod nodes;
+mod takes;
+
+use super::scene::{Scene, Siblings};
+use super::{Place, SourceError};
+use accessors::Accessors;
+use document::Document;
+
+/// A fault in a part of the file, such as `nodes[3]`.
+struct Fault {
+    part: String,
+    message: String,
+}
+
+type Read<T> = Result<T, Fault>;
+
+fn fault(part: impl Into<String>, message: impl Into<String>) -> Fault {
+    Fault { part: part.into(), message: message.into() }
+}
+
+/// The element of a top-level `list`, called `what`, that `part` refers to.
+fn element<'a, T>(list: &'a [T], what: &str, index: usize, part: &str) -> Read<&'a T> {
+    list.get(index)
+        .ok_or_else(|| fault(part, format!("it refers to {what}[{index}], and there are only {}", list.len())))
+}
+
+/// A name as written, or `#` and the index where there is none.
+fn name_or_index(name: Option<&String>, index: usize) -> String {
+    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("#{index}"))
+}
+
+pub(super) fn read(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Scene, SourceError> {
+    let (document, chunk) = Document::parse(file, bytes)?;
+    let in_file = |Fault { part, message }| SourceError::new(file, Place::Part(part), message);
+    let mut scene = Scene { file: file.into(), ..Scene::default() };
+    let mut notes = Vec::new();
+    let mut fill = || {
+        let mut accessors = Accessors::new(&document, chunk.as_deref(), siblings, bytes.len());
+        nodes::read_nodes(&document, &mut scene, &mut notes)?;
+        nodes::read_skins(&document, &mut accessors, &mut scene)?;
+        takes::read_takes(&document, &mut accessors, &mut scene, &mut notes)?;
+        nodes::list_joints(&mut scene)?;
+        meshes::read_meshes(&document, &mut accessors, &mut scene, &mut notes)
+    };
+    fill().map_err(in_file)?;
+    scene.warnings = notes.into_iter().map(in_file).collect();
+    Ok(scene)
+}

@@ -1,0 +1,39 @@
+//! Picks the reader for a model file.
+
+use super::scene::Scene;
+use super::{Files, Place, SourceError, gltf};
+
+/// The endings of the files that [`Scene::read`] takes, in lower case.
+pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf"];
+
+/// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
+pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
+}
+
+/// Whether a path ends like a file that [`Scene::read`] takes.
+pub fn is_model_file(path: &str) -> bool {
+    MODEL_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+impl Scene {
+    /// Reads the model file at `path`, and whatever it refers to among `files`.
+    pub fn read(files: &Files, path: &str) -> Result<Self, SourceError> {
+        let siblings = |reference: &str| files.read(&Files::beside(path, reference));
+        Self::from_bytes(&files.display(path), &files.read(path)?, &siblings)
+    }
+
+    /// Reads a model file of any format. `file` is its name in messages, and its ending tells the format.
+    pub fn from_bytes(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Self, SourceError> {
+        match extension(file).as_str() {
+            "glb" | "gltf" => gltf::read(file, bytes, siblings),
+            _ => {
+                let message =
+                    format!("it is not a model file of a kind that is read (.{})", MODEL_EXTENSIONS.join(", ."));
+                Err(SourceError::new(file, Place::File, message))
+            }
+        }
+    }
+}
