@@ -4,5 +4,8 @@
 //! here are not.
 
 pub mod bank;
+mod nearest;
 #[cfg(feature = "source")]
 pub mod source;
+
+pub use nearest::nearest_name;
