@@ -3,11 +3,12 @@
 use crate::Baker;
 use crate::builder::{Builder, Naming};
 use crate::problem::setting_fault;
+use crate::units::{self, Roster};
 use rayon::prelude::*;
-use std::{path::PathBuf, sync::Arc};
+use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 use throng_formats::source::Files;
 use throng_formats::source::scene::{MODEL_EXTENSIONS, Scene, is_model_file};
-use throng_formats::source::{Place, SourceError};
+use throng_formats::source::{Place, SourceError, zero_ad};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -19,27 +20,36 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     if baker.inputs.is_empty() {
         return Err(setting_fault("there is nothing to bake; give a model file, a folder or a mod"));
     }
-    for input in &baker.inputs {
-        match input {
-            Input::Memory(files) => add_folder(builder, files)?,
-            Input::Path(path) if path.is_dir() || path.extension().is_some_and(|e| e.eq_ignore_ascii_case("zip")) => {
-                add_folder(builder, &Files::open(path)?)?;
-            }
-            Input::Path(path) => {
-                let (files, name) = Files::around(path)?;
-                add_models(builder, &files, &[name])?;
-            }
+    let opened = baker.inputs.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+    let is_mod = |(files, model): &&Opened| model.is_none() && zero_ad::is_mod(files);
+    let mods: Vec<_> = opened.iter().filter(is_mod).map(|(files, _)| &**files).collect();
+    let mut rosters = Roster::share_out(&mods, &baker.units)?.into_iter();
+    for input @ (files, model) in &opened {
+        match (model, is_mod(&input).then(|| rosters.next()).flatten()) {
+            (Some(model), _) => add_models(builder, files, std::slice::from_ref(model))?,
+            (None, Some(roster)) => units::add_mod(builder, files, roster, baker.space)?,
+            (None, None) => add_folder(builder, files)?,
         }
     }
-    match baker.units.first() {
-        Some(unit) if builder.tables.units.is_empty() => {
-            Err(setting_fault(format!("unit `{unit}` was asked for, but no input is a 0 A.D. mod")))
+    Ok(())
+}
+
+/// An input's files and, if it is a single model file, that file's path among them.
+type Opened = (Arc<Files>, Option<String>);
+
+fn open(input: &Input) -> Result<Opened, SourceError> {
+    // 0 A.D. hands out its mods as zips that end in `.pyromod`.
+    let is_zip = |extension: &OsStr| ["zip", "pyromod"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
+    match input {
+        Input::Memory(files) => Ok((files.clone(), None)),
+        Input::Path(path) if path.is_dir() || path.extension().is_some_and(is_zip) => {
+            Ok((Files::open(path)?.into(), None))
         }
-        _ => Ok(()),
+        Input::Path(path) => Files::around(path).map(|(files, model)| (files.into(), Some(model))),
     }
 }
 
-/// Every input that holds several files comes through here: a folder, a zip or files in memory.
+/// A folder, a zip or files in memory that are not a mod.
 fn add_folder(builder: &mut Builder, files: &Files) -> Result<(), SourceError> {
     let mut paths = files.list("")?;
     paths.retain(|path| is_model_file(path));

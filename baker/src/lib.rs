@@ -23,6 +23,7 @@ mod inputs;
 mod problem;
 mod settings;
 mod steps;
+mod units;
 
 pub use baked::{Baked, ClipReport};
 pub use baker::{Baker, Geometry, Progress, Space};

@@ -2,7 +2,7 @@
 
 mod clips;
 mod meshes;
-mod shared;
+pub mod shared;
 
 use crate::baker::{Baker, Progress, Space};
 use crate::problem::setting_fault;

@@ -54,9 +54,14 @@ impl Template {
         Ok(files.find(&format!("{TEMPLATES}/{stem}.xml"))?.and_then(|path| name_of(&path)))
     }
 
+    /// A template's file, as its user would name it.
+    pub fn file(files: &Files, name: &str) -> String {
+        files.display(&format!("{TEMPLATES}/{name}.xml"))
+    }
+
     /// Reads a template by a name such as `units/athen/infantry_spearman_b`.
     pub fn read(files: &Files, name: &str) -> Result<Self, SourceError> {
-        let origin = Origin { file: files.display(&format!("{TEMPLATES}/{name}.xml")).into(), line: 1 };
+        let origin = Origin { file: Self::file(files, name).into(), line: 1 };
         let top = Node::load(files, &Reference { name: name.into(), origin })?;
         let Some(entity) = top.at("Entity") else { return Ok(Self::default()) };
 

@@ -64,7 +64,7 @@ pub struct Animation {
     pub frequency: u32,
     /// In per cent; at least 1.
     pub speed: u32,
-    /// Load, event and sound, then the notes in file order. With no `sound`, the sound is at the event.
+    /// Load, event and sound, then the notes in file order.
     pub markers: Vec<Marker>,
 }
 
@@ -142,15 +142,10 @@ fn animation(element: Element, warnings: &mut Vec<SourceError>) -> Result<Animat
         let message = format!("{name} is ignored; an <animation> may have {}", KNOWN.join(", "));
         warnings.push(element.attribute_error(name, message));
     }
-    let [load, event, sound] = ["load", "event", "sound"].map(|name| phase(element, name, warnings));
-    let (load, event, sound) = (load?, event?, sound?);
-    let own = [
-        (load, bank::Marker::LOAD, "load"),
-        (event, bank::Marker::EVENT, "event"),
-        (sound.or(event), bank::Marker::SOUND, "sound"),
-    ];
-    let mut markers: Vec<_> =
-        own.iter().filter_map(|&(phase, kind, name)| Some(Marker { phase: phase?, kind, name: name.into() })).collect();
+    let mut markers = Vec::new();
+    for (kind, name) in [(bank::Marker::LOAD, "load"), (bank::Marker::EVENT, "event"), (bank::Marker::SOUND, "sound")] {
+        markers.extend(phase(element, name, warnings)?.map(|phase| Marker { phase, kind, name: name.into() }));
+    }
     for note in element.children_named("marker") {
         let name = trimmed(note, "name");
         let phase = phase(note, "at", warnings)?.filter(|_| !name.is_empty());

@@ -1,0 +1,109 @@
+//! From a 0 A.D. mod to units: templates lead to actors, and actors to further actors, meshes and clips.
+
+mod art;
+mod cast;
+mod family;
+mod hierarchy;
+mod roster;
+mod scenes;
+mod tables;
+mod whole_file;
+
+pub(crate) use roster::Roster;
+
+use crate::Space;
+use crate::builder::Builder;
+use art::{Art, Role};
+use cast::{Cast, Checked};
+use throng_formats::source::zero_ad::{Reference, Template};
+use throng_formats::source::{Files, Place, SourceError};
+
+/// A template and its name.
+type Unit = (String, Template);
+
+/// Bakes the units of `roster`, with all that they can show.
+pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, space: Space) -> Result<(), SourceError> {
+    let mut failures = Failures { fatal: matches!(roster, Roster::Named(_)), all: Vec::new() };
+    let mut units = Vec::new();
+    for (name, template) in roster.read(files)? {
+        units.extend(failures.note(&name, template)?.map(|template| (name, template)));
+    }
+
+    let cast = Cast::read(files, all_actors(&units));
+    let mut checked = Checked::new();
+    let units = failures.sift(units, |(name, template)| {
+        if template.actors.is_empty() {
+            let message = "it has no actor, so there is nothing to show; name one in VisualActor/Actor";
+            return Err(SourceError::new(Template::file(files, name), Place::File, message));
+        }
+        let roots = template.actors.iter().map(|root| Ok(cast.find(root)?.0)).collect::<Result<Vec<_>, _>>()?;
+        let mut reached = roots.into_iter().chain(cast.reach(actors(template))?.into_keys());
+        reached.try_for_each(|path| cast.check(path, &mut Vec::new(), &mut checked).map(drop))
+    })?;
+
+    let mut art = Art::read(files, cast.reach(all_actors(&units))?.into_values());
+    let units = failures.sift(units, |(_, template)| {
+        template.actors.iter().try_for_each(|root| {
+            // One mesh that can be read is enough, since the variants with the others may never be chosen.
+            let meshes = cast.find(root)?.1.variants().filter_map(|variant| variant.mesh.as_ref());
+            let found = meshes.map(|mesh| art.find(Role::Mesh, mesh).map(drop));
+            found.reduce(Result::or).unwrap_or(Ok(()))
+        })
+    })?;
+    failures.report(builder, units.is_empty())?;
+
+    let actors = cast.reach(all_actors(&units))?;
+    let placed = scenes::add(builder, files, &mut art, &actors)?;
+    tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
+}
+
+/// The actors that a template names: its own, and its missiles.
+fn actors(template: &Template) -> impl Iterator<Item = &Reference> {
+    template.actors.iter().chain(template.attacks.values().filter_map(|attack| attack.projectile.as_ref()))
+}
+
+fn all_actors(units: &[Unit]) -> impl Iterator<Item = &Reference> {
+    units.iter().flat_map(|(_, template)| actors(template))
+}
+
+/// The units that cannot be baked, and why.
+struct Failures {
+    /// The units were asked for by name, so the first failure ends the bake.
+    fatal: bool,
+    all: Vec<(String, SourceError)>,
+}
+
+impl Failures {
+    fn note<T>(&mut self, unit: &str, outcome: Result<T, SourceError>) -> Result<Option<T>, SourceError> {
+        match outcome {
+            Err(cause) if !self.fatal => {
+                self.all.push((unit.into(), cause));
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// The units that pass `check`.
+    fn sift(
+        &mut self,
+        units: Vec<Unit>,
+        mut check: impl FnMut(&Unit) -> Result<(), SourceError>,
+    ) -> Result<Vec<Unit>, SourceError> {
+        let mut passed = Vec::new();
+        for unit in units {
+            passed.extend(self.note(&unit.0, check(&unit))?.map(|()| unit));
+        }
+        Ok(passed)
+    }
+
+    fn report(self, builder: &mut Builder, nothing_left: bool) -> Result<(), SourceError> {
+        for (unit, cause) in self.all {
+            if nothing_left {
+                return Err(cause);
+            }
+            builder.warn(SourceError { message: format!("{unit} is left out: {}", cause.message), ..cause });
+        }
+        Ok(())
+    }
+}

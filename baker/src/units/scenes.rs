@@ -1,0 +1,139 @@
+//! Groups a mod's art into scenes, one for each rig, and adds them to the bank.
+
+use super::art::{Art, ArtFile, Content, Item, Role, references};
+use super::family::Family;
+use super::whole_file;
+use crate::builder::{Builder, Naming};
+use std::collections::{BTreeMap, BTreeSet};
+use throng_formats::bank::Run;
+use throng_formats::source::scene::Scene;
+use throng_formats::source::zero_ad::{Actor, Skeleton};
+use throng_formats::source::{Files, SourceError};
+
+/// Where in the bank each mesh and clip went.
+#[derive(Default)]
+pub(super) struct Placed(BTreeMap<(Role, usize, usize), u32>);
+
+impl Placed {
+    /// Into the bank's meshes or clips.
+    pub(super) fn index(&self, role: Role, item: Item) -> u32 {
+        self.0[&(role, item.file, item.part)]
+    }
+}
+
+/// Takes the files out of `art`, and frees each as soon as it is baked.
+pub(super) fn add(
+    builder: &mut Builder,
+    files: &Files,
+    art: &mut Art,
+    actors: &BTreeMap<&str, &Actor>,
+) -> Result<Placed, SourceError> {
+    let (mut leaders, mut used) = (Leaders((0..art.files.len()).collect()), BTreeSet::new());
+    for actor in actors.values() {
+        let items = references(actor).filter_map(|(role, to)| Some((role, art.find(role, to).ok()?)));
+        let items: BTreeSet<_> = items.map(|(role, item)| (item.file, role, item.part)).collect();
+        leaders.join_fitting(items.iter().map(|&(file, ..)| (file, &art.files[file].content)));
+        used.extend(items);
+    }
+
+    let (mut families, mut models) = (BTreeMap::<_, Members>::new(), Vec::new());
+    for (index, file) in std::mem::take(&mut art.files).into_iter().enumerate() {
+        if used.range((index, Role::Mesh, 0)..(index + 1, Role::Mesh, 0)).next().is_none() {
+            continue;
+        }
+        let ArtFile { path, name, content, warnings } = file;
+        warnings.into_iter().for_each(|warning| builder.warn(warning));
+        match content {
+            Content::Model(scene) => {
+                builder.expect_clips(scene.takes.len());
+                models.push((index, name, scene));
+            }
+            Content::Mesh(mesh) => {
+                let members = families.entry(leaders.of(index)).or_default();
+                members.meshes.push((index, path));
+                members.family.meshes.push((name, mesh));
+            }
+            Content::Clip(clip) => {
+                builder.expect_clips(1);
+                let members = families.entry(leaders.of(index)).or_default();
+                members.clips.push((index, path));
+                members.family.clips.push((name, clip));
+            }
+        }
+    }
+
+    let (mut placed, mut warnings) = (Placed::default(), Vec::new());
+    let skeletons = if families.is_empty() { Vec::new() } else { Skeleton::read_all(files, &mut warnings)? };
+    warnings.into_iter().for_each(|warning| builder.warn(warning));
+    for Members { family, meshes, clips } in families.into_values() {
+        let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();
+        let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
+        let added = builder.add_scene(family.into_scene(files.display(path), &skeletons), Naming::Family(&name))?;
+        placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
+        placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
+    }
+    for (file, name, scene) in models {
+        let whole = used.contains(&(file, Role::Mesh, scene.meshes.len()));
+        let (meshes, clips) = add_model(builder, scene, &name, whole)?;
+        placed.0.extend((0..).map(|part| (Role::Mesh, file, part)).zip(meshes));
+        placed.0.extend((0..).map(|part| (Role::Clip, file, part)).zip(clips));
+    }
+    Ok(placed)
+}
+
+/// Gives the file's meshes and clips. `whole` asks for one more mesh, made of all the others.
+fn add_model(
+    builder: &mut Builder,
+    mut scene: Scene,
+    name: &str,
+    whole: bool,
+) -> Result<(Vec<u32>, Vec<u32>), SourceError> {
+    if whole {
+        whole_file::append(&mut scene);
+    }
+    let added = builder.add_scene(scene, Naming::File(name))?;
+    if let Some(rig) = builder.tables.rigs.get_mut(added.rig as usize).filter(|_| whole) {
+        // An actor of the rig would otherwise draw everything twice.
+        rig.meshes = Run { start: rig.meshes.indices().end - 1, len: 1 };
+    }
+    Ok((added.meshes, added.clips))
+}
+
+/// A family, and the place and path of each of its files.
+#[derive(Default)]
+struct Members {
+    family: Family,
+    meshes: Vec<(usize, String)>,
+    clips: Vec<(usize, String)>,
+}
+
+/// For each file, an earlier file of its family, or itself if it is the first.
+struct Leaders(Vec<usize>);
+
+impl Leaders {
+    fn of(&mut self, mut file: usize) -> usize {
+        while self.0[file] != file {
+            self.0[file] = self.0[self.0[file]];
+            file = self.0[file];
+        }
+        file
+    }
+
+    /// Joins those of one actor's meshes and clips that could be shown together.
+    fn join_fitting<'a>(&mut self, files: impl Iterator<Item = (usize, &'a Content)>) {
+        let mut by_bones = BTreeMap::<usize, [Vec<usize>; 2]>::new();
+        for (file, content) in files {
+            match content {
+                Content::Mesh(mesh) => by_bones.entry(mesh.bind_pose.len()).or_default()[0].push(file),
+                Content::Clip(clip) => by_bones.entry(clip.bones).or_default()[1].push(file),
+                Content::Model(_) => {}
+            }
+        }
+        for [meshes, clips] in by_bones.values().filter(|kinds| kinds.iter().all(|files| !files.is_empty())) {
+            for &file in meshes.iter().chain(clips) {
+                let (one, other) = (self.of(meshes[0]), self.of(file));
+                self.0[one.max(other)] = one.min(other);
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Writes units and their models into the bank's tables, and warns of what has to be left out of them.
+
+use super::art::{Art, Role};
+use super::{Unit, cast::Cast, scenes::Placed};
+use crate::Space;
+use crate::builder::{Builder, shared::Runs};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use throng_formats::bank::{self, Decal, MISSING, Marker, NONE, Pair, Run};
+use throng_formats::source::zero_ad::{ACTORS, Actor, Animation, Prop, Reference, Template, Variant, name_under};
+use throng_formats::source::{Files, SourceError};
+
+/// Every bank with units has these names, so that a game can ask for a state that no unit has and get `idle`.
+const STATES: &str = "idle walk run death attack_melee attack_ranged attack_capture attack_slaughter heal build \
+    promotion feeding gather_tree gather_grain gather_fruit gather_meat gather_fish gather_rock gather_ore gather_ruins \
+    gather_praise gather_treasure";
+
+/// What has been read and baked of a mod.
+pub(super) struct Sources<'a> {
+    pub files: &'a Files,
+    pub cast: &'a Cast<'a>,
+    pub art: &'a Art,
+    pub placed: &'a Placed,
+    pub space: Space,
+}
+
+struct Writer<'a, 'b> {
+    sources: Sources<'a>,
+    builder: &'a mut Builder<'b>,
+    /// Into the bank's models, by the actor's path.
+    models: BTreeMap<&'a str, u32>,
+    ranks: BTreeMap<&'a str, u32>,
+    shared: Shared,
+}
+
+/// Hundreds of actors include the same variant files.
+#[derive(Default)]
+struct Shared {
+    markers: Runs,
+    animations: Runs,
+    props: Runs,
+    pairs: Runs,
+    decals: Runs,
+    variants: Runs,
+}
+
+impl<'a> Sources<'a> {
+    pub(super) fn write(
+        self,
+        builder: &'a mut Builder,
+        actors: &BTreeMap<&'a str, &'a Actor>,
+        units: &[Unit],
+    ) -> Result<(), SourceError> {
+        for name in STATES.split(' ').chain([""]) {
+            builder.name(name);
+        }
+        let props = actors.values().flat_map(|actor| actor.variants()).flat_map(|variant| &variant.props);
+        let attachpoints: BTreeSet<_> = props.map(|prop| prop.attachpoint.as_str()).collect();
+        let models = actors.keys().copied().zip(builder.tables.models.len() as u32..).collect();
+        let ranks = attachpoints.into_iter().zip(0..).collect();
+        let mut writer = Writer { sources: self, builder, models, ranks, shared: Shared::default() };
+        actors.iter().try_for_each(|(path, actor)| writer.model(path, actor))?;
+        units.iter().try_for_each(|(name, template)| writer.unit(name, template))
+    }
+}
+
+impl Writer<'_, '_> {
+    fn unit(&mut self, name: &str, template: &Template) -> Result<(), SourceError> {
+        let models: Vec<_> = template.actors.iter().map(|root| self.model_index(Some(root), "model")).collect();
+        let attacks = template.attacks.iter().map(|(state, attack)| bank::Attack {
+            state: self.builder.name(state),
+            repeat_us: attack.repeat_us,
+            prepare_us: attack.prepare_us,
+            projectile: self.model_index(attack.projectile.as_ref(), "missile"),
+            launch_height: attack.launch_height,
+        });
+        let attacks: Vec<_> = attacks.collect();
+        let unit = bank::Unit {
+            name: self.builder.claim("unit", name, &Template::file(self.sources.files, name))?,
+            models: Run::append(&mut self.builder.tables.indices, models),
+            walk_speed: template.walk_speed,
+            run_speed: template.run_speed,
+            attacks: Run::append(&mut self.builder.tables.attacks, attacks),
+            sounds: self.pairs(&template.sounds),
+        };
+        self.builder.tables.units.push(unit);
+        Ok(())
+    }
+
+    fn model(&mut self, path: &str, actor: &Actor) -> Result<(), SourceError> {
+        self.sources.cast.warnings(path).iter().for_each(|warning| self.builder.warn(warning.clone()));
+        let meshes: Vec<Vec<u32>> = (actor.groups.iter())
+            .map(|group| group.iter().map(|variant| self.mesh_index(variant.mesh.as_ref())).collect())
+            .collect();
+        let is_read = |mesh: &u32| ![NONE, MISSING].contains(mesh);
+        let all = Vec::from_iter(BTreeSet::from_iter(meshes.iter().flatten().copied().filter(is_read)));
+        let last_with_mesh = meshes.iter().rposition(|group| group.iter().any(is_read));
+
+        let mut groups = Vec::new();
+        for (place, (group, meshes)) in actor.groups.iter().zip(&meshes).enumerate() {
+            let variants = group.iter().zip(meshes).map(|(variant, mesh)| {
+                let is_final = Some(place) == last_with_mesh && is_read(mesh);
+                self.variant(variant, *mesh, if is_final { std::slice::from_ref(mesh) } else { &all })
+            });
+            let variants: Vec<_> = variants.collect();
+            groups.push(self.shared.variants.share(&mut self.builder.tables.variants, &variants));
+        }
+        let model = bank::Model {
+            name: self.builder.claim("model", name_under(ACTORS, path), &self.sources.files.display(path))?,
+            material: self.optional_name(actor.material.as_deref()),
+            groups: Run::append(&mut self.builder.tables.groups, groups),
+        };
+        self.builder.tables.models.push(model);
+        Ok(())
+    }
+
+    /// `shown_with` holds the meshes that a model with this variant can have.
+    fn variant(&mut self, variant: &Variant, mesh: u32, shown_with: &[u32]) -> bank::Variant {
+        let mut props: Vec<_> = variant.props.iter().map(|prop| self.prop(prop, shown_with)).collect();
+        props.sort_by_key(|prop| prop.rank);
+        let mut animations: Vec<_> = variant.animations.iter().collect();
+        animations.sort_by_key(|animation| &animation.name);
+        let animations: Vec<_> = animations.into_iter().map(|entry| self.animation(entry, shown_with)).collect();
+        bank::Variant {
+            name: self.builder.name(&variant.name),
+            frequency: variant.frequency,
+            mesh,
+            decal: variant.decal.map_or(NONE, |decal| self.decal(decal)),
+            particles: self.optional_name(variant.particles.as_deref()),
+            colour: variant.colour.unwrap_or(NONE),
+            textures: self.pairs(&variant.textures),
+            props: self.shared.props.share(&mut self.builder.tables.props, &props),
+            animations: self.shared.animations.share(&mut self.builder.tables.animations, &animations),
+        }
+    }
+
+    fn decal(&mut self, mut decal: Decal) -> u32 {
+        if self.sources.space == Space::Gltf {
+            (decal.offset[1], decal.angle) = (0.0 - decal.offset[1], 0.0 - decal.angle);
+        }
+        self.shared.decals.share(&mut self.builder.tables.decals, &[decal]).start
+    }
+
+    fn prop(&mut self, prop: &Prop, shown_with: &[u32]) -> bank::Prop {
+        let (kind, point_name) = prop.kind_and_point();
+        let (point, model) = (self.builder.name(point_name), self.model_index(prop.actor.as_ref(), "prop"));
+        let tables = self.builder.tables.view();
+        let meshes = || shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
+        if let Some((actor, mesh)) = prop.actor.as_ref().zip(meshes().next())
+            && kind != bank::Prop::PROJECTILE
+            && meshes().all(|mesh| tables.find_point(mesh, point).is_none())
+        {
+            let cause = format!("{} has no prop point {point_name}", tables.name(mesh.name));
+            self.leave_out("prop", actor, actor.origin.error(cause));
+        }
+        bank::Prop {
+            rank: self.ranks[prop.attachpoint.as_str()],
+            point,
+            model,
+            kind,
+            height_limits: prop.height_limits,
+        }
+    }
+
+    fn animation(&mut self, animation: &Animation, shown_with: &[u32]) -> bank::Animation {
+        let clip = animation.clip.as_ref().map_or(NONE, |clip| self.clip_index(clip, shown_with));
+        bank::Animation {
+            state: self.builder.name(&animation.name.to_lowercase()),
+            written: self.builder.name(&animation.name),
+            id: self.optional_name(Some(animation.id.as_str()).filter(|id| !id.is_empty())),
+            clip,
+            frequency: animation.frequency,
+            speed: animation.speed,
+            markers: self.markers(animation, clip),
+        }
+    }
+
+    fn markers(&mut self, animation: &Animation, clip: u32) -> Run {
+        let own = animation.markers.iter().map(|marker| Marker {
+            phase: marker.phase,
+            kind: marker.kind,
+            name: self.builder.name(&marker.name),
+        });
+        let mut markers: Vec<_> = own.collect();
+        let tables = &self.builder.tables;
+        markers.extend(tables.clips.get(clip as usize).map_or(&[][..], |clip| clip.markers.of(&tables.markers)));
+        if markers.iter().all(|marker| marker.kind != Marker::SOUND) {
+            for event in markers.clone().into_iter().filter(|marker| marker.kind == Marker::EVENT) {
+                markers.push(Marker { kind: Marker::SOUND, name: self.builder.name("sound"), ..event });
+            }
+        }
+        let mut seen = HashSet::new();
+        markers.retain(|&marker| seen.insert(marker));
+        markers.sort_by_key(|marker| (marker.phase, marker.kind));
+        self.shared.markers.share(&mut self.builder.tables.markers, &markers)
+    }
+
+    fn clip_index(&mut self, reference: &Reference, shown_with: &[u32]) -> u32 {
+        let Some(clip) = self.art_index(Role::Clip, reference, "animation") else { return NONE };
+        let tables = self.builder.tables.view();
+        let rig = tables.clips[clip as usize].rig;
+        let meshes = || shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
+        if let Some(mesh) = meshes().next().filter(|_| meshes().all(|mesh| tables.rig_of(mesh) != rig)) {
+            let bones = |rig: u32| {
+                let skeleton = tables.rigs.get(rig as usize).map(|rig| &tables.meshes[rig.skeleton as usize]);
+                skeleton.map_or(0, |skeleton| tables.skins[skeleton.skin as usize].joints.len)
+            };
+            let cause = match (bones(rig), bones(tables.rig_of(mesh))) {
+                (own, its) if own != its => format!("it has {own} bones and the mesh has {its}"),
+                _ => "a model file's takes move only the meshes of the same file".into(),
+            };
+            let message =
+                format!("{} does not fit {}, which will stand still: {cause}", reference.name, tables.name(mesh.name));
+            self.builder.warn(reference.origin.error(message));
+        }
+        clip
+    }
+
+    fn mesh_index(&mut self, reference: Option<&Reference>) -> u32 {
+        reference.map_or(NONE, |mesh| self.art_index(Role::Mesh, mesh, "model").unwrap_or(MISSING))
+    }
+
+    fn art_index(&mut self, role: Role, reference: &Reference, what: &str) -> Option<u32> {
+        let item = self.sources.art.find(role, reference).map_err(|cause| self.leave_out(what, reference, cause));
+        Some(self.sources.placed.index(role, item.ok()?))
+    }
+
+    fn model_index(&mut self, reference: Option<&Reference>, what: &str) -> u32 {
+        let Some(reference) = reference else { return NONE };
+        let found = self.sources.cast.find(reference).map_err(|cause| self.leave_out(what, reference, cause));
+        found.map_or(NONE, |(path, _)| self.models[path])
+    }
+
+    /// Warns at the line of the reference, whichever file the cause lies in.
+    fn leave_out(&mut self, what: &str, reference: &Reference, cause: SourceError) {
+        let is_here = cause == reference.origin.error(&cause.message);
+        let cause = if is_here { cause.message } else { cause.to_string() };
+        self.builder.warn(reference.origin.error(format!("the {what} is left out: {cause}")));
+    }
+
+    fn pairs(&mut self, pairs: &BTreeMap<String, String>) -> Run {
+        let pair =
+            |(key, value): (&String, &String)| Pair { key: self.builder.name(key), value: self.builder.name(value) };
+        let pairs: Vec<_> = pairs.iter().map(pair).collect();
+        self.shared.pairs.share(&mut self.builder.tables.pairs, &pairs)
+    }
+
+    fn optional_name(&mut self, text: Option<&str>) -> u32 {
+        text.map_or(NONE, |text| self.builder.name(text))
+    }
+}

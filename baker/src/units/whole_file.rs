@@ -1,0 +1,49 @@
+//! Joins the meshes of a model file, since a model has one mesh and artists often keep a body in several.
+
+use glam::DAffine3;
+use std::collections::{HashMap, HashSet};
+use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose};
+
+/// Appends a mesh that looks and moves like all the others together.
+pub(super) fn append(scene: &mut Scene) {
+    let binding = Binding::Rigid { node: None };
+    let mut whole =
+        Mesh { name: "#whole".into(), binding, vertices: Vec::new(), triangles: Vec::new(), points: Vec::new() };
+    let (rest, mut skin, mut places, mut points) = (scene.pose(None), Skin::default(), HashMap::new(), HashSet::new());
+    // A palette too large for these indices is refused when the rig is built.
+    let mut place = |entry: &SkinJoint| {
+        *places.entry((entry.node, entry.inverse_bind.to_cols_array().map(f64::to_bits))).or_insert_with(|| {
+            skin.joints.push(*entry);
+            (skin.joints.len() - 1) as u16
+        })
+    };
+    for mesh in &scene.meshes {
+        let mut part = mesh.clone();
+        match mesh.binding {
+            Binding::Skinned { skin, .. } => {
+                let palette: Vec<_> = scene.skins[skin].joints.iter().map(&mut place).collect();
+                for vertex in &mut part.vertices {
+                    vertex.joints = vertex.joints.map(|joint| palette.get(usize::from(joint)).copied().unwrap_or(0));
+                }
+            }
+            Binding::Rigid { node } if scene.joints.is_empty() => {
+                part.transform(node.map_or(DAffine3::IDENTITY, |node| rest[node]));
+            }
+            Binding::Rigid { node } => {
+                let joint = place(&SkinJoint { node, inverse_bind: DAffine3::IDENTITY });
+                for vertex in &mut part.vertices {
+                    (vertex.joints, vertex.weights) = ([joint, 0, 0, 0], [1.0, 0.0, 0.0, 0.0]);
+                }
+            }
+        }
+        let first = whole.vertices.len() as u32;
+        whole.triangles.extend(part.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
+        whole.vertices.append(&mut part.vertices);
+        whole.points.extend(mesh.points.iter().filter(|point| points.insert(&point.name)).cloned());
+    }
+    if !skin.joints.is_empty() {
+        whole.binding = Binding::Skinned { skin: scene.skins.len(), still: StillPose::Rest };
+        scene.skins.push(skin);
+    }
+    scene.meshes.push(whole);
+}
