@@ -1,6 +1,70 @@
-//! Crowd animation runtime.
+//! A crowd animation runtime for RTS engines: it plays a baked [`Bank`] on a [`Crowd`] of actors, tells the game when
+//! each blow lands, and writes skinning palettes with SIMD.
+//!
+//! The simulation and the picture are separate. [`Crowd::advance`] runs once a turn, carries out commands and gives
+//! [`Event`]s with exact times. It leaves a [`Span`], which [`Span::plan`] draws at any time of that turn.
+//!
+//! ```no_run
+//! use throng::{Attack, Bank, Crowd, EventKind, Events, Frame, Palettes, Spawn, Transform, Visible, ms};
+//!
+//! # fn main() -> throng::Result<()> {
+//! let bank = Bank::open("army.throng")?;
+//! let (mut crowd, mut events) = (Crowd::new(bank.clone()), Events::new());
+//! let (mut frame, mut palettes) = (Frame::new(), Palettes::new());
+//!
+//! let archer = crowd.spawn(Spawn::from(bank.unit("units/archer")?).seed(7))?;
+//! crowd.unit(archer)?.attack(bank.name("attack_ranged")?, Attack::every(ms(1000)).first_hit_in(ms(600)))?;
+//!
+//! // Once a turn.
+//! crowd.advance(ms(200), &mut events)?;
+//! for event in events.iter().filter(|event| event.kind == EventKind::Event) {
+//!     let arrow = crowd.span().launch_point(event.actor, event.time)?;
+//!     println!("an arrow leaves {:?} at {}", arrow.translation(), event.time);
+//! }
+//!
+//! // Once a frame.
+//! let visible = [Visible::new(archer, Transform::from_translation([10.0, 0.0, 4.0]))];
+//! let plan = crowd.span().plan(crowd.span().start() + ms(16), &visible, &mut frame)?;
+//! let floats = plan.palette_len();
+//! for draw in plan.evaluate(palettes.at_least(floats))? {
+//!     println!("{:?} at {:?} with {} matrices", draw.mesh(), draw.world(), palettes.of(draw).len());
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! # Features
+//! - `mmap` (default): [`Bank::open`] maps the file instead of reading it.
+//! - `rayon` (default): [`Plan::evaluate`] uses the current rayon pool instead of the calling thread alone.
 
-#[allow(dead_code, unused_imports)]
+mod bank;
+mod clock;
+mod crowd;
+mod error;
+mod event;
+mod frame;
 mod kernel;
+mod layer;
+mod model;
+mod plain;
+mod pool;
+mod span;
+mod time;
+mod transform;
+mod unit;
 
+pub use bank::{Bank, ClipId, MeshId, ModelId, Name, RigId, Space, UnitId};
+pub use bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
+pub use clock::Attack;
+pub use crowd::{ActorId, Crowd, Spawn};
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, EventKind, Events};
+pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Frame, Job, Palettes, Plan, Scratch, Visible};
 pub use kernel::Backend;
+pub use layer::Stage;
+pub use plain::{MaskId, PlainCommands, Playback};
+pub use span::{LayerInfo, ModelInfo, Span};
+pub use time::{Time, ms};
+pub use transform::{Bounds, Transform};
+pub use ultraviolet;
+pub use unit::{DEFAULT_FADE, Selection, UnitCommands};

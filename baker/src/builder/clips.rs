@@ -33,6 +33,7 @@ pub struct Keyed {
     /// For each plan.
     pub clips: Vec<u32>,
     pub reach: f64,
+    pub stretch: f64,
 }
 
 /// What every clip of a rig is written against.
@@ -122,7 +123,15 @@ impl Builder<'_> {
             self.warn_of_shortfalls(&setting, plan, &finished.keys, surveyed.bound);
         }
         let reach = bounds::reach(rig, &extremes).max(setting.fixed.reach() * (1.0 + MARGIN));
-        Ok(Keyed { rig: index, slots: setting.slots, rest, binds, clips, reach })
+        Ok(Keyed {
+            rig: index,
+            slots: setting.slots,
+            rest,
+            binds,
+            clips,
+            reach,
+            stretch: bounds::stretch(rig, &extremes),
+        })
     }
 
     /// A clip's record, as far as its plan decides it.

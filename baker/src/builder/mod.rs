@@ -167,8 +167,9 @@ impl<'a> Builder<'a> {
             meshes: Run::append(&mut self.tables.indices, drawn),
             size: rig.size as f32,
             reach: keyed.reach as f32,
+            stretch: keyed.stretch as f32,
         };
-        finite(&scene, &[record.size, record.reach])?;
+        finite(&scene, &[record.size, record.reach, record.stretch])?;
         self.tables.rigs.push(record);
         Ok(Added { rig: index, meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
     }

@@ -112,6 +112,15 @@ pub fn reach(rig: &Rig, extremes: &[Extreme]) -> f64 {
     most * (1.0 + MARGIN)
 }
 
+/// The largest product of scales down any chain.
+pub fn stretch(rig: &Rig, extremes: &[Extreme]) -> f64 {
+    let mut gains: Vec<f64> = Vec::with_capacity(extremes.len());
+    for (joint, extreme) in rig.joints.iter().zip(extremes) {
+        gains.push(joint.parent.map_or(1.0, |parent| gains[parent]) * extreme.scale);
+    }
+    gains.into_iter().fold(0.0, f64::max) * (1.0 + MARGIN)
+}
+
 /// What an additive clip with the extremes `added` can add to the reach of a rig with the extremes `base`.
 pub fn added_reach(rig: &Rig, base: &[Extreme], added: &[Extreme]) -> f64 {
     let sum = |(base, added): (&Extreme, &Extreme)| Extreme {

@@ -106,6 +106,8 @@ pub struct Rig {
     pub size: f32,
     /// How far from the origin a joint or a vertex can get, in any blend of the rig's ordinary clips.
     pub reach: f32,
+    /// The most by which a joint's model-space matrix lengthens anything, in such a blend. Props grow with it.
+    pub stretch: f32,
 }
 
 /// A joint of a rig: one of the source's, or a helper such as an ancestor that is not a joint.

@@ -78,7 +78,7 @@ fn hierarchy(t: &Tables, rig: &Rig) -> Checked {
         }
         ensure(above == joint.parent, "the joints are not in depth-first order")?;
     }
-    finite(&[rig.size, rig.reach])
+    finite(&[rig.size, rig.reach, rig.stretch])
 }
 
 fn rig_links(t: &Tables, place: u32, rig: &Rig) -> Checked {

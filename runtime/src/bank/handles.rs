@@ -1,0 +1,63 @@
+//! Handles: names resolved once, so that no hot call takes a string.
+
+use crate::{Bank, Error, ErrorKind, Result};
+use std::num::NonZeroU32;
+
+/// A few bits of a bank's content hash, which tell its handles from another bank's.
+pub(crate) type Tag = NonZeroU32;
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $handle:ident in $table:ident, $what:literal;)*) => {$(
+        $(#[$doc])*
+        ///
+        /// It is valid for every bank with the same content, and is refused by any other.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $handle {
+            pub(crate) index: u32,
+            tag: Tag,
+        }
+
+        impl $handle {
+            #[inline]
+            pub(crate) fn new(tag: Tag, index: u32) -> Self {
+                Self { index, tag }
+            }
+
+            /// A number below the count of such things in the bank, for a game's own arrays.
+            pub fn index(self) -> usize {
+                self.index as usize
+            }
+
+            /// The index, if the handle is this bank's.
+            #[inline]
+            pub(crate) fn checked(self, bank: &Bank) -> Result<u32> {
+                if self.tag == bank.tag() && self.index() < bank.tables().$table.len() {
+                    Ok(self.index)
+                } else {
+                    Err(Error::new(ErrorKind::ForeignHandle, concat!("the ", $what, " is another bank's; look it up in this one")))
+                }
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// A hierarchy of joints.
+    RigId in rigs, "rig";
+    /// Keys for the joints of one rig.
+    ClipId in clips, "clip";
+    /// Something to draw, skinned or rigid.
+    MeshId in meshes, "mesh";
+    /// An entity template: a model with its speeds, attack times and sounds.
+    UnitId in units, "unit";
+    /// An actor XML file: a body, a prop or a missile, with its variants.
+    ModelId in models, "model";
+    /// The name of a state, variant, marker, joint, prop point or sound group.
+    Name in names, "name";
+}
+
+/// The handle for an index that may be `NONE`.
+#[inline]
+pub(crate) fn optional<H>(tag: Tag, index: u32, new: fn(Tag, u32) -> H) -> Option<H> {
+    (index != throng_formats::bank::NONE).then(|| new(tag, index))
+}

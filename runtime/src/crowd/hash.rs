@@ -1,0 +1,57 @@
+//! The lockstep hash.
+
+use super::Crowd;
+use super::roster::Life;
+use std::hash::{Hash, Hasher};
+use throng_formats::bank::NONE;
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// XXH3 with sizes and discriminants taken as 64 bits, so that 32-bit peers agree.
+#[derive(Default)]
+struct Portable(Xxh3Default);
+
+impl Hasher for Portable {
+    fn finish(&self) -> u64 {
+        self.0.digest()
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.write_u64(number as u64);
+    }
+
+    fn write_isize(&mut self, number: isize) {
+        self.write_i64(number as i64);
+    }
+}
+
+impl Crowd {
+    /// A hash of all that decides later events and queries: the bank, the time, every actor's clocks, fades, models and
+    /// attack, the masks, and the waiting commands.
+    ///
+    /// Peers that run one release of Throng and give the same commands get the same hash, whatever their CPUs and
+    /// however they draw.
+    pub fn lockstep_hash(&self) -> u64 {
+        let mut hasher = Portable::default();
+        (self.bank.content_hash(), self.span.end, self.carry).hash(&mut hasher);
+        hasher.write(bytemuck::cast_slice(&self.span.mask_rows));
+        self.orders.hash(&mut hasher);
+        for (index, slot) in
+            (0..).zip(&self.roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
+        {
+            self.roster.id(index).hash(&mut hasher);
+            if slot.life == Life::Alive {
+                hasher.write(bytemuck::cast_slice(self.span.layers_of(index)));
+                hasher.write(bytemuck::cast_slice(self.span.models_of(index)));
+                hasher.write(bytemuck::bytes_of(&self.swings[index as usize]));
+            }
+            if slot.unit != NONE {
+                self.units.hash(slot.unit, &mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+}

@@ -1,0 +1,92 @@
+//! Commands that have been checked and wait for the turn that carries them out.
+
+use crate::{ActorId, plain, unit};
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BinaryHeap, VecDeque};
+use std::hash::{Hash, Hasher};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    Spawn,
+    Despawn,
+    /// A new time between the hits after the next.
+    Repeat(u32),
+    Plain(plain::Order),
+    Unit(unit::Order),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Timed {
+    time: i64,
+    /// Keeps the orders of one instant in the order in which they were given.
+    number: u64,
+    actor: ActorId,
+    order: Order,
+}
+
+impl Ord for Timed {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.time, self.number).cmp(&(other.time, other.number))
+    }
+}
+
+impl PartialOrd for Timed {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Orders {
+    /// For the crowd's present time. Nearly all orders are, and these need no sorting.
+    immediate: VecDeque<(ActorId, Order)>,
+    timed: BinaryHeap<Reverse<Timed>>,
+    given: u64,
+}
+
+impl Orders {
+    #[inline]
+    pub fn push(&mut self, now: i64, time: i64, actor: ActorId, order: Order) {
+        if time == now {
+            self.immediate.push_back((actor, order));
+        } else {
+            self.given += 1;
+            self.timed.push(Reverse(Timed { time, number: self.given, actor, order }));
+        }
+    }
+
+    /// The next order of a turn from `start` to `end`. One for the very end waits for the next turn, like one that is
+    /// given after this turn is over.
+    #[inline]
+    pub fn pop(&mut self, start: i64, end: i64) -> Option<(i64, ActorId, Order)> {
+        let next = self.timed.peek().map_or(i64::MAX, |Reverse(timed)| timed.time);
+        if next > start
+            && let Some((actor, order)) = self.immediate.pop_front()
+        {
+            return Some((start, actor, order));
+        }
+        if next > start && next >= end {
+            return None;
+        }
+        self.timed.pop().map(|Reverse(timed)| (timed.time, timed.actor, timed.order))
+    }
+
+    pub fn reserve(&mut self, orders: usize) {
+        self.immediate.reserve_exact(orders.saturating_sub(self.immediate.len()));
+    }
+
+    pub fn memory(&self) -> usize {
+        self.immediate.capacity() * size_of::<(ActorId, Order)>() + self.timed.capacity() * size_of::<Timed>()
+    }
+
+    /// Hashes each order apart and adds up the timed ones, since a heap's layout depends on its history.
+    pub fn hash<H: Hasher + Default>(&self, hasher: &mut H) {
+        self.immediate.iter().for_each(|order| order.hash(hasher));
+        let one = |Reverse(timed): &Reverse<Timed>| {
+            let mut hasher = H::default();
+            (timed.time, timed.actor, timed.order).hash(&mut hasher);
+            hasher.finish()
+        };
+        hasher.write_u64(self.timed.iter().map(one).fold(0, u64::wrapping_add));
+    }
+}

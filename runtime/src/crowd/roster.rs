@@ -1,0 +1,128 @@
+//! Actor ids, and which of them are in use.
+
+use crate::pool::{memory_of, reserve_total};
+use crate::{Error, ErrorKind, Result};
+use std::{fmt, num::NonZeroU32};
+
+/// An actor of a crowd. Once the actor is despawned its id is refused, even after another actor has taken its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActorId {
+    pub(crate) index: u32,
+    generation: NonZeroU32,
+}
+
+impl ActorId {
+    /// A small number that no other actor in the span has, for a game's own arrays. Later actors reuse it.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// The id as one number, which is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation.get()) << 32 | u64::from(self.index)
+    }
+
+    /// The id that [`ActorId::to_bits`] made the number from; none if no id gives that number.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        Some(Self { index: bits as u32, generation: NonZeroU32::new((bits >> 32) as u32)? })
+    }
+
+    #[inline]
+    pub(crate) fn generation(self) -> u32 {
+        self.generation.get()
+    }
+
+    #[cold]
+    pub(crate) fn stale(self) -> Error {
+        Error::new(ErrorKind::StaleActor, format_args!("{self} was despawned, or is another crowd's"))
+    }
+}
+
+impl fmt::Display for ActorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "actor {}v{}", self.index, self.generation)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Life {
+    /// No actor has the place.
+    Vacant,
+    /// Its spawn is still to be carried out.
+    Expected,
+    Alive,
+    /// Despawned during the last turn, which can still be drawn.
+    Leaving,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct Slot {
+    generation: NonZeroU32,
+    /// Into the span's kinds.
+    pub kind: u32,
+    /// Into the crowd's units, or `NONE` for a plain actor.
+    pub unit: u32,
+    pub life: Life,
+    /// Whether its id is accepted in commands: from the call that spawns it until its despawn's time.
+    pub takes_commands: bool,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub(super) struct Roster {
+    pub slots: Vec<Slot>,
+    vacant: Vec<u32>,
+    /// How many take commands.
+    pub count: usize,
+}
+
+impl Roster {
+    pub fn enrol(&mut self, kind: u32, unit: u32) -> ActorId {
+        let index = self.vacant.pop().unwrap_or(self.slots.len() as u32);
+        let generation = self.slots.get(index as usize).map_or(NonZeroU32::MIN, |slot| slot.generation);
+        let slot = Slot { generation, kind, unit, life: Life::Expected, takes_commands: true };
+        match self.slots.get_mut(index as usize) {
+            Some(place) => *place = slot,
+            None => self.slots.push(slot),
+        }
+        self.count += 1;
+        ActorId { index, generation }
+    }
+
+    #[inline]
+    pub fn id(&self, index: u32) -> ActorId {
+        ActorId { index, generation: self.slots[index as usize].generation }
+    }
+
+    /// The actor's slot, if it takes commands.
+    #[inline]
+    pub fn get(&self, actor: ActorId) -> Result<&Slot> {
+        let slot =
+            self.slots.get(actor.index()).filter(|slot| slot.generation == actor.generation && slot.takes_commands);
+        slot.ok_or_else(|| actor.stale())
+    }
+
+    /// Refuses the actor's id in commands from now on.
+    pub fn dismiss(&mut self, index: u32) {
+        self.count -= usize::from(std::mem::take(&mut self.slots[index as usize].takes_commands));
+    }
+
+    /// Frees the place, and gives the generation of its next id. A place whose ids have run out is never used again.
+    pub fn vacate(&mut self, index: u32) -> u32 {
+        let slot = &mut self.slots[index as usize];
+        (slot.life, slot.generation) = (Life::Vacant, slot.generation.saturating_add(1));
+        if slot.generation != NonZeroU32::MAX {
+            self.vacant.push(index);
+        }
+        slot.generation.get()
+    }
+
+    pub fn reserve(&mut self, actors: usize) {
+        reserve_total(&mut self.slots, actors);
+        reserve_total(&mut self.vacant, actors);
+    }
+
+    pub fn memory(&self) -> usize {
+        memory_of(&self.slots) + memory_of(&self.vacant)
+    }
+}

@@ -1,0 +1,135 @@
+//! What to spawn, and how.
+
+use super::{Crowd, Order};
+use crate::clock::Swing;
+use crate::model::{Model, lay_out_palettes};
+use crate::span::Kind;
+use crate::time::NEVER;
+use crate::{ActorId, Error, MeshId, ModelId, Name, Result, RigId, Time, UnitId};
+use throng_formats::bank::{MAX_MODELS, NONE};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    Unit(UnitId),
+    Model(ModelId),
+    Rig(RigId),
+    Mesh(MeshId),
+}
+
+/// What [`Crowd::spawn`] makes. Each of these converts into it:
+///
+/// | Handle | Actor | Commands |
+/// |---|---|---|
+/// | [`UnitId`] | a unit, idle | [`Crowd::unit`] |
+/// | [`ModelId`] | a unit with no template, such as a missile | [`Crowd::unit`] |
+/// | [`RigId`] | a plain actor with the meshes of the rig's file, at rest | [`Crowd::plain`] |
+/// | [`MeshId`] | a plain actor with that mesh alone | [`Crowd::plain`] |
+///
+/// The seed, variants and desync concern units only.
+#[derive(Clone, Copy, Debug)]
+pub struct Spawn<'a> {
+    source: Source,
+    pub(crate) seed: Option<u64>,
+    pub(crate) variants: &'a [Name],
+    pub(crate) desync: bool,
+    time: Option<Time>,
+}
+
+macro_rules! spawn_from {
+    ($($source:ident($handle:ty)),*) => {$(
+        impl From<$handle> for Spawn<'_> {
+            fn from(handle: $handle) -> Self {
+                Self { source: Source::$source(handle), seed: None, variants: &[], desync: true, time: None }
+            }
+        }
+    )*};
+}
+
+spawn_from!(Unit(UnitId), Model(ModelId), Rig(RigId), Mesh(MeshId));
+
+impl<'a> Spawn<'a> {
+    /// Draws the unit's variants, clips and desync from a seed. Without one nothing is random: it has the default
+    /// variants and clips, and no desync.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Takes variants of these names, up to 256, wherever a group has one. Only the state and selections come before.
+    #[must_use]
+    pub fn variants(self, variants: &'a [Name]) -> Self {
+        Self { variants, ..self }
+    }
+
+    /// Plays free clips at exactly their speed. Otherwise a seeded unit is up to 5% faster or slower in each state, so
+    /// that a rank does not move as one.
+    #[must_use]
+    pub fn without_desync(self) -> Self {
+        Self { desync: false, ..self }
+    }
+
+    /// Makes the actor appear at a later time. Commands for times before that are dropped.
+    #[must_use]
+    pub fn at(self, time: Time) -> Self {
+        Self { time: Some(time), ..self }
+    }
+}
+
+const MAX_NAMED_VARIANTS: usize = 256;
+
+impl Crowd {
+    /// Adds an actor. It takes commands at once, and can be drawn after the next [`advance`](Self::advance).
+    ///
+    /// # Errors
+    /// If a handle is another bank's, or the time has passed.
+    pub fn spawn<'a>(&mut self, spawn: impl Into<Spawn<'a>>) -> Result<ActorId> {
+        let (spawn, bank) = (spawn.into(), &self.bank);
+        let time = self.order_time(spawn.time)?;
+        if spawn.variants.len() > MAX_NAMED_VARIANTS {
+            return Err(Error::argument(format_args!("a spawn can name {MAX_NAMED_VARIANTS} variants at most")));
+        }
+        spawn.variants.iter().try_for_each(|name| name.checked(bank).map(drop))?;
+        let t = bank.tables();
+        let (unit, template, meshes) = match &spawn.source {
+            Source::Unit(unit) => {
+                let template = unit.checked(bank)?;
+                let models = t.units[template as usize].models.of(t.indices);
+                (self.units.create(t, template, models, &spawn), template, &[][..])
+            }
+            Source::Model(model) => (self.units.create(t, NONE, &[model.checked(bank)?], &spawn), NONE, &[][..]),
+            Source::Rig(rig) => {
+                let rig = &t.rigs[rig.checked(bank)? as usize];
+                let meshes = rig.meshes.of(t.indices);
+                let skinned = meshes.iter().any(|&mesh| t.meshes[mesh as usize].skin != NONE);
+                (NONE, NONE, if skinned { meshes } else { std::slice::from_ref(&rig.skeleton) })
+            }
+            Source::Mesh(mesh) => (NONE, NONE, mesh.checked(bank).map(|_| std::slice::from_ref(&mesh.index))?),
+        };
+        let kind = *self.kinds.entry(spawn.source).or_insert_with(|| {
+            let mut models = plain_models(t, meshes);
+            let rig = models.first().map_or(NONE, |root| root.rig(t));
+            let mut kind =
+                Kind { unit: template, rig, models: Default::default(), lines: lay_out_palettes(t, &mut models) };
+            self.span.models.set(&mut kind.models, &models);
+            self.span.kinds.push(kind);
+            self.span.kinds.len() as u32 - 1
+        });
+        let actor = self.roster.enrol(kind, unit);
+        self.due.resize(self.roster.slots.len(), NEVER);
+        self.swings.resize(self.roster.slots.len(), Swing::NONE);
+        self.orders.push(self.span.end, time, actor, Order::Spawn);
+        Ok(actor)
+    }
+}
+
+/// One model for each mesh. The first skinned mesh is the root; the others share its pose or sit on its joints.
+fn plain_models(t: &throng_formats::bank::Tables, meshes: &[u32]) -> Vec<Model> {
+    let mut models: Vec<Model> = meshes.iter().map(|&mesh| Model::of_mesh(t, mesh)).collect();
+    models.sort_by_key(|model| model.skin == NONE);
+    models.truncate(MAX_MODELS);
+    for model in models.iter_mut().skip(1) {
+        model.parent = 0;
+        model.point = t.meshes[model.mesh as usize].mount;
+    }
+    models
+}

@@ -1,0 +1,229 @@
+//! One turn: commands in order of time, and between them each actor's own due instants.
+//!
+//! Actors do not affect each other, so each is taken through the turn alone and the events are sorted afterwards.
+
+use super::roster::Life;
+use super::{Crowd, Order};
+use crate::bank::{Tag, optional};
+use crate::clock::Swing;
+use crate::event::Cause;
+use crate::layer::Layer;
+use crate::time::NEVER;
+use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time, plain};
+use std::time::Duration;
+use throng_formats::bank::{NONE, Tables};
+
+/// In place of a due time: the actor is in `Crowd::commanded`, and gets one when the instant's commands are done.
+const COMMANDED: i64 = i64::MIN;
+
+/// One actor at one instant: all that a controller may read and change.
+pub(crate) struct Visit<'a> {
+    pub t: &'a Tables<'a>,
+    pub span: &'a mut Span,
+    pub swing: &'a mut Swing,
+    /// Room for the actor's new layers.
+    pub draft: &'a mut Vec<Layer>,
+    pub now: i64,
+    pub cause: Cause,
+    pub actor: ActorId,
+    tag: Tag,
+    events: &'a mut Events,
+}
+
+impl Visit<'_> {
+    /// Starts the draft from the actor's layers.
+    pub fn draft_layers(&mut self) {
+        self.draft.clear();
+        self.draft.extend_from_slice(self.span.layers_of(self.actor.index));
+    }
+
+    /// Makes the draft the actor's layers from now on.
+    pub fn commit_layers(&mut self) {
+        self.span.set_layers(self.actor.index, self.now, self.draft);
+    }
+
+    /// What a layer covers at this instant. After commands, only what they put it on: the rest has been reported.
+    pub fn pass(&self, layer: &Layer) -> Option<crate::clock::Pass> {
+        if self.cause == Cause::Due { layer.clock.pass(self.now) } else { layer.clock.start(self.now) }
+    }
+
+    /// `name` and `projectile` may be `NONE`.
+    pub fn report(&mut self, model: u16, kind: EventKind, name: u32, projectile: u32) {
+        let (name, projectile) = (optional(self.tag, name, Name::new), optional(self.tag, projectile, ModelId::new));
+        self.events.push(Event { time: Time(self.now), actor: self.actor, model, kind, name, projectile }, self.cause);
+    }
+}
+
+impl Crowd {
+    /// Plays one turn, and replaces `events` with what happened in it: after its start and up to its end, and on its
+    /// start if a command put a marker exactly there.
+    ///
+    /// Time counts whole microseconds, and the rest of a step is carried into the next, so thirty steps of a thirtieth
+    /// make a second. A step of zero carries out the waiting commands.
+    ///
+    /// # Errors
+    /// If the step would reach [`Time::MAX`].
+    pub fn advance(&mut self, step: Duration, events: &mut Events) -> Result<()> {
+        let nanos = i64::from(step.subsec_nanos() % 1000) + i64::from(self.carry) + 500;
+        let micros = u64::try_from(step.as_micros() + nanos as u128 / 1000).unwrap_or(u64::MAX);
+        self.advance_to(self.now() + Duration::from_micros(micros), events)?;
+        self.carry = (nanos % 1000 - 500) as i32;
+        Ok(())
+    }
+
+    /// As [`advance`](Self::advance), and then calls back for each event in order, on this thread.
+    ///
+    /// The callback may command, spawn and despawn. That acts from the turn's end, so the remaining events still come,
+    /// with the ids that they had.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance).
+    pub fn advance_with(&mut self, step: Duration, mut callback: impl FnMut(&mut Self, &Event)) -> Result<()> {
+        let mut events = std::mem::take(&mut self.events);
+        let result = self.advance(step, &mut events).map(|()| events.iter().for_each(|event| callback(self, event)));
+        self.events = events;
+        result
+    }
+
+    /// As [`advance`](Self::advance), for a game that keeps the time itself.
+    ///
+    /// # Errors
+    /// If the time has passed, or is [`Time::MAX`].
+    pub fn advance_to(&mut self, time: Time, events: &mut Events) -> Result<()> {
+        if time < self.now() || time == Time::MAX {
+            return Err(Error::argument(format_args!("a crowd at {} cannot advance to {time}", self.now())));
+        }
+        let (start, end) = (self.span.end, time.0);
+        self.carry = 0;
+        self.span.begin_turn(end, self.roster.slots.len());
+        while let Some(index) = self.leaving.pop() {
+            self.vacate(index);
+        }
+        let mut instant = start;
+        while let Some((time, actor, order)) = self.orders.pop(start, end) {
+            if time != instant {
+                self.finish_commands(std::mem::replace(&mut instant, time), events);
+            }
+            self.carry_out(actor, order, time, events);
+        }
+        self.finish_commands(instant, events);
+        for index in 0..self.due.len() {
+            if self.due[index] <= end {
+                self.catch_up(index as u32, end, events);
+            }
+        }
+        events.publish();
+        Ok(())
+    }
+
+    #[inline]
+    fn carry_out(&mut self, actor: ActorId, order: Order, now: i64, events: &mut Events) {
+        let (index, slot) = (actor.index, self.roster.slots[actor.index()]);
+        let awaited = match order {
+            Order::Spawn => slot.life == Life::Expected,
+            Order::Despawn => matches!(slot.life, Life::Expected | Life::Alive),
+            _ => slot.life == Life::Alive,
+        };
+        if !awaited || self.roster.id(index) != actor {
+            return;
+        }
+        self.catch_up(index, now, events);
+        let (mut visit, units) = self.visit(index, now, Cause::Commands, events);
+        match order {
+            Order::Despawn => return self.remove(index, now),
+            Order::Spawn => {
+                visit.span.spawn(index, now, slot.kind);
+                if slot.unit != NONE {
+                    units.spawn(slot.unit, &mut visit);
+                }
+                self.roster.slots[actor.index()].life = Life::Alive;
+            }
+            Order::Repeat(repeat) if visit.swing.is_on() => visit.swing.repeat = repeat,
+            Order::Repeat(_) => {}
+            Order::Plain(order) => plain::carry_out(order, &mut visit),
+            Order::Unit(order) => {
+                // Every unit of a marching army gets a new speed in every turn, and that has nothing to report.
+                if !units.carry_out(slot.unit, order, &mut visit) && self.due[actor.index()] != COMMANDED {
+                    return self.schedule(index, now);
+                }
+            }
+        }
+        if std::mem::replace(&mut self.due[actor.index()], COMMANDED) != COMMANDED {
+            self.commanded.push(index);
+        }
+    }
+
+    /// Reports the markers that an instant's commands have put clocks on. This waits for the last of them, so that a
+    /// command which another undoes at once reports nothing.
+    fn finish_commands(&mut self, now: i64, events: &mut Events) {
+        for place in 0..self.commanded.len() {
+            let index = self.commanded[place];
+            if self.due[index as usize] == COMMANDED {
+                self.step(index, now, Cause::Commands, events);
+            }
+        }
+        self.commanded.clear();
+    }
+
+    /// Takes an actor through its due instants up to and including `until`.
+    #[inline]
+    fn catch_up(&mut self, index: u32, until: i64, events: &mut Events) {
+        while (COMMANDED + 1..=until).contains(&self.due[index as usize]) {
+            self.step(index, self.due[index as usize], Cause::Due, events);
+        }
+    }
+
+    fn step(&mut self, index: u32, now: i64, cause: Cause, events: &mut Events) {
+        let unit = self.roster.slots[index as usize].unit;
+        let (mut visit, units) = self.visit(index, now, cause, events);
+        if unit == NONE {
+            plain::step(&mut visit);
+        } else {
+            units.step(unit, &mut visit);
+        }
+        // Drawing cannot tell a settled clock from a fresh one, so this needs no new look.
+        for layer in self.span.layers.get_mut(self.span.looks[index as usize].layers) {
+            layer.clock = layer.clock.settled_by(now);
+        }
+        self.schedule(index, now);
+    }
+
+    #[inline]
+    fn schedule(&mut self, index: u32, now: i64) {
+        let layers = self.span.layers_of(index).iter().map(|layer| layer.next_due(self.bank.tables(), now));
+        self.due[index as usize] = layers.fold(self.swings[index as usize].next_hit, i64::min);
+    }
+
+    #[inline]
+    fn visit<'a>(
+        &'a mut self,
+        index: u32,
+        now: i64,
+        cause: Cause,
+        events: &'a mut Events,
+    ) -> (Visit<'a>, &'a mut crate::unit::Units) {
+        let (t, tag, actor) = (self.bank.tables(), self.bank.tag(), self.roster.id(index));
+        let (span, swing, draft) = (&mut self.span, &mut self.swings[index as usize], &mut self.draft);
+        (Visit { t, span, swing, draft, now, cause, actor, tag, events }, &mut self.units)
+    }
+
+    fn remove(&mut self, index: u32, now: i64) {
+        let slot = &mut self.roster.slots[index as usize];
+        slot.life = Life::Leaving;
+        if slot.unit != NONE {
+            self.units.destroy(slot.unit);
+        }
+        (self.due[index as usize], self.swings[index as usize]) = (NEVER, Swing::NONE);
+        self.roster.dismiss(index);
+        self.span.despawn(index, now);
+        if now == self.span.start {
+            self.vacate(index);
+        } else {
+            self.leaving.push(index);
+        }
+    }
+
+    fn vacate(&mut self, index: u32) {
+        self.span.vacate(index, self.roster.vacate(index));
+    }
+}

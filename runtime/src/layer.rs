@@ -1,0 +1,202 @@
+//! The layer: what every controller boils down to, and all that drawing knows of them.
+
+use crate::clock::{Clock, Fade, Swing, Wrap};
+use crate::kernel::{Op, Sample};
+use crate::time::NEVER;
+use bytemuck::{Pod, Zeroable};
+use throng_formats::bank::{Marker, NONE, PHASE_ONE, Tables};
+
+/// The most layers in one pose. One more pushes out the lightest.
+pub(crate) const MAX_LAYERS: usize = 64;
+/// The most layers that fade out of one sum together. One more ends the lightest fade at once.
+const MAX_FADING: usize = 4;
+
+/// One of the sums that make a plain actor's pose. Stages apply in rising order, starting from [`Stage::BASE`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Stage(u16);
+
+impl Stage {
+    /// The pose that the others change. Its weights are normalised for each joint.
+    pub const BASE: Self = Self(0);
+
+    /// Covers the pose so far, on each joint by as much as its layers' weights sum to, up to 1.
+    pub const fn over(level: u8) -> Self {
+        Self(level as u16 * 2 + 1)
+    }
+
+    /// Adds its additive clips to the pose so far, after [`Stage::over`] of the same level.
+    pub const fn additive(level: u8) -> Self {
+        Self(level as u16 * 2 + 2)
+    }
+
+    pub(crate) fn is_additive(self) -> bool {
+        self != Self::BASE && self.0.is_multiple_of(2)
+    }
+}
+
+/// What sets a layer's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Timing(u8);
+
+impl Timing {
+    /// Its own pace.
+    pub const FREE: Self = Self(0);
+    /// It has the same clock as other layers of its sum.
+    pub const IN_PHASE: Self = Self(1);
+    /// The actor's hits.
+    pub const ATTACK: Self = Self(2);
+}
+
+/// What a layer makes its actor due for: kinds of marker, and the end of its cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Watch(u8);
+
+impl Watch {
+    pub const NOTHING: Self = Self(0);
+    pub const MARKERS: Self = Self(0b1111);
+    pub const END: Self = Self(0b1_0000);
+
+    pub const fn kind(marker_kind: u32) -> Self {
+        Self(1 << marker_kind)
+    }
+
+    pub fn any_of(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn with(self, other: Self, on: bool) -> Self {
+        Self(if on { self.0 | other.0 } else { self.0 & !other.0 })
+    }
+
+    pub fn reports(self, marker: &Marker) -> bool {
+        self.any_of(Self::kind(marker.kind))
+    }
+}
+
+/// A clip, a clock and a weight: one cache line. An actor's layers are in order of model, then stage.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Layer {
+    pub clock: Clock,
+    pub fade: Fade,
+    /// What is sampled; `NONE` on a rigid model, whose clock runs all the same.
+    pub clip: u32,
+    /// The unit's animation that it plays, which has the markers. Otherwise `NONE`, and the markers are the clip's.
+    pub animation: u32,
+    /// Its own rate in millionths, before a unit's gameplay speed or a shared phase has its say.
+    pub pace: i32,
+    pub model: u16,
+    pub stage: Stage,
+    /// One more than its index in the span's masks, or 0.
+    pub mask: u16,
+    pub timing: Timing,
+    pub watch: Watch,
+}
+
+impl Layer {
+    /// A layer at full weight on the first model's base stage, which reports nothing.
+    pub fn new(clip: u32, clock: Clock, pace: i32) -> Self {
+        Self { clock, fade: Fade::level(1.0), clip, animation: NONE, pace, ..Self::zeroed() }
+    }
+
+    /// Whether it is staying, as opposed to fading out.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        self.fade.target() > 0.0
+    }
+
+    /// Starts it on its way out, silent from now on.
+    pub fn fade_out(&mut self, now: i64, duration: u32) {
+        self.fade = self.fade.towards(now, duration, 0.0);
+        self.watch = Watch::NOTHING;
+        if self.timing == Timing::ATTACK {
+            self.timing = Timing::FREE;
+        }
+    }
+
+    /// At a hit, puts its event point on it with the cycle of the hits to come. Tells whether that moved its clock.
+    pub fn follow_through(&mut self, swing: &Swing, now: i64, hit_phase: u32) -> bool {
+        let clock = swing.follow_through(now, hit_phase);
+        let moves = !self.clock.agrees_with(&clock, now);
+        if moves {
+            self.clock = clock;
+        }
+        moves
+    }
+
+    #[inline]
+    pub fn has_faded_out(&self, now: i64) -> bool {
+        !self.is_live() && self.fade.weight(now) == 0.0
+    }
+
+    #[inline]
+    pub fn markers<'a>(&self, t: &Tables<'a>) -> &'a [Marker] {
+        match t.animations.get(self.animation as usize) {
+            Some(animation) => animation.markers.of(t.markers),
+            None => t.clips.get(self.clip as usize).map_or(&[], |clip| clip.markers.of(t.markers)),
+        }
+    }
+
+    /// The phase of its first marker of a kind.
+    pub fn marker_phase(&self, t: &Tables, kind: u32) -> Option<u32> {
+        self.markers(t).iter().find(|marker| marker.kind == kind).map(|marker| marker.phase)
+    }
+
+    /// The first instant after `now` at which it has something to report, or is to be dropped.
+    #[inline]
+    pub fn next_due(&self, t: &Tables, now: i64) -> i64 {
+        if !self.is_live() {
+            return self.fade.end();
+        }
+        if self.watch == Watch::NOTHING {
+            return NEVER;
+        }
+        let markers = if self.watch.any_of(Watch::MARKERS) { self.markers(t) } else { &[] };
+        self.clock.next_due(
+            now,
+            markers.iter().filter(|marker| self.watch.reports(marker)),
+            self.watch.any_of(Watch::END),
+        )
+    }
+}
+
+/// Drops, of the layers from `first` on, those that have faded out and the lightest of too many that are fading.
+pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
+    let mut place = first;
+    while let Some(layer) = layers.get(place) {
+        let rivals = layers[first..].iter().enumerate().filter(|(at, other)| {
+            let heavier = (other.fade.weight(now), first + at) > (layer.fade.weight(now), place);
+            (other.model, other.stage) == (layer.model, layer.stage) && !other.is_live() && heavier
+        });
+        if layer.has_faded_out(now) || (!layer.is_live() && rivals.count() >= MAX_FADING) {
+            layers.remove(place);
+        } else {
+            place += 1;
+        }
+    }
+}
+
+/// Turns one model's layers into what the kernels take. `masks` has the first row of each mask.
+#[inline]
+pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
+    let mut stage = Stage::BASE;
+    for layer in layers {
+        let weight = layer.fade.weight(time);
+        if weight > 0.0 {
+            let clip = &t.clips[layer.clip as usize];
+            let last = if layer.clock.wrap() == Wrap::Once { clip.hold } else { PHASE_ONE };
+            let op = match layer.stage {
+                own if own.is_additive() => Op::Add,
+                own if own == stage => Op::Blend,
+                _ => Op::Override,
+            };
+            stage = layer.stage;
+            let mask = layer.mask.checked_sub(1).map_or(NONE, |mask| masks[usize::from(mask)]);
+            let place = clip.locate(t.timelines, layer.clock.phase(time).min(last));
+            add(Sample { clip: layer.clip, place, weight, mask, op });
+        }
+    }
+}

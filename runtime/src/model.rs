@@ -1,0 +1,123 @@
+//! An actor's tree of models, as drawing sees it.
+
+use crate::kernel::palette_lines;
+use crate::layer::Layer;
+use bytemuck::{Pod, Zeroable};
+use throng_formats::bank::{Marker, NONE, Tables};
+
+/// In [`Model::parent`]: the root.
+pub(crate) const NO_MODEL: u16 = u16::MAX;
+
+/// When a model is drawn, given that its parent is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Shown(u8);
+
+impl Shown {
+    pub const ALWAYS: Self = Self(0);
+    /// It is its parent's ammunition.
+    pub const WHEN_LOADED: Self = Self(1);
+    /// It is on the same point as its parent's ammunition.
+    pub const UNLESS_LOADED: Self = Self(2);
+}
+
+/// A body, rider or prop. An actor's models are in depth-first order.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Model {
+    /// The chosen variant of each group, packed from the lowest bit up.
+    pub choices: u64,
+    /// Into the bank's models, or `NONE` for a plain actor's mesh.
+    pub definition: u32,
+    /// `NONE` for a decal or an emitter.
+    pub mesh: u32,
+    /// The mesh's, or `NONE`.
+    pub skin: u32,
+    /// Into the bank's props: what attached it, or `NONE`.
+    pub prop: u32,
+    /// Into the bank's points: where it sits on its parent, or `NONE` for the parent's origin.
+    pub point: u32,
+    /// Where its palette starts, in cache lines from the actor's first.
+    pub line: u32,
+    pub parent: u16,
+    /// The model whose layers give its pose: itself, or an ancestor that plays the same.
+    pub pose: u16,
+    pub shown: Shown,
+    /// 1 if it writes its palette, 0 if it has none or shares its parent's.
+    pub writes_palette: u8,
+    /// 1 if any of its chosen variants has animations.
+    pub animated: u8,
+    pub padding: u8,
+}
+
+impl Model {
+    /// A root that draws one mesh, or nothing if that is `NONE`.
+    pub fn of_mesh(t: &Tables, mesh: u32) -> Self {
+        let skin = t.meshes.get(mesh as usize).map_or(NONE, |mesh| mesh.skin);
+        Self { definition: NONE, mesh, skin, prop: NONE, point: NONE, parent: NO_MODEL, ..Self::zeroed() }
+    }
+
+    /// The rig that its mesh is skinned to, or `NONE`.
+    #[inline]
+    pub fn rig(&self, t: &Tables) -> u32 {
+        t.skins.get(self.skin as usize).map_or(NONE, |skin| skin.rig)
+    }
+}
+
+/// Gives each skinned model its place among the actor's palettes, and returns how many cache lines they take.
+pub(crate) fn lay_out_palettes(t: &Tables, models: &mut [Model]) -> u32 {
+    let mut lines = 0;
+    for place in 0..models.len() {
+        let model = models[place];
+        let Some(skin) = t.skins.get(model.skin as usize) else { continue };
+        let twin = models[usize::from(model.pose)..place]
+            .iter()
+            .find(|twin| (twin.pose, twin.skin) == (model.pose, model.skin));
+        (models[place].line, models[place].writes_palette) = twin.map_or((lines, 1), |twin| (twin.line, 0));
+        lines += u32::from(models[place].writes_palette) * palette_lines(skin.joints.len);
+    }
+    lines
+}
+
+/// The layers of one model.
+#[inline]
+pub(crate) fn layers_of(layers: &[Layer], model: usize) -> &[Layer] {
+    let rest = &layers[layers.partition_point(|layer| usize::from(layer.model) < model)..];
+    &rest[..rest.iter().take_while(|layer| usize::from(layer.model) == model).count()]
+}
+
+/// Whether a model is drawn at `time`, given that its parent is.
+///
+/// Ammunition is a function of its holder's phase: hidden from the event to the load, and always if there is no load or
+/// the two coincide.
+#[inline]
+pub(crate) fn is_shown(t: &Tables, layers: &[Layer], model: &Model, time: i64) -> bool {
+    if model.shown == Shown::ALWAYS {
+        return true;
+    }
+    let loaded = layers_of(layers, model.parent.into()).last().is_some_and(|layer| {
+        match (layer.marker_phase(t, Marker::LOAD), layer.marker_phase(t, Marker::EVENT)) {
+            (Some(load), Some(event)) => layer.clock.is_between(time, load, event),
+            (load, _) => load.is_some(),
+        }
+    });
+    loaded == (model.shown == Shown::WHEN_LOADED)
+}
+
+/// The models that are drawn at `time`, with their places.
+#[inline]
+pub(crate) fn shown_models<'a>(
+    t: &'a Tables,
+    layers: &'a [Layer],
+    models: &'a [Model],
+    time: i64,
+) -> impl Iterator<Item = (usize, &'a Model)> {
+    // In depth-first order, a hidden model's descendants follow it, and their parents are at or after it.
+    let mut hidden = NO_MODEL;
+    models.iter().enumerate().filter(move |&(place, model)| {
+        if model.parent == NO_MODEL || model.parent < hidden {
+            hidden = if is_shown(t, layers, model, time) { NO_MODEL } else { place as u16 };
+        }
+        hidden == NO_MODEL
+    })
+}

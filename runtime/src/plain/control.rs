@@ -1,0 +1,294 @@
+//! Turns a plain actor's orders into layers, and its layers' markers into events.
+
+use crate::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
+use crate::crowd::Visit;
+use crate::layer::{self, Layer, MAX_LAYERS, Watch, prune};
+use crate::time::MILLION;
+use crate::{EventKind, Stage};
+use throng_formats::bank::{Marker, NONE, Tables};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    Start {
+        start: Start,
+        fade: u32,
+        others: Others,
+    },
+    /// With the fade's duration.
+    Stop(Which, u32),
+    Rate(Which, i32),
+    /// With the time of the clip.
+    Seek(Which, u32),
+}
+
+/// A checked `Playback`. Rates and weights are in millionths, and times in microseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Start {
+    pub clip: u32,
+    pub rate: i32,
+    pub weight: i32,
+    /// `NONE` for the end that the rate starts from.
+    pub from: u32,
+    pub timing: Timing,
+    pub stage: Stage,
+    pub mask: u16,
+    pub wrap: Wrap,
+    pub restart: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Timing {
+    Free,
+    InPhase,
+    /// With the phase that lands on the hits.
+    Attack(SwingOrder, u32),
+}
+
+/// What becomes of a stage's other layers when a clip starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Others {
+    Stay,
+    FadeOut,
+}
+
+/// The layers of one stage that play a clip, or any clip if that is `NONE`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Which {
+    pub stage: Stage,
+    pub clip: u32,
+}
+
+impl Which {
+    fn live(self, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
+        layers.iter_mut().filter(move |layer| {
+            layer.is_live() && layer.stage == self.stage && [NONE, layer.clip].contains(&self.clip)
+        })
+    }
+}
+
+pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
+    visit.draft_layers();
+    let (t, now) = (visit.t, visit.now);
+    let stage = match order {
+        Order::Start { start, fade, others } => {
+            begin(&start, fade, others, visit);
+            start.stage
+        }
+        Order::Stop(which, fade) => {
+            which.live(visit.draft).for_each(|layer| layer.fade_out(now, fade));
+            which.stage
+        }
+        Order::Rate(which, rate) => {
+            which.live(visit.draft).for_each(|layer| set_pace(layer, now, rate));
+            which.stage
+        }
+        Order::Seek(which, micros) => {
+            let mut shared = None;
+            for layer in which.live(visit.draft).filter(|layer| layer.timing != layer::Timing::ATTACK) {
+                let duration = t.clips[layer.clip as usize].duration_us;
+                let place = place_in(micros, duration, layer.clock.wrap()) as u64 * u64::from(layer.clock.period());
+                layer.clock = layer.clock.moved_to(now, (place / u64::from(duration.max(1))) as i64);
+                shared = shared.or(Some(layer.clock).filter(|_| layer.timing == layer::Timing::IN_PHASE));
+            }
+            shared
+                .into_iter()
+                .for_each(|clock| in_phase(visit.draft, which.stage).for_each(|layer| layer.clock = clock));
+            which.stage
+        }
+    };
+    prune(visit.draft, 0, now);
+    if visit.draft.len() > MAX_LAYERS {
+        let lightest = (0..visit.draft.len()).min_by_key(|&place| visit.draft[place].fade.target().to_bits());
+        visit.draft.remove(lightest.unwrap_or(0));
+    }
+    if !visit.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
+        *visit.swing = Swing::NONE;
+    }
+    share_phase(t, visit.draft, stage, now);
+    choose_reporters(t, visit.draft, visit.swing);
+    visit.commit_layers();
+}
+
+/// Where a time of a clip lies in its cycle.
+fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
+    (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
+}
+
+fn set_pace(layer: &mut Layer, now: i64, rate: i32) {
+    layer.pace = rate;
+    if layer.timing == layer::Timing::FREE {
+        layer.clock = layer.clock.with_rate(now, rate);
+    }
+}
+
+fn in_phase(layers: &mut [Layer], stage: Stage) -> impl Iterator<Item = &mut Layer> {
+    layers.iter_mut().filter(move |layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE)
+}
+
+/// The place of the staying layer with the most weight; the first of equals.
+fn heaviest(layers: &[Layer], counts: impl Fn(&Layer) -> bool) -> Option<usize> {
+    // The bits of floats that are not negative are in the floats' order.
+    (0..layers.len())
+        .rev()
+        .filter(|&place| layers[place].is_live() && counts(&layers[place]))
+        .max_by_key(|&place| layers[place].fade.target().to_bits())
+}
+
+fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
+    let (now, layers, weight) = (visit.now, &mut *visit.draft, start.weight as f32 / MILLION as f32);
+    let swing = match start.timing {
+        Timing::Attack(order, hit_phase) => Some(order.begin(now, hit_phase)),
+        _ => None,
+    };
+    let carries_on = |layer: &Layer| {
+        let timing_fits = match swing {
+            Some(new) => {
+                layer.timing == layer::Timing::ATTACK
+                    && (new.next_hit, new.hit_phase) == (visit.swing.next_hit, visit.swing.hit_phase)
+            }
+            None => layer.timing != layer::Timing::ATTACK && (layer.is_live() || start.wrap == Wrap::Loop),
+        };
+        !start.restart
+            && timing_fits
+            && (layer.stage, layer.clip, layer.mask, layer.clock.wrap())
+                == (start.stage, start.clip, start.mask, start.wrap)
+    };
+    let kept = layers.iter().rposition(carries_on);
+
+    // An attack's clock is not for sharing, and nor is that of a clip that wraps otherwise or has no length.
+    let can_lead = |layer: &Layer| {
+        layer.stage == start.stage
+            && layer.timing != layer::Timing::ATTACK
+            && layer.clock.wrap() == start.wrap
+            && layer.clock.period() > 0
+    };
+    let leader = heaviest(layers, |layer| can_lead(layer) && layer.timing == layer::Timing::IN_PHASE)
+        .or_else(|| heaviest(layers, can_lead));
+    let shared = leader.filter(|_| start.timing == Timing::InPhase).map(|leader| {
+        layers[leader].timing = layer::Timing::IN_PHASE;
+        layers[leader].clock
+    });
+
+    // The base stage is normalised, so a clip that fades in alone would show the rest pose first and then pop.
+    let alone = start.stage == Stage::BASE
+        && !layers.iter().any(|layer| layer.stage == Stage::BASE && layer.fade.weight(now) > 0.0);
+    let place = kept.unwrap_or_else(|| {
+        let duration = visit.t.clips[start.clip as usize].duration_us;
+        let from = match start.from {
+            NONE => i64::from(if start.rate < 0 { duration } else { 0 }),
+            micros => place_in(micros, duration, start.wrap),
+        };
+        let clock = swing
+            .map_or(Clock::new(now, from, duration, start.rate, start.wrap), |swing| swing.join(now, swing.hit_phase));
+        let place = layers.partition_point(|layer| layer.stage <= start.stage);
+        layers.insert(
+            place,
+            Layer {
+                fade: Fade::level(0.0),
+                stage: start.stage,
+                mask: start.mask,
+                ..Layer::new(start.clip, clock, start.rate)
+            },
+        );
+        place
+    });
+
+    let replaced = |at: usize, layer: &Layer| {
+        at != place
+            && layer.stage == start.stage
+            && (others == Others::FadeOut || layer.clip == start.clip && layer.mask == start.mask)
+    };
+    let changes = layers[place].fade.target() != weight
+        || layers.iter().enumerate().any(|(at, layer)| replaced(at, layer) && layer.is_live());
+    for (at, layer) in layers.iter_mut().enumerate() {
+        if changes && replaced(at, layer) && (others == Others::FadeOut || layer.is_live()) {
+            layer.fade_out(now, fade);
+        } else if swing.is_some() && layer.timing == layer::Timing::ATTACK {
+            layer.timing = layer::Timing::FREE;
+        }
+    }
+    let layer = &mut layers[place];
+    layer.timing = match start.timing {
+        Timing::Free => layer::Timing::FREE,
+        Timing::InPhase if layer.clock.period() > 0 => layer::Timing::IN_PHASE,
+        Timing::InPhase => layer::Timing::FREE,
+        Timing::Attack(..) => layer::Timing::ATTACK,
+    };
+    layer.clock = shared.unwrap_or(layer.clock);
+    set_pace(layer, now, start.rate);
+    if changes && weight == 0.0 {
+        layer.fade_out(now, fade);
+    } else if changes {
+        layer.fade = layer.fade.towards(now, if alone { 0 } else { fade }, weight);
+    }
+    if let Some(swing) = swing {
+        *visit.swing = swing;
+    }
+}
+
+/// Gives a stage's in-phase layers one clock, whose cycle lasts the weighted mean of theirs.
+fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
+    let shares = |layer: &Layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE;
+    let Some(leader) = heaviest(layers, shares).map(|place| layers[place]) else { return };
+    let (mut weights, mut seconds) = (0.0, 0.0);
+    for layer in layers.iter().filter(|layer| shares(layer) && layer.is_live()) {
+        let (weight, duration) = (f64::from(layer.fade.target()), t.clips[layer.clip as usize].duration_us);
+        weights += weight;
+        seconds += weight * f64::from(duration.max(1)) / f64::from(layer.pace).abs();
+    }
+    let rate = (f64::from(leader.clock.period()) * weights / seconds + 0.5) as i32 * leader.pace.signum();
+    let clock = leader.clock.with_rate(now, rate);
+    in_phase(layers, stage).for_each(|layer| layer.clock = clock);
+}
+
+/// Layers that are staying report, except that one speaks for all that share a phase, and hits replace event markers.
+fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
+    for place in 0..layers.len() {
+        let layer = layers[place];
+        let shares = |other: &Layer| other.stage == layer.stage && other.timing == layer::Timing::IN_PHASE;
+        let speaks = layer.is_live() && (!shares(&layer) || heaviest(layers, shares) == Some(place));
+        layers[place].watch = Watch::NOTHING
+            .with(Watch::MARKERS, speaks && !layer.markers(t).is_empty())
+            .with(Watch::END, speaks && layer.clock.wrap() == Wrap::Once)
+            .with(
+                Watch::kind(Marker::EVENT),
+                speaks && !swing.is_on() && layer.marker_phase(t, Marker::EVENT).is_some(),
+            );
+    }
+}
+
+/// Reports what falls on this instant, and drops the layers that have faded out.
+pub(crate) fn step(visit: &mut Visit) {
+    visit.draft_layers();
+    let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
+    if hit {
+        visit.report(0, EventKind::Event, NONE, NONE);
+    }
+    let mut changed = false;
+    for place in 0..visit.draft.len() {
+        let layer = visit.draft[place];
+        if let Some(pass) = visit.pass(&layer).filter(|_| layer.watch != Watch::NOTHING) {
+            pass.markers(layer.markers(t), |marker, _| {
+                if layer.watch.reports(marker) {
+                    visit.report(
+                        0,
+                        EventKind::of(marker),
+                        if marker.kind == Marker::NOTE { marker.name } else { NONE },
+                        NONE,
+                    );
+                }
+            });
+            if layer.watch.any_of(Watch::END) && pass.reaches_end() {
+                visit.report(0, EventKind::End, t.clips[layer.clip as usize].name, NONE);
+            }
+        }
+        changed |= layer.has_faded_out(now);
+        if hit && layer.timing == layer::Timing::ATTACK {
+            changed |= visit.draft[place].follow_through(visit.swing, now, visit.swing.hit_phase);
+        }
+    }
+    if changed {
+        prune(visit.draft, 0, now);
+        visit.commit_layers();
+    }
+}

@@ -1,0 +1,151 @@
+//! Short lists of plain data in one flat array, so that a crowd copies in a few `memcpy`s and reuses its memory.
+
+use bytemuck::Pod;
+use throng_formats::bank::NONE;
+
+/// Lists of up to this many items take exactly their size; longer ones are rounded up to a power of two.
+const EXACT: usize = 16;
+/// Enough for the longest list that a `Block` can count.
+const CLASSES: usize = EXACT + 12;
+
+/// One list of a [`Pool`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Block {
+    start: u32,
+    len: u16,
+    /// 0 for a list that is empty, or that belongs to someone else.
+    capacity: u16,
+}
+
+impl Block {
+    /// The same list, for a holder that will neither change nor free it.
+    pub fn lent(self) -> Self {
+        Self { capacity: 0, ..self }
+    }
+
+    pub fn len(self) -> usize {
+        self.len.into()
+    }
+}
+
+pub(crate) struct Pool<T> {
+    items: Vec<T>,
+    /// The first free block of each size. A free block starts with the place of the next.
+    free: [u32; CLASSES],
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), free: [NONE; CLASSES] }
+    }
+}
+
+impl<T: Pod> Clone for Pool<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items.clone(), free: self.free }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.items.clone_from(&source.items);
+        self.free = source.free;
+    }
+}
+
+fn capacity_for(len: usize) -> usize {
+    if len <= EXACT { len } else { len.next_power_of_two() }
+}
+
+fn class_of(capacity: usize) -> usize {
+    if capacity <= EXACT { capacity } else { EXACT + (capacity / EXACT).ilog2() as usize }
+}
+
+impl<T: Pod> Pool<T> {
+    #[inline]
+    pub fn get(&self, block: Block) -> &[T] {
+        &self.items[block.start as usize..][..block.len()]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, block: Block) -> &mut [T] {
+        &mut self.items[block.start as usize..][..block.len()]
+    }
+
+    /// Gives `block` this content, moving it if it does not fit. Callers keep lists to 32,768 items.
+    pub fn set(&mut self, block: &mut Block, items: &[T]) {
+        if items.len() > block.capacity.into() {
+            self.free(*block);
+            *block = self.allocate(items.len());
+        }
+        block.len = items.len() as u16;
+        self.get_mut(*block).copy_from_slice(items);
+    }
+
+    /// A copy of a list. A lent list never changes, so it is its own copy.
+    pub fn duplicate(&mut self, block: Block) -> Block {
+        if block.capacity == 0 || block.len == 0 {
+            return block.lent();
+        }
+        let copy = self.allocate(block.len());
+        self.items.copy_within(block.start as usize..block.start as usize + block.len(), copy.start as usize);
+        copy
+    }
+
+    pub fn free(&mut self, block: Block) {
+        if block.capacity > 0 {
+            let first = &mut self.free[class_of(block.capacity.into())];
+            bytemuck::bytes_of_mut(&mut self.items[block.start as usize])[..4].copy_from_slice(&first.to_le_bytes());
+            *first = block.start;
+        }
+    }
+
+    fn allocate(&mut self, len: usize) -> Block {
+        let capacity = capacity_for(len);
+        let first = &mut self.free[class_of(capacity)];
+        let start = match self.items.get(*first as usize) {
+            Some(item) => std::mem::replace(first, bytemuck::pod_read_unaligned(&bytemuck::bytes_of(item)[..4])),
+            None => {
+                self.items.resize(self.items.len() + capacity, T::zeroed());
+                (self.items.len() - capacity) as u32
+            }
+        };
+        Block { start, len: len as u16, capacity: capacity as u16 }
+    }
+
+    pub fn reserve(&mut self, items: usize) {
+        reserve_total(&mut self.items, items);
+    }
+
+    pub fn memory(&self) -> usize {
+        memory_of(&self.items)
+    }
+}
+
+/// Makes room for `total` items, counting those that are there.
+pub(crate) fn reserve_total<T>(items: &mut Vec<T>, total: usize) {
+    items.reserve_exact(total.saturating_sub(items.len()));
+}
+
+/// The bytes that a vector holds, used or not.
+pub(crate) fn memory_of<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_keep_their_content_while_others_come_and_go() {
+        let (mut pool, mut blocks) = (Pool::<u32>::default(), [Block::default(); 7]);
+        let mut expected: [Vec<u32>; 7] = Default::default();
+        for round in 0..2000u32 {
+            let (which, len) = (round as usize * 5 % 7, round * 37 % 101);
+            expected[which] = (round..round + len).collect();
+            pool.set(&mut blocks[which], &expected[which]);
+            let copy = pool.duplicate(blocks[which]);
+            pool.free(std::mem::replace(&mut blocks[which], copy));
+            assert!(blocks.iter().zip(&expected).all(|(&block, expected)| pool.get(block) == expected));
+        }
+        assert!(pool.items.len() < 4000, "freed blocks are used again");
+    }
+}

@@ -1,0 +1,97 @@
+//! Which animation each model plays in a state.
+
+use super::draw::Purpose;
+use super::resolve::chosen_variants;
+use super::state::Unit;
+use crate::model::{Model, NO_MODEL};
+use throng_formats::bank::{NONE, Tables};
+
+/// The animations among which one model chooses.
+pub(super) struct Candidates<'a> {
+    t: &'a Tables<'a>,
+    list: &'a mut Vec<u32>,
+    /// Whether the model may choose otherwise in another cycle, under another id too.
+    pub varies: bool,
+}
+
+impl<'a> Candidates<'a> {
+    /// A model's animations for the state with the id, where `NONE` accepts any; failing those, all its idle ones.
+    pub fn find(t: &'a Tables, list: &'a mut Vec<u32>, model: &Model, [state, idle]: [u32; 2], id: u32) -> Self {
+        let mut found = Self { t, list, varies: false };
+        found.merge(model, state);
+        let (in_state, fits) = (found.list.len(), |index: &u32| id == NONE || t.animations[*index as usize].id == id);
+        found.list.retain(fits);
+        if found.list.is_empty() {
+            found.merge(model, idle);
+        }
+        found.varies = in_state.max(found.list.len()) > 1 || in_state == 1 && model.parent != NO_MODEL && id != NONE;
+        found
+    }
+
+    /// A variant's animations displace earlier groups' of the same name as written, and the list is in order of that.
+    fn merge(&mut self, model: &Model, state: u32) {
+        self.list.clear();
+        if model.animated == 0 {
+            return;
+        }
+        let (t, all) = (self.t, self.t.animations);
+        for variant in chosen_variants(t, model.definition, model.choices) {
+            let mut displaced = NONE;
+            for (index, new) in
+                variant.animations.indices().zip(variant.animations.of(all)).filter(|(_, new)| new.state == state)
+            {
+                if std::mem::replace(&mut displaced, new.written) != new.written {
+                    self.list.retain(|&old| all[old as usize].written != new.written);
+                }
+                let follows = |&old: &u32| {
+                    let written = all[old as usize].written;
+                    written == new.written || t.name(written) < t.name(new.written)
+                };
+                if new.clip != NONE {
+                    self.list.insert(self.list.iter().rposition(follows).map_or(0, |place| place + 1), index);
+                }
+            }
+        }
+    }
+
+    /// One of them by frequency, or `NONE` if there are none.
+    pub fn pick(&self, unit: &Unit, purpose: Purpose) -> u32 {
+        match self.list[..] {
+            [] => NONE,
+            [only] => only,
+            _ => {
+                self.list[unit
+                    .dice
+                    .pick(purpose, self.list.iter().map(|&index| self.t.animations[index as usize].frequency))]
+            }
+        }
+    }
+
+    /// The one that plays just as `animation` does, which may itself be another variant's or have another id.
+    pub fn equivalent_of(&self, animation: u32) -> Option<u32> {
+        let listed = || self.list.iter().copied();
+        listed()
+            .find(|&other| other == animation)
+            .or_else(|| listed().find(|&other| are_equivalent(self.t, other, animation)))
+    }
+}
+
+/// Whether two animations look and sound the same.
+pub(super) fn are_equivalent(t: &Tables, a: u32, b: u32) -> bool {
+    let essence = |index: u32| {
+        t.animations.get(index as usize).map(|animation| (animation.clip, animation.speed, animation.markers))
+    };
+    essence(a) == essence(b)
+}
+
+/// The model whose dice a model uses. A prop on its parent's rig draws as its parent does, so that a cape with its
+/// wearer's animations picks the same one and can share the pose.
+pub(super) fn drawer(t: &Tables, models: &[Model], mut place: u16) -> u16 {
+    let rig = models[usize::from(place)].rig(t);
+    while let Some(parent) = models.get(usize::from(models[usize::from(place)].parent))
+        && parent.rig(t) == rig
+    {
+        place = models[usize::from(place)].parent;
+    }
+    place
+}

@@ -1,0 +1,267 @@
+//! Turns a unit's orders into models and layers.
+
+use super::Selection;
+use super::choose::{Candidates, drawer};
+use super::draw::Purpose;
+use super::report::choose_reporters;
+use super::state::{Unit, Units};
+use crate::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
+use crate::crowd::Visit;
+use crate::layer::{Layer, Timing, Watch, prune};
+use crate::model::{Model, NO_MODEL, layers_of};
+use crate::time::{MILLION, product};
+use throng_formats::bank::{Marker, NONE, Tables};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Order {
+    pub action: Action,
+    pub fade: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Action {
+    /// `pace` is the gameplay speed, in millionths.
+    Free {
+        state: u32,
+        pace: i32,
+        wrap: Wrap,
+    },
+    Attack {
+        state: u32,
+        swing: SwingOrder,
+    },
+    Select {
+        selection: Selection,
+        variant: u32,
+    },
+}
+
+/// What a model's new clip has to do with its old one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Succession {
+    /// It starts afresh.
+    Restart,
+    /// It takes over the phase, as a run does from a walk.
+    InPhase,
+    /// The old one carries on if it is still a candidate; otherwise the new one takes over the phase.
+    Continue,
+}
+
+impl Units {
+    pub fn spawn(&mut self, index: u32, visit: &mut Visit) {
+        self.enter(index, (self.states.idle, MILLION, Wrap::Loop), Succession::Restart, 0, visit);
+    }
+
+    /// Tells whether the order may have put a clock on a marker.
+    #[inline]
+    pub fn carry_out(&mut self, index: u32, Order { action, fade }: Order, visit: &mut Visit) -> bool {
+        let unit = &mut self.units[index as usize].0;
+        match action {
+            Action::Free { state, pace, wrap } if (state, wrap) == (unit.state, unit.wrap) && !visit.swing.is_on() => {
+                if std::mem::replace(&mut unit.pace, pace) != pace {
+                    change_pace(unit, visit);
+                }
+                return false;
+            }
+            Action::Free { state, pace, wrap } => {
+                let moves = |state| state == self.states.walk || state == self.states.run;
+                let in_phase = moves(state) && moves(unit.state) && wrap == unit.wrap && !visit.swing.is_on();
+                *visit.swing = Swing::NONE;
+                self.enter(
+                    index,
+                    (state, pace, wrap),
+                    if in_phase { Succession::InPhase } else { Succession::Restart },
+                    fade,
+                    visit,
+                );
+            }
+            Action::Attack { state, swing } => {
+                let swing = swing.begin(visit.now, 0);
+                if std::mem::replace(visit.swing, swing).next_hit != swing.next_hit
+                    || state != unit.state
+                    || unit.just_entered
+                {
+                    self.enter(index, (state, MILLION, Wrap::Loop), Succession::Restart, fade, visit);
+                }
+            }
+            Action::Select { selection, variant } => {
+                if std::mem::replace(&mut unit.selections[usize::from(selection.0)], variant) != variant {
+                    self.rebuild(index, Succession::Continue, fade, visit);
+                }
+            }
+        }
+        true
+    }
+
+    fn enter(
+        &mut self,
+        index: u32,
+        (state, pace, wrap): (u32, i32, Wrap),
+        succession: Succession,
+        fade: u32,
+        visit: &mut Visit,
+    ) {
+        let unit = &mut self.units[index as usize].0;
+        (unit.state, unit.pace, unit.wrap, unit.just_entered) = (state, pace, wrap, true);
+        if unit.desyncs {
+            // From 0.95 to 1.05, in 256 steps.
+            unit.desync =
+                MILLION / 20 * 19 + MILLION / 10 * unit.dice.roll(Purpose::Desync(visit.now), 256) as i32 / 255;
+        }
+        self.rebuild(index, succession, fade, visit);
+    }
+
+    /// Resolves the unit's models again and gives each its layers.
+    fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
+        let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index as usize]);
+        let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
+        let attacks = t.units.get(unit.template as usize).map_or(&[][..], |template| template.attacks.of(t.attacks));
+        let own = attacks.iter().find(|attack| attack.state == unit.state && attack.projectile != NONE);
+        unit.projectile = own.map_or(projectile, |attack| attack.projectile);
+
+        let (old_models, old_layers) =
+            (visit.span.models_of(visit.actor.index), visit.span.layers_of(visit.actor.index));
+        match_models(t, old_models, &self.models, &mut self.forebears);
+        let states = [unit.state, self.states.idle];
+        let continued = |old: &[Layer], candidates: &Candidates| {
+            old.last()
+                .filter(|_| succession == Succession::Continue)
+                .and_then(|last| candidates.equivalent_of(last.animation))
+        };
+        let roots = Candidates::find(t, &mut self.candidates, &self.models[0], states, NONE);
+        let root = continued(layers_of(old_layers, self.forebears[0].into()), &roots)
+            .unwrap_or_else(|| roots.pick(unit, Purpose::Id(now)));
+        unit.id = t.animations.get(root as usize).map_or(NONE, |animation| animation.id);
+
+        visit.draft.clear();
+        for (place, model) in (0..).zip(&self.models).filter(|(_, model)| model.skin != NONE || model.animated != 0) {
+            let (first, old) = (visit.draft.len(), layers_of(old_layers, self.forebears[usize::from(place)].into()));
+            visit.draft.extend(old.iter().map(|layer| Layer { model: place, ..*layer }));
+            let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
+            let kept = continued(old, &candidates);
+            let animation =
+                kept.unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, &self.models, place))));
+            let mut layer = new_layer(t, unit, model, place, animation, candidates.varies, now);
+            let previous = old.last().filter(|last| last.animation != NONE && succession != Succession::Restart);
+            if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| visit.swing.is_on()) {
+                let clock = visit.swing.join(now, hit_phase);
+                (layer.timing, layer.clock) =
+                    (Timing::ATTACK, if unit.just_entered { clock } else { clock.settled_by(now) });
+            } else if let Some(previous) = previous.filter(|_| animation != NONE) {
+                layer.clock = previous.clock.with_period(now, layer.clock.period(), layer.clock.rate());
+            }
+            match visit.draft[first..].last_mut() {
+                Some(last) if kept.is_some() || animation == NONE && last.animation == NONE => {
+                    (last.animation, last.clip, last.watch) = (animation, layer.clip, layer.watch);
+                }
+                _ => succeed(visit.draft, first, layer, previous.is_some(), fade, now),
+            }
+        }
+        choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
+        self.commit(visit);
+    }
+
+    /// Makes the draft and `self.models` the actor's, with each prop that plays just as its parent sharing its pose.
+    pub(super) fn commit(&mut self, visit: &mut Visit) {
+        let (t, models) = (visit.t, &mut self.models);
+        for place in 0..models.len() {
+            let model = models[place];
+            let parent = models
+                .get(usize::from(model.parent))
+                .filter(|parent| model.skin != NONE && parent.rig(t) == model.rig(t));
+            let shares = parent.filter(|_| {
+                let [own, above] = [place, model.parent.into()].map(|model| layers_of(visit.draft, model));
+                let look = |layer: &Layer| (layer.clip, layer.clock.settled(), layer.fade, layer.pace, layer.timing);
+                own.iter().map(look).eq(above.iter().map(look))
+            });
+            models[place].pose = shares.map_or(place as u16, |parent| parent.pose);
+        }
+        visit.span.set_models(visit.actor.index, visit.now, models);
+        visit.commit_layers();
+    }
+}
+
+/// For each new model, finds the old one that is the same thing in the same place, or `NO_MODEL`.
+fn match_models(t: &Tables, old: &[Model], new: &[Model], forebears: &mut Vec<u16>) {
+    let point_name = |model: &Model| t.props.get(model.prop as usize).map(|prop| prop.point);
+    let mut next = 0;
+    forebears.clear();
+    for model in new {
+        let parent = forebears.get(usize::from(model.parent)).copied();
+        let is_same = |old: &Model| {
+            old.definition == model.definition
+                && old.parent == parent.unwrap_or(NO_MODEL)
+                && point_name(old) == point_name(model)
+        };
+        let found = old[next..].iter().position(is_same).map(|found| next + found);
+        next = found.map_or(next, |found| found + 1);
+        forebears.push(found.map_or(NO_MODEL, |found| found as u16));
+    }
+    // A model's props can carry on under a new rig, but its own layers cannot.
+    for (forebear, model) in forebears.iter_mut().zip(new) {
+        if old.get(usize::from(*forebear)).is_some_and(|old| old.rig(t) != model.rig(t)) {
+            *forebear = NO_MODEL;
+        }
+    }
+}
+
+/// The layer that plays an animation freely from its start. For `NONE`, or a clip that does not fit the mesh, it shows
+/// the mesh's still pose; in the second case the clock runs all the same.
+pub(super) fn new_layer(
+    t: &Tables,
+    unit: &Unit,
+    model: &Model,
+    place: u16,
+    animation: u32,
+    varies: bool,
+    now: i64,
+) -> Layer {
+    let still = t.meshes[model.mesh as usize].still;
+    let Some(record) = t.animations.get(animation as usize) else {
+        return Layer { model: place, ..Layer::new(still, Clock::new(0, 0, 0, 0, Wrap::Loop).settled(), 0) };
+    };
+    let (clip, pace) = (&t.clips[record.clip as usize], record.speed.min(100_000) as i32 * (MILLION / 100));
+    let clock = Clock::new(now, 0, clip.duration_us, product(pace, product(unit.pace, unit.desync)), unit.wrap);
+    let watch = Watch::NOTHING.with(Watch::END, varies && unit.wrap == Wrap::Loop);
+    Layer {
+        model: place,
+        animation,
+        watch,
+        ..Layer::new(if clip.rig == model.rig(t) { record.clip } else { still }, clock, pace)
+    }
+}
+
+/// Appends a model's new layer, and fades it in over the model's others, which are those from `first` on.
+pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_phase: bool, fade: u32, now: i64) {
+    let in_phase = in_phase && new.timing == Timing::FREE && new.clock.period() > 0;
+    // A rigid model has nothing to fade, and nor has one whose clip was cut to at this very instant, as at a spawn.
+    let fade =
+        if new.clip == NONE || layers[first..].iter().all(|old| old.fade == Fade::cut(now, 1.0)) { 0 } else { fade };
+    for old in &mut layers[first..] {
+        let follows = in_phase && (old.is_live() || old.timing == Timing::IN_PHASE);
+        old.fade_out(now, fade);
+        (old.timing, old.clock) =
+            if follows { (Timing::IN_PHASE, new.clock.settled()) } else { (Timing::FREE, old.clock) };
+    }
+    new.fade =
+        if layers.len() == first || fade == 0 { Fade::cut(now, 1.0) } else { Fade::level(0.0).towards(now, fade, 1.0) };
+    prune(layers, first, now);
+    layers.push(new);
+}
+
+/// Gives the free layers the rate that the unit's gameplay speed now asks for.
+#[inline]
+fn change_pace(unit: &Unit, visit: &mut Visit) {
+    let (now, speed) = (visit.now, product(unit.pace, unit.desync));
+    let block = visit.span.revise(visit.actor.index, now).layers;
+    let mut leader = None;
+    // A model's staying layer is its last, and those that follow its phase come just before.
+    for layer in visit.span.layers.get_mut(block).iter_mut().rev() {
+        if layer.is_live() && layer.animation != NONE {
+            layer.clock = layer.clock.with_rate(now, product(layer.pace, speed));
+            leader = Some(layer.clock);
+        } else if let (Timing::IN_PHASE, Some(clock)) = (layer.timing, leader) {
+            layer.clock = clock.settled();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What a unit remembers besides its models and layers.
+
+use super::draw::{Dice, Purpose};
+use super::resolve::Resolver;
+use crate::Spawn;
+use crate::clock::Wrap;
+use crate::model::Model;
+use crate::pool::{Block, Pool, memory_of, reserve_total};
+use crate::time::MILLION;
+use std::hash::{Hash, Hasher};
+use throng_formats::bank::{NONE, Tables};
+
+/// How many selections a unit has, besides its state.
+pub(super) const SELECTIONS: usize = 8;
+/// About as many variant names as a soldier with all his props draws.
+const USUAL_NAMES: usize = 16;
+
+/// The names of the states that the runtime itself knows. Any is `NONE` in a bank without units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct States {
+    pub(super) idle: u32,
+    pub(super) walk: u32,
+    pub(super) run: u32,
+    pub(super) death: u32,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct Unit {
+    pub state: u32,
+    /// The gameplay speed, in millionths.
+    pub pace: i32,
+    /// What this state's free clips are sped up by, in millionths.
+    pub desync: i32,
+    pub wrap: Wrap,
+    pub desyncs: bool,
+    /// Whether the state began at the instant whose commands are being carried out.
+    pub just_entered: bool,
+    /// The id of the root's animation, which its props follow; or `NONE`.
+    pub id: u32,
+    /// Into the bank's units, or `NONE`.
+    pub template: u32,
+    /// Into the bank's models.
+    pub root: u32,
+    /// Into the bank's models: the missile of the present state, or `NONE`.
+    pub projectile: u32,
+    /// How many of its names the spawn asked for. The rest were drawn.
+    pub named: u32,
+    pub dice: Dice,
+    pub selections: [u32; SELECTIONS],
+}
+
+/// The controller of all of a crowd's units.
+#[derive(Clone)]
+pub(crate) struct Units {
+    /// Each with the variant names that it got when it was spawned, which keep its looks from changing.
+    pub(super) units: Vec<(Unit, Block)>,
+    pub(super) names: Pool<u32>,
+    vacant: Vec<u32>,
+    pub(crate) states: States,
+    pub(super) resolver: Resolver,
+    /// Where a unit's new models are built, and for each the old model that it carries on from.
+    pub(super) models: Vec<Model>,
+    pub(super) forebears: Vec<u16>,
+    /// Animations among which one is being chosen.
+    pub(super) candidates: Vec<u32>,
+}
+
+impl Units {
+    pub fn new(t: &Tables) -> Self {
+        let [idle, walk, run, death] = ["idle", "walk", "run", "death"].map(|state| t.find_name(state).unwrap_or(NONE));
+        Self {
+            units: Vec::new(),
+            names: Pool::default(),
+            vacant: Vec::new(),
+            states: States { idle, walk, run, death },
+            resolver: Resolver::new(t),
+            models: Vec::new(),
+            forebears: Vec::new(),
+            candidates: Vec::new(),
+        }
+    }
+
+    /// Draws a new unit's phenotype, one of `roots`, and its variants. It has no state until its spawn is carried out.
+    pub fn create(&mut self, t: &Tables, template: u32, roots: &[u32], spawn: &Spawn) -> u32 {
+        let dice = Dice(spawn.seed);
+        let unit = Unit {
+            state: NONE,
+            pace: MILLION,
+            desync: MILLION,
+            wrap: Wrap::Loop,
+            desyncs: spawn.desync && spawn.seed.is_some(),
+            just_entered: false,
+            id: NONE,
+            template,
+            root: roots[dice.roll(Purpose::Phenotype, roots.len() as u64) as usize],
+            projectile: NONE,
+            named: spawn.variants.len() as u32,
+            dice,
+            selections: [NONE; SELECTIONS],
+        };
+        let mut names = Block::default();
+        let asked = spawn.variants.iter().map(|name| name.index);
+        self.names.set(&mut names, self.resolver.draw_names(t, &unit, asked, &mut self.models));
+        let index = self.vacant.pop().unwrap_or(self.units.len() as u32);
+        match self.units.get_mut(index as usize) {
+            Some(place) => *place = (unit, names),
+            None => self.units.push((unit, names)),
+        }
+        index
+    }
+
+    pub fn destroy(&mut self, index: u32) {
+        self.names.free(self.units[index as usize].1);
+        self.vacant.push(index);
+    }
+
+    pub fn hash(&self, index: u32, hasher: &mut impl Hasher) {
+        let (unit, names) = &self.units[index as usize];
+        (unit, self.names.get(*names)).hash(hasher);
+    }
+
+    pub fn reserve(&mut self, units: usize) {
+        reserve_total(&mut self.units, units);
+        reserve_total(&mut self.vacant, units);
+        self.names.reserve(units * USUAL_NAMES);
+    }
+
+    pub fn memory(&self) -> usize {
+        let scratch = memory_of(&self.models) + memory_of(&self.forebears) + memory_of(&self.candidates);
+        memory_of(&self.units) + self.names.memory() + memory_of(&self.vacant) + self.resolver.memory() + scratch
+    }
+}
