@@ -20,6 +20,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod animation;
 mod canvas;
 mod image;
 mod landscape;
@@ -27,6 +28,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
+pub use animation::animated_gif;
 pub use canvas::{Canvas, Vertex};
-pub use image::{Image, animated_gif};
+pub use image::Image;
 pub use stage::{Camera, Stage};
