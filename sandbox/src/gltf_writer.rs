@@ -1,4 +1,4 @@
-//! Writes a rig, its mesh and its takes as a `.glb` file, so that the army, tests and examples can make their own art.
+//! Writes a rig, its meshes and its takes as a `.glb` file, so that the army, tests and examples can make their own art.
 //!
 //! Values are written as given and not checked, so that a test can make a faulty file too.
 
@@ -12,8 +12,8 @@ pub struct Document {
     pub nodes: Vec<Node>,
     /// The skin's joints, as places in `nodes`; empty for no skin. The nodes' rest pose is the bind pose.
     pub skin: Vec<usize>,
-    /// It gets a node of its own, at the origin and after all the others.
-    pub mesh: Option<Mesh>,
+    /// Each gets a node of its own, at the origin and after all the others, and uses the skin.
+    pub meshes: Vec<Mesh>,
     /// The animations.
     pub takes: Vec<Take>,
 }
@@ -119,9 +119,10 @@ impl Document {
             let inverses: Vec<_> = self.skin.iter().map(|&node| inverse_bind(rest[node])).collect();
             root["skins"] = json!([{ "joints": self.skin, "inverseBindMatrices": buffer.floats(&inverses, None) }]);
         }
-        if let Some(mesh) = &self.mesh {
-            root["meshes"] = json!([{ "name": mesh.name, "primitives": [buffer.primitive(mesh)] }]);
-            let mut node = json!({ "name": mesh.name, "mesh": 0 });
+        let mut meshes = Vec::new();
+        for mesh in &self.meshes {
+            let mut node = json!({ "name": mesh.name, "mesh": meshes.len() });
+            meshes.push(json!({ "name": mesh.name, "primitives": [buffer.primitive(mesh)] }));
             if !self.skin.is_empty() {
                 node["skin"] = json!(0);
             }
@@ -136,8 +137,13 @@ impl Document {
         if !buffer.bytes.is_empty() {
             root["buffers"] = json!([{ "byteLength": buffer.bytes.len() }]);
         }
-        let lists =
-            [("nodes", nodes), ("animations", takes), ("accessors", buffer.accessors), ("bufferViews", buffer.views)];
+        let lists = [
+            ("nodes", nodes),
+            ("meshes", meshes),
+            ("animations", takes),
+            ("accessors", buffer.accessors),
+            ("bufferViews", buffer.views),
+        ];
         // glTF forbids empty lists.
         for (key, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
             root[key] = Value::Array(list);
@@ -321,14 +327,14 @@ mod tests {
                 Node::new("elbow", Some(0), Vec3::X),
             ],
             skin: vec![1, 0],
-            mesh: Some(Mesh {
+            meshes: vec![Mesh {
                 name: "arm".to_owned(),
                 positions: vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 3.0, -1.0]],
                 joints: vec![[1, 0, 0, 0]; 3],
                 weights: vec![[0.75, 0.25, 0.0, 0.0]; 3],
                 triangles: vec![[0, 1, 2]],
                 ..Mesh::default()
-            }),
+            }],
             takes: vec![Take {
                 name: "Wave".to_owned(),
                 channels: vec![

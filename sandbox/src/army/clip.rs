@@ -79,7 +79,7 @@ impl Clip {
 }
 
 /// The file of a skinned model.
-pub fn document(rig: &Rig, mesh: Mesh, clips: &[Clip]) -> Document {
+pub fn document(rig: &Rig, meshes: Vec<Mesh>, clips: &[Clip]) -> Document {
     let node = |&(name, parent, rest): &Joint| {
         let origin = parent.map_or(DVec3::ZERO, |parent| rig.rest(parent));
         Node::new(name, parent, (DVec3::from(rest) - origin).as_vec3())
@@ -87,5 +87,5 @@ pub fn document(rig: &Rig, mesh: Mesh, clips: &[Clip]) -> Document {
     let mut nodes: Vec<Node> = rig.joints.iter().map(node).collect();
     let takes = clips.iter().map(|clip| clip.to_take(&nodes)).collect();
     nodes.extend(rig.points.iter().map(node));
-    Document { nodes, skin: (0..rig.joints.len()).collect(), mesh: Some(mesh), takes }
+    Document { nodes, skin: (0..rig.joints.len()).collect(), meshes, takes }
 }

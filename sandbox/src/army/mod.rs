@@ -24,8 +24,26 @@ mod props;
 mod rig;
 mod roster;
 mod shape;
+#[cfg(test)]
+mod tests;
+
+use throng_baker::{BakeError, Baked, Baker};
+
+/// The templates of the units that fight.
+pub const UNITS: [&str; 5] = ["units/swordsman", "units/spearman", "units/archer", "units/rider", "units/woodcutter"];
+
+/// The template of the tree.
+pub const TREE: &str = "gaia/tree";
 
 /// Every file of the mod, in order of its path from the mod's root.
 pub fn files() -> Vec<(String, Vec<u8>)> {
     roster::muster().0.into_iter().collect()
+}
+
+/// Bakes the units and the tree, as any other mod is baked.
+///
+/// # Errors
+/// If the baker refuses the files, which would be a bug.
+pub fn bake() -> Result<Baked, BakeError> {
+    UNITS.into_iter().chain([TREE]).fold(Baker::new().input_files("built-in army", files()), Baker::unit).bake()
 }

@@ -32,10 +32,9 @@ fn props_xml(props: Props) -> String {
     }
 }
 
-/// A group that draws one of the meshes by the seed.
-pub fn mesh_group(meshes: &[impl AsRef<str>]) -> String {
-    let names = meshes.iter().map(AsRef::as_ref);
-    names.map(|name| drawn(name, &format!("      <mesh>{name}.glb</mesh>\n"))).collect()
+/// A variant for a group that draws its mesh by the seed.
+fn mesh_variant(name: &str, mesh: &str) -> String {
+    drawn(name, &format!("      <mesh>{mesh}</mesh>\n"))
 }
 
 /// A group that draws one of the props by the seed.
@@ -70,16 +69,22 @@ impl ModFiles {
         self.0.insert(format!("{path}.xml"), format!("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n{text}").into());
     }
 
-    fn glb(&mut self, name: &str, mut document: Document) {
-        if let Some(mesh) = &mut document.mesh {
-            mesh.name = name.to_owned();
-        }
+    fn glb(&mut self, name: &str, document: &Document) {
         self.0.insert(format!("art/meshes/{name}.glb"), document.to_glb());
     }
 
-    /// Adds a skinned mesh with its clips, and the variant files that name them.
-    pub fn model(&mut self, model: &str, rig: &Rig, mesh: Mesh, clips: &[Clip]) {
-        self.glb(model, clip::document(rig, mesh, clips));
+    /// Adds a file of skinned meshes with the clips that they share, and the variant files that name those clips.
+    /// Gives each mesh's variant.
+    pub fn model<const N: usize>(
+        &mut self,
+        model: &str,
+        rig: &Rig,
+        meshes: [(&str, Mesh); N],
+        clips: &[Clip],
+    ) -> [String; N] {
+        let variants = meshes.each_ref().map(|(name, _)| mesh_variant(name, &format!("{model}.glb#{name}")));
+        let meshes = meshes.map(|(name, mesh)| Mesh { name: name.to_owned(), ..mesh });
+        self.glb(model, &clip::document(rig, meshes.into(), clips));
         for variant in variant_names(clips) {
             let lines: String =
                 clips.iter().filter(|clip| clip.variant == variant).map(|clip| clip.xml(model)).collect();
@@ -87,6 +92,7 @@ impl ModFiles {
             let text = format!("<variant name=\"{name}\">\n  <animations>\n{lines}  </animations>\n</variant>\n");
             self.xml(&format!("art/variants/{model}/{name}"), &text);
         }
+        variants
     }
 
     /// Adds an actor with these groups of variants.
@@ -97,12 +103,13 @@ impl ModFiles {
 
     /// Adds an actor that shows one of these rigid meshes.
     pub fn rigid_actor(&mut self, path: &str, meshes: impl IntoIterator<Item = (impl AsRef<str>, Mesh)>) {
-        let mut names = Vec::new();
+        let mut group = String::new();
         for (name, mesh) in meshes {
-            self.glb(name.as_ref(), Document { mesh: Some(mesh), ..Document::default() });
-            names.push(name);
+            let name = name.as_ref();
+            self.glb(name, &Document { meshes: vec![Mesh { name: name.to_owned(), ..mesh }], ..Document::default() });
+            group += &mesh_variant(name, &format!("{name}.glb"));
         }
-        self.actor(path, [mesh_group(&names)]);
+        self.actor(path, [group]);
     }
 
     /// Adds a template. Each value's path is its elements, such as `UnitMotion/WalkSpeed`; neighbours share theirs.

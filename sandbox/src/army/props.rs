@@ -38,7 +38,7 @@ pub fn spear() -> Mesh {
 }
 
 pub fn lance() -> Mesh {
-    let pennon = [(0.0, 1.55, 0.006, 0.15, TEAM), (-0.24, 1.51, 0.006, 0.08, LINEN), (-0.45, 1.45, 0.0, 0.0, LINEN)];
+    let pennon = [(0.0, 1.55, 0.006, 0.15, TEAM), (0.24, 1.51, 0.006, 0.08, LINEN), (0.42, 1.45, 0.0, 0.0, LINEN)];
     pole(-0.8, 1.75).tube(leaning(180.0, [0.0; 3]), 4, &pennon).finish()
 }
 
@@ -59,7 +59,8 @@ pub fn axe() -> Mesh {
 #[rustfmt::skip]
 pub fn round_shield(field: Colour, ring: Colour) -> Mesh {
     Shape::default().tube(ahead(), 10, &[
-        (0.035, 0.0, 0.33, 0.33, DARK_LEATHER),
+        (0.035, 0.0, 0.29, 0.29, TEAM_DARK),
+        (0.036, 0.0, 0.29, 0.29, BRASS),
         (0.06, 0.0, 0.33, 0.33, BRASS),
         (0.07, 0.0, 0.3, 0.3, field),
         (0.1, 0.0, 0.16, 0.16, ring),

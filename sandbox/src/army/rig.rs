@@ -32,6 +32,13 @@ pub struct Place {
 }
 
 impl Place {
+    /// An ankle at `height` above `ground`, turned by `angles` about the end of its sole that stays down.
+    pub fn rocked(ground: DVec3, height: f64, [heel, toe]: [f64; 2], angles: DVec3) -> Self {
+        let (heading, rotation) = (turn(DVec3::Y * angles.y), turn(angles));
+        let pivot = DVec3::Z * if angles.x > 0.0 { toe } else { heel };
+        Self { position: ground + heading * pivot + rotation * (DVec3::Y * height - pivot), rotation }
+    }
+
     pub fn point(self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }

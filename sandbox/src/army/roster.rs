@@ -3,9 +3,8 @@
 use super::clip::Clip;
 use super::colours::{LINEN, TEAM, TEAM_DARK};
 use super::human::actions::{self, CHOP, CUT, HEW, LANCE, LOAD, SHOOT, SWEEP, THRUST};
-use super::human::body::{self, Outfit};
-use super::human::{self, bearing, headgear};
-use super::mod_files::{ModFiles, Props, clip_groups, mesh_group, prop_group};
+use super::human::{self, bearing, body, headgear};
+use super::mod_files::{ModFiles, Props, clip_groups, prop_group};
 use super::{bow, horse, props};
 
 pub fn muster() -> ModFiles {
@@ -49,7 +48,6 @@ fn gear(files: &mut ModFiles) {
 
 struct Soldier<'a> {
     name: &'a str,
-    outfit: Outfit,
     clips: &'a [Clip],
     helmets: &'a [&'a str],
     props: Props<'a>,
@@ -58,14 +56,16 @@ struct Soldier<'a> {
 }
 
 impl Soldier<'_> {
-    fn add(&self, files: &mut ModFiles, folder: &str) {
+    /// Adds his actor, given the variant of his body.
+    fn add_actor(&self, files: &mut ModFiles, folder: &str, body: String) {
         let Self { name, clips, .. } = *self;
-        files.model(name, &human::RIG, body::body(self.outfit), clips);
         let [base, states] = clip_groups(name, clips, &[&[("head", "head")], self.props].concat(), self.swaps);
-        files.actor(
-            &format!("{folder}/{name}"),
-            [mesh_group(&[name]), base, prop_group("helmet", self.helmets), states],
-        );
+        files.actor(&format!("{folder}/{name}"), [body, base, prop_group("helmet", self.helmets), states]);
+    }
+
+    fn add_on_foot(&self, files: &mut ModFiles, outfit: body::Outfit) {
+        let [body] = files.model(self.name, &human::RIG, [("body", body::body(outfit))], self.clips);
+        self.add_actor(files, "units", body);
     }
 }
 
@@ -75,7 +75,7 @@ fn swordsman(files: &mut ModFiles) {
     clips.extend(actions::deaths(&bearing::SWORD, 0.0));
     let helmets = &["crested_helmet", "plumed_helmet", "conical_helmet"];
     let props = &[("weapon_R", "sword"), ("weapon_L", "round_shield")];
-    Soldier { name: "swordsman", outfit: body::PLATE, clips: &clips, helmets, props, swaps: &[] }.add(files, "units");
+    Soldier { name: "swordsman", clips: &clips, helmets, props, swaps: &[] }.add_on_foot(files, body::PLATE);
 }
 
 fn spearman(files: &mut ModFiles) {
@@ -84,13 +84,13 @@ fn spearman(files: &mut ModFiles) {
     clips.extend(actions::deaths(&bearing::SPEAR, 0.0));
     let helmets = &["conical_helmet", "kettle_helmet"];
     let props = &[("weapon_R", "spear"), ("weapon_L", "kite_shield")];
-    Soldier { name: "spearman", outfit: body::SURCOAT, clips: &clips, helmets, props, swaps: &[] }.add(files, "units");
+    Soldier { name: "spearman", clips: &clips, helmets, props, swaps: &[] }.add_on_foot(files, body::SURCOAT);
 }
 
 fn archer(files: &mut ModFiles) {
     let clips = bow::clips();
-    files.model("bow", &bow::RIG, bow::mesh(), &clips);
-    files.actor("props/bow", [mesh_group(&["bow"])].into_iter().chain(clip_groups("bow", &clips, &[], &[])));
+    let bow = files.model("bow", &bow::RIG, [("bow", bow::mesh())], &clips);
+    files.actor("props/bow", bow.into_iter().chain(clip_groups("bow", &clips, &[], &[])));
 
     let mut clips = bearing::BOW.clips();
     clips.push(SHOOT.clip("attack_ranged").with("load", LOAD));
@@ -98,7 +98,7 @@ fn archer(files: &mut ModFiles) {
     let helmets = &["hood", "cap"];
     let props = &[("weapon_L", "bow"), ("back", "quiver"), ("projectile", "arrow")];
     let swaps: &[(_, Props)] = &[("attack_ranged", &[("loaded-projectile", "arrow")])];
-    Soldier { name: "archer", outfit: body::JERKIN, clips: &clips, helmets, props, swaps }.add(files, "units");
+    Soldier { name: "archer", clips: &clips, helmets, props, swaps }.add_on_foot(files, body::JERKIN);
 }
 
 fn rider(files: &mut ModFiles) {
@@ -106,19 +106,16 @@ fn rider(files: &mut ModFiles) {
     clips.extend([LANCE.clip("attack_melee"), actions::unhorsing()]);
     let helmets = &["plumed_helmet", "crested_helmet"];
     let props = &[("weapon_R", "lance"), ("weapon_L", "kite_shield"), ("root", "cape")];
-    Soldier { name: "knight", outfit: body::PLATE, clips: &clips, helmets, props, swaps: &[] }.add(files, "props");
+    let meshes = [("body", body::body(body::PLATE)), ("cape", body::cape())];
+    let [body, cape] = files.model("knight", &human::RIG, meshes, &clips);
+    Soldier { name: "knight", clips: &clips, helmets, props, swaps: &[] }.add_actor(files, "props", body);
     // The cape plays the knight's own clips, and so shares his pose.
-    files.model("cape", &human::RIG, body::cape(), &[]);
-    files.actor("props/cape", [mesh_group(&["cape"])].into_iter().chain(clip_groups("knight", &clips, &[], &[])));
+    files.actor("props/cape", [cape].into_iter().chain(clip_groups("knight", &clips, &[], &[])));
 
-    // The first coat's file holds the clips of them all.
     let clips = horse::clips(LANCE.frames);
-    let coats = horse::body::COATS.map(|(coat, _)| format!("horse_{coat}"));
-    for (index, (_, colours)) in horse::body::COATS.into_iter().enumerate() {
-        files.model(&coats[index], &horse::RIG, horse::body::body(colours), if index == 0 { &clips } else { &[] });
-    }
-    let groups = clip_groups(&coats[0], &clips, &[("rider", "knight")], &[]);
-    files.actor("units/rider", [mesh_group(&coats)].into_iter().chain(groups));
+    let meshes = horse::body::COATS.map(|(coat, colours)| (coat, horse::body::body(colours)));
+    let coats = files.model("horse", &horse::RIG, meshes, &clips).concat();
+    files.actor("units/rider", [coats].into_iter().chain(clip_groups("horse", &clips, &[("rider", "knight")], &[])));
 }
 
 fn woodcutter(files: &mut ModFiles) {
@@ -131,7 +128,7 @@ fn woodcutter(files: &mut ModFiles) {
     let helmets = &["straw_hat", "cap"];
     let props = &[("weapon_R", "axe")];
     let swaps: &[(_, Props)] = &[("carry_wood", &[("weapon_R", ""), ("shoulder", "logs")])];
-    Soldier { name: "woodcutter", outfit: body::SMOCK, clips: &clips, helmets, props, swaps }.add(files, "units");
+    Soldier { name: "woodcutter", clips: &clips, helmets, props, swaps }.add_on_foot(files, body::SMOCK);
 }
 
 /// Each repeat time is near its clip's own length, so that the blow looks as it was posed.

@@ -13,7 +13,7 @@ fn text(path: &str) -> &'static str {
     std::str::from_utf8(&FILES[path]).unwrap()
 }
 
-/// An `<animation>` element, and its take played on its file's mesh.
+/// An `<animation>` element, and its take played on its file's first mesh.
 struct Played {
     name: String,
     attributes: BTreeMap<String, String>,
@@ -120,23 +120,40 @@ fn the_army_bakes_whole_and_with_no_warnings() {
 }
 
 #[test]
+fn every_mesh_of_an_animated_actor_is_in_the_file_of_its_clips() {
+    let mut pairs = 0;
+    for path in FILES.keys().filter(|path| path.starts_with("art/actors/")) {
+        let actor = roxmltree::Document::parse(text(path)).unwrap();
+        for variant in actor.descendants().filter_map(|node| node.attribute("file")) {
+            for mesh in actor.descendants().filter(|node| node.has_tag_name("mesh")) {
+                let (file, _) = mesh.text().unwrap().split_once('#').unwrap();
+                assert!(text(&format!("art/variants/{variant}")).contains(&format!("\"{file}#")), "{path}");
+                pairs += 1;
+            }
+        }
+    }
+    assert!(pairs > 0);
+}
+
+#[test]
 fn every_mesh_is_valid_gltf_and_faces_outwards() {
     let meshes: Vec<_> = FILES.iter().filter(|(path, _)| path.ends_with(".glb")).collect();
     assert!(meshes.len() > 20);
     for (path, bytes) in meshes {
         let file = Gltf::from_slice(bytes).unwrap_or_else(|error| panic!("{path}: {error}"));
-        let primitive = file.meshes().next().unwrap().primitives().next().unwrap();
-        let mesh = primitive.reader(|_| file.blob.as_deref());
-        let positions: Vec<Vec3> = mesh.read_positions().unwrap().map(Vec3::from).collect();
-        let normals: Vec<Vec3> = mesh.read_normals().unwrap().map(Vec3::from).collect();
-        let corners: Vec<usize> = mesh.read_indices().unwrap().into_u32().map(|corner| corner as usize).collect();
-        let mut volume = 0.0;
-        for triangle in corners.as_chunks::<3>().0 {
-            let ([a, b, c], normal) = (triangle.map(|corner| positions[corner]), normals[triangle[0]]);
-            assert!(normal.is_normalized() && (b - a).cross(c - a).dot(normal) > 0.0, "{path}");
-            volume += a.dot(b.cross(c)) / 6.0;
+        for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
+            let mesh = primitive.reader(|_| file.blob.as_deref());
+            let positions: Vec<Vec3> = mesh.read_positions().unwrap().map(Vec3::from).collect();
+            let normals: Vec<Vec3> = mesh.read_normals().unwrap().map(Vec3::from).collect();
+            let corners: Vec<usize> = mesh.read_indices().unwrap().into_u32().map(|corner| corner as usize).collect();
+            let mut volume = 0.0;
+            for triangle in corners.as_chunks::<3>().0 {
+                let ([a, b, c], normal) = (triangle.map(|corner| positions[corner]), normals[triangle[0]]);
+                assert!(normal.is_normalized() && (b - a).cross(c - a).dot(normal) > 0.0, "{path}");
+                volume += a.dot(b.cross(c)) / 6.0;
+            }
+            assert!(volume > 0.0, "{path}");
         }
-        assert!(volume > 0.0, "{path}");
     }
 }
 
@@ -181,7 +198,7 @@ fn the_dead_end_lying_on_the_ground() {
     let last = |clip: &Played| clip.vertices.last().unwrap().clone();
     let mut bodies: Vec<_> =
         on_the_ground(&["death"]).into_iter().map(|clip| (&*clip.name, heights(last(clip)))).collect();
-    let saddle = clip("horse_bay.glb#Death").nodes.last().unwrap()["prop_rider"];
+    let saddle = clip("horse.glb#Death").nodes.last().unwrap()["prop_rider"];
     bodies.push(("knight", heights(last(clip("knight.glb#Death")).into_iter().map(|at| saddle.transform_point3(at)))));
     assert_eq!(bodies.len(), 10);
     for (name, (lowest, highest)) in bodies {

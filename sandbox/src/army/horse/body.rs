@@ -1,6 +1,6 @@
 //! The horse's mesh, with its saddle and harness.
 
-use super::{CREST, DOCK, LEGS, RIG, SKULL, TRUNK};
+use super::{CREST, DOCK, LEGS, RIG, SKULL, SOLE, TRUNK};
 use crate::army::colours::*;
 use crate::army::shape::{Ring, Shape, leaning, upright};
 use crate::gltf_writer::Mesh;
@@ -81,9 +81,9 @@ pub fn body([coat, mane, socks]: [Colour; 3]) -> Mesh {
     ];
     for (top, rings) in LEGS.into_iter().zip([fore, fore, hind, hind]) {
         let fetlock = RIG.rest(top + 3);
-        let hoof = (0.0, fetlock.z + 0.035, 0.056, 0.068, SOOT);
+        let hoof = (0.0, fetlock.z + SOLE[0].midpoint(SOLE[1]), 0.056, (SOLE[1] - SOLE[0]) / 2.0, SOOT);
         shape.bind(&RIG, &[top, top + 1, top + 2, top + 3]);
-        shape.tube(upright(fetlock.x, 0.0, 0.0), 5, &[&rings[..], &[hoof]].concat());
+        shape.tube(upright(fetlock.x, 0.0, 0.0), 6, &[&rings[..], &[hoof]].concat());
     }
     shape.finish()
 }

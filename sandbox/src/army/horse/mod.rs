@@ -15,6 +15,8 @@ const DOCK: usize = 3;
 /// The first of each leg's four joints: the left and right fore, then the left and right hind.
 const LEGS: [usize; 4] = [5, 9, 13, 17];
 const CENTRE: [f64; 3] = [0.0, 1.15, 0.0];
+/// The ends of a hoof, from the fetlock.
+const SOLE: [f64; 2] = [-0.03, 0.1];
 pub const SADDLE: [f64; 3] = [0.0, 1.53, 0.05];
 
 pub static RIG: Rig = Rig {
@@ -73,12 +75,13 @@ fn pose(controls: Controls) -> Pose {
     for (leg, top) in LEGS.into_iter().enumerate() {
         let step = controls[FORE_L + leg];
         let angles = dvec3(controls[CURL + leg / 2][leg % 2], 0.0, controls[BODY].z);
-        let fetlock = Place { position: RIG.rest(top + 3) + step, rotation: turn(angles) };
+        let standing = RIG.rest(top + 3);
+        let fetlock = Place::rocked(standing.with_y(0.0) + step, standing.y, SOLE, angles);
         let line = body.inverse() * (fetlock.position - pose.socket(top));
-        let rest = RIG.rest(top + 3) - RIG.rest(top);
+        let rest = standing - RIG.rest(top);
         pose.set(top, body * turn(DVec3::X * -55.0 * (line.z - rest.z)));
         // The shoulder or hip slides on the trunk, so that a leg which bears weight keeps its length.
-        let length = RIG.rest(top + 1).distance(RIG.rest(top + 3));
+        let length = RIG.rest(top + 1).distance(standing);
         let slack = length - pose.socket(top + 1).distance(fetlock.position - DVec3::Y * step.y.max(0.0));
         pose.places[top].position += body * DVec3::Y * (1.1 * slack).clamp(-0.1, 0.07);
         pose.reach(top + 1, fetlock, Hinge { facing: body, swivel: 0.0, backwards: leg >= 2 });
@@ -91,7 +94,7 @@ pub const WALK: Gait = Gait {
     frames: 28,
     speed: 60,
     contact: 0.58,
-    lift: &[(0.0, 0.0), (0.4, 0.13), (1.0, 0.0)],
+    lift: &[(0.0, 0.0), (0.4, 0.12), (1.0, 0.0)],
     pitch: [-8.0, 25.0, 70.0],
 };
 
@@ -164,9 +167,9 @@ const FALLING: Keys = &[
     (0.48, &[(SHIFT, [-0.1, -0.36, 0.0]), (BODY, [10.0, 0.0, 18.0]), (NECK, [12.0, 0.0, -10.0]), (HEAD, [0.0, 0.0, 0.0]),
              (FORE_L, [0.0, 0.0, -0.15]), (FORE_R, [0.0, 0.0, -0.1])]),
     (0.7, &[(SHIFT, [-0.6, -0.85, 0.1]), (BODY, [0.0, 0.0, 86.0]), (NECK, [15.0, 0.0, -20.0]),
-            (FORE_L, [0.05, 0.5, 0.2]), (FORE_R, [0.35, 0.05, 0.0]), (HIND_L, [0.1, 0.45, 0.1]), (HIND_R, [0.4, 0.05, 0.25])]),
+            (FORE_L, [0.2, 0.6, 0.2]), (FORE_R, [0.45, 0.18, 0.0]), (HIND_L, [0.25, 0.55, 0.1]), (HIND_R, [0.5, 0.18, 0.25])]),
     (0.86, &[(NECK, [28.0, -8.0, 12.0]), (HEAD, [-18.0, 0.0, 0.0]), (TAIL, [25.0, 40.0, -15.0]), (CURL, [40.0, 60.0, 0.0]),
-             (FORE_L, [0.12, -0.02, 0.35]), (FORE_R, [0.35, -0.07, 0.0]), (HIND_L, [0.15, -0.02, -0.1]), (HIND_R, [0.42, -0.07, 0.25])]),
+             (FORE_L, [0.26, 0.1, 0.3]), (FORE_R, [0.49, 0.06, -0.1]), (HIND_L, [0.29, 0.08, -0.1]), (HIND_R, [0.56, 0.06, 0.25])]),
     (1.0, &[(BODY, [0.0, 0.0, 88.0])]),
 ];
 

@@ -11,12 +11,13 @@ pub type Outfit = [Colour; 6];
 pub const PLATE: Outfit = [STEEL, STEEL, TEAM, TEAM, WOOL, MAIL];
 pub const SURCOAT: Outfit = [TEAM, MAIL, MAIL, TEAM, WOOL, DARK_LEATHER];
 pub const JERKIN: Outfit = [LEATHER, TEAM, TEAM, TEAM_DARK, WOOL, DARK_LEATHER];
-pub const SMOCK: Outfit = [TEAM, LINEN, LINEN, LINEN, WOOL, LEATHER];
+pub const SMOCK: Outfit = [TEAM, LINEN, LINEN, TEAM_DARK, WOOL, LEATHER];
 
 #[rustfmt::skip]
 pub fn body([chest, shoulders, sleeves, skirt, legs, boots]: Outfit) -> Mesh {
     let mut shape = Shape::default();
     shape.bind(&RIG, &[PELVIS, SPINE, RIBS]).tube(upright(0.0, 0.0, 0.0), 8, &[
+        (0.7, 0.0, 0.15, 0.12, skirt),
         (0.88, 0.0, 0.185, 0.125, skirt),
         (1.02, 0.0, 0.16, 0.115, DARK_LEATHER),
         (1.08, 0.0, 0.15, 0.11, chest),

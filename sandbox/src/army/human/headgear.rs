@@ -59,10 +59,11 @@ pub fn crested() -> Mesh {
 
 #[rustfmt::skip]
 pub fn plumed() -> Mesh {
-    helmet(BRASS, BRASS, 0.32).tube(upright(0.0, 0.0, 0.0), 4, &[
-        (0.3, 0.0, 0.01, 0.01, LINEN),
-        (0.41, -0.04, 0.03, 0.05, LINEN),
-        (0.46, -0.17, 0.0, 0.0, LINEN),
+    helmet(BRASS, BRASS, 0.32).tube(leaning(90.0, [0.0; 3]), 4, &[
+        (0.0, 0.3, 0.012, 0.02, LINEN),
+        (-0.07, 0.39, 0.035, 0.05, LINEN),
+        (-0.19, 0.35, 0.03, 0.055, LINEN),
+        (-0.27, 0.17, 0.0, 0.0, LINEN),
     ]).finish()
 }
 

@@ -5,7 +5,7 @@ pub mod bearing;
 pub mod body;
 pub mod headgear;
 
-use glam::{DQuat, DVec3, dvec3};
+use glam::{DVec3, dvec3};
 
 use super::motion::Controls;
 use super::rig::{Hinge, Place, Pose, Rig, turn};
@@ -104,12 +104,9 @@ pub fn pose(controls: Controls) -> Pose {
         pose.reach(ARMS[side], fist, Hinge { facing, swivel: SIDES[side] * controls[ELBOWS][side], backwards: true });
 
         let angles = controls[TOE_L + side];
-        let (heading, rotation) = (DQuat::from_rotation_y(angles.y.to_radians()), turn(angles));
-        let pivot = DVec3::Z * if angles.x > 0.0 { TOE } else { HEEL };
-        let ankle = DVec3::Y * RIG.rest(LEGS[side] + 2).y;
-        let position = controls[FOOT_L + side] + heading * pivot + rotation * (ankle - pivot);
+        let ankle = Place::rocked(controls[FOOT_L + side], RIG.rest(LEGS[side] + 2).y, [HEEL, TOE], angles);
         let knee = Hinge { facing: waist, swivel: controls[WAIST].y - angles.y, backwards: false };
-        pose.reach(LEGS[side], Place { position, rotation }, knee);
+        pose.reach(LEGS[side], ankle, knee);
     }
     pose
 }
