@@ -66,6 +66,7 @@ pub struct Baker {
     pub(crate) space: Space,
     pub(crate) error_mm: f64,
     pub(crate) geometry: Geometry,
+    pub(crate) allow_outside: bool,
     pub(crate) rules: Vec<ClipRule>,
     pub(crate) progress: Option<ProgressCallback>,
 }
@@ -85,6 +86,7 @@ impl Baker {
             space: Space::default(),
             error_mm: 1.0,
             geometry: Geometry::default(),
+            allow_outside: false,
             rules: Vec::new(),
             progress: None,
         }
@@ -111,6 +113,13 @@ impl Baker {
     /// units are baked.
     pub fn unit(mut self, template: impl Into<String>) -> Self {
         self.units.push(template.into());
+        self
+    }
+
+    /// Lets references and links in the art lead out of their input's folder, which is otherwise refused. Allow it only
+    /// for art that you trust, since whatever file it names can end up in the bank.
+    pub fn allow_outside(mut self) -> Self {
+        self.allow_outside = true;
         self
     }
 

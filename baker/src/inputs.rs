@@ -20,7 +20,7 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     if baker.inputs.is_empty() {
         return Err(setting_fault("there is nothing to bake; give a model file, a folder or a mod"));
     }
-    let opened = baker.inputs.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+    let opened = baker.inputs.iter().map(|input| open(input, baker)).collect::<Result<Vec<_>, _>>()?;
     let is_mod = |(files, model): &&Opened| model.is_none() && zero_ad::is_mod(files);
     let mods: Vec<_> = opened.iter().filter(is_mod).map(|(files, _)| &**files).collect();
     let mut rosters = Roster::share_out(&mods, &baker.units)?.into_iter();
@@ -37,15 +37,16 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
 /// An input's files and, if it is a single model file, that file's path among them.
 type Opened = (Arc<Files>, Option<String>);
 
-fn open(input: &Input) -> Result<Opened, SourceError> {
+fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
     // 0 A.D. hands out its mods as zips that end in `.pyromod`.
     let is_zip = |extension: &OsStr| ["zip", "pyromod"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
+    let share = |files: Files| Arc::new(files.allow_outside(baker.allow_outside));
     match input {
         Input::Memory(files) => Ok((files.clone(), None)),
         Input::Path(path) if path.is_dir() || path.extension().is_some_and(is_zip) => {
-            Ok((Files::open(path)?.into(), None))
+            Ok((share(Files::open(path)?), None))
         }
-        Input::Path(path) => Files::around(path).map(|(files, model)| (files.into(), Some(model))),
+        Input::Path(path) => Files::around(path).map(|(files, model)| (share(files), Some(model))),
     }
 }
 

@@ -102,8 +102,14 @@ fn locate<'a>(files: &Files, role: Role, reference: &'a Reference) -> Result<Loc
     let (stem, extension) =
         name.split_at(name.rfind('.').filter(|&dot| !name[dot..].contains('/')).unwrap_or(name.len()));
     let cached = format!(".dae.cached{format}");
-    let path =
-        reference.find_among(files, &[format!("{folder}/{stem}{cached}"), format!("{folder}/{stem}{format}")])?;
+    let paths = [format!("{folder}/{stem}{cached}"), format!("{folder}/{stem}{format}")];
+    let path = reference.find_among(files, &paths).map_err(|missing| match reference.find_in(files, folder) {
+        Ok(source) if matches!(files.find(&paths[0]), Ok(None)) => reference.origin.error(format!(
+            "{source} is in a format that is not read; have the game's archive builder make {}, or export it as .glb",
+            paths[0]
+        )),
+        _ => missing,
+    })?;
     // The name has the file's own spelling, so that it is the same however the actors spell it.
     let found = name_under(folder, &path);
     let ending = if found.to_lowercase().ends_with(&cached) { cached.len() } else { format.len() };

@@ -64,7 +64,7 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
-/// What the game's converter writes for a bone that the artist's file lacks.
+/// What the game's converter writes for a bone that the artist's file lacks, give or take its rounding.
 fn is_unset(key: &BonePose) -> bool {
     key.translation.iter().chain(&key.rotation[..3]).all(|number| number.abs() < 1e-6)
 }

@@ -9,6 +9,8 @@ use crate::source::{Files, SourceError};
 use std::collections::BTreeMap;
 
 const SECOND_US: u32 = 1_000_000;
+/// The longest actor's name and the longest list of phenotypes, whose lengths multiply.
+const MAX_ACTOR_TEXT: usize = 4096;
 
 /// A template, with all that it inherits.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,7 +79,7 @@ impl Template {
         let sounds = entity.at("Sound/SoundGroups").into_iter().flat_map(Node::elements);
         let sounds =
             sounds.filter_map(|(state, group)| Some((state.to_lowercase(), file_name(&group.text)?))).collect();
-        Ok(Self { actors: actors(entity), walk_speed: walk.to_f32(), run_speed: run.to_f32(), attacks, sounds })
+        Ok(Self { actors: actors(entity)?, walk_speed: walk.to_f32(), run_speed: run.to_f32(), attacks, sounds })
     }
 }
 
@@ -93,12 +95,17 @@ fn actor(name: &str, origin: &Origin) -> Option<Reference> {
     Some(actor)
 }
 
-fn actors(entity: &Node) -> Vec<Reference> {
+fn actors(entity: &Node) -> Result<Vec<Reference>, SourceError> {
     const PLACEHOLDER: &str = "{phenotype}";
-    let Some(node) = entity.at("VisualActor/Actor") else { return Vec::new() };
+    let Some(node) = entity.at("VisualActor/Actor") else { return Ok(Vec::new()) };
     let listed = entity.at("Identity/Phenotype").map(|list| list.text.as_str());
     let phenotypes = listed.filter(|list| !list.is_empty() && node.text.contains(PLACEHOLDER)).unwrap_or("default");
-    phenotypes.split_whitespace().filter_map(|one| actor(&node.text.replace(PLACEHOLDER, one), &node.origin)).collect()
+    if node.text.len().max(phenotypes.len()) > MAX_ACTOR_TEXT {
+        let message = format!("the actor's name or its list of phenotypes is over the limit of {MAX_ACTOR_TEXT} bytes");
+        return Err(node.origin.error(message));
+    }
+    let names = phenotypes.split_whitespace().map(|phenotype| node.text.replace(PLACEHOLDER, phenotype));
+    Ok(names.filter_map(|name| actor(&name, &node.origin)).collect())
 }
 
 fn attack(node: &Node) -> Result<Attack, SourceError> {

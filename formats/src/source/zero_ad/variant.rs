@@ -111,10 +111,18 @@ impl Variant {
         Ok(())
     }
 
-    /// How many records it comes to.
+    /// How many records it comes to, where each 256 bytes of a long text count as one more.
     pub(super) fn entries(&self) -> usize {
-        let markers: usize = self.animations.iter().map(|animation| animation.markers.len()).sum();
-        1 + self.textures.len() + self.props.len() + self.animations.len() + markers
+        let record = |texts: &[&str]| 1 + texts.iter().map(|text| text.len() / 256).sum::<usize>();
+        fn name(reference: &Option<Reference>) -> &str {
+            reference.as_ref().map_or("", |reference| &reference.name)
+        }
+        let textures = self.textures.iter().map(|(sampler, file)| record(&[sampler, file]));
+        let props = self.props.iter().map(|prop| record(&[&prop.attachpoint, name(&prop.actor)]));
+        let animations = self.animations.iter().map(|entry| record(&[&entry.name, &entry.id, name(&entry.clip)]));
+        let markers = self.animations.iter().flat_map(|entry| &entry.markers).map(|marker| record(&[&marker.name]));
+        let own = record(&[&self.name, name(&self.mesh), self.particles.as_deref().unwrap_or_default()]);
+        own + textures.chain(props).chain(animations).chain(markers).sum::<usize>()
     }
 }
 
