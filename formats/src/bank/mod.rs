@@ -6,6 +6,8 @@ mod keys;
 mod records;
 mod storage;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod unit_records;
 mod validate;
 

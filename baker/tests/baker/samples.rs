@@ -1,0 +1,95 @@
+//! Real glTF files, against the poses that three.js gives for them.
+
+use crate::decoder::{Decoder, assert_near};
+use glam::{DAffine3, DVec3};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use throng_baker::{Baker, Space};
+use throng_formats::source::{Files, scene::Scene};
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/clips")
+}
+
+/// Each glTF file's path and expected values.
+fn files() -> Vec<(String, Value)> {
+    let expected: Value = serde_json::from_slice(&std::fs::read(folder().join("expected.json")).unwrap()).unwrap();
+    let files = expected["files"].as_object().unwrap().clone().into_iter();
+    let files: Vec<_> = files.filter(|(_, file)| file["format"] == "gltf").collect();
+    assert_eq!(files.len(), 8);
+    files
+}
+
+fn read(path: &str) -> Scene {
+    Scene::read(&Files::folder(&folder()).unwrap(), path).unwrap()
+}
+
+fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+/// Compares every listed pose. `find` gives a joint of a clip at a time, and the tolerances of its origin and its axes.
+fn compare(file: &Value, find: impl Fn(&str, f64, &str) -> (DAffine3, f64, f64)) {
+    for (name, clip) in file["clips"].as_object().unwrap() {
+        for (time, joints) in clip["positions"].as_object().unwrap() {
+            for (joint, position) in joints.as_object().unwrap() {
+                let (found, tolerance, axis_tolerance) = find(name, time.parse().unwrap(), joint);
+                assert_near(found.translation, DVec3::from_slice(&numbers(position)), tolerance);
+                let basis = &clip["bases"][time][joint];
+                for (axis, expected) in
+                    basis.as_array().map(|_| numbers(basis)).unwrap_or_default().chunks(3).enumerate()
+                {
+                    let largest = numbers(basis).iter().fold(0.0, |most, number| number.abs().max(most));
+                    assert_near(
+                        found.matrix3.col(axis),
+                        DVec3::from_slice(expected),
+                        axis_tolerance * largest.max(1.0),
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn real_files_read_as_three_js_reads_them() {
+    for (path, file) in files() {
+        let scene = read(&path);
+        assert_eq!(scene.joints.len(), file["parents"].as_object().unwrap().len(), "{path}");
+        assert_eq!(scene.takes.len(), file["clips"].as_object().unwrap().len(), "{path}");
+        compare(&file, |clip, time, joint| {
+            let take = scene.takes.iter().find(|take| take.name == clip).unwrap();
+            assert!((take.duration - file["clips"][clip]["end"].as_f64().unwrap()).abs() < 1e-6);
+            let node = scene.joints.iter().find(|&&node| scene.nodes[node].name == joint).unwrap();
+            (scene.pose(Some((take, time)))[*node], 1e-4 * file["reach"].as_f64().unwrap().max(1.0), 1e-3)
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn real_files_bake_to_within_the_bound_of_three_js() {
+    for (path, file) in files() {
+        let baked = Baker::new().input(folder().join(&path)).space(Space::Source).bake().unwrap();
+        assert_eq!(baked.warnings(), [], "{path}");
+        let (bank, scene) = (Decoder::new(&baked), read(&path));
+        let rig = &bank.tables().rigs[0];
+        let names: Vec<&str> = scene.joints.iter().map(|&node| scene.nodes[node].name.as_str()).collect();
+        assert_eq!(bank.palette_names(&bank.tables().meshes[rig.skeleton as usize]), names);
+        // The bound holds 3 cm from a joint and is 1 mm, so an axis is within a thirtieth of its length.
+        compare(&file, |clip, time, joint| (bank.joint(clip, time, joint), f64::from(rig.size) / 2000.0, 1.0 / 30.0));
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
+    for (path, _) in files() {
+        let (bank, scene) = (Decoder::new(&Baker::new().input(folder().join(&path)).bake().unwrap()), read(&path));
+        for take in &scene.takes {
+            bank.assert_follows(&scene, take, 211);
+            bank.assert_bounds_hold(bank.clip(&take.name), 13);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The container and the validation, on a bank that is put together here.
+
+use super::*;
+use bytemuck::Zeroable;
+
+/// Where the table of sections starts, and the size of an entry.
+const TABLE: usize = 64;
+const ENTRY: usize = 24;
+
+/// A rig of two joints, its rest pose, a clip with a timeline and a marker, and a mesh with geometry.
+fn tables() -> TablesBuf {
+    let all = |len| Run { start: 0, len };
+    let rest = Clip { frames: 2, timeline: NONE, take: NONE, flags: Clip::HIDDEN, ..Clip::zeroed() };
+    let moving = Clip { rows: 10, frame_bytes: 4, frames: 3, timeline: 0, markers: all(1), name: 1, flags: 0, ..rest };
+    let mut rows = vec![Row::default(); 2 * CHANNELS];
+    rows[CHANNELS].bits = 16;
+    TablesBuf {
+        space: vec![Space::GLTF],
+        text: "rigé".into(),
+        names: vec![all(3), Run { start: 3, len: 2 }],
+        name_order: vec![0, 1],
+        indices: vec![0],
+        rigs: vec![Rig { joints: all(2), blocks: 1, meshes: all(1), ..Rig::zeroed() }],
+        joints: vec![Joint { name: 0, parent: NO_PARENT, slot: 1 }, Joint { name: 1, parent: 0, slot: 0 }],
+        clips: vec![rest, moving],
+        rows,
+        timelines: vec![0, 7, PHASE_ONE, 0, 1, 2],
+        markers: vec![Marker { phase: 5, kind: Marker::NOTE, name: 1 }],
+        skins: vec![Skin { rig: 0, joints: all(1) }],
+        skin_joints: vec![SkinJoint { inverse_bind: IDENTITY, joint: 1 }],
+        meshes: vec![Mesh { mount: NONE, points: all(1), ..Mesh::zeroed() }],
+        points: vec![Point { name: 1, joint: 1, offset: IDENTITY }],
+        ranges: vec![RowValues::default(); 2],
+        keys: vec![9; 8 + ROW_READ],
+        geometry: vec![Geometry { vertices: all(1), triangles: all(1) }],
+        vertices: vec![Vertex::default()],
+        triangles: vec![[0; 3]],
+        ..TablesBuf::default()
+    }
+}
+
+fn refusal(bytes: &[u8]) -> BankError {
+    BankData::copy(bytes).err().expect("it opened")
+}
+
+/// The place of a section's entry in the table.
+fn entry(bytes: &[u8], tag: &[u8; 4]) -> usize {
+    (TABLE..).step_by(ENTRY).find(|&at| bytes[at..].starts_with(tag)).unwrap()
+}
+
+#[test]
+fn a_bank_reads_back_as_it_was_written() {
+    let bytes = tables().to_bytes();
+    let bank = BankData::copy(&bytes).unwrap();
+    bank.verify().unwrap();
+    assert_eq!((&bytes[..12], bank.size()), (&b"THRONG\r\n\x01\0\0\0"[..], bytes.len()));
+    assert_eq!((bank.tables().clips, bank.tables().find_name("é")), (&tables().clips[..], Some(1)));
+    assert_eq!(bank.tables().to_buf().to_bytes(), bytes);
+}
+
+#[test]
+fn a_bank_cut_at_any_length_is_truncated() {
+    let bytes = tables().to_bytes();
+    for length in 1..bytes.len() {
+        assert!(matches!(refusal(&bytes[..length]), BankError::Truncated { found, .. } if found == length as u64));
+    }
+}
+
+#[test]
+fn other_files_are_foreign() {
+    let as_text = [&b"THRONG\n"[..], &tables().to_bytes()[8..]].concat();
+    for bytes in [&[][..], b"glTF", &[0; 4096], &as_text] {
+        assert!(matches!(refusal(bytes), BankError::Foreign));
+    }
+}
+
+#[test]
+fn a_newer_version_is_refused_with_both_versions_named() {
+    let mut bytes = tables().to_bytes();
+    bytes[8] = 7;
+    assert!(refusal(&bytes).to_string().contains("version 7, and this Throng reads up to version 1"));
+}
+
+#[test]
+fn an_unknown_section_is_skipped_unless_it_is_required() {
+    let mut bytes = tables().to_bytes();
+    let geometry = entry(&bytes, b"GEOM");
+    bytes[geometry..][..4].copy_from_slice(b"NEW!");
+    assert!(BankData::copy(&bytes).unwrap().tables().geometry.is_empty());
+    bytes[geometry + 4] = 1;
+    assert!(refusal(&bytes).to_string().contains("needs section `NEW!`"));
+}
+
+#[test]
+fn a_changed_key_opens_but_does_not_verify() {
+    let mut bytes = tables().to_bytes();
+    let keys: u64 = bytemuck::pod_read_unaligned(&bytes[entry(&bytes, b"KEYS") + 8..][..8]);
+    bytes[keys as usize] ^= 1;
+    assert!(BankData::copy(&bytes).unwrap().verify().unwrap_err().to_string().contains("checksum"));
+}
+
+#[test]
+fn embedded_bytes_must_be_aligned() {
+    let bytes = tables().to_bytes();
+    let lines = vec![RowValues::default(); 2 * bytes.len() / ALIGNMENT + 1].leak();
+    let (aligned, rest) = bytemuck::cast_slice_mut::<_, u8>(lines).split_at_mut(bytes.len());
+    aligned.copy_from_slice(&bytes);
+    rest[8..][..bytes.len()].copy_from_slice(&bytes);
+    assert!(BankData::embed(aligned).is_ok());
+    assert!(matches!(BankData::embed(&rest[8..]), Err(BankError::Misaligned)));
+}
+
+#[test]
+fn what_a_kernel_trusts_is_checked() {
+    type Damage = fn(&mut TablesBuf);
+    let cases: [(Damage, &str); 9] = [
+        (|t| t.keys.truncate(7 + ROW_READ), "in clip 1, a row is out of range"),
+        (|t| t.rows[CHANNELS].offset = -1, "in clip 1, a row is out of range"),
+        (|t| t.rows[CHANNELS].ranges = 1, "in clip 1, a run is out of range"),
+        (|t| t.clips[1].frames = 1, "the count of frames"),
+        (|t| t.joints[1].slot = 1, "used twice"),
+        (|t| t.joints[1].parent = 1, "depth-first"),
+        (|t| t.skin_joints[0].joint = 2, "in skin 0, a joint is out of range"),
+        (|t| t.rigs[0].rest = 1, "the rest pose is not one"),
+        (|t| t.names[1].len = 1, "not UTF-8"),
+    ];
+    for (damage, words) in cases {
+        let mut tables = tables();
+        damage(&mut tables);
+        let message = refusal(&tables.to_bytes()).to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+/// Follows a bank's indices as the runtime does, but with every read checked.
+fn walk(t: &Tables) {
+    for clip in t.clips {
+        t.name(clip.name);
+        for phase in [0, 7, PHASE_ONE / 2, PHASE_ONE] {
+            let place = clip.locate(t.timelines, phase);
+            assert!(place.frame + 1 < clip.frames && (0.0..=1.0).contains(&place.alpha));
+            for row in t.rows_of(clip).iter().filter(|row| row.bits != 0) {
+                let start = i64::from(clip.keys + (place.frame + 1) * clip.frame_bytes) + i64::from(row.offset);
+                assert!(t.keys[start as usize..].len() >= ROW_READ && t.ranges[row.ranges as usize..].len() >= 2);
+            }
+        }
+    }
+    for skin in t.skins {
+        let joints = t.rigs[skin.rig as usize].joints.of(t.joints);
+        assert!(skin.joints.of(t.skin_joints).iter().all(|entry| (entry.joint as usize) < joints.len()));
+    }
+}
+
+#[test]
+fn a_mutated_bank_is_refused_or_safe_to_walk() {
+    let original = tables().to_bytes();
+    let mut opened = 0;
+    for seed in 0..30_000 {
+        let mut bytes = original.clone();
+        for change in 0..=(seed % 3) as u8 {
+            let random = xxhash_rust::xxh3::xxh3_64_with_seed(&[change], seed);
+            bytes[(random >> 16) as usize % original.len()] =
+                [0, 1, 2, 0x80, 0xFF, random as u8][(random >> 8) as usize % 6];
+        }
+        if let Ok(bank) = BankData::copy(&bytes) {
+            walk(bank.tables());
+            assert!(bytes[TABLE..] == original[TABLE..] || bank.verify().is_err(), "seed {seed}");
+            opened += 1;
+        }
+    }
+    assert!((3_000..27_000).contains(&opened), "{opened} opened, so the mutations are too mild or too harsh");
+}
