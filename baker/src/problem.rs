@@ -78,9 +78,5 @@ pub(crate) fn setting_fault(message: impl Into<String>) -> SourceError {
 
 /// The end of a message about a name that is not one of `known`: the nearest that is, if there are any.
 pub(crate) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    // The distance takes quadratic time, and the ends of two long names tell as much as the whole.
-    let tail = |name: &str| name.chars().rev().take(200).flat_map(char::to_lowercase).collect::<String>();
-    let wanted = tail(wanted);
-    let nearest = known.into_iter().min_by_key(|name| strsim::osa_distance(&wanted, &tail(name)));
-    nearest.map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
+    throng_formats::nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
 }

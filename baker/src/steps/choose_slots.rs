@@ -10,6 +10,8 @@ const USUAL_TOLERANCE: f64 = 0.3;
 /// What the time to sample a row is worth, in bytes for each frame: for a row that moves, and for a part that is posed.
 const MOVING_ROW_COST: u64 = 4;
 const POSED_PART_COST: u64 = 2;
+/// How many times more a byte counts than the preference that breaks ties.
+const TIE_BREAK: u64 = 16;
 /// How many rows the search may price, which bounds its time whatever the size of the rig.
 const WORK: usize = 30_000_000;
 
@@ -43,7 +45,11 @@ impl Demand {
         let key_bytes: u32 = joints().map(|[_, moves, _]| moves.count_ones() + (moves & wide).count_ones()).sum();
         let parts = PARTS.iter().filter(|part| posed & ((1 << part.end) - (1 << part.start)) != 0).count() as u64;
         let frame = u64::from(key_bytes) + MOVING_ROW_COST * u64::from(moving.count_ones()) + POSED_PART_COST * parts;
-        self.frames * frame + size_of::<RowValues>() as u64 * u64::from(posed.count_ones() + moving.count_ones())
+        let bytes =
+            self.frames * frame + size_of::<RowValues>() as u64 * u64::from(posed.count_ones() + moving.count_ones());
+        // No single swap frees a block in which several joints move, so ties go to blocks that are all one or the other.
+        let movers = joints().filter(|[_, moves, _]| *moves != 0).count();
+        TIE_BREAK * bytes + (movers * (BLOCK - movers)) as u64
     }
 }
 

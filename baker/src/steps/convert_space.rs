@@ -74,3 +74,39 @@ pub fn record(so_far: Option<bank::Space>, space: SourceSpace) -> bank::Space {
         handedness: agreed(old.handedness, new.handedness),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use throng_formats::source::scene::{Node, Take, Track, Transform};
+
+    #[test]
+    fn a_converted_pose_is_the_old_pose_in_the_new_axes() {
+        let (rotation, scale) = (DQuat::from_xyzw(0.1, 0.5, -0.7, 0.5), DVec3::new(1.0, 2.0, 3.0));
+        let rest = Transform { translation: DVec3::new(10.0, 20.0, 30.0), rotation, scale };
+        let nodes = [None, Some(0), Some(1)].map(|parent| Node { name: String::new(), parent, rest });
+        let interpolation = Interpolation::CubicSpline(vec![[rotation; 2]; 2]);
+        let curve = Curve { times: [0.0, 1.0].into(), values: vec![DQuat::IDENTITY, rotation], interpolation };
+        let take =
+            Take { tracks: vec![Track { node: 1, rotation: Some(curve), ..Track::default() }], ..Take::default() };
+        let tip = |scene: &Scene| scene.pose(Some((&scene.takes[0], 0.3)))[2].translation;
+        let source = Scene { nodes: nodes.into(), takes: vec![take], ..Scene::default() };
+        let DVec3 { x, y, z } = tip(&source) / 100.0;
+        for (handedness, up, expected) in [
+            (Handedness::Left, UpAxis::Y, [x, y, -z]),
+            (Handedness::Right, UpAxis::Z, [x, z, -y]),
+            (Handedness::Left, UpAxis::Z, [x, z, y]),
+        ] {
+            let mut scene =
+                Scene { space: SourceSpace { handedness, up, metres_per_unit: Some(0.01) }, ..source.clone() };
+            to_gltf(&mut scene);
+            assert!(tip(&scene).abs_diff_eq(expected.into(), 1e-12), "{handedness:?} {up:?}");
+        }
+    }
+
+    #[test]
+    fn a_bank_records_only_what_its_sources_agree_on() {
+        let mixed = record(Some(record(None, SourceSpace::ZERO_AD)), SourceSpace::GLTF);
+        assert_eq!(mixed, bank::Space { metres_per_unit: 1.0, up: 1, handedness: 0 });
+    }
+}
