@@ -1,4 +1,4 @@
-//! Writes a rig, its meshes and its takes as a `.glb` file, so that the army, tests and examples can make their own art.
+//! Writes a rig, its meshes and its takes as a `.glb` file, so that the army, tests and examples can make their own.
 //!
 //! Values are written as given and not checked, so that a test can make a faulty file too.
 

@@ -8,7 +8,9 @@
 //! | `units/rider` | `attack_melee` | a skinned prop that has the event, and a cape that shares its pose |
 //! | `units/woodcutter` | `attack_melee`, `gather_tree` | a sound, two notes and the selection `carry_wood` |
 //!
-//! `gaia/tree` is rigid. Everything is in metres, with +Y up, and faces +Z. A vertex whose alpha is 0 is meant to be
+//! `gaia/tree` is rigid, and the archer's missile is the actor `props/arrow.xml`, whose origin is its nock.
+//!
+//! Everything is in metres, with +Y up, and faces +Z. A vertex whose alpha is 0 is meant to be
 //! multiplied by its team's colour.
 //!
 //! The maths is in f64, for which glam has no SIMD paths, so the bytes are the same on every processor.

@@ -11,12 +11,12 @@ fn ahead() -> DAffine3 {
     leaning(90.0, [0.0; 3])
 }
 
-#[rustfmt::skip]
 pub fn sword() -> Mesh {
+    let blade = [(0.07, 0.0, 0.009, 0.034, BLADE), (0.68, 0.0, 0.008, 0.029, BLADE), (0.82, 0.0, 0.0, 0.0, BLADE)];
     Shape::default()
         .tube(ahead(), 4, &[(-0.11, 0.0, 0.022, 0.026, BRASS), (-0.04, 0.0, 0.012, 0.012, BRASS)])
         .block([0.0, 0.0, 0.062], [0.016, 0.09, 0.013], BRASS)
-        .tube(ahead(), 4, &[(0.07, 0.0, 0.009, 0.034, BLADE), (0.68, 0.0, 0.008, 0.029, BLADE), (0.82, 0.0, 0.0, 0.0, BLADE)])
+        .tube(ahead(), 4, &blade)
         .finish()
 }
 
@@ -71,6 +71,7 @@ pub fn round_shield(field: Colour, ring: Colour) -> Mesh {
 
 #[rustfmt::skip]
 pub fn kite_shield(field: Colour, band: Colour) -> Mesh {
+    let boss = [(0.0, 0.0, 0.055, 0.055, BRASS), (0.05, 0.0, 0.0, 0.0, BRASS)];
     Shape::default().tube(upright(0.0, 0.0, 0.07), 6, &[
         (0.36, 0.0, 0.1, 0.012, field),
         (0.26, 0.0, 0.21, 0.025, field),
@@ -78,7 +79,7 @@ pub fn kite_shield(field: Colour, band: Colour) -> Mesh {
         (-0.02, 0.0, 0.21, 0.03, field),
         (-0.3, 0.0, 0.135, 0.022, field),
         (-0.56, 0.0, 0.0, 0.0, field),
-    ]).tube(leaning(90.0, [0.0, 0.05, 0.095]), 6, &[(0.0, 0.0, 0.055, 0.055, BRASS), (0.05, 0.0, 0.0, 0.0, BRASS)]).finish()
+    ]).tube(leaning(90.0, [0.0, 0.05, 0.095]), 6, &boss).finish()
 }
 
 /// Its origin is the nock.

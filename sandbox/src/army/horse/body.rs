@@ -57,7 +57,8 @@ pub fn body([coat, mane, socks]: [Colour; 3]) -> Mesh {
         let ear = [(0.0, 0.0, 0.026, 0.026, coat), (0.15, 0.01, 0.0, 0.0, coat)];
         shape.bind(&RIG, &[SKULL]).tube(upright(0.055 * side, 1.94, 0.97), 3, &ear);
         shape.block([0.078 * side, 1.845, 1.11], [0.014; 3], SOOT);
-        shape.bind(&RIG, &[TRUNK, SKULL]).rod([0.12 * side, 1.64, 0.33], [0.08 * side, 1.62, 1.25], 0.006, DARK_LEATHER);
+        let (pommel, bit) = ([0.12 * side, 1.64, 0.33], [0.08 * side, 1.62, 1.25]);
+        shape.bind(&RIG, &[TRUNK, SKULL]).rod(pommel, bit, 0.006, DARK_LEATHER);
     }
     shape.bind(&RIG, &[DOCK, DOCK + 1]).tube(standing, 5, &[
         (1.42, -0.8, 0.03, 0.04, mane),

@@ -28,7 +28,8 @@ pub fn head([skin, hair, chin]: [Colour; 3]) -> Mesh {
     ]);
     shape.tube(upright(0.0, 0.0, 0.104), 4, &[(0.095, 0.008, 0.016, 0.016, skin), (0.165, 0.0, 0.0, 0.0, skin)]);
     for x in [-0.038, 0.038] {
-        shape.tube(leaning(90.0, [x, 0.148, 0.1]), 4, &[(0.006, 0.0, 0.013, 0.011, SOOT), (0.012, 0.0, 0.0, 0.0, SOOT)]);
+        let eye = [(0.006, 0.0, 0.013, 0.011, SOOT), (0.012, 0.0, 0.0, 0.0, SOOT)];
+        shape.tube(leaning(90.0, [x, 0.148, 0.1]), 4, &eye);
     }
     shape.finish()
 }
