@@ -198,13 +198,9 @@ impl Kernel for Job<'_> {
                     }
                     keep = if in_order.1 { Keep::Ancestors } else { Keep::All };
                 }
-                let mut walk = hierarchy.walk(&locals, keep);
+                let mut walk = hierarchy.walk(locals.batch(), keep);
                 while let Some((skin, lines)) = &next {
-                    let skin = joints_of(*skin);
-                    V::stage(
-                        #[inline(always)]
-                        || output.write(&mut walk, skin, lines),
-                    );
+                    walk = output.write(walk, joints_of(*skin), lines);
                     next = work.next_skin(palettes);
                 }
                 if has_requests {

@@ -2,16 +2,15 @@
 
 use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
-use super::matrix::Transform;
+use super::matrix::{Affine, Transform, rigid, scaled};
 use super::mix::{PlainPose, Target, mix, plain_total};
-use bytemuck::Zeroable;
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
 #[derive(Default)]
 pub(super) struct LocalsScratch {
     transforms: Vec<RowValues>,
-    rest: Vec<[RowValues; CHANNELS]>,
+    rest: Vec<Transform<f32>>,
     used: Vec<u16>,
     posed: Vec<u16>,
 }
@@ -41,8 +40,8 @@ pub(super) struct Locals<'a, V> {
     transforms: &'a mut [Transform<V>],
     /// As in `Clip::posed`, for the whole batch.
     posed: [u64; 3],
-    /// For each block.
-    rest: &'a [[RowValues; CHANNELS]],
+    /// For each slot.
+    rest: &'a [Transform<f32>],
     /// A bit for each block in which a joint's scale at rest is not 1.
     scaled_at_rest: u64,
     /// The first of each `V::N` slots that hold a joint.
@@ -56,12 +55,14 @@ impl<'a, V: Vector> Locals<'a, V> {
         let tables = sources.bank.tables();
         let rows = tables.rows_of(&tables.clips[tables.rigs[sources.rig as usize].rest as usize]).as_chunks().0;
         scratch.rest.clear();
-        scratch.rest.extend(rows.iter().map(|rows| rows.map(|row| tables.ranges[row.ranges as usize])));
+        for rows in rows {
+            let rows: Transform<_> = rows.map(|row| &tables.ranges[row.ranges as usize]);
+            scratch.rest.extend((0..BLOCK).map(|lane| rows.map(|row| row.0[lane])));
+        }
         let (mut used, mut scaled_at_rest) = ([false; MAX_JOINTS / 4], 0);
         for slot in joints.iter().map(|joint| usize::from(joint.slot)) {
             used[slot / V::N] = true;
-            let scaled = scratch.rest[slot / BLOCK][PARTS[2].clone()].iter().any(|row| row.0[slot % BLOCK] != 1.0);
-            scaled_at_rest |= u64::from(scaled) << (slot / BLOCK);
+            scaled_at_rest |= u64::from(scratch.rest[slot][PARTS[2].clone()] != [1.0; 3]) << (slot / BLOCK);
         }
         let slots = rows.len() * BLOCK;
         scratch.used.clear();
@@ -123,10 +124,7 @@ impl<'a, V: Vector> Locals<'a, V> {
     fn blend_layered(&mut self, poses: &[&[Sample]], lanes: u32) {
         for &slot in self.posed_slots.iter() {
             let slot = usize::from(slot);
-            let mut rest = [V::splat(0.0); CHANNELS];
-            for (lanes, row) in rest.iter_mut().zip(&self.rest[slot / BLOCK]) {
-                *lanes = V::of_row(row, slot);
-            }
+            let rest = self.sources.rest(slot);
             for (lane, samples) in poses.iter().enumerate() {
                 if lanes >> lane & 1 != 0 {
                     self.transforms[slot + lane] = self.sources.blend(samples, slot, &rest);
@@ -150,35 +148,64 @@ impl<'a, V: Vector> Locals<'a, V> {
                     continue;
                 }
                 for channel in channels {
-                    let mut tile = V::Tile::zeroed();
-                    for (row, transform) in tile.as_mut().iter_mut().zip(transforms.iter()) {
-                        *row = transform[channel];
-                    }
-                    for (row, transform) in V::transpose(tile).as_ref().iter().zip(transforms.iter_mut()) {
-                        transform[channel] = *row;
-                    }
+                    transpose_channel(transforms, channel);
                 }
             }
         }
     }
 
+    /// The batch that was sampled last.
+    pub fn batch(&self) -> LocalBatch<'_, V> {
+        let scaled = self.posed[2] | self.scaled_at_rest;
+        LocalBatch { transforms: self.transforms, rest: self.rest, posed: self.posed, scaled }
+    }
+}
+
+/// Transposes the square tile that one channel of `V::N` transforms makes.
+#[inline(always)]
+fn transpose_channel<V: Vector>(transforms: &mut [Transform<V>], channel: usize) {
+    // In the order in which `transpose_quads` needs them.
+    let mut tile = [V::splat(0.0); MAX_LANES];
+    for (quad, [a, b, c, d]) in transforms[..V::N].as_chunks().0.iter().enumerate() {
+        for (lane, vector) in V::transpose_lanes([a[channel], b[channel], c[channel], d[channel]]).iter().enumerate() {
+            tile[lane * V::QUADS + quad] = *vector;
+        }
+    }
+    for (first, vectors) in (0..V::N).step_by(4).zip(tile.as_chunks().0) {
+        for (index, vector) in (first..).zip(&V::transpose_quads(*vectors)) {
+            transforms[index % V::QUADS * 4 + index / V::QUADS][channel] = *vector;
+        }
+    }
+}
+
+/// A batch's local transforms, with a pose in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct LocalBatch<'a, V> {
+    transforms: &'a [Transform<V>],
+    rest: &'a [Transform<f32>],
+    posed: [u64; 3],
+    /// A bit for each block in which a scale can be other than 1.
+    scaled: u64,
+}
+
+impl<V: Lanes> LocalBatch<'_, V> {
+    #[inline(always)]
+    pub fn matrix(&self, slot: usize) -> Affine<V> {
+        let matrix = rigid(self.part(slot, 0), self.part(slot, 1));
+        if self.scaled >> (slot / BLOCK) & 1 != 0 { scaled(matrix, self.part(slot, 2)) } else { matrix }
+    }
+
     /// One of [`PARTS`] of a slot's transform.
     #[inline(always)]
-    pub fn part<const C: usize>(&self, slot: usize, part: usize) -> [V; C] {
+    fn part<const C: usize>(&self, slot: usize, part: usize) -> [V; C] {
         let (mut values, first) = ([V::splat(0.0); C], PARTS[part].start);
         if self.posed[part] >> (slot / BLOCK) & 1 != 0 {
             values.copy_from_slice(&self.transforms[slot][first..first + C]);
         } else {
-            for (lanes, row) in values.iter_mut().zip(&self.rest[slot / BLOCK][first..]) {
-                *lanes = <V as Lanes>::splat(row.0[slot % BLOCK]);
+            for (lanes, &value) in values.iter_mut().zip(&self.rest[slot][first..]) {
+                *lanes = V::splat(value);
             }
         }
         values
-    }
-
-    /// Whether a slot's scale can be other than 1.
-    #[inline(always)]
-    pub fn is_scaled(&self, slot: usize) -> bool {
-        (self.posed[2] | self.scaled_at_rest) >> (slot / BLOCK) & 1 != 0
     }
 }

@@ -4,14 +4,11 @@ use super::Backend;
 use super::lanes::{Kernel, LINE, MAX_LANES, Vector, fence};
 use super::matrix::{product, splat};
 use super::walk::Walk;
-use bytemuck::Zeroable;
 use std::marker::PhantomData;
 use throng_formats::bank::SkinJoint;
 
 /// The floats in a matrix.
 const ENTRIES: usize = 12;
-/// This many matrices fill a whole number of lines.
-const GROUP: usize = 4;
 
 /// How many lines of 16 floats a palette takes. What its matrices leave of the last line is written as zeros.
 pub(crate) const fn palette_lines(joints: u32) -> u32 {
@@ -34,63 +31,85 @@ impl<'a> Output<'a> {
     }
 
     /// Writes a skin's palette for each lane that has a first line. Panics if one does not fit.
-    #[inline(always)]
-    pub fn write<V: Vector>(&mut self, walk: &mut Walk<V>, skin: &[SkinJoint], first_lines: &[Option<u32>; MAX_LANES]) {
+    pub fn write<'w, V: Vector>(&mut self, walk: Walk<'w, V>, skin: &[SkinJoint], first_lines: &[Option<u32>; MAX_LANES]) -> Walk<'w, V> {
         let lines = (skin.len() * ENTRIES).div_ceil(LINE);
         let mut palettes = [std::ptr::null_mut(); MAX_LANES];
-        for (palette, first) in palettes[..V::N].iter_mut().zip(first_lines) {
-            if let &Some(first) = first {
+        for (palette, &first) in palettes[..V::N].iter_mut().zip(first_lines) {
+            if let Some(first) = first {
                 assert!(lines <= self.lines.saturating_sub(first as usize), "a palette is out of range");
                 *palette = self.start.wrapping_add(first as usize);
             }
         }
-        let mut entries = [V::splat(0.0); GROUP * ENTRIES];
-        let mut line = 0;
-        for joints in skin.chunks(GROUP) {
-            let matrices = entries.as_chunks_mut().0;
-            for (matrix, joint) in matrices.iter_mut().zip(joints) {
-                *matrix = product(walk.joint(joint.joint as usize), &splat(&joint.inverse_bind));
-            }
-            if let Some(padding) = matrices.get_mut(joints.len()) {
-                *padding = [V::splat(0.0); ENTRIES];
-            }
-            for entries in &entries.as_chunks().0[..(joints.len() * ENTRIES).div_ceil(LINE)] {
-                // SAFETY: `line` stays below `lines`, for which each palette has room in the buffer.
-                unsafe { self.write_line(entries, &palettes, line) };
-                line += 1;
+        let palettes = &palettes;
+        // SAFETY: each palette has room for the skin in the buffer, which is aligned if it is streamed to.
+        unsafe {
+            if self.stream {
+                V::stage(#[inline(always)] move || write_palettes::<V, true>(walk, skin, palettes))
+            } else {
+                V::stage(#[inline(always)] move || write_palettes::<V, false>(walk, skin, palettes))
             }
         }
     }
+}
 
-    /// Writes each lane of `entries` as one line of its palette, unless that is null.
-    ///
-    /// # Safety
-    /// Those lines are in the buffer.
-    #[inline(always)]
-    unsafe fn write_line<V: Vector>(&self, entries: &[V; LINE], palettes: &[*mut [f32; LINE]; MAX_LANES], line: usize) {
-        let mut pieces = *entries;
-        for piece in pieces.chunks_exact_mut(V::N) {
-            let mut tile = V::Tile::zeroed();
-            tile.as_mut().copy_from_slice(piece);
-            piece.copy_from_slice(V::transpose(tile).as_ref());
+/// One row of a matrix for each lane: lane `4 × q + k` has quad `q` of vector `k`.
+type Rows<V> = [V; 4];
+/// The first line of each lane's palette, or null.
+type Palettes = [*mut [f32; LINE]; MAX_LANES];
+
+/// Each line goes out as soon as it is whole, so that the stores are spread among the arithmetic.
+///
+/// # Safety
+/// Each palette has room for the skin, and is aligned if `STREAM`.
+#[inline(always)]
+unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(mut walk: Walk<'w, V>, skin: &[SkinJoint], palettes: &Palettes) -> Walk<'w, V> {
+    // Four matrices are three lines.
+    let mut rows = [[V::splat(0.0); 4]; 12];
+    let mut line = 0;
+    for (index, joint) in skin.iter().enumerate() {
+        let matrix = product(&walk.joint(joint.joint as usize), &splat(&joint.inverse_bind));
+        for (row, entries) in rows[index % 4 * 3..].iter_mut().zip(matrix.as_chunks().0) {
+            *row = V::transpose_lanes(*entries);
         }
-        for (lane, palette) in palettes[..V::N].iter().enumerate() {
+        if index % 4 != 0 {
+            // SAFETY: the skin's matrices so far fill this line.
+            unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[index % 4 - 1], palettes, line) };
+            line += 1;
+        }
+    }
+    let left = skin.len() % 4 * 3;
+    if left != 0 {
+        rows[left..left + 3].fill([V::splat(0.0); 4]);
+        // SAFETY: the last matrix reaches into this line.
+        unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[left / 4], palettes, line) };
+    }
+    walk
+}
+
+/// # Safety
+/// Each palette has this line, and is aligned if `STREAM`.
+#[inline(always)]
+unsafe fn write_line<V: Vector, const STREAM: bool>(rows: &[Rows<V>; 4], palettes: &Palettes, line: usize) {
+    for k in 0..4 {
+        let pieces = V::transpose_quads([rows[0][k], rows[1][k], rows[2][k], rows[3][k]]);
+        for quad in 0..V::QUADS {
+            let palette = palettes[4 * quad + k];
             if !palette.is_null() {
                 for piece in 0..LINE / V::N {
                     // SAFETY: the caller vouches for the line, and `LINE / V::N` vectors make it up.
-                    unsafe { self.store(pieces[piece * V::N + lane], palette.add(line).cast::<V>().add(piece)) };
+                    unsafe { store(pieces[piece * V::QUADS + quad], palette.add(line).cast::<V>().add(piece), STREAM) };
                 }
             }
         }
     }
+}
 
-    /// # Safety
-    /// `to` is in the buffer, a whole number of vectors from its start.
-    #[inline(always)]
-    unsafe fn store<V: Vector>(&self, value: V, to: *mut V) {
-        // SAFETY: the caller vouches for `to`, which is aligned when streaming because the buffer is.
-        unsafe { if self.stream { value.stream(to) } else { to.write_unaligned(value) } }
-    }
+/// # Safety
+/// `to` can be written, and is aligned if `stream`.
+#[inline(always)]
+unsafe fn store<V: Vector>(value: V, to: *mut V, stream: bool) {
+    // SAFETY: the caller vouches for `to`.
+    unsafe { if stream { value.stream(to) } else { to.write_unaligned(value) } }
 }
 
 impl Drop for Output<'_> {
@@ -119,8 +138,8 @@ impl Kernel for Fill<'_> {
             move || {
                 let output = self.0;
                 for vector in 0..output.lines * (LINE / V::N) {
-                    // SAFETY: the buffer's lines hold this many vectors.
-                    unsafe { output.store(V::splat(1.0), output.start.cast::<V>().add(vector)) };
+                    // SAFETY: the buffer's lines hold this many vectors, and are aligned if they are streamed to.
+                    unsafe { store(V::splat(1.0), output.start.cast::<V>().add(vector), output.stream) };
                 }
             },
         );

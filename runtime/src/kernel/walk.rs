@@ -1,8 +1,8 @@
 //! The second stage: from local transforms to matrices in model space, with a pose in each lane.
 
 use super::lanes::Vector;
-use super::locals::{Locals, carve, held};
-use super::matrix::{Affine, product, rigid, scaled, splat};
+use super::locals::{LocalBatch, carve, held};
+use super::matrix::{Affine, product, splat};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 
 /// Which matrices a walk keeps.
@@ -61,14 +61,14 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
         Self { steps: &scratch.steps, matrices }
     }
 
-    pub fn walk<'b>(&'b mut self, locals: &'b Locals<'b, V>, keep: Keep) -> Walk<'b, V> {
+    pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
         Walk { locals, steps: &self.steps[keep as usize], matrices: self.matrices, done: 0 }
     }
 }
 
 /// Computes joints only when they are asked for, so that the arithmetic overlaps the writing of palettes.
 pub(super) struct Walk<'a, V> {
-    locals: &'a Locals<'a, V>,
+    locals: LocalBatch<'a, V>,
     steps: &'a [Step],
     matrices: &'a mut [Affine<V>],
     done: usize,
@@ -76,25 +76,28 @@ pub(super) struct Walk<'a, V> {
 
 impl<V: Vector> Walk<'_, V> {
     #[inline(always)]
-    pub fn joint(&mut self, joint: usize) -> &Affine<V> {
+    pub fn joint(&mut self, joint: usize) -> Affine<V> {
         let place = usize::from(self.steps[joint].place);
-        while self.done <= joint {
-            let step = self.steps[self.done];
-            let slot = usize::from(step.slot);
-            let mut local = rigid(self.locals.part(slot, 0), self.locals.part(slot, 1));
-            if self.locals.is_scaled(slot) {
-                local = scaled(local, self.locals.part(slot, 2));
-            }
-            self.matrices[usize::from(step.place)] = product(&self.matrices[usize::from(step.parent)], &local);
-            self.done += 1;
+        if joint < self.done {
+            return self.matrices[place];
         }
-        &self.matrices[place]
+        loop {
+            let step = self.steps[self.done];
+            let local = self.locals.matrix(step.slot.into());
+            let matrix = product(&self.matrices[usize::from(step.parent)], &local);
+            self.matrices[usize::from(step.place)] = matrix;
+            self.done += 1;
+            if joint < self.done {
+                return matrix;
+            }
+        }
     }
 
     /// A joint of one pose.
     #[inline(always)]
     pub fn joint_in_lane(&mut self, joint: usize, lane: usize) -> Matrix {
-        let floats: &[f32] = bytemuck::cast_slice(self.joint(joint));
+        self.joint(joint);
+        let floats: &[f32] = bytemuck::cast_slice(&self.matrices[usize::from(self.steps[joint].place)]);
         std::array::from_fn(|entry| floats[entry * V::N + lane % V::N])
     }
 }

@@ -74,28 +74,32 @@ impl Lanes for Avx2 {
 }
 
 impl Vector for Avx2 {
-    type Tile = [Self; 8];
-
     #[inline(always)]
-    fn transpose(mut tile: [Self; 8]) -> [Self; 8] {
+    fn transpose_lanes([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
         // SAFETY: `run` has checked the CPU.
         unsafe {
-            for first in [0, 4] {
-                let [a, b, c, d] = [tile[first].0, tile[first + 1].0, tile[first + 2].0, tile[first + 3].0];
-                let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-                let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-                tile[first].0 = _mm256_shuffle_ps::<0x44>(ab_low, cd_low);
-                tile[first + 1].0 = _mm256_shuffle_ps::<0xEE>(ab_low, cd_low);
-                tile[first + 2].0 = _mm256_shuffle_ps::<0x44>(ab_high, cd_high);
-                tile[first + 3].0 = _mm256_shuffle_ps::<0xEE>(ab_high, cd_high);
-            }
-            for row in 0..4 {
-                let (upper, lower) = (tile[row].0, tile[row + 4].0);
-                tile[row].0 = _mm256_permute2f128_ps::<0x20>(upper, lower);
-                tile[row + 4].0 = _mm256_permute2f128_ps::<0x31>(upper, lower);
-            }
+            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                Self(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0xEE>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm256_shuffle_ps::<0xEE>(ab_high, cd_high)),
+            ]
         }
-        tile
+    }
+
+    #[inline(always)]
+    fn transpose_quads([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            [
+                Self(_mm256_permute2f128_ps::<0x20>(a, b)),
+                Self(_mm256_permute2f128_ps::<0x31>(a, b)),
+                Self(_mm256_permute2f128_ps::<0x20>(c, d)),
+                Self(_mm256_permute2f128_ps::<0x31>(c, d)),
+            ]
+        }
     }
 
     #[inline(always)]
@@ -105,7 +109,7 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn stage(work: impl FnOnce()) {
+    fn stage<R>(work: impl FnOnce() -> R) -> R {
         // SAFETY: `run` has checked the CPU.
         unsafe { with_features(work) }
     }

@@ -78,33 +78,34 @@ impl Lanes for Avx512 {
 }
 
 impl Vector for Avx512 {
-    type Tile = [Self; 16];
-
     #[inline(always)]
-    fn transpose(mut tile: [Self; 16]) -> [Self; 16] {
+    fn transpose_lanes([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
         // SAFETY: `run` has checked the CPU.
         unsafe {
-            for first in [0, 4, 8, 12] {
-                let [a, b, c, d] = [tile[first].0, tile[first + 1].0, tile[first + 2].0, tile[first + 3].0];
-                let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
-                let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
-                tile[first].0 = _mm512_shuffle_ps::<0x44>(ab_low, cd_low);
-                tile[first + 1].0 = _mm512_shuffle_ps::<0xEE>(ab_low, cd_low);
-                tile[first + 2].0 = _mm512_shuffle_ps::<0x44>(ab_high, cd_high);
-                tile[first + 3].0 = _mm512_shuffle_ps::<0xEE>(ab_high, cd_high);
-            }
-            // The same again, on quarters of a register in place of floats.
-            for row in 0..4 {
-                let [a, b, c, d] = [tile[row].0, tile[row + 4].0, tile[row + 8].0, tile[row + 12].0];
-                let (ab_even, ab_odd) = (_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0xDD>(a, b));
-                let (cd_even, cd_odd) = (_mm512_shuffle_f32x4::<0x88>(c, d), _mm512_shuffle_f32x4::<0xDD>(c, d));
-                tile[row].0 = _mm512_shuffle_f32x4::<0x88>(ab_even, cd_even);
-                tile[row + 4].0 = _mm512_shuffle_f32x4::<0x88>(ab_odd, cd_odd);
-                tile[row + 8].0 = _mm512_shuffle_f32x4::<0xDD>(ab_even, cd_even);
-                tile[row + 12].0 = _mm512_shuffle_f32x4::<0xDD>(ab_odd, cd_odd);
-            }
+            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                Self(_mm512_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0xEE>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm512_shuffle_ps::<0xEE>(ab_high, cd_high)),
+            ]
         }
-        tile
+    }
+
+    #[inline(always)]
+    fn transpose_quads([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let (ab_even, ab_odd) = (_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0xDD>(a, b));
+            let (cd_even, cd_odd) = (_mm512_shuffle_f32x4::<0x88>(c, d), _mm512_shuffle_f32x4::<0xDD>(c, d));
+            [
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_even, cd_even)),
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_odd, cd_odd)),
+                Self(_mm512_shuffle_f32x4::<0xDD>(ab_even, cd_even)),
+                Self(_mm512_shuffle_f32x4::<0xDD>(ab_odd, cd_odd)),
+            ]
+        }
     }
 
     #[inline(always)]
@@ -114,7 +115,7 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn stage(work: impl FnOnce()) {
+    fn stage<R>(work: impl FnOnce() -> R) -> R {
         // SAFETY: `run` has checked the CPU.
         unsafe { with_features(work) }
     }

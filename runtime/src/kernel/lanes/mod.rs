@@ -68,10 +68,14 @@ pub(super) trait Lanes:
 
 /// The lanes of a back end, which can also move data between lanes and to the output.
 pub(super) trait Vector: Lanes {
-    /// `[Self; N]`
-    type Tile: Pod + AsRef<[Self]> + AsMut<[Self]>;
+    /// How many quads, of four lanes each, it has.
+    const QUADS: usize = Self::N / 4;
 
-    fn transpose(tile: Self::Tile) -> Self::Tile;
+    /// Transposes the 4×4 tile that the vectors make in each quad.
+    fn transpose_lanes(vectors: [Self; 4]) -> [Self; 4];
+
+    /// Transposes the square tile of quads that each `QUADS` neighbouring vectors make.
+    fn transpose_quads(vectors: [Self; 4]) -> [Self; 4];
 
     /// Stores past the cache, where the instruction set can. Call [`fence`] before anything else uses that memory.
     ///
@@ -80,7 +84,7 @@ pub(super) trait Vector: Lanes {
     unsafe fn stream(self, to: *mut Self);
 
     /// Runs `work`, which must be `#[inline(always)]`, as a function of its own that is compiled for these lanes.
-    fn stage(work: impl FnOnce());
+    fn stage<R>(work: impl FnOnce() -> R) -> R;
 }
 
 /// Work that can be done on any back end.
@@ -134,8 +138,8 @@ macro_rules! x86_vector {
 
         $(#[target_feature(enable = $feature)])*
         #[inline(never)]
-        fn with_features(work: impl FnOnce()) {
-            work();
+        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+            work()
         }
     };
 }

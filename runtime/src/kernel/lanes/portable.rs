@@ -58,11 +58,14 @@ impl Lanes for f32x4 {
 }
 
 impl Vector for f32x4 {
-    type Tile = [Self; 4];
+    #[inline(always)]
+    fn transpose_lanes(vectors: [Self; 4]) -> [Self; 4] {
+        f32x4::transpose(vectors)
+    }
 
     #[inline(always)]
-    fn transpose(tile: [Self; 4]) -> [Self; 4] {
-        f32x4::transpose(tile)
+    fn transpose_quads(vectors: [Self; 4]) -> [Self; 4] {
+        vectors
     }
 
     #[inline(always)]
@@ -77,7 +80,7 @@ impl Vector for f32x4 {
     }
 
     #[inline(never)]
-    fn stage(work: impl FnOnce()) {
-        work();
+    fn stage<R>(work: impl FnOnce() -> R) -> R {
+        work()
     }
 }
