@@ -125,8 +125,8 @@ impl Work {
     fn sort_key(&self, pose: &Pose) -> u64 {
         let skin = self.palettes.get(pose.palettes as usize).map_or(0, |palette| palette.skin as u16);
         let samples = pose.samples.of(&self.samples);
-        let clip = |index| samples.get(index).map_or(0, |sample: &Sample| u64::from(sample.clip as u8));
-        u64::from(pose.rig) << 32 | u64::from(skin) << 16 | clip(0) << 8 | clip(1)
+        let clip = |index| samples.get(index).map_or(0, |sample: &Sample| u64::from(sample.clip));
+        u64::from(pose.rig) << 32 | u64::from(skin) << 16 | (clip(0) & 0xFFF) << 4 | clip(1) & 0xF
     }
 
     /// The next skin that a batch needs, and where each lane wants it. `heads` are what is left of the lanes' lists.

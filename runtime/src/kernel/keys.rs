@@ -5,6 +5,8 @@ use throng_formats::bank::{BLOCK, BankData, CHANNELS, Clip, KeyPlace, Row, RowVa
 
 /// The shares of two neighbouring frames sum to this. They are negative because `i16` has no 32768.
 const WHOLE: f32 = -32768.0;
+/// By the bytes in a key: what [`Lanes::mix_keys`] gives is multiplied by this to count steps.
+static UNITS: [f32; 4] = [0.0, 1.0 / (256.0 * WHOLE), 1.0 / WHOLE, 0.0];
 
 /// A place in one clip, ready for reading.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +65,9 @@ impl<'a> ClipKeys<'a> {
         for (centre, row) in reader.centres.iter_mut().zip(rows) {
             // SAFETY: validation has checked that every row has a range.
             *centre = V::of_row(unsafe { self.ranges.get_unchecked(row.ranges as usize) }, lane);
+            if channel == 0 {
+                *centre = without_dust(*centre);
+            }
             reader.moves |= row.bits != 0;
             spare = std::hint::select_unpredictable(row.bits != 0, row.offset, spare);
         }
@@ -72,7 +77,7 @@ impl<'a> ClipKeys<'a> {
                 let (moves, bytes) = (row.bits != 0, usize::from(row.bits / 8));
                 // SAFETY: validation has checked that a moving row has two ranges.
                 let steps = unsafe { self.ranges.get_unchecked(row.ranges as usize + usize::from(moves)) };
-                let unit = [0.0, 1.0 / (256.0 * WHOLE), 1.0 / WHOLE, 0.0][bytes % 4];
+                let unit = UNITS[bytes % 4];
                 let offset = std::hint::select_unpredictable(moves, row.offset, spare);
                 reader.steps[channel] = V::of_row(steps, lane) * V::splat(unit);
                 reader.widths[channel] = V::width(bytes == 2);
@@ -81,6 +86,14 @@ impl<'a> ClipKeys<'a> {
         }
         reader
     }
+}
+
+/// Rounds a rotation's component to about 1e-10. Exporters leave values such as 1e-20 where they mean 0, and products
+/// of those are denormal, which is slow on many CPUs.
+#[inline(always)]
+fn without_dust<V: Lanes>(value: V) -> V {
+    let coarse = V::splat(1.0 / 1024.0);
+    value + coarse - coarse
 }
 
 /// What it takes to read some channels of some joints anywhere in a clip. It is meant to live in registers.
@@ -95,12 +108,6 @@ pub(super) struct Reader<V: Lanes, const C: usize> {
 }
 
 impl<V: Lanes, const C: usize> Reader<V, C> {
-    /// The values, if they are the same all through the clip.
-    #[inline(always)]
-    pub fn still(&self) -> Option<[V; C]> {
-        if self.moves { None } else { Some(self.centres) }
-    }
-
     /// # Safety
     /// The cursor was made for this reader's clip, and the bank is still there.
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
 use super::matrix::{Affine, Transform, rigid, scaled};
-use super::mix::{PlainPose, Target, mix, plain_total};
+use super::mix::{PlainPose, Target, mix};
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
@@ -90,8 +90,8 @@ impl<'a, V: Vector> Locals<'a, V> {
                 let parts = clips[sample.clip as usize].posed;
                 posed = [posed[0] | parts[0], posed[1] | parts[1], posed[2] | parts[2]];
             }
-            if let Some(total) = plain_total(samples) {
-                plain[plain_count] = PlainPose { samples, total, lane };
+            if let Some(pose) = PlainPose::new(samples, lane) {
+                plain[plain_count] = pose;
                 plain_count += 1;
             } else {
                 layered |= 1 << lane;
@@ -105,7 +105,7 @@ impl<'a, V: Vector> Locals<'a, V> {
         let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed };
         V::stage(
             #[inline(always)]
-            || mix(&self.sources, &plain[..plain_count], &mut target),
+            || mix(&self.sources, &mut plain[..plain_count], &mut target),
         );
         if layered != 0 {
             V::stage(

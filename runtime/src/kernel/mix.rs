@@ -1,41 +1,43 @@
 //! The fast way to blend, for poses that are one unmasked weighted sum.
 //!
-//! The first samples of a batch's poses are read together, then the second ones, and so on. Poses come sorted by clip,
-//! so a row's description is decoded once for many of them.
+//! Samples are taken two at a time, so that the usual pose is summed in registers. Poses come sorted by clip, so the
+//! description of a row is decoded once for many of them.
 
-use super::keys::{Cursor, Reader};
+use super::keys::{ClipKeys, Cursor, Reader};
 use super::lanes::{Lanes, MAX_LANES};
 use super::layers::{MIN_WEIGHT, Op, Sample, Sources};
 use super::matrix::{Transform, dot};
-use std::ops::Range;
-use throng_formats::bank::{BLOCK, NONE};
+use std::mem::MaybeUninit;
+use throng_formats::bank::{BLOCK, NONE, PARTS};
 
-/// One sample of one pose.
-#[derive(Clone, Copy, Default)]
-struct Term {
-    cursor: Cursor,
-    /// The weights of a pose sum to 1.
-    weight: f32,
-    lane: usize,
-}
-
-/// The weights' total, if the samples are an unmasked sum that hides the rest pose.
-#[inline]
-pub(super) fn plain_total(samples: &[Sample]) -> Option<f32> {
-    let (mut total, mut plain) = (0.0, true);
-    for sample in samples {
-        total += sample.weight;
-        plain &= (sample.op == Op::Blend) & (sample.mask == NONE);
-    }
-    (plain && total >= MIN_WEIGHT).then_some(total)
-}
-
-/// A pose that [`plain_total`] accepts.
+/// A pose that is an unmasked sum, heavy enough to hide the rest pose.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PlainPose<'a> {
-    pub samples: &'a [Sample],
-    pub total: f32,
-    pub lane: usize,
+    /// Those that are still to be added.
+    samples: &'a [Sample],
+    /// Makes the weights sum to 1.
+    factor: f32,
+    lane: u32,
+}
+
+impl<'a> PlainPose<'a> {
+    #[inline]
+    pub fn new(samples: &'a [Sample], lane: usize) -> Option<Self> {
+        let (mut total, mut plain) = (0.0, true);
+        for sample in samples {
+            total += sample.weight;
+            plain &= (sample.op == Op::Blend) & (sample.mask == NONE);
+        }
+        (plain && total >= MIN_WEIGHT).then(|| Self { samples, factor: 1.0 / total, lane: lane as u32 })
+    }
+}
+
+/// `K` samples of one pose.
+#[derive(Clone, Copy)]
+struct Terms<const K: usize> {
+    cursors: [Cursor; K],
+    weights: [f32; K],
+    lane: u32,
 }
 
 /// Where the blended poses go.
@@ -48,78 +50,114 @@ pub(super) struct Target<'a, V> {
     pub posed: [u64; 3],
 }
 
+/// Blends up to `V::N` poses, and uses up their samples.
 #[inline(always)]
-pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut Target<V>) {
-    let rounds = poses.iter().map(|pose| pose.samples.len()).max().unwrap_or(0);
-    let mut terms = [Term::default(); MAX_LANES];
-    for round in 0..rounds {
-        let mut left = poses.iter().filter_map(|pose| Some((pose, pose.samples.get(round)?))).peekable();
-        while let Some(&(_, &Sample { clip, .. })) = left.peek() {
-            let (keys, mut count) = (sources.keys(clip), 0);
-            while let Some((pose, sample)) = left.next_if(|(_, sample)| sample.clip == clip) {
-                let (cursor, weight) = (keys.cursor(sample.place), sample.weight / pose.total);
-                terms[count] = Term { cursor, weight, lane: pose.lane };
-                count += 1;
+pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &mut [PlainPose], target: &mut Target<V>) {
+    let mut is_first = true;
+    loop {
+        let (mut done, mut more) = (0, false);
+        while let Some(pose) = poses.get(done) {
+            done += match pose.samples.len() {
+                0 => 1,
+                1 => mix_alike::<V, 1>(sources, &mut poses[done..], target, is_first, &mut more),
+                _ => mix_alike::<V, 2>(sources, &mut poses[done..], target, is_first, &mut more),
+            };
+        }
+        if !more {
+            return;
+        }
+        is_first = false;
+    }
+}
+
+/// Adds the next `K` samples of the first pose, and of the poses after it that have the same clips next. It tells how
+/// many poses that was, and sets `more` if one of them has samples left.
+#[inline(always)]
+fn mix_alike<V: Lanes, const K: usize>(
+    sources: &Sources,
+    poses: &mut [PlainPose],
+    target: &mut Target<V>,
+    is_first: bool,
+    more: &mut bool,
+) -> usize {
+    let clips: [u32; K] = std::array::from_fn(|index| poses[0].samples[index].clip);
+    let keys = clips.map(|clip| sources.keys(clip));
+    let mut all_terms = [MaybeUninit::uninit(); MAX_LANES];
+    let mut count = 0;
+    for (terms, pose) in all_terms.iter_mut().zip(poses) {
+        let Some((samples, left)) = pose.samples.split_first_chunk::<K>() else { break };
+        if samples.map(|sample| sample.clip) != clips || (K == 1 && !left.is_empty()) {
+            break;
+        }
+        terms.write(Terms::<K> {
+            cursors: std::array::from_fn(|index| keys[index].cursor(samples[index].place)),
+            weights: samples.map(|sample| sample.weight * pose.factor),
+            lane: pose.lane,
+        });
+        pose.samples = left;
+        *more |= !left.is_empty();
+        count += 1;
+    }
+    // SAFETY: the loop has written this many.
+    let terms = unsafe { std::slice::from_raw_parts(all_terms.as_ptr().cast(), count) };
+    for &slot in target.slots {
+        let slot = usize::from(slot);
+        let sums = &mut target.locals[slot..slot + V::N];
+        let posed = target.posed.map(|blocks| blocks >> (slot / BLOCK) & 1 != 0);
+        // SAFETY: the cursors were just made from these keys.
+        unsafe {
+            if posed[0] {
+                add_part::<V, K, 4>(&keys, terms, sums, slot, 0, is_first);
             }
-            let (terms, first) = (&terms[..count], round == 0);
-            for &slot in target.slots {
-                let slot = usize::from(slot);
-                let sums = &mut target.locals[slot..slot + V::N];
-                let posed = target.posed.map(|blocks| blocks >> (slot / BLOCK) & 1 != 0);
-                if posed[0] {
-                    // SAFETY: the cursors were just made from `keys`.
-                    unsafe { add_terms::<V, 4>(&keys.reader(slot, 0), terms, sums, 0..4, first) };
-                }
-                for (posed, channels) in [(posed[1], 4..7), (posed[2], 7..10)] {
-                    if posed {
-                        // SAFETY: as above.
-                        unsafe { add_terms::<V, 3>(&keys.reader(slot, channels.start), terms, sums, channels, first) };
-                    }
+            for part in 1..3 {
+                if posed[part] {
+                    add_part::<V, K, 3>(&keys, terms, sums, slot, PARTS[part].start, is_first);
                 }
             }
         }
     }
+    count
 }
 
-/// Adds one part of each term to its pose's sum, which it starts if it is the `first`.
+/// Adds the `C` channels from `channel` on to each pose's sum, which it starts if `is_first`.
 ///
 /// # Safety
-/// The terms' cursors were made for the reader's clip.
+/// Each of the terms' cursors was made from the keys of the same index.
 #[inline(always)]
-unsafe fn add_terms<V: Lanes, const C: usize>(
-    reader: &Reader<V, C>,
-    terms: &[Term],
+unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
+    keys: &[ClipKeys; K],
+    terms: &[Terms<K>],
     sums: &mut [Transform<V>],
-    channels: Range<usize>,
-    first: bool,
+    slot: usize,
+    channel: usize,
+    is_first: bool,
 ) {
-    if let Some(key) = reader.still() {
-        for term in terms {
-            add_key(&mut sums[term.lane % V::N][channels.clone()], &key, term.weight, first);
+    let readers: [Reader<V, C>; 2] = [keys[0].reader(slot, channel), keys[K - 1].reader(slot, channel)];
+    for terms in terms {
+        let stored: &mut [V; C] = (&mut sums[terms.lane as usize % V::N][channel..channel + C]).try_into().unwrap();
+        // SAFETY: the caller vouches for the cursor.
+        let (mut sum, weight) = (unsafe { readers[0].read(&terms.cursors[0]) }, V::splat(terms.weights[0]));
+        if is_first {
+            for value in &mut sum {
+                *value = *value * weight;
+            }
+        } else {
+            sum = add(*stored, &sum, weight);
         }
-    } else {
-        for term in terms {
-            // SAFETY: the caller vouches for the cursor.
-            let key = unsafe { reader.read(&term.cursor) };
-            add_key(&mut sums[term.lane % V::N][channels.clone()], &key, term.weight, first);
+        if K == 2 {
+            // SAFETY: as above.
+            sum = add(sum, &unsafe { readers[1].read(&terms.cursors[K - 1]) }, V::splat(terms.weights[K - 1]));
         }
+        *stored = sum;
     }
 }
 
+/// `sum + key × weight`. Four channels are a rotation, which takes the sign that agrees with the sum.
 #[inline(always)]
-fn add_key<V: Lanes, const C: usize>(sum: &mut [V], key: &[V; C], weight: f32, first: bool) {
-    let mut weight = V::splat(weight);
-    if first {
-        for channel in 0..C {
-            sum[channel] = key[channel] * weight;
-        }
-        return;
-    }
-    let is_rotation = C == 4;
-    if is_rotation {
-        weight = weight.negate_where(dot(sum, key));
-    }
+fn add<V: Lanes, const C: usize>(mut sum: [V; C], key: &[V; C], weight: V) -> [V; C] {
+    let weight = if C == 4 { weight.negate_where(dot(&sum, key)) } else { weight };
     for channel in 0..C {
         sum[channel] = key[channel].mul_add(weight, sum[channel]);
     }
+    sum
 }

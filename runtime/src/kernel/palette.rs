@@ -5,7 +5,7 @@ use super::lanes::{Kernel, LINE, MAX_LANES, Vector, fence};
 use super::matrix::{product, splat};
 use super::walk::Walk;
 use std::marker::PhantomData;
-use throng_formats::bank::SkinJoint;
+use throng_formats::bank::{RowValues, SkinJoint};
 
 /// The floats in a matrix.
 const ENTRIES: usize = 12;
@@ -20,6 +20,8 @@ pub(super) struct Output<'a> {
     start: *mut [f32; LINE],
     lines: usize,
     stream: bool,
+    /// Where rows wait for the rest of their line.
+    waiting: [RowValues; 4 * ENTRIES],
     buffer: PhantomData<&'a mut [f32]>,
 }
 
@@ -27,7 +29,7 @@ impl<'a> Output<'a> {
     pub fn new(buffer: &'a mut [f32], stream: bool) -> Self {
         // Streaming stores skip the read that a cache miss would cost, but only if the whole line is written at once.
         let stream = stream && buffer.as_ptr().addr().is_multiple_of(size_of::<[f32; LINE]>());
-        Self { start: buffer.as_mut_ptr().cast(), lines: buffer.len() / LINE, stream, buffer: PhantomData }
+        Self { start: buffer.as_mut_ptr().cast(), lines: buffer.len() / LINE, stream, waiting: [RowValues::default(); 4 * ENTRIES], buffer: PhantomData }
     }
 
     /// Writes a skin's palette for each lane that has a first line. Panics if one does not fit.
@@ -40,13 +42,13 @@ impl<'a> Output<'a> {
                 *palette = self.start.wrapping_add(first as usize);
             }
         }
-        let palettes = &palettes;
+        let (palettes, rows) = (&palettes, bytemuck::cast_slice_mut(&mut self.waiting).first_chunk_mut().unwrap());
         // SAFETY: each palette has room for the skin in the buffer, which is aligned if it is streamed to.
         unsafe {
             if self.stream {
-                V::stage(#[inline(always)] move || write_palettes::<V, true>(walk, skin, palettes))
+                V::stage(#[inline(always)] move || write_palettes::<V, true>(walk, skin, palettes, rows))
             } else {
-                V::stage(#[inline(always)] move || write_palettes::<V, false>(walk, skin, palettes))
+                V::stage(#[inline(always)] move || write_palettes::<V, false>(walk, skin, palettes, rows))
             }
         }
     }
@@ -62,9 +64,8 @@ type Palettes = [*mut [f32; LINE]; MAX_LANES];
 /// # Safety
 /// Each palette has room for the skin, and is aligned if `STREAM`.
 #[inline(always)]
-unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(mut walk: Walk<'w, V>, skin: &[SkinJoint], palettes: &Palettes) -> Walk<'w, V> {
+unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(mut walk: Walk<'w, V>, skin: &[SkinJoint], palettes: &Palettes, rows: &mut [Rows<V>; 12]) -> Walk<'w, V> {
     // Four matrices are three lines.
-    let mut rows = [[V::splat(0.0); 4]; 12];
     let mut line = 0;
     for (index, joint) in skin.iter().enumerate() {
         let matrix = product(&walk.joint(joint.joint as usize), &splat(&joint.inverse_bind));
