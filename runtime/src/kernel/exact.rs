@@ -1,7 +1,7 @@
 //! One joint, to the same bits on every CPU.
 
 use super::layers::{Sample, Sources};
-use super::matrix::{product, rigid, scaled};
+use super::matrix::{Rotation, product, scaled};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
 
 /// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
@@ -16,7 +16,7 @@ pub(crate) fn exact_joint(bank: &BankData, masks: &[RowValues], rig: u32, sample
     loop {
         let slot = usize::from(joint.slot);
         let [x, y, z, w, tx, ty, tz, sx, sy, sz] = sources.blend::<f32>(samples, slot, &sources.rest(slot));
-        matrix = product(&scaled(rigid([x, y, z, w], [tx, ty, tz]), [sx, sy, sz]), &matrix);
+        matrix = product(&scaled(Rotation::new([x, y, z, w]).then_translate([tx, ty, tz]), [sx, sy, sz]), &matrix);
         if joint.parent == NO_PARENT {
             return matrix;
         }

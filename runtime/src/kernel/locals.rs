@@ -2,7 +2,7 @@
 
 use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
-use super::matrix::{Affine, Transform, rigid, scaled};
+use super::matrix::{Affine, Rotation, Transform, scaled};
 use super::mix::{PlainPose, Target, mix};
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
@@ -190,8 +190,14 @@ pub(super) struct LocalBatch<'a, V> {
 
 impl<V: Lanes> LocalBatch<'_, V> {
     #[inline(always)]
-    pub fn matrix(&self, slot: usize) -> Affine<V> {
-        let matrix = rigid(self.part(slot, 0), self.part(slot, 1));
+    pub fn rotation(&self, slot: usize) -> Rotation<V> {
+        Rotation::new(self.part(slot, 0))
+    }
+
+    /// A slot's whole transform, given its rotation.
+    #[inline(always)]
+    pub fn matrix(&self, slot: usize, rotation: Rotation<V>) -> Affine<V> {
+        let matrix = rotation.then_translate(self.part(slot, 1));
         if self.scaled >> (slot / BLOCK) & 1 != 0 { scaled(matrix, self.part(slot, 2)) } else { matrix }
     }
 

@@ -34,7 +34,7 @@ impl<'a> Output<'a> {
 
     /// Writes a skin's palette for each lane that has a first line. Panics if one does not fit.
     pub fn write<'w, V: Vector>(&mut self, walk: Walk<'w, V>, skin: &[SkinJoint], first_lines: &[Option<u32>; MAX_LANES]) -> Walk<'w, V> {
-        let lines = (skin.len() * ENTRIES).div_ceil(LINE);
+        let lines = palette_lines(skin.len() as u32) as usize;
         let mut palettes = [std::ptr::null_mut(); MAX_LANES];
         for (palette, &first) in palettes[..V::N].iter_mut().zip(first_lines) {
             if let Some(first) = first {
@@ -59,30 +59,31 @@ type Rows<V> = [V; 4];
 /// The first line of each lane's palette, or null.
 type Palettes = [*mut [f32; LINE]; MAX_LANES];
 
-/// Each line goes out as soon as it is whole, so that the stores are spread among the arithmetic.
+/// Lines go out one by one, so that the stores are spread among the arithmetic.
 ///
 /// # Safety
 /// Each palette has room for the skin, and is aligned if `STREAM`.
 #[inline(always)]
 unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(mut walk: Walk<'w, V>, skin: &[SkinJoint], palettes: &Palettes, rows: &mut [Rows<V>; 12]) -> Walk<'w, V> {
-    // Four matrices are three lines.
+    // Four matrices are three lines, so `rows` is a ring of that size.
     let mut line = 0;
     for (index, joint) in skin.iter().enumerate() {
-        let matrix = product(&walk.joint(joint.joint as usize), &splat(&joint.inverse_bind));
+        let model = walk.joint(joint.joint as usize);
+        // The line that the last joint made whole gives the CPU something to do while it waits for this one.
+        if line < index * 3 / 4 {
+            // SAFETY: the skin's matrices so far fill this line.
+            unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[line % 3], palettes, line) };
+            line += 1;
+        }
+        let matrix = product(&model, &splat(&joint.inverse_bind));
         for (row, entries) in rows[index % 4 * 3..].iter_mut().zip(matrix.as_chunks().0) {
             *row = V::transpose_lanes(*entries);
         }
-        if index % 4 != 0 {
-            // SAFETY: the skin's matrices so far fill this line.
-            unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[index % 4 - 1], palettes, line) };
-            line += 1;
-        }
     }
-    let left = skin.len() % 4 * 3;
-    if left != 0 {
-        rows[left..left + 3].fill([V::splat(0.0); 4]);
-        // SAFETY: the last matrix reaches into this line.
-        unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[left / 4], palettes, line) };
+    rows[skin.len() % 4 * 3..][..3].fill([V::splat(0.0); 4]);
+    for line in line..palette_lines(skin.len() as u32) as usize {
+        // SAFETY: the skin's matrices reach into this line.
+        unsafe { write_line::<V, STREAM>(&rows.as_chunks().0[line % 3], palettes, line) };
     }
     walk
 }

@@ -2,7 +2,7 @@
 
 use super::lanes::Vector;
 use super::locals::{LocalBatch, carve, held};
-use super::matrix::{Affine, product, splat};
+use super::matrix::{Affine, Rotation, product, splat};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 
 /// Which matrices a walk keeps.
@@ -62,7 +62,9 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
     }
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
-        Walk { locals, steps: &self.steps[keep as usize], matrices: self.matrices, done: 0 }
+        let steps = &self.steps[keep as usize];
+        let rotation = V::stage(#[inline(always)] || locals.rotation(steps[0].slot.into()));
+        Walk { locals, steps, matrices: self.matrices, done: 0, rotation }
     }
 }
 
@@ -72,6 +74,8 @@ pub(super) struct Walk<'a, V> {
     steps: &'a [Step],
     matrices: &'a mut [Affine<V>],
     done: usize,
+    /// That of the next joint. It is prepared a step ahead, because its division takes long.
+    rotation: Rotation<V>,
 }
 
 impl<V: Vector> Walk<'_, V> {
@@ -83,10 +87,11 @@ impl<V: Vector> Walk<'_, V> {
         }
         loop {
             let step = self.steps[self.done];
-            let local = self.locals.matrix(step.slot.into());
+            let local = self.locals.matrix(step.slot.into(), self.rotation);
+            self.done += 1;
+            self.rotation = self.locals.rotation(self.steps.get(self.done).unwrap_or(&step).slot.into());
             let matrix = product(&self.matrices[usize::from(step.parent)], &local);
             self.matrices[usize::from(step.place)] = matrix;
-            self.done += 1;
             if joint < self.done {
                 return matrix;
             }
