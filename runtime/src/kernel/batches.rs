@@ -3,9 +3,10 @@
 use super::Backend;
 use super::lanes::{Kernel, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
-use super::locals::{Locals, LocalsScratch, held};
+use super::locals::{Locals, LocalsScratch};
 use super::order::Order;
 use super::palette::Output;
+use super::scratch::held;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
 
@@ -120,13 +121,16 @@ impl Batches {
 }
 
 impl Work {
-    /// Poses must share a rig to share a batch. Sharing a skin saves most, and sharing clips the next most, but neither
+    /// Poses must share a rig to share a batch. Sharing skins saves most, and sharing clips the next most, but neither
     /// is needed, so their low bits will do.
     fn sort_key(&self, pose: &Pose) -> u64 {
-        let skin = self.palettes.get(pose.palettes as usize).map_or(0, |palette| palette.skin as u16);
+        let first = self.palettes.get(pose.palettes as usize);
+        let second = first.and_then(|first| self.palettes.get(first.next as usize));
+        let skins =
+            first.map_or(0, |first| first.skin << 4 | second.map_or(0, |second| (first.skin - second.skin) & 0xF));
         let samples = pose.samples.of(&self.samples);
         let clip = |index| samples.get(index).map_or(0, |sample: &Sample| u64::from(sample.clip));
-        u64::from(pose.rig) << 32 | u64::from(skin) << 16 | (clip(0) & 0xFFF) << 4 | clip(1) & 0xF
+        u64::from(pose.rig) << 32 | u64::from(skins as u16) << 16 | (clip(0) & 0xFFF) << 4 | clip(1) & 0xF
     }
 
     /// The next skin that a batch needs, and where each lane wants it. `heads` are what is left of the lanes' lists.

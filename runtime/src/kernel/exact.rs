@@ -1,7 +1,7 @@
 //! One joint, to the same bits on every CPU.
 
 use super::layers::{Sample, Sources};
-use super::matrix::{Rotation, product, scaled};
+use super::matrix::{normaliser, product, rigid, scaled};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
 
 /// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
@@ -11,12 +11,16 @@ use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
 pub(crate) fn exact_joint(bank: &BankData, masks: &[RowValues], rig: u32, samples: &[Sample], joint: u32) -> Matrix {
     let joints = bank.tables().rigs[rig as usize].joints.of(bank.tables().joints);
     let sources = Sources { bank, masks, rig };
+    for sample in samples {
+        sources.clip(sample.clip);
+    }
     let (mut joint, mut matrix) = (&joints[joint as usize], IDENTITY);
     // Multiplying from the joint upwards needs no list of its ancestors.
     loop {
         let slot = usize::from(joint.slot);
         let [x, y, z, w, tx, ty, tz, sx, sy, sz] = sources.blend::<f32>(samples, slot, &sources.rest(slot));
-        matrix = product(&scaled(Rotation::new([x, y, z, w]).then_translate([tx, ty, tz]), [sx, sy, sz]), &matrix);
+        let local = rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]);
+        matrix = product(&scaled(local, [sx, sy, sz]), &matrix);
         if joint.parent == NO_PARENT {
             return matrix;
         }

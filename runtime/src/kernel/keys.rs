@@ -1,6 +1,7 @@
 //! Reads a clip's rows. All the kernels' trust in the bank's validation is here.
 
 use super::lanes::Lanes;
+use std::marker::PhantomData;
 use throng_formats::bank::{BLOCK, BankData, CHANNELS, Clip, KeyPlace, Row, RowValues};
 
 /// The shares of two neighbouring frames sum to this. They are negative because `i16` has no 32768.
@@ -26,12 +27,10 @@ pub(super) struct ClipKeys<'a> {
 }
 
 impl<'a> ClipKeys<'a> {
-    /// Panics unless the clip is one of the rig's.
     #[inline(always)]
-    pub fn new(bank: &'a BankData, rig: u32, clip: u32) -> Self {
+    pub fn new(bank: &'a BankData, clip: u32) -> Self {
         let tables = bank.tables();
         let clip = &tables.clips[clip as usize];
-        assert!(clip.rig == rig, "a sample's clip is another rig's");
         Self { clip, rows: tables.rows_of(clip).as_chunks().0, ranges: tables.ranges, keys: tables.keys }
     }
 
@@ -48,7 +47,7 @@ impl<'a> ClipKeys<'a> {
 
     /// The `C` channels from `channel` on, of the `V::N` slots that hold `slot`.
     #[inline(always)]
-    pub fn reader<V: Lanes, const C: usize>(&self, slot: usize, channel: usize) -> Reader<V, C> {
+    pub fn reader<V: Lanes, const C: usize>(&self, slot: usize, channel: usize) -> Reader<'a, V, C> {
         let rows = &self.rows[slot / BLOCK][channel..channel + C];
         let lane = slot % BLOCK / V::N * V::N;
         let zero = V::splat(0.0);
@@ -59,6 +58,7 @@ impl<'a> ClipKeys<'a> {
             keys: [self.keys.as_ptr(); C],
             frame_bytes: self.clip.frame_bytes as usize,
             moves: false,
+            bank: PhantomData,
         };
         // A still row among moving ones reads their keys and multiplies them by zero, which saves a branch.
         let mut spare = 0;
@@ -97,7 +97,7 @@ fn without_dust<V: Lanes>(value: V) -> V {
 }
 
 /// What it takes to read some channels of some joints anywhere in a clip. It is meant to live in registers.
-pub(super) struct Reader<V: Lanes, const C: usize> {
+pub(super) struct Reader<'a, V: Lanes, const C: usize> {
     centres: [V; C],
     steps: [V; C],
     widths: [V::Width; C],
@@ -105,11 +105,12 @@ pub(super) struct Reader<V: Lanes, const C: usize> {
     keys: [*const u8; C],
     frame_bytes: usize,
     moves: bool,
+    bank: PhantomData<&'a BankData>,
 }
 
-impl<V: Lanes, const C: usize> Reader<V, C> {
+impl<V: Lanes, const C: usize> Reader<'_, V, C> {
     /// # Safety
-    /// The cursor was made for this reader's clip, and the bank is still there.
+    /// The cursor was made for this reader's clip.
     #[inline(always)]
     pub unsafe fn read(&self, cursor: &Cursor) -> [V; C] {
         let mut values = self.centres;
@@ -132,7 +133,7 @@ impl<V: Lanes, const C: usize> Reader<V, C> {
 #[inline(always)]
 pub(super) fn read_transform<V: Lanes>(keys: &ClipKeys, place: KeyPlace, slot: usize) -> [V; CHANNELS] {
     let cursor = keys.cursor(place);
-    // SAFETY: the cursor and the readers are of one clip, whose bank `keys` borrows.
+    // SAFETY: the cursor and the readers are of one clip.
     let ([x, y, z, w], [tx, ty, tz], [sx, sy, sz]) = unsafe {
         (keys.reader(slot, 0).read(&cursor), keys.reader(slot, 4).read(&cursor), keys.reader(slot, 7).read(&cursor))
     };

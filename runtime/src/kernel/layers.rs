@@ -3,7 +3,7 @@
 use super::keys::{ClipKeys, read_transform};
 use super::lanes::Lanes;
 use super::matrix::{Transform, dot, quaternion_product, squared_length};
-use throng_formats::bank::{BLOCK, BankData, CHANNELS, KeyPlace, NONE, RowValues};
+use throng_formats::bank::{BLOCK, BankData, CHANNELS, Clip, KeyPlace, NONE, RowValues};
 
 /// A joint whose base sum weighs less than this takes the rest pose.
 pub(super) const MIN_WEIGHT: f32 = 1e-6;
@@ -40,9 +40,17 @@ pub(super) struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
+    /// Panics unless the clip is one of the rig's.
+    #[inline(always)]
+    pub fn clip(&self, clip: u32) -> &'a Clip {
+        let clip = &self.bank.tables().clips[clip as usize];
+        assert!(clip.rig == self.rig, "a sample's clip is another rig's");
+        clip
+    }
+
     #[inline(always)]
     pub fn keys(&self, clip: u32) -> ClipKeys<'a> {
-        ClipKeys::new(self.bank, self.rig, clip)
+        ClipKeys::new(self.bank, clip)
     }
 
     /// The rest pose of the `V::N` slots that hold `slot`.

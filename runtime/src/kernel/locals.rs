@@ -2,8 +2,9 @@
 
 use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
-use super::matrix::{Affine, Rotation, Transform, scaled};
+use super::matrix::{Affine, Transform, normaliser, rigid, scaled};
 use super::mix::{PlainPose, Target, mix};
+use super::scratch::{carve, held};
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
@@ -19,18 +20,6 @@ impl LocalsScratch {
     pub fn memory(&self) -> usize {
         held(&self.transforms) + held(&self.rest) + held(&self.used) + held(&self.posed)
     }
-}
-
-/// The bytes that a vector holds.
-pub(super) fn held<T>(vector: &Vec<T>) -> usize {
-    vector.capacity() * size_of::<T>()
-}
-
-/// `count` values of no particular content, in `lines`, which grows to hold them.
-pub(super) fn carve<T: bytemuck::Pod>(lines: &mut Vec<RowValues>, count: usize) -> &mut [T] {
-    let bytes = count * size_of::<T>();
-    lines.resize(lines.len().max(bytes.div_ceil(size_of::<RowValues>())), RowValues::default());
-    bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(lines)[..bytes])
 }
 
 /// The local transforms of one batch after another, all of one rig.
@@ -84,10 +73,9 @@ impl<'a, V: Vector> Locals<'a, V> {
     pub fn sample(&mut self, poses: &[&[Sample]]) {
         let (mut plain, mut plain_count) = ([PlainPose::default(); MAX_LANES], 0);
         let (mut layered, mut posed) = (0u32, [0; 3]);
-        let clips = self.sources.bank.tables().clips;
         for (lane, &samples) in poses.iter().enumerate() {
             for sample in samples {
-                let parts = clips[sample.clip as usize].posed;
+                let parts = self.sources.clip(sample.clip).posed;
                 posed = [posed[0] | parts[0], posed[1] | parts[1], posed[2] | parts[2]];
             }
             if let Some(pose) = PlainPose::new(samples, lane) {
@@ -190,14 +178,14 @@ pub(super) struct LocalBatch<'a, V> {
 
 impl<V: Lanes> LocalBatch<'_, V> {
     #[inline(always)]
-    pub fn rotation(&self, slot: usize) -> Rotation<V> {
-        Rotation::new(self.part(slot, 0))
+    pub fn normaliser(&self, slot: usize) -> V {
+        normaliser(self.part(slot, 0))
     }
 
-    /// A slot's whole transform, given its rotation.
+    /// A slot's transform, given its [`Self::normaliser`].
     #[inline(always)]
-    pub fn matrix(&self, slot: usize, rotation: Rotation<V>) -> Affine<V> {
-        let matrix = rotation.then_translate(self.part(slot, 1));
+    pub fn matrix(&self, slot: usize, normaliser: V) -> Affine<V> {
+        let matrix = rigid(self.part(slot, 0), normaliser, self.part(slot, 1));
         if self.scaled >> (slot / BLOCK) & 1 != 0 { scaled(matrix, self.part(slot, 2)) } else { matrix }
     }
 

@@ -43,35 +43,27 @@ pub(super) fn quaternion_product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz
     ]
 }
 
-/// A quaternion of any length, ready to become a matrix. One division stands in for normalising it.
-#[derive(Clone, Copy)]
-pub(super) struct Rotation<V> {
-    quaternion: [V; 4],
-    /// 2 over its squared length.
-    factor: V,
+/// 2 over the squared length. This one division stands in for normalising the quaternion.
+#[inline(always)]
+pub(super) fn normaliser<V: Lanes>(rotation: [V; 4]) -> V {
+    V::splat(2.0) / squared_length(rotation)
 }
 
-impl<V: Lanes> Rotation<V> {
-    #[inline(always)]
-    pub fn new(quaternion: [V; 4]) -> Self {
-        Self { quaternion, factor: V::splat(2.0) / squared_length(quaternion) }
-    }
-
-    /// The matrix that rotates, and then translates.
-    #[inline(always)]
-    pub fn then_translate(self, [tx, ty, tz]: [V; 3]) -> Affine<V> {
-        let ([x, y, z, w], one) = (self.quaternion, V::splat(1.0));
-        let (x2, y2, z2) = (x * self.factor, y * self.factor, z * self.factor);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        let (less_xx, less_zz) = (x.neg_mul_add(x2, one), z.neg_mul_add(z2, one));
-        // Subtracting from −0 is exactly a negation, which the compiler folds into the multiply-add.
-        let zero = V::splat(-0.0);
-        bytemuck::cast([
-            [y.neg_mul_add(y2, less_zz), x.mul_add(y2, zero - wz), x.mul_add(z2, wy), tx],
-            [x.mul_add(y2, wz), x.neg_mul_add(x2, less_zz), y.mul_add(z2, zero - wx), ty],
-            [x.mul_add(z2, zero - wy), y.mul_add(z2, wx), y.neg_mul_add(y2, less_xx), tz],
-        ])
-    }
+/// Rotates, then translates. `factor` is the rotation's [`normaliser`].
+#[inline(always)]
+pub(super) fn rigid<V: Lanes>([x, y, z, w]: [V; 4], factor: V, [tx, ty, tz]: [V; 3]) -> Affine<V> {
+    let one = V::splat(1.0);
+    let (x2, y2, z2) = (x * factor, y * factor, z * factor);
+    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    let (less_xx, less_zz) = (x.neg_mul_add(x2, one), z.neg_mul_add(z2, one));
+    // Subtracting from −0 is exactly a negation, which the compiler folds into the multiply-add.
+    let zero = V::splat(-0.0);
+    let rows = [
+        [y.neg_mul_add(y2, less_zz), x.mul_add(y2, zero - wz), x.mul_add(z2, wy), tx],
+        [x.mul_add(y2, wz), x.neg_mul_add(x2, less_zz), y.mul_add(z2, zero - wx), ty],
+        [x.mul_add(z2, zero - wy), y.mul_add(z2, wx), y.neg_mul_add(y2, less_xx), tz],
+    ];
+    bytemuck::cast(rows)
 }
 
 /// Puts a scale before the matrix.

@@ -19,6 +19,7 @@ mod matrix;
 mod mix;
 mod order;
 mod palette;
+mod scratch;
 #[cfg(test)]
 mod tests;
 mod walk;

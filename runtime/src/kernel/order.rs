@@ -1,6 +1,6 @@
 //! Brings poses that are alike together, by a radix sort.
 
-use super::locals::held;
+use super::scratch::held;
 
 /// Indices in the order of their keys.
 #[derive(Default)]

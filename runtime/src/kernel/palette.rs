@@ -29,11 +29,22 @@ impl<'a> Output<'a> {
     pub fn new(buffer: &'a mut [f32], stream: bool) -> Self {
         // Streaming stores skip the read that a cache miss would cost, but only if the whole line is written at once.
         let stream = stream && buffer.as_ptr().addr().is_multiple_of(size_of::<[f32; LINE]>());
-        Self { start: buffer.as_mut_ptr().cast(), lines: buffer.len() / LINE, stream, waiting: [RowValues::default(); 4 * ENTRIES], buffer: PhantomData }
+        Self {
+            start: buffer.as_mut_ptr().cast(),
+            lines: buffer.len() / LINE,
+            stream,
+            waiting: [RowValues::default(); 4 * ENTRIES],
+            buffer: PhantomData,
+        }
     }
 
     /// Writes a skin's palette for each lane that has a first line. Panics if one does not fit.
-    pub fn write<'w, V: Vector>(&mut self, walk: Walk<'w, V>, skin: &[SkinJoint], first_lines: &[Option<u32>; MAX_LANES]) -> Walk<'w, V> {
+    pub fn write<'w, V: Vector>(
+        &mut self,
+        walk: Walk<'w, V>,
+        skin: &[SkinJoint],
+        first_lines: &[Option<u32>; MAX_LANES],
+    ) -> Walk<'w, V> {
         let lines = palette_lines(skin.len() as u32) as usize;
         let mut palettes = [std::ptr::null_mut(); MAX_LANES];
         for (palette, &first) in palettes[..V::N].iter_mut().zip(first_lines) {
@@ -46,9 +57,15 @@ impl<'a> Output<'a> {
         // SAFETY: each palette has room for the skin in the buffer, which is aligned if it is streamed to.
         unsafe {
             if self.stream {
-                V::stage(#[inline(always)] move || write_palettes::<V, true>(walk, skin, palettes, rows))
+                V::stage(
+                    #[inline(always)]
+                    move || write_palettes::<V, true>(walk, skin, palettes, rows),
+                )
             } else {
-                V::stage(#[inline(always)] move || write_palettes::<V, false>(walk, skin, palettes, rows))
+                V::stage(
+                    #[inline(always)]
+                    move || write_palettes::<V, false>(walk, skin, palettes, rows),
+                )
             }
         }
     }
@@ -64,7 +81,12 @@ type Palettes = [*mut [f32; LINE]; MAX_LANES];
 /// # Safety
 /// Each palette has room for the skin, and is aligned if `STREAM`.
 #[inline(always)]
-unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(mut walk: Walk<'w, V>, skin: &[SkinJoint], palettes: &Palettes, rows: &mut [Rows<V>; 12]) -> Walk<'w, V> {
+unsafe fn write_palettes<'w, V: Vector, const STREAM: bool>(
+    mut walk: Walk<'w, V>,
+    skin: &[SkinJoint],
+    palettes: &Palettes,
+    rows: &mut [Rows<V>; 12],
+) -> Walk<'w, V> {
     // Four matrices are three lines, so `rows` is a ring of that size.
     let mut line = 0;
     for (index, joint) in skin.iter().enumerate() {

@@ -1,8 +1,9 @@
 //! The second stage: from local transforms to matrices in model space, with a pose in each lane.
 
 use super::lanes::Vector;
-use super::locals::{LocalBatch, carve, held};
-use super::matrix::{Affine, Rotation, product, splat};
+use super::locals::LocalBatch;
+use super::matrix::{Affine, product, splat};
+use super::scratch::{carve, held};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 
 /// Which matrices a walk keeps.
@@ -63,8 +64,11 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
         let steps = &self.steps[keep as usize];
-        let rotation = V::stage(#[inline(always)] || locals.rotation(steps[0].slot.into()));
-        Walk { locals, steps, matrices: self.matrices, done: 0, rotation }
+        let normaliser = V::stage(
+            #[inline(always)]
+            || locals.normaliser(steps[0].slot.into()),
+        );
+        Walk { locals, steps, matrices: self.matrices, done: 0, normaliser }
     }
 }
 
@@ -75,7 +79,7 @@ pub(super) struct Walk<'a, V> {
     matrices: &'a mut [Affine<V>],
     done: usize,
     /// That of the next joint. It is prepared a step ahead, because its division takes long.
-    rotation: Rotation<V>,
+    normaliser: V,
 }
 
 impl<V: Vector> Walk<'_, V> {
@@ -87,9 +91,9 @@ impl<V: Vector> Walk<'_, V> {
         }
         loop {
             let step = self.steps[self.done];
-            let local = self.locals.matrix(step.slot.into(), self.rotation);
+            let local = self.locals.matrix(step.slot.into(), self.normaliser);
             self.done += 1;
-            self.rotation = self.locals.rotation(self.steps.get(self.done).unwrap_or(&step).slot.into());
+            self.normaliser = self.locals.normaliser(self.steps.get(self.done).unwrap_or(&step).slot.into());
             let matrix = product(&self.matrices[usize::from(step.parent)], &local);
             self.matrices[usize::from(step.place)] = matrix;
             if joint < self.done {

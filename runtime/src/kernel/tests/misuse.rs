@@ -35,9 +35,7 @@ fn a_sample_that_is_not_the_rigs_panics() {
         let at = |frame| Sample { place: KeyPlace { frame, alpha: 0.0 }, ..good };
         for bad in [Sample { clip: 1, ..good }, Sample { clip: 3, ..good }, Sample { mask: 0, ..good }, at(1), at(!0)] {
             assert!(catch_unwind(|| exact_joint(&bank(), &[], 0, &[good, bad], 1)).is_err());
-            // A clip that poses nothing may never be read, unless it comes with one that does.
-            let is_read = bad.clip != 1 || bad.op == Op::Blend;
-            assert!(backends().all(|backend| runs(backend, good, 0, 0, 1) && runs(backend, bad, 0, 0, 1) != is_read));
+            assert!(backends().all(|backend| runs(backend, good, 0, 0, 1) && !runs(backend, bad, 0, 0, 1)));
         }
     }
 }

@@ -1,0 +1,15 @@
+//! Memory that is kept from one frame to the next.
+
+use throng_formats::bank::RowValues;
+
+/// The bytes that a vector holds.
+pub(super) fn held<T>(vector: &Vec<T>) -> usize {
+    vector.capacity() * size_of::<T>()
+}
+
+/// `count` values of no particular content, in `lines`, which grows to hold them.
+pub(super) fn carve<T: bytemuck::Pod>(lines: &mut Vec<RowValues>, count: usize) -> &mut [T] {
+    let bytes = count * size_of::<T>();
+    lines.resize(lines.len().max(bytes.div_ceil(size_of::<RowValues>())), RowValues::default());
+    bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(lines)[..bytes])
+}
