@@ -53,10 +53,12 @@ fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
 /// A folder, a zip or files in memory that are not a mod.
 fn add_folder(builder: &mut Builder, files: &Files) -> Result<(), SourceError> {
     let mut paths = files.list("")?;
+    // An installed mod is a folder that holds a zip.
+    let zip = paths.iter().find(|path| path.ends_with(".zip")).map(|zip| format!("; try {}", files.display(zip)));
     paths.retain(|path| is_model_file(path));
     if paths.is_empty() {
         let message = format!("it is not a 0 A.D. mod, and holds no model file (.{})", MODEL_EXTENSIONS.join(", ."));
-        return Err(SourceError::new(files.name(), Place::File, message));
+        return Err(SourceError::new(files.name(), Place::File, message + &zip.unwrap_or_default()));
     }
     add_models(builder, files, &paths)
 }

@@ -11,3 +11,4 @@ mod meshes;
 mod rigs;
 mod samples;
 mod settings;
+mod zero_ad;

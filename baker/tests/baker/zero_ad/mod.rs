@@ -1,0 +1,10 @@
+//! Mods of 0 A.D., baked and then read from the bank's tables.
+
+mod actors;
+mod binary;
+mod made_up;
+mod odd_input;
+mod other_formats;
+mod real;
+mod rigs;
+mod templates;
