@@ -17,7 +17,7 @@ const THINNING_SHARE: f64 = 0.6;
 /// chain in ways that only measuring shows, so each is tried in turn.
 const TOLERANCES: [f64; 10] = [0.8, 0.6, 0.45, 0.33, 0.24, 0.17, 0.11, 0.06, 0.02, 0.002];
 /// Evenly spaced frames are faster to sample, so a timeline has to save more than this factor.
-const TIMELINE_COST: f64 = 1.15;
+const TIMELINE_COST: f64 = 1.4;
 
 pub struct Compressed {
     pub packed: Packed,

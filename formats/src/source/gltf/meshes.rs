@@ -193,10 +193,12 @@ impl Reader<'_, '_> {
                 indices.into_iter().map(|index| index as u32).collect()
             }
         };
-        let runs = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         Ok(match mode {
-            Mode::TriangleStrip => runs.map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
-            Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
+            Mode::TriangleStrip => {
+                runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
+            }
+            Mode::TriangleFan => runs.map(|run| [run[1], run[2], corners[0]]).collect(),
             _ => corners.as_chunks().0.to_vec(),
         })
     }
