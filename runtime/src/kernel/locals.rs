@@ -93,7 +93,7 @@ impl<'a, V: Vector> Locals<'a, V> {
         let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed };
         V::stage(
             #[inline(always)]
-            || mix(&self.sources, &mut plain[..plain_count], &mut target),
+            || mix(&self.sources, &plain[..plain_count], &mut target),
         );
         if layered != 0 {
             V::stage(

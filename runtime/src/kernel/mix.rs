@@ -1,7 +1,7 @@
 //! The fast way to blend, for poses that are one unmasked weighted sum.
 //!
-//! Samples are taken two at a time, so that the usual pose is summed in registers. Poses come sorted by clip, so the
-//! description of a row is decoded once for many of them.
+//! A pose's first two samples are summed in registers, and any others are added one at a time. Poses that have the
+//! same clips are taken together, so that the description of a row is decoded once for all of them.
 
 use super::keys::{ClipKeys, Cursor, Reader};
 use super::lanes::{Lanes, MAX_LANES};
@@ -13,7 +13,6 @@ use throng_formats::bank::{BLOCK, NONE, PARTS};
 /// A pose that is an unmasked sum, heavy enough to hide the rest pose.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PlainPose<'a> {
-    /// Those that are still to be added.
     samples: &'a [Sample],
     /// Makes the weights sum to 1.
     factor: f32,
@@ -50,56 +49,64 @@ pub(super) struct Target<'a, V> {
     pub posed: [u64; 3],
 }
 
-/// Blends up to `V::N` poses, and uses up their samples.
+/// Blends up to `V::N` poses.
 #[inline(always)]
-pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &mut [PlainPose], target: &mut Target<V>) {
-    let mut is_first = true;
+pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut Target<V>) {
+    let (mut from, mut taken) = (0, 2);
     loop {
-        let (mut done, mut more) = (0, false);
-        while let Some(pose) = poses.get(done) {
-            done += match pose.samples.len() {
-                0 => 1,
-                1 => mix_alike::<V, 1>(sources, &mut poses[done..], target, is_first, &mut more),
-                _ => mix_alike::<V, 2>(sources, &mut poses[done..], target, is_first, &mut more),
-            };
+        // The clips that each pose has in this round, and a bit for each pose that has any.
+        let (mut clips, mut waiting, mut more) = ([[NONE; MAX_LANES]; 2], 0u32, false);
+        for (index, pose) in poses.iter().take(V::N).enumerate() {
+            let clip =
+                |at: usize| pose.samples.get(from + at).filter(|_| at < taken).map_or(NONE, |sample| sample.clip);
+            (clips[0][index], clips[1][index]) = (clip(0), clip(1));
+            waiting |= u32::from(from < pose.samples.len()) << index;
+            more |= from + taken < pose.samples.len();
+        }
+        while waiting != 0 {
+            let leader = waiting.trailing_zeros() as usize % V::N;
+            let (first, second) = (clips[0][leader], clips[1][leader]);
+            let mut alike = 0;
+            for index in 0..V::N {
+                alike |= u32::from((clips[0][index] == first) & (clips[1][index] == second)) << index;
+            }
+            waiting &= !alike;
+            if second == NONE {
+                add_samples(&[sources.keys(first)], poses, alike, from, target);
+            } else {
+                add_samples(&[sources.keys(first), sources.keys(second)], poses, alike, 0, target);
+            }
         }
         if !more {
             return;
         }
-        is_first = false;
+        (from, taken) = (from + taken, 1);
     }
 }
 
-/// Adds the next `K` samples of the first pose, and of the poses after it that have the same clips next. It tells how
-/// many poses that was, and sets `more` if one of them has samples left.
+/// Adds the `K` samples that start at `from`, whose clips have `keys`, for each pose whose bit is set in `chosen`.
 #[inline(always)]
-fn mix_alike<V: Lanes, const K: usize>(
-    sources: &Sources,
-    poses: &mut [PlainPose],
+fn add_samples<V: Lanes, const K: usize>(
+    keys: &[ClipKeys; K],
+    poses: &[PlainPose],
+    mut chosen: u32,
+    from: usize,
     target: &mut Target<V>,
-    is_first: bool,
-    more: &mut bool,
-) -> usize {
-    let clips: [u32; K] = std::array::from_fn(|index| poses[0].samples[index].clip);
-    let keys = clips.map(|clip| sources.keys(clip));
-    let mut all_terms = [MaybeUninit::uninit(); MAX_LANES];
-    let mut count = 0;
-    for (terms, pose) in all_terms.iter_mut().zip(poses) {
-        let Some((samples, left)) = pose.samples.split_first_chunk::<K>() else { break };
-        if samples.map(|sample| sample.clip) != clips || (K == 1 && !left.is_empty()) {
-            break;
+) {
+    let (mut all_terms, mut count, is_first) = ([MaybeUninit::uninit(); MAX_LANES], 0, from == 0);
+    while chosen != 0 {
+        let pose = &poses[chosen.trailing_zeros() as usize];
+        let mut terms = Terms { cursors: [Cursor::default(); K], weights: [0.0; K], lane: pose.lane };
+        for (index, sample) in pose.samples[from..from + K].iter().enumerate() {
+            terms.cursors[index] = keys[index].cursor(sample.place);
+            terms.weights[index] = sample.weight * pose.factor;
         }
-        terms.write(Terms::<K> {
-            cursors: std::array::from_fn(|index| keys[index].cursor(samples[index].place)),
-            weights: samples.map(|sample| sample.weight * pose.factor),
-            lane: pose.lane,
-        });
-        pose.samples = left;
-        *more |= !left.is_empty();
+        all_terms[count].write(terms);
         count += 1;
+        chosen &= chosen - 1;
     }
     // SAFETY: the loop has written this many.
-    let terms = unsafe { std::slice::from_raw_parts(all_terms.as_ptr().cast(), count) };
+    let terms = unsafe { std::slice::from_raw_parts(all_terms.as_ptr().cast::<Terms<K>>(), count) };
     for &slot in target.slots {
         let slot = usize::from(slot);
         let sums = &mut target.locals[slot..slot + V::N];
@@ -107,16 +114,15 @@ fn mix_alike<V: Lanes, const K: usize>(
         // SAFETY: the cursors were just made from these keys.
         unsafe {
             if posed[0] {
-                add_part::<V, K, 4>(&keys, terms, sums, slot, 0, is_first);
+                add_part::<V, K, 4>(keys, terms, sums, slot, 0, is_first);
             }
             for part in 1..3 {
                 if posed[part] {
-                    add_part::<V, K, 3>(&keys, terms, sums, slot, PARTS[part].start, is_first);
+                    add_part::<V, K, 3>(keys, terms, sums, slot, PARTS[part].start, is_first);
                 }
             }
         }
     }
-    count
 }
 
 /// Adds the `C` channels from `channel` on to each pose's sum, which it starts if `is_first`.

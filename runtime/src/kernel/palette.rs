@@ -1,7 +1,7 @@
 //! The third stage: inverse bind matrices, and the output.
 
 use super::Backend;
-use super::lanes::{Kernel, LINE, MAX_LANES, Vector, fence};
+use super::lanes::{Kernel, LINE, MAX_LANES, Vector, fence, prefetch};
 use super::matrix::{product, splat};
 use super::walk::Walk;
 use std::marker::PhantomData;
@@ -9,6 +9,8 @@ use throng_formats::bank::{RowValues, SkinJoint};
 
 /// The floats in a matrix.
 const ENTRIES: usize = 12;
+/// How far ahead of an ordinary store its line is fetched. The CPU cannot follow a batch's palettes by itself.
+const PREFETCH_LINES: usize = 3;
 
 /// How many lines of 16 floats a palette takes. What its matrices leave of the last line is written as zeros.
 pub(crate) const fn palette_lines(joints: u32) -> u32 {
@@ -119,6 +121,9 @@ unsafe fn write_line<V: Vector, const STREAM: bool>(rows: &[Rows<V>; 4], palette
         for quad in 0..V::QUADS {
             let palette = palettes[4 * quad + k];
             if !palette.is_null() {
+                if !STREAM {
+                    prefetch(palette.wrapping_add(line + PREFETCH_LINES));
+                }
                 for piece in 0..LINE / V::N {
                     // SAFETY: the caller vouches for the line, and `LINE / V::N` vectors make it up.
                     unsafe { store(pieces[piece * V::QUADS + quad], palette.add(line).cast::<V>().add(piece), STREAM) };

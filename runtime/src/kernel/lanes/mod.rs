@@ -101,6 +101,18 @@ pub(super) fn fence() {
     }
 }
 
+/// Asks for a cache line that will soon be used, where the instruction set can. Any address will do.
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Declares a vector type over an x86 register, with its operators and the only way to reach it.
 ///
 /// The type is private to its module, and leaves it only through `run`, which checks the CPU first. That is why its
