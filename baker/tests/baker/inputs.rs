@@ -62,6 +62,7 @@ fn a_text_file_gives_the_same_bank_however_it_and_its_buffer_are_saved() {
     let variants = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        clean.replace("5126", "5.126e3").replace("\"node\": 0", "\"node\": 0.0").into(),
         file.text("my%20data.bin").into(),
         file.text("100%25.bin").into(),
         file.text("..\\art\\MY DATA.BIN").into(),

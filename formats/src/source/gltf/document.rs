@@ -101,7 +101,26 @@ impl Document {
         if let Some(name) = preamble.extensions_required.iter().find(unknown) {
             return Err(refuse(format!("it requires the extension {name}, which is not read; export it without")));
         }
-        Ok((json::deserialize::from_str(&json).map_err(malformed)?, chunk))
+        let document = json::deserialize::from_str(&json).or_else(|error| {
+            // The format lets an integer be written as `1.0` or `1e2`. Only the first reading knows the line of a fault.
+            let mut tree = json::deserialize::from_str(&json)?;
+            make_whole_numbers_integers(&mut tree);
+            json::deserialize::from_value(tree).or(Err(error))
+        });
+        Ok((document.map_err(malformed)?, chunk))
+    }
+}
+
+/// The parser has limited the depth.
+fn make_whole_numbers_integers(value: &mut json::Value) {
+    match value {
+        json::Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        json::Value::Object(items) => items.values_mut().for_each(make_whole_numbers_integers),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
+                *value = (number as u32).into();
+            }
+        }
     }
 }
 

@@ -44,7 +44,7 @@ struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     fn take(&mut self, animation: &Animation, take_part: &str) -> Read<Take> {
         let (mut tracks, mut duration) = (BTreeMap::new(), 0.0);
-        let mut skipped: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut skipped: BTreeMap<String, usize> = BTreeMap::new();
         for (index, channel) in animation.channels.iter().enumerate() {
             let channel_part = format!("{take_part}.channels[{index}]");
             let sampler = element(&animation.samplers, "samplers", channel.sampler, &channel_part)?;
@@ -55,8 +55,12 @@ impl Reader<'_, '_> {
             let path = channel.target.path.as_str();
             let Some(node) = channel.target.node.filter(|_| ["translation", "rotation", "scale"].contains(&path))
             else {
-                *skipped.entry(if path == "weights" { "morph weights" } else { "no node's transform" }).or_default() +=
-                    1;
+                let target = match (path, channel.target.node) {
+                    ("weights", _) => "morph weights".into(),
+                    (_, None) => "no node".into(),
+                    _ => format!("`{path}`, which is not translation, rotation or scale,"),
+                };
+                *skipped.entry(target).or_default() += 1;
                 continue;
             };
             element(&self.document.nodes, "nodes", node, &channel_part)?;
