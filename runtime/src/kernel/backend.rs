@@ -1,6 +1,8 @@
 //! Which instructions the kernels use.
 
-use super::lanes::{self, Kernel};
+use super::lanes::Kernel;
+#[cfg(target_arch = "x86_64")]
+use super::lanes::{avx2, avx512};
 use std::fmt;
 
 /// The instruction set that computes palettes. It is chosen at run time, so a game needs no `target-cpu`.
@@ -31,9 +33,9 @@ impl Backend {
         match self {
             Self::Portable => true,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => lanes::avx2::is_available(),
+            Self::Avx2 => avx2::is_available(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => lanes::avx512::is_available(),
+            Self::Avx512 => avx512::is_available(),
             #[cfg(not(target_arch = "x86_64"))]
             Self::Avx2 | Self::Avx512 => false,
         }
@@ -53,9 +55,9 @@ impl Backend {
         match self {
             Self::Portable => kernel.run::<wide::f32x4>(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => lanes::avx2::run(kernel),
+            Self::Avx2 => avx2::run(kernel),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => lanes::avx512::run(kernel),
+            Self::Avx512 => avx512::run(kernel),
             #[cfg(not(target_arch = "x86_64"))]
             Self::Avx2 | Self::Avx512 => panic!("this CPU lacks {self}"),
         }

@@ -81,12 +81,13 @@ pub(super) fn scaled<V: Lanes>(mut matrix: Affine<V>, scale: [V; 3]) -> Affine<V
 #[inline(always)]
 pub(super) fn product<V: Lanes>(a: &Affine<V>, b: &Affine<V>) -> Affine<V> {
     let mut result = *a;
-    for row in [0, 4, 8] {
-        let [x, y, z, t] = [a[row], a[row + 1], a[row + 2], a[row + 3]];
-        for column in 0..3 {
-            result[row + column] = z.mul_add(b[8 + column], y.mul_add(b[4 + column], x * b[column]));
+    // Column by column needs fewer registers than row by row, which counts where there are only 16.
+    for column in 0..4 {
+        let [x, y, z] = [b[column], b[4 + column], b[8 + column]];
+        for row in [0, 4, 8] {
+            let first = if column == 3 { a[row].mul_add(x, a[row + 3]) } else { a[row] * x };
+            result[row + column] = a[row + 2].mul_add(z, a[row + 1].mul_add(y, first));
         }
-        result[row + 3] = z.mul_add(b[11], y.mul_add(b[7], x.mul_add(b[3], t)));
     }
     result
 }
