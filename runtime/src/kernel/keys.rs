@@ -1,4 +1,4 @@
-//! Reads a clip's rows. All the kernels' trust in the bank's validation is here.
+//! Reads a clip's rows. This is the only code that reads a bank unchecked, on the strength of its validation.
 
 use super::lanes::Lanes;
 use std::marker::PhantomData;

@@ -67,8 +67,8 @@ pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut
             let leader = waiting.trailing_zeros() as usize % V::N;
             let (first, second) = (clips[0][leader], clips[1][leader]);
             let mut alike = 0;
-            for index in 0..V::N {
-                alike |= u32::from((clips[0][index] == first) & (clips[1][index] == second)) << index;
+            for (index, pair) in clips[0].into_iter().zip(clips[1]).take(V::N).enumerate() {
+                alike |= u32::from((pair.0 == first) & (pair.1 == second)) << index;
             }
             waiting &= !alike;
             if second == NONE {

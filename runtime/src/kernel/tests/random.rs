@@ -107,7 +107,7 @@ fn frames(random: &mut Random, base: &[Key], slots: &[u16]) -> Vec<Vec<Key>> {
             let channels = PARTS[part].clone();
             for frame in &mut frames {
                 let mut key = if moves { random.vary(still, part, 0.2) } else { still };
-                if part > 0 && slot / BLOCK as u16 % 2 == 0 {
+                if part > 0 && (usize::from(slot) / BLOCK).is_multiple_of(2) {
                     // A still row among moving ones.
                     key[channels.start] = still[channels.start];
                 }
