@@ -1,5 +1,6 @@
 //! Readers of source art. Each format is one module.
 
+mod bvh;
 mod error;
 pub mod files;
 mod gltf;

@@ -100,6 +100,18 @@ impl<T: Value> Curve<T> {
         Self { times, values, interpolation: Interpolation::Linear }
     }
 
+    /// A curve that never changes needs one key, and none if it stays at `rest`.
+    pub fn without_repeats(self, rest: T) -> Option<Self>
+    where
+        T: PartialEq,
+    {
+        let first = self.values[0];
+        if matches!(self.interpolation, Interpolation::CubicSpline(_)) || self.values.iter().any(|&key| key != first) {
+            return Some(self);
+        }
+        (first != rest).then(|| Self::linear([0.0].into(), vec![first]))
+    }
+
     /// The value at `time`. At a jump it is the later side.
     pub fn sample(&self, time: f64) -> T {
         self.after_keys(self.times.partition_point(|&key| key <= time), time)

@@ -1,10 +1,10 @@
 //! Picks the reader for a model file.
 
 use super::scene::Scene;
-use super::{Files, Place, SourceError, gltf};
+use super::{Files, Place, SourceError, bvh, gltf};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
-pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf"];
+pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "glb", "gltf"];
 
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
@@ -28,6 +28,7 @@ impl Scene {
     /// Reads a model file of any format. `file` is its name in messages, and its ending tells the format.
     pub fn from_bytes(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Self, SourceError> {
         match extension(file).as_str() {
+            "bvh" => bvh::read(file, bytes),
             "glb" | "gltf" => gltf::read(file, bytes, siblings),
             _ => {
                 let message =
