@@ -66,6 +66,7 @@ pub struct Baker {
     pub(crate) space: Space,
     pub(crate) error_mm: f64,
     pub(crate) geometry: Geometry,
+    pub(crate) root_motion: bool,
     pub(crate) allow_outside: bool,
     pub(crate) rules: Vec<ClipRule>,
     pub(crate) progress: Option<ProgressCallback>,
@@ -86,6 +87,7 @@ impl Baker {
             space: Space::default(),
             error_mm: 1.0,
             geometry: Geometry::default(),
+            root_motion: true,
             allow_outside: false,
             rules: Vec::new(),
             progress: None,
@@ -139,6 +141,13 @@ impl Baker {
     /// Sets whether the bank holds vertices and triangles.
     pub fn geometry(mut self, geometry: Geometry) -> Self {
         self.geometry = geometry;
+        self
+    }
+
+    /// With `false`, all movement stays in every pose, whatever a clip's settings say. Otherwise clips that travel or turn
+    /// get root motion, except additive ones and those that actor XML names.
+    pub fn root_motion(mut self, extract: bool) -> Self {
+        self.root_motion = extract;
         self
     }
 

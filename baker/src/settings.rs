@@ -1,5 +1,6 @@
 //! What the caller can say about one clip.
 
+use crate::steps::extract_root_motion::RootParts;
 use std::time::Duration;
 
 /// How to bake one clip. Whatever is not set keeps its default.
@@ -9,6 +10,7 @@ pub struct ClipSettings {
     pub(crate) playback: Option<Playback>,
     pub(crate) markers: Vec<(MarkerKind, Position)>,
     pub(crate) additive: Option<Reference>,
+    pub(crate) root: RootParts,
     pub(crate) error_mm: Option<f64>,
 }
 
@@ -37,6 +39,27 @@ impl ClipSettings {
         self
     }
 
+    /// Whether the body's level movement leaves the pose and becomes root motion, so that a walk plays on the spot. If
+    /// this is not set, it does when the body ends more than 5 cm from where it began, for a rig 2 m across.
+    pub fn root_travel(mut self, extract: bool) -> Self {
+        self.root.travel = Some(extract);
+        self
+    }
+
+    /// Whether the body's net turn about the up axis becomes root motion, at an even pace. If this is not set, it does
+    /// when the body ends facing more than 5° from where it began.
+    pub fn root_turn(mut self, extract: bool) -> Self {
+        self.root.turn = Some(extract);
+        self
+    }
+
+    /// Whether the rise and fall of a humanoid's lower foot, or of another rig's body, becomes root motion, as it
+    /// should in a climb. If this is not set, it stays in the pose.
+    pub fn root_height(mut self, extract: bool) -> Self {
+        self.root.height = Some(extract);
+        self
+    }
+
     /// The clip's own error bound, in place of [`Baker::error_mm`](crate::Baker::error_mm).
     pub fn error_mm(mut self, millimetres: f64) -> Self {
         self.error_mm = Some(millimetres);
@@ -48,6 +71,7 @@ impl ClipSettings {
         self.playback = later.playback.or(self.playback);
         self.markers.extend_from_slice(&later.markers);
         self.additive = later.additive.clone().or(self.additive.take());
+        self.root = later.root.or(self.root);
         self.error_mm = later.error_mm.or(self.error_mm);
     }
 }

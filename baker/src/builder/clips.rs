@@ -5,6 +5,7 @@ use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::choose_slots::{Demand, choose_slots};
 use crate::steps::compress::{Compressed, compress};
+use crate::steps::extract_root_motion::{self, Anatomy, RootMotion};
 use crate::steps::key_times::{Moment, key_moments};
 use crate::steps::motion::{self, Channels, Motion};
 use crate::steps::plan_clips::{ClipPlan, microseconds};
@@ -16,8 +17,8 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::HashMap;
-use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, Row, RowValues, Run};
-use throng_formats::source::scene::{Binding, Scene, StillPose};
+use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run};
+use throng_formats::source::scene::{Binding, Scene, StillPose, UpAxis};
 use throng_formats::source::{Place, SourceError};
 
 /// A loop whose ends are further apart than this share of the rig's size is seen to jump: 1 cm in 2 m.
@@ -69,7 +70,8 @@ impl Builder<'_> {
         name: u32,
         plans: &[ClipPlan],
     ) -> Result<Keyed, SourceError> {
-        let surveys: Vec<_> = plans.par_iter().map(|plan| survey(scene, rig, plan)).collect();
+        let anatomy = Anatomy::generic(scene, rig);
+        let surveys: Vec<_> = plans.par_iter().map(|plan| survey(scene, rig, &anatomy, plan)).collect();
         let (surveys, demands): (Vec<Surveyed>, Vec<Demand>) = surveys.into_iter().collect::<Result<_, _>>()?;
         let (slots, rest_pose) = (choose_slots(rig.joints.len(), &demands), motion::stored_rest(rig));
         let (index, rest) = (self.tables.rigs.len() as u32, Packed::still(&slots, &rest_pose));
@@ -116,6 +118,9 @@ impl Builder<'_> {
             let mut clip = self.describe(scene, plan)?;
             if surveyed.motion.is_additive() {
                 clip.added_reach = bounds::added_reach(rig, &extremes, &finished.extremes) as f32;
+            }
+            if let Some(root) = &surveyed.motion.root {
+                self.write_root_track(scene, &mut clip, root)?;
             }
             clip.bounds = finished.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
@@ -164,6 +169,15 @@ impl Builder<'_> {
         })
     }
 
+    fn write_root_track(&mut self, scene: &Scene, clip: &mut Clip, root: &RootMotion) -> Result<(), SourceError> {
+        root.records().try_for_each(|key| finite(scene, &key.translation))?;
+        let keys = Run::append(&mut self.tables.root_keys, root.records());
+        self.tables.root_tracks.push(RootTrack { keys, up: if root.up == UpAxis::Y { 1 } else { 2 } });
+        clip.root_track = self.tables.root_tracks.len() as u32;
+        clip.bytes += (size_of::<RootTrack>() + keys.len as usize * size_of::<RootKey>()) as u32;
+        Ok(())
+    }
+
     fn write_clip(
         &mut self,
         setting: &Setting,
@@ -192,7 +206,8 @@ impl Builder<'_> {
         clip.timeline =
             if timeline.is_empty() { NONE } else { self.shared.timelines.share(&mut tables.timelines, timeline).start };
         let ranges = (tables.ranges.len() - known_ranges) * size_of::<RowValues>();
-        clip.bytes = (packed.keys.len() + packed.rows.len() * size_of::<Row>() + size_of_val(timeline) + ranges) as u32;
+        clip.bytes +=
+            (packed.keys.len() + packed.rows.len() * size_of::<Row>() + size_of_val(timeline) + ranges) as u32;
         if tables.keys.len() >= i32::MAX as usize {
             return Err(SourceError::new(
                 &setting.scene.file,
@@ -241,16 +256,25 @@ fn clip_fault(scene: &Scene, plan: &ClipPlan, message: String) -> SourceError {
     SourceError::new(&scene.file, Place::Part(format!("clip `{}`", plan.name)), message)
 }
 
-fn survey<'a>(scene: &'a Scene, rig: &'a Rig, plan: &'a ClipPlan) -> Result<(Surveyed<'a>, Demand), SourceError> {
-    let motion = Motion::new(scene, rig, plan.take, plan.reference);
-    let moments = key_moments(&motion);
+fn survey<'a>(
+    scene: &'a Scene,
+    rig: &'a Rig,
+    anatomy: &Anatomy,
+    plan: &'a ClipPlan,
+) -> Result<(Surveyed<'a>, Demand), SourceError> {
+    let mut motion = Motion::new(scene, rig, plan.take, plan.reference);
+    let mut moments = key_moments(&motion);
     let (frames, joints) = (moments.len(), rig.joints.len());
     if frames * joints > MAX_KEYS {
         let message = format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it");
         return Err(clip_fault(scene, plan, message));
     }
-    let Survey { levers, sweeps } = Survey::new(&motion, &moments).ok_or_else(|| too_large(scene))?;
     let bound = plan.error_mm / 1000.0 * rig.size / NOMINAL_SIZE;
+    motion.root = extract_root_motion::extract(&motion, &moments, scene.space.up, anatomy, plan.root, bound);
+    if motion.root.is_some() {
+        moments = key_moments(&motion);
+    }
+    let Survey { levers, sweeps } = Survey::new(&motion, &moments).ok_or_else(|| too_large(scene))?;
     let demand = Demand::new(frames, &sweeps, &motion.neutral, bound);
     Ok((Surveyed { motion, moments, levers, bound }, demand))
 }

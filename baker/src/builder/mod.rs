@@ -120,7 +120,16 @@ impl<'a> Builder<'a> {
 
     /// Converts a scene into the bank's space, and adds its rig, clips, meshes and warnings. A scene without joints
     /// gives only rigid meshes, in model space.
-    pub fn add_scene(&mut self, mut scene: Scene, naming: Naming) -> Result<Added, SourceError> {
+    pub fn add_scene(&mut self, scene: Scene, naming: Naming) -> Result<Added, SourceError> {
+        self.add(scene, naming, self.baker.root_motion)
+    }
+
+    /// The same for art that actor XML names. The game moves a unit, so its clips keep all movement in the pose.
+    pub fn add_unit_scene(&mut self, scene: Scene, naming: Naming) -> Result<Added, SourceError> {
+        self.add(scene, naming, false)
+    }
+
+    fn add(&mut self, mut scene: Scene, naming: Naming, root_motion: bool) -> Result<Added, SourceError> {
         for warning in std::mem::take(&mut scene.warnings) {
             self.warn(warning);
         }
@@ -139,7 +148,7 @@ impl<'a> Builder<'a> {
             Naming::File(path) => self.claim("rig", path, &scene.file)?,
             Naming::Family(name) => self.name(name),
         };
-        let plans = self.planner.plan(&scene, naming)?;
+        let plans = self.planner.plan(&scene, naming, root_motion)?;
         let index = self.tables.rigs.len() as u32;
         let keyed = self.add_clips(&scene, &rig, name, &plans)?;
         let mut joints = Vec::new();

@@ -64,7 +64,7 @@ impl Joint {
 }
 
 /// `above` scales evenly, so the product has no shear.
-fn under(above: &Transform, own: Transform) -> Transform {
+pub fn under(above: &Transform, own: Transform) -> Transform {
     Transform {
         translation: above.translation + above.rotation * own.translation * above.scale.x,
         rotation: above.rotation * own.rotation,

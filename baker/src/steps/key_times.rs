@@ -36,6 +36,7 @@ pub fn key_moments(motion: &Motion) -> Vec<Moment> {
         keys.add(track.scale.as_ref(), apart);
     }
     let mut times = keys.times;
+    times.extend(motion.root.iter().flat_map(|root| root.times()).map(|time| (time, false)));
     times.retain(|(time, _)| (0.0..=duration).contains(time));
     times.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 

@@ -1,6 +1,7 @@
 //! A take as it moves a rig, and the ten channels in which a joint's transform is stored.
 
 use super::build_rig::Rig;
+use super::extract_root_motion::RootMotion;
 use glam::{DQuat, DVec3};
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::{Scene, Take, Track, Transform};
@@ -61,6 +62,8 @@ pub struct Motion<'a> {
     pub tracks: Vec<Option<(&'a Track, &'a Transform)>>,
     /// For each joint, the keys that leave it as it would be without this clip.
     pub neutral: Vec<Channels>,
+    /// What is taken out of each pose.
+    pub root: Option<RootMotion>,
     /// The pose that an additive clip's keys are differences from.
     reference: Option<Vec<Transform>>,
 }
@@ -77,7 +80,7 @@ impl<'a> Motion<'a> {
         }
         let reference = reference.map(|(take, time)| Motion::new(scene, rig, take, None).sample(time));
         let neutral = if reference.is_some() { vec![NO_DIFFERENCE; tracks.len()] } else { stored_rest(rig) };
-        Self { rig, take, tracks, neutral, reference }
+        Self { rig, take, tracks, neutral, root: None, reference }
     }
 
     pub fn is_additive(&self) -> bool {
@@ -87,9 +90,13 @@ impl<'a> Motion<'a> {
     /// Each joint relative to its parent.
     pub fn sample(&self, time: f64) -> Vec<Transform> {
         let joints = self.rig.joints.iter().zip(&self.tracks);
-        joints
+        let mut local: Vec<Transform> = joints
             .map(|(joint, track)| track.map_or(joint.rest, |(track, rest)| joint.fold(track.sample(rest, time))))
-            .collect()
+            .collect();
+        if let Some(root) = &self.root {
+            root.remove(self.rig, &mut local, time);
+        }
+        local
     }
 
     /// The keys for a pose, each rotation with the sign that is nearer to its like in `beside`.

@@ -1,5 +1,6 @@
 //! Names a scene's clips and gives each its settings.
 
+use super::extract_root_motion::RootParts;
 use crate::baker::{Baker, ClipRule};
 use crate::builder::Naming;
 use crate::problem::{setting_fault, suggest};
@@ -19,6 +20,7 @@ pub struct ClipPlan<'a> {
     pub markers: Vec<(u32, MarkerKind)>,
     /// For an additive clip, the take and the time of its reference pose.
     pub reference: Option<(&'a Take, f64)>,
+    pub root: RootParts,
     pub error_mm: f64,
 }
 
@@ -56,7 +58,12 @@ impl<'a> Planner<'a> {
     }
 
     /// A clip for each take, in their order, and then the copies.
-    pub fn plan<'s>(&mut self, scene: &'s Scene, naming: Naming) -> Result<Vec<ClipPlan<'s>>, SourceError> {
+    pub fn plan<'s>(
+        &mut self,
+        scene: &'s Scene,
+        naming: Naming,
+        root_motion: bool,
+    ) -> Result<Vec<ClipPlan<'s>>, SourceError> {
         let named = |take, own: &str| {
             let name = naming.full(own);
             // A take is also found by what follows the `#` in a name that the caller has spelled out.
@@ -107,6 +114,7 @@ impl<'a> Planner<'a> {
                 playback: settings.playback,
                 markers: markers.collect::<Result<_, _>>()?,
                 reference,
+                root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },
                 error_mm: settings.error_mm.unwrap_or(self.baker.error_mm),
             })
         };

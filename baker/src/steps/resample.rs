@@ -70,20 +70,7 @@ impl Samples {
 
     /// Few of the knots, between which a lerp stays within `limit`.
     pub fn thin(&self, gauge: &mut Gauge, limit: f64) -> Vec<usize> {
-        let last = self.knots.len() - 1;
-        let mut kept = vec![0];
-        let mut from = 0;
-        while from < last {
-            // Doubling and then halving keeps a long straight stretch from costing the square of its length.
-            let (mut good, mut bad) = (from + 1, last + 1);
-            while bad - good > 1 {
-                let to = if bad > last { (2 * good - from).min(last) } else { good.midpoint(bad) };
-                *(if self.follows(gauge, from, to, limit) { &mut good } else { &mut bad }) = to;
-            }
-            kept.push(good);
-            from = good;
-        }
-        kept
+        longest_strides(self.knots.len(), |from, to| self.follows(gauge, from, to, limit))
     }
 
     fn follows(&self, gauge: &mut Gauge, from: usize, to: usize, limit: f64) -> bool {
@@ -106,4 +93,22 @@ impl Samples {
         }
         frames
     }
+}
+
+/// Few of `count` points, with the first and the last, such that a line `follows` the points between each two.
+pub fn longest_strides(count: usize, mut follows: impl FnMut(usize, usize) -> bool) -> Vec<usize> {
+    let last = count - 1;
+    let mut kept = vec![0];
+    let mut from = 0;
+    while from < last {
+        // Doubling and then halving keeps a long straight stretch from costing the square of its length.
+        let (mut good, mut bad) = (from + 1, last + 1);
+        while bad - good > 1 {
+            let to = if bad > last { (2 * good - from).min(last) } else { good.midpoint(bad) };
+            *(if follows(from, to) { &mut good } else { &mut bad }) = to;
+        }
+        kept.push(good);
+        from = good;
+    }
+    kept
 }

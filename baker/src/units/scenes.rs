@@ -68,7 +68,8 @@ pub(super) fn add(
     for Members { family, meshes, clips } in families.into_values() {
         let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();
         let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
-        let added = builder.add_scene(family.into_scene(files.display(path), &skeletons), Naming::Family(&name))?;
+        let added =
+            builder.add_unit_scene(family.into_scene(files.display(path), &skeletons), Naming::Family(&name))?;
         placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
         placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
     }
@@ -91,7 +92,7 @@ fn add_model(
     if whole {
         whole_file::append(&mut scene);
     }
-    let added = builder.add_scene(scene, Naming::File(name))?;
+    let added = builder.add_unit_scene(scene, Naming::File(name))?;
     if let Some(rig) = builder.tables.rigs.get_mut(added.rig as usize).filter(|_| whole) {
         // An actor of the rig would otherwise draw everything twice.
         rig.meshes = Run { start: rig.meshes.indices().end - 1, len: 1 };

@@ -207,7 +207,7 @@ impl Gltf {
 
     /// A bake of this file as `a.glb`.
     pub fn baker(&self) -> Baker {
-        Baker::new().input_files("", [("a.glb", self.glb())])
+        Baker::new().input_files("", [("a.glb", self.glb())]).root_motion(false)
     }
 
     /// Bakes it, which must give no warning.

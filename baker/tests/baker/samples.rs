@@ -71,7 +71,7 @@ fn real_files_read_as_three_js_reads_them() {
 #[ignore = "needs the sample clips"]
 fn real_files_bake_to_within_the_bound_of_three_js() {
     for (path, file) in files() {
-        let baked = Baker::new().input(folder().join(&path)).space(Space::Source).bake().unwrap();
+        let baked = Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap();
         assert_eq!(baked.warnings(), [], "{path}");
         let (bank, scene) = (Decoder::new(&baked), read(&path));
         let rig = &bank.tables().rigs[0];
@@ -86,7 +86,8 @@ fn real_files_bake_to_within_the_bound_of_three_js() {
 #[ignore = "needs the sample clips"]
 fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
     for (path, _) in files() {
-        let (bank, scene) = (Decoder::new(&Baker::new().input(folder().join(&path)).bake().unwrap()), read(&path));
+        let (bank, scene) =
+            (Decoder::new(&Baker::new().input(folder().join(&path)).root_motion(false).bake().unwrap()), read(&path));
         for take in &scene.takes {
             bank.assert_follows(&scene, take, 211);
             bank.assert_bounds_hold(bank.clip(&take.name), 13);

@@ -4,6 +4,7 @@ mod container;
 mod error;
 mod keys;
 mod records;
+mod root_records;
 mod storage;
 mod tables;
 #[cfg(test)]
@@ -15,6 +16,7 @@ pub use container::{ALIGNMENT, FORMAT_VERSION};
 pub use error::BankError;
 pub use keys::KeyPlace;
 pub use records::*;
+pub use root_records::*;
 pub use storage::BankData;
 pub use tables::{Tables, TablesBuf};
 pub use unit_records::*;

@@ -163,10 +163,10 @@ pub struct Clip {
     pub error: f32,
     /// The error that it was allowed.
     pub error_bound: f32,
-    /// The size of its keys, rows, timeline, and the ranges that no earlier clip has.
+    /// The size of its keys, rows, timeline and root track, and of the ranges that no earlier clip has.
     pub bytes: u32,
-    /// Zero.
-    pub reserved: u32,
+    /// 0 if it has no root motion, or else one more than an index into `root_tracks`.
+    pub root_track: u32,
 }
 
 impl Clip {

@@ -1,7 +1,7 @@
 //! The list of a bank's tables, from which both the reader's view and the baker's buffers are made.
 
 use super::container::{self, Container};
-use super::{BankError, records::*, unit_records::*};
+use super::{BankError, records::*, root_records::*, unit_records::*};
 
 macro_rules! tables {
     ($($(#[$doc:meta])* $field:ident: $record:ty = $tag:literal, $required:literal;)*) => {
@@ -67,6 +67,10 @@ tables! {
     timelines: u32 = b"TIME", true;
     /// The markers of all clips and animations.
     markers: Marker = b"MARK", true;
+    /// The root motion of those clips that have any.
+    root_tracks: RootTrack = b"ROOT", true;
+    /// The keys of all root tracks.
+    root_keys: RootKey = b"RKEY", true;
     /// Skins.
     skins: Skin = b"SKIN", true;
     /// The joints of all skins.
@@ -128,6 +132,12 @@ impl<'a> Tables<'a> {
     #[inline]
     pub fn rows_of(&self, clip: &Clip) -> &'a [Row] {
         &self.rows[clip.rows as usize..][..self.rigs[clip.rig as usize].blocks as usize * CHANNELS]
+    }
+
+    /// The root motion of a clip, if it has any.
+    #[inline]
+    pub fn root_track_of(&self, clip: &Clip) -> Option<&'a RootTrack> {
+        self.root_tracks.get(clip.root_track.checked_sub(1)? as usize)
     }
 
     /// The index in `points` of a mesh's prop point.

@@ -1,6 +1,6 @@
 //! Checks every offset, count and index that the runtime trusts. It reads neither keys, ranges nor vertices.
 
-use super::{BankError, Tables, records::*, unit_records::*};
+use super::{BankError, Tables, records::*, root_records::*, unit_records::*};
 
 /// What is wrong with a record.
 type Checked = Result<(), &'static str>;
@@ -50,6 +50,7 @@ pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
     })?;
     each("point", t.points, |point| name(point.name).and(finite(&point.offset)))?;
     each("rig", t.rigs, |rig| name(rig.name).and(hierarchy(t, rig)))?;
+    each("root track", t.root_tracks, |track| root_track(t, track))?;
     each("clip", t.clips, |record| name(record.name).and(optional(record.take, t.names)).and(clip(t, record)))?;
     each("skin", t.skins, |record| skin(t, record))?;
     each("mesh", t.meshes, |record| name(record.name).and(mesh(t, record)))?;
@@ -116,7 +117,16 @@ fn clip(t: &Tables, clip: &Clip) -> Checked {
         )?;
     }
     markers(t, clip.markers)?;
+    ensure(clip.root_track as usize <= t.root_tracks.len(), "the root track is out of range")?;
     finite(bytemuck::cast_slice(&[clip.bounds])).and(finite(&[clip.added_reach, clip.error, clip.error_bound]))
+}
+
+fn root_track(t: &Tables, track: &RootTrack) -> Checked {
+    let keys = run(track.keys, t.root_keys)?;
+    ensure(matches!(track.up, 1 | 2), "the axis is unknown")?;
+    let whole = matches!(keys, [first, .., last] if *first == RootKey::default() && last.phase == PHASE_ONE);
+    ensure(whole && keys.is_sorted_by_key(|key| key.phase), "the keys do not run from the start to the end")?;
+    keys.iter().try_for_each(|key| finite(&key.translation).and(finite(&[key.turn])))
 }
 
 fn skin(t: &Tables, skin: &Skin) -> Checked {

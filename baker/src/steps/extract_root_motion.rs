@@ -1,0 +1,274 @@
+//! Takes a clip's travel, turn and height out of its pose, for the game to apply to the actor.
+//!
+//! The pose loses the track as the bank holds it, thinned and rounded. Whatever the track misses stays in the pose, so
+//! the two together are the source, and only compression adds error.
+
+use super::build_rig::{Rig, under};
+use super::key_times::Moment;
+use super::motion::Motion;
+use super::resample::longest_strides;
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+use std::f64::consts::{PI, TAU};
+use throng_formats::bank::{PHASE_ONE, RootKey};
+use throng_formats::source::scene::{Binding, Scene, Transform, UpAxis};
+
+/// A body that ends nearer to its start than this share of the rig's size is in place: 5 cm in 2 m.
+const LEAST_TRAVEL: f64 = 0.025;
+/// A body that ends within this angle of its first heading has not turned.
+const LEAST_TURN: f64 = 5.0 * PI / 180.0;
+/// The share of the error bound by which the track may miss the body. Compression holds so little still, at no cost.
+const THINNING_SHARE: f64 = 0.2;
+/// Keys further apart than this many seconds may hide a curve, so the body is looked at between them.
+const WIDEST_GAP: f64 = 0.05;
+
+/// Which parts of a clip's movement leave its pose. `None` takes a part only if the clip clearly has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RootParts {
+    pub travel: Option<bool>,
+    pub turn: Option<bool>,
+    /// Never taken unless it is asked for.
+    pub height: Option<bool>,
+}
+
+impl RootParts {
+    pub const NONE: Self = Self { travel: Some(false), turn: Some(false), height: None };
+
+    /// These, with `earlier` for whatever they leave open.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            travel: self.travel.or(earlier.travel),
+            turn: self.turn.or(earlier.turn),
+            height: self.height.or(earlier.height),
+        }
+    }
+}
+
+/// What is known of a rig's anatomy, as joints of the rig.
+pub struct Anatomy {
+    /// The joints that could be the body, shallowest first. For a humanoid, only its hips.
+    pub bodies: Vec<usize>,
+    /// The lowest of these gives the height. With none, the body does.
+    pub feet: Vec<usize>,
+}
+
+impl Anatomy {
+    /// For a rig of no known kind. A body carries most of the skin, or else every mesh, or else most of the joints: a
+    /// thrown sword or a sliding door does not move the actor.
+    pub fn generic(scene: &Scene, rig: &Rig) -> Self {
+        let (mut skinned, mut rigid) = (Vec::new(), Vec::new());
+        for mesh in &scene.meshes {
+            match mesh.binding {
+                Binding::Skinned { skin, .. } => {
+                    let palette = rig.palette(&scene.skins[skin]);
+                    let entries = mesh.vertices.iter().flat_map(|vertex| vertex.joints.into_iter().zip(vertex.weights));
+                    let pulls = entries.filter(|&(_, weight)| weight > 0.0);
+                    skinned.extend(pulls.map(|(entry, weight)| (Some(palette[usize::from(entry)].0), weight.into())));
+                }
+                Binding::Rigid { node } => rigid.push((rig.anchor(node).joint, 1.0)),
+            }
+        }
+        let (loads, share): (Vec<(Option<usize>, f64)>, f64) = match (skinned.is_empty(), rigid.is_empty()) {
+            (false, _) => (skinned, 0.5),
+            (true, false) => (rigid, 1.0 - 1e-9),
+            (true, true) => ((0..rig.joints.len()).map(|joint| (Some(joint), 1.0)).collect(), 0.5),
+        };
+        let total: f64 = loads.iter().map(|(_, load)| load).sum();
+        let mut carried = vec![0.0; rig.joints.len()];
+        loads.iter().filter_map(|&(joint, load)| Some((joint?, load))).for_each(|(joint, load)| carried[joint] += load);
+        for (at, joint) in rig.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                carried[parent] += carried[at];
+            }
+        }
+        Self { bodies: (0..carried.len()).filter(|&joint| carried[joint] > share * total).collect(), feet: Vec::new() }
+    }
+}
+
+/// A clip's root track, and the joints that give it up.
+pub struct RootMotion {
+    pub up: UpAxis,
+    /// A translation, and a turn in `w`.
+    keys: Vec<(Moment, DVec4)>,
+    /// None is below another, and all above them scale evenly.
+    joints: Vec<usize>,
+}
+
+/// `None` if there is nothing to take. `moments` are the take's keys, and `bound` is the clip's error bound.
+pub fn extract(
+    motion: &Motion,
+    moments: &[Moment],
+    up: UpAxis,
+    anatomy: &Anatomy,
+    parts: RootParts,
+    bound: f64,
+) -> Option<RootMotion> {
+    let height = parts.height == Some(true);
+    if parts.travel == Some(false) && parts.turn == Some(false) && !height {
+        return None;
+    }
+    let (moments, axis, size) = (fill_gaps(moments), axis(up), motion.rig.size);
+    let level = |offset: DVec3| offset - axis * offset.dot(axis);
+    let (first, last) = (pose(motion, moments[0]), pose(motion, moments[moments.len() - 1]));
+    let travels =
+        |joint: usize| level(last[joint].translation - first[joint].translation).length() > LEAST_TRAVEL * size;
+    let conduct = Conduct::watch(motion, &moments, &first, bound);
+    let bodies = || anatomy.bodies.iter().copied();
+    let asked = height || parts.travel == Some(true) || parts.turn == Some(true);
+    let body = bodies()
+        .find(|&joint| travels(joint))
+        .or_else(|| bodies().find(|&joint| conduct[joint].shifts))
+        .or_else(|| bodies().find(|&joint| conduct[joint].moves))
+        .or_else(|| shallowest_mover(motion, &conduct).filter(|_| asked))?;
+
+    let feet = if anatomy.feet.is_empty() { &[body][..] } else { &anatomy.feet };
+    let lowest = |pose: &[DAffine3]| feet.iter().map(|&foot| pose[foot].translation.dot(axis)).fold(f64::MAX, f64::min);
+    let path: Vec<(DAffine3, f64)> =
+        moments.iter().map(|&moment| pose(motion, moment)).map(|pose| (pose[body], lowest(&pose))).collect();
+    let turn = net_turn(path.iter().map(|(body, _)| Transform::from_matrix(body).rotation), axis);
+    let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > LEAST_TURN) { turn } else { 0.0 };
+    let (travel, start) = (parts.travel.unwrap_or(travels(body)), level(first[body].translation));
+
+    let keys = moments.iter().zip(&path).map(|(&moment, (body, foot))| {
+        // An even sweep leaves the sway of a stride in the pose.
+        let turn = turn * f64::from(moment.phase) / f64::from(PHASE_ONE);
+        // The turn is about the body, which so stays on its spot even if that is not the origin.
+        let place = if travel { level(body.translation) } else { start };
+        let rise = if height { foot - path[0].1 } else { 0.0 };
+        (moment, (place - DQuat::from_axis_angle(axis, turn) * start + axis * rise).extend(turn))
+    });
+    let keys = thin(&keys.collect::<Vec<_>>(), size, THINNING_SHARE * bound)?;
+    Some(RootMotion { up, keys, joints: topmost_movers(motion, &conduct) })
+}
+
+impl RootMotion {
+    /// The times at which the track has corners.
+    pub fn times(&self) -> impl Iterator<Item = f64> {
+        self.keys.iter().map(|(moment, _)| moment.time)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = RootKey> {
+        self.keys.iter().map(|&(moment, key)| RootKey {
+            phase: moment.phase,
+            translation: key.truncate().as_vec3().into(),
+            turn: key.w as f32,
+        })
+    }
+
+    /// Takes the track out of `local`, which is the source's pose at `time`.
+    pub fn remove(&self, rig: &Rig, local: &mut [Transform], time: f64) {
+        let next = self.keys.partition_point(|(moment, _)| moment.time <= time).clamp(1, self.keys.len() - 1);
+        let key = along(&self.keys[next - 1], &self.keys[next], time);
+        let undo = DQuat::from_axis_angle(axis(self.up), -key.w);
+        for &joint in &self.joints {
+            let ancestors = std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);
+            let above = ancestors.fold(Transform::IDENTITY, |below, above| under(&local[above], below));
+            let (placed, back) = (under(&above, local[joint]), above.rotation.conjugate());
+            let translation = undo * (placed.translation - key.truncate());
+            local[joint].translation = back * (translation - above.translation) / above.scale.x;
+            local[joint].rotation = back * undo * placed.rotation;
+        }
+    }
+}
+
+fn axis(up: UpAxis) -> DVec3 {
+    if up == UpAxis::Y { DVec3::Y } else { DVec3::Z }
+}
+
+fn pose(motion: &Motion, moment: Moment) -> Vec<DAffine3> {
+    let mut pose = Vec::new();
+    motion.rig.model_space(motion.sample(moment.time).into_iter(), &mut pose);
+    pose
+}
+
+fn fill_gaps(moments: &[Moment]) -> Vec<Moment> {
+    let inner = moments.windows(2).flat_map(|pair| {
+        let parts = ((pair[1].time - pair[0].time) / WIDEST_GAP).ceil().max(1.0);
+        (0..parts as u32).map(move |part| pair[0].towards(pair[1], f64::from(part) / parts))
+    });
+    inner.chain(moments.last().copied()).collect()
+}
+
+/// What a joint does in model space, over a whole clip.
+#[derive(Clone, Copy, Default)]
+struct Conduct {
+    shifts: bool,
+    /// It shifts, turns or grows.
+    moves: bool,
+    /// Its scale is uneven or zero, so that a turn below it is no turn in model space.
+    distorts: bool,
+}
+
+impl Conduct {
+    fn watch(motion: &Motion, moments: &[Moment], first: &[DAffine3], bound: f64) -> Vec<Self> {
+        let (mut joints, mut pose) = (vec![Self::default(); first.len()], Vec::new());
+        for moment in moments {
+            let local = motion.sample(moment.time);
+            motion.rig.model_space(local.iter().copied(), &mut pose);
+            for (at, joint) in joints.iter_mut().enumerate() {
+                let (scale, axes) = (local[at].scale, first[at].matrix3);
+                let slack = axes.x_axis.length() * bound / motion.rig.size;
+                joint.shifts |= pose[at].translation.distance(first[at].translation) > bound;
+                joint.moves |= joint.shifts || !pose[at].matrix3.abs_diff_eq(axes, slack);
+                joint.distorts |= scale.max_element() - scale.min_element() >= 1e-5 * scale.x.abs();
+            }
+        }
+        joints
+    }
+}
+
+/// For a clip that is asked for root motion although nothing in it looks like a body.
+fn shallowest_mover(motion: &Motion, conduct: &[Conduct]) -> Option<usize> {
+    let depth = |joint: usize| std::iter::successors(Some(joint), |&at| motion.rig.joints[at].parent).count();
+    (0..conduct.len()).filter(|&joint| conduct[joint].moves).min_by_key(|&at| (!conduct[at].shifts, depth(at)))
+}
+
+/// The top of each branch that moves, such as the hips and a foot's target beside them. What stands still above and
+/// beside those goes along with the actor.
+fn topmost_movers(motion: &Motion, conduct: &[Conduct]) -> Vec<usize> {
+    let joints = &motion.rig.joints;
+    let mut holds_a_mover: Vec<bool> = conduct.iter().map(|joint| joint.moves).collect();
+    for (at, parent) in joints.iter().enumerate().rev().filter_map(|(at, joint)| Some((at, joint.parent?))) {
+        holds_a_mover[parent] |= holds_a_mover[at];
+    }
+    let mut covered = vec![false; joints.len()];
+    let is_top = |&at: &usize| {
+        let above = joints[at].parent.is_some_and(|parent| covered[parent]);
+        covered[at] = above || conduct[at].moves || (conduct[at].distorts && holds_a_mover[at]);
+        covered[at] && !above
+    };
+    (0..joints.len()).filter(is_top).collect()
+}
+
+fn wrapped(angle: f64) -> f64 {
+    angle - TAU * (angle / TAU).round()
+}
+
+/// The sum of the changes of heading. Heading is the twist about `axis` since the start, which a lean or a fall leaves
+/// alone. A body that is upside down has none, so a somersault is no turn.
+fn net_turn(mut rotations: impl Iterator<Item = DQuat>, axis: DVec3) -> f64 {
+    let undo = rotations.next().unwrap_or_default().conjugate();
+    rotations.map(|rotation| rotation * undo).fold(0.0, |turn, change| {
+        let (sine, cosine) = (change.xyz().dot(axis), change.w);
+        let upright = sine * sine + cosine * cosine > 0.25;
+        if upright { turn + wrapped(2.0 * libm::atan2(sine, cosine) - turn) } else { turn }
+    })
+}
+
+fn along((from, start): &(Moment, DVec4), (to, end): &(Moment, DVec4), time: f64) -> DVec4 {
+    if time >= to.time { *end } else { start.lerp(*end, ((time - from.time) / (to.time - from.time)).max(0.0)) }
+}
+
+/// Few of the keys, rounded as the bank holds them, or `None` if they all stay within `tolerance` of nothing. A turn
+/// counts as the arc that it makes at `radius`.
+fn thin(keys: &[(Moment, DVec4)], radius: f64, tolerance: f64) -> Option<Vec<(Moment, DVec4)>> {
+    let near = |miss: DVec4| miss.truncate().length() + miss.w.abs() * radius <= tolerance;
+    if keys.iter().all(|&(_, key)| near(key)) {
+        return None;
+    }
+    let follows = |from: usize, to: usize| {
+        keys[from + 1..to].iter().all(|&(moment, key)| near(key - along(&keys[from], &keys[to], moment.time)))
+    };
+    let kept = longest_strides(keys.len(), follows).into_iter();
+    // Adding zero makes a negative zero positive.
+    Some(kept.map(|at| (keys[at].0, keys[at].1.as_vec4().as_dvec4() + 0.0)).collect())
+}
