@@ -1,3 +1,70 @@
 //! The `throng` program.
 
-fn main() {}
+mod bake;
+mod demo;
+mod inspect;
+mod options;
+mod output;
+mod pose;
+mod scenario;
+mod sim;
+
+use clap::{Parser, Subcommand};
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+/// Why a call failed, in words for its user.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Bakes armies into animation banks, and inspects, plays and times them.
+///
+/// Exit status: 0 for success, 1 for bad input or a failed check, 2 for wrong usage.
+#[derive(Parser)]
+#[command(name = "throng", version, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    call: Call,
+}
+
+#[derive(Subcommand)]
+enum Call {
+    /// Bake the built-in army, fight a battle, and write an animated picture of it
+    Demo(demo::Arguments),
+    /// Bake model files, folders and 0 A.D. mods into a bank
+    Bake(bake::Arguments),
+    /// List what a bank holds
+    Inspect(inspect::Arguments),
+    /// Print the joints of one clip at one time
+    Pose(pose::Arguments),
+    /// Play a scenario's timed commands, and print what happens as one JSON object a line
+    Run(scenario::Arguments),
+    /// Fight a headless battle, and print its hash and its cost
+    Sim(sim::Arguments),
+}
+
+fn main() -> ExitCode {
+    let mut out = std::io::BufWriter::new(std::io::stdout());
+    let outcome = match Arguments::parse().call {
+        Call::Demo(arguments) => demo::run(&arguments, &mut out),
+        Call::Bake(arguments) => bake::run(&arguments, &mut out),
+        Call::Inspect(arguments) => inspect::run(&arguments, &mut out),
+        Call::Pose(arguments) => pose::run(&arguments, &mut out),
+        Call::Run(arguments) => scenario::run(&arguments, &mut out),
+        Call::Sim(arguments) => sim::run(&arguments, &mut out),
+    };
+    let flushed = out.flush();
+    match outcome.and_then(|()| Ok(flushed?)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has all that it wants, as in `throng run ... | head`.
+        Err(failure)
+            if failure.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(failure) => {
+            output::note("error", failure);
+            ExitCode::FAILURE
+        }
+    }
+}

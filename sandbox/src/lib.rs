@@ -1,5 +1,7 @@
 //! A stand-in game on the public API of Throng.
 
 pub mod army;
+pub mod battle;
+pub mod film;
 pub mod gltf_writer;
 pub mod picture;

@@ -41,7 +41,7 @@ macro_rules! views {
             }
 
             #[doc = concat!("Lists the bank's ", stringify!($table), ".")]
-            pub fn $all(&self) -> impl Iterator<Item = $view<'_>> {
+            pub fn $all(&self) -> impl Iterator<Item = $view<'_>> + Clone {
                 let listed: fn(&records::$record) -> bool = $listed;
                 let all = (0..self.tables().$table.len() as u32).map(|index| $view::new(self, index));
                 all.filter(move |view| listed(view.record))

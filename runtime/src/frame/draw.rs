@@ -84,6 +84,13 @@ pub struct Appearance {
     choices: u64,
 }
 
+impl Appearance {
+    /// The actor file.
+    pub fn model(&self) -> ModelId {
+        self.model
+    }
+}
+
 /// What actor XML says about the looks of one [`Appearance`].
 #[derive(Clone, Copy, Debug)]
 pub struct AppearanceInfo<'a> {
@@ -120,11 +127,6 @@ impl<'a> AppearanceInfo<'a> {
 
     fn last(&self, field: fn(&Variant) -> u32) -> Option<u32> {
         self.chosen().map(field).filter(|&value| value != NONE).last()
-    }
-
-    /// The actor file.
-    pub fn model(&self) -> ModelId {
-        self.appearance.model
     }
 
     /// The name of the variant of each group.

@@ -1,0 +1,72 @@
+//! `throng demo`.
+
+use crate::Outcome;
+use crate::output::{self, count};
+use crate::sim::{self, TURN};
+use clap::Args;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+use throng::Frame;
+use throng_sandbox::battle::{Battle, Setup};
+use throng_sandbox::{film, picture};
+
+const FILMED: Setup = Setup { soldiers: 110, seed: 1, turn: Duration::from_millis(100) };
+const TIMED: Setup = Setup { soldiers: 10_000, seed: 1, turn: TURN };
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The animated picture to write
+    #[arg(short, long, value_name = "FILE.gif", default_value = "throng-demo.gif")]
+    output: PathBuf,
+    /// How much of the battle to film
+    #[arg(long, value_name = "S", default_value = "10", value_parser = crate::options::number_in(0.1..=60.0))]
+    seconds: f64,
+    /// Also save the built-in army's bank, to try the other calls on
+    #[arg(long, value_name = "BANK")]
+    bank: Option<PathBuf>,
+    /// Also save the army's glTF, actor XML and templates into a new folder, as a mod to start from
+    #[arg(long, value_name = "FOLDER")]
+    sources: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    let baked = throng_sandbox::army::bake()?;
+    let bank = throng::Bank::from_bytes(baked.bytes())?;
+    if let Some(folder) = &arguments.sources {
+        save_sources(folder)
+            .map_err(|error| format!("{}: cannot be made as a new folder: {error}", folder.display()))?;
+        writeln!(out, "Wrote {}", folder.display())?;
+    }
+    let (units, clips) = (count(baked.unit_count(), "unit"), count(baked.clip_count(), "clip"));
+    writeln!(out, "Baked the built-in army: {units}, {clips}, {}", output::size(bank.size()))?;
+    if let Some(path) = &arguments.bank {
+        baked.write(path)?;
+        writeln!(out, "Wrote {}", path.display())?;
+    }
+    out.flush()?;
+
+    let (battle, frames) = film::shoot(&bank, FILMED, Duration::from_secs_f64(arguments.seconds))?;
+    sim::summarise(&battle, FILMED.soldiers, out)?;
+    let gif = picture::animated_gif(&frames, film::FRAME_RATE)?;
+    std::fs::write(&arguments.output, &gif)
+        .map_err(|error| format!("{}: cannot be written: {error}", arguments.output.display()))?;
+    writeln!(out, "Wrote {} ({})", arguments.output.display(), output::size(gif.len()))?;
+    out.flush()?;
+
+    let (mut battle, mut frame) = (Battle::new(&bank, TIMED)?, Frame::new());
+    let cost = sim::fight(&mut battle, &mut frame, arguments.seconds.min(5.0), 60.0)?;
+    let (soldiers, how) = (
+        count(TIMED.soldiers, "soldier"),
+        format!("{}, {}", frame.backend(), count(rayon::current_num_threads(), "thread")),
+    );
+    Ok(writeln!(out, "The same battle with {soldiers} takes {:.2} ms a frame to animate ({how})", cost.ms_per_frame())?)
+}
+
+fn save_sources(folder: &std::path::Path) -> std::io::Result<()> {
+    std::fs::create_dir(folder)?;
+    throng_sandbox::army::files().into_iter().try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes))
+    })
+}

@@ -1,0 +1,127 @@
+//! `throng inspect`.
+
+use crate::Outcome;
+use crate::options::{Format, open_bank};
+use crate::output::{self, count, milliseconds, short, table};
+use clap::Args;
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::PathBuf;
+use throng::{Bank, ClipInfo, UnitInfo};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The bank
+    bank: PathBuf,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    let bank = open_bank(&arguments.bank)?;
+    if arguments.format.json {
+        return output::json(out, &describe(&bank));
+    }
+    let counts =
+        [count(bank.rigs().count(), "rig"), count(bank.clips().count(), "clip"), count(bank.units().count(), "unit")];
+    let (name, size) = (arguments.bank.display(), output::size(bank.size()));
+    writeln!(out, "{name}: {}, {size}, content hash {:016x}", counts.join(", "), bank.content_hash())?;
+    if bank.clips().next().is_some() {
+        writeln!(out)?;
+        table(
+            out,
+            ["Clip", " Seconds", " Joints", " Frames", " Keys", " Error", " Bound", "Markers"],
+            bank.clips().map(clip_row),
+        )?;
+    }
+    if bank.units().next().is_some() {
+        writeln!(out)?;
+        table(
+            out,
+            ["Unit", " Walk", " Run", "Attacks (first hit, repeat)"],
+            bank.units().map(|unit| unit_row(&bank, unit)),
+        )?;
+    }
+    Ok(())
+}
+
+fn clip_row(clip: ClipInfo) -> [String; 8] {
+    let markers: Vec<_> = clip.markers().map(|marker| format!("{} at {:.3}", marker.name, marker.phase)).collect();
+    [
+        clip.name().to_owned(),
+        format!("{:.3}", clip.duration().as_secs_f64()),
+        clip.rig().skeleton().joints().len().to_string(),
+        clip.frames().to_string(),
+        output::size(clip.bytes()),
+        format!("{:.5}", clip.error()),
+        format!("{:.5}", clip.error_bound()),
+        markers.join(", "),
+    ]
+}
+
+fn unit_row(bank: &Bank, unit: UnitInfo) -> [String; 4] {
+    let attacks = unit.attacks().map(|(state, attack)| {
+        format!(
+            "{} ({}, {} ms)",
+            bank.text(state).unwrap_or_default(),
+            milliseconds(attack.first_hit()),
+            milliseconds(attack.repeat())
+        )
+    });
+    let [walk, run] = [unit.walk_speed(), unit.run_speed()].map(|speed| format!("{speed:.2}"));
+    [unit.name().to_owned(), walk, run, attacks.collect::<Vec<_>>().join(", ")]
+}
+
+fn describe(bank: &Bank) -> Value {
+    let clips = bank.clips().map(|clip| {
+        let markers = clip
+            .markers()
+            .map(|marker| json!({"kind": marker.kind.as_str(), "name": marker.name, "phase": marker.phase}));
+        let corners = [clip.bounds().min(), clip.bounds().max()].map(|corner| corner.as_array().map(short));
+        json!({
+            "name": clip.name(),
+            "duration": clip.duration().as_micros() as f64 / 1e6,
+            "joints": clip.rig().skeleton().joints().len(),
+            "bytes": clip.bytes(),
+            "rig": clip.rig().name(),
+            "frames": clip.frames(),
+            "loop": clip.loops(),
+            "additive": clip.is_additive(),
+            "error": short(clip.error()),
+            "error_bound": short(clip.error_bound()),
+            "bounds": {"min": corners[0], "max": corners[1]},
+            "markers": markers.collect::<Value>(),
+        })
+    });
+    let units = bank.units().map(|unit| {
+        let attacks = unit.attacks().map(|(state, attack)| {
+            let (repeat, prepare) = (milliseconds(attack.repeat()), milliseconds(attack.first_hit()));
+            json!({"animation": bank.text(state).ok(), "repeat_ms": repeat, "prepare_ms": prepare})
+        });
+        let (walk, run) = (short(unit.walk_speed()), short(unit.run_speed()));
+        json!({"name": unit.name(), "walk_speed": walk, "run_speed": run, "attacks": attacks.collect::<Value>()})
+    });
+    let rigs = bank.rigs().map(|rig| {
+        let joints = rig.skeleton().joints().map(|joint| json!({"name": joint.name, "parent": joint.parent}));
+        json!({"name": rig.name(), "size": short(rig.size()), "joints": joints.collect::<Value>()})
+    });
+    let meshes = bank.meshes().map(|mesh| {
+        json!({
+            "name": mesh.name(),
+            "rig": mesh.rig().map(|rig| rig.name()),
+            "joints": mesh.joints().len(),
+            "vertices": mesh.vertices().len(),
+            "points": mesh.points().collect::<Value>(),
+        })
+    });
+    let space = bank.space();
+    json!({
+        "bytes": bank.size(),
+        "content_hash": format!("{:016x}", bank.content_hash()),
+        "space": {"metres_per_unit": space.metres_per_unit.map(short), "up": space.up.map(<[f32; 3]>::from), "right_handed": space.right_handed},
+        "clips": clips.collect::<Value>(),
+        "units": units.collect::<Value>(),
+        "rigs": rigs.collect::<Value>(),
+        "meshes": meshes.collect::<Value>(),
+    })
+}

@@ -1,0 +1,102 @@
+//! The commands of a scenario, as they are written.
+
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// Milliseconds, to the nearest microsecond.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Millis(pub Duration);
+
+impl TryFrom<f64> for Millis {
+    type Error = String;
+
+    fn try_from(millis: f64) -> Result<Self, String> {
+        // Up to here an f64 still tells microseconds apart.
+        const MOST: f64 = 1e12;
+        match (0.0..=MOST).contains(&millis) {
+            true => Ok(Self(Duration::from_micros((millis * 1e3).round() as u64))),
+            false => Err(format!("{millis} is not a number of milliseconds from 0 to {MOST}")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Command {
+    Spawn(Spawn),
+    Despawn {},
+    Idle { fade_ms: Option<Millis> },
+    Walk { speed: Option<f32>, fade_ms: Option<Millis> },
+    Die { fade_ms: Option<Millis> },
+    Select { key: String, value: Option<String>, fade_ms: Option<Millis> },
+    Play(Play),
+    CrossFade(Play),
+    Blend(Play),
+    Attack(Play),
+    SetRepeat { repeat_ms: Millis },
+    Stop { clip: Option<String>, over: Option<u8>, additive: Option<u8>, fade_ms: Option<Millis> },
+    SetRate { rate: f32, clip: Option<String>, over: Option<u8>, additive: Option<u8> },
+    Seek { time_ms: Millis, clip: Option<String>, over: Option<u8>, additive: Option<u8> },
+    Report {},
+    Socket { name: String, model: Option<u16> },
+    LaunchPoint {},
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Spawn {
+    pub unit: Option<String>,
+    pub model: Option<String>,
+    pub rig: Option<String>,
+    pub mesh: Option<String>,
+    /// Spawns the clip's rig, playing it.
+    pub clip: Option<String>,
+    pub seed: Option<u64>,
+    #[serde(default)]
+    pub variants: Vec<String>,
+    pub desync: Option<bool>,
+}
+
+/// Starts a unit's state, given as `animation`, or a plain actor's `clip`.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Play {
+    pub animation: Option<String>,
+    pub rate: Option<f32>,
+    pub once: Option<bool>,
+    pub fade_ms: Option<Millis>,
+    pub repeat_ms: Option<Millis>,
+    pub first_hit_ms: Option<Millis>,
+
+    pub clip: Option<String>,
+    pub weight: Option<f32>,
+    pub start_ms: Option<Millis>,
+    pub restart: Option<bool>,
+    pub in_phase: Option<bool>,
+    pub over: Option<u8>,
+    pub additive: Option<u8>,
+    pub mask: Option<BTreeMap<String, f32>>,
+    pub marker: Option<String>,
+    pub hit_ms: Option<Millis>,
+}
+
+impl Play {
+    /// The first key that is given and means nothing to a unit.
+    pub fn plain_key(&self) -> Option<&'static str> {
+        let keys = [
+            ("clip", self.clip.is_some()),
+            ("weight", self.weight.is_some()),
+            ("start_ms", self.start_ms.is_some()),
+            ("restart", self.restart.is_some()),
+            ("in_phase", self.in_phase.is_some()),
+            ("over", self.over.is_some()),
+            ("additive", self.additive.is_some()),
+            ("mask", self.mask.is_some()),
+            ("marker", self.marker.is_some()),
+            ("hit_ms", self.hit_ms.is_some()),
+        ];
+        keys.into_iter().find(|&(_, given)| given).map(|(key, _)| key)
+    }
+}

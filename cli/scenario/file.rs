@@ -1,0 +1,83 @@
+//! Reads a scenario file into commands in order of time.
+
+use super::command::{Command, Millis};
+use crate::Outcome;
+use serde::Deserialize;
+use serde_json::{Map, Value, value::RawValue};
+use std::time::Duration;
+use std::{fs::File, io::Read, path::Path};
+use throng::Time;
+use throng_formats::source::text::decode;
+
+const MAX_BYTES: u64 = 256 << 20;
+/// Beyond this a scenario would seem to hang.
+const MAX_TICKS: u128 = 2_000_000_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with tick_ms, until_ms and commands")]
+struct Written<'a> {
+    tick_ms: Option<Millis>,
+    until_ms: Millis,
+    #[serde(borrow)]
+    commands: Vec<&'a RawValue>,
+    #[serde(rename = "comment")]
+    _comment: Option<serde::de::IgnoredAny>,
+}
+
+pub struct Scenario {
+    pub tick: Duration,
+    pub until: Duration,
+    pub commands: Vec<Entry>,
+}
+
+pub struct Entry {
+    /// The file, the line and the command's number, for messages.
+    pub place: String,
+    pub time: Time,
+    pub actor: String,
+    pub command: Command,
+}
+
+pub fn read(path: &Path) -> Outcome<Scenario> {
+    let name = path.display().to_string();
+    // Read as a stream, so that a script can pipe a scenario in.
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| format!("{name}: cannot be read: {error}"))? as u64 > MAX_BYTES {
+        return Err(format!("{name}: a scenario can have {} MiB at most", MAX_BYTES >> 20).into());
+    }
+    let text = decode(&name, &bytes)?;
+    let written: Written = serde_json::from_str(&text).map_err(|error| format!("{name}:{}: {error}", error.line()))?;
+    let (tick, until) = (written.tick_ms.map_or(Duration::from_millis(200), |tick| tick.0), written.until_ms.0);
+    if tick.is_zero() {
+        return Err(format!("{name}: tick_ms must be 0.001 at least").into());
+    }
+    if until.as_micros() / tick.as_micros() > MAX_TICKS {
+        return Err(format!("{name}: until_ms is more than {MAX_TICKS} ticks away; take a longer tick_ms").into());
+    }
+    let (mut line, mut counted) = (1, 0);
+    let mut commands = Vec::new();
+    for (number, raw) in (1..).zip(written.commands) {
+        let offset = raw.get().as_ptr().addr() - text.as_ptr().addr();
+        line += text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
+        let place = format!("{name}:{line}: command {number}");
+        commands.push(entry(raw, place.clone()).map_err(|error| format!("{place}: {error}"))?);
+    }
+    commands.sort_by_key(|entry| entry.time);
+    Ok(Scenario { tick, until, commands })
+}
+
+fn entry(raw: &RawValue, place: String) -> Outcome<Entry> {
+    let mut keys: Map<String, Value> =
+        serde_json::from_str(raw.get()).map_err(|_| "it must be an object with at_ms, actor and do")?;
+    keys.remove("comment");
+    let at = keys.remove("at_ms").map(Millis::deserialize).transpose().map_err(|error| format!("at_ms: {error}"))?;
+    let Some(Value::String(actor)) = keys.remove("actor") else {
+        return Err("it needs `actor`, a name in quotes".into());
+    };
+    let Some(Value::String(call)) = keys.remove("do") else {
+        return Err("it needs `do`, a command's name in quotes".into());
+    };
+    let command = serde_path_to_error::deserialize(Value::Object(Map::from_iter([(call, Value::Object(keys))])))?;
+    Ok(Entry { place, time: Time::ZERO + at.ok_or("it needs `at_ms`, its time")?.0, actor, command })
+}

@@ -1,0 +1,85 @@
+//! The lines that a scenario prints: events, and answers to its questions.
+
+use crate::Outcome;
+use crate::output::{self, short};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::io::Write;
+use throng::{ActorId, Bank, Event, Name, Span, Time, Transform};
+
+pub enum Topic {
+    Look,
+    Socket(Name, Option<u16>),
+    LaunchPoint,
+}
+
+/// Something to print about an actor once a span has its time.
+pub struct Question {
+    pub place: String,
+    pub actor: ActorId,
+    pub time: Time,
+    pub topic: Topic,
+}
+
+#[derive(Serialize)]
+struct EventLine<'a> {
+    time_us: u64,
+    actor: &'a str,
+    kind: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    model: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    projectile: Option<&'a str>,
+}
+
+pub fn event(out: &mut impl Write, bank: &Bank, actor: &str, event: &Event) -> Outcome {
+    let name = event.name.map(|name| bank.text(name)).transpose()?;
+    let projectile = event.projectile.map(|model| bank.model_name(model)).transpose()?;
+    let (time_us, kind, model) = (event.time.as_micros(), event.kind.as_str(), event.model);
+    output::json(out, &EventLine { time_us, actor, kind, name, model, projectile })
+}
+
+pub fn answer(span: &Span, name: &str, question: &Question) -> Outcome<Value> {
+    let (bank, &Question { actor, time, .. }) = (span.bank(), question);
+    let line = |kind: &str, details: Value| {
+        let mut line = json!({"time_us": time.as_micros(), "actor": name, "kind": kind});
+        details.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
+        line
+    };
+    let position = |transform: Transform| transform.translation().as_array().map(short);
+    Ok(match question.topic {
+        Topic::LaunchPoint => line("launch_point", json!({"position": position(span.launch_point(actor, time)?)})),
+        Topic::Socket(socket, model) => {
+            let place = model.map_or_else(
+                || span.socket(actor, socket, time),
+                |model| span.model_socket(actor, model, socket, time),
+            )?;
+            line(
+                "socket",
+                json!({"name": bank.text(socket)?, "position": position(place), "matrix": place.to_array().map(short)}),
+            )
+        }
+        Topic::Look => {
+            let models = (0..).zip(span.models(actor, time)?).map(|(place, model)| {
+                Ok(json!({
+                    "parent": model.parent,
+                    "point": model.point.map(|point| bank.text(point)).transpose()?,
+                    "model": model.model.map(|model| bank.model_name(model)).transpose()?,
+                    "mesh": model.mesh.map(|mesh| bank.mesh_info(mesh)).transpose()?.map(|mesh| mesh.name()),
+                    "ammunition": model.is_ammunition,
+                    "shown": model.is_shown,
+                    "position": position(span.model_transform(actor, place, time)?),
+                }))
+            });
+            let layers = span.layers(actor, time)?.map(|layer| {
+                let (clip, weight) = (bank.clip_info(layer.clip)?.name(), short(layer.weight));
+                Ok(json!({"model": layer.model, "clip": clip, "phase": layer.phase, "weight": weight, "cycles_per_second": layer.cycles_per_second}))
+            });
+            line(
+                "report",
+                json!({"models": models.collect::<Outcome<Value>>()?, "layers": layers.collect::<Outcome<Value>>()?}),
+            )
+        }
+    })
+}

@@ -1,0 +1,268 @@
+//! Turns a scenario's commands into the crowd's.
+
+use super::command::{self, Command, Millis, Play};
+use super::file::Entry;
+use super::report::{Question, Topic};
+use crate::Outcome;
+use std::collections::BTreeMap;
+use std::time::Duration;
+use throng::{
+    ActorId, Attack, Bank, Crowd, DEFAULT_FADE, Name, PlainCommands, Playback, RigId, Selection, Spawn, Stage, Time,
+};
+use throng::{UnitCommands, UnitId};
+
+#[derive(Clone, Copy)]
+enum Role {
+    /// With its template, if it has one.
+    Unit(Option<UnitId>),
+    /// With its rig, unless it is rigid.
+    Plain(Option<RigId>),
+}
+
+/// One command's actor and time.
+#[derive(Clone, Copy)]
+struct Cue {
+    actor: ActorId,
+    role: Role,
+    time: Time,
+}
+
+pub struct StageManager {
+    bank: Bank,
+    pub crowd: Crowd,
+    /// By actor index. Every spawn is given before the first turn, so no index is used twice.
+    pub names: Vec<String>,
+    pub questions: Vec<Question>,
+    /// The actors that exist at the time of the command in hand.
+    cast: BTreeMap<String, (ActorId, Role)>,
+    custom_selections: Vec<String>,
+}
+
+impl StageManager {
+    pub fn new(bank: Bank) -> Self {
+        let (crowd, cast) = (Crowd::new(bank.clone()), BTreeMap::new());
+        Self { bank, crowd, names: Vec::new(), questions: Vec::new(), cast, custom_selections: Vec::new() }
+    }
+
+    /// Commands must be given in order of time.
+    pub fn give(&mut self, entry: &Entry) -> Outcome {
+        let (name, time) = (&entry.actor, entry.time);
+        let cue = match (self.cast.get(name), &entry.command) {
+            (None, Command::Spawn(spawn)) => return self.spawn(name, time, spawn),
+            (None, _) => return Err(format!("there is no actor `{name}` at {time}; spawn it first").into()),
+            (Some(&(actor, role)), _) => Cue { actor, role, time },
+        };
+        let mut ask =
+            |topic| self.questions.push(Question { place: entry.place.clone(), actor: cue.actor, time, topic });
+        match &entry.command {
+            Command::Spawn(_) => return Err(format!("there is already an actor `{name}` at {time}").into()),
+            Command::Despawn {} => {
+                self.cast.remove(name);
+                self.crowd.despawn_at(cue.actor, time)?;
+            }
+            Command::Report {} => ask(Topic::Look),
+            Command::LaunchPoint {} => ask(Topic::LaunchPoint),
+            Command::Socket { name, model } => ask(Topic::Socket(self.bank.name(name)?, *model)),
+            Command::Idle { fade_ms } => drop(self.unit(cue, *fade_ms)?.idle()?),
+            Command::Die { fade_ms } => drop(self.unit(cue, *fade_ms)?.die()?),
+            Command::Walk { speed, fade_ms } => {
+                let usual = self.template(cue).map(|unit| unit.walk_speed());
+                self.unit(cue, *fade_ms)?
+                    .walk(speed.or(usual).ok_or("it needs `speed`, since the actor has no template")?)?;
+            }
+            Command::Select { key, value, fade_ms } => {
+                let variant = value
+                    .as_deref()
+                    .filter(|value| !value.is_empty())
+                    .map(|value| self.lower_case_name(value))
+                    .transpose()?;
+                let selection = self.selection(key)?;
+                self.unit(cue, *fade_ms)?.select(selection, variant)?;
+            }
+            Command::SetRepeat { repeat_ms } => match cue.role {
+                Role::Unit(_) => drop(self.unit(cue, None)?.set_repeat(repeat_ms.0)?),
+                Role::Plain(_) => drop(self.plain(cue, [None; 2], None)?.set_repeat(repeat_ms.0)?),
+            },
+            Command::Stop { clip, over, additive, fade_ms } => {
+                self.plain(cue, [*over, *additive], clip.as_deref())?
+                    .stop(fade_ms.map_or(Duration::ZERO, |fade| fade.0))?;
+            }
+            Command::SetRate { rate, clip, over, additive } => {
+                drop(self.plain(cue, [*over, *additive], clip.as_deref())?.set_rate(*rate)?)
+            }
+            Command::Seek { time_ms, clip, over, additive } => {
+                drop(self.plain(cue, [*over, *additive], clip.as_deref())?.seek(time_ms.0)?)
+            }
+            command @ (Command::Play(play)
+            | Command::CrossFade(play)
+            | Command::Blend(play)
+            | Command::Attack(play)) => {
+                let attacks = matches!(command, Command::Attack(_));
+                if !attacks
+                    && (play.repeat_ms.is_some()
+                        || play.first_hit_ms.is_some()
+                        || play.marker.is_some()
+                        || play.hit_ms.is_some())
+                {
+                    return Err("repeat_ms, first_hit_ms, marker and hit_ms are for `attack`".into());
+                }
+                if attacks
+                    && (play.rate.is_some()
+                        || play.once.is_some()
+                        || play.start_ms.is_some()
+                        || play.in_phase.is_some())
+                {
+                    return Err(
+                        "an attack takes its timing from its hits, not from rate, once, start_ms or in_phase".into()
+                    );
+                }
+                match cue.role {
+                    Role::Unit(_) => self.start_state(cue, command, play)?,
+                    Role::Plain(_) => self.start_clip(cue, command, play)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn spawn(&mut self, name: &str, time: Time, written: &command::Spawn) -> Outcome {
+        let bank = &self.bank;
+        let plain = |rig: RigId| (Spawn::from(rig), Role::Plain(Some(rig)));
+        let (spawn, role) = match (&written.unit, &written.model, &written.rig, &written.mesh, &written.clip) {
+            (Some(unit), None, None, None, None) => {
+                bank.unit(unit).map(|unit| (unit.into(), Role::Unit(Some(unit))))?
+            }
+            (None, Some(model), None, None, None) => (bank.model(model)?.into(), Role::Unit(None)),
+            (None, None, Some(rig), None, _) => plain(bank.rig(rig)?),
+            (None, None, None, Some(mesh), _) => {
+                let mesh = bank.mesh_info(bank.mesh(mesh)?)?;
+                (mesh.id().into(), Role::Plain(mesh.rig().map(|rig| rig.id())))
+            }
+            (None, None, None, None, Some(clip)) => plain(bank.clip_info(bank.clip(clip)?)?.rig().id()),
+            _ => return Err("a spawn needs one of `unit`, `model`, `rig`, `mesh` and `clip`".into()),
+        };
+        let variants: Vec<Name> =
+            written.variants.iter().map(|name| self.lower_case_name(name)).collect::<Outcome<_>>()?;
+        let spawn = written.seed.map_or(spawn, |seed| spawn.seed(seed)).variants(&variants).at(time);
+        let actor = self.crowd.spawn(if written.desync == Some(false) { spawn.without_desync() } else { spawn })?;
+        self.names.push(name.to_owned());
+        self.cast.insert(name.to_owned(), (actor, role));
+        if let Some(clip) = &written.clip {
+            self.crowd.plain(actor)?.at(time).play(self.bank.clip(clip)?)?;
+        }
+        Ok(())
+    }
+
+    fn start_state(&mut self, cue: Cue, command: &Command, play: &Play) -> Outcome {
+        if let Some(key) = play.plain_key().or(matches!(command, Command::Blend(_)).then_some("blend")) {
+            return Err(format!("`{key}` is for plain actors, and this is a unit, which plays an `animation`").into());
+        }
+        let state = play.animation.as_deref().map(|state| self.lower_case_name(state)).transpose()?;
+        if !matches!(command, Command::Attack(_)) {
+            let (state, rate) = (state.ok_or("it needs `animation`, the state to play")?, play.rate.unwrap_or(1.0));
+            let once = play.once.unwrap_or(self.bank.text(state)? == "death");
+            let mut unit = self.unit(cue, play.fade_ms)?;
+            return Ok(if once { unit.play_once(state, rate) } else { unit.play(state, rate) }.map(drop)?);
+        }
+        let attacks: Vec<_> = self.template(cue).into_iter().flat_map(|unit| unit.attacks()).collect();
+        let usual =
+            |wanted: &str| attacks.iter().map(|&(state, _)| state).find(|&state| self.bank.text(state) == Ok(wanted));
+        let state =
+            state.or_else(|| usual("attack_ranged")).or_else(|| usual("attack_melee")).ok_or("it needs `animation`")?;
+        let attack = timing(play, attacks.iter().find(|&&(own, _)| own == state).map(|&(_, attack)| attack))?;
+        Ok(self.unit(cue, play.fade_ms)?.attack(state, attack).map(drop)?)
+    }
+
+    fn start_clip(&mut self, cue: Cue, command: &Command, play: &Play) -> Outcome {
+        let clip =
+            play.clip.as_ref().or(play.animation.as_ref()).ok_or("it needs `clip`, since the actor is a plain one")?;
+        let mut playback =
+            Playback::new(self.bank.clip(clip)?).rate(play.rate.unwrap_or(1.0)).weight(play.weight.unwrap_or(1.0));
+        playback = play.once.map_or(playback, |once| if once { playback.once() } else { playback.looping() });
+        playback = play.start_ms.map_or(playback, |start| playback.starting_at(start.0));
+        playback = play.hit_ms.map_or(playback, |hit| playback.hit_at(hit.0));
+        if play.restart.unwrap_or(matches!(command, Command::Play(_))) {
+            playback = playback.restart();
+        }
+        if play.in_phase == Some(true) {
+            playback = playback.in_phase();
+        }
+        if let Some(marker) = &play.marker {
+            playback = playback.hit_on(self.bank.name(marker)?);
+        }
+        if let (Some(weights), Role::Plain(Some(rig))) = (&play.mask, cue.role) {
+            let weights: Vec<_> = weights.iter().map(|(joint, &weight)| (joint.as_str(), weight)).collect();
+            playback = playback.mask(self.crowd.add_mask(rig, &weights)?);
+        }
+        if let Command::Attack(_) = command {
+            playback = playback.attack(timing(play, None)?);
+        }
+        let usual = if matches!(command, Command::CrossFade(_)) { DEFAULT_FADE } else { Duration::ZERO };
+        let (mut plain, fade) =
+            (self.plain(cue, [play.over, play.additive], None)?, play.fade_ms.map_or(usual, |fade| fade.0));
+        Ok(if let Command::Blend(_) = command { plain.blend(playback, fade) } else { plain.cross_fade(playback, fade) }
+            .map(drop)?)
+    }
+
+    fn unit(&mut self, cue: Cue, fade: Option<Millis>) -> Outcome<UnitCommands<'_>> {
+        match cue.role {
+            Role::Unit(_) => {
+                Ok(self.crowd.unit(cue.actor)?.at(cue.time).fade(fade.map_or(DEFAULT_FADE, |fade| fade.0)))
+            }
+            Role::Plain(_) => {
+                Err("the command is for units, and this is a plain actor; use `play` or `cross_fade`".into())
+            }
+        }
+    }
+
+    fn plain(&mut self, cue: Cue, levels: [Option<u8>; 2], only: Option<&str>) -> Outcome<PlainCommands<'_>> {
+        let stage = match (cue.role, levels) {
+            (Role::Unit(_), _) => {
+                return Err("the command is for plain actors, and this is a unit; use `idle`, `walk` or `play`".into());
+            }
+            (_, [None, None]) => Stage::BASE,
+            (_, [Some(level), None]) => Stage::over(level),
+            (_, [None, Some(level)]) => Stage::additive(level),
+            _ => return Err("a stage is `over` or `additive`, not both".into()),
+        };
+        let (only, plain) = (
+            only.map(|clip| self.bank.clip(clip)).transpose()?,
+            self.crowd.plain(cue.actor)?.at(cue.time).stage(stage),
+        );
+        Ok(match only {
+            Some(clip) => plain.only(clip),
+            None => plain,
+        })
+    }
+
+    fn template(&self, cue: Cue) -> Option<throng::UnitInfo<'_>> {
+        let Role::Unit(unit) = cue.role else { return None };
+        self.bank.unit_info(unit?).ok()
+    }
+
+    fn lower_case_name(&self, name: &str) -> Outcome<Name> {
+        Ok(self.bank.name(&name.to_lowercase())?)
+    }
+
+    fn selection(&mut self, key: &str) -> Outcome<Selection> {
+        Ok(match key.to_lowercase().as_str() {
+            "variant" | "animationvariant" => Selection::VARIANT,
+            "garrison" => Selection::GARRISON,
+            "health" => Selection::HEALTH,
+            key => {
+                let known = &mut self.custom_selections;
+                let number = known.iter().position(|own| own == key).unwrap_or(known.len());
+                known.resize(known.len().max(number + 1), key.to_owned());
+                Selection::custom(number as u8).ok_or("there can be five keys besides variant, garrison and health")?
+            }
+        })
+    }
+}
+
+/// The command's times, or else the template's.
+fn timing(play: &Play, usual: Option<Attack>) -> Outcome<Attack> {
+    let repeat = play.repeat_ms.map(|repeat| repeat.0).or(usual.map(|attack| attack.repeat()));
+    let attack = Attack::every(repeat.ok_or("it needs `repeat_ms`, since no template gives this attack's")?);
+    let first_hit = play.first_hit_ms.map(|first| first.0).or(usual.map(|attack| attack.first_hit()));
+    Ok(first_hit.map_or(attack, |first_hit| attack.first_hit_in(first_hit)))
+}

@@ -1,0 +1,101 @@
+//! The demo's film: the built-in army's battle, drawn from Throng's palettes and draw records.
+
+use crate::battle::{Battle, Setup, standing};
+use crate::picture::{Camera, Image, Stage, Vertex};
+use rayon::prelude::*;
+use std::time::Duration;
+use throng::ultraviolet::Vec2;
+use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Spawn, Time, Visible};
+
+/// Frames in a second of film.
+pub const FRAME_RATE: u32 = 20;
+const SIZE: [u16; 2] = [880, 400];
+const COLOURS: [[u8; 3]; 2] = [[52, 104, 214], [205, 50, 42]];
+const CAMERA: Camera = Camera { eye: [-3.0, 8.0, 23.0], target: [0.0, 0.2, 0.6], field_of_view: 27.0 };
+/// Where trees stand, as x and z. The first two have a woodcutter at work.
+const TREES: [[f32; 2]; 9] = [
+    [-7.5, 11.0],
+    [6.0, 10.5],
+    [-17., -12.],
+    [-12., -15.],
+    [-6., -13.5],
+    [1., -16.],
+    [8., -13.],
+    [14., -15.],
+    [20., -11.5],
+];
+
+/// Draws one frame's records, each in the colour that `team` gives its actor.
+///
+/// # Errors
+/// If the records are another bank's.
+pub fn photograph(
+    stage: &Stage,
+    bank: &Bank,
+    draws: &[Draw],
+    palettes: &Palettes,
+    team: impl Fn(ActorId) -> [u8; 3],
+) -> Result<Image> {
+    let mut canvas = stage.canvas();
+    for draw in draws {
+        let Some(mesh) = draw.mesh().map(|mesh| bank.mesh_info(mesh)).transpose()? else { continue };
+        let vertices = mesh.vertices().map(|throng::Vertex { position, normal, joints, weights, colour, .. }| Vertex {
+            position,
+            normal,
+            joints,
+            weights,
+            colour,
+        });
+        let palette = draw.palette().map(|floats| palettes[floats].as_chunks().0);
+        canvas.draw(vertices, mesh.triangles(), palette, &draw.world().to_array(), team(draw.actor()));
+    }
+    Ok(canvas.finish())
+}
+
+/// Fights a battle with the built-in army, at the edge of a wood, and films it for so long.
+///
+/// # Errors
+/// If the bank is not the built-in army's.
+pub fn shoot(bank: &Bank, setup: Setup, length: Duration) -> Result<(Battle, Vec<Image>)> {
+    let mut battle = Battle::new(bank, setup)?;
+    let scenery = plant_wood(&mut battle, bank)?;
+    let stage = Stage::new(&CAMERA, SIZE, 2, battle.soldier_height());
+    let times: Vec<Time> = (0..)
+        .map(|frame| Time::ZERO + Duration::from_secs(frame) / FRAME_RATE)
+        .take_while(|&time| time < Time::ZERO + length)
+        .collect();
+    let (mut images, mut left) = (Vec::new(), &times[..]);
+    while !left.is_empty() {
+        battle.play_turn()?;
+        let (now, later) = left.split_at(left.partition_point(|&time| time < battle.crowd().now()));
+        let film = now.par_iter().map(|&time| {
+            let (mut visible, mut frame, mut palettes) = (Vec::new(), Frame::new(), Palettes::new());
+            battle.list_visible(time, &mut visible);
+            visible.extend(&scenery);
+            let plan = battle.crowd().span().plan(time, &visible, &mut frame)?;
+            let floats = plan.palette_len();
+            let draws = plan.evaluate(palettes.at_least(floats))?;
+            photograph(&stage, bank, draws, &palettes, |actor| {
+                battle.army_of(actor).map_or([150, 130, 90], |army| COLOURS[army])
+            })
+        });
+        images.extend(film.collect::<Result<Vec<_>>>()?);
+        left = later;
+    }
+    Ok((battle, images))
+}
+
+fn plant_wood(battle: &mut Battle, bank: &Bank) -> Result<Vec<Visible>> {
+    let (crowd, mut scenery) = (battle.crowd_mut(), Vec::new());
+    for (seed, place) in (0..).zip(TREES.map(Vec2::from)) {
+        let tree = crowd.spawn(Spawn::from(bank.unit(crate::army::TREE)?).seed(seed))?;
+        scenery.push(Visible::new(tree, standing(place, Vec2::unit_y())));
+        if seed < 2 {
+            let facing = Vec2::new(place.x.signum(), 0.0);
+            let woodcutter = crowd.spawn(Spawn::from(bank.unit("units/woodcutter")?).seed(seed))?;
+            crowd.unit(woodcutter)?.play(bank.name("gather_tree")?, 1.0)?;
+            scenery.push(Visible::new(woodcutter, standing(place - facing * 1.05, facing)));
+        }
+    }
+    Ok(scenery)
+}

@@ -1,0 +1,87 @@
+//! A steady frame allocates nothing. This is a program of its own, with one test, because it counts every thread's
+//! allocations.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use throng::*;
+
+struct Counting;
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+// SAFETY: every call is passed on to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: the caller's promises are the ones that `System` needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: `pointer` came from `System`, with this layout.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Units that change state, die and are replaced, beside plain actors that cross-fade, drawn and copied in every turn.
+/// Returns the allocations of the warming up and of the turns after it.
+fn churn(bank: &Bank) -> Result<[usize; 2]> {
+    const WARM: usize = 300;
+    let (mut crowd, mut events) = (Crowd::new(bank.clone()), Events::with_capacity(4000));
+    let (mut frame, mut palettes, mut visible) = (Frame::new(), Palettes::new(), Vec::new());
+    let units: Vec<UnitInfo> = bank.units().collect();
+    let [walk, run] = [bank.clip("soldier.glb#Walk")?, bank.clip("soldier.glb#Run")?];
+    let spawn = |index: usize| Spawn::from(units[index % units.len()].id()).seed(index as u64);
+    let mut soldiers: Vec<ActorId> = (0..2000).map(|index| crowd.spawn(spawn(index))).collect::<Result<_>>()?;
+    let plain: Vec<ActorId> = (0..500).map(|_| crowd.spawn(bank.clip_info(walk)?.rig().id())).collect::<Result<_>>()?;
+    crowd.reserve(3000, 20_000)?;
+    let (mut copy, mut counts) = (crowd.span().clone(), [ALLOCATIONS.load(Ordering::Relaxed); 3]);
+    for turn in 0..WARM + 100 {
+        for (index, actor) in soldiers.iter_mut().enumerate() {
+            let mut unit = crowd.unit(*actor)?;
+            match (turn + index) % 20 {
+                0..5 => drop(unit.walk(1.0 + (turn % 5) as f32)?),
+                5 => units[index % units.len()]
+                    .attacks()
+                    .try_for_each(|(state, attack)| unit.attack(state, attack).map(drop))?,
+                16 => drop(unit.at(Time::from_millis(turn as u64 * 200 + 70)).die()?),
+                19 => {
+                    crowd.despawn(*actor)?;
+                    *actor = crowd.spawn(spawn(index))?;
+                }
+                _ => {}
+            }
+        }
+        plain.iter().try_for_each(|&actor| {
+            crowd.plain(actor)?.cross_fade(if turn % 4 < 2 { walk } else { run }, ms(300)).map(drop)
+        })?;
+        crowd.advance(ms(200), &mut events)?;
+        for event in events.iter().filter(|event| event.projectile.is_some()) {
+            crowd.span().launch_point(event.actor, event.time)?;
+        }
+        copy.clone_from(crowd.span());
+        visible.clear();
+        visible.extend(soldiers.iter().chain(&plain).map(|&actor| Visible::new(actor, Transform::IDENTITY)));
+        let plan = copy.plan(copy.start() + ms(100), &visible, &mut frame)?;
+        let floats = plan.palette_len();
+        assert!(plan.evaluate(palettes.at_least(floats))?.len() > 6000);
+        counts[1 + usize::from(turn >= WARM)] = ALLOCATIONS.load(Ordering::Relaxed);
+    }
+    Ok([counts[1] - counts[0], counts[2] - counts[1]])
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let bank = Bank::from_bytes(throng_sandbox::army::bake().unwrap().bytes()).unwrap();
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let [warming, steady] = pool.install(|| churn(&bank)).unwrap();
+        assert!(
+            warming > 0 && steady == 0,
+            "{threads} threads: {warming} allocations while warming up, and {steady} after"
+        );
+    }
+}

@@ -1,0 +1,14 @@
+//! Tests of the whole product, through the public API and the program.
+
+mod attacks;
+mod blending;
+mod drawing;
+mod fixtures;
+mod markers;
+mod program;
+mod random_play;
+mod refusals;
+mod samples;
+mod scenarios;
+mod time;
+mod units;

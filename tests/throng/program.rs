@@ -1,0 +1,188 @@
+//! The `throng` program, run as scripts run it.
+
+use crate::fixtures::*;
+use serde_json::Value;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// A folder with the built-in army's files in `mod/` and their bank in `army.throng`.
+pub struct Workshop(pub TempDir);
+
+impl Workshop {
+    pub fn new() -> Self {
+        let shop = Self(tempfile::tempdir().unwrap());
+        throng_sandbox::army::files().into_iter().for_each(|(name, bytes)| shop.write(&format!("mod/{name}"), bytes));
+        shop.write("army.throng", throng_sandbox::army::bake().unwrap().bytes());
+        shop
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// The exit status, standard output and standard error.
+    pub fn run(&self, arguments: &str) -> (Option<i32>, String, String) {
+        let output = Command::new(env!("CARGO_BIN_EXE_throng"))
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[track_caller]
+    pub fn output(&self, arguments: &str) -> String {
+        let (status, out, errors) = self.run(arguments);
+        assert_eq!(status, Some(0), "{errors}");
+        out
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.output(&format!("{arguments} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, expected: i32, words: &str) {
+        let (status, out, errors) = self.run(arguments);
+        assert!(status == Some(expected) && out.is_empty() && errors.contains(words), "{status:?} {out} {errors}");
+    }
+}
+
+#[test]
+fn bake_reports_what_it_wrote_and_gives_the_same_bytes_again() {
+    let shop = Workshop::new();
+    let summary = shop.json("bake mod --unit units/archer --unit units/rider -o a.throng");
+    assert_eq!((&summary["units"], &summary["warnings"]), (&2.into(), &Value::Array(Vec::new())));
+    assert_eq!(summary["bytes"], shop.read("a.throng").len());
+    assert!(summary["error_mm"].as_f64().is_some_and(|error| error > 0.0 && error <= 1.0));
+    assert!(shop.output("bake mod --unit units/archer --unit units/rider -o b.throng").contains("2 units"));
+    assert!(shop.read("a.throng") == shop.read("b.throng"));
+    assert_eq!(shop.json("inspect a.throng")["clips"].as_array().unwrap().len(), summary["clips"]);
+    assert!(
+        shop.json("bake mod --unit units/archer --unit units/rider -o c.throng --error 20")["key_bytes"].as_u64()
+            < summary["key_bytes"].as_u64()
+    );
+}
+
+#[test]
+fn a_failed_bake_leaves_the_old_bank_and_never_replaces_an_input() {
+    let (shop, old) = (Workshop::new(), ARMY.content_hash());
+    shop.write("broken.glb", b"glTF\x02\0\0\0");
+    shop.refuses("bake broken.glb -o army.throng", 1, "broken.glb");
+    shop.refuses("bake mod --unit units/archr -o army.throng", 1, "units/archer");
+    shop.refuses("bake mod/art/meshes/soldier.glb -o mod/art/meshes/soldier.glb", 1, "replace this input");
+    shop.refuses("bake mod -o nowhere/army.throng", 1, "cannot be written");
+    assert_eq!(shop.json("inspect army.throng")["content_hash"], format!("{old:016x}"));
+}
+
+#[test]
+fn inspect_lists_clips_and_units_as_their_sources_have_them() {
+    let shop = Workshop::new();
+    shop.write(
+        "mod/simulation/templates/units/drill.xml",
+        "<Entity parent='units/archer'><UnitMotion><WalkSpeed>1.25</WalkSpeed></UnitMotion>
+         <Attack><Ranged><RepeatTime>1500</RepeatTime><PrepareTime>320</PrepareTime></Ranged></Attack></Entity>",
+    );
+    shop.output("bake mod --unit units/drill -o drill.throng");
+    let bank = shop.json("inspect drill.throng");
+    let unit = &bank["units"][0];
+    assert_eq!((&unit["name"], &unit["walk_speed"]), (&"units/drill".into(), &1.25.into()));
+    assert_eq!(
+        unit["attacks"],
+        serde_json::json!([{"animation": "attack_ranged", "repeat_ms": 1500, "prepare_ms": 320}])
+    );
+    for clip in bank["clips"].as_array().unwrap() {
+        assert!(clip["name"].as_str().unwrap().contains(".glb#") && clip["duration"].as_f64() > Some(0.0));
+        assert!(clip["joints"].as_u64() > Some(1) && clip["bytes"].as_u64() > Some(0));
+    }
+    assert!(shop.output("inspect drill.throng").contains("attack_ranged (320, 1500 ms)"));
+}
+
+#[test]
+fn pose_clamps_the_time_and_lists_the_joints_in_the_sources_order() {
+    let shop = Workshop::new();
+    shop.write("stick.glb", stick());
+    shop.output("bake stick.glb --space source --no-root-motion -o stick.throng");
+    for (options, x) in
+        [("0.25", 0.25), ("-3", 0.0), ("7.5", 1.0), ("7.5 --loop", 0.5), ("0.5 --backend portable", 0.5)]
+    {
+        let pose = shop.json(&format!("pose stick.throng --clip Slide --time {options}"));
+        let joints = pose["joints"].as_array().unwrap();
+        assert_eq!(
+            joints.iter().map(|joint| joint["name"].as_str().unwrap()).collect::<Vec<_>>(),
+            ["hand", "arm", "root"]
+        );
+        assert_near(joints[0]["position"][0].as_f64().unwrap(), x + 1.0, 1e-3);
+    }
+    assert!(shop.output("pose stick.throng --clip stick.glb#Slide --time 0.5").contains("hand"));
+    shop.refuses("pose stick.throng --clip Slid --time 0", 1, "`Slide`");
+}
+
+#[test]
+fn the_sims_hash_is_the_same_on_every_back_end_thread_count_and_frame_rate() {
+    let shop = Workshop::new();
+    let sim = |options: &str| shop.json(&format!("sim army.throng --actors 1500 --seconds 8.1 {options}"));
+    let first = sim("--fps 0");
+    assert!(
+        ["events", "blows", "missiles"].iter().all(|key| first[key].as_u64() > Some(100))
+            && first["dead"][0].as_u64() > Some(10),
+        "{first}"
+    );
+    let on_each = backends()
+        .zip(1..)
+        .map(|(backend, threads)| format!("--backend {backend} --threads {threads} --fps {}", threads * 3));
+    for other in on_each.chain(["--threads 2 --fps 0.7".into()]).map(|options| sim(&options)) {
+        assert_eq!((&other["hash"], &other["events"]), (&first["hash"], &first["events"]));
+        assert!(other["ms_per_frame"].as_f64() > Some(0.0) && other["draws_per_frame"].as_u64() > Some(3000));
+    }
+    assert_eq!(shop.json("sim --actors 1500 --seconds 8.1 --fps 0")["hash"], first["hash"]);
+    assert_ne!(sim("--fps 0 --seed 1")["hash"], first["hash"]);
+}
+
+#[test]
+fn the_sim_takes_any_count_of_actors() {
+    let shop = Workshop::new();
+    for actors in [0, 1, 17] {
+        assert!(shop.output(&format!("sim army.throng --actors {actors} --seconds 1")).contains("Lockstep hash"));
+    }
+}
+
+#[test]
+fn the_demo_writes_a_moving_picture_and_sources_that_bake() {
+    let shop = Workshop::new();
+    assert!(shop.output("demo --seconds 0.5 --bank demo.throng --sources copy").contains("throng-demo.gif"));
+    assert!(
+        shop.read("throng-demo.gif").starts_with(b"GIF89a") && shop.read("demo.throng") == shop.read("army.throng")
+    );
+    assert_eq!(shop.json("bake copy -o copy.throng")["units"], 5);
+    shop.refuses("demo --sources copy", 1, "new folder");
+}
+
+#[test]
+fn bad_input_exits_with_1_and_wrong_usage_with_2() {
+    let shop = Workshop::new();
+    shop.write("short.throng", &shop.read("army.throng")[..5000]);
+    shop.refuses("inspect short.throng", 1, "short.throng is truncated");
+    shop.refuses("inspect absent.throng", 1, "absent.throng cannot be read");
+    shop.refuses("sim mod/art/meshes/soldier.glb", 1, "not a Throng bank");
+    shop.output("bake mod/art/meshes/soldier.glb -o clips.throng");
+    shop.refuses("sim clips.throng", 1, "no units");
+    for arguments in [
+        "",
+        "dance",
+        "bake mod",
+        "sim --seconds nan",
+        "sim --threads 0",
+        "pose army.throng --clip x --time 1,5",
+        "bake mod -o x --error 0",
+    ] {
+        shop.refuses(arguments, 2, "");
+    }
+}
