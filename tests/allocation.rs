@@ -33,7 +33,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
     let (mut crowd, mut events) = (Crowd::new(bank.clone()), Events::with_capacity(4000));
     let (mut frame, mut palettes, mut visible) = (Frame::new(), Palettes::new(), Vec::new());
     let units: Vec<UnitInfo> = bank.units().collect();
-    let [walk, run] = [bank.clip("soldier.glb#Walk")?, bank.clip("soldier.glb#Run")?];
+    let [walk, run] = [bank.clip("archer.glb#Walk")?, bank.clip("archer.glb#Run")?];
     let spawn = |index: usize| Spawn::from(units[index % units.len()].id()).seed(index as u64);
     let mut soldiers: Vec<ActorId> = (0..2000).map(|index| crowd.spawn(spawn(index))).collect::<Result<_>>()?;
     let plain: Vec<ActorId> = (0..500).map(|_| crowd.spawn(bank.clip_info(walk)?.rig().id())).collect::<Result<_>>()?;

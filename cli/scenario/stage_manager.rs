@@ -88,10 +88,10 @@ impl StageManager {
                     .stop(fade_ms.map_or(Duration::ZERO, |fade| fade.0))?;
             }
             Command::SetRate { rate, clip, over, additive } => {
-                drop(self.plain(cue, [*over, *additive], clip.as_deref())?.set_rate(*rate)?)
+                self.plain(cue, [*over, *additive], clip.as_deref())?.set_rate(*rate)?;
             }
             Command::Seek { time_ms, clip, over, additive } => {
-                drop(self.plain(cue, [*over, *additive], clip.as_deref())?.seek(time_ms.0)?)
+                self.plain(cue, [*over, *additive], clip.as_deref())?.seek(time_ms.0)?;
             }
             command @ (Command::Play(play)
             | Command::CrossFade(play)

@@ -168,7 +168,9 @@ fn bounds_hold_every_vertex_through_states_and_fades() {
     for unit in ARMY.units() {
         let mut solo = Solo::new(&ARMY, Spawn::from(unit.id()).seed(1));
         solo.unit().at(at(500)).walk(unit.run_speed()).unwrap();
-        unit.attacks().for_each(|(state, attack)| drop(solo.unit().at(at(1500)).attack(state, attack).unwrap()));
+        for (state, attack) in unit.attacks() {
+            solo.unit().at(at(1500)).attack(state, attack).unwrap();
+        }
         solo.unit().at(at(4000)).die().unwrap();
         for _ in 0..60 {
             solo.step(ms(110));

@@ -77,7 +77,7 @@ fn a_failed_bake_leaves_the_old_bank_and_never_replaces_an_input() {
     shop.write("broken.glb", b"glTF\x02\0\0\0");
     shop.refuses("bake broken.glb -o army.throng", 1, "broken.glb");
     shop.refuses("bake mod --unit units/archr -o army.throng", 1, "units/archer");
-    shop.refuses("bake mod/art/meshes/soldier.glb -o mod/art/meshes/soldier.glb", 1, "replace this input");
+    shop.refuses("bake mod/art/meshes/archer.glb -o mod/art/meshes/archer.glb", 1, "replace this input");
     shop.refuses("bake mod -o nowhere/army.throng", 1, "cannot be written");
     assert_eq!(shop.json("inspect army.throng")["content_hash"], format!("{old:016x}"));
 }
@@ -171,8 +171,8 @@ fn bad_input_exits_with_1_and_wrong_usage_with_2() {
     shop.write("short.throng", &shop.read("army.throng")[..5000]);
     shop.refuses("inspect short.throng", 1, "short.throng is truncated");
     shop.refuses("inspect absent.throng", 1, "absent.throng cannot be read");
-    shop.refuses("sim mod/art/meshes/soldier.glb", 1, "not a Throng bank");
-    shop.output("bake mod/art/meshes/soldier.glb -o clips.throng");
+    shop.refuses("sim mod/art/meshes/archer.glb", 1, "not a Throng bank");
+    shop.output("bake mod/art/meshes/archer.glb -o clips.throng");
     shop.refuses("sim clips.throng", 1, "no units");
     for arguments in [
         "",

@@ -207,7 +207,12 @@ fn marker_traces_are_the_games_without_its_false_first_events() {
         solo.unit().attack(name, Attack::every(millis(&timeline["repeat_ms"])).first_hit_in(prepare)).unwrap();
         let mut fired = Vec::new();
         for update in 1..=timeline["steps"].as_u64().unwrap() {
-            fired.extend(solo.step(millis(&timeline["step_ms"])).into_iter().map(|(_, kind)| (update, kind)));
+            solo.step(millis(&timeline["step_ms"]));
+            // The trace is of one model, and another that holds ammunition has loads of its own.
+            let paths = paths(&solo);
+            let traced =
+                |event: &&Event| event.kind != EventKind::Load || paths[usize::from(event.model)] == timeline["path"];
+            fired.extend(solo.events.iter().filter(traced).map(|event| (update, event.kind.as_str().to_owned())));
         }
         // The game's first update fires every marker before the starting phase. Only one exactly on it is real.
         let is_real = |kind: &str| match timeline[kind].as_f64().or(timeline["event"].as_f64()) {
@@ -217,8 +222,6 @@ fn marker_traces_are_the_games_without_its_false_first_events() {
         let expected =
             list(&timeline["fired"]).iter().map(|entry| (entry[0].as_u64().unwrap(), text(&entry[1]).to_owned()));
         let mut expected: Vec<_> = expected.filter(|(update, kind)| *update > 1 || is_real(kind)).collect();
-        // The trace is of one model, and the unit's load may be a rider's.
-        fired.retain(|(_, kind)| kind != "load" || !timeline["load"].is_null());
         expected.sort();
         fired.sort();
         assert_eq!(fired, expected, "{} {state}", unit["template"]);
