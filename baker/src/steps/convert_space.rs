@@ -42,7 +42,7 @@ pub fn to_gltf(scene: &mut Scene) {
         }
         mesh.points.iter_mut().for_each(|point| point.offset = matrix(point.offset));
     }
-    for track in scene.takes.iter_mut().flat_map(|take| &mut take.tracks) {
+    for track in scene.takes.iter_mut().flat_map(|take| take.tracks.iter_mut().chain(&mut take.root_motion)) {
         convert_curve(&mut track.translation, point);
         convert_curve(&mut track.rotation, rotation);
         convert_curve(&mut track.scale, scale);

@@ -9,6 +9,10 @@ use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 use throng_formats::source::scene::{Scene, Take};
 use throng_formats::source::{Place, SourceError};
 
+/// A take that moves nothing.
+static AT_REST: Take =
+    Take { name: String::new(), duration: 0.0, hold: None, tracks: Vec::new(), additive: false, root_motion: None };
+
 /// One clip to bake.
 pub struct ClipPlan<'a> {
     pub take: &'a Take,
@@ -91,7 +95,7 @@ impl<'a> Planner<'a> {
                 return Err(fault(format!("it lasts {:.0} s, and the limit is one hour", clip.take.duration)));
             }
             let reference = match &settings.additive {
-                None => None,
+                None => clip.take.additive.then_some((&AT_REST, 0.0)),
                 Some(Reference::FirstFrame) => Some((clip.take, 0.0)),
                 Some(Reference::Clip(name, at)) => {
                     let Some((other, _)) = clips.iter().find(|(other, _)| other.is(name)) else {

@@ -45,7 +45,13 @@ fn take(name: String, clip: &Psa, hierarchy: &Hierarchy) -> Take {
         let translation = Some(Curve::linear(times.clone(), translations));
         Track { node, translation, rotation: Some(Curve::linear(times.clone(), rotations)), scale: None }
     };
-    Take { name, duration: times[frames], hold: Some(times[frames - 1]), tracks: (0..clip.bones).map(track).collect() }
+    Take {
+        name,
+        duration: times[frames],
+        hold: Some(times[frames - 1]),
+        tracks: (0..clip.bones).map(track).collect(),
+        ..Take::default()
+    }
 }
 
 fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {

@@ -8,6 +8,7 @@ mod decoder;
 mod gltf_file;
 mod inputs;
 mod meshes;
+mod ozz;
 mod rigs;
 mod samples;
 mod settings;

@@ -4,6 +4,7 @@ mod bvh;
 mod error;
 pub mod files;
 mod gltf;
+pub mod ozz;
 pub mod scene;
 mod scene_curves;
 mod scene_formats;

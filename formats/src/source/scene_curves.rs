@@ -17,6 +17,11 @@ pub struct Take {
     pub hold: Option<f64>,
     /// At most one for each node.
     pub tracks: Vec<Track>,
+    /// Whether it is meant to be added to other clips. Its tracks show it on top of the rest pose.
+    pub additive: bool,
+    /// How the whole model moves, if the source keeps that apart from the pose: this transform comes before the roots'.
+    /// Its node is the root that it was taken from, and a part without a curve changes nothing.
+    pub root_motion: Option<Track>,
 }
 
 /// How one node moves, relative to its parent. A curve replaces that part of the rest transform.
@@ -61,6 +66,8 @@ pub enum Interpolation<T> {
     Step,
     /// A straight line; for rotations, the shorter arc at an even pace.
     Linear,
+    /// A straight line too, but a rotation's four components are interpolated as they are, and then normalised.
+    NormalisedLinear,
     /// A Hermite spline, with each key's in-tangent and out-tangent as change in a second. A rotation's four components
     /// are interpolated as they are, and then normalised.
     CubicSpline(Vec<[T; 2]>),
@@ -129,6 +136,7 @@ impl<T: Value> Curve<T> {
             Interpolation::Step => from,
             _ if s == 0.0 => from,
             Interpolation::Linear => from.towards(to, s),
+            Interpolation::NormalisedLinear => (from * (1.0 - s) + to * s).settled(from),
             Interpolation::CubicSpline(tangents) => {
                 let (leaving, arriving, r) = (tangents[passed - 1][1], tangents[passed][0], 1.0 - s);
                 let ends = from * (r * r * (1.0 + 2.0 * s)) + to * (s * s * (1.0 + 2.0 * r));

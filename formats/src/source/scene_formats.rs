@@ -1,15 +1,15 @@
 //! Picks the reader for a model file.
 
 use super::scene::Scene;
-use super::{Files, Place, SourceError, bvh, gltf};
+use super::{Files, Place, SourceError, bvh, gltf, ozz};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
-pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "glb", "gltf"];
+pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "glb", "gltf", "ozz"];
 
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
 
-fn extension(path: &str) -> String {
+pub(super) fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
 }
 
@@ -30,6 +30,7 @@ impl Scene {
         match extension(file).as_str() {
             "bvh" => bvh::read(file, bytes),
             "glb" | "gltf" => gltf::read(file, bytes, siblings),
+            "ozz" => ozz::read(file, bytes),
             _ => {
                 let message =
                     format!("it is not a model file of a kind that is read (.{})", MODEL_EXTENSIONS.join(", ."));

@@ -1,0 +1,5 @@
+//! The archives of ozz-animation.
+
+mod made_up;
+mod real;
+mod writer;

@@ -1,0 +1,158 @@
+//! The runtime archives of ozz-animation. A skeleton, each animation and each motion track is a file of its own, and
+//! none names another, so they are read one by one and then put together.
+
+mod animation;
+mod cursor;
+mod motion;
+mod skeleton;
+
+use super::scene::{Node, Scene, SourceSpace, Take, Track};
+use super::{Place, SourceError};
+use cursor::Cursor;
+use std::path::{Path, PathBuf};
+
+/// One `.ozz` file.
+#[derive(Clone, Debug)]
+pub struct Archive {
+    file: String,
+    path: String,
+    /// The folder that it is in, in a form that can be compared with that of another input.
+    folder: PathBuf,
+    contents: Contents,
+}
+
+#[derive(Clone, Debug)]
+enum Contents {
+    Skeleton(Vec<Node>),
+    Animation(Take),
+    Motion(Track),
+    /// Something that gives no rig or clip, with its tag.
+    Other(String),
+}
+
+/// Whether a path ends in `.ozz`.
+pub fn is_archive(path: &str) -> bool {
+    super::scene_formats::extension(path) == "ozz"
+}
+
+/// Reads a file that comes without others, which must be a skeleton.
+pub(super) fn read(file: &str, bytes: &[u8]) -> Result<Scene, SourceError> {
+    Ok(assemble(vec![Archive::read(file, file, bytes)?])?.remove(0).1)
+}
+
+impl Archive {
+    /// `file` is its name in messages and tells where it lies. `path` is its name in the bank.
+    pub fn read(file: &str, path: &str, bytes: &[u8]) -> Result<Self, SourceError> {
+        let mut cursor = Cursor::open(file, bytes)?;
+        let tag = cursor.tag()?;
+        let known = match tag {
+            b"ozz-skeleton" => Some(Contents::Skeleton(skeleton::read(&mut cursor)?)),
+            b"ozz-animation" => Some(Contents::Animation(animation::read(&mut cursor)?)),
+            b"ozz-float3_track" => motion::read(&mut cursor)?.map(Contents::Motion),
+            _ => None,
+        };
+        if known.is_some() && cursor.left() > 0 {
+            let message = format!("{} more bytes follow its end; put each object in a file of its own", cursor.left());
+            return Err(SourceError::new(file, Place::Byte((bytes.len() - cursor.left()) as u64), message));
+        }
+        let mut folder = std::path::absolute(file).unwrap_or_else(|_| file.into());
+        folder.pop();
+        let contents = known.unwrap_or_else(|| Contents::Other(tag.escape_ascii().to_string()));
+        Ok(Self { file: file.into(), path: path.into(), folder, contents })
+    }
+
+    fn stem(&self) -> &str {
+        Path::new(&self.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+
+    /// The stem in lower case and without `ending`, if it has that.
+    fn before(&self, ending: &str) -> Option<String> {
+        self.stem().to_lowercase().strip_suffix(ending).map(String::from)
+    }
+
+    fn fault(&self, message: impl Into<String>) -> SourceError {
+        SourceError::new(&self.file, Place::File, message)
+    }
+
+    /// Which of the `candidates` lies nearest: in this one's folder, then below that, then in the folder above, and so
+    /// on. Equally near ones must be alike.
+    fn nearest<'a, T: PartialEq>(
+        &self,
+        what: &str,
+        candidates: impl Iterator<Item = &'a (&'a Self, &'a T)>,
+    ) -> Result<Option<(&'a Self, &'a T)>, SourceError> {
+        let distance = |other: &Self| {
+            let climb = self.folder.ancestors().enumerate().find(|(_, above)| other.folder.starts_with(above));
+            climb.map_or((usize::MAX, true), |(steps, above)| (steps, other.folder != above))
+        };
+        let mut found: Vec<_> = candidates.map(|&(other, held)| (distance(other), other, held)).collect();
+        found.sort_by_key(|(distance, ..)| *distance);
+        let Some(&(least, first, held)) = found.first() else { return Ok(None) };
+        match found.iter().find(|(distance, _, other)| *distance == least && *other != held) {
+            None => Ok(Some((first, held))),
+            Some((_, second, _)) => Err(self.fault(format!(
+                "its {what} could be {} or {}; put it in one folder with the right one and without the other",
+                first.file, second.file
+            ))),
+        }
+    }
+}
+
+/// A scene for each skeleton, with that skeleton's path. Its takes have their full names, `PATH#STEM`. The order of
+/// `archives` makes no difference.
+///
+/// # Errors
+/// An animation has no skeleton or several, or there are archives and none is a skeleton.
+pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, SourceError> {
+    archives.sort_by(|a, b| (&a.path, &a.file).cmp(&(&b.path, &b.file)));
+    let (mut skeletons, mut animations, mut motions, mut skipped) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for archive in &archives {
+        match &archive.contents {
+            Contents::Skeleton(nodes) => skeletons.push((archive, nodes)),
+            Contents::Animation(take) => animations.push((archive, take)),
+            Contents::Motion(track) => motions.push((archive, track)),
+            Contents::Other(tag) => skipped.push(archive.fault(format!(
+                "it gives nothing, since it holds an `{tag}`; runtime skeletons, animations and motion tracks are read"
+            ))),
+        }
+    }
+    let mut scenes: Vec<_> =
+        skeletons.iter().map(|(archive, nodes)| (archive.path.clone(), scene(archive, nodes))).collect();
+    let mut unused = motions.clone();
+    for (archive, take) in animations {
+        let joints = take.tracks.len();
+        let fitting = skeletons.iter().filter(|(_, nodes)| nodes.len() == joints);
+        let (skeleton, nodes) = archive.nearest("skeleton", fitting)?.ok_or_else(|| {
+            archive.fault(format!(
+                "it moves {joints} joints, and no ozz skeleton among the inputs has that many; bake it together with \
+                 its skeleton's file"
+            ))
+        })?;
+        let mut take = Take { name: format!("{}#{}", archive.path, archive.stem()), ..take.clone() };
+        if archive.before("_additive").is_some() {
+            animation::add_to_rest(&mut take, nodes);
+        }
+        let clip = archive.before("_no_motion");
+        let fitting = motions.iter().filter(|(motion, _)| clip.is_some() && motion.before("_motion_track") == clip);
+        if let Some((used, track)) = archive.nearest("motion track", fitting)? {
+            take.root_motion = Some(motion::stretched(track, take.duration));
+            unused.retain(|(motion, _)| motion.file != used.file);
+        }
+        let rig = skeletons.iter().take_while(|(other, _)| !std::ptr::eq(*other, skeleton)).count();
+        scenes[rig].1.takes.push(take);
+    }
+    let rule = "it belongs to no clip; `X_motion_track.ozz` must be baked together with `X_no_motion.ozz`";
+    skipped.extend(unused.iter().map(|(motion, _)| motion.fault(rule)));
+    match scenes.first_mut() {
+        Some((_, scene)) => scene.warnings = skipped,
+        None if skipped.is_empty() => {}
+        None => return Err(skipped.remove(0)),
+    }
+    Ok(scenes)
+}
+
+fn scene(skeleton: &Archive, nodes: &[Node]) -> Scene {
+    // ozz's importers convert every source to these axes and units.
+    let (file, space) = (skeleton.file.clone(), SourceSpace::GLTF);
+    Scene { file, space, nodes: nodes.into(), joints: (0..nodes.len()).collect(), ..Scene::default() }
+}
