@@ -2,6 +2,7 @@
 
 mod bvh;
 mod error;
+mod fbx;
 pub mod files;
 mod gltf;
 pub mod ozz;
@@ -9,6 +10,7 @@ pub mod scene;
 mod scene_curves;
 mod scene_formats;
 mod scene_meshes;
+mod scene_vertices;
 pub mod text;
 pub mod xml;
 pub mod zero_ad;

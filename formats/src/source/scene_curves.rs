@@ -79,6 +79,13 @@ pub trait Value: Copy + Add<Output = Self> + Mul<f64, Output = Self> {
     fn towards(self, next: Self, fraction: f64) -> Self;
     /// The valid value that a weighted sum stands for, or `otherwise` if there is none.
     fn settled(self, otherwise: Self) -> Self;
+
+    /// The value a fraction `s` of the way along a Hermite spline between two keys that are `gap` seconds apart.
+    fn spline([from, to]: [Self; 2], [leaving, arriving]: [Self; 2], gap: f64, s: f64) -> Self {
+        let r = 1.0 - s;
+        let ends = from * (r * r * (1.0 + 2.0 * s)) + to * (s * s * (1.0 + 2.0 * r));
+        (ends + leaving * (gap * s * r * r) + arriving * (-gap * s * s * r)).settled(from)
+    }
 }
 
 impl Value for DVec3 {
@@ -138,9 +145,7 @@ impl<T: Value> Curve<T> {
             Interpolation::Linear => from.towards(to, s),
             Interpolation::NormalisedLinear => (from * (1.0 - s) + to * s).settled(from),
             Interpolation::CubicSpline(tangents) => {
-                let (leaving, arriving, r) = (tangents[passed - 1][1], tangents[passed][0], 1.0 - s);
-                let ends = from * (r * r * (1.0 + 2.0 * s)) + to * (s * s * (1.0 + 2.0 * r));
-                (ends + leaving * (gap * s * r * r) + arriving * (-gap * s * s * r)).settled(from)
+                T::spline([from, to], [tangents[passed - 1][1], tangents[passed][0]], gap, s)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Moves and merges the meshes of the neutral model.
 
-use super::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose};
+use super::scene::{Binding, Mesh, PropPoint, Scene, Skin, SkinJoint, StillPose};
 use glam::{DAffine3, DMat3, Vec3};
 
 impl Mesh {
@@ -21,6 +21,17 @@ impl Mesh {
 }
 
 impl Scene {
+    /// Nodes called `prop_X` or `prop-X` as `X`, then the joints, then the model's origin as `root`.
+    pub fn prop_points(&self) -> Vec<PropPoint> {
+        let marked = self.nodes.iter().enumerate().filter_map(|(index, node)| {
+            let name = node.name.strip_prefix("prop_").or(node.name.strip_prefix("prop-"))?;
+            (!name.is_empty()).then_some((name, Some(index)))
+        });
+        let joints = self.joints.iter().map(|&node| (self.nodes[node].name.as_str(), Some(node)));
+        let points = marked.chain(joints).chain([("root", None)]);
+        points.map(|(name, node)| PropPoint { name: name.into(), node, offset: DAffine3::IDENTITY }).collect()
+    }
+
     /// One mesh, called `name`, that draws what the meshes at the indices `parts` do. It has the first part's points.
     ///
     /// In a scene with joints it is skinned, and its skin is added to the scene: the first skin among the parts in its

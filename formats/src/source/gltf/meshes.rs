@@ -1,8 +1,9 @@
 //! Reads a mesh for each node that has one, with its primitives joined.
 
 use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
-use crate::source::scene::{Binding, Mesh, PropPoint, Scene, StillPose, Vertex, make_unique};
-use glam::{DAffine3, DVec3};
+use crate::source::scene::{Binding, Mesh, Scene, StillPose, Vertex, make_unique};
+use crate::source::scene_vertices::{Weigher, to_srgb};
+use glam::DVec3;
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -17,7 +18,7 @@ pub fn read_meshes(
     scene: &mut Scene,
     notes: &mut Vec<Fault>,
 ) -> Read<()> {
-    let points = prop_points(scene);
+    let points = scene.prop_points();
     let (mut names, mut nodes) = (Vec::new(), Vec::new());
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(number) = node.mesh.map(|mesh| mesh.value()) else { continue };
@@ -45,17 +46,6 @@ pub fn read_meshes(
     make_unique(&mut names, |place| nodes[place]);
     scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
     Ok(())
-}
-
-/// Nodes called `prop_X` or `prop-X` as `X`, then the joints, then the model's origin as `root`.
-fn prop_points(scene: &Scene) -> Vec<PropPoint> {
-    let marked = scene.nodes.iter().enumerate().filter_map(|(index, node)| {
-        let name = node.name.strip_prefix("prop_").or(node.name.strip_prefix("prop-"))?;
-        (!name.is_empty()).then_some((name, Some(index)))
-    });
-    let joints = scene.joints.iter().map(|&node| (scene.nodes[node].name.as_str(), Some(node)));
-    let points = marked.chain(joints).chain([("root", None)]);
-    points.map(|(name, node)| PropPoint { name: name.into(), node, offset: DAffine3::IDENTITY }).collect()
 }
 
 struct Reader<'a, 'b> {
@@ -128,11 +118,7 @@ impl Reader<'_, '_> {
         };
         let encode = |channel: usize, value: f64| {
             let value = (value * f64::from(factor[channel])).clamp(0.0, 1.0);
-            let encoded = match value {
-                _ if channel == 3 => value,
-                ..=0.003_130_8 => 12.92 * value,
-                _ => 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055,
-            };
+            let encoded = if channel == 3 { value } else { to_srgb(value) };
             (encoded * 255.0).round() as u8
         };
         Ok(linear.iter().map(|colour| std::array::from_fn(|channel| encode(channel, colour[channel]))).collect())
@@ -145,7 +131,7 @@ impl Reader<'_, '_> {
             let weights = self.attribute::<4>(Semantic::Weights(sets.len() as u32), vertices.len())?;
             sets.push((joints, weights.ok_or_else(|| fault(self.part, "it has JOINTS without their WEIGHTS"))?));
         }
-        let (mut unweighted, mut cut, mut influences) = (0, 0, Vec::new());
+        let (mut weigher, mut influences) = (Weigher::default(), Vec::new());
         for (at, vertex) in vertices.iter_mut().enumerate() {
             influences.clear();
             influences.extend(sets.iter().flat_map(|(joints, weights)| joints[at].into_iter().zip(weights[at])));
@@ -156,29 +142,9 @@ impl Reader<'_, '_> {
                     format!("vertex {at} follows joint {joint} of a skin that has {palette}"),
                 ));
             }
-            if influences.len() > 4 {
-                influences.sort_by(|a, b| b.1.total_cmp(&a.1));
-                influences.truncate(4);
-                cut += 1;
-            } else if influences.is_empty() {
-                influences.push((0.0, 1.0));
-                unweighted += 1;
-            }
-            let total: f64 = influences.iter().map(|(_, weight)| weight).sum();
-            for (place, (joint, weight)) in influences.iter().enumerate() {
-                (vertex.joints[place], vertex.weights[place]) = (*joint as u16, (weight / total) as f32);
-            }
+            weigher.weigh(vertex, &mut influences.iter().map(|&(joint, weight)| (joint as u16, weight)).collect());
         }
-        if cut > 0 {
-            self.notes
-                .push(fault(self.part, format!("vertices with more than four joints keep the strongest four ({cut})")));
-        }
-        if unweighted > 0 {
-            self.notes.push(fault(
-                self.part,
-                format!("vertices without weights follow the skin's first joint ({unweighted})"),
-            ));
-        }
+        self.notes.extend(weigher.warnings().map(|message| fault(self.part, message)));
         Ok(())
     }
 

@@ -1,0 +1,160 @@
+//! Reads a mesh for each node that has one, with its skin.
+
+use super::{Context, Read, transform, vector};
+use crate::bank::MAX_JOINTS;
+use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, make_unique};
+use crate::source::scene_vertices::{Weigher, to_srgb};
+use glam::{DAffine3, DVec3, DVec4};
+use std::collections::HashMap;
+
+/// Cutting up a concave polygon can take the square of its corners.
+const CORNERS_SQUARED_PER_WORK: usize = 1024;
+
+pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scene) -> Read<()> {
+    let points = scene.prop_points();
+    for (index, node) in source.nodes.iter().enumerate() {
+        let Some(shape) = node.mesh.as_deref().filter(|shape| shape.num_triangles > 0) else { continue };
+        let name = scene.nodes[index].name.clone();
+        let part = format!("mesh `{name:.100}`");
+        context.spend(points.len() + shape.num_vertices + shape.num_indices + node.materials.count, &part)?;
+        let mut shared: Vec<Vertex> = (shape.vertices.iter())
+            .map(|&position| Vertex { position: vector(position).as_vec3().into(), ..Vertex::default() })
+            .collect();
+        let binding = bind(context, scene, index, shape, &mut shared, &part)?;
+        let mut mesh = Mesh { name, binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
+        add_faces(context, node, shape, &shared, &mut mesh, &part)?;
+        let geometric = transform::geometric(node);
+        context.check_numbers(geometric.to_cols_array(), &part)?;
+        mesh.transform(geometric);
+        let numbers = mesh.vertices.iter().flat_map(|vertex| vertex.position.into_iter().chain(vertex.uv));
+        context.check_numbers(numbers.map(f64::from), &part)?;
+        scene.meshes.push(mesh);
+    }
+    let mut names: Vec<String> = scene.meshes.iter().map(|mesh| mesh.name.clone()).collect();
+    make_unique(&mut names, |place| place);
+    scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    Ok(())
+}
+
+/// If the mesh has a skin, adds that to the scene and gives the vertices their weights.
+fn bind(
+    context: &mut Context,
+    scene: &mut Scene,
+    node: usize,
+    shape: &ufbx::Mesh,
+    vertices: &mut [Vertex],
+    part: &str,
+) -> Read<Binding> {
+    let mut joints = Vec::new();
+    let mut influences: Vec<Vec<(u16, f64)>> = vec![Vec::new(); vertices.len()];
+    for cluster in shape.skin_deformers.iter().flat_map(|skin| &skin.clusters) {
+        context.spend(1 + cluster.weights.count / 2, part)?;
+        let Some(bone) = &cluster.bone_node else { continue };
+        if joints.len() == MAX_JOINTS {
+            return Err(
+                context.fault(part, format!("its skin passes the limit of {MAX_JOINTS} joints; split the mesh"))
+            );
+        }
+        let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = cluster.mesh_node_to_bone;
+        let columns = [m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23];
+        context.check_numbers(columns.into_iter().chain(cluster.weights.iter().copied()), part)?;
+        for (&vertex, &weight) in cluster.vertices.iter().zip(&cluster.weights).filter(|(_, weight)| **weight > 0.0) {
+            // Exporters leave behind the weights of vertices that were deleted.
+            if let Some(influences) = influences.get_mut(vertex as usize) {
+                influences.push((joints.len() as u16, weight));
+            }
+        }
+        let inverse_bind = DAffine3::from_cols_array(&columns);
+        joints.push(SkinJoint { node: Some(bone.element.typed_id as usize), inverse_bind });
+    }
+    if joints.is_empty() {
+        return Ok(Binding::Rigid { node: Some(node) });
+    }
+    // A vertex that no joint moves stays on the mesh's own node.
+    let own = joints.len() as u16;
+    if influences.iter().any(Vec::is_empty) {
+        joints.push(SkinJoint { node: Some(node), inverse_bind: DAffine3::IDENTITY });
+    }
+    let mut weigher = Weigher::default();
+    for (vertex, mut influences) in vertices.iter_mut().zip(influences) {
+        influences.extend(influences.is_empty().then_some((own, 1.0)));
+        weigher.weigh(vertex, &mut influences);
+    }
+    scene.warnings.extend(weigher.warnings().map(|message| context.fault(part, message)));
+    scene.skins.push(Skin { joints });
+    Ok(Binding::Skinned { skin: scene.skins.len() - 1, still: StillPose::Rest })
+}
+
+/// Each corner has its own normal, colour and texture coordinates. Corners that agree become one vertex.
+fn add_faces(
+    context: &mut Context,
+    node: &ufbx::Node,
+    shape: &ufbx::Mesh,
+    shared: &[Vertex],
+    mesh: &mut Mesh,
+    part: &str,
+) -> Read<()> {
+    let tints: Vec<DVec4> = node.materials.iter().map(|material| tint(material)).collect();
+    let mut known: HashMap<[u8; size_of::<Vertex>()], u32> = HashMap::new();
+    for (number, &face) in shape.faces.iter().enumerate().filter(|(_, face)| face.num_indices >= 3) {
+        let tint = shape.face_material.get(number).map_or(tints.first(), |&material| tints.get(material as usize));
+        let mut corners = Vec::new();
+        for corner in (face.index_begin as usize..).take(face.num_indices as usize) {
+            let mut vertex = at_corner(shared, &shape.vertex_indices, corner)
+                .ok_or_else(|| context.fault(part, format!("polygon {number} has a vertex that does not exist")))?;
+            let (normals, uvs, colours) = (&shape.vertex_normal, &shape.vertex_uv, &shape.vertex_color);
+            let normal = at_corner(&normals.values, &normals.indices, corner).map(vector).unwrap_or_default();
+            vertex.normal = normal.normalize_or_zero().as_vec3().into();
+            // FBX counts from the bottom of an image, and a bank from the top.
+            vertex.uv =
+                at_corner(&uvs.values, &uvs.indices, corner).map_or([0.0; 2], |uv| [uv.x as f32, (1.0 - uv.y) as f32]);
+            let colour = at_corner(&colours.values, &colours.indices, corner).map_or(DVec4::ONE, vector4);
+            vertex.colour = (colour * tint.unwrap_or(&DVec4::ONE) * 255.0).round().to_array().map(|it| it as u8);
+            corners.push(*known.entry(bytemuck::cast(vertex)).or_insert_with(|| {
+                mesh.vertices.push(vertex);
+                mesh.vertices.len() as u32 - 1
+            }));
+        }
+        let position = |&corner: &u32| DVec3::from(mesh.vertices[corner as usize].position.map(f64::from));
+        let triangles = fan(&corners.iter().map(position).collect::<Vec<_>>());
+        let triangles = triangles.map_or_else(|| cut_concave(context, shape, face, part), Ok)?;
+        mesh.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(|corner| corners[corner])));
+    }
+    Ok(())
+}
+
+/// The wrapper's own indexing panics where a file has too few values.
+fn at_corner<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
+    values.get(*indices.get(corner)? as usize).copied()
+}
+
+fn vector4(vector: ufbx::Vec4) -> DVec4 {
+    DVec4::new(vector.x, vector.y, vector.z, vector.w)
+}
+
+/// A material's base colour in sRGB. A texture takes the place of that colour, which is then often black.
+fn tint(material: &ufbx::Material) -> DVec4 {
+    let base = &material.pbr.base_color;
+    let colour = base.has_value.then_some(base.value_vec4);
+    colour.filter(|_| base.texture.is_none()).map_or(DVec4::ONE, |it| vector4(it).truncate().map(to_srgb).extend(1.0))
+}
+
+/// Triangles around the first or second corner, if they all face as the polygon does. That holds for every convex
+/// polygon and every quad, and is worked out alike on every machine.
+fn fan(corners: &[DVec3]) -> Option<Vec<[usize; 3]>> {
+    let count = corners.len();
+    let around = |hub: usize| (1..count - 1).map(move |step| [hub, hub + step, (hub + step + 1) % count]);
+    let normal = |[a, b, c]: [usize; 3]| (corners[b] - corners[a]).cross(corners[c] - corners[a]);
+    let facing: DVec3 = around(0).map(normal).sum();
+    let hub = (0..2).find(|&hub| around(hub).all(|triangle| normal(triangle).dot(facing) >= 0.0));
+    hub.or((count <= 4).then_some(0)).map(|hub| around(hub).collect())
+}
+
+fn cut_concave(context: &mut Context, shape: &ufbx::Mesh, face: ufbx::Face, part: &str) -> Read<Vec<[usize; 3]>> {
+    let count = face.num_indices as usize;
+    context.spend(count.saturating_mul(count) / CORNERS_SQUARED_PER_WORK, part)?;
+    let mut corners = vec![0; 3 * (count - 2)];
+    let triangles = ufbx::triangulate_face(&mut corners, shape, face) as usize;
+    let own = |triangle: &[u32; 3]| triangle.map(|corner| (corner - face.index_begin) as usize);
+    Ok(corners.as_chunks().0.iter().take(triangles).map(own).collect())
+}
