@@ -62,6 +62,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             SpaceChoice::Source => Space::Source,
         })
         .error_mm(arguments.error)
+        .root_motion(!arguments.no_root_motion)
         .geometry(if arguments.no_geometry { Geometry::Omit } else { Geometry::Keep });
     let baker = if arguments.allow_outside { baker.allow_outside() } else { baker };
     let baker = arguments.inputs.iter().fold(baker, Baker::input);

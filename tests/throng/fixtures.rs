@@ -66,6 +66,7 @@ pub static STICK: LazyLock<Bank> = LazyLock::new(|| {
     let baker = Baker::new()
         .input_files("fixtures", [("stick.glb", stick()), ("twin.glb", twin)])
         .error_mm(0.01)
+        .root_motion(false)
         .clip("Marked", marked(&[("a", 0.2), ("b", 0.3), ("half", 0.5)]))
         .clip("Edges", marked(&[("first", 0.0), ("early", 0.05), ("late", 0.95), ("last", 1.0)]))
         .clip("Swing", marked(&[("event", 0.4), ("whoosh", 0.3)]))

@@ -248,6 +248,7 @@ fn every_gltf_file_is_posed_within_its_error_bound_on_every_back_end() {
     let (expected, mut compared) = (read_json("clips/expected.json"), 0);
     for (path, file) in entries(&expected["files"]).filter(|(_, file)| file["format"] == "gltf") {
         let baked = Baker::new()
+            .root_motion(false)
             .input(sample_path(&format!("clips/{path}")))
             .space(throng_baker::Space::Source)
             .bake()
