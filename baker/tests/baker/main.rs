@@ -2,12 +2,15 @@
 
 mod bad_gltf;
 mod bounds;
+mod bvh;
 mod compression;
 mod curves;
 mod decoder;
+mod fbx;
 mod gltf_file;
 mod inputs;
 mod meshes;
+mod model_file;
 mod ozz;
 mod rigs;
 mod samples;

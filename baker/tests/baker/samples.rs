@@ -1,4 +1,4 @@
-//! Real glTF files, against the poses that three.js gives for them.
+//! Real files, against the poses that three.js or ufbx gives for them.
 
 use crate::decoder::{Decoder, assert_near};
 use glam::{DAffine3, DVec3};
@@ -11,13 +11,20 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/clips")
 }
 
-/// Each glTF file's path and expected values.
+/// Each file's path and expected values.
 fn files() -> Vec<(String, Value)> {
-    let expected: Value = serde_json::from_slice(&std::fs::read(folder().join("expected.json")).unwrap()).unwrap();
-    let files = expected["files"].as_object().unwrap().clone().into_iter();
-    let files: Vec<_> = files.filter(|(_, file)| file["format"] == "gltf").collect();
-    assert_eq!(files.len(), 8);
+    let lists = ["expected.json", "expected-scale-inheritance.json"].map(|name| {
+        let expected: Value = serde_json::from_slice(&std::fs::read(folder().join(name)).unwrap()).unwrap();
+        expected["files"].as_object().unwrap().clone()
+    });
+    let files: Vec<_> = lists.into_iter().flatten().filter(|(_, file)| file["format"] != "collada").collect();
+    assert_eq!(files.len(), 21);
     files
+}
+
+/// Where a clip's time 0 lies on its file's timeline.
+fn start(file: &Value, clip: &Value) -> f64 {
+    if file["format"] == "fbx" { clip["start"].as_f64().unwrap() } else { 0.0 }
 }
 
 fn read(path: &str) -> Scene {
@@ -33,7 +40,8 @@ fn compare(file: &Value, find: impl Fn(&str, f64, &str) -> (DAffine3, f64, f64))
     for (name, clip) in file["clips"].as_object().unwrap() {
         for (time, joints) in clip["positions"].as_object().unwrap() {
             for (joint, position) in joints.as_object().unwrap() {
-                let (found, tolerance, axis_tolerance) = find(name, time.parse().unwrap(), joint);
+                let (found, tolerance, axis_tolerance) =
+                    find(name, time.parse::<f64>().unwrap() - start(file, clip), joint);
                 assert_near(found.translation, DVec3::from_slice(&numbers(position)), tolerance);
                 let basis = &clip["bases"][time][joint];
                 for (axis, expected) in
@@ -58,9 +66,16 @@ fn real_files_read_as_three_js_reads_them() {
         let scene = read(&path);
         assert_eq!(scene.joints.len(), file["parents"].as_object().unwrap().len(), "{path}");
         assert_eq!(scene.takes.len(), file["clips"].as_object().unwrap().len(), "{path}");
+        assert_eq!(scene.space.metres_per_unit, file["metres_per_unit"].as_f64(), "{path}");
+        for &joint in &scene.joints {
+            let mut above = std::iter::successors(scene.nodes[joint].parent, |&node| scene.nodes[node].parent);
+            let parent = above.find(|node| scene.joints.contains(node)).map(|node| &*scene.nodes[node].name);
+            assert_eq!(parent, file["parents"][&scene.nodes[joint].name].as_str(), "{path}");
+        }
         compare(&file, |clip, time, joint| {
             let take = scene.takes.iter().find(|take| take.name == clip).unwrap();
-            assert!((take.duration - file["clips"][clip]["end"].as_f64().unwrap()).abs() < 1e-6);
+            let end = take.duration + start(&file, &file["clips"][clip]);
+            assert!((end - file["clips"][clip]["end"].as_f64().unwrap()).abs() < 1e-6, "{path}: {clip} ends at {end}");
             let node = scene.joints.iter().find(|&&node| scene.nodes[node].name == joint).unwrap();
             (scene.pose(Some((take, time)))[*node], 1e-4 * file["reach"].as_f64().unwrap().max(1.0), 1e-3)
         });
@@ -84,10 +99,37 @@ fn real_files_bake_to_within_the_bound_of_three_js() {
 
 #[test]
 #[ignore = "needs the sample clips"]
+fn real_files_bake_to_metres_with_y_up() {
+    for (path, file) in files().into_iter().filter(|(_, file)| file["format"] != "gltf") {
+        let bank = Decoder::new(&Baker::new().input(folder().join(&path)).root_motion(false).bake().unwrap());
+        let unit = file["metres_per_unit"].as_f64().unwrap_or(1.0);
+        let upright = DAffine3::from_rotation_x(if file["up_axis"] == "Z" { -90_f64.to_radians() } else { 0.0 });
+        let convert = upright * DAffine3::from_scale(DVec3::splat(unit));
+        let bound = f64::from(bank.tables().rigs[0].size) / 2000.0 / unit;
+        compare(&file, |clip, time, joint| {
+            (convert.inverse() * bank.joint(clip, time, joint) * convert, bound, 1.0 / 30.0)
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn damaged_binary_files_are_read_or_refused() {
+    for path in ["fbx/blender_279_sausage_7400_binary.fbx", "fbx/max_transformed_skin_7500_binary.fbx"] {
+        crate::model_file::assert_survives(path, &std::fs::read(folder().join(path)).unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
 fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
     for (path, _) in files() {
-        let (bank, scene) =
-            (Decoder::new(&Baker::new().input(folder().join(&path)).root_motion(false).bake().unwrap()), read(&path));
+        let (bank, scene) = (
+            Decoder::new(
+                &Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap(),
+            ),
+            read(&path),
+        );
         for take in &scene.takes {
             bank.assert_follows(&scene, take, 211);
             bank.assert_bounds_hold(bank.clip(&take.name), 13);

@@ -54,6 +54,8 @@ fn overfull_property(line: &str) -> Option<(&str, usize)> {
     let mut quoted = fields.split('"').skip(1).step_by(2);
     let (name, kind) = (quoted.next()?, quoted.next()?);
     let count = match kind {
+        // A user's own property may be followed by its limits.
+        _ if quoted.last().is_some_and(|flags| flags.contains('U')) => return None,
         "Lcl Translation" | "Lcl Rotation" | "Lcl Scaling" | "Vector3D" => 3,
         "double" | "Number" if name == "UnitScaleFactor" || name == "Weight" || name.starts_with("d|") => 1,
         _ => return None,

@@ -3,6 +3,11 @@
 use super::{Context, Read};
 use ufbx::{AnimCurve, ExtrapolationMode, Interpolation, Keyframe};
 
+/// Keys that are at most this many seconds apart were sampled from a motion, not set by hand.
+const SAMPLED_GAP: f64 = 0.051;
+/// A change of more degrees than this between sampled keys is the same pose written another way.
+const LEAP: f64 = 135.0;
+
 /// A curve with at least one key, whose times never fall and whose numbers are finite.
 #[derive(Clone, Copy)]
 pub struct Spline<'a> {
@@ -66,6 +71,15 @@ impl<'a> Spline<'a> {
         let phase = if self.mirrors(lap) { 1.0 - (laps - lap) } else { laps - lap };
         let rise = if beyond.mode == ExtrapolationMode::RepeatRelative { last.value - first.value } else { 0.0 };
         self.within(first.time + phase * length) + lap * rise
+    }
+
+    /// For an angle, the gap around `time` if it leaps there, as from 179° to −179°, or across a gimbal's pole.
+    pub fn leap_around(&self, time: f64) -> Option<Span> {
+        let passed = self.keys.partition_point(|key| key.time <= time);
+        let (from, to) = (&self.keys[passed.checked_sub(1)?], self.keys.get(passed)?);
+        let glides = matches!(from.interpolation, Interpolation::Linear | Interpolation::Cubic);
+        let leaps = glides && to.time - from.time <= SAMPLED_GAP && (to.value - from.value).abs() > LEAP;
+        leaps.then_some(Span { start: from.time, end: to.time })
     }
 
     /// Lap 0 is the keys themselves.

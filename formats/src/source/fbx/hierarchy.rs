@@ -153,8 +153,13 @@ fn read_space(context: &Context, source: &ufbx::Scene, scene: &mut Scene) -> Rea
 }
 
 /// The bones and whatever else a skin follows or, where there are none, the animated nodes; parents first.
-pub fn list_joints(context: &Context, source: &ufbx::Scene, scene: &mut Scene) -> Read<()> {
-    let mut is_joint: Vec<bool> = source.nodes.iter().map(|node| node.bone.is_some()).collect();
+pub fn list_joints(context: &Context, source: &ufbx::Scene, stacks: &[Stack], scene: &mut Scene) -> Read<()> {
+    // MotionBuilder groups a skeleton under a "root" that has no keys, while Unreal's is a true joint and has them.
+    let keyed = |node: usize| stacks.iter().flat_map(|stack| stack.channels(node)).any(|it| it.splines().count() > 0);
+    let is_bone = |(index, node): (usize, &ufbx::Ref<ufbx::Node>)| {
+        node.bone.as_ref().is_some_and(|bone| !bone.is_root || keyed(index))
+    };
+    let mut is_joint: Vec<bool> = source.nodes.iter().enumerate().map(is_bone).collect();
     for node in source.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_ref()) {
         is_joint[node.element.typed_id as usize] = true;
     }

@@ -3,6 +3,7 @@
 use super::curves::{Span, Spline};
 use super::transform::{Order, PROPERTIES, ROTATION, SCALING};
 use super::{Context, Read, name_of, property, vector};
+use crate::source::scene::Value;
 use glam::{DQuat, DVec3};
 use std::collections::BTreeMap;
 
@@ -96,7 +97,14 @@ impl Channel<'_> {
 
     /// The property at `time`, given what the layers `below` make of it.
     pub fn apply(&self, below: DVec3, order: Order, time: f64) -> DVec3 {
-        let own = DVec3::from([0, 1, 2].map(|axis| self.axes[axis].map_or(self.default[axis], |it| it.sample(time))));
+        let at =
+            |time| DVec3::from([0, 1, 2].map(|axis| self.axes[axis].map_or(self.default[axis], |it| it.sample(time))));
+        let mut angles = self.axes.iter().flatten().filter(|_| self.property == ROTATION);
+        let own = match angles.find_map(|angle| angle.leap_around(time)) {
+            Some(Span { start, end }) => order
+                .degrees(order.rotation(at(start)).towards(order.rotation(at(end)), (time - start) / (end - start))),
+            None => at(time),
+        };
         let Some(layer) = self.mixing else { return own };
         let weight = self.weight.map_or(layer.weight, |curve| (curve.sample(time) / 100.0).clamp(0.0, 1.0));
         if self.property == ROTATION && layer.compose_rotation {

@@ -36,7 +36,7 @@ pub fn parse(file: &str, bytes: &[u8]) -> Read<ufbx::SceneRoot> {
     let source = source.map_err(|error| {
         fault(match error.type_ {
             ErrorType::EmptyFile => "it is empty".into(),
-            ErrorType::TruncatedFile => "it ends too soon; it may have been cut short".into(),
+            ErrorType::TruncatedFile if binary => "it ends too soon; it may have been cut short".into(),
             ErrorType::NodeDepthLimit => format!("its nodes nest deeper than the limit of {MAX_DEPTH}"),
             ErrorType::UnsupportedVersion => "its version of FBX is not read; export it as FBX 2020".into(),
             ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
@@ -54,8 +54,11 @@ pub fn parse(file: &str, bytes: &[u8]) -> Read<ufbx::SceneRoot> {
 /// What was mended, and what is left out.
 pub fn warnings(file: &str, source: &ufbx::Scene) -> Vec<SourceError> {
     let met = |kind: WarningType| source.metadata.warnings.iter().any(|warning| warning.type_ == kind);
+    // Paths and comments are often in a local code page, which does no harm.
+    let names = source.nodes.iter().map(|it| &it.element).chain(source.anim_stacks.iter().map(|it| &it.element));
+    let mended = names.map(|element| &element.name).any(|name| name.contains('\u{fffd}'));
     let cases = [
-        (met(WarningType::BadUnicode), "some of its text is not UTF-8, and has \u{fffd} in place of those letters"),
+        (mended, "some of its names are not UTF-8, and have \u{fffd} in place of those letters"),
         (met(WarningType::IndexClamped), "a mesh refers to vertices that it lacks, and uses its last instead"),
         (met(WarningType::TruncatedArray), "a mesh has too few normals, colours or texture coordinates"),
         (met(WarningType::DuplicateObjectId), "two of its objects have the same id, so links may be wrong"),

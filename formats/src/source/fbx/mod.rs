@@ -75,7 +75,7 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
     let stacks = layers::read_stacks(context, &source)?;
     let hierarchy = hierarchy::Hierarchy::read(context, &source, &stacks, &mut scene)?;
     takes::read_takes(context, &hierarchy, &stacks, &mut scene)?;
-    hierarchy::list_joints(context, &source, &mut scene)?;
+    hierarchy::list_joints(context, &source, &stacks, &mut scene)?;
     meshes::read_meshes(context, &source, &mut scene)?;
     Ok(scene)
 }
