@@ -3,7 +3,7 @@
 use super::file::{Fbx, LINEAR, array, properties};
 use super::nodes::ALONG_X;
 use crate::decoder::assert_near;
-use crate::model_file::place;
+use crate::model_file::{joint_names, place, read};
 use glam::{DVec3, Vec3};
 use throng_baker::Space;
 
@@ -43,6 +43,17 @@ fn each_mesh_follows_its_own_skin_or_its_node_in_either_space() {
             assert_near(source[vertex], [x, y, z], 0.02);
             assert_near(converted[vertex] * 100.0, [x, z, -y], 0.02);
         }
+    }
+}
+
+#[test]
+fn an_idle_limb_that_holds_the_skeleton_is_not_a_joint() {
+    for (kind, expected) in [("Limb", &["a", "b"][..]), ("LimbNode", &["holder", "a", "b"])] {
+        let mut file = figure();
+        let holder = file.bone("holder", 0, &[]);
+        let text = file.text().replace("\"OO\",1,0", &format!("\"OO\",1,{holder}"));
+        let text = text.replace("holder\", \"Null", &format!("holder\", \"{kind}"));
+        assert_eq!(joint_names(&read("a.fbx", text).unwrap()), expected);
     }
 }
 

@@ -152,14 +152,18 @@ fn read_space(context: &Context, source: &ufbx::Scene, scene: &mut Scene) -> Rea
     Ok(())
 }
 
+/// Exporters that write bones as the old kind, `Limb`, write the object that holds a skeleton so too.
+fn is_top_limb(node: &ufbx::Node) -> bool {
+    let kind = node.element.dom_node.as_ref().and_then(|record| record.values.last());
+    kind.is_some_and(|kind| *kind.value_blob == *b"Limb") && node.parent.as_ref().is_none_or(|up| up.bone.is_none())
+}
+
 /// The bones and whatever else a skin follows or, where there are none, the animated nodes; parents first.
 pub fn list_joints(context: &Context, source: &ufbx::Scene, stacks: &[Stack], scene: &mut Scene) -> Read<()> {
-    // MotionBuilder groups a skeleton under a "root" that has no keys, while Unreal's is a true joint and has them.
     let keyed = |node: usize| stacks.iter().flat_map(|stack| stack.channels(node)).any(|it| it.splines().count() > 0);
-    let is_bone = |(index, node): (usize, &ufbx::Ref<ufbx::Node>)| {
-        node.bone.as_ref().is_some_and(|bone| !bone.is_root || keyed(index))
-    };
-    let mut is_joint: Vec<bool> = source.nodes.iter().enumerate().map(is_bone).collect();
+    let is_group = |index: usize| source.skin_clusters.count > 0 && is_top_limb(&source.nodes[index]) && !keyed(index);
+    let mut is_joint: Vec<bool> =
+        source.nodes.iter().enumerate().map(|(index, node)| node.bone.is_some() && !is_group(index)).collect();
     for node in source.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_ref()) {
         is_joint[node.element.typed_id as usize] = true;
     }

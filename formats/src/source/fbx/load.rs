@@ -25,6 +25,8 @@ pub fn parse(file: &str, bytes: &[u8]) -> Read<ufbx::SceneRoot> {
         ignore_embedded: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,
+        // Nothing else tells a `Limb` from a `LimbNode`.
+        retain_dom: true,
         node_depth_limit: MAX_DEPTH,
         // The wrapper hands out every string as a `str` without checking it.
         unicode_error_handling: ufbx::UnicodeErrorHandling::ReplacementCharacter,
