@@ -41,6 +41,12 @@ pub struct Arguments {
     /// How far a point 3 cm from a joint may stray, in millimetres, as for a rig 2 m across
     #[arg(long, value_name = "MM", default_value = "1", value_parser = number_in(1e-6..=1e6))]
     error: f64,
+    /// Import settings for each model and clip, as TOML; repeatable
+    #[arg(long, value_name = "FILE")]
+    settings: Vec<PathBuf>,
+    /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
     /// Leave out vertices and triangles, for an engine that loads its meshes itself
     #[arg(long)]
     no_geometry: bool,
@@ -51,9 +57,19 @@ pub struct Arguments {
     format: Format,
 }
 
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    pair.map(|(key, value)| (key.into(), value.into())).ok_or("it must be KEY=VALUE, as in clips.Wave.loop=false")
+}
+
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let target = arguments.output.canonicalize().ok();
-    if let Some(input) = arguments.inputs.iter().find(|input| target.is_some() && input.canonicalize().ok() == target) {
+    if let Some(input) = arguments
+        .inputs
+        .iter()
+        .chain(&arguments.settings)
+        .find(|input| target.is_some() && input.canonicalize().ok() == target)
+    {
         return Err(format!("{}: the bank would replace this input; give -o another name", input.display()).into());
     }
     let baker = Baker::new()
@@ -65,6 +81,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         .root_motion(!arguments.no_root_motion)
         .geometry(if arguments.no_geometry { Geometry::Omit } else { Geometry::Keep });
     let baker = if arguments.allow_outside { baker.allow_outside() } else { baker };
+    let baker = arguments.settings.iter().fold(baker, Baker::settings_file);
+    let baker = arguments.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
     let baker = arguments.inputs.iter().fold(baker, Baker::input);
     let baked = bake_with_progress(arguments.unit.iter().fold(baker, Baker::unit))?;
     baked.write(&arguments.output)?;

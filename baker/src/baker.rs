@@ -2,7 +2,8 @@
 
 use crate::builder::Builder;
 use crate::inputs::{self, Input};
-use crate::{BakeError, Baked, ClipSettings};
+use crate::settings::{Rules, Source};
+use crate::{BakeError, Baked, ClipSettings, ModelSettings};
 use std::{fmt, path::PathBuf, sync::Arc};
 use throng_formats::source::Files;
 
@@ -49,14 +50,6 @@ impl fmt::Debug for ProgressCallback {
     }
 }
 
-/// Settings for the clip that `name` picks out, or for a further clip that is made from its take.
-#[derive(Clone, Debug)]
-pub(crate) struct ClipRule {
-    pub name: String,
-    pub copy_as: Option<String>,
-    pub settings: ClipSettings,
-}
-
 /// A bake that is being set up. Nothing is read until [`bake`](Self::bake).
 #[derive(Clone, Debug)]
 #[must_use]
@@ -68,7 +61,7 @@ pub struct Baker {
     pub(crate) geometry: Geometry,
     pub(crate) root_motion: bool,
     pub(crate) allow_outside: bool,
-    pub(crate) rules: Vec<ClipRule>,
+    pub(crate) settings: Vec<Source>,
     pub(crate) progress: Option<ProgressCallback>,
 }
 
@@ -89,7 +82,7 @@ impl Baker {
             geometry: Geometry::default(),
             root_motion: true,
             allow_outside: false,
-            rules: Vec::new(),
+            settings: Vec::new(),
             progress: None,
         }
     }
@@ -154,14 +147,35 @@ impl Baker {
     /// Gives settings to a clip, by its full name (`Fox.glb#Walk`) or, where that is unique, its take's (`Walk`). Later
     /// settings for the same clip are laid over earlier ones.
     pub fn clip(mut self, name: impl Into<String>, settings: ClipSettings) -> Self {
-        self.rules.push(ClipRule { name: name.into(), copy_as: None, settings });
+        self.settings.push(Source::Clip { name: name.into(), copy_as: None, settings });
         self
     }
 
     /// Bakes the take of the clip `name` once more, as a take called `new_take` with settings of its own. So one take
     /// can be both ordinary and additive.
     pub fn clip_copy(mut self, name: impl Into<String>, new_take: impl Into<String>, settings: ClipSettings) -> Self {
-        self.rules.push(ClipRule { name: name.into(), copy_as: Some(new_take.into()), settings });
+        self.settings.push(Source::Clip { name: name.into(), copy_as: Some(new_take.into()), settings });
+        self
+    }
+
+    /// Gives settings to the model files that `name` picks out: a file's name, or its path as in the names of its clips.
+    /// `*` stands for any text, so `"*"` means every model.
+    pub fn model(mut self, name: impl Into<String>, settings: ModelSettings) -> Self {
+        self.settings.push(Source::Model(name.into(), settings));
+        self
+    }
+
+    /// Takes settings for models and clips from a TOML file, as `docs/settings.md` describes. Settings of every kind are
+    /// laid over each other in the order of the calls.
+    pub fn settings_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.push(Source::File(path.into()));
+        self
+    }
+
+    /// Gives one of a settings file's keys a value, as in `set("clips.mixamo.com.loop", "false")`. The value is read as
+    /// TOML, or else as plain text.
+    pub fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.push(Source::Pair(key.into(), value.into()));
         self
     }
 
@@ -176,10 +190,11 @@ impl Baker {
     ///
     /// # Errors
     /// An input cannot be read, is malformed or is past a limit; two inputs would give one name; or a setting is out of
-    /// range or names no clip.
+    /// range, names no clip or model, or asks for what a rig cannot do.
     pub fn bake(&self) -> Result<Baked, BakeError> {
         let bake = || {
-            let mut builder = Builder::new(self)?;
+            let rules = Rules::gather(&self.settings)?;
+            let mut builder = Builder::new(self, &rules)?;
             inputs::add_all(&mut builder, self)?;
             builder.finish()
         };

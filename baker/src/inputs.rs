@@ -1,8 +1,9 @@
 //! From the caller's inputs to scenes.
 
 use crate::Baker;
-use crate::builder::{Builder, Naming};
+use crate::builder::Builder;
 use crate::problem::setting_fault;
+use crate::steps::{prepare_model::Model, share_rigs::Looks};
 use crate::units::{self, Roster};
 use rayon::prelude::*;
 use std::{ffi::OsStr, path::PathBuf, sync::Arc};
@@ -24,21 +25,18 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     let is_mod = |(files, model): &&Opened| model.is_none() && zero_ad::is_mod(files);
     let mods: Vec<_> = opened.iter().filter(is_mod).map(|(files, _)| &**files).collect();
     let mut rosters = Roster::share_out(&mods, &baker.units)?.into_iter();
-    let mut archives = Vec::new();
+    let mut found = Found::default();
     for input @ (files, model) in &opened {
         match (model, is_mod(&input).then(|| rosters.next()).flatten()) {
-            (Some(model), _) => add_models(builder, files, std::slice::from_ref(model), &mut archives)?,
+            (Some(model), _) => found.read_models(files, std::slice::from_ref(model))?,
             (None, Some(roster)) => units::add_mod(builder, files, roster, baker.space)?,
-            (None, None) => add_folder(builder, files, &mut archives)?,
+            (None, None) => found.read_folder(files)?,
         }
     }
     // An ozz animation may be in one input and its skeleton in another.
-    for (path, scene) in ozz::assemble(archives)? {
-        builder.claim("rig", &path, &scene.file)?;
-        builder.expect_clips(scene.takes.len());
-        builder.add_scene(scene, Naming::Family(&path))?;
-    }
-    Ok(())
+    let Found { mut models, archives } = found;
+    models.extend(ozz::assemble(archives)?.into_iter().map(|(path, scene)| Model::assembled(&path, scene)));
+    builder.add_models(models, Looks::FromRig).map(drop)
 }
 
 /// An input's files and, if it is a single model file, that file's path among them.
@@ -57,34 +55,37 @@ fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
     }
 }
 
-/// A folder, a zip or files in memory that are not a mod.
-fn add_folder(builder: &mut Builder, files: &Files, archives: &mut Vec<ozz::Archive>) -> Result<(), SourceError> {
-    let mut paths = files.list("")?;
-    // An installed mod is a folder that holds a zip.
-    let zip = paths.iter().find(|path| path.ends_with(".zip")).map(|zip| format!("; try {}", files.display(zip)));
-    paths.retain(|path| is_model_file(path));
-    if paths.is_empty() {
-        let message = format!("it is not a 0 A.D. mod, and holds no model file (.{})", MODEL_EXTENSIONS.join(", ."));
-        return Err(SourceError::new(files.name(), Place::File, message + &zip.unwrap_or_default()));
-    }
-    add_models(builder, files, &paths, archives)
+/// What the inputs that are not mods hold. It is all read first, since any file's clips may go to any other's rig.
+#[derive(Default)]
+struct Found {
+    models: Vec<Model>,
+    archives: Vec<ozz::Archive>,
 }
 
-fn add_models(
-    builder: &mut Builder,
-    files: &Files,
-    paths: &[String],
-    archives: &mut Vec<ozz::Archive>,
-) -> Result<(), SourceError> {
-    let (archived, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| ozz::is_archive(path));
-    for path in archived {
-        archives.push(ozz::Archive::read(&files.display(path), path, &files.read(path)?)?);
+impl Found {
+    /// A folder, a zip or files in memory.
+    fn read_folder(&mut self, files: &Files) -> Result<(), SourceError> {
+        let mut paths = files.list("")?;
+        // An installed mod is a folder that holds a zip.
+        let zip = paths.iter().find(|path| path.ends_with(".zip")).map(|zip| format!("; try {}", files.display(zip)));
+        paths.retain(|path| is_model_file(path));
+        if paths.is_empty() {
+            let message =
+                format!("it is not a 0 A.D. mod, and holds no model file (.{})", MODEL_EXTENSIONS.join(", ."));
+            return Err(SourceError::new(files.name(), Place::File, message + &zip.unwrap_or_default()));
+        }
+        self.read_models(files, &paths)
     }
-    let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
-    let scenes = scenes.into_iter().collect::<Result<Vec<_>, _>>()?;
-    builder.expect_clips(scenes.iter().map(|scene| scene.takes.len()).sum());
-    for (scene, path) in scenes.into_iter().zip(paths) {
-        builder.add_scene(scene, Naming::File(path))?;
+
+    fn read_models(&mut self, files: &Files, paths: &[String]) -> Result<(), SourceError> {
+        let (archived, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| ozz::is_archive(path));
+        for path in archived {
+            self.archives.push(ozz::Archive::read(&files.display(path), path, &files.read(path)?)?);
+        }
+        let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
+        for (scene, path) in scenes.into_iter().zip(paths) {
+            self.models.push(Model::file(path, scene?));
+        }
+        Ok(())
     }
-    Ok(())
 }

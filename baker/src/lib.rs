@@ -19,7 +19,9 @@
 mod baked;
 mod baker;
 mod builder;
+mod humanoid;
 mod inputs;
+mod joint_name;
 mod problem;
 mod settings;
 mod steps;
@@ -28,4 +30,8 @@ mod units;
 pub use baked::{Baked, ClipReport};
 pub use baker::{Baker, Geometry, Progress, Space};
 pub use problem::{BakeError, Warning};
-pub use settings::{ClipSettings, MarkerKind, Playback, Position, Reference};
+pub use settings::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, Reference, RigChoice, RigType};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/settings.md")]
+struct SettingsPage;

@@ -69,9 +69,9 @@ impl Builder<'_> {
         rig: &Rig,
         name: u32,
         plans: &[ClipPlan],
+        anatomy: &Anatomy,
     ) -> Result<Keyed, SourceError> {
-        let anatomy = Anatomy::generic(scene, rig);
-        let surveys: Vec<_> = plans.par_iter().map(|plan| survey(scene, rig, &anatomy, plan)).collect();
+        let surveys: Vec<_> = plans.par_iter().map(|plan| survey(scene, rig, anatomy, plan)).collect();
         let (surveys, demands): (Vec<Surveyed>, Vec<Demand>) = surveys.into_iter().collect::<Result<_, _>>()?;
         let (slots, rest_pose) = (choose_slots(rig.joints.len(), &demands), motion::stored_rest(rig));
         let (index, rest) = (self.tables.rigs.len() as u32, Packed::still(&slots, &rest_pose));
@@ -115,7 +115,7 @@ impl Builder<'_> {
 
         let mut clips = Vec::new();
         for ((plan, surveyed), finished) in plans.iter().zip(&surveys).zip(&finished) {
-            let mut clip = self.describe(scene, plan)?;
+            let mut clip = self.describe(plan)?;
             if surveyed.motion.is_additive() {
                 clip.added_reach = bounds::added_reach(rig, &extremes, &finished.extremes) as f32;
             }
@@ -140,7 +140,7 @@ impl Builder<'_> {
     }
 
     /// A clip's record, as far as its plan decides it.
-    fn describe(&mut self, scene: &Scene, plan: &ClipPlan) -> Result<Clip, SourceError> {
+    fn describe(&mut self, plan: &ClipPlan) -> Result<Clip, SourceError> {
         let mut markers = Vec::new();
         for (phase, kind) in &plan.markers {
             let (kind, name) = match kind {
@@ -159,7 +159,7 @@ impl Builder<'_> {
             plan.take.hold.filter(|&hold| hold < plan.take.duration).map_or(1.0, |hold| hold / plan.take.duration);
         let loops = if plan.playback == Some(Playback::Once) { 0 } else { Clip::LOOPS };
         Ok(Clip {
-            name: self.claim("clip", &plan.name, &scene.file)?,
+            name: self.claim("clip", &plan.name, plan.file)?,
             take: plan.take_name.as_ref().map_or(NONE, |take| self.name(take)),
             duration_us: microseconds(plan.take.duration) as u32,
             hold: (hold * f64::from(PHASE_ONE)).round() as u32,
@@ -220,7 +220,7 @@ impl Builder<'_> {
     }
 
     fn warn_of_shortfalls(&mut self, setting: &Setting, plan: &ClipPlan, keys: &Compressed, bound: f64) {
-        let mut warn = |message| self.warn(clip_fault(setting.scene, plan, message));
+        let mut warn = |message| self.warn(clip_fault(plan, message));
         let millimetres = |length: f64| length / setting.rig.size * NOMINAL_SIZE * 1000.0;
         if keys.error > bound {
             warn(format!(
@@ -252,8 +252,8 @@ impl Setting<'_> {
     }
 }
 
-fn clip_fault(scene: &Scene, plan: &ClipPlan, message: String) -> SourceError {
-    SourceError::new(&scene.file, Place::Part(format!("clip `{}`", plan.name)), message)
+fn clip_fault(plan: &ClipPlan, message: String) -> SourceError {
+    SourceError::new(plan.file, Place::Part(format!("clip `{}`", plan.name)), message)
 }
 
 fn survey<'a>(
@@ -267,7 +267,7 @@ fn survey<'a>(
     let (frames, joints) = (moments.len(), rig.joints.len());
     if frames * joints > MAX_KEYS {
         let message = format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it");
-        return Err(clip_fault(scene, plan, message));
+        return Err(clip_fault(plan, message));
     }
     let bound = plan.error_mm / 1000.0 * rig.size / NOMINAL_SIZE;
     motion.root = extract_root_motion::extract(&motion, &moments, scene.space.up, anatomy, plan.root, bound);

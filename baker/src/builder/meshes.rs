@@ -1,7 +1,7 @@
 //! Writes a scene's meshes, with their skins and prop points.
 
 use super::clips::Keyed;
-use super::{Builder, Naming, finite};
+use super::{Builder, finite};
 use crate::Geometry;
 use crate::steps::bounds::Extent;
 use crate::steps::build_rig::{Rig, inverse};
@@ -29,14 +29,10 @@ impl Builder<'_> {
         scene: &Scene,
         rig: &Rig,
         keyed: Option<&Keyed>,
-        naming: Naming,
     ) -> Result<Vec<u32>, SourceError> {
         let mut add = |mesh: &Mesh| {
             let points = mesh.points.iter().map(|point| place(rig, point)).collect();
-            let mut outline = Outline { name: naming.full(&mesh.name), skin: NONE, still: NONE, mount: NONE, points };
-            if let Naming::File(_) = naming {
-                self.claim("mesh", &outline.name, &scene.file)?;
-            }
+            let mut outline = Outline { name: mesh.name.clone(), skin: NONE, still: NONE, mount: NONE, points };
             match (mesh.binding, keyed) {
                 (Binding::Skinned { skin, still }, Some(keyed)) => {
                     outline.skin = self.add_skin(scene, keyed, &rig.palette(&scene.skins[skin]))?;
@@ -72,9 +68,9 @@ impl Builder<'_> {
         scene: &Scene,
         rig: &Rig,
         keyed: &Keyed,
-        naming: Naming,
+        name: &str,
     ) -> Result<u32, SourceError> {
-        self.add_bare_mesh(scene, rig, keyed, format!("{}##skeleton", naming.rig()), |_| DAffine3::IDENTITY)
+        self.add_bare_mesh(scene, rig, keyed, format!("{name}##skeleton"), |_| DAffine3::IDENTITY)
     }
 
     /// The mesh that gives a palette to a rig that has no skinned one.
@@ -83,11 +79,11 @@ impl Builder<'_> {
         scene: &Scene,
         rig: &Rig,
         keyed: &Keyed,
-        naming: Naming,
+        name: &str,
     ) -> Result<u32, SourceError> {
         let rest = rig.rest_in_model_space();
         let inverse_bind = |joint: usize| inverse(rest[joint]).unwrap_or(DAffine3::IDENTITY);
-        self.add_bare_mesh(scene, rig, keyed, format!("{}##rest", naming.rig()), inverse_bind)
+        self.add_bare_mesh(scene, rig, keyed, format!("{name}##rest"), inverse_bind)
     }
 
     /// A mesh without geometry, skinned to the source's joints. It has the first mesh's prop points, and the joints.

@@ -1,52 +1,21 @@
-//! A bank as it is being filled. Scenes go in through [`Builder::add_scene`]; other tables are written directly.
+//! A bank as it is being filled. Scenes go in through [`Builder::add_models`] and [`Builder::add_family`]; other tables are written directly.
 
 mod clips;
 mod meshes;
+mod rigs;
 pub mod shared;
 
-use crate::baker::{Baker, Progress, Space};
+use crate::baker::{Baker, Progress};
 use crate::problem::setting_fault;
-use crate::steps::{build_rig::Rig, convert_space, link_names::Names, plan_clips::Planner};
+use crate::settings::{Origin, Rules, check_bound};
+use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
 use crate::{Baked, ClipReport, Warning};
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
-use throng_formats::bank::{self, BankData, Clip, NONE, ROW_READ, Run, TablesBuf};
+use throng_formats::bank::{self, BankData, Clip, ROW_READ, TablesBuf};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::{Place, SourceError};
-
-/// How the things in a scene are named, and what an actor of its rig draws.
-#[derive(Clone, Copy)]
-pub(crate) enum Naming<'a> {
-    /// A model file at this path. The rig is called that, its meshes and clips `PATH#NAME`, and it draws all its meshes.
-    File(&'a str),
-    /// A rig of this name, whose meshes and takes already have their full names. It draws only the first mesh.
-    Family(&'a str),
-}
-
-impl<'a> Naming<'a> {
-    fn rig(self) -> &'a str {
-        let (Self::File(name) | Self::Family(name)) = self;
-        name
-    }
-
-    pub fn full(self, own: &str) -> String {
-        match self {
-            Self::File(path) => format!("{path}#{own}"),
-            Self::Family(_) => own.into(),
-        }
-    }
-}
-
-/// Where a scene went.
-pub(crate) struct Added {
-    /// Into `rigs`, or `NONE` if the scene has no joints.
-    pub rig: u32,
-    /// Into `meshes`, for each of the scene's meshes.
-    pub meshes: Vec<u32>,
-    /// Into `clips`, for each of the scene's takes. Empty if it has no joints.
-    pub clips: Vec<u32>,
-}
 
 #[derive(Default)]
 struct Counts {
@@ -57,7 +26,8 @@ struct Counts {
 pub(crate) struct Builder<'a> {
     pub tables: TablesBuf,
     baker: &'a Baker,
-    planner: Planner<'a>,
+    preparer: Preparer<'a>,
+    namer: Namer<'a>,
     names: Names,
     shared: Shared,
     space: Option<bank::Space>,
@@ -68,12 +38,14 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(baker: &'a Baker) -> Result<Self, SourceError> {
+    pub fn new(baker: &'a Baker, rules: &'a Rules) -> Result<Self, SourceError> {
+        check_bound(baker.error_mm, &Origin::Call)?;
         Ok(Self {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
             baker,
-            planner: Planner::new(baker)?,
+            preparer: Preparer::new(&rules.models, baker.space),
+            namer: Namer::new(&rules.clips),
             names: Names::default(),
             shared: Shared::default(),
             space: None,
@@ -118,79 +90,14 @@ impl<'a> Builder<'a> {
         callback.0(Progress { done: counts.done, total: counts.expected.max(counts.done), clip });
     }
 
-    /// Converts a scene into the bank's space, and adds its rig, clips, meshes and warnings. A scene without joints
-    /// gives only rigid meshes, in model space.
-    pub fn add_scene(&mut self, scene: Scene, naming: Naming) -> Result<Added, SourceError> {
-        self.add(scene, naming, self.baker.root_motion)
-    }
-
-    /// The same for art that actor XML names. The game moves a unit, so its clips keep all movement in the pose.
-    pub fn add_unit_scene(&mut self, scene: Scene, naming: Naming) -> Result<Added, SourceError> {
-        self.add(scene, naming, false)
-    }
-
-    fn add(&mut self, mut scene: Scene, naming: Naming, root_motion: bool) -> Result<Added, SourceError> {
-        for warning in std::mem::take(&mut scene.warnings) {
-            self.warn(warning);
-        }
-        if self.baker.space == Space::Gltf {
-            convert_space::to_gltf(&mut scene);
-        }
-        self.space = Some(convert_space::record(self.space, scene.space));
-        let rig = Rig::build(&scene)?;
-        if rig.joints.is_empty() {
-            if !scene.takes.is_empty() {
-                self.warn(SourceError::new(&scene.file, Place::File, "its takes move no node, so it gives no clips"));
-            }
-            return Ok(Added { rig: NONE, meshes: self.add_meshes(&scene, &rig, None, naming)?, clips: Vec::new() });
-        }
-        let name = match naming {
-            Naming::File(path) => self.claim("rig", path, &scene.file)?,
-            Naming::Family(name) => self.name(name),
-        };
-        let plans = self.planner.plan(&scene, naming, root_motion)?;
-        let index = self.tables.rigs.len() as u32;
-        let keyed = self.add_clips(&scene, &rig, name, &plans)?;
-        let mut joints = Vec::new();
-        for joint in &rig.joints {
-            let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);
-            joints.push(bank::Joint { name: self.name(&joint.name), parent, slot: 0 });
-        }
-        keyed.slots.joints().for_each(|(joint, slot)| joints[joint].slot = slot as u16);
-
-        let meshes = self.add_meshes(&scene, &rig, Some(&keyed), naming)?;
-        let skeleton = self.add_skeleton(&scene, &rig, &keyed, naming)?;
-        let mut drawn = meshes.clone();
-        if let Naming::Family(_) = naming {
-            drawn.truncate(1);
-        }
-        if drawn.iter().all(|&mesh| self.tables.meshes[mesh as usize].skin == NONE) {
-            drawn.insert(0, self.add_stand_in(&scene, &rig, &keyed, naming)?);
-        }
-        let record = bank::Rig {
-            name,
-            joints: Run::append(&mut self.tables.joints, joints),
-            blocks: keyed.slots.0.len() as u32,
-            rest: keyed.rest,
-            skeleton,
-            meshes: Run::append(&mut self.tables.indices, drawn),
-            size: rig.size as f32,
-            reach: keyed.reach as f32,
-            stretch: keyed.stretch as f32,
-        };
-        finite(&scene, &[record.size, record.reach, record.stretch])?;
-        self.tables.rigs.push(record);
-        Ok(Added { rig: index, meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
-    }
-
     pub fn finish(mut self) -> Result<Baked, SourceError> {
         self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
         self.tables.name_order = self.names.order();
         self.tables.keys.extend([0; ROW_READ]);
         let tables = self.tables.view();
         let listed = || tables.clips.iter().filter(|clip| clip.flags & Clip::HIDDEN == 0);
-        let names = listed().flat_map(|clip| [clip.take, clip.name]).filter(|&name| name != NONE);
-        self.planner.finish(names.map(|name| tables.name(name)))?;
+        self.preparer.finish()?;
+        self.namer.finish()?;
         let clips = listed().map(|clip| ClipReport {
             name: tables.name(clip.name).into(),
             error: clip.error,

@@ -220,6 +220,12 @@ impl Anchor {
     const MODEL: Self = Self { joint: None, offset: DAffine3::IDENTITY };
 }
 
+/// The diagonal of the box around a scene's joints, given every node in model space.
+pub fn spread(scene: &Scene, pose: &[DAffine3]) -> f64 {
+    let places = || scene.joints.iter().map(|&node| pose[node].translation);
+    places().fold(DVec3::MAX, DVec3::min).distance(places().fold(DVec3::MIN, DVec3::max))
+}
+
 /// The inverse of a matrix, if it has one that an `f32` can hold.
 pub fn inverse(matrix: DAffine3) -> Option<DAffine3> {
     Some(matrix.inverse()).filter(|inverse| inverse.to_cols_array().iter().all(|&number| (number as f32).is_finite()))

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use throng_formats::bank;
-use throng_formats::source::scene::{Curve, Handedness, Interpolation, Scene, SourceSpace, UpAxis};
+use throng_formats::source::scene::{Curve, Handedness, Interpolation, Scene, SourceSpace, Take, UpAxis};
 
 pub fn to_gltf(scene: &mut Scene) {
     let space = std::mem::replace(&mut scene.space, SourceSpace::GLTF);
@@ -14,12 +14,24 @@ pub fn to_gltf(scene: &mut Scene) {
         UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
     };
     let turn = if space.handedness == Handedness::Left { -1.0 } else { 1.0 };
-    let axes = DMat3::from_diagonal(DVec3::new(1.0, 1.0, turn)) * upright;
-    let unit = space.metres_per_unit.unwrap_or(1.0);
+    change(scene, DMat3::from_diagonal(DVec3::new(1.0, 1.0, turn)) * upright, space.metres_per_unit.unwrap_or(1.0));
+}
 
+/// Makes two of the scene's axes, which are square to each other, +Y and +Z.
+pub fn stand(scene: &mut Scene, up: DVec3, forward: DVec3) {
+    scene.space.up = UpAxis::Y;
+    change(scene, DMat3::from_cols(up.cross(forward), up, forward).transpose(), 1.0);
+}
+
+pub fn resize(scene: &mut Scene, factor: f64) {
+    change(scene, DMat3::IDENTITY, factor);
+}
+
+/// `axes` takes each axis to an axis, and `unit` multiplies lengths.
+fn change(scene: &mut Scene, axes: DMat3, unit: f64) {
+    let turn = axes.determinant().signum();
     let point = |point: DVec3| axes * point * unit;
-    // A mirror reverses the sense of a turn about the mirrored axis.
-    let rotation = |rotation: DQuat| DQuat::from_vec4((axes * rotation.xyz() * turn).extend(rotation.w));
+    let rotation = |rotation: DQuat| seen_through(axes, rotation);
     let scale = |scale: DVec3| axes.abs() * scale;
     let matrix = |matrix: DAffine3| {
         DAffine3::from_mat3_translation(axes * matrix.matrix3 * axes.transpose(), point(matrix.translation))
@@ -46,6 +58,19 @@ pub fn to_gltf(scene: &mut Scene) {
         convert_curve(&mut track.translation, point);
         convert_curve(&mut track.rotation, rotation);
         convert_curve(&mut track.scale, scale);
+    }
+}
+
+/// The same rotation in new axes. A mirror reverses the sense of a turn about the mirrored axis.
+pub fn seen_through(axes: DMat3, rotation: DQuat) -> DQuat {
+    DQuat::from_vec4((axes * rotation.xyz() * axes.determinant().signum()).extend(rotation.w))
+}
+
+/// Turns or reflects the root motion that a take keeps apart from its pose, and multiplies its travel by `unit`.
+pub fn convert_root_motion(take: &mut Take, axes: DMat3, unit: f64) {
+    if let Some(track) = &mut take.root_motion {
+        convert_curve(&mut track.translation, |point| axes * point * unit);
+        convert_curve(&mut track.rotation, |rotation| seen_through(axes, rotation));
     }
 }
 
@@ -78,7 +103,7 @@ pub fn record(so_far: Option<bank::Space>, space: SourceSpace) -> bank::Space {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use throng_formats::source::scene::{Node, Take, Track, Transform};
+    use throng_formats::source::scene::{Node, Track, Transform};
 
     #[test]
     fn a_converted_pose_is_the_old_pose_in_the_new_axes() {

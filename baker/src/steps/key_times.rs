@@ -5,7 +5,7 @@ use super::plan_clips::{microseconds, phase_at};
 use glam::{DQuat, DVec3};
 use std::collections::HashSet;
 use throng_formats::bank::PHASE_ONE;
-use throng_formats::source::scene::{Curve, Interpolation};
+use throng_formats::source::scene::{Curve, Interpolation, Track};
 
 /// A point of a clip, on the runtime's clock and on the source's.
 #[derive(Clone, Copy, Debug)]
@@ -23,20 +23,29 @@ impl Moment {
 
 /// From phase 0 to [`PHASE_ONE`], so at least two. A jump is two moments of one phase, one on either side.
 pub fn key_moments(motion: &Motion) -> Vec<Moment> {
-    let duration = motion.take.duration;
+    let corners = motion.root.iter().flat_map(|root| root.times());
+    moments_of(motion.take.duration, motion.tracks.iter().flatten().map(|&(track, _)| track), corners)
+}
+
+/// The same for any tracks, and further times at which there are `corners`.
+pub fn moments_of<'a>(
+    duration: f64,
+    tracks: impl Iterator<Item = &'a Track>,
+    corners: impl Iterator<Item = f64>,
+) -> Vec<Moment> {
     let duration_us = microseconds(duration);
     if duration_us == 0 {
         return vec![Moment { phase: 0, time: duration }, Moment { phase: PHASE_ONE, time: duration }];
     }
     let mut keys = Keys { times: vec![(0.0, false), (duration, false)], seen: HashSet::new() };
-    for (track, _) in motion.tracks.iter().flatten() {
+    for track in tracks {
         let apart = |a: DVec3, b: DVec3| !a.abs_diff_eq(b, 1e-7 + 1e-6 * a.abs().max_element());
         keys.add(track.translation.as_ref(), apart);
         keys.add(track.rotation.as_ref(), |a: DQuat, b| !a.abs_diff_eq(b, 1e-6) && !a.abs_diff_eq(-b, 1e-6));
         keys.add(track.scale.as_ref(), apart);
     }
     let mut times = keys.times;
-    times.extend(motion.root.iter().flat_map(|root| root.times()).map(|time| (time, false)));
+    times.extend(corners.map(|time| (time, false)));
     times.retain(|(time, _)| (0.0..=duration).contains(time));
     times.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 

@@ -1,8 +1,9 @@
 //! The steps from a scene to a bank, in the order that they run:
 //!
-//! 1. [`convert_space`] puts the scene into the bank's axes and units.
-//! 2. [`build_rig`] picks and orders its joints.
-//! 3. [`plan_clips`] names its clips and gives each its settings.
+//! 1. [`prepare_model`] applies a file's settings, and [`convert_space`] puts it into the bank's axes and units.
+//! 2. [`share_rigs`] moves its takes to another file's rig, with [`bind`] or [`retarget`]. [`follow`] and [`rekey`] make
+//!    the new curves. [`build_rig`] then picks and orders each rig's joints.
+//! 3. [`name_clips`] finds each clip's settings, and [`plan_clips`] applies them, with [`trim`] and [`mirror`].
 //! 4. [`motion`] evaluates a take on that rig, and [`key_times`] finds the times at which it has corners.
 //!    [`extract_root_motion`] takes its travel out of the pose.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
@@ -10,18 +11,27 @@
 //! 7. [`bounds`] finds what the keys can reach.
 //! 8. [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
 
+pub mod bind;
 pub mod bounds;
 pub mod build_rig;
 pub mod choose_slots;
 pub mod compress;
 pub mod convert_space;
 pub mod extract_root_motion;
+pub mod follow;
 pub mod key_times;
 pub mod link_names;
 pub mod measure;
+pub mod mirror;
 pub mod motion;
+pub mod name_clips;
 pub mod plan_clips;
+pub mod prepare_model;
 pub mod quantise;
+pub mod rekey;
 pub mod resample;
+pub mod retarget;
+pub mod share_rigs;
 pub mod survey;
+pub mod trim;
 pub mod write;

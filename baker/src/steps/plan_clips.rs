@@ -1,21 +1,22 @@
-//! Names a scene's clips and gives each its settings.
+//! Applies each clip's settings: its name, trim, mirror, markers and additive reference.
 
 use super::extract_root_motion::RootParts;
-use crate::baker::{Baker, ClipRule};
-use crate::builder::Naming;
-use crate::problem::{setting_fault, suggest};
-use crate::{ClipSettings, MarkerKind, Playback, Position, Reference};
+use super::mirror::Mirror;
+use super::name_clips::{Label, Named};
+use super::trim;
+use crate::problem::suggest;
+use crate::settings::Origin;
+use crate::{ClipSettings, MarkerKind, Playback, Position};
+use std::{borrow::Cow, ops::Range};
 use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 use throng_formats::source::scene::{Scene, Take};
 use throng_formats::source::{Place, SourceError};
 
-/// A take that moves nothing.
-static AT_REST: Take =
-    Take { name: String::new(), duration: 0.0, hold: None, tracks: Vec::new(), additive: false, root_motion: None };
-
 /// One clip to bake.
 pub struct ClipPlan<'a> {
     pub take: &'a Take,
+    /// The take's file, as messages name it.
+    pub file: &'a str,
     pub name: String,
     /// The take's own name, if the full name is more than that.
     pub take_name: Option<String>,
@@ -28,113 +29,134 @@ pub struct ClipPlan<'a> {
     pub error_mm: f64,
 }
 
-/// The caller's settings, and the clips that each has been given to.
-pub struct Planner<'a> {
-    baker: &'a Baker,
-    matches: Vec<Vec<String>>,
+/// A clip whose take has been trimmed and mirrored.
+pub struct Draft<'a> {
+    named: Named<'a>,
+    /// With its new name, if it has one.
+    label: Label,
+    settings: ClipSettings,
+    whole: &'a Take,
+    /// The seconds of `whole` that are kept.
+    slice: Range<f64>,
+    take: Cow<'a, Take>,
+    pub warning: Option<SourceError>,
 }
 
-struct Named<'a> {
-    take: &'a Take,
-    name: String,
-    take_name: Option<String>,
-}
+impl<'a> Draft<'a> {
+    pub fn new(scene: &'a Scene, named: Named<'a>) -> Result<Self, SourceError> {
+        let mut settings = ClipSettings::new();
+        named.rules.iter().for_each(|rule| settings.overlay(&rule.settings));
+        let label = settings.name.as_ref().map_or_else(|| named.label.clone(), |name| named.label.renamed(name));
+        let whole = &scene.takes[named.take];
+        let (slice, take) = (0.0..whole.duration, Cow::Borrowed(whole));
+        let mut draft = Self { named, label, settings, whole, slice, take, warning: None };
 
-impl Named<'_> {
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.take_name.iter().chain([&self.name]).map(String::as_str)
-    }
-
-    fn is(&self, name: &str) -> bool {
-        self.names().any(|own| own == name)
-    }
-}
-
-impl<'a> Planner<'a> {
-    pub fn new(baker: &'a Baker) -> Result<Self, SourceError> {
-        let mut bounds = baker.rules.iter().filter_map(|rule| rule.settings.error_mm).chain([baker.error_mm]);
-        match bounds.find(|bound| !(*bound > 0.0 && *bound <= 2000.0)) {
-            Some(bound) => Err(setting_fault(format!(
-                "the error bound is {bound} mm; it must be above 0, and no more than the 2000 mm of the whole rig"
-            ))),
-            None => Ok(Self { baker, matches: vec![Vec::new(); baker.rules.len()] }),
+        let (start, end) = (draft.settings.trim_start.unwrap_or(0.0), draft.settings.trim_end.unwrap_or(0.0));
+        match trim::slice(whole, start, end) {
+            _ if (start, end) == (0.0, 0.0) => {}
+            Some(slice) => (draft.take, draft.slice) = (Cow::Owned(trim::trim(whole, &slice)), slice),
+            None => {
+                let (length, end) = (whole.duration, if end == 0.0 { "the end".into() } else { format!("{end} s") });
+                let message =
+                    format!("its trim from {start} s to {end} is ignored, since it keeps nothing of {length:.3} s");
+                draft.warning = Some(draft.fault(|given| given.trim_start.or(given.trim_end).is_some(), message));
+            }
         }
+        if draft.take.duration * 1e6 > f64::from(MAX_DURATION_US) {
+            return Err(
+                draft.fault(|_| false, format!("it lasts {:.0} s, and the limit is one hour", draft.take.duration))
+            );
+        }
+        if draft.settings.mirror == Some(true) {
+            let mirrored = Mirror::new(scene).and_then(|mirror| mirror.take(&draft.take));
+            let fault = |why| draft.fault(|given| given.mirror.is_some(), format!("it cannot be mirrored: {why}"));
+            draft.take = Cow::Owned(mirrored.map_err(fault)?);
+        }
+        Ok(draft)
     }
 
-    /// A clip for each take, in their order, and then the copies.
-    pub fn plan<'s>(
-        &mut self,
-        scene: &'s Scene,
-        naming: Naming,
-        root_motion: bool,
-    ) -> Result<Vec<ClipPlan<'s>>, SourceError> {
-        let named = |take, own: &str| {
-            let name = naming.full(own);
-            // A take is also found by what follows the `#` in a name that the caller has spelled out.
-            let take_name = if name == own { own.split_once('#').map(|(_, take)| take) } else { Some(own) };
-            Named { take, name, take_name: take_name.map(String::from) }
+    /// `all` are the clips of the rig, and `error_mm` is the bank's bound.
+    pub fn plan(&'a self, all: &'a [Self], error_mm: f64, root_motion: bool) -> Result<ClipPlan<'a>, SourceError> {
+        let (settings, (name, take_name)) = (&self.settings, self.label.names());
+        let of_reference = |given: &ClipSettings| given.reference.is_some() || given.reference_at.is_some();
+        let reference = self.reference(all).map_err(|why| self.fault(of_reference, format!("its reference {why}")))?;
+        Ok(ClipPlan {
+            take: &self.take,
+            file: &self.label.file,
+            name,
+            take_name,
+            playback: settings.playback,
+            markers: self.markers().map_err(|why| self.fault(|given| !given.markers.is_empty(), why))?,
+            reference,
+            root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },
+            error_mm: settings.error_mm.unwrap_or(error_mm) * self.label.precision,
+        })
+    }
+
+    fn reference(&'a self, all: &'a [Self]) -> Result<Option<(&'a Take, f64)>, String> {
+        let ClipSettings { additive, reference, reference_at, .. } = &self.settings;
+        let has_own = reference.is_some() || reference_at.is_some();
+        if !additive.unwrap_or(has_own || self.take.additive) {
+            return Ok(None);
+        }
+        let other = match reference {
+            _ if self.take.additive && !has_own => return Ok(Some((&self.label.rest, 0.0))),
+            Some(Some(name)) => self.find(all, name)?,
+            _ => self,
         };
-        let mut clips: Vec<_> = scene.takes.iter().map(|take| (named(take, &take.name), ClipSettings::new())).collect();
-        let (copies, plain): (Vec<(&ClipRule, _)>, _) =
-            self.baker.rules.iter().zip(&mut self.matches).partition(|(rule, _)| rule.copy_as.is_some());
-        for (rule, matches) in copies.into_iter().chain(plain) {
-            for index in 0..clips.len() {
-                let (clip, settings) = &mut clips[index];
-                if clip.is(&rule.name) {
-                    matches.push(clip.name.clone());
-                    match (&rule.copy_as, clip.take) {
-                        (Some(copy), take) => clips.push((named(take, copy), rule.settings.clone())),
-                        (None, _) => settings.overlay(&rule.settings),
-                    }
-                }
+        let phase = phase(reference_at.unwrap_or(Position::Phase(0.0)), &other.take)?;
+        // Half a microsecond is within the rounding of a time, and puts the reference past a jump there.
+        Ok(Some((&other.take, f64::from(phase) / f64::from(PHASE_ONE) * other.take.duration + 5e-7)))
+    }
+
+    /// By its take's name or its new one. A take of this clip's own file comes first.
+    fn find(&self, all: &'a [Self], name: &str) -> Result<&'a Self, String> {
+        let keys = |draft: &'a Self| draft.named.label.keys().chain(draft.label.keys());
+        let found: Vec<&Self> = all.iter().filter(|draft| keys(draft).any(|key| key == name)).collect();
+        match (found.iter().find(|draft| draft.label.model == self.label.model), &found[..]) {
+            (Some(draft), _) | (None, [draft]) => Ok(draft),
+            (None, [one, other, ..]) => {
+                Err(format!("`{name}` could mean `{}` or `{}`", one.label.names().0, other.label.names().0))
+            }
+            (None, []) => {
+                let known: Vec<String> = all.iter().flat_map(keys).collect();
+                Err(format!(
+                    "`{name}` is not a clip of the same rig{}",
+                    suggest(name, known.iter().map(String::as_str))
+                ))
             }
         }
-        let plan = |(clip, settings): &(Named<'s>, ClipSettings)| {
-            let fault = |message| SourceError::new(&scene.file, Place::Part(format!("clip `{}`", clip.name)), message);
-            if clip.take.duration * 1e6 > f64::from(MAX_DURATION_US) {
-                return Err(fault(format!("it lasts {:.0} s, and the limit is one hour", clip.take.duration)));
+    }
+
+    /// Markers are placed on the whole take, so they keep their poses whatever the trim.
+    fn markers(&self) -> Result<Vec<(u32, MarkerKind)>, String> {
+        let mut markers = Vec::new();
+        for (kind, at) in &self.settings.markers {
+            if matches!(kind, MarkerKind::Note(name) if name.is_empty()) {
+                return Err("a note has no name".into());
             }
-            let reference = match &settings.additive {
-                None => clip.take.additive.then_some((&AT_REST, 0.0)),
-                Some(Reference::FirstFrame) => Some((clip.take, 0.0)),
-                Some(Reference::Clip(name, at)) => {
-                    let Some((other, _)) = clips.iter().find(|(other, _)| other.is(name)) else {
-                        let nearest = suggest(name, clips.iter().flat_map(|(other, _)| other.names()));
-                        return Err(fault(format!("its reference `{name}` is not a clip of the same rig{nearest}")));
-                    };
-                    let phase = phase(*at, other.take).map_err(|why| fault(format!("its reference {why}")))?;
-                    // Half a microsecond is within the rounding of a time, and puts the reference past a jump there.
-                    Some((other.take, f64::from(phase) / f64::from(PHASE_ONE) * other.take.duration + 5e-7))
-                }
-            };
-            let markers = settings.markers.iter().map(|(kind, at)| match kind {
-                MarkerKind::Note(name) if name.is_empty() => Err(fault("a note has no name".into())),
-                _ => Ok((phase(*at, clip.take).map_err(|why| fault(format!("a marker {why}")))?, kind.clone())),
+            let on_the_take = phase(*at, self.whole).map_err(|why| format!("a marker {why}"))?;
+            let time = microseconds(match *at {
+                Position::Time(time) => time.as_secs_f64(),
+                Position::Phase(phase) => phase * self.whole.duration,
             });
-            Ok(ClipPlan {
-                take: clip.take,
-                name: clip.name.clone(),
-                take_name: clip.take_name.clone(),
-                playback: settings.playback,
-                markers: markers.collect::<Result<_, _>>()?,
-                reference,
-                root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },
-                error_mm: settings.error_mm.unwrap_or(self.baker.error_mm),
-            })
-        };
-        clips.iter().map(plan).collect()
+            let [start, end] = [self.slice.start, self.slice.end].map(microseconds);
+            if self.slice == (0.0..self.whole.duration) {
+                markers.push((on_the_take, kind.clone()));
+            } else if (start..=end + 1).contains(&time) {
+                markers.push((phase_at(time - start, microseconds(self.take.duration)), kind.clone()));
+            }
+        }
+        Ok(markers)
     }
 
-    /// Checks that each of the settings found exactly one clip. `known` is every name that a clip goes by.
-    pub fn finish<'n>(&self, known: impl Iterator<Item = &'n str>) -> Result<(), SourceError> {
-        let Some((rule, matches)) = self.baker.rules.iter().zip(&self.matches).find(|(_, found)| found.len() != 1)
-        else {
-            return Ok(());
-        };
-        Err(setting_fault(match &matches[..] {
-            [one, other, ..] => format!("`{}` could mean `{one}` or `{other}`; give the full name", rule.name),
-            _ => format!("there are settings for `{}`, which is not a clip{}", rule.name, suggest(&rule.name, known)),
-        }))
+    /// At the last setting for which `is_to_blame` holds, if that has a place; otherwise in the take's file.
+    fn fault(&self, is_to_blame: impl Fn(&ClipSettings) -> bool, message: String) -> SourceError {
+        let clip = format!("clip `{}`", self.label.names().0);
+        match self.named.rules.iter().rfind(|rule| is_to_blame(&rule.settings)) {
+            Some(rule) if rule.origin != Origin::Call => rule.origin.error(format!("{clip}: {message}")),
+            _ => SourceError::new(&self.label.file, Place::Part(clip), message),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
-use crate::builder::{Builder, Naming};
+use crate::builder::Builder;
+use crate::steps::{prepare_model::Model, share_rigs::Looks};
 use std::collections::{BTreeMap, BTreeSet};
-use throng_formats::bank::Run;
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::{Actor, Skeleton};
 use throng_formats::source::{Files, SourceError};
@@ -36,7 +36,7 @@ pub(super) fn add(
         used.extend(items);
     }
 
-    let (mut families, mut models) = (BTreeMap::<_, Members>::new(), Vec::new());
+    let (mut families, mut models) = (BTreeMap::<_, Members>::new(), BTreeMap::<_, (Vec<_>, Vec<_>)>::new());
     for (index, file) in std::mem::take(&mut art.files).into_iter().enumerate() {
         if used.range((index, Role::Mesh, 0)..(index + 1, Role::Mesh, 0)).next().is_none() {
             continue;
@@ -45,8 +45,8 @@ pub(super) fn add(
         warnings.into_iter().for_each(|warning| builder.warn(warning));
         match content {
             Content::Model(scene) => {
-                builder.expect_clips(scene.takes.len());
-                models.push((index, name, scene));
+                let whole = used.contains(&(index, Role::Mesh, scene.meshes.len()));
+                models.entry(leaders.of(index)).or_default().extend([(index, model(scene, &name, whole))]);
             }
             Content::Mesh(mesh) => {
                 let members = families.entry(leaders.of(index)).or_default();
@@ -68,36 +68,27 @@ pub(super) fn add(
     for Members { family, meshes, clips } in families.into_values() {
         let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();
         let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
-        let added =
-            builder.add_unit_scene(family.into_scene(files.display(path), &skeletons), Naming::Family(&name))?;
+        let added = builder.add_family(family.into_scene(files.display(path), &skeletons), &name)?;
         placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
         placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
     }
-    for (file, name, scene) in models {
-        let whole = used.contains(&(file, Role::Mesh, scene.meshes.len()));
-        let (meshes, clips) = add_model(builder, scene, &name, whole)?;
-        placed.0.extend((0..).map(|part| (Role::Mesh, file, part)).zip(meshes));
-        placed.0.extend((0..).map(|part| (Role::Clip, file, part)).zip(clips));
+    for (files, models) in models.into_values() {
+        for (file, added) in files.into_iter().zip(builder.add_models(models, Looks::FromActors)?) {
+            placed.0.extend((0..).map(|part| (Role::Mesh, file, part)).zip(added.meshes));
+            placed.0.extend((0..).map(|part| (Role::Clip, file, part)).zip(added.clips));
+        }
     }
     Ok(placed)
 }
 
-/// Gives the file's meshes and clips. `whole` asks for one more mesh, made of all the others.
-fn add_model(
-    builder: &mut Builder,
-    mut scene: Scene,
-    name: &str,
-    whole: bool,
-) -> Result<(Vec<u32>, Vec<u32>), SourceError> {
+/// `whole` asks for one more mesh, made of all the others.
+fn model(mut scene: Scene, name: &str, whole: bool) -> Model {
+    let parts = scene.meshes.len();
     if whole {
         whole_file::append(&mut scene);
     }
-    let added = builder.add_unit_scene(scene, Naming::File(name))?;
-    if let Some(rig) = builder.tables.rigs.get_mut(added.rig as usize).filter(|_| whole) {
-        // An actor of the rig would otherwise draw everything twice.
-        rig.meshes = Run { start: rig.meshes.indices().end - 1, len: 1 };
-    }
-    Ok((added.meshes, added.clips))
+    // An actor of the rig would otherwise draw everything twice.
+    Model { drawn: if whole { parts..parts + 1 } else { 0..parts }, ..Model::file(name, scene) }
 }
 
 /// A family, and the place and path of each of its files.
@@ -127,7 +118,10 @@ impl Leaders {
             match content {
                 Content::Mesh(mesh) => by_bones.entry(mesh.bind_pose.len()).or_default()[0].push(file),
                 Content::Clip(clip) => by_bones.entry(clip.bones).or_default()[1].push(file),
-                Content::Model(_) => {}
+                // Their joints' names decide which of an actor's model files share a rig.
+                Content::Model(_) => {
+                    by_bones.entry(usize::MAX).or_default().iter_mut().for_each(|kind| kind.push(file))
+                }
             }
         }
         for [meshes, clips] in by_bones.values().filter(|kinds| kinds.iter().all(|files| !files.is_empty())) {

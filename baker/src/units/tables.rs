@@ -206,7 +206,7 @@ impl Writer<'_, '_> {
             };
             let cause = match (bones(rig), bones(tables.rig_of(mesh))) {
                 (own, its) if own != its => format!("it has {own} bones and the mesh has {its}"),
-                _ => "a model file's takes move only the meshes of the same file".into(),
+                _ => "their joints differ in name, place or length; the `rig` setting can bind them even so".into(),
             };
             let message =
                 format!("{} does not fit {}, which will stand still: {cause}", reference.name, tables.name(mesh.name));

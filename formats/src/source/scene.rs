@@ -212,14 +212,29 @@ impl Scene {
         order
     }
 
+    /// The nodes above a node, from its parent up.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[node].parent, |&above| self.nodes[above].parent)
+    }
+
     /// Every node in model space, at rest or at a time in a take.
     pub fn pose(&self, moment: Option<(&Take, f64)>) -> Vec<DAffine3> {
+        self.model_space(&self.locals(moment))
+    }
+
+    /// Every node relative to its parent, at rest or at a time in a take.
+    pub fn locals(&self, moment: Option<(&Take, f64)>) -> Vec<Transform> {
         let mut local: Vec<Transform> = self.nodes.iter().map(|node| node.rest).collect();
         if let Some((take, time)) = moment {
             for track in &take.tracks {
                 local[track.node] = track.sample(&local[track.node], time);
             }
         }
+        local
+    }
+
+    /// Every node in model space, given each relative to its parent.
+    pub fn model_space(&self, local: &[Transform]) -> Vec<DAffine3> {
         let mut pose = vec![DAffine3::IDENTITY; self.nodes.len()];
         for node in self.depth_first() {
             pose[node] = self.nodes[node].parent.map_or(DAffine3::IDENTITY, |up| pose[up]) * local[node].matrix();

@@ -55,7 +55,7 @@ fn one_file_in_either_folder_or_both_gives_one_rig() {
     }
     let differing =
         with_knight(with_knight(naming("knight.gltf", "knight.gltf"), "meshes", &["A"]), "animation", &["B"]);
-    differing.bake().assert_warns(&[&["knight.gltf does not fit", "only the meshes of the same file"]]);
+    differing.bake().assert_warns(&[&["knight.gltf does not fit", "the `rig` setting can bind them"]]);
 }
 
 #[test]

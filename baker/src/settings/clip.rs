@@ -7,9 +7,19 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct ClipSettings {
+    pub(crate) name: Option<String>,
     pub(crate) playback: Option<Playback>,
     pub(crate) markers: Vec<(MarkerKind, Position)>,
-    pub(crate) additive: Option<Reference>,
+    /// Whether its markers take the place of earlier ones.
+    pub(crate) replaces_markers: bool,
+    /// In seconds.
+    pub(crate) trim_start: Option<f64>,
+    pub(crate) trim_end: Option<f64>,
+    pub(crate) mirror: Option<bool>,
+    pub(crate) additive: Option<bool>,
+    /// The clip of the reference pose, where the inner `None` is this one.
+    pub(crate) reference: Option<Option<String>>,
+    pub(crate) reference_at: Option<Position>,
     pub(crate) root: RootParts,
     pub(crate) error_mm: Option<f64>,
 }
@@ -20,6 +30,31 @@ impl ClipSettings {
         Self::default()
     }
 
+    /// Gives the clip this name in place of its take's. Settings still go by the take's.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Starts the clip at this time of its take. A trim that keeps 0.1 ms or less is ignored, with a warning.
+    pub fn trim_start(mut self, time: Duration) -> Self {
+        self.trim_start = Some(time.as_secs_f64());
+        self
+    }
+
+    /// Ends the clip at this time of its take. Zero means the take's end.
+    pub fn trim_end(mut self, time: Duration) -> Self {
+        self.trim_end = Some(time.as_secs_f64());
+        self
+    }
+
+    /// Whether left and right change places. The rig needs joints that are named in pairs, and a symmetrical rest or bind
+    /// pose. Markers are kept as they are.
+    pub fn mirror(mut self, mirror: bool) -> Self {
+        self.mirror = Some(mirror);
+        self
+    }
+
     /// Whether the clip loops when the game does not say. Asking for [`Playback::Loop`] also has the baker warn if the
     /// clip's last pose is visibly not its first.
     pub fn playback(mut self, playback: Playback) -> Self {
@@ -27,7 +62,8 @@ impl ClipSettings {
         self
     }
 
-    /// Adds a marker. A clip may have any number, in any order.
+    /// Adds a marker. A clip may have any number, in any order. `at` is a point of the whole take, so a marker moves with
+    /// a trim, and is dropped if it lies outside.
     pub fn marker(mut self, kind: MarkerKind, at: Position) -> Self {
         self.markers.push((kind, at));
         self
@@ -35,7 +71,11 @@ impl ClipSettings {
 
     /// Stores the clip as its difference from a reference pose, for an additive layer.
     pub fn additive(mut self, reference: Reference) -> Self {
-        self.additive = Some(reference);
+        let (clip, at) = match reference {
+            Reference::FirstFrame => (None, Position::Phase(0.0)),
+            Reference::Clip(name, at) => (Some(name), at),
+        };
+        (self.additive, self.reference, self.reference_at) = (Some(true), Some(clip), Some(at));
         self
     }
 
@@ -69,8 +109,17 @@ impl ClipSettings {
     /// Lets what `later` sets take the place of what this does, and adds its markers.
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.playback = later.playback.or(self.playback);
+        if later.replaces_markers {
+            self.markers.clear();
+        }
         self.markers.extend_from_slice(&later.markers);
-        self.additive = later.additive.clone().or(self.additive.take());
+        self.name = later.name.clone().or(self.name.take());
+        self.trim_start = later.trim_start.or(self.trim_start);
+        self.trim_end = later.trim_end.or(self.trim_end);
+        self.mirror = later.mirror.or(self.mirror);
+        self.additive = later.additive.or(self.additive);
+        self.reference = later.reference.clone().or(self.reference.take());
+        self.reference_at = later.reference_at.or(self.reference_at);
         self.root = later.root.or(self.root);
         self.error_mm = later.error_mm.or(self.error_mm);
     }

@@ -1,0 +1,112 @@
+//! Takes scenes through the steps, and writes each rig with its clips and meshes.
+
+use super::{Builder, finite};
+use crate::Space;
+use crate::steps::build_rig::Rig;
+use crate::steps::convert_space;
+use crate::steps::extract_root_motion::Anatomy;
+use crate::steps::name_clips::give_nicknames;
+use crate::steps::plan_clips::Draft;
+use crate::steps::prepare_model::Model;
+use crate::steps::share_rigs::{Looks, share};
+use rayon::prelude::*;
+use throng_formats::bank::{self, NONE, Run};
+use throng_formats::source::scene::Scene;
+use throng_formats::source::{Place, SourceError};
+
+/// Where a scene went.
+pub(crate) struct Added {
+    /// Into `meshes`, for each of the scene's meshes.
+    pub meshes: Vec<u32>,
+    /// Into `clips`, for each of the scene's takes. Empty if it has no joints.
+    pub clips: Vec<u32>,
+}
+
+impl Builder<'_> {
+    /// Adds model files, which share rigs where they can. The game moves a unit, so art that actor XML names keeps all
+    /// movement in the pose.
+    pub fn add_models(&mut self, mut models: Vec<Model>, looks: Looks) -> Result<Vec<Added>, SourceError> {
+        for model in &mut models {
+            self.preparer.prepare(model)?;
+            let scene = &mut model.scene;
+            self.warnings.append(&mut scene.warnings);
+            if !scene.joints.is_empty() {
+                self.claim("rig", &model.name, &scene.file)?;
+            } else if !scene.takes.is_empty() {
+                self.warn(SourceError::new(&scene.file, Place::File, "its takes move no node, so it gives no clips"));
+                (scene.takes, model.labels) = Default::default();
+            }
+            scene.meshes.iter().try_for_each(|mesh| self.claim("mesh", &mesh.name, &scene.file).map(drop))?;
+        }
+        give_nicknames(models.iter_mut().flat_map(|model| &mut model.labels));
+        let (hosts, places) = share(models, looks, &mut self.warnings)?;
+        self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
+        let root_motion = self.baker.root_motion && looks == Looks::FromRig;
+        let added = hosts.into_iter().map(|host| self.add_rig(host, root_motion)).collect::<Result<Vec<_>, _>>()?;
+        let places = places.into_iter().map(|places| Added {
+            meshes: places.meshes.1.iter().map(|&mesh| added[places.meshes.0].meshes[mesh]).collect(),
+            clips: places.takes.1.iter().map(|&take| added[places.takes.0].clips[take]).collect(),
+        });
+        Ok(places.collect())
+    }
+
+    /// Adds a rig of a mod, whose meshes and takes already have their full names.
+    pub fn add_family(&mut self, mut scene: Scene, name: &str) -> Result<Added, SourceError> {
+        self.warnings.append(&mut scene.warnings);
+        if self.baker.space == Space::Gltf {
+            convert_space::to_gltf(&mut scene);
+        }
+        self.add_rig(Model::assembled(name, scene), false)
+    }
+
+    /// A scene without joints gives only rigid meshes, in model space.
+    fn add_rig(&mut self, model: Model, root_motion: bool) -> Result<Added, SourceError> {
+        let scene = &model.scene;
+        self.space = Some(convert_space::record(self.space, scene.space));
+        let rig = Rig::build(scene)?;
+        if rig.joints.is_empty() {
+            return Ok(Added { meshes: self.add_meshes(scene, &rig, None)?, clips: Vec::new() });
+        }
+        let name = self.name(&model.name);
+        let drafts: Vec<_> =
+            self.namer.name(&model.labels).into_par_iter().map(|clip| Draft::new(scene, clip)).collect();
+        let mut drafts = drafts.into_iter().collect::<Result<Vec<_>, _>>()?;
+        self.warnings.extend(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
+        let plans = drafts.iter().map(|draft| draft.plan(&drafts, self.baker.error_mm, root_motion));
+        let plans = plans.collect::<Result<Vec<_>, _>>()?;
+        let keyed = self.add_clips(scene, &rig, name, &plans, &anatomy(&model, &rig))?;
+        let mut joints = Vec::new();
+        for joint in &rig.joints {
+            let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);
+            joints.push(bank::Joint { name: self.name(&joint.name), parent, slot: 0 });
+        }
+        keyed.slots.joints().for_each(|(joint, slot)| joints[joint].slot = slot as u16);
+
+        let meshes = self.add_meshes(scene, &rig, Some(&keyed))?;
+        let skeleton = self.add_skeleton(scene, &rig, &keyed, &model.name)?;
+        let mut drawn = meshes[model.drawn.clone()].to_vec();
+        if drawn.iter().all(|&mesh| self.tables.meshes[mesh as usize].skin == NONE) {
+            drawn.insert(0, self.add_stand_in(scene, &rig, &keyed, &model.name)?);
+        }
+        let record = bank::Rig {
+            name,
+            joints: Run::append(&mut self.tables.joints, joints),
+            blocks: keyed.slots.0.len() as u32,
+            rest: keyed.rest,
+            skeleton,
+            meshes: Run::append(&mut self.tables.indices, drawn),
+            size: rig.size as f32,
+            reach: keyed.reach as f32,
+            stretch: keyed.stretch as f32,
+        };
+        finite(scene, &[record.size, record.reach, record.stretch])?;
+        self.tables.rigs.push(record);
+        Ok(Added { meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
+    }
+}
+
+fn anatomy(model: &Model, rig: &Rig) -> Anatomy {
+    let Some(bones) = &model.humanoid else { return Anatomy::generic(&model.scene, rig) };
+    let joints = |names: &[&str]| names.iter().filter_map(|bone| rig.anchor(bones.get(bone)).joint).collect();
+    Anatomy { bodies: joints(&["Hips"]), feet: joints(&["LeftFoot", "RightFoot"]) }
+}

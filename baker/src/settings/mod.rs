@@ -1,0 +1,12 @@
+//! What the caller can say about models and clips: in Rust, in a TOML file or as dotted keys.
+
+mod clip;
+mod entries;
+mod keys;
+mod model;
+mod rules;
+
+pub use clip::{ClipSettings, MarkerKind, Playback, Position, Reference};
+pub(crate) use entries::Origin;
+pub use model::{Axis, ModelSettings, RigChoice, RigType};
+pub(crate) use rules::{ClipRule, ModelRule, Pattern, Rules, Source, check_bound, fits};

@@ -1,0 +1,161 @@
+//! Swaps left and right in a take.
+//!
+//! Each joint goes where its twin's reflection is. How the two joints' axes differ is read from a symmetrical pose, so
+//! they need not be reflections of each other.
+
+use super::build_rig::{inverse, spread};
+use super::convert_space::{convert_root_motion, seen_through};
+use super::follow::{Following, Pair, axes_between};
+use crate::joint_name::{JointName, Side};
+use glam::{DAffine3, DMat3, DVec3};
+use throng_formats::source::scene::{Scene, Take, Transform};
+
+/// How far a joint may lie from its twin's reflection, as a share of the rig's size.
+const ASYMMETRY: f64 = 0.06;
+/// A plane whose normal is within about 10° of an axis is meant to be square to it.
+const SQUARE: f64 = 0.985;
+/// Reflects a space in its own x.
+const FLIP: DAffine3 = DAffine3 { matrix3: DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)), translation: DVec3::ZERO };
+
+pub struct Mirror<'a> {
+    scene: &'a Scene,
+    following: Following,
+    reflection: DMat3,
+}
+
+/// A pose, and the plane that it is most nearly symmetrical in.
+struct Symmetry {
+    pose: Vec<DAffine3>,
+    normal: DVec3,
+    middle: DVec3,
+    /// The left joint that is furthest from its twin's reflection, and how far.
+    worst: (usize, f64),
+}
+
+impl<'a> Mirror<'a> {
+    /// The error says why the rig cannot be mirrored.
+    pub fn new(scene: &'a Scene) -> Result<Self, String> {
+        let (twins, pairs) = twins(scene);
+        if pairs.is_empty() {
+            return Err("its rig has no pair of joints named for left and right, such as `hand.L` and `hand.R`".into());
+        }
+        let rest = scene.pose(None);
+        let size = spread(scene, &rest);
+        // A file may rest in mid-stride, but its skin was bound standing still.
+        let poses = [bind_pose(scene, &rest), Some(rest)].into_iter().flatten();
+        let best = poses.filter_map(|pose| Symmetry::new(pose, &pairs)).min_by(|a, b| a.worst.1.total_cmp(&b.worst.1));
+        let Some(Symmetry { pose, normal, middle, worst: (left, distance) }) = best else {
+            return Err(
+                "its rig has no plane of symmetry, since its left and right joints are in the same places".into()
+            );
+        };
+        if distance > ASYMMETRY * size {
+            let [left, right] = [left, twins[left].unwrap_or(left)].map(|node| &scene.nodes[node].name);
+            return Err(format!(
+                "its rig has no plane of symmetry, since `{left}` does not rest opposite `{right}`; export it in a T-pose \
+                 or an A-pose"
+            ));
+        }
+        let own = reflection(normal, middle);
+        let axis = DVec3::AXES.into_iter().find(|axis| axis.dot(normal).abs() > SQUARE).unwrap_or(normal);
+        let placement = reflection(axis, if middle.dot(axis).abs() < 0.01 * size { DVec3::ZERO } else { middle });
+
+        // A lone joint on one side, such as a scabbard's, stays on that side and moves as it did.
+        let central = |node: usize| 2.0 * (pose[node].translation - middle).dot(normal).abs() <= ASYMMETRY * size;
+        let mut holds_a_pair = vec![false; scene.nodes.len()];
+        pairs.iter().flat_map(|&[left, _]| scene.ancestors(left)).for_each(|node| holds_a_pair[node] = true);
+        let mut lone = vec![false; scene.nodes.len()];
+        let mut links = Vec::new();
+        for follower in scene.depth_first() {
+            lone[follower] = scene.nodes[follower].parent.is_some_and(|parent| lone[parent]);
+            match twins[follower].filter(|_| !lone[follower]) {
+                Some(twin) if twin == follower && !holds_a_pair[twin] && !central(twin) => lone[follower] = true,
+                Some(leader) => {
+                    let axes = axes_between(own * pose[leader] * FLIP, pose[follower]);
+                    links.push(Pair { follower, leader, axes });
+                }
+                None => {}
+            }
+        }
+        let following = Following::new(scene, scene, &links, placement * FLIP)
+            .map_err(|[node, _]| format!("`{}` and its twin hang from unlike joints", scene.nodes[node].name))?;
+        Ok(Self { scene, following, reflection: placement.matrix3 })
+    }
+
+    pub fn take(&self, take: &Take) -> Result<Take, String> {
+        let flipped = |time| self.scene.locals(Some((take, time))).into_iter().map(flip).collect();
+        let mut mirrored = self.following.take(take, flipped)?;
+        mirrored.tracks.extend(take.tracks.iter().filter(|track| !self.following.reads(track.node)).cloned());
+        convert_root_motion(&mut mirrored, self.reflection, 1.0);
+        Ok(mirrored)
+    }
+}
+
+impl Symmetry {
+    fn new(pose: Vec<DAffine3>, pairs: &[[usize; 2]]) -> Option<Self> {
+        let places = || pairs.iter().map(|pair| pair.map(|node| pose[node].translation));
+        let normal = places().map(|[left, right]| left - right).sum::<DVec3>().try_normalize()?;
+        let middle = places().map(|[left, right]| left.midpoint(right)).sum::<DVec3>() / pairs.len() as f64;
+        let reflect = reflection(normal, middle);
+        let distances = places().map(|[left, right]| left.distance(reflect.transform_point3(right)));
+        let worst = pairs.iter().map(|&[left, _]| left).zip(distances).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Self { pose, normal, middle, worst })
+    }
+}
+
+fn reflection(normal: DVec3, through: DVec3) -> DAffine3 {
+    let [x, y, z] = DVec3::AXES.map(|axis| axis.reflect(normal));
+    DAffine3::from_cols(x, y, z, 2.0 * through.dot(normal) * normal)
+}
+
+/// The transform between the same two spaces, once each is reflected in its own x.
+fn flip(Transform { translation, rotation, scale }: Transform) -> Transform {
+    Transform { translation: FLIP.matrix3 * translation, rotation: seen_through(FLIP.matrix3, rotation), scale }
+}
+
+/// The pose in which the largest skin was bound, moved so that its topmost joint is at rest.
+fn bind_pose(scene: &Scene, rest: &[DAffine3]) -> Option<Vec<DAffine3>> {
+    let mut bound = vec![None; rest.len()];
+    for entry in &scene.skins.iter().max_by_key(|skin| skin.joints.len())?.joints {
+        if let Some(node) = entry.node {
+            bound[node] = inverse(entry.inverse_bind);
+        }
+    }
+    let (mut pose, mut placement) = (rest.to_vec(), None);
+    for index in scene.depth_first() {
+        let node = &scene.nodes[index];
+        pose[index] = match bound[index] {
+            Some(bound) => *placement.get_or_insert(rest[index] * bound.inverse()) * bound,
+            None => node.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]) * node.rest.matrix(),
+        };
+    }
+    Some(pose)
+}
+
+/// Each joint's twin, which is itself on the middle line and `None` below a limb that has no like joint; and the pairs
+/// of a left and a right joint. Twins hang from twins.
+fn twins(scene: &Scene) -> (Vec<Option<usize>>, Vec<[usize; 2]>) {
+    let mut names: Vec<Option<JointName>> = scene.nodes.iter().map(|_| None).collect();
+    scene.joints.iter().for_each(|&node| names[node] = Some(JointName::new(&scene.nodes[node].name)));
+    let joints = scene.depth_first().into_iter().filter_map(|node| {
+        Some((node, names[node].as_ref()?, scene.ancestors(node).find(|&above| names[above].is_some())))
+    });
+    let joints: Vec<(usize, &JointName, Option<usize>)> = joints.collect();
+    let (mut twins, mut pairs) = (vec![None; scene.nodes.len()], Vec::new());
+    for &(node, name, parent) in &joints {
+        let Some(other_parent) = parent.map_or(Some(None), |parent| twins[parent].map(Some)) else { continue };
+        let other_side = name.side.map(|side| if side == Side::Left { Side::Right } else { Side::Left });
+        let only = |parent, side, same: &dyn Fn(&JointName) -> bool| {
+            let mut found =
+                joints.iter().filter(|(_, name, above)| *above == parent && name.side == side && same(name));
+            found.next().filter(|_| found.next().is_none()).map(|&(node, ..)| node)
+        };
+        let tests: [&dyn Fn(&JointName) -> bool; 2] =
+            [&|other| other.part == name.part, &|other| other.stem == name.stem];
+        let twin =
+            tests.into_iter().find_map(|same| only(parent, name.side, same).and(only(other_parent, other_side, same)));
+        twins[node] = twin.or((parent == other_parent).then_some(node));
+        pairs.extend(twin.filter(|_| name.side == Some(Side::Left)).map(|right| [node, right]));
+    }
+    (twins, pairs)
+}

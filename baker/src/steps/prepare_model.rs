@@ -1,0 +1,196 @@
+//! Gives each model file its settings: its scale and axes, and the kind of rig that it has.
+
+use super::convert_space;
+use super::name_clips::Label;
+use crate::humanoid::bones::BONES;
+use crate::humanoid::{Humanoid, Overrides};
+use crate::problem::suggest;
+use crate::settings::{ModelRule, Origin};
+use crate::{ModelSettings, RigChoice, RigType, Space};
+use glam::{DAffine3, DVec3, Vec3};
+use std::ops::Range;
+use throng_formats::source::scene::{Binding, Scene, UpAxis};
+use throng_formats::source::{Place, SourceError};
+
+/// A model file on its way into the bank. Its meshes have their full names.
+pub struct Model {
+    pub name: String,
+    pub scene: Scene,
+    /// For each take.
+    pub labels: Vec<Label>,
+    /// The meshes that an actor of its rig draws.
+    pub drawn: Range<usize>,
+    pub humanoid: Option<Humanoid>,
+    pub rig: (RigChoice, Origin),
+}
+
+impl Model {
+    /// A file whose takes and meshes have their own names.
+    pub fn file(name: &str, mut scene: Scene) -> Self {
+        scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
+        let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
+        Self { name: name.into(), drawn: 0..scene.meshes.len(), scene, labels, humanoid: None, rig: Default::default() }
+    }
+
+    /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
+    /// only the first mesh.
+    pub fn assembled(name: &str, scene: Scene) -> Self {
+        let label = |full: &str| match full.split_once('#') {
+            Some((model, take)) => Label::new(Some(model), take, &scene.file),
+            None => Label::new(None, full, &scene.file),
+        };
+        let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
+        Self {
+            name: name.into(),
+            drawn: 0..scene.meshes.len().min(1),
+            scene,
+            labels,
+            humanoid: None,
+            rig: Default::default(),
+        }
+    }
+}
+
+/// The caller's settings for models, and which of them have found a use.
+pub struct Preparer<'a> {
+    rules: &'a [ModelRule],
+    space: Space,
+    /// For each rule, whether it has picked a model, and for each of its bones whether some model has the joint.
+    used: Vec<(bool, Vec<bool>)>,
+    models: Vec<String>,
+    joints: Vec<String>,
+}
+
+impl<'a> Preparer<'a> {
+    pub fn new(rules: &'a [ModelRule], space: Space) -> Self {
+        let used = rules.iter().map(|rule| (false, vec![false; rule.settings.bones.len()])).collect();
+        Self { rules, space, used, models: Vec::new(), joints: Vec::new() }
+    }
+
+    pub fn prepare(&mut self, model: &mut Model) -> Result<(), SourceError> {
+        let scene = &mut model.scene;
+        let own_files =
+            || model.labels.iter().filter_map(|label| label.model.as_deref()).filter(|&own| own != model.name);
+        self.models.extend(own_files().chain([model.name.as_str()]).map(String::from));
+        let mut picked = Vec::new();
+        for (at, rule) in self.rules.iter().enumerate() {
+            if rule.model.picks(&model.name, &scene.file) || own_files().any(|own| rule.model.picks(own, own)) {
+                self.used[at].0 = true;
+                picked.push((at, rule));
+            }
+        }
+        let rules = || picked.iter().map(|&(_, rule)| rule);
+        let (up, forward) = (last(rules(), |given| given.up), last(rules(), |given| given.forward));
+        if let Some((_, origin)) = forward.or(up) {
+            let declared = if scene.space.up == UpAxis::Y { DVec3::Y } else { DVec3::Z };
+            let up = up.map_or(declared, |(axis, _)| axis.direction());
+            let forward = forward.map_or(DVec3::new(0.0, -up.z, 1.0 - up.z.abs()), |(axis, _)| axis.direction());
+            if up.dot(forward) != 0.0 {
+                return Err(origin.error(format!("`forward` lies along the axis that is `up` in {}", model.name)));
+            }
+            convert_space::stand(scene, up, forward);
+        }
+        if let Some((scale, _)) = last(rules(), |given| given.scale) {
+            convert_space::resize(scene, scale);
+        }
+        if self.space == Space::Gltf {
+            convert_space::to_gltf(scene);
+        }
+        if let Some((choice, origin)) = last(rules(), |given| given.rig.clone()) {
+            model.rig = (choice, origin.clone());
+        }
+
+        let overrides = self.overrides(scene, &picked)?;
+        match last(rules(), |given| given.rig_type).map(|(kind, _)| kind).unwrap_or_default() {
+            RigType::None => {
+                freeze(scene);
+                model.labels.clear();
+            }
+            RigType::Humanoid if !scene.joints.is_empty() => {
+                let cure = "name the joints in `boneMap`, or give this file the `rigType` \"generic\"";
+                let fault =
+                    |why| SourceError::new(&scene.file, Place::File, format!("it is no humanoid, since {why}; {cure}"));
+                model.humanoid = Some(Humanoid::map(scene, &overrides).map_err(fault)?);
+            }
+            _ => {
+                let idle = rules().find(|rule| !rule.settings.bones.is_empty() && !rule.model.is_wide());
+                let message =
+                    format!("`boneMap` does nothing, since the `rigType` of {} is not \"humanoid\"", model.name);
+                scene.warnings.extend(idle.map(|rule| rule.origin.error(message)));
+            }
+        }
+        Ok(())
+    }
+
+    /// A bone map for many files holds for those that have the joint.
+    fn overrides(&mut self, scene: &Scene, picked: &[(usize, &ModelRule)]) -> Result<Overrides, SourceError> {
+        let (mut overrides, names) = (Overrides::new(), || scene.joints.iter().map(|&node| &*scene.nodes[node].name));
+        for &(at, rule) in picked {
+            for ((bone, joint), used) in rule.settings.bones.iter().zip(&mut self.used[at].1) {
+                let node = names().position(|name| name == joint).map(|place| scene.joints[place]);
+                if node.is_some() || joint.is_empty() {
+                    *used = true;
+                    overrides.extend(BONES.iter().find(|known| known.name == *bone).map(|known| (&*known.name, node)));
+                } else if rule.model.is_wide() {
+                    self.joints.extend(throng_formats::nearest_name(joint, names()).map(String::from));
+                } else {
+                    return Err(rule.origin.error(format!(
+                        "{} has no joint `{joint}`{}",
+                        scene.file,
+                        suggest(joint, names())
+                    )));
+                }
+            }
+        }
+        Ok(overrides)
+    }
+
+    /// Checks that each rule has found a model, and each bone a joint.
+    pub fn finish(&self) -> Result<(), SourceError> {
+        for (rule, (picked, bones)) in self.rules.iter().zip(&self.used) {
+            if let Some(origin) = rule.name_origin.as_ref().filter(|_| !picked) {
+                let (name, nearest) = (&rule.model.0, suggest(&rule.model.0, self.models.iter().map(String::as_str)));
+                return Err(
+                    origin.error(format!("there are settings for `{name}`, which is not a model file{nearest}"))
+                );
+            }
+            if let Some(((_, joint), _)) = rule.settings.bones.iter().zip(bones).find(|(_, used)| !**used) {
+                let nearest = suggest(joint, self.joints.iter().map(String::as_str));
+                return Err(rule.origin.error(format!("no model has a joint `{joint}`{nearest}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The last value that `rules` give to one setting, and where.
+fn last<'r, T>(
+    rules: impl DoubleEndedIterator<Item = &'r ModelRule>,
+    get: impl Fn(&ModelSettings) -> Option<T>,
+) -> Option<(T, &'r Origin)> {
+    rules.rev().find_map(|rule| Some((get(&rule.settings)?, &rule.origin)))
+}
+
+/// Leaves a scene with no joints or takes, and with each mesh as it stands at rest.
+fn freeze(scene: &mut Scene) {
+    let rest = scene.pose(None);
+    for mesh in &mut scene.meshes {
+        let Binding::Skinned { skin, .. } = mesh.binding else { continue };
+        let entries = scene.skins[skin].joints.iter();
+        let palette: Vec<DAffine3> = entries
+            .map(|entry| entry.node.map_or(DAffine3::IDENTITY, |node| rest[node]) * entry.inverse_bind)
+            .collect();
+        for vertex in &mut mesh.vertices {
+            let (mut position, mut normal) = (DVec3::ZERO, DVec3::ZERO);
+            for (entry, weight) in vertex.joints.into_iter().zip(vertex.weights.map(f64::from)) {
+                let matrix = palette[usize::from(entry)];
+                position += matrix.transform_point3(Vec3::from(vertex.position).as_dvec3()) * weight;
+                normal += matrix.transform_vector3(Vec3::from(vertex.normal).as_dvec3()) * weight;
+            }
+            (vertex.position, vertex.normal) = (position.as_vec3().into(), normal.normalize_or_zero().as_vec3().into());
+            (vertex.joints, vertex.weights) = Default::default();
+        }
+        mesh.binding = Binding::Rigid { node: None };
+    }
+    (scene.joints, scene.skins, scene.takes) = Default::default();
+}

@@ -1,0 +1,151 @@
+//! Plays one humanoid's takes on another, whatever their proportions, rest poses, joint axes and units.
+//!
+//! Each bone of the target turns in model space as the source's has turned from rest. For that to look the same, the
+//! target's limbs are first pointed the way that the source's rest.
+
+use super::convert_space::convert_root_motion;
+use super::rekey::Rekeyer;
+use crate::humanoid::Humanoid;
+use crate::humanoid::bones::{FINGERS, KNUCKLES, SIDES};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use throng_formats::source::scene::{Scene, Take, Transform, UpAxis};
+
+/// In radians. Between keys no pose is more right than another, so this only keeps wide turns from cutting corners.
+const TOLERANCE: f64 = 4e-3;
+/// Each limb bone, and the bone that it points at.
+const LIMBS: [(&str, &str); 4] =
+    [("UpperArm", "LowerArm"), ("LowerArm", "Hand"), ("UpperLeg", "LowerLeg"), ("LowerLeg", "Foot")];
+
+/// A humanoid at rest.
+struct Body<'a> {
+    scene: &'a Scene,
+    bones: &'a Humanoid,
+    rest: Vec<DAffine3>,
+    /// Its left, up and forward, in model space.
+    facing: DMat3,
+    /// Of the hips, above the ground or the lowest joint of a leg.
+    height: f64,
+}
+
+impl<'a> Body<'a> {
+    fn new(scene: &'a Scene, bones: &'a Humanoid) -> Result<Self, String> {
+        let rest = scene.pose(None);
+        let place = |bone: &str| rest[bones.node(bone)].translation;
+        let up = if scene.space.up == UpAxis::Y { DVec3::Y } else { DVec3::Z };
+        let legs = SIDES
+            .iter()
+            .flat_map(|(side, _)| ["UpperLeg", "LowerLeg", "Foot", "Toes"].map(|bone| format!("{side}{bone}")));
+        let lowest =
+            legs.filter_map(|bone| bones.get(&bone)).map(|node| rest[node].translation.dot(up)).fold(0.0, f64::min);
+        let height = place("Hips").dot(up) - lowest;
+        let back = place("Head") - place("LeftFoot").midpoint(place("RightFoot"));
+        let left = (place("LeftUpperLeg") - place("RightUpperLeg")).reject_from_normalized(up).try_normalize();
+        match left {
+            Some(left) if height > 0.0 && back.dot(up) > 0.5 * back.length() => {
+                Ok(Self { scene, bones, facing: DMat3::from_cols(left, up, left.cross(up)), height, rest })
+            }
+            Some(_) => Err(format!("{} does not stand upright at rest; say which of its axes is `up`", scene.file)),
+            None => Err(format!("the upper legs of {} are in one place, so it has no left and right", scene.file)),
+        }
+    }
+
+    fn knuckles(&self, finger: &str) -> usize {
+        KNUCKLES.iter().filter(|knuckle| self.bones.get(&format!("{finger}{knuckle}")).is_some()).count()
+    }
+}
+
+/// A bone that both rigs have.
+#[derive(Clone, Copy)]
+struct Shared {
+    source: usize,
+    /// Undoes the source's rest, and turns from the target's model space to the source's.
+    from_rest: DMat3,
+    /// The target's axes when it stands as the source rests.
+    matched: DMat3,
+}
+
+pub struct Retargeter<'a> {
+    source: Body<'a>,
+    target: Body<'a>,
+    /// From the source's model space to the target's.
+    turn: DMat3,
+    /// The target's nodes, parents first.
+    nodes: Vec<(usize, Option<Shared>)>,
+    rekeyer: Rekeyer,
+}
+
+impl<'a> Retargeter<'a> {
+    pub fn new(source: (&'a Scene, &'a Humanoid), target: (&'a Scene, &'a Humanoid)) -> Result<Self, String> {
+        let (source, target) = (Body::new(source.0, source.1)?, Body::new(target.0, target.1)?);
+        let turn = target.facing * source.facing.transpose();
+        let matched = match_rest(&source, &target, turn);
+        // Motion capture gives a hand a stub or two for fingers, whose movement is mostly noise.
+        let fingers = SIDES.iter().flat_map(|(side, _)| FINGERS.map(|finger| format!("{side}{finger}")));
+        let stubs: Vec<String> = fingers.filter(|finger| source.knuckles(finger) < target.knuckles(finger)).collect();
+        let mut shared = vec![None; target.rest.len()];
+        for (bone, node) in target.bones.bones().filter(|(bone, _)| !stubs.iter().any(|stub| bone.starts_with(stub))) {
+            shared[node] = source.bones.get(bone).map(|own| Shared {
+                source: own,
+                from_rest: source.rest[own].matrix3.inverse() * turn.transpose(),
+                matched: matched[node],
+            });
+        }
+        let nodes: Vec<_> = target.scene.depth_first().into_iter().map(|node| (node, shared[node])).collect();
+        let keyed = nodes.iter().filter(|(_, shared)| shared.is_some()).map(|&(node, _)| node);
+        Ok(Self { rekeyer: Rekeyer::new(target.scene, keyed, TOLERANCE), source, target, turn, nodes })
+    }
+
+    /// One of the source's takes, for the target.
+    pub fn take(&self, take: &Take) -> Result<Take, String> {
+        let mut take = self.rekeyer.take(take, |time| self.locals(&self.source.scene.pose(Some((take, time)))))?;
+        convert_root_motion(&mut take, self.turn, self.target.height / self.source.height);
+        Ok(take)
+    }
+
+    /// The target's shared bones relative to their parents, given the source in model space.
+    fn locals(&self, source: &[DAffine3]) -> Vec<Transform> {
+        let (mut pose, mut locals) = (self.target.rest.clone(), Vec::new());
+        for &(index, shared) in &self.nodes {
+            let node = &self.target.scene.nodes[index];
+            let (above, mut local) = (node.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]), node.rest);
+            if let Some(Shared { source: own, from_rest, matched }) = shared {
+                let (undo, turned) = (above.inverse(), rotation(self.turn * source[own].matrix3 * from_rest));
+                let unscaled = matched * DMat3::from_diagonal(local.scale.recip());
+                local.rotation = rotation(undo.matrix3 * DMat3::from_quat(turned) * unscaled);
+                if index == self.target.bones.node("Hips") {
+                    let place = self.turn * source[own].translation * (self.target.height / self.source.height);
+                    local.translation = undo.transform_point3(place);
+                }
+                locals.push(local);
+            }
+            pose[index] = above * local.matrix();
+        }
+        locals
+    }
+}
+
+fn rotation(axes: DMat3) -> DQuat {
+    Transform::from_matrix(&DAffine3::from_mat3(axes)).rotation
+}
+
+/// The axes of the target's nodes in model space, with its limbs pointing as the source's do at rest and its feet still flat.
+fn match_rest(source: &Body, target: &Body, turn: DMat3) -> Vec<DMat3> {
+    let limbs =
+        SIDES.iter().flat_map(|(side, _)| LIMBS.map(|(from, to)| [from, to].map(|bone| format!("{side}{bone}"))));
+    let limbs: Vec<[String; 2]> = limbs.collect();
+    let along = |body: &Body, limb: &[String; 2]| {
+        body.rest[body.bones.node(&limb[1])].translation - body.rest[body.bones.node(&limb[0])].translation
+    };
+    let mut turns = vec![DQuat::IDENTITY; target.rest.len()];
+    let feet = ["LeftFoot", "RightFoot"].map(|foot| target.bones.node(foot));
+    for node in target.scene.depth_first().into_iter().filter(|node| !feet.contains(node)) {
+        turns[node] = target.scene.nodes[node].parent.map_or(DQuat::IDENTITY, |parent| turns[parent]);
+        if let Some(limb) = limbs.iter().find(|limb| target.bones.node(&limb[0]) == node)
+            && let Some(from) = (turns[node] * along(target, limb)).try_normalize()
+            && let Some(to) = (turn * along(source, limb)).try_normalize()
+        {
+            turns[node] = DQuat::from_rotation_arc(from, to) * turns[node];
+        }
+    }
+    turns.into_iter().zip(&target.rest).map(|(turn, rest)| DMat3::from_quat(turn) * rest.matrix3).collect()
+}
