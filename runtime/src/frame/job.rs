@@ -4,7 +4,7 @@ use super::{Draw, Item, Share, Visible};
 use crate::kernel::Batches;
 use crate::layer::sample;
 use crate::model::{NO_MODEL, shown_models};
-use crate::pool::{memory_of, reserve_total};
+use crate::pool::memory_of;
 use crate::{Backend, Span, Transform};
 use throng_formats::bank::{BLOCK, NONE};
 
@@ -77,8 +77,8 @@ impl Scratch {
 
     #[cfg(feature = "rayon")]
     fn reserve_like(&mut self, other: &Self) {
-        reserve_total(&mut self.links, other.links.capacity());
-        reserve_total(&mut self.placed, other.placed.capacity());
+        crate::pool::reserve_total(&mut self.links, other.links.capacity());
+        crate::pool::reserve_total(&mut self.placed, other.placed.capacity());
     }
 }
 
