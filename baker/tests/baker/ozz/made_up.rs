@@ -37,7 +37,7 @@ fn motion(big_endian: bool) -> Vec<u8> {
 }
 
 fn bake(files: &[(&str, Vec<u8>)]) -> Result<Baked, BakeError> {
-    Baker::new().input_files("", files.to_vec()).bake()
+    Baker::new().root_motion(false).input_files("", files.to_vec()).bake()
 }
 
 fn scene(files: &[(&str, Vec<u8>)]) -> Scene {
@@ -123,6 +123,14 @@ fn an_animation_goes_to_the_nearest_skeleton_that_fits() {
     assert_eq!(bake(&files).unwrap().clips().len(), 1);
     files.push(("a/clips/t.ozz", arm(false, "claw")));
     assert_says(&bake(&files).unwrap_err(), "its skeleton could be a/clips/s.ozz or a/clips/t.ozz; put it");
+}
+
+#[test]
+fn nearness_does_not_depend_on_how_a_path_is_spelled() {
+    let files = [("a/wave.ozz", wave(false)), ("a/../b/s.ozz", arm(false, "far")), ("./s.ozz", arm(false, "near"))];
+    let archives = files.iter().map(|(path, bytes)| Archive::read(path, path, bytes).unwrap());
+    let (_, moved) = assemble(archives.collect()).unwrap().into_iter().find(|(_, rig)| rig.takes.len() == 1).unwrap();
+    assert_eq!(moved.nodes[1].name, "near");
 }
 
 #[test]

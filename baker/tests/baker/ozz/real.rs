@@ -38,7 +38,7 @@ fn a_motion_track_times_its_pose_is_the_whole_clip() {
 #[test]
 #[ignore = "needs the sample clips"]
 fn real_clips_bake_to_one_rig_within_their_bound() {
-    let (baked, scene) = (Baker::new().input(folder()).bake().unwrap(), scene());
+    let (baked, scene) = (Baker::new().root_motion(false).input(folder()).bake().unwrap(), scene());
     let bank = Decoder::new(&baked);
     assert_eq!((baked.warnings(), bank.tables().rigs.len(), baked.clips().len()), (&[][..], 1, 9));
     for take in scene.takes.iter().filter(|take| !take.additive) {

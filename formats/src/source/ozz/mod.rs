@@ -9,7 +9,7 @@ mod skeleton;
 use super::scene::{Node, Scene, SourceSpace, Take, Track};
 use super::{Place, SourceError};
 use cursor::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// One `.ozz` file.
 #[derive(Clone, Debug)]
@@ -55,10 +55,8 @@ impl Archive {
             let message = format!("{} more bytes follow its end; put each object in a file of its own", cursor.left());
             return Err(SourceError::new(file, Place::Byte((bytes.len() - cursor.left()) as u64), message));
         }
-        let mut folder = std::path::absolute(file).unwrap_or_else(|_| file.into());
-        folder.pop();
         let contents = known.unwrap_or_else(|| Contents::Other(tag.escape_ascii().to_string()));
-        Ok(Self { file: file.into(), path: path.into(), folder, contents })
+        Ok(Self { file: file.into(), path: path.into(), folder: folder_of(file), contents })
     }
 
     fn stem(&self) -> &str {
@@ -149,6 +147,20 @@ pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, Sour
         None => return Err(skipped.remove(0)),
     }
     Ok(scenes)
+}
+
+/// Absolute and without `..`. The disk is not asked, since the file may be in a zip or in memory.
+fn folder_of(file: &str) -> PathBuf {
+    let mut folder = PathBuf::new();
+    for part in std::path::absolute(file).unwrap_or_else(|_| file.into()).components() {
+        if part == Component::ParentDir {
+            folder.pop();
+        } else {
+            folder.push(part);
+        }
+    }
+    folder.pop();
+    folder
 }
 
 fn scene(skeleton: &Archive, nodes: &[Node]) -> Scene {
