@@ -28,7 +28,11 @@ impl Workshop {
 
     /// The exit status, standard output and standard error.
     pub fn run(&self, arguments: &str) -> (Option<i32>, String, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_throng"))
+        // A program that was built for another CPU is started through an emulator.
+        let runner = std::env::var_os("THRONG_TEST_RUNNER");
+        let mut words = runner.into_iter().chain([env!("CARGO_BIN_EXE_throng").into()]);
+        let output = Command::new(words.next().unwrap())
+            .args(words)
             .args(arguments.split_whitespace())
             .current_dir(&self.0)
             .output()
