@@ -73,7 +73,8 @@ fn a_stepped_key_jumps_at_its_time() {
 
 #[test]
 fn a_curve_goes_on_past_its_keys_as_it_says() {
-    let cases: [(&str, i32, fn(f64) -> f64); 5] = [
+    type Path = fn(f64) -> f64;
+    let cases: [(&str, i32, Path); 5] = [
         ("R", -1, |time| time.rem_euclid(1.0)),
         ("R", 1, |time| if time < 2.0 { time.rem_euclid(1.0) } else { 1.0 }),
         ("M", -1, |time| 1.0 - (time.rem_euclid(2.0) - 1.0).abs()),
