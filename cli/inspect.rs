@@ -30,7 +30,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         writeln!(out)?;
         table(
             out,
-            ["Clip", " Seconds", " Joints", " Frames", " Keys", " Error", " Bound", "Markers"],
+            ["Clip", " Seconds", " Joints", " Frames", " Keys", " Error", " Bound", "Root motion", "Markers"],
             bank.clips().map(clip_row),
         )?;
     }
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     Ok(())
 }
 
-fn clip_row(clip: ClipInfo) -> [String; 8] {
+fn clip_row(clip: ClipInfo) -> [String; 9] {
     let markers: Vec<_> = clip.markers().map(|marker| format!("{} at {:.3}", marker.name, marker.phase)).collect();
     [
         clip.name().to_owned(),
@@ -55,6 +55,10 @@ fn clip_row(clip: ClipInfo) -> [String; 8] {
         output::size(clip.bytes()),
         format!("{:.5}", clip.error()),
         format!("{:.5}", clip.error_bound()),
+        clip.root_motion().map_or_else(String::new, |motion| {
+            let (travel, turn) = (motion.translation().mag(), motion.turn().to_degrees());
+            format!("{travel:.2} at {:.2}/s, {turn:.0}°", clip.speed())
+        }),
         markers.join(", "),
     ]
 }
@@ -87,6 +91,11 @@ fn describe(bank: &Bank) -> Value {
             "frames": clip.frames(),
             "loop": clip.loops(),
             "additive": clip.is_additive(),
+            "root_motion": clip.root_motion().map(|motion| json!({
+                "translation": motion.translation().as_array().map(short),
+                "turn_degrees": short(motion.turn().to_degrees()),
+                "speed": short(clip.speed()),
+            })),
             "error": short(clip.error()),
             "error_bound": short(clip.error_bound()),
             "bounds": {"min": corners[0], "max": corners[1]},

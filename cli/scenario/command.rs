@@ -42,6 +42,7 @@ pub enum Command {
     Report {},
     Socket { name: String, model: Option<u16> },
     LaunchPoint {},
+    RootMotion {},
 }
 
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod command;
 mod file;
+mod odometers;
 mod report;
 mod stage_manager;
 
@@ -38,6 +39,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         manager.give(entry).map_err(|error| format!("{}: {error}", entry.place))?;
     }
     let StageManager { mut crowd, names, questions, .. } = manager;
+    let mut odometers = odometers::Odometers::new(&questions);
     let (mut events, mut questions, end) =
         (Events::new(), questions.into_iter().peekable(), Time::ZERO + scenario.until);
     loop {
@@ -51,9 +53,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             while let Some(event) = events.next_if(|event| event.time <= question.time) {
                 report::event(out, crowd.bank(), &names[event.actor.index()], event)?;
             }
-            let answer = report::answer(crowd.span(), &names[question.actor.index()], &question);
+            let answer = report::answer(crowd.span(), &names[question.actor.index()], &question, &mut odometers);
             crate::output::json(out, &answer.map_err(|error| format!("{}: {error}", question.place))?)?;
         }
+        odometers.catch_up(crowd.span())?;
         events.try_for_each(|event| report::event(out, crowd.bank(), &names[event.actor.index()], event))?;
         if is_last {
             return Ok(());

@@ -1,5 +1,6 @@
 //! The lines that a scenario prints: events, and answers to its questions.
 
+use super::odometers::Odometers;
 use crate::Outcome;
 use crate::output::{self, short};
 use serde::Serialize;
@@ -11,6 +12,7 @@ pub enum Topic {
     Look,
     Socket(Name, Option<u16>),
     LaunchPoint,
+    RootMotion,
 }
 
 /// Something to print about an actor once a span has its time.
@@ -40,7 +42,7 @@ pub fn event(out: &mut impl Write, bank: &Bank, actor: &str, event: &Event) -> O
     output::json(out, &EventLine { time_us, actor, kind, name, model, projectile })
 }
 
-pub fn answer(span: &Span, name: &str, question: &Question) -> Outcome<Value> {
+pub fn answer(span: &Span, name: &str, question: &Question, odometers: &mut Odometers) -> Outcome<Value> {
     let (bank, &Question { actor, time, .. }) = (span.bank(), question);
     let line = |kind: &str, details: Value| {
         let mut line = json!({"time_us": time.as_micros(), "actor": name, "kind": kind});
@@ -50,6 +52,11 @@ pub fn answer(span: &Span, name: &str, question: &Question) -> Outcome<Value> {
     let position = |transform: Transform| transform.translation().as_array().map(short);
     Ok(match question.topic {
         Topic::LaunchPoint => line("launch_point", json!({"position": position(span.launch_point(actor, time)?)})),
+        Topic::RootMotion => {
+            let motion = odometers.take(span, actor, time)?;
+            let (translation, turn) = (motion.translation().as_array().map(short), short(motion.turn().to_degrees()));
+            line("root_motion", json!({"translation": translation, "turn_degrees": turn}))
+        }
         Topic::Socket(socket, model) => {
             let place = model.map_or_else(
                 || span.socket(actor, socket, time),

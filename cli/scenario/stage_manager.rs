@@ -61,6 +61,7 @@ impl StageManager {
                 self.crowd.despawn_at(cue.actor, time)?;
             }
             Command::Report {} => ask(Topic::Look),
+            Command::RootMotion {} => ask(Topic::RootMotion),
             Command::LaunchPoint {} => ask(Topic::LaunchPoint),
             Command::Socket { name, model } => ask(Topic::Socket(self.bank.name(name)?, *model)),
             Command::Idle { fade_ms } => drop(self.unit(cue, *fade_ms)?.idle()?),

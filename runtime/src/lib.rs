@@ -63,7 +63,7 @@ pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Frame, Job, Palettes, P
 pub use kernel::Backend;
 pub use layer::Stage;
 pub use plain::{MaskId, PlainCommands, Playback};
-pub use span::{LayerInfo, ModelInfo, Span};
+pub use span::{LayerInfo, ModelInfo, RootMotion, Span};
 pub use time::{Time, ms};
 pub use transform::{Bounds, Transform};
 pub use ultraviolet;

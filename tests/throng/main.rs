@@ -8,6 +8,7 @@ mod markers;
 mod program;
 mod random_play;
 mod refusals;
+mod root_motion;
 mod samples;
 mod scenarios;
 mod time;

@@ -18,7 +18,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run};
-use throng_formats::source::scene::{Binding, Scene, StillPose, UpAxis};
+use throng_formats::source::scene::{Binding, Scene, StillPose};
 use throng_formats::source::{Place, SourceError};
 
 /// A loop whose ends are further apart than this share of the rig's size is seen to jump: 1 cm in 2 m.
@@ -172,7 +172,7 @@ impl Builder<'_> {
     fn write_root_track(&mut self, scene: &Scene, clip: &mut Clip, root: &RootMotion) -> Result<(), SourceError> {
         root.records().try_for_each(|key| finite(scene, &key.translation))?;
         let keys = Run::append(&mut self.tables.root_keys, root.records());
-        self.tables.root_tracks.push(RootTrack { keys, up: if root.up == UpAxis::Y { 1 } else { 2 } });
+        self.tables.root_tracks.push(root.record(keys));
         clip.root_track = self.tables.root_tracks.len() as u32;
         clip.bytes += (size_of::<RootTrack>() + keys.len as usize * size_of::<RootKey>()) as u32;
         Ok(())

@@ -9,7 +9,7 @@ use super::motion::Motion;
 use super::resample::longest_strides;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use std::f64::consts::{PI, TAU};
-use throng_formats::bank::{PHASE_ONE, RootKey};
+use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
 use throng_formats::source::scene::{Binding, Scene, Transform, UpAxis};
 
 /// A body that ends nearer to its start than this share of the rig's size is in place: 5 cm in 2 m.
@@ -86,7 +86,8 @@ impl Anatomy {
 
 /// A clip's root track, and the joints that give it up.
 pub struct RootMotion {
-    pub up: UpAxis,
+    up: UpAxis,
+    body: usize,
     /// A translation, and a turn in `w`.
     keys: Vec<(Moment, DVec4)>,
     /// None is below another, and all above them scale evenly.
@@ -137,13 +138,18 @@ pub fn extract(
         (moment, (place - DQuat::from_axis_angle(axis, turn) * start + axis * rise).extend(turn))
     });
     let keys = thin(&keys.collect::<Vec<_>>(), size, THINNING_SHARE * bound)?;
-    Some(RootMotion { up, keys, joints: topmost_movers(motion, &conduct) })
+    Some(RootMotion { up, body, keys, joints: topmost_movers(motion, &conduct) })
 }
 
 impl RootMotion {
     /// The times at which the track has corners.
     pub fn times(&self) -> impl Iterator<Item = f64> {
         self.keys.iter().map(|(moment, _)| moment.time)
+    }
+
+    /// `keys` is where the [`records`](Self::records) went.
+    pub fn record(&self, keys: Run) -> RootTrack {
+        RootTrack { keys, up: if self.up == UpAxis::Y { 1 } else { 2 }, joint: self.body as u32 }
     }
 
     pub fn records(&self) -> impl Iterator<Item = RootKey> {

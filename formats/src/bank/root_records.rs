@@ -12,6 +12,8 @@ pub struct RootTrack {
     pub keys: Run,
     /// The axis that it turns about: 1 for +Y, 2 for +Z.
     pub up: u32,
+    /// The body that it was taken from, counted from the rig's first joint. A mask's weight for it is that of the motion.
+    pub joint: u32,
 }
 
 /// Where a clip has taken its actor by some phase, in the actor's space at phase 0. Keys are joined by straight lines.

@@ -118,6 +118,8 @@ fn clip(t: &Tables, clip: &Clip) -> Checked {
     }
     markers(t, clip.markers)?;
     ensure(clip.root_track as usize <= t.root_tracks.len(), "the root track is out of range")?;
+    let body = t.root_track_of(clip).map_or(0, |track| track.joint);
+    ensure(body < rig.joints.len, "the root track's joint is out of range")?;
     finite(bytemuck::cast_slice(&[clip.bounds])).and(finite(&[clip.added_reach, clip.error, clip.error_bound]))
 }
 

@@ -1,7 +1,8 @@
 //! Read-only views of what a bank holds.
 
 use super::{Bank, ClipId, MeshId, Name, RigId, UnitId, optional};
-use crate::{Attack, Bounds, EventKind, Result, Transform};
+use crate::span::Track;
+use crate::{Attack, Bounds, EventKind, Result, RootMotion, Transform};
 use std::time::Duration;
 use throng_formats::bank::{self as records, Clip, NO_PARENT, PHASE_ONE};
 
@@ -140,6 +141,17 @@ impl<'a> ClipInfo<'a> {
     /// Whether it holds differences from a reference pose, for a [`Stage::additive`](crate::Stage::additive).
     pub fn is_additive(&self) -> bool {
         self.record.flags & Clip::ADDITIVE != 0
+    }
+
+    /// How one whole cycle moves an actor, if the clip has root motion.
+    pub fn root_motion(&self) -> Option<RootMotion> {
+        Track::of(self.bank.tables(), self.record).map(|track| track.lap())
+    }
+
+    /// The level distance that its root motion covers in a second, at a rate of 1; 0 if it has none.
+    pub fn speed(&self) -> f32 {
+        let track = Track::of(self.bank.tables(), self.record).filter(|_| self.record.duration_us > 0);
+        track.map_or(0.0, |track| (track.distance() / self.duration().as_secs_f64()) as f32)
     }
 
     /// How many frames of keys it has.

@@ -2,11 +2,13 @@
 
 mod attack;
 mod fade;
+mod laps;
 mod scan;
 
 pub use attack::Attack;
 pub(crate) use attack::{Swing, SwingOrder, repeat_micros};
 pub(crate) use fade::Fade;
+pub(crate) use laps::Progress;
 pub(crate) use scan::{Cycle, Pass};
 
 use crate::time::MILLION;

@@ -2,8 +2,13 @@
 
 mod bounds;
 mod query;
+mod root_motion;
+mod root_motion_delta;
+mod root_motion_track;
 
 pub use query::{LayerInfo, ModelInfo};
+pub use root_motion_delta::RootMotion;
+pub(crate) use root_motion_track::Track;
 
 use crate::layer::Layer;
 use crate::model::{Model, Shown, lay_out_palettes};

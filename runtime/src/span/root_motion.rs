@@ -1,0 +1,118 @@
+//! How an actor's clips move it. This reads only clocks and weights, so it is the same whether the actor is drawn or not.
+
+use super::root_motion_delta::{Reading, RootMotion};
+use super::root_motion_track::Track;
+use super::{Look, Span};
+use crate::clock::{Progress, Wrap};
+use crate::layer::Layer;
+use crate::{ActorId, Error, Result, Stage, Time, Transform};
+use throng_formats::bank::{BLOCK, Clip};
+
+/// A blend is taken in slices of at most so many microseconds, within which its weights and pace count as even.
+const SLICE_US: i64 = 25_000;
+/// The most slices between two changes. A longer stretch gets longer ones, which bounds the time for any step.
+const MAX_SLICES: i64 = 4096;
+
+impl Span {
+    /// How the actor's base stage moves it from one time to another, in its own space at `from`. If `to` is the earlier,
+    /// it is the way back.
+    ///
+    /// Only playing moves an actor: a seek, a cut or a restart does not, and nor does the time before its spawn or after
+    /// its despawn. The answer is bit-identical on every CPU, and needs no [`plan`](Self::plan) and no allocation.
+    ///
+    /// # Errors
+    /// If the id is stale, or a time is outside the span.
+    pub fn root_motion(&self, actor: ActorId, from: Time, to: Time) -> Result<RootMotion> {
+        let (from, to, latest) = (self.check_time(from)?, self.check_time(to)?, self.latest(actor)?);
+        Ok(if to < from { self.follow(latest, to, from).inverse() } else { self.follow(latest, from, to) })
+    }
+
+    /// Moves each actor's transform by its root motion over the whole span. Call it once after each
+    /// [`advance`](crate::Crowd::advance).
+    ///
+    /// # Errors
+    /// If the lists differ in length, or an id is stale. Then no transform is changed.
+    pub fn apply_root_motion(&self, actors: &[ActorId], transforms: &mut [Transform]) -> Result<()> {
+        if actors.len() != transforms.len() {
+            let (actors, transforms) = (actors.len(), transforms.len());
+            return Err(Error::argument(format_args!("there are {actors} actors but {transforms} transforms")));
+        }
+        actors.iter().try_for_each(|&actor| self.latest(actor).map(drop))?;
+        for (&actor, transform) in actors.iter().zip(transforms) {
+            let motion = self.follow(self.latest(actor)?, self.start, self.end);
+            if motion != RootMotion::IDENTITY {
+                *transform = motion.applied_to(*transform);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow(&self, latest: Option<&Look>, from: i64, mut to: i64) -> RootMotion {
+        let mut later = RootMotion::IDENTITY;
+        for look in self.history(latest) {
+            let since = look.since.max(from);
+            if since < to {
+                later = self.follow_look(look, since, to).then(later);
+                to = since;
+            }
+        }
+        later
+    }
+
+    fn follow_look(&self, look: &Look, mut from: i64, to: i64) -> RootMotion {
+        let (t, layers) = (self.bank.tables(), self.layers.get(look.layers));
+        let base = &layers[..layers.iter().take_while(|layer| (layer.model, layer.stage) == (0, Stage::BASE)).count()];
+        let track_of = |layer: &Layer| {
+            let clip = t.clips.get(layer.clip as usize)?;
+            Some((clip, Track::of(t, clip)?))
+        };
+        let Some((clip, first)) = base.iter().find_map(track_of) else { return RootMotion::IDENTITY };
+        // A clip without root motion stands still, and so slows a blend, unless its mask leaves out the body.
+        let slot = usize::from(t.rigs[clip.rig as usize].joints.of(t.joints)[first.joint as usize].slot);
+        let weight = |layer: &Layer, time: i64| {
+            let row = layer.mask.checked_sub(1).map(|mask| self.masks[usize::from(mask)] as usize + slot / BLOCK);
+            f64::from(layer.fade.weight(time)) * row.map_or(1.0, |row| self.mask_rows[row].0[slot % BLOCK].into())
+        };
+        let slice = |from: i64, to: i64| {
+            let weighted = base.iter().map(|layer| (layer, weight(layer, from) + weight(layer, to)));
+            let (sum, total) = weighted.fold((Reading::default(), 0.0), |(sum, total), (layer, weight)| {
+                let reading = track_of(layer)
+                    .filter(|_| weight > 0.0)
+                    .map(|(clip, track)| track.reading(progress(layer, clip, from), progress(layer, clip, to)));
+                (sum.plus(reading.unwrap_or_default(), weight), total + weight)
+            });
+            Reading::default().plus(sum, 1.0 / total.max(f64::MIN_POSITIVE)).arc(first.up)
+        };
+
+        let mut whole = RootMotion::IDENTITY;
+        while from < to {
+            // Up to the next corner, every weight is a straight line.
+            let corners = base.iter().flat_map(|layer| [layer.fade.start(), layer.fade.end()]);
+            let until = corners.filter(|&corner| corner > from).fold(to, i64::min);
+            let mut shown = base.iter().filter(|layer| weight(layer, from) + weight(layer, until) > 0.0);
+            whole = match (shown.next(), shown.next()) {
+                (None, _) => whole,
+                (Some(alone), None) => track_of(alone).map_or(whole, |(clip, track)| {
+                    whole.then(track.delta(progress(alone, clip, from), progress(alone, clip, until)))
+                }),
+                _ => slices(from, until).fold(whole, |whole, (from, to)| whole.then(slice(from, to))),
+            };
+            from = until;
+        }
+        whole
+    }
+}
+
+fn progress(layer: &Layer, clip: &Clip, time: i64) -> Progress {
+    let progress = layer.clock.unwrapped(time);
+    if layer.clock.wrap() == Wrap::Once {
+        Progress { phase: progress.phase.min(clip.hold), ..progress }
+    } else {
+        progress
+    }
+}
+
+fn slices(from: i64, to: i64) -> impl Iterator<Item = (i64, i64)> {
+    let length = SLICE_US.max((to - from) / MAX_SLICES + 1);
+    (0..=(to - from - 1) / length).map(move |slice| (from + slice * length, to.min(from + (slice + 1) * length)))
+}
