@@ -351,3 +351,32 @@ fn real_clips_in_place_and_plain_moving_nodes_get_none() {
         assert_nothing_is_lost(&bank, &whole, clip.name(), &["hips", "head", "hand.r", "foot.l"]);
     }
 }
+
+#[test]
+#[ignore = "needs the sample data"]
+fn a_real_walk_plays_on_the_spot_and_goes_as_far_as_in_its_file() {
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(sample_path("clips/expected.json")).unwrap()).unwrap();
+    let frames = expected["files"]["fbx/pab_locomotions.fbx"]["clips"]["walk"]["positions"].as_object().unwrap();
+    let hips = |frame: Option<&serde_json::Value>| frame.unwrap()["Hips"][2].as_f64().unwrap() as f32;
+    let travel = hips(frames.values().next_back()) - hips(frames.values().next());
+
+    for (space, unit) in [(throng_baker::Space::Gltf, 0.01), (throng_baker::Space::Source, 1.0)] {
+        let pab = || Baker::new().input(sample_path("clips/fbx/pab_locomotions.fbx")).space(space);
+        let (bank, whole) = (bake(pab()), bake(pab().root_motion(false).error_mm(0.1)));
+        assert_moves(info(&bank, "walk").root_motion().unwrap(), [0.0, 0.0, travel * unit], 0.0, unit);
+        for gait in ["walk", "jog", "run"] {
+            assert_nothing_is_lost(&bank, &whole, gait, &["Hips", "Head", "LeftFoot", "RightHand"]);
+        }
+        let mut solo = playing_in(&bank, "walk");
+        step(&mut solo, 0);
+        let start = solo.joint_at("Hips", Time::ZERO);
+        step(&mut solo, 5000);
+        assert!((solo.joint_at("Hips", at(5000)) - start).z.abs() < 0.2 * unit);
+    }
+
+    let bank = bake(Baker::new().input(sample_path("clips/ozz")));
+    for name in ["pab_walk", "pab_walk_no_motion"] {
+        assert_moves(info(&bank, name).root_motion().unwrap(), [0.0, 0.0, travel * 0.01], 0.0, 0.02);
+    }
+}

@@ -10,7 +10,7 @@ use super::resample::longest_strides;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
-use throng_formats::source::scene::{Binding, Scene, Transform, UpAxis};
+use throng_formats::source::scene::{Binding, Scene, Track, Transform, UpAxis};
 
 /// A body that ends nearer to its start than this share of the rig's size is in place: 5 cm in 2 m.
 const LEAST_TRAVEL: f64 = 0.025;
@@ -107,9 +107,12 @@ pub fn extract(
     if parts.travel == Some(false) && parts.turn == Some(false) && !height {
         return None;
     }
+    if let Some(track) = &motion.take.root_motion {
+        return ready_made(motion, track, up, parts, bound);
+    }
     let (moments, axis, size) = (fill_gaps(moments), axis(up), motion.rig.size);
     let level = |offset: DVec3| offset - axis * offset.dot(axis);
-    let (first, last) = (pose(motion, moments[0]), pose(motion, moments[moments.len() - 1]));
+    let (first, last) = (motion.model_space(moments[0].time), motion.model_space(moments[moments.len() - 1].time));
     let travels =
         |joint: usize| level(last[joint].translation - first[joint].translation).length() > LEAST_TRAVEL * size;
     let conduct = Conduct::watch(motion, &moments, &first, bound);
@@ -124,8 +127,8 @@ pub fn extract(
     let feet = if anatomy.feet.is_empty() { &[body][..] } else { &anatomy.feet };
     let lowest = |pose: &[DAffine3]| feet.iter().map(|&foot| pose[foot].translation.dot(axis)).fold(f64::MAX, f64::min);
     let path: Vec<(DAffine3, f64)> =
-        moments.iter().map(|&moment| pose(motion, moment)).map(|pose| (pose[body], lowest(&pose))).collect();
-    let turn = net_turn(path.iter().map(|(body, _)| Transform::from_matrix(body).rotation), axis);
+        moments.iter().map(|moment| motion.model_space(moment.time)).map(|pose| (pose[body], lowest(&pose))).collect();
+    let turn = headings(path.iter().map(|(body, _)| Transform::from_matrix(body).rotation), axis).last()?;
     let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > LEAST_TURN) { turn } else { 0.0 };
     let (travel, start) = (parts.travel.unwrap_or(travels(body)), level(first[body].translation));
 
@@ -141,10 +144,35 @@ pub fn extract(
     Some(RootMotion { up, body, keys, joints: topmost_movers(motion, &conduct) })
 }
 
+/// A track that the source keeps apart from the pose. It is taken whole unless the settings drop a part, and the pose
+/// stays as it is.
+fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, bound: f64) -> Option<RootMotion> {
+    let (duration, axis) = (Some(motion.take.duration).filter(|&duration| duration > 0.0)?, axis(up));
+    let curves =
+        [track.translation.as_ref().map(|curve| &curve.times), track.rotation.as_ref().map(|curve| &curve.times)];
+    let keys = curves.into_iter().flatten().flat_map(|times| times.iter().copied()).chain([0.0, duration]);
+    // The instant before each key shows whether there is a jump.
+    let mut times: Vec<f64> =
+        keys.flat_map(|time| [time.next_down(), time]).map(|at| at.clamp(0.0, duration)).collect();
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    let moment = |time: f64| Moment { phase: (time / duration * f64::from(PHASE_ONE)).round() as u32, time };
+    let moments = fill_gaps(&times.into_iter().map(moment).collect::<Vec<_>>());
+    let path: Vec<Transform> = moments.iter().map(|moment| track.sample(&Transform::IDENTITY, moment.time)).collect();
+    let [travel, turn, height] = [parts.travel, parts.turn, parts.height].map(|part| f64::from(part != Some(false)));
+    let kept = (DVec3::ONE - axis) * travel + axis * height;
+    let turns = headings(path.iter().map(|place| place.rotation), axis);
+    let keys = moments.iter().zip(&path).zip(turns).map(|((&moment, place), heading)| {
+        (moment, ((place.translation - path[0].translation) * kept).extend(heading * turn))
+    });
+    let keys = thin(&keys.collect::<Vec<_>>(), motion.rig.size, THINNING_SHARE * bound)?;
+    Some(RootMotion { up, body: motion.rig.anchor(Some(track.node)).joint.unwrap_or(0), keys, joints: Vec::new() })
+}
+
 impl RootMotion {
-    /// The times at which the track has corners.
+    /// The times at which taking the track out puts corners into the pose.
     pub fn times(&self) -> impl Iterator<Item = f64> {
-        self.keys.iter().map(|(moment, _)| moment.time)
+        self.keys.iter().filter(|_| !self.joints.is_empty()).map(|(moment, _)| moment.time)
     }
 
     /// `keys` is where the [`records`](Self::records) went.
@@ -176,14 +204,8 @@ impl RootMotion {
     }
 }
 
-fn axis(up: UpAxis) -> DVec3 {
+pub fn axis(up: UpAxis) -> DVec3 {
     if up == UpAxis::Y { DVec3::Y } else { DVec3::Z }
-}
-
-fn pose(motion: &Motion, moment: Moment) -> Vec<DAffine3> {
-    let mut pose = Vec::new();
-    motion.rig.model_space(motion.sample(moment.time).into_iter(), &mut pose);
-    pose
 }
 
 fn fill_gaps(moments: &[Moment]) -> Vec<Moment> {
@@ -249,15 +271,18 @@ fn wrapped(angle: f64) -> f64 {
     angle - TAU * (angle / TAU).round()
 }
 
-/// The sum of the changes of heading. Heading is the twist about `axis` since the start, which a lean or a fall leaves
-/// alone. A body that is upside down has none, so a somersault is no turn.
-fn net_turn(mut rotations: impl Iterator<Item = DQuat>, axis: DVec3) -> f64 {
+/// For each rotation, the sum of the changes of heading so far. Heading is the twist about `axis` since the start, which a
+/// lean or a fall leaves alone. A body that is upside down has none, so a somersault is no turn.
+fn headings(mut rotations: impl Iterator<Item = DQuat>, axis: DVec3) -> impl Iterator<Item = f64> {
     let undo = rotations.next().unwrap_or_default().conjugate();
-    rotations.map(|rotation| rotation * undo).fold(0.0, |turn, change| {
+    let later = rotations.map(move |rotation| rotation * undo).scan(0.0, move |turn, change| {
         let (sine, cosine) = (change.xyz().dot(axis), change.w);
-        let upright = sine * sine + cosine * cosine > 0.25;
-        if upright { turn + wrapped(2.0 * libm::atan2(sine, cosine) - turn) } else { turn }
-    })
+        if sine * sine + cosine * cosine > 0.25 {
+            *turn += wrapped(2.0 * libm::atan2(sine, cosine) - *turn);
+        }
+        Some(*turn)
+    });
+    std::iter::once(0.0).chain(later)
 }
 
 fn along((from, start): &(Moment, DVec4), (to, end): &(Moment, DVec4), time: f64) -> DVec4 {

@@ -2,7 +2,7 @@
 
 use super::build_rig::Rig;
 use super::extract_root_motion::RootMotion;
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::{Scene, Take, Track, Transform};
 
@@ -97,6 +97,13 @@ impl<'a> Motion<'a> {
             root.remove(self.rig, &mut local, time);
         }
         local
+    }
+
+    /// Each joint in model space.
+    pub fn model_space(&self, time: f64) -> Vec<DAffine3> {
+        let mut pose = Vec::new();
+        self.rig.model_space(self.sample(time).into_iter(), &mut pose);
+        pose
     }
 
     /// The keys for a pose, each rotation with the sign that is nearer to its like in `beside`.
