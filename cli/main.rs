@@ -1,11 +1,13 @@
 //! The `throng` program.
 
 mod bake;
+mod check;
 mod demo;
 mod inspect;
 mod options;
 mod output;
 mod pose;
+mod recipe;
 mod scenario;
 mod sim;
 
@@ -33,6 +35,8 @@ enum Call {
     Demo(demo::Arguments),
     /// Bake model files, folders and 0 A.D. mods into a bank
     Bake(bake::Arguments),
+    /// Bake without writing, and find broken references, jumping loops, mistimed attacks and sliding feet
+    Check(check::Arguments),
     /// List what a bank holds
     Inspect(inspect::Arguments),
     /// Print the joints of one clip at one time
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().call {
         Call::Demo(arguments) => demo::run(&arguments, &mut out),
         Call::Bake(arguments) => bake::run(&arguments, &mut out),
+        Call::Check(arguments) => check::run(&arguments, &mut out),
         Call::Inspect(arguments) => inspect::run(&arguments, &mut out),
         Call::Pose(arguments) => pose::run(&arguments, &mut out),
         Call::Run(arguments) => scenario::run(&arguments, &mut out),

@@ -38,7 +38,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// Text that cannot move a terminal's cursor, whatever a file called its joints.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars().map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter }).collect()
 }
 

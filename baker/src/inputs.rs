@@ -21,21 +21,24 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     if baker.inputs.is_empty() {
         return Err(setting_fault("there is nothing to bake; give a model file, a folder or a mod"));
     }
-    let opened = baker.inputs.iter().map(|input| open(input, baker)).collect::<Result<Vec<_>, _>>()?;
+    let opened = baker.inputs.iter().filter_map(|input| builder.excuse(open(input, baker)).transpose());
+    let opened = opened.collect::<Result<Vec<_>, _>>()?;
     let is_mod = |(files, model): &&Opened| model.is_none() && zero_ad::is_mod(files);
     let mods: Vec<_> = opened.iter().filter(is_mod).map(|(files, _)| &**files).collect();
     let mut rosters = Roster::share_out(&mods, &baker.units)?.into_iter();
     let mut found = Found::default();
     for input @ (files, model) in &opened {
-        match (model, is_mod(&input).then(|| rosters.next()).flatten()) {
-            (Some(model), _) => found.read_models(files, std::slice::from_ref(model))?,
-            (None, Some(roster)) => units::add_mod(builder, files, roster, baker.space)?,
-            (None, None) => found.read_folder(files)?,
-        }
+        let added = match (model, is_mod(&input).then(|| rosters.next()).flatten()) {
+            (Some(model), _) => found.read_models(builder, files, std::slice::from_ref(model)),
+            (None, Some(roster)) => units::add_mod(builder, files, roster, baker.space),
+            (None, None) => found.read_folder(builder, files),
+        };
+        builder.excuse(added)?;
     }
     // An ozz animation may be in one input and its skeleton in another.
     let Found { mut models, archives } = found;
-    models.extend(ozz::assemble(archives)?.into_iter().map(|(path, scene)| Model::assembled(&path, scene)));
+    let assembled = builder.excuse(ozz::assemble(archives))?;
+    models.extend(assembled.into_iter().flatten().map(|(path, scene)| Model::assembled(&path, scene)));
     builder.add_models(models, Looks::FromRig).map(drop)
 }
 
@@ -64,7 +67,7 @@ struct Found {
 
 impl Found {
     /// A folder, a zip or files in memory.
-    fn read_folder(&mut self, files: &Files) -> Result<(), SourceError> {
+    fn read_folder(&mut self, builder: &mut Builder, files: &Files) -> Result<(), SourceError> {
         let mut paths = files.list("")?;
         // An installed mod is a folder that holds a zip.
         let zip = paths.iter().find(|path| path.ends_with(".zip")).map(|zip| format!("; try {}", files.display(zip)));
@@ -74,17 +77,18 @@ impl Found {
                 format!("it is not a 0 A.D. mod, and holds no model file (.{})", MODEL_EXTENSIONS.join(", ."));
             return Err(SourceError::new(files.name(), Place::File, message + &zip.unwrap_or_default()));
         }
-        self.read_models(files, &paths)
+        self.read_models(builder, files, &paths)
     }
 
-    fn read_models(&mut self, files: &Files, paths: &[String]) -> Result<(), SourceError> {
+    fn read_models(&mut self, builder: &mut Builder, files: &Files, paths: &[String]) -> Result<(), SourceError> {
         let (archived, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| ozz::is_archive(path));
         for path in archived {
-            self.archives.push(ozz::Archive::read(&files.display(path), path, &files.read(path)?)?);
+            let archive = files.read(path).and_then(|bytes| ozz::Archive::read(&files.display(path), path, &bytes));
+            self.archives.extend(builder.excuse(archive)?);
         }
         let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
         for (scene, path) in scenes.into_iter().zip(paths) {
-            self.models.push(Model::file(path, scene?));
+            self.models.extend(builder.excuse(scene)?.map(|scene| Model::file(path, scene)));
         }
         Ok(())
     }

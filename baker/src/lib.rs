@@ -19,6 +19,7 @@
 mod baked;
 mod baker;
 mod builder;
+mod check;
 mod humanoid;
 mod inputs;
 mod joint_name;
@@ -29,6 +30,7 @@ mod units;
 
 pub use baked::{Baked, ClipReport};
 pub use baker::{Baker, Geometry, Progress, Space};
+pub use check::{Problem, Severity};
 pub use problem::{BakeError, Warning};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, Reference, RigChoice, RigType};
 

@@ -2,6 +2,7 @@
 
 mod attacks;
 mod blending;
+mod check;
 mod drawing;
 mod fixtures;
 mod markers;

@@ -1,6 +1,7 @@
 //! Compresses a scene's clips in parallel, and writes them in order.
 
 use super::{Builder, finite, too_large};
+use crate::check::{Rule, Study};
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::choose_slots::{Demand, choose_slots};
@@ -125,6 +126,11 @@ impl Builder<'_> {
             clip.bounds = finished.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
+            if let Some(findings) = &mut self.findings {
+                let study =
+                    Study::new(plan.file, &plan.name, plan.playback.is_none(), &surveyed.motion, scene.space.up);
+                findings.studies.insert(self.tables.clips.len() as u32 - 1, study);
+            }
             self.warn_of_shortfalls(&setting, plan, &finished.keys, surveyed.bound);
         }
         let reach = bounds::reach(rig, &extremes).max(setting.fixed.reach() * (1.0 + MARGIN));
@@ -220,21 +226,27 @@ impl Builder<'_> {
     }
 
     fn warn_of_shortfalls(&mut self, setting: &Setting, plan: &ClipPlan, keys: &Compressed, bound: f64) {
-        let mut warn = |message| self.warn(clip_fault(plan, message));
+        let mut warn = |rule, message| self.warn_as(rule, clip_fault(plan, message));
         let millimetres = |length: f64| length / setting.rig.size * NOMINAL_SIZE * 1000.0;
         if keys.error > bound {
-            warn(format!(
-                "its error is {:.3} mm for a rig 2 m across, above the bound of {} mm, because 16-bit keys are too coarse \
-                 for how far it moves; shorten the clip or raise the bound",
-                millimetres(keys.error),
-                plan.error_mm
-            ));
+            warn(
+                Rule::BakeWarning,
+                format!(
+                    "its error is {:.3} mm for a rig 2 m across, above the bound of {} mm, because 16-bit keys are too \
+                     coarse for how far it moves; shorten the clip or raise the bound",
+                    millimetres(keys.error),
+                    plan.error_mm
+                ),
+            );
         }
         if plan.playback == Some(Playback::Loop) && keys.seam > VISIBLE_JUMP * setting.rig.size {
-            warn(format!(
-                "it loops, but jumps at its seam by {:.0} mm for a rig 2 m across; end it on its first pose, or play it once",
-                millimetres(keys.seam)
-            ));
+            warn(
+                Rule::LoopJumps,
+                format!(
+                    "it loops, but jumps at its seam by {:.0} mm for a rig 2 m across; end it on its first pose, or play it once",
+                    millimetres(keys.seam)
+                ),
+            );
         }
     }
 }

@@ -6,6 +6,7 @@ mod rigs;
 pub mod shared;
 
 use crate::baker::{Baker, Progress};
+use crate::check::Findings;
 use crate::problem::setting_fault;
 use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
@@ -25,6 +26,8 @@ struct Counts {
 
 pub(crate) struct Builder<'a> {
     pub tables: TablesBuf,
+    /// Present in a check, and not in a bake.
+    pub findings: Option<Findings>,
     baker: &'a Baker,
     preparer: Preparer<'a>,
     namer: Namer<'a>,
@@ -43,6 +46,7 @@ impl<'a> Builder<'a> {
         Ok(Self {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
+            findings: None,
             baker,
             preparer: Preparer::new(&rules.models, baker.space),
             namer: Namer::new(&rules.clips),
@@ -76,6 +80,10 @@ impl<'a> Builder<'a> {
     /// Repeats of a warning are reported once.
     pub fn warn(&mut self, warning: SourceError) {
         self.warnings.push(warning);
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<SourceError> {
+        std::mem::take(&mut self.warnings)
     }
 
     /// Adds to the total that progress is reported against.

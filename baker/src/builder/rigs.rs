@@ -42,7 +42,7 @@ impl Builder<'_> {
         let (hosts, places) = share(models, looks, &mut self.warnings)?;
         self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
         let root_motion = self.baker.root_motion && looks == Looks::FromRig;
-        let added = hosts.into_iter().map(|host| self.add_rig(host, root_motion)).collect::<Result<Vec<_>, _>>()?;
+        let added = self.try_each(hosts, |builder, host| builder.add_rig(host, root_motion))?;
         let places = places.into_iter().map(|places| Added {
             meshes: places.meshes.1.iter().map(|&mesh| added[places.meshes.0].meshes[mesh]).collect(),
             clips: places.takes.1.iter().map(|&take| added[places.takes.0].clips[take]).collect(),

@@ -13,6 +13,7 @@ pub(crate) use roster::Roster;
 
 use crate::Space;
 use crate::builder::Builder;
+use crate::check::{Rule, check_units};
 use art::{Art, Role};
 use cast::{Cast, Checked};
 use throng_formats::source::zero_ad::{Reference, Template};
@@ -23,7 +24,8 @@ type Unit = (String, Template);
 
 /// Bakes the units of `roster`, with all that they can show.
 pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, space: Space) -> Result<(), SourceError> {
-    let mut failures = Failures { fatal: matches!(roster, Roster::Named(_)), all: Vec::new() };
+    let fatal = matches!(roster, Roster::Named(_)) && builder.findings.is_none();
+    let mut failures = Failures { fatal, all: Vec::new() };
     let mut units = Vec::new();
     for (name, template) in roster.read(files)? {
         units.extend(failures.note(&name, template)?.map(|template| (name, template)));
@@ -53,7 +55,10 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     failures.report(builder, units.is_empty())?;
 
     let actors = cast.reach(all_actors(&units))?;
+    let first_clip = builder.tables.clips.len() as u32;
     let placed = scenes::add(builder, files, &mut art, &actors)?;
+    let clip = |to: &Reference| Some(placed.index(Role::Clip, art.find(Role::Clip, to).ok()?));
+    check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &clip);
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
 }
 
@@ -99,6 +104,10 @@ impl Failures {
 
     fn report(self, builder: &mut Builder, nothing_left: bool) -> Result<(), SourceError> {
         for (unit, cause) in self.all {
+            if let Some(findings) = &mut builder.findings {
+                findings.add_for_unit(&unit, Rule::UnitLeftOut, cause.to_string(), cause);
+                continue;
+            }
             if nothing_left {
                 return Err(cause);
             }

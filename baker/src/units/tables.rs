@@ -4,6 +4,7 @@ use super::art::{Art, Role};
 use super::{Unit, cast::Cast, scenes::Placed};
 use crate::Space;
 use crate::builder::{Builder, shared::Runs};
+use crate::check::Rule;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use throng_formats::bank::{self, Decal, MISSING, Marker, NONE, Pair, Run};
 use throng_formats::source::zero_ad::{ACTORS, Actor, Animation, Prop, Reference, Template, Variant, name_under};
@@ -210,7 +211,7 @@ impl Writer<'_, '_> {
             };
             let message =
                 format!("{} does not fit {}, which will stand still: {cause}", reference.name, tables.name(mesh.name));
-            self.builder.warn(reference.origin.error(message));
+            self.builder.warn_as(Rule::ClipDoesNotFit, reference.origin.error(message));
         }
         clip
     }
@@ -234,7 +235,7 @@ impl Writer<'_, '_> {
     fn leave_out(&mut self, what: &str, reference: &Reference, cause: SourceError) {
         let is_here = cause == reference.origin.error(&cause.message);
         let cause = if is_here { cause.message } else { cause.to_string() };
-        self.builder.warn(reference.origin.error(format!("the {what} is left out: {cause}")));
+        self.builder.warn_as(Rule::BrokenReference, reference.origin.error(format!("the {what} is left out: {cause}")));
     }
 
     fn pairs(&mut self, pairs: &BTreeMap<String, String>) -> Run {

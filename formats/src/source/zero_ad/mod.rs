@@ -13,6 +13,7 @@ mod variant;
 
 pub use actor::{Actor, ActorError};
 pub use binary::BonePose;
+pub use numbers::is_marker_out_of_range;
 pub use pmd::{Pmd, PmdPoint};
 pub use psa::Psa;
 pub use reference::{Origin, Reference};

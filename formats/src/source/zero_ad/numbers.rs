@@ -91,15 +91,21 @@ impl Fixed {
     }
 }
 
+const FRACTION: &str = "a fraction from 0 to 1";
+
+/// Whether a warning from reading an actor is about a marker that lies outside its clip.
+pub fn is_marker_out_of_range(warning: &SourceError) -> bool {
+    warning.message.contains(FRACTION)
+}
+
 /// An attribute that is a fraction of a clip, as a phase. One outside 0 to 1 is clamped.
 pub(super) fn phase(element: Element, name: &str, warnings: &mut Vec<SourceError>) -> Result<Option<u32>, SourceError> {
-    const WANTED: &str = "a fraction from 0 to 1";
     let Some(text) = element.attribute(name) else { return Ok(None) };
-    let written = Decimal::parse(name, text, WANTED).map_err(|fault| element.attribute_error(name, fault))?;
+    let written = Decimal::parse(name, text, FRACTION).map_err(|fault| element.attribute_error(name, fault))?;
     let phase = written.scaled(PHASE_ONE.into());
     let clamped = phase.clamp(0, PHASE_ONE.into());
     if clamped != phase {
-        let message = format!("{name} is {}; it must be {WANTED}, so {} is used", text.trim(), clamped.min(1));
+        let message = format!("{name} is {}; it must be {FRACTION}, so {} is used", text.trim(), clamped.min(1));
         warnings.push(element.attribute_error(name, message));
     }
     Ok(Some(clamped as u32))

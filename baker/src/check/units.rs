@@ -1,0 +1,188 @@
+//! The lints of a mod's units.
+
+use super::line_up::{Part, line_up};
+use super::{Rule, Study};
+use crate::builder::Builder;
+use std::collections::BTreeMap;
+use throng_formats::bank::{self, Marker, Tables};
+use throng_formats::source::zero_ad::{Actor, Animation, Origin, Reference, Template};
+
+/// The most by which an attack's timing may speed its clip up, or slow it down.
+const MOST_STRETCH: f64 = 4.0;
+/// Feet are seen to slide when their speed misses the ground's by more than this share.
+const MOST_SLIP: f64 = 0.2;
+
+/// Lints the units of one mod, whose clips start at `first_clip`. `actor` and `clip` follow references.
+pub(crate) fn check_units<'a>(
+    builder: &mut Builder,
+    first_clip: u32,
+    units: &[(String, Template)],
+    actor: &dyn Fn(&Reference) -> Option<&'a Actor>,
+    clip: &dyn Fn(&Reference) -> Option<u32>,
+) {
+    let Some(findings) = &mut builder.findings else { return };
+    let studies = findings.studies.split_off(&first_clip);
+    for (name, template) in units {
+        let mut report = |rule, subject: Option<&str>, origin: &Origin, message: String| {
+            let subject = subject.map_or_else(|| format!("{}:{}", origin.file, origin.line), String::from);
+            findings.add_for_unit(name, rule, subject, origin.error(message));
+        };
+        let mut lints = Lints { tables: builder.tables.view(), studies: &studies, clip, report: &mut report };
+        for (reference, root) in template.actors.iter().filter_map(|root| Some((root, actor(root)?))) {
+            lints.loops(root, actor);
+            if template.walk_speed > 0.0 {
+                lints.feet(root);
+            }
+            for (state, attack) in &template.attacks {
+                let parts = line_up(root, state, actor);
+                lints.events(state, &parts, reference);
+                lints.ammunition(state, &parts);
+                lints.stretch(state, &parts, attack.repeat_us);
+            }
+        }
+    }
+}
+
+/// Takes a rule, what the problem is about if that is not its own line, and its place and message.
+type Report<'a> = dyn FnMut(Rule, Option<&str>, &Origin, String) + 'a;
+
+struct Lints<'a> {
+    tables: Tables<'a>,
+    studies: &'a BTreeMap<u32, Study>,
+    clip: &'a dyn Fn(&Reference) -> Option<u32>,
+    report: &'a mut Report<'a>,
+}
+
+impl<'a> Lints<'a> {
+    /// Where an animation is written and what was measured of its clip, if that was baked.
+    fn studied<'e>(&self, animation: &'e Animation) -> Option<(&'e Origin, &'a Study)> {
+        let reference = animation.clip.as_ref()?;
+        Some((&reference.origin, self.studies.get(&(self.clip)(reference)?)?))
+    }
+
+    /// Whether it has a kind of marker, of its own or from its clip's settings.
+    fn has(&self, animation: &Animation, kind: u32) -> bool {
+        let clip = animation.clip.as_ref().and_then(self.clip).map(|clip| &self.tables.clips[clip as usize]);
+        let baked = clip.map_or(&[][..], |clip| clip.markers.of(self.tables.markers));
+        animation.markers.iter().map(|own| own.kind).chain(baked.iter().map(|own| own.kind)).any(|own| own == kind)
+    }
+
+    fn any_has(&self, part: &Part, kind: u32) -> bool {
+        part.animations.iter().any(|animation| self.has(animation, kind))
+    }
+
+    fn loops<'r>(&mut self, root: &'r Actor, find: &dyn Fn(&Reference) -> Option<&'r Actor>) {
+        let (mut waiting, mut seen) = (vec![root], std::collections::BTreeSet::new());
+        while let Some(actor) = waiting.pop() {
+            let props = actor.variants().flat_map(|variant| &variant.props).filter_map(|prop| prop.actor.as_ref());
+            waiting.extend(props.filter(|prop| seen.insert(&prop.name)).filter_map(find));
+            for animation in actor.variants().flat_map(|variant| &variant.animations) {
+                let Some((origin, study)) = self.studied(animation).filter(|_| is_looped(&animation.name)) else {
+                    continue;
+                };
+                if let Some(message) = study.jump("make its last frame lead into its first") {
+                    (self.report)(Rule::LoopJumps, Some(&study.clip), origin, message);
+                }
+            }
+        }
+    }
+
+    /// A walk plays at its `speed` times the unit's, so the right value is the same however fast the unit goes.
+    fn feet(&mut self, root: &Actor) {
+        let animations = root.variants().flat_map(|variant| &variant.animations);
+        for animation in animations.filter(|animation| ["walk", "run"].contains(&&*animation.name.to_lowercase())) {
+            let Some((origin, study @ &Study { stride: Some(stride), .. })) = self.studied(animation) else { continue };
+            let (written, best) = (f64::from(animation.speed), (100.0 / stride).round().max(1.0));
+            let pace = written * stride / 100.0;
+            if (pace - 1.0).abs() > MOST_SLIP && written != best {
+                let message = format!(
+                    "the feet slide in {}: planted, they cover {stride:.2} a second, so at speed {written} they move at \
+                     {:.0}% of the ground's pace; write speed=\"{best}\"",
+                    study.clip,
+                    pace * 100.0
+                );
+                (self.report)(Rule::SlidingFeet, None, origin, message);
+            }
+        }
+    }
+
+    fn events(&mut self, state: &str, parts: &[Part], root: &Reference) {
+        let (riders, others): (Vec<&Part>, Vec<&Part>) = parts.iter().partition(|part| part.rides);
+        if riders.iter().any(|rider| self.any_has(rider, Marker::EVENT)) {
+            for animation in others.iter().filter(|part| part.carries_a_rider()).flat_map(|mount| &mount.animations) {
+                if let Some((origin, _)) = self.studied(animation).filter(|_| self.has(animation, Marker::EVENT)) {
+                    let message = format!(
+                        "the mount's {state} has an event, as its rider's has, so it is stretched to his blows; remove \
+                         the event, unless the mount strikes too"
+                    );
+                    (self.report)(Rule::MountWithEvent, None, origin, message);
+                }
+            }
+        }
+        // Most units have these two attacks without any clip for them.
+        if ["attack_capture", "attack_slaughter"].contains(&state) {
+            return;
+        }
+        if parts.iter().any(|part| self.any_has(part, Marker::EVENT)) {
+            return;
+        }
+        let effect = "so nothing that the unit shows or sounds is timed to its hits";
+        let Some(striker) = riders.iter().chain(&others).find(|part| !part.animations.is_empty()) else {
+            let message = format!("{} has no animation for {state}, {effect}; add one with an event", root.name);
+            return (self.report)(Rule::AttackWithoutEvent, Some(&message.clone()), &root.origin, message);
+        };
+        if let Some((origin, _)) = striker.animations.iter().find_map(|animation| self.studied(animation)) {
+            let message = format!(
+                "{state} has no event in any model, {effect}; add event=\"…\", the fraction at which it strikes"
+            );
+            (self.report)(Rule::AttackWithoutEvent, None, origin, message);
+        }
+    }
+
+    fn ammunition(&mut self, state: &str, parts: &[Part]) {
+        for part in parts.iter().filter(|_| state == "attack_ranged") {
+            let loaded = part.props.iter().rfind(|prop| prop.kind_and_point().0 == bank::Prop::LOADED);
+            if let Some(prop) =
+                loaded.and_then(|prop| prop.actor.as_ref()).filter(|_| !self.any_has(part, Marker::LOAD))
+            {
+                let message = format!(
+                    "the ammunition {} is never shown, since its holder's {state} has no load; add load=\"…\", the \
+                     fraction at which it appears",
+                    prop.name
+                );
+                (self.report)(Rule::AmmunitionNeverLoaded, None, &prop.origin, message);
+            }
+        }
+    }
+
+    fn stretch(&mut self, state: &str, parts: &[Part], repeat_us: u32) {
+        for animation in parts.iter().flat_map(|part| &part.animations) {
+            let Some((origin, study)) = self.studied(animation).filter(|_| self.has(animation, Marker::EVENT)) else {
+                continue;
+            };
+            let repeat = f64::from(repeat_us) / 1e6;
+            let (factor, how) = if study.seconds > repeat {
+                (study.seconds / repeat, "fast")
+            } else {
+                (repeat / study.seconds, "slow")
+            };
+            if factor > MOST_STRETCH && study.seconds > 0.0 {
+                let message = format!(
+                    "{} lasts {:.0} ms and {state} repeats every {:.0} ms, so it plays {factor:.1} times too {how}; bring \
+                     the clip's length or the template's RepeatTime nearer the other",
+                    study.clip,
+                    study.seconds * 1e3,
+                    repeat * 1e3
+                );
+                (self.report)(Rule::AttackStretched, None, origin, message);
+            }
+        }
+    }
+}
+
+/// Whether games are known to play a state round and round.
+fn is_looped(state: &str) -> bool {
+    let state = state.to_lowercase();
+    ["idle", "walk", "run", "heal", "build", "feeding"].contains(&&*state)
+        || ["attack_", "gather_"].iter().any(|kind| state.starts_with(kind))
+}

@@ -1,0 +1,88 @@
+//! What to bake and how: the arguments that `bake` and `check` share.
+
+use crate::Outcome;
+use crate::options::number_in;
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::path::PathBuf;
+use throng_baker::{Baker, Geometry, Space};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SpaceChoice {
+    /// Right-handed, +Y up, metres
+    Gltf,
+    /// Each file's own axes and units
+    Source,
+}
+
+#[derive(Args)]
+pub struct Recipe {
+    /// Model or clip files, folders of them, or 0 A.D. mods (folder or zip)
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// A template to take from a mod, such as units/athen/infantry_spearman_b; repeatable
+    #[arg(long, value_name = "TEMPLATE")]
+    unit: Vec<String>,
+    /// Take all of a mod's units, as happens without --unit
+    #[arg(long, conflicts_with = "unit")]
+    all_units: bool,
+    /// The bank's axes and units
+    #[arg(long, value_enum, default_value = "gltf")]
+    space: SpaceChoice,
+    /// Leave all movement in the pose
+    #[arg(long)]
+    no_root_motion: bool,
+    /// How far a point 3 cm from a joint may stray, in millimetres, as for a rig 2 m across
+    #[arg(long, value_name = "MM", default_value = "1", value_parser = number_in(1e-6..=1e6))]
+    pub error: f64,
+    /// Import settings for each model and clip, as TOML; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub settings: Vec<PathBuf>,
+    /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
+    /// Leave out vertices and triangles, for an engine that loads its meshes itself
+    #[arg(long)]
+    no_geometry: bool,
+    /// Let a file refer to others outside its input's folder
+    #[arg(long)]
+    allow_outside: bool,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    pair.map(|(key, value)| (key.into(), value.into())).ok_or("it must be KEY=VALUE, as in clips.Wave.loop=false")
+}
+
+impl Recipe {
+    pub fn baker(&self) -> Baker {
+        let baker = Baker::new()
+            .space(match self.space {
+                SpaceChoice::Gltf => Space::Gltf,
+                SpaceChoice::Source => Space::Source,
+            })
+            .error_mm(self.error)
+            .root_motion(!self.no_root_motion)
+            .geometry(if self.no_geometry { Geometry::Omit } else { Geometry::Keep });
+        let baker = if self.allow_outside { baker.allow_outside() } else { baker };
+        let baker = self.settings.iter().fold(baker, Baker::settings_file);
+        let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
+        let baker = self.inputs.iter().fold(baker, Baker::input);
+        self.unit.iter().fold(baker, Baker::unit)
+    }
+}
+
+/// The bar shows only on a terminal.
+pub fn with_progress<T>(baker: Baker, work: impl FnOnce(&Baker) -> T) -> Outcome<T> {
+    let bar =
+        ProgressBar::no_length().with_style(ProgressStyle::with_template("Baking {bar:30} {pos}/{len} {wide_msg}")?);
+    let shown = bar.clone();
+    let baker = baker.progress(move |progress| {
+        shown.set_length(progress.total as u64);
+        shown.set_position(progress.done as u64);
+        shown.set_message(progress.clip.to_owned());
+    });
+    let result = work(&baker);
+    bar.finish_and_clear();
+    Ok(result)
+}
