@@ -73,6 +73,23 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
     Ok([counts[1] - counts[0], counts[2] - counts[1]])
 }
 
+/// Actors that fade between two clips with root motion. Returns the allocations of moving their transforms.
+fn roam() -> Result<usize> {
+    let files = throng_sandbox::army::files().into_iter().filter(|(name, _)| name.ends_with("/archer.glb"));
+    let sway = throng_baker::ClipSettings::new().root_height(true);
+    let baker = throng_baker::Baker::new().input_files("", files).clip("Walk", sway.clone()).clip("Run", sway);
+    let bank = Bank::from_bytes(baker.bake().unwrap().bytes())?;
+    let (mut crowd, [walk, run]) = (Crowd::new(bank.clone()), [bank.clip("Walk")?, bank.clip("Run")?]);
+    let (actors, mut transforms) = ([crowd.spawn(bank.clip_info(walk)?.rig().id())?], [Transform::IDENTITY]);
+    crowd.plain(actors[0])?.play(walk)?;
+    crowd.plain(actors[0])?.at(Time::from_millis(1100)).cross_fade(run, ms(300))?;
+    crowd.advance(ms(2345), &mut Events::new())?;
+    let before = ALLOCATIONS.load(Ordering::Relaxed);
+    crowd.span().apply_root_motion(&actors, &mut transforms)?;
+    assert_ne!(transforms[0], Transform::IDENTITY);
+    Ok(ALLOCATIONS.load(Ordering::Relaxed) - before)
+}
+
 #[test]
 fn a_steady_frame_allocates_nothing() {
     let bank = Bank::from_bytes(throng_sandbox::army::bake().unwrap().bytes()).unwrap();
@@ -84,4 +101,5 @@ fn a_steady_frame_allocates_nothing() {
             "{threads} threads: {warming} allocations while warming up, and {steady} after"
         );
     }
+    assert_eq!(roam().unwrap(), 0);
 }

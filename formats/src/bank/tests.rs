@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 const TABLE: usize = 64;
 const ENTRY: usize = 24;
 
-/// A rig of two joints, its rest pose, a clip with a timeline and a marker, and a mesh with geometry.
+/// A rig of two joints, its rest pose, a clip with a timeline, a marker and a root track, and a mesh with geometry.
 fn tables() -> TablesBuf {
     let all = |len| Run { start: 0, len };
     let rest = Clip { frames: 2, timeline: NONE, take: NONE, flags: Clip::HIDDEN, ..Clip::zeroed() };
@@ -22,7 +22,9 @@ fn tables() -> TablesBuf {
         indices: vec![0],
         rigs: vec![Rig { joints: all(2), blocks: 1, meshes: all(1), ..Rig::zeroed() }],
         joints: vec![Joint { name: 0, parent: NO_PARENT, slot: 1 }, Joint { name: 1, parent: 0, slot: 0 }],
-        clips: vec![rest, moving],
+        clips: vec![rest, Clip { root_track: 1, ..moving }],
+        root_tracks: vec![RootTrack { keys: all(2), up: 1, joint: 1 }],
+        root_keys: vec![RootKey::default(), RootKey { phase: PHASE_ONE, translation: [1.0; 3], turn: 1.0 }],
         rows,
         timelines: vec![0, 7, PHASE_ONE, 0, 1, 2],
         markers: vec![Marker { phase: 5, kind: Marker::NOTE, name: 1 }],
@@ -113,7 +115,7 @@ fn embedded_bytes_must_be_aligned() {
 #[test]
 fn what_a_kernel_trusts_is_checked() {
     type Damage = fn(&mut TablesBuf);
-    let cases: [(Damage, &str); 9] = [
+    let cases: [(Damage, &str); 15] = [
         (|t| t.keys.truncate(7 + ROW_READ), "in clip 1, a row is out of range"),
         (|t| t.rows[CHANNELS].offset = -1, "in clip 1, a row is out of range"),
         (|t| t.rows[CHANNELS].ranges = 1, "in clip 1, a run is out of range"),
@@ -122,6 +124,12 @@ fn what_a_kernel_trusts_is_checked() {
         (|t| t.joints[1].parent = 1, "depth-first"),
         (|t| t.skin_joints[0].joint = 2, "in skin 0, a joint is out of range"),
         (|t| t.rigs[0].rest = 1, "the rest pose is not one"),
+        (|t| t.clips[1].root_track = 2, "in clip 1, the root track is out of range"),
+        (|t| t.root_tracks[0].joint = 2, "in clip 1, the root track's joint"),
+        (|t| t.root_tracks[0].keys.len = 3, "in root track 0, a run is out of range"),
+        (|t| t.root_keys[0].phase = 1, "from the start to the end"),
+        (|t| t.root_keys[1].phase = 1, "from the start to the end"),
+        (|t| t.root_keys[1].turn = f32::NAN, "not finite"),
         (|t| t.names[1].len = 1, "not UTF-8"),
     ];
     for (damage, words) in cases {
