@@ -17,14 +17,17 @@ enum SpaceChoice {
 
 #[derive(Args)]
 pub struct Recipe {
-    /// Model or clip files, folders of them, or 0 A.D. mods (folder or zip)
+    /// Model or clip files, folders of them, or 0 A.D. mods (folder or zip), of which later ones win
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// A template to take from a mod, such as units/athen/infantry_spearman_b; repeatable
     #[arg(long, value_name = "TEMPLATE")]
     unit: Vec<String>,
-    /// Take all of a mod's units, as happens without --unit
-    #[arg(long, conflicts_with = "unit")]
+    /// An actor file to take from a mod without a template, such as props/flag.xml; repeatable
+    #[arg(long, value_name = "FILE")]
+    actor: Vec<String>,
+    /// Take all of a mod's units, as happens without --unit and --actor
+    #[arg(long, conflicts_with_all = ["unit", "actor"])]
     all_units: bool,
     /// The bank's axes and units
     #[arg(long, value_enum, default_value = "gltf")]
@@ -68,6 +71,7 @@ impl Recipe {
         let baker = self.settings.iter().fold(baker, Baker::settings_file);
         let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
         let baker = self.inputs.iter().fold(baker, Baker::input);
+        let baker = self.actor.iter().fold(baker, Baker::actor);
         self.unit.iter().fold(baker, Baker::unit)
     }
 }

@@ -56,6 +56,7 @@ impl fmt::Debug for ProgressCallback {
 pub struct Baker {
     pub(crate) inputs: Vec<Input>,
     pub(crate) units: Vec<String>,
+    pub(crate) actors: Vec<String>,
     pub(crate) space: Space,
     pub(crate) error_mm: f64,
     pub(crate) geometry: Geometry,
@@ -77,6 +78,7 @@ impl Baker {
         Self {
             inputs: Vec::new(),
             units: Vec::new(),
+            actors: Vec::new(),
             space: Space::default(),
             error_mm: 1.0,
             geometry: Geometry::default(),
@@ -87,7 +89,8 @@ impl Baker {
         }
     }
 
-    /// Adds a model file, a folder of them, or a 0 A.D. mod. A folder or a mod may be a zip.
+    /// Adds a model file, a folder of them, or a 0 A.D. mod. A folder or a mod may be a zip. Mods are
+    /// laid over one another, later ones winning, and bake as one.
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.push(Input::Path(path.into()));
         self
@@ -104,10 +107,17 @@ impl Baker {
         self
     }
 
-    /// Picks an entity template of a mod, such as `units/athen/infantry_spearman_b`. With none picked, all of a mod's
-    /// units are baked.
+    /// Picks an entity template of a mod, such as `units/athen/infantry_spearman_b`. With no template or actor
+    /// picked, all of a mod's units are baked.
     pub fn unit(mut self, template: impl Into<String>) -> Self {
         self.units.push(template.into());
+        self
+    }
+
+    /// Picks an actor file of a mod, by its path under `art/actors`, such as `props/flag.xml`. It needs no template, and
+    /// becomes a model of that name.
+    pub fn actor(mut self, path: impl Into<String>) -> Self {
+        self.actors.push(path.into());
         self
     }
 

@@ -23,15 +23,18 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     }
     let opened = baker.inputs.iter().filter_map(|input| builder.excuse(open(input, baker)).transpose());
     let opened = opened.collect::<Result<Vec<_>, _>>()?;
-    let is_mod = |(files, model): &&Opened| model.is_none() && zero_ad::is_mod(files);
-    let mods: Vec<_> = opened.iter().filter(is_mod).map(|(files, _)| &**files).collect();
-    let mut rosters = Roster::share_out(&mods, &baker.units)?.into_iter();
+    let any_mod = opened.iter().any(|(files, model)| model.is_none() && zero_ad::is_mod(files));
+    let is_layer = |(files, model): &Opened| any_mod && model.is_none() && zero_ad::is_mod_layer(files);
+    let layers = opened.iter().filter(|input| is_layer(input)).map(|(files, _)| files.clone());
+    let mods = any_mod.then(|| Files::layered(layers.collect()));
+    let roster = Roster::pick(mods.as_ref(), baker)?;
+    let mut unbaked = mods.zip(Some(roster));
     let mut found = Found::default();
     for input @ (files, model) in &opened {
-        let added = match (model, is_mod(&input).then(|| rosters.next()).flatten()) {
-            (Some(model), _) => found.read_models(builder, files, std::slice::from_ref(model)),
-            (None, Some(roster)) => units::add_mod(builder, files, roster, baker.space),
-            (None, None) => found.read_folder(builder, files),
+        let added = match model {
+            Some(model) => found.read_models(builder, files, std::slice::from_ref(model)),
+            None if !is_layer(input) => found.read_folder(builder, files),
+            None => unbaked.take().map_or(Ok(()), |(mods, roster)| units::add_mod(builder, &mods, roster, baker.space)),
         };
         builder.excuse(added)?;
     }

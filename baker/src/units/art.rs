@@ -4,8 +4,13 @@ use crate::problem::suggest;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use throng_formats::source::scene::{Binding, Scene, is_model_file};
-use throng_formats::source::zero_ad::{Actor, CLIPS, MAX_BINARY_BYTES, MESHES, Pmd, Psa, Reference, name_under};
+use throng_formats::source::zero_ad::{
+    Actor, CLIPS, Converted, Converter, MAX_BINARY_BYTES, MESHES, Pmd, Psa, Reference, Skeletons, name_under,
+};
 use throng_formats::source::{Files, SourceError};
+
+/// The ending of a COLLADA source.
+const SOURCE: &str = ".dae";
 
 /// What an actor names a file for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +48,9 @@ pub(super) struct Art {
     pub files: Vec<ArtFile>,
     /// What each name means, or why it means nothing.
     items: BTreeMap<(Role, String), Result<Item, String>>,
+    pub skeletons: Skeletons,
+    /// What is wrong with the skeleton files, which matters only if there is art in the game's own form.
+    pub skeleton_warnings: Vec<SourceError>,
 }
 
 /// The meshes and clips that an actor names, in all of its variants.
@@ -54,29 +62,43 @@ pub(super) fn references(actor: &Actor) -> impl Iterator<Item = (Role, &Referenc
 }
 
 impl Art {
-    pub(super) fn read<'a>(files: &Files, actors: impl Iterator<Item = &'a Actor>) -> Self {
+    pub(super) fn read<'a>(files: &Files, actors: impl Iterator<Item = &'a Actor>) -> Result<Self, SourceError> {
+        let mut skeleton_warnings = Vec::new();
+        let skeletons = Skeletons::read(files, &mut skeleton_warnings)?;
         let named: BTreeMap<_, _> = actors.flat_map(references).map(|(role, to)| ((role, &to.name), to)).collect();
-        let located: Vec<_> = named.par_iter().map(|(&(role, _), &to)| (role, to, locate(files, role, to))).collect();
-        let mut wanted = BTreeMap::new();
-        for (role, location) in located.iter().filter_map(|(role, _, location)| Some((*role, location.as_ref().ok()?)))
-        {
-            wanted.entry(&location.path).or_insert((role, location));
-        }
-        let read: Vec<_> =
-            wanted.par_iter().map(|(_, &(role, location))| ArtFile::read(files, role, location)).collect();
-
-        let (mut art, mut places) = (Self { files: Vec::new(), items: BTreeMap::new() }, BTreeMap::new());
-        for (path, file) in wanted.into_keys().zip(read) {
-            places.insert(path, file.map(|file| art.files.push(file)).map(|()| art.files.len() - 1));
-        }
-        for (role, to, location) in &located {
-            let item = location.as_ref().map_err(|error| error.message.clone()).and_then(|location| {
-                let file = *places[&location.path].as_ref().map_err(SourceError::to_string)?;
-                Ok(Item { file, part: art.files[file].part(*role, location.part)? })
+        let located = named.par_iter().map(|(&(role, name), &to)| {
+            // The game cannot play a file without a skin, so one that is also named as a clip is not meant for it.
+            let takes_rigid_meshes = skeletons.maps_sources() && !named.contains_key(&(Role::Clip, name));
+            (role, to, locate(files, Converter { skeletons: &skeletons, takes_rigid_meshes }, role, to))
+        });
+        let (mut wanted, mut keys) = (BTreeMap::new(), Vec::new());
+        for (role, to, location) in located.collect::<Vec<_>>() {
+            let key = location.map(|location| {
+                // One source may be both converted as the game does and, where a part is named, read as a model file.
+                let (key, part) = ((location.path.clone(), location.converted.is_some()), location.part);
+                wanted.entry(key.clone()).or_insert((role, location));
+                (key, part)
             });
-            art.items.insert((*role, to.name.clone()), item);
+            keys.push((role, to, key));
         }
-        art
+        let read = wanted.into_par_iter().map(|(key, (role, location))| (key, ArtFile::read(files, role, location)));
+
+        let mut art = Self { files: Vec::new(), items: BTreeMap::new(), skeletons, skeleton_warnings };
+        let mut places = BTreeMap::new();
+        for (key, file) in read.collect::<Vec<_>>() {
+            places.insert(key, file.map(|file| art.files.push(file)).map(|()| art.files.len() - 1));
+        }
+        for (role, to, key) in keys {
+            let here = |error: SourceError| {
+                if error == to.origin.error(&error.message) { error.message } else { error.to_string() }
+            };
+            let item = key.map_err(here).and_then(|(key, part)| {
+                let file = *places[&key].as_ref().map_err(SourceError::to_string)?;
+                Ok(Item { file, part: art.files[file].part(role, part)? })
+            });
+            art.items.insert((role, to.name.clone()), item);
+        }
+        Ok(art)
     }
 
     /// What a reference means, if it is one of the actors' that were given to [`Self::read`].
@@ -85,36 +107,90 @@ impl Art {
     }
 }
 
+#[derive(Default)]
 struct Location<'a> {
     path: String,
     name: String,
     /// What follows the `#` after a model file's name.
     part: Option<&'a str>,
+    /// Only converting a COLLADA source tells whether it is one of the game's, so that is done already.
+    converted: Option<Content>,
+    warnings: Vec<SourceError>,
 }
 
-fn locate<'a>(files: &Files, role: Role, reference: &'a Reference) -> Result<Location<'a>, SourceError> {
+fn is_collada(file: &str) -> bool {
+    file.to_lowercase().ends_with(SOURCE)
+}
+
+fn locate<'a>(
+    files: &Files,
+    converter: Converter,
+    role: Role,
+    reference: &'a Reference,
+) -> Result<Location<'a>, SourceError> {
     let name = reference.name.as_str();
+    let as_model = |file: &str, part| {
+        locate_model(files, role, reference, file).map(|(path, name)| Location {
+            path,
+            name,
+            part,
+            ..Location::default()
+        })
+    };
     let mut splits = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..]))).chain([(name, None)]);
-    if let Some((file, part)) = splits.find(|(file, _)| is_model_file(file)) {
-        return locate_model(files, role, reference, file).map(|(path, name)| Location { path, name, part });
+    if let Some((file, part)) =
+        splits.find(|&(file, part)| is_model_file(file) && (part.is_some() || !is_collada(file)))
+    {
+        return as_model(file, part);
     }
     let (folder, format) = if role == Role::Mesh { (MESHES, ".pmd") } else { (CLIPS, ".psa") };
     let (stem, extension) =
         name.split_at(name.rfind('.').filter(|&dot| !name[dot..].contains('/')).unwrap_or(name.len()));
-    let cached = format!(".dae.cached{format}");
-    let paths = [format!("{folder}/{stem}{cached}"), format!("{folder}/{stem}{format}")];
-    let path = reference.find_among(files, &paths).map_err(|missing| match reference.find_in(files, folder) {
-        Ok(source) if matches!(files.find(&paths[0]), Ok(None)) => reference.origin.error(format!(
-            "{source} is in a format that is not read; have the game's archive builder make {}, or export it as .glb",
-            paths[0]
-        )),
-        _ => missing,
-    })?;
-    // The name has the file's own spelling, so that it is the same however the actors spell it.
-    let found = name_under(folder, &path);
-    let ending = if found.to_lowercase().ends_with(&cached) { cached.len() } else { format.len() };
-    let stem = found.get(..found.len().saturating_sub(ending)).unwrap_or(found);
-    Ok(Location { name: format!("{stem}{}", extension.to_lowercase()), path, part: None })
+
+    // The latest mod's file wins, and within a mod the earliest of these endings.
+    let endings = [SOURCE.into(), format!("{SOURCE}.cached{format}"), format.into()];
+    let paths = endings.each_ref().map(|ending: &String| format!("{folder}/{stem}{ending}"));
+    let mut found = Vec::new();
+    for (ending, path) in endings.iter().zip(&paths) {
+        if !matches!(files.find(path), Ok(None)) {
+            let path = reference.find_among(files, std::slice::from_ref(path))?;
+            // The name has the file's own spelling, so that it is the same however the actors spell it.
+            let own = name_under(folder, &path);
+            let name = own.get(..own.len().saturating_sub(ending.len())).unwrap_or(own).to_owned();
+            found.push(Location { name: name + &extension.to_lowercase(), path, ..Location::default() });
+        }
+    }
+    found.sort_by_key(|location| std::cmp::Reverse(files.layer_of(&location.path)));
+    let mut found = found.into_iter();
+    let Some(mut best) = found.next() else {
+        let missing = || reference.origin.error(format!("{name} is missing: there is no {}", paths.join(" or ")));
+        return is_collada(name).then(|| as_model(name, None).ok()).flatten().ok_or_else(missing);
+    };
+    if !is_collada(&best.path) {
+        return Ok(best);
+    }
+    let cached = found.next();
+    let converter = Converter { takes_rigid_meshes: converter.takes_rigid_meshes || cached.is_some(), ..converter };
+    let (shown, bytes) = (files.display(&best.path), files.read(&best.path)?);
+    let converted = match role {
+        Role::Mesh => converter.mesh(&shown, &bytes, &mut best.warnings)?.map(Content::Mesh),
+        Role::Clip => converter.clip(&shown, &bytes, &mut best.warnings)?.map(Content::Clip),
+    };
+    let mut warnings = converter.skeletons.mapping_faults.clone();
+    match converted {
+        Converted::Done(content) => {
+            Ok(Location { converted: Some(content), warnings: [warnings, best.warnings].concat(), ..best })
+        }
+        Converted::Foreign(cause) => {
+            let instead = cached.as_ref().map_or("it is read as a model file of its own".into(), |cached| {
+                format!("{} is baked instead", cached.path)
+            });
+            let warning = SourceError { message: format!("{}, so {instead}", cause.message), ..cause };
+            warnings.extend((cached.is_some() || converter.skeletons.maps_sources()).then_some(warning));
+            let location = cached.map_or_else(|| as_model(&format!("{stem}{SOURCE}"), None), Ok)?;
+            Ok(Location { warnings, ..location })
+        }
+    }
 }
 
 /// A model file holds both meshes and clips, so it may lie in either folder. Gives its path and its name.
@@ -134,15 +210,16 @@ fn locate_model(files: &Files, role: Role, reference: &Reference, file: &str) ->
 }
 
 impl ArtFile {
-    fn read(files: &Files, role: Role, Location { path, name, .. }: &Location) -> Result<Self, SourceError> {
-        let (shown, mut warnings) = (files.display(path), Vec::new());
-        let bytes = || files.read_at_most(path, MAX_BINARY_BYTES);
-        let content = match role {
-            _ if is_model_file(path) => Content::Model(Scene::read(files, path)?),
-            Role::Mesh => Content::Mesh(Pmd::read(&shown, &bytes()?, &mut warnings)?),
-            Role::Clip => Content::Clip(Psa::read(&shown, &bytes()?, &mut warnings)?),
+    fn read(files: &Files, role: Role, location: Location) -> Result<Self, SourceError> {
+        let Location { path, name, converted, mut warnings, .. } = location;
+        let (shown, bytes) = (files.display(&path), || files.read_at_most(&path, MAX_BINARY_BYTES));
+        let content = match (converted, role) {
+            (Some(content), _) => content,
+            _ if is_model_file(&path) => Content::Model(Scene::read(files, &path)?),
+            (None, Role::Mesh) => Content::Mesh(Pmd::read(&shown, &bytes()?, &mut warnings)?),
+            (None, Role::Clip) => Content::Clip(Psa::read(&shown, &bytes()?, &mut warnings)?),
         };
-        Ok(Self { path: path.clone(), name: name.clone(), content, warnings })
+        Ok(Self { path, name, content, warnings })
     }
 
     fn part(&self, role: Role, wanted: Option<&str>) -> Result<usize, String> {

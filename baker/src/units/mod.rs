@@ -4,6 +4,7 @@ mod art;
 mod cast;
 mod family;
 mod hierarchy;
+mod pairing;
 mod roster;
 mod scenes;
 mod tables;
@@ -16,6 +17,7 @@ use crate::builder::Builder;
 use crate::check::{Rule, check_units};
 use art::{Art, Role};
 use cast::{Cast, Checked};
+use std::collections::BTreeSet;
 use throng_formats::source::zero_ad::{Reference, Template};
 use throng_formats::source::{Files, Place, SourceError};
 
@@ -24,9 +26,11 @@ type Unit = (String, Template);
 
 /// Bakes the units of `roster`, with all that they can show.
 pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, space: Space) -> Result<(), SourceError> {
-    let fatal = matches!(roster, Roster::Named(_)) && builder.findings.is_none();
+    let fatal = matches!(roster, Roster::Named { .. }) && builder.findings.is_none();
     let mut failures = Failures { fatal, all: Vec::new() };
-    let mut units = Vec::new();
+    // A plain actor is read and checked as a unit with nothing else is, and then gets no unit's record.
+    let mut units = roster.plain_actors(files);
+    let plain: BTreeSet<_> = units.iter().map(|(path, _)| path.clone()).collect();
     for (name, template) in roster.read(files)? {
         units.extend(failures.note(&name, template)?.map(|template| (name, template)));
     }
@@ -43,7 +47,7 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
         reached.try_for_each(|path| cast.check(path, &mut Vec::new(), &mut checked).map(drop))
     })?;
 
-    let mut art = Art::read(files, cast.reach(all_actors(&units))?.into_values());
+    let mut art = Art::read(files, cast.reach(all_actors(&units))?.into_values())?;
     let units = failures.sift(units, |(_, template)| {
         template.actors.iter().try_for_each(|root| {
             // One mesh that can be read is enough, since the variants with the others may never be chosen.
@@ -59,6 +63,7 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let placed = scenes::add(builder, files, &mut art, &actors)?;
     let clip = |to: &Reference| Some(placed.index(Role::Clip, art.find(Role::Clip, to).ok()?));
     check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &clip);
+    let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
 }
 

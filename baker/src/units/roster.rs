@@ -1,10 +1,12 @@
-//! Which templates of a mod are baked.
+//! Which templates and actors of a mod are baked.
 
+use super::Unit;
+use crate::Baker;
 use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use throng_formats::nearest_name;
-use throng_formats::source::zero_ad::{TEMPLATES, Template};
+use throng_formats::source::zero_ad::{ACTORS, Origin, Reference, TEMPLATES, Template, name_under};
 use throng_formats::source::{Files, Place, SourceError};
 
 /// A template's name, and what came of reading it.
@@ -15,32 +17,44 @@ pub(crate) enum Roster {
     /// The templates under `units/` and `gaia/fauna*` that have an actor. In a mod with none, all that have one, apart
     /// from those that only serve as parents.
     All,
-    /// These, in their files' own spelling.
-    Named(BTreeSet<String>),
+    /// Just these, in their files' own spelling.
+    Named {
+        /// Their names.
+        templates: BTreeSet<String>,
+        /// Their paths.
+        actors: BTreeSet<String>,
+    },
 }
 
 impl Roster {
-    /// One for each mod. Each of the `wanted` templates comes from the first mod that has it.
-    pub fn share_out(mods: &[&Files], wanted: &[String]) -> Result<Vec<Self>, SourceError> {
-        let mut named = vec![BTreeSet::new(); mods.len()];
-        'wanted: for name in wanted {
-            // `filter|name` lays a filter or a mixin over a template. Reading it checks what is before the bar.
-            let (filters, name) = name.split_at(name.rfind('|').map_or(0, |bar| bar + 1));
-            for (files, named) in mods.iter().zip(&mut named) {
-                if let Some(found) = Template::find(files, name)? {
-                    named.insert(format!("{filters}{found}"));
-                    continue 'wanted;
-                }
-            }
-            return Err(unknown(mods, name));
-        }
-        Ok(named.into_iter().map(|names| if wanted.is_empty() { Self::All } else { Self::Named(names) }).collect())
+    /// What a bake asks of `files`, its mods as one. It is an error to ask for something where there are none.
+    pub fn pick(files: Option<&Files>, baker: &Baker) -> Result<Self, SourceError> {
+        let units = baker.units.iter().map(|name| ("unit", name));
+        let Some((kind, first)) = units.chain(baker.actors.iter().map(|name| ("actor", name))).next() else {
+            return Ok(Self::All);
+        };
+        let files = files
+            .ok_or_else(|| setting_fault(format!("{kind} `{first}` was asked for, but no input is a 0 A.D. mod")))?;
+        Ok(Self::Named {
+            templates: baker.units.iter().map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
+            actors: baker.actors.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// For each actor that was asked for, its path and a template that names it and says nothing else.
+    pub(super) fn plain_actors(&self, files: &Files) -> Vec<Unit> {
+        let Self::Named { actors, .. } = self else { return Vec::new() };
+        let unit = |path: &String| {
+            let (name, origin) = (name_under(ACTORS, path), Origin { file: files.display(path).into(), line: 1 });
+            (path.clone(), Template { actors: vec![Reference { name: name.into(), origin }], ..Template::default() })
+        };
+        actors.iter().map(unit).collect()
     }
 
     /// In order of name.
     pub(super) fn read(self, files: &Files) -> Result<Vec<Entry>, SourceError> {
-        if let Self::Named(names) = self {
-            return Ok(read(files, names.into_iter().collect()));
+        if let Self::Named { templates, .. } = self {
+            return Ok(read(files, templates.into_iter().collect()));
         }
         let starts = |name: &str, starts: &[&str]| starts.iter().any(|start| name.to_lowercase().starts_with(start));
         let (usual, mut others): (Vec<_>, Vec<_>) =
@@ -53,19 +67,34 @@ impl Roster {
                 return Ok(entries);
             }
         }
-        let message = format!("it has no units: no template under {TEMPLATES} names an actor in VisualActor/Actor");
+        let message = format!(
+            "it has no units: no template under {TEMPLATES} names an actor in VisualActor/Actor; pick actors with --actor"
+        );
         Err(SourceError::new(files.name(), Place::File, message))
     }
 }
 
-fn unknown(mods: &[&Files], name: &str) -> SourceError {
-    let Some(first) = mods.first() else {
-        return setting_fault(format!("unit `{name}` was asked for, but no input is a 0 A.D. mod"));
-    };
-    let known: Vec<_> = mods.iter().flat_map(|files| Template::names(files).unwrap_or_default()).collect();
-    let nearest = nearest_name(name.trim_end_matches(".xml"), known.iter().map(String::as_str));
+fn find_template(files: &Files, name: &str) -> Result<String, SourceError> {
+    // `filter|name` lays a filter or a mixin over a template. Reading it checks what is before the bar.
+    let (filters, name) = name.split_at(name.rfind('|').map_or(0, |bar| bar + 1));
+    match Template::find(files, name)? {
+        Some(found) => Ok(format!("{filters}{found}")),
+        None => Err(unknown(files, "template", name, Template::names(files)?.iter().map(String::as_str))),
+    }
+}
+
+fn find_actor(files: &Files, name: &str) -> Result<String, SourceError> {
+    let path = format!("{ACTORS}/{}", name_under(ACTORS, name.trim().replace('\\', "/").as_str()));
+    match files.find(&path)?.or(files.find(&format!("{path}.xml"))?) {
+        Some(found) => Ok(found),
+        None => Err(unknown(files, "actor", name, files.list(ACTORS)?.iter().map(|path| name_under(ACTORS, path)))),
+    }
+}
+
+fn unknown<'a>(files: &Files, kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> SourceError {
+    let nearest = nearest_name(name.trim_end_matches(".xml"), known);
     let nearest = nearest.map_or_else(String::new, |nearest| format!("; the nearest is `{nearest}`"));
-    SourceError::new(first.name(), Place::File, format!("there is no template `{name}`{nearest}"))
+    SourceError::new(files.name(), Place::File, format!("there is no {kind} `{name}`{nearest}"))
 }
 
 fn read(files: &Files, names: Vec<String>) -> Vec<Entry> {

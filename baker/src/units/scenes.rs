@@ -7,7 +7,7 @@ use crate::builder::Builder;
 use crate::steps::{prepare_model::Model, share_rigs::Looks};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::Scene;
-use throng_formats::source::zero_ad::{Actor, Skeleton};
+use throng_formats::source::zero_ad::Actor;
 use throng_formats::source::{Files, SourceError};
 
 /// Where in the bank each mesh and clip went.
@@ -62,13 +62,14 @@ pub(super) fn add(
         }
     }
 
-    let (mut placed, mut warnings) = (Placed::default(), Vec::new());
-    let skeletons = if families.is_empty() { Vec::new() } else { Skeleton::read_all(files, &mut warnings)? };
-    warnings.into_iter().for_each(|warning| builder.warn(warning));
+    let mut placed = Placed::default();
+    if !families.is_empty() {
+        art.skeleton_warnings.drain(..).for_each(|warning| builder.warn(warning));
+    }
     for Members { family, meshes, clips } in families.into_values() {
         let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();
         let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
-        let added = builder.add_family(family.into_scene(files.display(path), &skeletons), &name)?;
+        let added = builder.add_family(family.into_scene(files.display(path), &art.skeletons.standard), &name)?;
         placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
         placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
     }

@@ -1,6 +1,7 @@
 //! Writes units and their models into the bank's tables, and warns of what has to be left out of them.
 
 use super::art::{Art, Role};
+use super::pairing::{Pairing, Place};
 use super::{Unit, cast::Cast, scenes::Placed};
 use crate::Space;
 use crate::builder::{Builder, shared::Runs};
@@ -92,16 +93,12 @@ impl Writer<'_, '_> {
         let meshes: Vec<Vec<u32>> = (actor.groups.iter())
             .map(|group| group.iter().map(|variant| self.mesh_index(variant.mesh.as_ref())).collect())
             .collect();
-        let is_read = |mesh: &u32| ![NONE, MISSING].contains(mesh);
-        let all = Vec::from_iter(BTreeSet::from_iter(meshes.iter().flatten().copied().filter(is_read)));
-        let last_with_mesh = meshes.iter().rposition(|group| group.iter().any(is_read));
+        let pairing = Pairing::new(actor, &meshes);
 
         let mut groups = Vec::new();
         for (place, (group, meshes)) in actor.groups.iter().zip(&meshes).enumerate() {
-            let variants = group.iter().zip(meshes).map(|(variant, mesh)| {
-                let is_final = Some(place) == last_with_mesh && is_read(mesh);
-                self.variant(variant, *mesh, if is_final { std::slice::from_ref(mesh) } else { &all })
-            });
+            let variants = group.iter().zip(meshes).enumerate();
+            let variants = variants.map(|(at, (variant, &mesh))| self.variant(variant, mesh, &pairing, (place, at)));
             let variants: Vec<_> = variants.collect();
             groups.push(self.shared.variants.share(&mut self.builder.tables.variants, &variants));
         }
@@ -114,13 +111,15 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    /// `shown_with` holds the meshes that a model with this variant can have.
-    fn variant(&mut self, variant: &Variant, mesh: u32, shown_with: &[u32]) -> bank::Variant {
-        let mut props: Vec<_> = variant.props.iter().map(|prop| self.prop(prop, shown_with)).collect();
+    fn variant(&mut self, variant: &Variant, mesh: u32, pairing: &Pairing, place: Place) -> bank::Variant {
+        let props = variant.props.iter().map(|prop| self.prop(prop, &pairing.of_prop(place, &prop.attachpoint)));
+        let mut props: Vec<_> = props.collect();
         props.sort_by_key(|prop| prop.rank);
         let mut animations: Vec<_> = variant.animations.iter().collect();
         animations.sort_by_key(|animation| &animation.name);
-        let animations: Vec<_> = animations.into_iter().map(|entry| self.animation(entry, shown_with)).collect();
+        let animations =
+            animations.into_iter().map(|entry| self.animation(entry, &pairing.of_animation(place, &entry.name)));
+        let animations: Vec<_> = animations.collect();
         bank::Variant {
             name: self.builder.name(&variant.name),
             frequency: variant.frequency,
@@ -141,16 +140,14 @@ impl Writer<'_, '_> {
         self.shared.decals.share(&mut self.builder.tables.decals, &[decal]).start
     }
 
-    fn prop(&mut self, prop: &Prop, shown_with: &[u32]) -> bank::Prop {
+    fn prop(&mut self, prop: &Prop, shown_with: &BTreeSet<u32>) -> bank::Prop {
         let (kind, point_name) = prop.kind_and_point();
         let (point, model) = (self.builder.name(point_name), self.model_index(prop.actor.as_ref(), "prop"));
         let tables = self.builder.tables.view();
-        let meshes = || shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
-        if let Some((actor, mesh)) = prop.actor.as_ref().zip(meshes().next())
-            && kind != bank::Prop::PROJECTILE
-            && meshes().all(|mesh| tables.find_point(mesh, point).is_none())
-        {
-            let cause = format!("{} has no prop point {point_name}", tables.name(mesh.name));
+        let meshes = shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
+        let lacking: Vec<_> = meshes.filter(|mesh| tables.find_point(mesh, point).is_none()).collect();
+        if let Some(actor) = prop.actor.as_ref().filter(|_| kind != bank::Prop::PROJECTILE && !lacking.is_empty()) {
+            let cause = format!("{} has no prop point {point_name}", listed(&tables, &lacking));
             self.leave_out("prop", actor, actor.origin.error(cause));
         }
         bank::Prop {
@@ -162,7 +159,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn animation(&mut self, animation: &Animation, shown_with: &[u32]) -> bank::Animation {
+    fn animation(&mut self, animation: &Animation, shown_with: &BTreeSet<u32>) -> bank::Animation {
         let clip = animation.clip.as_ref().map_or(NONE, |clip| self.clip_index(clip, shown_with));
         bank::Animation {
             state: self.builder.name(&animation.name.to_lowercase()),
@@ -195,12 +192,13 @@ impl Writer<'_, '_> {
         self.shared.markers.share(&mut self.builder.tables.markers, &markers)
     }
 
-    fn clip_index(&mut self, reference: &Reference, shown_with: &[u32]) -> u32 {
+    fn clip_index(&mut self, reference: &Reference, shown_with: &BTreeSet<u32>) -> u32 {
         let Some(clip) = self.art_index(Role::Clip, reference, "animation") else { return NONE };
         let tables = self.builder.tables.view();
         let rig = tables.clips[clip as usize].rig;
-        let meshes = || shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
-        if let Some(mesh) = meshes().next().filter(|_| meshes().all(|mesh| tables.rig_of(mesh) != rig)) {
+        let meshes = shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
+        let misfits: Vec<_> = meshes.filter(|mesh| tables.rig_of(mesh) != rig).collect();
+        if let Some(mesh) = misfits.first() {
             let bones = |rig: u32| {
                 let skeleton = tables.rigs.get(rig as usize).map(|rig| &tables.meshes[rig.skeleton as usize]);
                 skeleton.map_or(0, |skeleton| tables.skins[skeleton.skin as usize].joints.len)
@@ -209,8 +207,11 @@ impl Writer<'_, '_> {
                 (own, its) if own != its => format!("it has {own} bones and the mesh has {its}"),
                 _ => "their joints differ in name, place or length; the `rig` setting can bind them even so".into(),
             };
-            let message =
-                format!("{} does not fit {}, which will stand still: {cause}", reference.name, tables.name(mesh.name));
+            let message = format!(
+                "{} does not fit {}, which will stand still: {cause}",
+                reference.name,
+                listed(&tables, &misfits)
+            );
             self.builder.warn_as(Rule::ClipDoesNotFit, reference.origin.error(message));
         }
         clip
@@ -247,5 +248,15 @@ impl Writer<'_, '_> {
 
     fn optional_name(&mut self, text: Option<&str>) -> u32 {
         text.map_or(NONE, |text| self.builder.name(text))
+    }
+}
+
+/// The first of some meshes by name, with a few more in brackets.
+fn listed(tables: &bank::Tables, meshes: &[&bank::Mesh]) -> String {
+    let names: Vec<_> = meshes.iter().map(|mesh| tables.name(mesh.name)).collect();
+    match &names[..] {
+        [first, second] => format!("{first} (like {second})"),
+        [first, second, more @ ..] => format!("{first} (like {second} and {} more)", more.len()),
+        _ => names.concat(),
     }
 }

@@ -3,6 +3,7 @@
 mod bad_gltf;
 mod bounds;
 mod bvh;
+mod collada;
 mod compression;
 mod curves;
 mod decoder;

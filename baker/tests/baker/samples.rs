@@ -17,8 +17,8 @@ fn files() -> Vec<(String, Value)> {
         let expected: Value = serde_json::from_slice(&std::fs::read(folder().join(name)).unwrap()).unwrap();
         expected["files"].as_object().unwrap().clone()
     });
-    let files: Vec<_> = lists.into_iter().flatten().filter(|(_, file)| file["format"] != "collada").collect();
-    assert_eq!(files.len(), 21);
+    let files: Vec<_> = lists.into_iter().flatten().collect();
+    assert_eq!(files.len(), 26);
     files
 }
 
@@ -87,7 +87,7 @@ fn real_files_read_as_three_js_reads_them() {
 fn real_files_bake_to_within_the_bound_of_three_js() {
     for (path, file) in files() {
         let baked = Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap();
-        assert_eq!(baked.warnings(), [], "{path}");
+        assert!(baked.warnings().iter().all(|warning| warning.message().contains("strongest four")), "{path}");
         let (bank, scene) = (Decoder::new(&baked), read(&path));
         let rig = &bank.tables().rigs[0];
         let names: Vec<&str> = scene.joints.iter().map(|&node| scene.nodes[node].name.as_str()).collect();

@@ -1,6 +1,7 @@
 //! Readers of source art. Each format is one module.
 
 mod bvh;
+mod collada;
 mod error;
 mod fbx;
 pub mod files;

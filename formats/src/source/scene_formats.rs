@@ -1,10 +1,10 @@
 //! Picks the reader for a model file.
 
 use super::scene::Scene;
-use super::{Files, Place, SourceError, bvh, fbx, gltf, ozz};
+use super::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
-pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "fbx", "glb", "gltf", "ozz"];
+pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "dae", "fbx", "glb", "gltf", "ozz"];
 
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
@@ -29,6 +29,7 @@ impl Scene {
     pub fn from_bytes(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Self, SourceError> {
         match extension(file).as_str() {
             "bvh" => bvh::read(file, bytes),
+            "dae" => collada::read(file, bytes),
             "fbx" => fbx::read(file, bytes),
             "glb" | "gltf" => gltf::read(file, bytes, siblings),
             "ozz" => ozz::read(file, bytes),

@@ -123,6 +123,11 @@ impl<'a> Element<'a> {
         self.xml.line(self.node.range().start)
     }
 
+    /// Where it starts in the text, which tells it from every other element.
+    pub fn offset(self) -> usize {
+        self.node.range().start
+    }
+
     /// The value of an attribute, untrimmed.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         self.node.attribute(name)

@@ -218,7 +218,7 @@ fn a_unit_that_cannot_be_shown_fails_alone_unless_it_was_named() {
         (Mod::new().unit("units/a", "absent.xml"), "units/a.xml:1: absent.xml is missing"),
         (Mod::new().simple_actor("a", "<mesh>absent.dae</mesh>"), "a.xml:1: absent.dae is missing"),
         (Mod::new().with("art/actors/a.xml", "<actor>\n<group></actor>"), "a.xml:2: it is not XML"),
-        (Mod::new().simple_actor("a", "<mesh>b.dae</mesh>").with("art/meshes/b.dae", ""), "archive builder"),
+        (Mod::new().simple_actor("a", "<mesh>b.dae</mesh>").with("art/meshes/b.dae", ""), "holds no XML element"),
         (Mod::new().with("art/actors/a.xml", "<Entity/>"), "it must be <actor>"),
         (Mod::new().animations("<animation event='0,5'/>"), "decimal comma"),
         (Mod::new().template("units/a", "absent", ""), "units/a.xml:1: absent is missing"),

@@ -5,6 +5,8 @@ mod binary;
 mod made_up;
 mod odd_input;
 mod other_formats;
+mod picking;
 mod real;
 mod rigs;
+pub mod sources;
 mod templates;

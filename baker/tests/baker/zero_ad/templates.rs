@@ -160,5 +160,5 @@ fn each_named_unit_comes_from_the_mod_that_has_it() {
     let baked = Baked::new(both.clone().unit("units/b").unit("units/a")).unwrap();
     let root = baked.unit("units/b").models.of(baked.tables().indices)[0];
     assert_eq!((baked.unit_names(), baked.model_name(root)), (vec!["units/a", "units/b"], "b.xml"));
-    assert!(Baked::new(both).err().unwrap().contains("there is already a"));
+    assert_eq!(Baked::new(both).unwrap().unit_names(), ["units/a", "units/b"]);
 }

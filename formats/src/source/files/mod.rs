@@ -1,4 +1,4 @@
-//! One read-only file system over a folder, a zip, or bytes in memory.
+//! One read-only file system over a folder, a zip, bytes in memory, or several of those laid over one another.
 //!
 //! Paths are relative to the root and come back with `/` between their parts. A path that is asked for may use either
 //! slash, `.` and `..`. If no file is spelled exactly so, it matches the one file that differs only in letter case or
@@ -35,6 +35,8 @@ enum Store {
     Folder(Folder),
     Zip(Tree, Archive),
     Memory(Tree, Vec<Vec<u8>>),
+    /// The lowest first.
+    Layers(Vec<Arc<Files>>),
 }
 
 impl Files {
@@ -75,6 +77,17 @@ impl Files {
         Self { name: name.into(), store: Store::Memory(tree, contents) }
     }
 
+    /// Several inputs as one, in which a file hides those of the same path in earlier ones. It has the last one's name.
+    pub fn layered(layers: Vec<Arc<Self>>) -> Self {
+        Self { name: layers.last().map(|top| top.name.clone()).unwrap_or_default(), store: Store::Layers(layers) }
+    }
+
+    /// The place of the layer that a file comes from. It is 0 if there are no layers or no such file.
+    pub fn layer_of(&self, path: &str) -> usize {
+        let Store::Layers(layers) = &self.store else { return 0 };
+        layers.iter().rposition(|layer| matches!(layer.find(path), Ok(Some(_)))).unwrap_or(0)
+    }
+
     /// Lets paths and links lead out of a folder. Nothing lies outside a zip or files in memory.
     pub fn allow_outside(mut self, allow: bool) -> Self {
         if let Store::Folder(folder) = &mut self.store {
@@ -90,7 +103,12 @@ impl Files {
 
     /// A file, as its user would name it.
     pub fn display(&self, path: &str) -> String {
-        join(&self.name, path)
+        match &self.store {
+            Store::Layers(layers) if matches!(self.find(path), Ok(Some(_))) => {
+                layers[self.layer_of(path)].display(path)
+            }
+            _ => join(&self.name, path),
+        }
     }
 
     /// The path that `reference` means when it is written in the file at `path`.
@@ -117,6 +135,14 @@ impl Files {
     /// The paths of all files under a folder (the root is `""`), in byte order; none if there is no such folder. Names
     /// that start with a dot are left out.
     pub fn list(&self, folder: &str) -> Result<Vec<String>, SourceError> {
+        if let Store::Layers(layers) = &self.store {
+            let mut files = Vec::new();
+            for (place, layer) in layers.iter().enumerate() {
+                files.extend(layer.list(folder)?.into_iter().filter(|path| self.layer_of(path) == place));
+            }
+            files.sort_unstable();
+            return Ok(files);
+        }
         let mut pending = Vec::from_iter(self.locate(folder, Kind::Folder)?);
         let (mut files, mut visited) = (Vec::new(), BTreeSet::new());
         while let Some(folder) = pending.pop() {
@@ -142,6 +168,7 @@ impl Files {
     pub fn read_at_most(&self, path: &str, limit: u64) -> Result<Vec<u8>, SourceError> {
         let path = self.find(path)?.ok_or_else(|| self.fault(path, "there is no such file"))?;
         match &self.store {
+            Store::Layers(layers) => return layers[self.layer_of(&path)].read_at_most(&path, limit),
             Store::Folder(folder) => folder.read(&path, limit),
             Store::Zip(tree, archive) => archive.read(tree.index(&path), limit),
             Store::Memory(tree, contents) => {
@@ -165,10 +192,14 @@ impl Files {
         match &self.store {
             Store::Folder(disk) => disk.listing(folder).map_err(|error| unreadable(&self.display(folder), &error)),
             Store::Zip(tree, _) | Store::Memory(tree, _) => Ok(tree.listing(folder)),
+            Store::Layers(_) => Ok(Arc::default()),
         }
     }
 
     fn locate(&self, path: &str, kind: Kind) -> Result<Option<String>, SourceError> {
+        if let Store::Layers(layers) = &self.store {
+            return layers.iter().rev().find_map(|layer| layer.locate(path, kind).transpose()).transpose();
+        }
         let parts = parts(path);
         if parts.len() > MAX_PATH_PARTS {
             return Err(self.fault(path, format!("the path has more than {MAX_PATH_PARTS} parts")));

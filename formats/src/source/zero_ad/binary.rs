@@ -129,10 +129,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn floats<const N: usize>(&mut self) -> Result<[f32; N], SourceError> {
         let (words, _) = self.bytes(4 * N)?.as_chunks();
         let numbers: [f32; N] = std::array::from_fn(|at| f32::from_le_bytes(words[at]));
-        match numbers.iter().find(|number| number.is_nan() || number.abs() > MAX_COORDINATE) {
-            Some(number) => Err(self.error(format!("a number is {number:e}; it must lie within ±{MAX_COORDINATE}"))),
-            None => Ok(numbers),
-        }
+        in_range(numbers).map_err(|cause| self.error(cause))
     }
 
     pub(super) fn text(&mut self) -> Result<String, SourceError> {
@@ -146,5 +143,13 @@ impl<'a> Cursor<'a> {
             return Err(self.error("a rotation is a quaternion of length 0"));
         }
         Ok(pose)
+    }
+}
+
+/// The numbers, or what is wrong with one of them.
+pub(super) fn in_range<const N: usize>(numbers: [f32; N]) -> Result<[f32; N], String> {
+    match numbers.iter().find(|number| number.is_nan() || number.abs() > MAX_COORDINATE) {
+        Some(number) => Err(format!("a number is {number:e}; it must lie within ±{MAX_COORDINATE}")),
+        None => Ok(numbers),
     }
 }

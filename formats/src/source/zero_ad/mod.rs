@@ -2,6 +2,7 @@
 
 mod actor;
 mod binary;
+mod dae;
 mod inheritance;
 mod numbers;
 mod pmd;
@@ -13,11 +14,12 @@ mod variant;
 
 pub use actor::{Actor, ActorError};
 pub use binary::BonePose;
+pub use dae::{Converted, Converter};
 pub use numbers::is_marker_out_of_range;
 pub use pmd::{Pmd, PmdPoint};
 pub use psa::Psa;
 pub use reference::{Origin, Reference};
-pub use skeleton::Skeleton;
+pub use skeleton::{Skeleton, Skeletons};
 pub use template::{Attack, Template};
 pub use variant::{Animation, Marker, Prop, Variant};
 
@@ -44,6 +46,11 @@ pub const MAX_CHAIN: usize = 100;
 /// Whether the files are laid out as a mod.
 pub fn is_mod(files: &super::Files) -> bool {
     files.has_folder(ACTORS) || files.has_folder(TEMPLATES)
+}
+
+/// Whether the files could be laid over a mod, though they may have no actors or templates of their own.
+pub fn is_mod_layer(files: &super::Files) -> bool {
+    is_mod(files) || [VARIANTS, CLIPS, MESHES, SKELETONS].iter().any(|folder| files.has_folder(folder))
 }
 
 /// The true path of a file, as a reference from `folder` would spell it. A path that is elsewhere stays whole.

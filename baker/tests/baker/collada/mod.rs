@@ -1,0 +1,6 @@
+//! COLLADA files, read into the neutral model and baked.
+
+mod bad;
+mod curves;
+pub mod file;
+mod meshes;

@@ -1,0 +1,136 @@
+//! Gives the scene a mesh for each instance of a geometry, with its primitives joined.
+
+use super::document::{Cache, Document, descend, label, numbers};
+use super::geometry::{Primitive, Welder, primitives};
+use super::skin::{self, geometry_and_skin};
+use super::tree::Tree;
+use super::{Dialect, Read};
+use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, make_unique};
+use crate::source::scene_vertices::Weigher;
+use crate::source::xml::Element;
+use glam::{DAffine3, Vec3};
+use std::collections::HashMap;
+
+/// What a triangle takes in time and memory, counted in the numbers that a file may unpack to.
+const TRIANGLE_COST: usize = 8;
+const WHITE: [f32; 4] = [1.0; 4];
+
+/// `origin` is the node that stands for the file's own space, if that is not the model's.
+pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>, scene: &mut Scene) -> Read<()> {
+    let (geometries, skins, objects, colours) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
+    for (node, instance) in tree.objects() {
+        let object = objects.get(instance, || {
+            let shown = match geometry_and_skin(document, instance) {
+                Err(missing) if instance.name() == "instance_geometry" => {
+                    document.warn(instance.error(format!("a mesh is left out: {}", missing.message)));
+                    return Ok(None);
+                }
+                shown => shown?,
+            };
+            Ok(Some((shown, materials(document, instance, &colours)?)))
+        })?;
+        let Some(((geometry, skin), materials)) = &*object else { continue };
+        let primitives = geometries.get(*geometry, || primitives(document, *geometry))?;
+        let skin = skin.map(|skin| skins.get(skin, || skin::Skin::read(document, tree, skin))).transpose()?;
+        let weights = skin.as_deref().filter(|skin| !skin.joints.is_empty());
+        let (mut welder, mut points, mut triangles) = (Welder::default(), Vec::new(), Vec::new());
+        for primitive in primitives.iter() {
+            document.spend(TRIANGLE_COST * primitive.triangles.len(), instance)?;
+            let tint = label(primitive.element, "material").and_then(|symbol| materials.get(symbol)).unwrap_or(&WHITE);
+            let mut add = |corner| {
+                let point = weights.map(|_| primitive.point(corner));
+                let index = welder.add(vertex(primitive, corner, tint), Vec::from_iter(point.map(|at| at as u32)));
+                points.extend(point.filter(|_| index as usize == points.len()));
+                index
+            };
+            triangles.extend(primitive.triangles.iter().map(|corners| corners.map(&mut add)));
+        }
+        let (name, binding) = (scene.nodes[node].name.clone(), Binding::Rigid { node: Some(node) });
+        document.spend(32 + name.len() / 4, instance)?;
+        let mut mesh = Mesh { name, binding, vertices: welder.vertices, triangles, points: Vec::new() };
+        mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
+        if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
+            return Err(instance.error("the bind shape moves a vertex beyond what a 32-bit float can hold"));
+        }
+        if let Some(skin) = weights {
+            mesh.binding = Binding::Skinned { skin: scene.skins.len(), still: StillPose::Rest };
+            weigh(document, skin, &mut mesh.vertices, &points);
+            scene.skins.push(palette(document, tree, instance, skin, origin, &mesh)?);
+        }
+        if !mesh.triangles.is_empty() {
+            scene.meshes.push(mesh);
+        }
+    }
+    let mut names: Vec<_> = scene.meshes.iter().map(|mesh| mesh.name.clone()).collect();
+    make_unique(&mut names, |place| place);
+    scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    Ok(())
+}
+
+fn vertex(primitive: &Primitive, corner: usize, tint: &[f32; 4]) -> Vertex {
+    let own = primitive.colours.as_ref().map_or(WHITE, |own| primitive.row(&own.table, own.offset, corner, 1.0));
+    let colour = std::array::from_fn(|channel| (own[channel] * tint[channel] * 255.0).round() as u8);
+    Vertex { colour, ..primitive.vertex(corner) }
+}
+
+/// `points` has each vertex's position. One that follows the model, or nothing, gets the place after the last joint.
+fn weigh(document: &Document, skin: &skin::Skin, vertices: &mut [Vertex], points: &[usize]) {
+    let mut weigher = Weigher::default();
+    for (vertex, &point) in vertices.iter_mut().zip(points) {
+        let own = Some(skin.influences(point)).filter(|own| !own.is_empty()).unwrap_or(&[(None, 1.0)]);
+        // They are in order, so a fifth is enough to tell that some are cut.
+        let own = own.iter().take(5).map(|&(joint, weight)| (joint.unwrap_or(skin.joints.len()) as u16, weight.into()));
+        weigher.weigh(vertex, &mut own.collect());
+    }
+    weigher.warnings().for_each(|message| document.warn(skin.element.error(message)));
+}
+
+fn palette(
+    document: &Document,
+    tree: &Tree,
+    instance: Element,
+    skin: &skin::Skin,
+    origin: Option<usize>,
+    mesh: &Mesh,
+) -> Read<Skin> {
+    let fixed = SkinJoint { node: origin, inverse_bind: DAffine3::IDENTITY };
+    let nodes = skin.nodes(document, tree, instance, Dialect::Standard)?;
+    if let Some(missing) = nodes.iter().position(Option::is_none) {
+        let (name, count) = (&skin.joints[missing], nodes.iter().filter(|node| node.is_none()).count());
+        let message =
+            format!("the scene lacks joints of the skin ({count}), such as `{name}`; their vertices stay still");
+        document.warn(instance.error(message));
+    }
+    let entries = nodes.into_iter().zip(&skin.inverse_binds);
+    let mut joints: Vec<_> = entries
+        .map(|(node, &inverse_bind)| if node.is_some() { SkinJoint { node, inverse_bind } } else { fixed })
+        .collect();
+    if mesh.vertices.iter().any(|vertex| vertex.joints.contains(&(joints.len() as u16))) {
+        joints.push(fixed);
+    }
+    Ok(Skin { joints })
+}
+
+/// The diffuse colour that an instance gives to each material's symbol.
+fn materials<'a>(
+    document: &Document<'a>,
+    instance: Element<'a>,
+    colours: &Cache<[f32; 4]>,
+) -> Read<HashMap<&'a str, [f32; 4]>> {
+    let mut materials = HashMap::new();
+    for binding in descend(instance, &["bind_material", "technique_common"]).into_iter().flat_map(Element::children) {
+        let material = document.find(binding, "target", "material");
+        let effect = material.and_then(|material| document.find(material.child("instance_effect")?, "url", "effect"));
+        let Some((symbol, effect)) = label(binding, "symbol").zip(effect) else { continue };
+        let colour = colours.get(effect, || {
+            let mut shadings =
+                descend(effect, &["profile_COMMON", "technique"]).into_iter().flat_map(Element::children);
+            let given =
+                shadings.find_map(|shading| descend(shading, &["diffuse", "color"])).map(numbers).transpose()?;
+            let given = given.unwrap_or_default();
+            Ok(std::array::from_fn(|channel| given.get(channel).map_or(1.0, |&value| value as f32)))
+        })?;
+        materials.insert(symbol, *colour);
+    }
+    Ok(materials)
+}
