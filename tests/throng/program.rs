@@ -71,7 +71,7 @@ fn bake_takes_a_plain_actor_from_a_mod_over_another() {
     let bank = throng::Bank::from_bytes(&shop.read("x.throng")).unwrap();
     let mut crowd = throng::Crowd::new(bank.clone());
     let actor = crowd.spawn(bank.model("props/x.xml").unwrap()).unwrap();
-    crowd.advance(std::time::Duration::from_millis(10), &mut Default::default());
+    crowd.advance(std::time::Duration::from_millis(10), &mut throng::Events::new()).unwrap();
     assert_eq!(crowd.span().models(actor, at(10)).unwrap().count(), 1);
     shop.refuses("bake mod extra --actor props/y.xml -o x.throng", 1, "the nearest is `props/x.xml`");
 }
