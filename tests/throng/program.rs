@@ -207,3 +207,20 @@ fn bad_input_exits_with_1_and_wrong_usage_with_2() {
         shop.refuses(arguments, 2, "");
     }
 }
+
+#[test]
+fn bake_lays_dotted_keys_over_a_settings_file() {
+    let shop = Workshop::new();
+    shop.write(
+        "art/nod.bvh",
+        "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xrotation End Site { OFFSET 0 1 0 } }\n\
+         MOTION\nFrames: 3\nFrame Time: 0.5\n0\n10\n20\n",
+    );
+    shop.write("art.toml", "[clips.\"#0\"]\nname = \"Nod\"\ntrimEnd = 0.25\n");
+    shop.output("bake art -o a.throng --settings art.toml --set clips.#0.trimEnd=0.75");
+    let clip = &shop.json("inspect a.throng")["clips"][0];
+    assert_eq!((clip["name"].as_str(), clip["duration"].as_f64()), (Some("nod.bvh#Nod"), Some(0.75)));
+    shop.refuses("bake art -o a.throng --set loop", 2, "KEY=VALUE");
+    shop.refuses("bake art -o a.throng --set rigTyp=2", 1, "the nearest is `rigType`");
+    shop.refuses("bake art -o art.toml --settings art.toml", 1, "would replace this input");
+}

@@ -193,7 +193,7 @@ fn joint_axes(guest: &Skeleton, host: &Skeleton, nodes: &[(usize, usize)]) -> (V
 }
 
 /// The 24 rotations that turn axes onto axes, starting with none.
-fn quarter_turns() -> impl Iterator<Item = DQuat> {
+pub fn quarter_turns() -> impl Iterator<Item = DQuat> {
     let axes = || DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let pairs = axes().flat_map(move |x| axes().filter(move |y| x.dot(*y) == 0.0).map(move |y| (x, y)));
     pairs.map(|(x, y)| DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))))

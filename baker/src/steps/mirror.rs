@@ -3,11 +3,13 @@
 //! Each joint goes where its twin's reflection is. How the two joints' axes differ is read from a symmetrical pose, so
 //! they need not be reflections of each other.
 
+use super::bind::quarter_turns;
 use super::build_rig::{inverse, spread};
 use super::convert_space::{convert_root_motion, seen_through};
 use super::follow::{Following, Pair, axes_between};
+use super::rekey::turn_between;
 use crate::joint_name::{JointName, Side};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// How far a joint may lie from its twin's reflection, as a share of the rig's size.
@@ -49,13 +51,19 @@ impl<'a> Mirror<'a> {
                 "its rig has no plane of symmetry, since its left and right joints are in the same places".into()
             );
         };
-        if distance > ASYMMETRY * size {
+        let lopsided = || {
             let [left, right] = [left, twins[left].unwrap_or(left)].map(|node| &scene.nodes[node].name);
-            return Err(format!(
+            format!(
                 "its rig has no plane of symmetry, since `{left}` does not rest opposite `{right}`; export it in a T-pose \
                  or an A-pose"
-            ));
-        }
+            )
+        };
+        let striding = distance > ASYMMETRY * size;
+        // Limbs swing, but where they join the trunk stays symmetrical.
+        let joins_trunk = |&[left, right]: &[usize; 2]| scene.nodes[left].parent == scene.nodes[right].parent;
+        let roots: Vec<[usize; 2]> = pairs.iter().copied().filter(joins_trunk).collect();
+        let trunk = Symmetry::new(pose.clone(), &roots).filter(|_| striding);
+        let (normal, middle) = trunk.map_or((normal, middle), |trunk| (trunk.normal, trunk.middle));
         let own = reflection(normal, middle);
         let axis = DVec3::AXES.into_iter().find(|axis| axis.dot(normal).abs() > SQUARE).unwrap_or(normal);
         let placement = reflection(axis, if middle.dot(axis).abs() < 0.01 * size { DVec3::ZERO } else { middle });
@@ -76,6 +84,9 @@ impl<'a> Mirror<'a> {
                 }
                 None => {}
             }
+        }
+        if striding && !square_axes(scene, &pose, &mut links) {
+            return Err(lopsided());
         }
         let following = Following::new(scene, scene, &links, placement * FLIP)
             .map_err(|[node, _]| format!("`{}` and its twin hang from unlike joints", scene.nodes[node].name))?;
@@ -101,6 +112,26 @@ impl Symmetry {
         let worst = pairs.iter().map(|&[left, _]| left).zip(distances).max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(Self { pose, normal, middle, worst })
     }
+}
+
+/// For a rig that rests in mid-stride: gives each joint the quarter turns that fit its bones to its twin's, as they do in
+/// rigs whose tool mirrors the axes. Of several that fit, it takes the nearest to what the pose suggests. `false` if none
+/// does.
+fn square_axes(scene: &Scene, pose: &[DAffine3], links: &mut [Pair]) -> bool {
+    let bone = |from: usize, to: usize| pose[from].inverse().transform_point3(pose[to].translation);
+    let all = links.to_vec();
+    let below = |node: usize| all.iter().filter(move |child| scene.nodes[child.follower].parent == Some(node));
+    links.iter_mut().all(|Pair { follower, leader, axes }| {
+        let bones = below(*follower).map(|at| [bone(*follower, at.follower), FLIP.matrix3 * bone(*leader, at.leader)]);
+        let bones: Vec<[DVec3; 2]> = bones.collect();
+        let length: f64 = bones.iter().map(|[own, _]| own.length()).sum();
+        let misfit = |turn: DQuat| bones.iter().map(|&[own, its]| (turn * own).distance(its)).sum::<f64>();
+        // The trunk is near enough to its own reflection for the pose alone to decide.
+        let fitting = quarter_turns().filter(|&turn| follower == leader || misfit(turn) <= ASYMMETRY * length + 1e-9);
+        let apart = |turn: &DQuat| turn_between(*turn, axes.rotation);
+        let nearest = fitting.min_by(|a, b| apart(a).total_cmp(&apart(b)));
+        nearest.map(|turn| axes.rotation = turn).is_some()
+    })
 }
 
 fn reflection(normal: DVec3, through: DVec3) -> DAffine3 {

@@ -12,6 +12,10 @@ use throng_formats::source::scene::{Scene, Take, Transform, UpAxis};
 
 /// In radians. Between keys no pose is more right than another, so this only keeps wide turns from cutting corners.
 const TOLERANCE: f64 = 4e-3;
+/// Hips within about 20° of an axis are swinging in a stride, and the body faces along that axis.
+const SQUARE: f64 = 0.94;
+/// An ankle that is higher than the other by this share of the hips' height is off the ground.
+const LIFTED: f64 = 0.02;
 /// Each limb bone, and the bone that it points at.
 const LIMBS: [(&str, &str); 4] =
     [("UpperArm", "LowerArm"), ("LowerArm", "Hand"), ("UpperLeg", "LowerLeg"), ("LowerLeg", "Foot")];
@@ -42,10 +46,34 @@ impl<'a> Body<'a> {
         let left = (place("LeftUpperLeg") - place("RightUpperLeg")).reject_from_normalized(up).try_normalize();
         match left {
             Some(left) if height > 0.0 && back.dot(up) > 0.5 * back.length() => {
-                Ok(Self { scene, bones, facing: DMat3::from_cols(left, up, left.cross(up)), height, rest })
+                let mut axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+                let left = axes.find(|axis| axis.dot(left) > SQUARE).unwrap_or(left);
+                let mut body = Self { scene, bones, facing: DMat3::from_cols(left, up, left.cross(up)), height, rest };
+                body.level_feet();
+                Ok(body)
             }
             Some(_) => Err(format!("{} does not stand upright at rest; say which of its axes is `up`", scene.file)),
             None => Err(format!("the upper legs of {} are in one place, so it has no left and right", scene.file)),
+        }
+    }
+
+    /// A file may rest in mid-stride, with a heel in the air. Then the other foot shows what flat is.
+    fn level_feet(&mut self) {
+        let (scene, [left, up]) = (self.scene, [self.facing.x_axis, self.facing.y_axis]);
+        let mut feet = ["LeftFoot", "RightFoot"].map(|foot| self.bones.node(foot));
+        let height = |foot: usize| self.rest[foot].translation.dot(up);
+        feet.sort_by(|&a, &b| height(a).total_cmp(&height(b)));
+        let lifted = height(feet[1]) - height(feet[0]) > LIFTED * self.height;
+        let along = feet.map(|foot| {
+            let toes = scene.joints.iter().find(|&&joint| scene.nodes[joint].parent == Some(foot))?;
+            (self.rest[*toes].translation - self.rest[foot].translation).try_normalize()
+        });
+        let (true, [Some(flat), Some(tilted)]) = (lifted, along) else { return };
+        let turn = DMat3::from_quat(DQuat::from_rotation_arc(tilted, flat.reflect(left)));
+        for (node, rest) in self.rest.iter_mut().enumerate() {
+            if node == feet[1] || scene.ancestors(node).any(|above| above == feet[1]) {
+                rest.matrix3 = turn * rest.matrix3;
+            }
         }
     }
 

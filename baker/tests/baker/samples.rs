@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use throng_baker::{Baker, Space};
 use throng_formats::source::{Files, scene::Scene};
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/clips")
 }
 
@@ -135,5 +135,27 @@ fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
             bank.assert_follows(&scene, take, 211);
             bank.assert_bounds_hold(bank.clip(&take.name), 13);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn real_files_keep_their_joints_and_poses_when_baked_together() {
+    for space in [Space::Source, Space::Gltf] {
+        let bank = Decoder::new(&Baker::new().input(folder()).space(space).root_motion(false).bake().unwrap());
+        for (path, file) in files() {
+            let scene = read(&path);
+            let rig = bank.rig(bank.clip(&format!("{path}#{}", scene.takes[0].name)));
+            let names: Vec<&str> = scene.joints.iter().map(|&node| scene.nodes[node].name.as_str()).collect();
+            assert_eq!(bank.palette_names(&bank.tables().meshes[rig.skeleton as usize]), names, "{path}");
+            if space == Space::Source {
+                let bound = f64::from(rig.size) / 2000.0;
+                compare(&file, |clip, time, joint| {
+                    (bank.joint(&format!("{path}#{clip}"), time, joint), bound, 1.0 / 30.0)
+                });
+            }
+        }
+        let rigs = ["fbx/pab_walk.fbx#walk", "fbx/pab_run.fbx#run", "fbx/pab_locomotions.fbx#jog"];
+        assert!(rigs.iter().all(|clip| bank.clip(clip).rig == bank.clip(rigs[0]).rig));
     }
 }

@@ -2,7 +2,7 @@
 
 mod actors;
 mod binary;
-mod made_up;
+pub mod made_up;
 mod odd_input;
 mod other_formats;
 mod picking;
