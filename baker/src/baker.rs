@@ -168,15 +168,15 @@ impl Baker {
         self
     }
 
-    /// Gives settings to the model files that `name` picks out: a file's name, or its path as in the names of its clips.
-    /// `*` stands for any text, so `"*"` means every model.
+    /// Gives settings to the model files that `name` picks out: a file's name, or its path as in the names of its
+    /// clips. `*` stands for any text, so `"*"` means every model.
     pub fn model(mut self, name: impl Into<String>, settings: ModelSettings) -> Self {
         self.settings.push(Source::Model(name.into(), settings));
         self
     }
 
-    /// Takes settings for models and clips from a TOML file, as `docs/settings.md` describes. Settings of every kind are
-    /// laid over each other in the order of the calls.
+    /// Takes settings for models and clips from a TOML file, as `docs/settings.md` describes. Settings of every kind
+    /// are laid over each other in the order of the calls.
     pub fn settings_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.settings.push(Source::File(path.into()));
         self

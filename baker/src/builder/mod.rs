@@ -1,4 +1,5 @@
-//! A bank as it is being filled. Scenes go in through [`Builder::add_models`] and [`Builder::add_family`]; other tables are written directly.
+//! A bank as it is being filled. Scenes go in through [`Builder::add_models`] and [`Builder::add_family`];
+//! other tables are written directly.
 
 mod clips;
 mod meshes;

@@ -48,8 +48,8 @@ impl ClipSettings {
         self
     }
 
-    /// Whether left and right change places. The rig needs joints that are named in pairs, and a symmetrical rest or bind
-    /// pose. Markers are kept as they are.
+    /// Whether left and right change places. The rig needs joints that are named in pairs, and a symmetrical rest or
+    /// bind pose. Markers are kept as they are.
     pub fn mirror(mut self, mirror: bool) -> Self {
         self.mirror = Some(mirror);
         self
@@ -62,8 +62,8 @@ impl ClipSettings {
         self
     }
 
-    /// Adds a marker. A clip may have any number, in any order. `at` is a point of the whole take, so a marker moves with
-    /// a trim, and is dropped if it lies outside.
+    /// Adds a marker. A clip may have any number, in any order. `at` is a point of the whole take, so a marker moves
+    /// with a trim, and is dropped if it lies outside.
     pub fn marker(mut self, kind: MarkerKind, at: Position) -> Self {
         self.markers.push((kind, at));
         self

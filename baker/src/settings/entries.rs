@@ -93,6 +93,8 @@ fn slip(line: &str) -> Option<&'static str> {
         Some("a number has a decimal comma; write it with a point, as in 0.5")
     } else if bare.contains(['“', '”', '‘', '’']) {
         Some("it has curly quotation marks; write straight ones")
+    } else if bare.contains(|letter: char| letter.is_whitespace() && !letter.is_ascii()) {
+        Some("it has a no-break space or the like; write a plain space")
     } else if line.contains('"') && line.contains('\\') {
         Some("a backslash starts an escape between double quotation marks; write a path with / in its place")
     } else {

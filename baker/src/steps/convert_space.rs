@@ -61,6 +61,12 @@ fn change(scene: &mut Scene, axes: DMat3, unit: f64) {
     }
 }
 
+/// The axis within about 20° of a rig's sideways direction, or else that direction. Hips swing so far in a stride.
+pub fn squared(direction: DVec3) -> DVec3 {
+    let mut axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    axes.find(|axis| axis.dot(direction) > 0.94).unwrap_or(direction)
+}
+
 /// The same rotation in new axes. A mirror reverses the sense of a turn about the mirrored axis.
 pub fn seen_through(axes: DMat3, rotation: DQuat) -> DQuat {
     DQuat::from_vec4((axes * rotation.xyz() * axes.determinant().signum()).extend(rotation.w))

@@ -5,7 +5,7 @@
 
 use super::bind::quarter_turns;
 use super::build_rig::{inverse, spread};
-use super::convert_space::{convert_root_motion, seen_through};
+use super::convert_space::{convert_root_motion, seen_through, squared};
 use super::follow::{Following, Pair, axes_between};
 use super::rekey::turn_between;
 use crate::joint_name::{JointName, Side};
@@ -14,8 +14,8 @@ use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// How far a joint may lie from its twin's reflection, as a share of the rig's size.
 const ASYMMETRY: f64 = 0.06;
-/// A plane whose normal is within about 10° of an axis is meant to be square to it.
-const SQUARE: f64 = 0.985;
+/// How far a joint's bones may differ from its twin's, as a share of their length.
+const UNLIKE: f64 = 0.15;
 /// Reflects a space in its own x.
 const FLIP: DAffine3 = DAffine3 { matrix3: DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)), translation: DVec3::ZERO };
 
@@ -54,8 +54,8 @@ impl<'a> Mirror<'a> {
         let lopsided = || {
             let [left, right] = [left, twins[left].unwrap_or(left)].map(|node| &scene.nodes[node].name);
             format!(
-                "its rig has no plane of symmetry, since `{left}` does not rest opposite `{right}`; export it in a T-pose \
-                 or an A-pose"
+                "its rig has no plane of symmetry, since `{left}` does not rest opposite `{right}`; export it in a \
+                 T-pose or an A-pose"
             )
         };
         let striding = distance > ASYMMETRY * size;
@@ -65,8 +65,9 @@ impl<'a> Mirror<'a> {
         let trunk = Symmetry::new(pose.clone(), &roots).filter(|_| striding);
         let (normal, middle) = trunk.map_or((normal, middle), |trunk| (trunk.normal, trunk.middle));
         let own = reflection(normal, middle);
-        let axis = DVec3::AXES.into_iter().find(|axis| axis.dot(normal).abs() > SQUARE).unwrap_or(normal);
-        let placement = reflection(axis, if middle.dot(axis).abs() < 0.01 * size { DVec3::ZERO } else { middle });
+        let axis = squared(normal);
+        let placement =
+            reflection(axis, if middle.dot(axis).abs() < ASYMMETRY / 2.0 * size { DVec3::ZERO } else { middle });
 
         // A lone joint on one side, such as a scabbard's, stays on that side and moves as it did.
         let central = |node: usize| 2.0 * (pose[node].translation - middle).dot(normal).abs() <= ASYMMETRY * size;
@@ -114,9 +115,8 @@ impl Symmetry {
     }
 }
 
-/// For a rig that rests in mid-stride: gives each joint the quarter turns that fit its bones to its twin's, as they do in
-/// rigs whose tool mirrors the axes. Of several that fit, it takes the nearest to what the pose suggests. `false` if none
-/// does.
+/// For a rig that rests in mid-stride: gives each joint the quarter turns that fit its bones to its twin's. Of several
+/// that fit, it takes the nearest to what the pose suggests. `false` if none does.
 fn square_axes(scene: &Scene, pose: &[DAffine3], links: &mut [Pair]) -> bool {
     let bone = |from: usize, to: usize| pose[from].inverse().transform_point3(pose[to].translation);
     let all = links.to_vec();
@@ -127,7 +127,7 @@ fn square_axes(scene: &Scene, pose: &[DAffine3], links: &mut [Pair]) -> bool {
         let length: f64 = bones.iter().map(|[own, _]| own.length()).sum();
         let misfit = |turn: DQuat| bones.iter().map(|&[own, its]| (turn * own).distance(its)).sum::<f64>();
         // The trunk is near enough to its own reflection for the pose alone to decide.
-        let fitting = quarter_turns().filter(|&turn| follower == leader || misfit(turn) <= ASYMMETRY * length + 1e-9);
+        let fitting = quarter_turns().filter(|&turn| follower == leader || misfit(turn) <= UNLIKE * length + 1e-9);
         let apart = |turn: &DQuat| turn_between(*turn, axes.rotation);
         let nearest = fitting.min_by(|a, b| apart(a).total_cmp(&apart(b)));
         nearest.map(|turn| axes.rotation = turn).is_some()

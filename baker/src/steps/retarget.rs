@@ -3,7 +3,7 @@
 //! Each bone of the target turns in model space as the source's has turned from rest. For that to look the same, the
 //! target's limbs are first pointed the way that the source's rest.
 
-use super::convert_space::convert_root_motion;
+use super::convert_space::{convert_root_motion, squared};
 use super::rekey::Rekeyer;
 use crate::humanoid::Humanoid;
 use crate::humanoid::bones::{FINGERS, KNUCKLES, SIDES};
@@ -12,8 +12,6 @@ use throng_formats::source::scene::{Scene, Take, Transform, UpAxis};
 
 /// In radians. Between keys no pose is more right than another, so this only keeps wide turns from cutting corners.
 const TOLERANCE: f64 = 4e-3;
-/// Hips within about 20° of an axis are swinging in a stride, and the body faces along that axis.
-const SQUARE: f64 = 0.94;
 /// An ankle that is higher than the other by this share of the hips' height is off the ground.
 const LIFTED: f64 = 0.02;
 /// Each limb bone, and the bone that it points at.
@@ -46,8 +44,7 @@ impl<'a> Body<'a> {
         let left = (place("LeftUpperLeg") - place("RightUpperLeg")).reject_from_normalized(up).try_normalize();
         match left {
             Some(left) if height > 0.0 && back.dot(up) > 0.5 * back.length() => {
-                let mut axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-                let left = axes.find(|axis| axis.dot(left) > SQUARE).unwrap_or(left);
+                let left = squared(left);
                 let mut body = Self { scene, bones, facing: DMat3::from_cols(left, up, left.cross(up)), height, rest };
                 body.level_feet();
                 Ok(body)
@@ -156,7 +153,7 @@ fn rotation(axes: DMat3) -> DQuat {
     Transform::from_matrix(&DAffine3::from_mat3(axes)).rotation
 }
 
-/// The axes of the target's nodes in model space, with its limbs pointing as the source's do at rest and its feet still flat.
+/// The target's axes in model space, with its limbs pointing as the source's do at rest and its feet still flat.
 fn match_rest(source: &Body, target: &Body, turn: DMat3) -> Vec<DMat3> {
     let limbs =
         SIDES.iter().flat_map(|(side, _)| LIMBS.map(|(from, to)| [from, to].map(|bone| format!("{side}{bone}"))));

@@ -105,7 +105,8 @@ fn a_trim_is_clamped_to_its_take_and_an_empty_one_is_a_warning() {
 #[test]
 fn scale_and_axes_act_in_either_space() {
     let walk = Figure::new().file(&[("Walk", 1)]);
-    let turns: [(&str, fn(DVec3) -> DVec3); 3] = [
+    type Turn = fn(DVec3) -> DVec3;
+    let turns: [(&str, Turn); 3] = [
         ("up = 'z'", |at| DVec3::new(at.x, at.z, -at.y)),
         ("forward = '-Z'\nscale = 0.5", |at| DVec3::new(-at.x, at.y, -at.z) * 0.5),
         ("up = '-x'\nforward = '+y'", |at| DVec3::new(-at.z, -at.x, at.y)),
@@ -153,6 +154,7 @@ fn a_wrong_setting_is_refused_with_its_line_and_its_cure() {
         ("clips.Wave.markers = [\n{ name = 'a', at = 1.5 }]", 1, "a marker is at phase 1.5"),
         ("clips.Wave.markers = [\n{ name = 'a' }]", 2, "a marker needs"),
         ("clips.Wave.name = “Hi”", 1, "curly quotation marks"),
+        ("scale\u{a0}= 1", 1, "no-break space"),
         ("clips.Wave.name = ''", 1, "is empty"),
         ("clips.Wave.loop = 'often'", 1, "must be true or false"),
         ("clips.Wave.trimEnd = nan", 1, "must be a number"),
