@@ -44,6 +44,9 @@ pub struct Recipe {
     /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
+    /// Also bake finished palettes for distant actors, to this error bound
+    #[arg(long, value_name = "MM", value_parser = number_in(1e-6..=1e6))]
+    palettes: Option<f64>,
     /// Leave out vertices and triangles, for an engine that loads its meshes itself
     #[arg(long)]
     no_geometry: bool,
@@ -67,6 +70,7 @@ impl Recipe {
             .error_mm(self.error)
             .root_motion(!self.no_root_motion)
             .geometry(if self.no_geometry { Geometry::Omit } else { Geometry::Keep });
+        let baker = self.palettes.into_iter().fold(baker, Baker::finished_palettes_mm);
         let baker = if self.allow_outside { baker.allow_outside() } else { baker };
         let baker = self.settings.iter().fold(baker, Baker::settings_file);
         let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));

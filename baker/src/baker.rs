@@ -59,6 +59,7 @@ pub struct Baker {
     pub(crate) actors: Vec<String>,
     pub(crate) space: Space,
     pub(crate) error_mm: f64,
+    pub(crate) palettes_mm: Option<f64>,
     pub(crate) geometry: Geometry,
     pub(crate) root_motion: bool,
     pub(crate) allow_outside: bool,
@@ -81,6 +82,7 @@ impl Baker {
             actors: Vec::new(),
             space: Space::default(),
             error_mm: 1.0,
+            palettes_mm: None,
             geometry: Geometry::default(),
             root_motion: true,
             allow_outside: false,
@@ -138,6 +140,13 @@ impl Baker {
     /// lengths are in proportion for other rigs. It must be above 0.
     pub fn error_mm(mut self, millimetres: f64) -> Self {
         self.error_mm = millimetres;
+        self
+    }
+
+    /// Also bakes every clip as finished palettes, for the runtime's distant tiers, within a bound of their own that is
+    /// measured as [`error_mm`](Self::error_mm) is. At 20 mm they are some ten times the size of the keys.
+    pub fn finished_palettes_mm(mut self, millimetres: f64) -> Self {
+        self.palettes_mm = Some(millimetres);
         self
     }
 

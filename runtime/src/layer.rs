@@ -4,7 +4,7 @@ use crate::clock::{Clock, Fade, Swing, Wrap};
 use crate::kernel::{Op, Sample};
 use crate::time::NEVER;
 use bytemuck::{Pod, Zeroable};
-use throng_formats::bank::{Marker, NONE, PHASE_ONE, Tables};
+use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 
 /// The most layers in one pose. One more pushes out the lightest.
 pub(crate) const MAX_LAYERS: usize = 64;
@@ -140,6 +140,12 @@ impl Layer {
         }
     }
 
+    /// The phase of its clip that is drawn at `time`.
+    #[inline]
+    pub fn shown_phase(&self, clip: &Clip, time: i64) -> u32 {
+        self.clock.phase(time).min(if self.clock.wrap() == Wrap::Once { clip.hold } else { PHASE_ONE })
+    }
+
     /// The phase of its first marker of a kind.
     pub fn marker_phase(&self, t: &Tables, kind: u32) -> Option<u32> {
         self.markers(t).iter().find(|marker| marker.kind == kind).map(|marker| marker.phase)
@@ -187,7 +193,6 @@ pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut
         let weight = layer.fade.weight(time);
         if weight > 0.0 {
             let clip = &t.clips[layer.clip as usize];
-            let last = if layer.clock.wrap() == Wrap::Once { clip.hold } else { PHASE_ONE };
             let op = match layer.stage {
                 own if own.is_additive() => Op::Add,
                 own if own == stage => Op::Blend,
@@ -195,7 +200,7 @@ pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut
             };
             stage = layer.stage;
             let mask = layer.mask.checked_sub(1).map_or(NONE, |mask| masks[usize::from(mask)]);
-            let place = clip.locate(t.timelines, layer.clock.phase(time).min(last));
+            let place = clip.locate(t.timelines, layer.shown_phase(clip, time));
             add(Sample { clip: layer.clip, place, weight, mask, op });
         }
     }

@@ -37,6 +37,13 @@
 //! - `mmap` (default): [`Bank::open`] maps the file instead of reading it.
 //! - `rayon` (default): [`Plan::evaluate`] uses the current rayon pool instead of the calling thread alone.
 
+/// The manual's Rust examples are compiled with the doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/actors.md")]
+#[doc = include_str!("../../docs/units.md")]
+#[doc = include_str!("../../docs/drawing.md")]
+struct Manual;
+
 mod bank;
 mod clock;
 mod crowd;
@@ -59,8 +66,8 @@ pub use clock::Attack;
 pub use crowd::{ActorId, Crowd, Spawn};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Events};
-pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Frame, Job, Palettes, Plan, Scratch, Visible};
-pub use kernel::Backend;
+pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Palettes, Plan, Scratch, Tier, Visible};
+pub use kernel::{Backend, Precision};
 pub use layer::Stage;
 pub use plain::{MaskId, PlainCommands, Playback};
 pub use span::{LayerInfo, ModelInfo, RootMotion, Span};

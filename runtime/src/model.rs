@@ -1,9 +1,9 @@
 //! An actor's tree of models, as drawing sees it.
 
-use crate::kernel::palette_lines;
+use crate::kernel::Precision;
 use crate::layer::Layer;
 use bytemuck::{Pod, Zeroable};
-use throng_formats::bank::{Marker, NONE, Tables};
+use throng_formats::bank::{Marker, NO_PARENT, NONE, Tables};
 
 /// In [`Model::parent`]: the root.
 pub(crate) const NO_MODEL: u16 = u16::MAX;
@@ -37,17 +37,18 @@ pub(crate) struct Model {
     pub prop: u32,
     /// Into the bank's points: where it sits on its parent, or `NONE` for the parent's origin.
     pub point: u32,
-    /// Where its palette starts, in cache lines from the actor's first.
-    pub line: u32,
+    /// The joint that the point is on, or `NO_PARENT`.
+    pub joint: u16,
+    /// The matrices in its palette.
+    pub joints: u16,
     pub parent: u16,
     /// The model whose layers give its pose: itself, or an ancestor that plays the same.
     pub pose: u16,
+    /// The model whose palette it uses: itself, or an earlier one with the same pose and skin.
+    pub palette: u16,
     pub shown: Shown,
-    /// 1 if it writes its palette, 0 if it has none or shares its parent's.
-    pub writes_palette: u8,
     /// 1 if any of its chosen variants has animations.
     pub animated: u8,
-    pub padding: u8,
 }
 
 impl Model {
@@ -64,19 +65,32 @@ impl Model {
     }
 }
 
-/// Gives each skinned model its place among the actor's palettes, and returns how many cache lines they take.
-pub(crate) fn lay_out_palettes(t: &Tables, models: &mut [Model]) -> u32 {
-    let mut lines = 0;
+/// Fills in what drawing needs to know of each model, and returns the cache lines that the palettes take in each
+/// precision.
+pub(crate) fn lay_out_palettes(t: &Tables, models: &mut [Model]) -> [u32; 2] {
+    let mut lines = [0; 2];
     for place in 0..models.len() {
-        let model = models[place];
-        let Some(skin) = t.skins.get(model.skin as usize) else { continue };
-        let twin = models[usize::from(model.pose)..place]
-            .iter()
-            .find(|twin| (twin.pose, twin.skin) == (model.pose, model.skin));
-        (models[place].line, models[place].writes_palette) = twin.map_or((lines, 1), |twin| (twin.line, 0));
-        lines += u32::from(models[place].writes_palette) * palette_lines(skin.joints.len);
+        let model = &mut models[place];
+        model.joint = t.points.get(model.point as usize).map_or(NO_PARENT, |point| point.joint as u16);
+        let (pose, skin) = (model.pose, model.skin);
+        let Some(joints) = t.skins.get(skin as usize).map(|skin| skin.joints.len) else { continue };
+        // Ammunition and what it hides come and go, so their palettes are not for others to count on.
+        let is_twin = |twin: &usize| (models[*twin].pose, models[*twin].skin) == (pose, skin);
+        let twin = (pose.into()..place).find(|twin| is_twin(twin) && is_shown_with(models, *twin, pose));
+        (models[place].joints, models[place].palette) = (joints as u16, twin.unwrap_or(place) as u16);
+        for precision in [Precision::Single, Precision::Half].into_iter().filter(|_| twin.is_none()) {
+            lines[precision as usize] += precision.lines(joints);
+        }
     }
     lines
+}
+
+/// Whether a model is drawn whenever its ancestor is.
+fn is_shown_with(models: &[Model], mut place: usize, ancestor: u16) -> bool {
+    while place > usize::from(ancestor) && models[place].shown == Shown::ALWAYS {
+        place = models[place].parent.into();
+    }
+    place == usize::from(ancestor)
 }
 
 /// The layers of one model.

@@ -114,20 +114,49 @@ impl<T: Pod> Pool<T> {
     pub fn reserve(&mut self, items: usize) {
         reserve_total(&mut self.items, items);
     }
+}
 
-    pub fn memory(&self) -> usize {
-        memory_of(&self.items)
+/// Memory that is kept from one turn or frame to the next.
+pub(crate) trait Room {
+    /// The bytes that it holds, used or not.
+    fn memory(&self) -> usize;
+
+    /// Makes as much room as `other` has.
+    #[cfg_attr(not(feature = "rayon"), expect(dead_code, reason = "only threads have room to even out"))]
+    fn reserve_like(&mut self, other: &Self);
+}
+
+impl<T> Room for Vec<T> {
+    fn memory(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+
+    fn reserve_like(&mut self, other: &Self) {
+        reserve_total(self, other.capacity());
     }
 }
+
+/// Implements [`Room`] for a type by naming the fields that have it.
+macro_rules! lists {
+    ($name:ident $(<$item:ident>)?: $($field:ident),*) => {
+        impl $(<$item>)? Room for $name $(<$item>)? {
+            fn memory(&self) -> usize {
+                0 $(+ Room::memory(&self.$field))*
+            }
+
+            fn reserve_like(&mut self, other: &Self) {
+                $(self.$field.reserve_like(&other.$field);)*
+            }
+        }
+    };
+}
+pub(crate) use lists;
+
+lists!(Pool<T>: items);
 
 /// Makes room for `total` items, counting those that are there.
 pub(crate) fn reserve_total<T>(items: &mut Vec<T>, total: usize) {
     items.reserve_exact(total.saturating_sub(items.len()));
-}
-
-/// The bytes that a vector holds, used or not.
-pub(crate) fn memory_of<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
 }
 
 #[cfg(test)]

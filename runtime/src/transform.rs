@@ -42,6 +42,14 @@ impl Transform {
         (*self * Self::from_translation(point)).translation()
     }
 
+    /// The transform that undoes it, unless it flattens space.
+    pub(crate) fn inverse(&self) -> Option<Self> {
+        let [x, y, z] = [0, 1, 2].map(|column| Vec3::new(self.0[column], self.0[4 + column], self.0[8 + column]));
+        let rows = [y.cross(z), z.cross(x), x.cross(y)].map(|row| row / x.dot(y.cross(z)));
+        let inverse = Self(bytemuck::cast(rows.map(|row| [row.x, row.y, row.z, -row.dot(self.translation())])));
+        inverse.is_finite().then_some(inverse)
+    }
+
     #[inline]
     fn rows(&self) -> [f32x4; 3] {
         bytemuck::cast(self.0)

@@ -46,6 +46,7 @@ pub fn stick() -> Vec<u8> {
     let mut takes: Vec<Take> =
         slides.into_iter().chain(more).map(|(name, seconds, from)| slide(name, seconds, from)).collect();
     takes.extend([turn("Flat", 0.0, 0.0), turn("Up", 90.0, 90.0), turn("Down", -90.0, -90.0), turn("Nod", 30.0, 40.0)]);
+    takes.push(take("Wave", 1.0, HAND, Keys::Rotation(vec![Quat::from_rotation_z(90f32.to_radians()); 2])));
     takes.push(take("Grow", 1.0, ARM, Keys::Scale(vec![Vec3::ONE, Vec3::new(3.0, 1.0, 1.0)])));
     Document { nodes, skin: vec![HAND, ARM, ROOT], meshes: vec![triangle(&[2, 1, 0])], takes }.to_glb()
 }

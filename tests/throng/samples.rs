@@ -208,12 +208,13 @@ fn marker_traces_are_the_games_without_its_false_first_events() {
         let mut fired = Vec::new();
         for update in 1..=timeline["steps"].as_u64().unwrap() {
             solo.step(millis(&timeline["step_ms"]));
-            // The trace is of one model, and another that holds ammunition has loads of its own.
-            let paths = paths(&solo);
-            let traced =
-                |event: &&Event| event.kind != EventKind::Load || paths[usize::from(event.model)] == timeline["path"];
-            fired.extend(solo.events.iter().filter(traced).map(|event| (update, event.kind.as_str().to_owned())));
+            fired.extend(solo.events.iter().map(|event| (update, event.kind.as_str().to_owned(), event.model)));
         }
+        // The trace is of one model. If that holds ammunition, others that do have loads of their own.
+        let traced = paths(&solo).iter().position(|path| *path == timeline["path"]).unwrap() as u16;
+        let loads_itself = fired.iter().any(|(_, kind, model)| kind == "load" && *model == traced);
+        fired.retain(|(_, kind, model)| kind != "load" || *model == traced || !loads_itself);
+        let mut fired: Vec<_> = fired.into_iter().map(|(update, kind, _)| (update, kind)).collect();
         // The game's first update fires every marker before the starting phase. Only one exactly on it is real.
         let is_real = |kind: &str| match timeline[kind].as_f64().or(timeline["event"].as_f64()) {
             Some(marker) => marker >= number(&timeline["start_phase"]) - 1e-9,

@@ -36,6 +36,7 @@ pub struct Keyed {
     pub clips: Vec<u32>,
     pub reach: f64,
     pub stretch: f64,
+    pub extents: Vec<f64>,
 }
 
 /// What every clip of a rig is written against.
@@ -142,6 +143,7 @@ impl Builder<'_> {
             clips,
             reach,
             stretch: bounds::stretch(rig, &extremes),
+            extents: bounds::extents(rig, &extremes),
         })
     }
 

@@ -101,8 +101,9 @@ impl<'a> Builder<'a> {
 
     pub fn finish(mut self) -> Result<Baked, SourceError> {
         self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
-        self.tables.name_order = self.names.order();
         self.tables.keys.extend([0; ROW_READ]);
+        self.finish_palettes()?;
+        self.tables.name_order = self.names.order();
         let tables = self.tables.view();
         let listed = || tables.clips.iter().filter(|clip| clip.flags & Clip::HIDDEN == 0);
         self.preparer.finish()?;
@@ -120,6 +121,25 @@ impl<'a> Builder<'a> {
         let mut seen = HashSet::new();
         let warnings = self.warnings.into_iter().filter(|warning| seen.insert(warning.to_string()));
         Ok(Baked { bytes, warnings: warnings.map(Warning::new).collect(), clips, unit_count })
+    }
+}
+
+impl Builder<'_> {
+    fn finish_palettes(&mut self) -> Result<(), SourceError> {
+        let Some(millimetres) = self.baker.palettes_mm else { return Ok(()) };
+        if !(millimetres > 0.0 && millimetres.is_finite()) {
+            return Err(setting_fault(format!(
+                "the bound of finished palettes is {millimetres} mm; it must be above 0"
+            )));
+        }
+        let missed = crate::steps::finish_palettes::finish(&mut self.tables, millimetres);
+        if let Some(&first) = missed.first() {
+            let (count, name) = (missed.len(), self.tables.view().name(self.tables.clips[first as usize].name));
+            let cause =
+                format!("jump or turn too fast for finished palettes within {millimetres} mm, and will be blended");
+            self.warnings.push(setting_fault(format!("{count} of the clips, such as `{name}`, {cause}")));
+        }
+        Ok(())
     }
 }
 

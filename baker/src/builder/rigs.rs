@@ -76,9 +76,9 @@ impl Builder<'_> {
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
         let keyed = self.add_clips(scene, &rig, name, &plans, &anatomy(&model, &rig))?;
         let mut joints = Vec::new();
-        for joint in &rig.joints {
+        for (joint, &extent) in rig.joints.iter().zip(&keyed.extents) {
             let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);
-            joints.push(bank::Joint { name: self.name(&joint.name), parent, slot: 0 });
+            joints.push(bank::Joint { name: self.name(&joint.name), parent, slot: 0, extent: extent as f32 });
         }
         keyed.slots.joints().for_each(|(joint, slot)| joints[joint].slot = slot as u16);
 

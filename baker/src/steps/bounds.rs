@@ -112,13 +112,34 @@ pub fn reach(rig: &Rig, extremes: &[Extreme]) -> f64 {
     most * (1.0 + MARGIN)
 }
 
+/// For each joint, how far from it lies the farthest thing that it moves, and how far it strays from its rest place.
+pub fn extents(rig: &Rig, extremes: &[Extreme]) -> Vec<f64> {
+    let mut below: Vec<f64> = rig.joints.iter().map(|joint| joint.envelope.radius).collect();
+    for (index, (joint, extreme)) in rig.joints.iter().zip(extremes).enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            below[parent] = below[parent].max(extreme.translation + extreme.scale * below[index]);
+        }
+    }
+    let gains = gains(rig, extremes);
+    let extent = |(index, joint): (usize, &super::build_rig::Joint)| {
+        let stray = (extremes[index].translation - joint.rest.translation.length()).abs();
+        gains[index] * below[index] + joint.parent.map_or(1.0, |parent| gains[parent]) * stray
+    };
+    rig.joints.iter().enumerate().map(extent).collect()
+}
+
 /// The largest product of scales down any chain.
 pub fn stretch(rig: &Rig, extremes: &[Extreme]) -> f64 {
+    gains(rig, extremes).into_iter().fold(0.0, f64::max) * (1.0 + MARGIN)
+}
+
+/// For each joint, the product of the scales down to it.
+fn gains(rig: &Rig, extremes: &[Extreme]) -> Vec<f64> {
     let mut gains: Vec<f64> = Vec::with_capacity(extremes.len());
     for (joint, extreme) in rig.joints.iter().zip(extremes) {
         gains.push(joint.parent.map_or(1.0, |parent| gains[parent]) * extreme.scale);
     }
-    gains.into_iter().fold(0.0, f64::max) * (1.0 + MARGIN)
+    gains
 }
 
 /// What an additive clip with the extremes `added` can add to the reach of a rig with the extremes `base`.

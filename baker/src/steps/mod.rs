@@ -8,7 +8,7 @@
 //!    [`extract_root_motion`] takes its travel out of the pose.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
 //! 6. [`compress`] searches for the smallest keys within the bound, with [`resample`], [`quantise`] and [`measure`].
-//! 7. [`bounds`] finds what the keys can reach.
+//! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted.
 //! 8. [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
 
 pub mod bind;
@@ -18,6 +18,7 @@ pub mod choose_slots;
 pub mod compress;
 pub mod convert_space;
 pub mod extract_root_motion;
+pub mod finish_palettes;
 pub mod follow;
 pub mod key_times;
 pub mod link_names;

@@ -11,7 +11,7 @@ use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::Transform;
 
 /// How far from each joint the error is measured, as a share of the rig's size: 3 cm in 2 m.
-const SHELL: f64 = 0.015;
+pub const SHELL: f64 = 0.015;
 /// The least leverage of a rotation, as a share of the rig's size. A joint at the end of a chain may hold a spear.
 const LEAST_LEVER: f64 = 0.06;
 

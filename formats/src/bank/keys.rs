@@ -11,16 +11,25 @@ pub struct KeyPlace {
     pub alpha: f32,
 }
 
+const ONE: u64 = PHASE_ONE as u64;
+
+impl KeyPlace {
+    /// Finds a phase of at most [`PHASE_ONE`] among two or more evenly spaced frames.
+    #[inline]
+    pub fn among_even(frames: u32, phase: u32) -> Self {
+        let scaled = u64::from(phase) * u64::from(frames - 1);
+        let frame = ((scaled / ONE) as u32).min(frames - 2);
+        Self { frame, alpha: (scaled - u64::from(frame) * ONE) as u32 as f32 * 1e-9 }
+    }
+}
+
 impl Clip {
     /// Finds `phase`, which is clamped to [`PHASE_ONE`], among the frames. At a jump it gives the later side.
     #[inline]
     pub fn locate(&self, timelines: &[u32], phase: u32) -> KeyPlace {
-        const ONE: u64 = PHASE_ONE as u64;
         let (phase, last) = (phase.min(PHASE_ONE), self.frames - 2);
         if self.timeline == NONE {
-            let scaled = u64::from(phase) * u64::from(self.frames - 1);
-            let frame = ((scaled / ONE) as u32).min(last);
-            return KeyPlace { frame, alpha: (scaled - u64::from(frame) * ONE) as u32 as f32 * 1e-9 };
+            return KeyPlace::among_even(self.frames, phase);
         }
         let frames = self.frames as usize;
         let (phases, shortcuts) = timelines[self.timeline as usize..][..2 * frames].split_at(frames);

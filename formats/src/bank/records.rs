@@ -120,6 +120,8 @@ pub struct Joint {
     pub parent: u16,
     /// Where its keys lie: block `slot / 16`, lane `slot % 16`. Joints that move together share a block.
     pub slot: u16,
+    /// How far from it lies the farthest thing that it moves. Level of detail drops the joints where this is small.
+    pub extent: f32,
 }
 
 /// Keys for every joint of one rig.
@@ -244,6 +246,35 @@ pub struct SkinJoint {
     /// Counted from the rig's first joint.
     pub joint: u32,
 }
+
+/// The cache lines that a palette of floats takes.
+pub const fn palette_lines(joints: u32) -> u32 {
+    (joints * 12).div_ceil(16)
+}
+
+/// The cache lines that a palette of 16-bit numbers takes: as many as two joints at a time would in floats.
+pub const fn half_palette_lines(joints: u32) -> u32 {
+    palette_lines(joints.div_ceil(2))
+}
+
+/// One clip as finished palettes of one skin, at evenly spaced phases, for distant actors.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct FinishedClip {
+    /// Into `skins`.
+    pub skin: u32,
+    /// At least 2: the first is at phase 0 and the last at [`PHASE_ONE`].
+    pub frames: u32,
+    /// The first of `frames × half_palette_lines(joints)` records of `finished_lines`.
+    pub lines: u32,
+    /// What an integer of the first three columns is multiplied by, and one of the last.
+    pub steps: [f32; 2],
+    /// The largest error that the baker measured, the clip's own included.
+    pub error: f32,
+}
+
+/// A cache line of a finished palette.
+pub type FinishedLine = [i16; 32];
 
 /// Something to draw, skinned or rigid.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

@@ -101,6 +101,12 @@ tables! {
     ranges: RowValues = b"RANG", true;
     /// The frames of all clips, with room for [`ROW_READ`] bytes at every row.
     keys: u8 = b"KEYS", true;
+    /// Empty, or for each clip its run of `finished`.
+    finished_runs: Run = b"FRUN", false;
+    /// Clips as finished palettes.
+    finished: FinishedClip = b"FINI", false;
+    /// The frames of all of those.
+    finished_lines: FinishedLine = b"FPAL", false;
     /// For each mesh, its vertices and triangles.
     geometry: Geometry = b"GEOM", false;
     /// The vertices of all meshes.
@@ -138,6 +144,12 @@ impl<'a> Tables<'a> {
     #[inline]
     pub fn root_track_of(&self, clip: &Clip) -> Option<&'a RootTrack> {
         self.root_tracks.get(clip.root_track.checked_sub(1)? as usize)
+    }
+
+    /// The index in `finished` of a clip's palettes for a skin.
+    #[inline]
+    pub fn find_finished(&self, clip: u32, skin: u32) -> Option<u32> {
+        self.finished_runs.get(clip as usize)?.indices().find(|&index| self.finished[index as usize].skin == skin)
     }
 
     /// The index in `points` of a mesh's prop point.

@@ -21,7 +21,10 @@ fn tables() -> TablesBuf {
         name_order: vec![0, 1],
         indices: vec![0],
         rigs: vec![Rig { joints: all(2), blocks: 1, meshes: all(1), ..Rig::zeroed() }],
-        joints: vec![Joint { name: 0, parent: NO_PARENT, slot: 1 }, Joint { name: 1, parent: 0, slot: 0 }],
+        joints: vec![
+            Joint { name: 0, parent: NO_PARENT, slot: 1, extent: 1.0 },
+            Joint { name: 1, parent: 0, slot: 0, extent: 1.0 },
+        ],
         clips: vec![rest, Clip { root_track: 1, ..moving }],
         root_tracks: vec![RootTrack { keys: all(2), up: 1, joint: 1 }],
         root_keys: vec![RootKey::default(), RootKey { phase: PHASE_ONE, translation: [1.0; 3], turn: 1.0 }],

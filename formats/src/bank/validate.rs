@@ -43,7 +43,7 @@ pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
         ensure(text.get(name.start as usize..(name.start + name.len) as usize).is_some(), "the text is not UTF-8")
     })?;
     each("sorted name", t.name_order, |&sorted| name(sorted))?;
-    each("joint", t.joints, |joint| name(joint.name))?;
+    each("joint", t.joints, |joint| name(joint.name).and(finite(&[joint.extent])))?;
     each("marker", t.markers, |marker| {
         name(marker.name)?;
         ensure(marker.phase <= PHASE_ONE && marker.kind <= Marker::NOTE, "the phase or the kind is out of range")
@@ -53,6 +53,12 @@ pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
     each("root track", t.root_tracks, |track| root_track(t, track))?;
     each("clip", t.clips, |record| name(record.name).and(optional(record.take, t.names)).and(clip(t, record)))?;
     each("skin", t.skins, |record| skin(t, record))?;
+    each("run of finished clips", t.finished_runs, |&clips| run(clips, t.finished).map(drop))?;
+    each("finished clip", t.finished, |clip| {
+        let lines = half_palette_lines(index(clip.skin, t.skins)?.joints.len).checked_mul(clip.frames);
+        run(Run { start: clip.lines, len: lines.unwrap_or(u32::MAX) }, t.finished_lines)?;
+        ensure(clip.frames >= 2, "the count of frames is out of range").and(finite(&clip.steps))
+    })?;
     each("mesh", t.meshes, |record| name(record.name).and(mesh(t, record)))?;
     for (place, rig) in t.rigs.iter().enumerate() {
         rig_links(t, place as u32, rig).map_err(|fault| BankError::Damaged(format!("in rig {place}, {fault}")))?;

@@ -13,7 +13,7 @@ pub(crate) use turn::Visit;
 
 use crate::clock::Swing;
 use crate::layer::Layer;
-use crate::pool::{memory_of, reserve_total};
+use crate::pool::{Room, reserve_total};
 use crate::unit::Units;
 use crate::{Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands};
 use orders::Orders;
@@ -189,14 +189,13 @@ impl Crowd {
 
     /// The bytes that it holds, the span included and the bank apart.
     pub fn memory(&self) -> usize {
-        let lists =
-            memory_of(&self.due) + memory_of(&self.swings) + memory_of(&self.commanded) + memory_of(&self.leaving);
+        let lists = self.due.memory() + self.swings.memory() + self.commanded.memory() + self.leaving.memory();
         lists
             + self.span.memory()
             + self.roster.memory()
             + self.units.memory()
             + self.orders.memory()
-            + memory_of(&self.draft)
+            + self.draft.memory()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Actor ids, and which of them are in use.
 
-use crate::pool::{memory_of, reserve_total};
+use crate::pool::{Room, lists, reserve_total};
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, num::NonZeroU32};
 
@@ -76,6 +76,8 @@ pub(super) struct Roster {
     pub count: usize,
 }
 
+lists!(Roster: slots, vacant);
+
 impl Roster {
     pub fn enrol(&mut self, kind: u32, unit: u32) -> ActorId {
         let index = self.vacant.pop().unwrap_or(self.slots.len() as u32);
@@ -120,9 +122,5 @@ impl Roster {
     pub fn reserve(&mut self, actors: usize) {
         reserve_total(&mut self.slots, actors);
         reserve_total(&mut self.vacant, actors);
-    }
-
-    pub fn memory(&self) -> usize {
-        memory_of(&self.slots) + memory_of(&self.vacant)
     }
 }

@@ -1,12 +1,10 @@
 //! One job: a few hundred actors, from their layers to their palettes and draw records.
 
-use super::{Draw, Item, Share, Visible};
-use crate::kernel::Batches;
-use crate::layer::sample;
-use crate::model::{NO_MODEL, shown_models};
-use crate::pool::memory_of;
+use super::gather::Gathered;
+use super::{Draw, Item, Share, Tier, Treatment, Visible};
+use crate::kernel::{LINE_BYTES, Output, Precision};
+use crate::pool::{Room, lists};
 use crate::{Backend, Span, Transform};
-use throng_formats::bank::{BLOCK, NONE};
 
 /// What all the jobs of a frame read.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +13,17 @@ pub(super) struct Context<'a> {
     pub visible: &'a [Visible],
     pub time: i64,
     pub backend: Backend,
+    pub precision: Precision,
     pub stream: bool,
+}
+
+/// What a frame writes, or one job's part of that.
+#[derive(Debug)]
+pub(super) struct Outputs<'a> {
+    pub palettes: &'a mut [u8],
+    pub draws: &'a mut [Draw],
+    /// The draws that later frames repeat, in their actors' own spaces.
+    pub kept: &'a mut [Draw],
 }
 
 /// A part of a frame's work that needs nothing from the others, from [`Plan::jobs`](crate::Plan::jobs).
@@ -23,62 +31,28 @@ pub(super) struct Context<'a> {
 #[must_use = "a frame is incomplete until each of its jobs has run"]
 pub struct Job<'a> {
     context: Context<'a>,
+    tier: Tier,
+    treatment: Treatment,
     items: &'a [Item],
-    /// Where `palettes` starts in the whole buffer, in cache lines.
+    /// The draws that earlier frames kept.
+    earlier: &'a [Vec<Draw>],
+    /// Where its palettes start in the whole buffer, in cache lines.
     first_line: u32,
-    palettes: &'a mut [f32],
-    draws: &'a mut [Draw],
-}
-
-/// A prop whose world transform waits for its parent's pose.
-#[derive(Clone, Copy)]
-struct Link {
-    draw: u32,
-    parent: u32,
-    /// Into the bank's points, or `NONE`.
-    point: u32,
-    /// The kernels' ticket for the point's joint, or `NONE`.
-    joint: u32,
-}
-
-/// Where one model of the present actor went.
-#[derive(Clone, Copy, Default)]
-struct Placed {
-    draw: u32,
-    pose: u32,
+    outputs: Outputs<'a>,
 }
 
 /// One thread's working memory for jobs. Keep it and use it again.
 #[derive(Default)]
 pub struct Scratch {
-    batches: Batches,
-    links: Vec<Link>,
-    placed: Vec<Placed>,
+    gathered: Gathered,
 }
+
+lists!(Scratch: gathered);
 
 impl Scratch {
     /// Empty; it grows to the largest job that it meets.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    pub(super) fn memory(&self) -> usize {
-        self.batches.memory() + memory_of(&self.links) + memory_of(&self.placed)
-    }
-
-    /// Gives each the room that any has. Which thread meets the largest job is chance, and without this one of them
-    /// could have to grow many frames later.
-    #[cfg(feature = "rayon")]
-    pub(super) fn equalise(all: &mut [Self]) {
-        let Some((first, others)) = all.split_first_mut() else { return };
-        others.iter().for_each(|other| first.reserve_like(other));
-        others.iter_mut().for_each(|other| other.reserve_like(first));
-    }
-
-    #[cfg(feature = "rayon")]
-    fn reserve_like(&mut self, other: &Self) {
-        crate::pool::reserve_total(&mut self.links, other.links.capacity());
-        crate::pool::reserve_total(&mut self.placed, other.placed.capacity());
     }
 }
 
@@ -89,96 +63,60 @@ impl std::fmt::Debug for Scratch {
 }
 
 impl<'a> Context<'a> {
-    /// Cuts the items and both outputs into the shares.
+    /// Cuts the items and the outputs into the shares.
     pub fn jobs(
         self,
         shares: &'a [Share],
         mut items: &'a [Item],
-        mut palettes: &'a mut [f32],
-        mut draws: &'a mut [Draw],
+        earlier: &'a [Vec<Draw>],
+        Outputs { mut palettes, mut draws, mut kept }: Outputs<'a>,
     ) -> impl ExactSizeIterator<Item = Job<'a>> + Send {
         let mut next_line = 0;
-        shares.iter().map(move |share| {
-            let first_line = next_line;
-            next_line += share.lines as u32;
-            Job {
-                context: self,
-                first_line,
-                items: items.split_off(..share.items).unwrap_or_default(),
-                palettes: palettes.split_off_mut(..share.lines * BLOCK).unwrap_or_default(),
-                draws: draws.split_off_mut(..share.draws).unwrap_or_default(),
-            }
+        shares.iter().map(move |&Share { tier, treatment, items: count, ref lines, draws: draw_count }| {
+            // Lines in between belong to poses that earlier frames kept.
+            _ = palettes.split_off_mut(..(lines.start - std::mem::replace(&mut next_line, lines.end)) * LINE_BYTES);
+            let outputs = Outputs {
+                palettes: palettes.split_off_mut(..lines.len() * LINE_BYTES).unwrap_or_default(),
+                draws: draws.split_off_mut(..draw_count).unwrap_or_default(),
+                kept: kept
+                    .split_off_mut(..if treatment == Treatment::PoseAndKeep { draw_count } else { 0 })
+                    .unwrap_or_default(),
+            };
+            let items = items.split_off(..count).unwrap_or_default();
+            Job { context: self, tier, treatment, items, earlier, first_line: lines.start as u32, outputs }
         })
     }
 }
 
 impl Job<'_> {
     /// Does the work, on this thread.
-    pub fn run(mut self, scratch: &mut Scratch) {
-        let Context { span, backend, stream, .. } = self.context;
-        self.gather(scratch);
-        scratch.batches.run(backend, span.bank.data(), &span.mask_rows, self.palettes, stream);
-        let points = span.bank.tables().points;
-        for link in &scratch.links {
-            let mut world = self.draws[link.parent as usize].world;
-            if link.joint != NONE {
-                world = world * Transform(*scratch.batches.joint(link.joint));
-            }
-            self.draws[link.draw as usize].world =
-                points.get(link.point as usize).map_or(world, |point| world * Transform(point.offset));
+    pub fn run(self, Scratch { gathered }: &mut Scratch) {
+        let Self { context, tier, treatment, items, earlier, first_line, outputs: Outputs { palettes, draws, kept } } =
+            self;
+        let Context { span, visible, backend, precision, stream, .. } = context;
+        if treatment != Treatment::Repeat {
+            let keeps = treatment == Treatment::PoseAndKeep;
+            let posed = if keeps { &mut *kept } else { &mut *draws };
+            let placed = items.iter().map(|item| {
+                let Visible { world, actor, .. } = &visible[item.visible as usize];
+                (item, *actor, if keeps { &Transform::IDENTITY } else { world })
+            });
+            gathered.gather(&context, &tier, first_line, placed, posed);
+            gathered.batches.run(backend, span.bank.data(), &span.mask_rows, Output::new(palettes, precision, stream));
+            gathered.attach_props(span.bank.tables(), posed);
         }
-    }
-
-    /// Hands the poses to the kernels, and writes the draw records but for the props' world transforms.
-    fn gather(&mut self, Scratch { batches, links, placed }: &mut Scratch) {
-        let Context { span, visible, time, .. } = self.context;
-        let (t, tag) = (span.bank.tables(), span.bank.tag());
-        let (mut line, mut draw) = (0, 0);
-        batches.clear();
-        links.clear();
-        for item in self.items {
-            let (look, Visible { world, actor }) = (span.look(item.look), visible[item.visible as usize]);
-            let (all_layers, models) = (span.layers.get(look.layers), span.models.get(look.models));
-            let mut layers = all_layers;
-            placed.resize(placed.len().max(models.len()), Placed::default());
-            for (place, model) in shown_models(t, all_layers, models, time) {
-                let (mut pose, mut joints) = (NONE, 0);
-                if let Some(skin) = t.skins.get(model.skin as usize) {
-                    pose = if usize::from(model.pose) == place {
-                        layers = &layers[layers.iter().take_while(|layer| layer.model < model.pose).count()..];
-                        let own = layers.iter().take_while(|layer| layer.model == model.pose).count();
-                        sample(t, &span.masks, &layers[..own], time, |sample| batches.add_sample(sample));
-                        batches.end_pose(skin.rig)
-                    } else {
-                        placed[usize::from(model.pose)].pose
-                    };
-                    joints = skin.joints.len as u16;
-                    if model.writes_palette != 0 {
-                        batches.add_palette(pose, model.skin, line + model.line);
-                    }
-                }
-                if model.parent != NO_MODEL {
-                    let parent = placed[usize::from(model.parent)];
-                    let on_joint = t.points.get(model.point as usize).filter(|point| point.joint != NONE);
-                    let joint = on_joint.map_or(NONE, |point| batches.add_joint(parent.pose, point.joint));
-                    links.push(Link { draw, parent: parent.draw, point: model.point, joint });
-                }
-                self.draws[draw as usize] = Draw {
-                    world,
-                    choices: model.choices,
-                    actor,
-                    tag,
-                    mesh: model.mesh,
-                    definition: model.definition,
-                    prop: model.prop,
-                    palette: self.first_line + line + model.line,
-                    joints,
-                    model: place as u16,
+        if treatment != Treatment::Pose {
+            let (mut kept, mut draws) = (&*kept, draws.iter_mut());
+            for item in items {
+                let own = match treatment {
+                    Treatment::Repeat => &earlier[item.size as usize][item.source as usize..][..item.draws.into()],
+                    _ => kept.split_off(..item.draws.into()).unwrap_or_default(),
                 };
-                placed[place] = Placed { draw, pose };
-                draw += 1;
+                let world = visible[item.visible as usize].world;
+                for (own, draw) in own.iter().zip(&mut draws) {
+                    *draw = Draw { world: if own.model == 0 { world } else { world * own.world }, ..*own };
+                }
             }
-            line += item.lines;
         }
     }
 }

@@ -1,66 +1,112 @@
 //! Drawing: from a span, a time and the visible actors to palettes and draw records.
 
+mod appearance;
 mod draw;
+mod gather;
+mod held;
 mod job;
+mod palettes;
 mod plan;
+mod tier;
 
-pub use draw::{Appearance, AppearanceInfo, Decal, Draw, Palettes, Visible};
+pub use appearance::{Appearance, AppearanceInfo, Decal};
+pub use draw::{Draw, Visible};
 pub use job::{Job, Scratch};
+pub use palettes::{Element, Palettes};
 pub use plan::Plan;
+pub use tier::Tier;
 
-use crate::pool::memory_of;
+use crate::kernel::{LINE_BYTES, Output, Precision};
+use crate::pool::{Room, lists};
 use crate::{Backend, Error, ErrorKind, Result};
+use held::Held;
+use std::ops::Range;
+use tier::MAX_TIERS;
+
+/// Output of more cache lines than this is written past the caches, which it would only flush.
+const STREAM_ABOVE: usize = 128 * 1024;
+
+/// What a frame does for an actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Treatment {
+    /// Poses it for this frame.
+    Pose,
+    /// Poses it for this frame and the next few.
+    PoseAndKeep,
+    /// Moves the draws that were kept to where it is now.
+    Repeat,
+}
+
+impl Treatment {
+    const ALL: [Self; 3] = [Self::Pose, Self::PoseAndKeep, Self::Repeat];
+}
 
 /// One visible actor of a frame.
 #[derive(Clone, Copy, Debug, Default)]
 struct Item {
     /// Its place in the caller's list.
     visible: u32,
-    /// Its number for `Span::look`.
-    look: u32,
-    /// The cache lines of its palettes.
-    lines: u32,
+    /// Its number for `Span::look`; or, if it is repeated, its first kept draw.
+    source: u32,
+    /// The cache lines of its palettes; or, if it is repeated, which earlier frame has its draws.
+    size: u32,
     draws: u16,
-    /// The span's kind, or the last that this can count.
-    kind: u16,
+    /// Its tier, treatment and kind, as one number to sort by.
+    class: u16,
 }
 
-/// How much of the frame one job has.
-#[derive(Clone, Copy, Debug, Default)]
+/// The part of a frame that one job has.
+#[derive(Clone, Debug)]
 struct Share {
+    tier: Tier,
+    treatment: Treatment,
     items: usize,
-    lines: usize,
+    lines: Range<usize>,
     draws: usize,
 }
 
-/// The working memory and the draw records of a frame. Keep one and use it again, and a steady frame allocates nothing.
+/// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
+/// steady frame allocates nothing.
 #[derive(Debug)]
 pub struct Frame {
     backend: Backend,
-    /// In order of kind.
+    precision: Precision,
+    tiers: Vec<Tier>,
+    /// In order of class.
     items: Vec<Item>,
     unsorted: Vec<Item>,
-    /// For each kind, where its next item goes.
+    /// For each class, where its next item goes.
     places: Vec<u32>,
     shares: Vec<Share>,
     /// It only grows; the frame's are the first `draw_count`.
     draws: Vec<Draw>,
     draw_count: usize,
+    held: Held,
+    /// For `choose_tiers`.
+    prices: Vec<f64>,
     /// One for each thread.
     scratch: Vec<Scratch>,
 }
 
+lists!(Frame: tiers, items, unsorted, places, shares, draws, held, prices, scratch);
+
 impl Frame {
-    /// A frame that uses the fastest back end of this CPU.
+    /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
     pub fn new() -> Self {
+        let mut held = Held::default();
+        held.reset(1);
         Self {
             backend: Backend::best(),
+            precision: Precision::Single,
+            tiers: vec![Tier::FULL],
             items: Vec::new(),
             unsorted: Vec::new(),
             places: Vec::new(),
             shares: Vec::new(),
             draws: Vec::new(),
             draw_count: 0,
+            held,
+            prices: Vec::new(),
             scratch: Vec::new(),
         }
     }
@@ -82,23 +128,63 @@ impl Frame {
         self.backend
     }
 
+    /// What the palettes' numbers are.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    /// Sets what the palettes' numbers are, and so whether the buffer is of `f32` or of `u16`.
+    pub fn set_precision(&mut self, precision: Precision) {
+        self.precision = precision;
+        self.forget_poses();
+    }
+
+    /// Sets the levels of detail that [`Visible::in_tier`] and [`Span::choose_tiers`](crate::Span::choose_tiers) put
+    /// actors in, from the finest to the coarsest.
+    ///
+    /// # Errors
+    /// Unless there are from 1 to 8, each with its numbers in range.
+    pub fn set_tiers(&mut self, tiers: &[Tier]) -> Result<()> {
+        let longest = tiers.iter().map(|tier| tier.interval).max().filter(|_| tiers.len() <= MAX_TIERS);
+        let longest =
+            longest.ok_or_else(|| Error::argument(format_args!("a frame has from 1 to {MAX_TIERS} tiers")))?;
+        tiers.iter().try_for_each(Tier::check)?;
+        tiers.clone_into(&mut self.tiers);
+        self.held.reset(longest);
+        Ok(())
+    }
+
+    /// Makes the next frame pose every actor afresh. With a [`Tier::every`], call it when the buffer's content is lost,
+    /// or the time jumps.
+    pub fn forget_poses(&mut self) {
+        self.held.forget();
+    }
+
     /// The draw records, once the plan has been evaluated or all its jobs have run. An actor's records are together,
-    /// parents first, and actors that were spawned from the same thing follow each other.
+    /// parents first, and within a tier actors that were spawned from the same thing follow each other.
     pub fn draws(&self) -> &[Draw] {
         &self.draws[..self.draw_count]
     }
 
-    /// Writes `palettes` as an evaluation would, on this thread, and computes nothing. No evaluation of that size can be
-    /// faster, so benchmarks use it as their floor.
-    pub fn write_only(&self, palettes: &mut [f32]) {
-        crate::kernel::fill(self.backend, palettes, palettes.len() / throng_formats::bank::BLOCK > plan::STREAM_ABOVE);
+    /// The stretches of the buffer that the last plan writes, in order: what has to be uploaded. Without a
+    /// [`Tier::every`] that is one, of all the palettes.
+    pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
+        let per_line = self.precision.per_line();
+        let runs = self.shares.chunk_by(|a, b| a.lines.end == b.lines.start);
+        runs.map(move |run| run[0].lines.start * per_line..run[run.len() - 1].lines.end * per_line)
+            .filter(|run| !run.is_empty())
+    }
+
+    /// Writes `part` of a buffer of `total` numbers as an evaluation would, on this thread, and computes nothing. No
+    /// evaluation of that size can be faster, so benchmarks use it as their floor.
+    pub fn write_only<T: Element>(&self, part: &mut [T], total: usize) {
+        Output::new(part, T::PRECISION, total / (LINE_BYTES / size_of::<T>()) > STREAM_ABOVE).fill(self.backend);
     }
 
     /// The bytes that it holds.
     pub fn memory(&self) -> usize {
-        let lists =
-            memory_of(&self.items) + memory_of(&self.unsorted) + memory_of(&self.places) + memory_of(&self.shares);
-        lists + memory_of(&self.draws) + self.scratch.iter().map(Scratch::memory).sum::<usize>()
+        let kept: usize = self.held.earlier.iter().map(Room::memory).sum();
+        Room::memory(self) + kept + self.scratch.iter().map(Room::memory).sum::<usize>()
     }
 }
 

@@ -13,7 +13,7 @@ use std::fmt;
 pub enum Backend {
     /// Four lanes, on every CPU: SSE2, NEON or WebAssembly SIMD where the target has one.
     Portable,
-    /// Eight lanes, on x86-64 with AVX2 and FMA.
+    /// Eight lanes, on x86-64 with AVX2, FMA and F16C.
     Avx2,
     /// Sixteen lanes, on x86-64 with AVX-512 F, DQ, BW, VL and VBMI: Ice Lake, Zen 4 and later.
     Avx512,

@@ -1,13 +1,16 @@
 //! Collects a job's poses, and takes them through the stages a batch at a time.
 
 use super::Backend;
+use super::finished::FinishedPlace;
 use super::lanes::{Kernel, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
 use super::locals::{Locals, LocalsScratch};
 use super::order::Order;
-use super::palette::Output;
-use super::scratch::held;
+use super::output::Output;
+use super::palette;
+use super::prune::Pruned;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
+use crate::pool::{Room, lists};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
 
 struct Pose {
@@ -37,7 +40,13 @@ struct Work {
     poses: Vec<Pose>,
     palettes: Vec<Palette>,
     requests: Vec<Request>,
+    /// Each with its first line.
+    finished: Vec<(FinishedPlace, u32)>,
+    /// Joints below this fraction of their rig's size are left at rest.
+    smallest_joint: f32,
 }
+
+lists!(Work: samples, poses, palettes, requests, finished);
 
 /// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
 #[derive(Default)]
@@ -48,12 +57,17 @@ pub(crate) struct Batches {
     order: Order,
     locals: LocalsScratch,
     walk: WalkScratch,
+    pruned: Pruned,
 }
+
+lists!(Batches: work, joints, order, locals, walk, pruned);
 
 impl Batches {
     /// Forgets the work, and keeps the memory.
     pub fn clear(&mut self) {
-        let Work { samples, poses, palettes, requests } = &mut self.work;
+        let Work { samples, poses, palettes, requests, finished, smallest_joint } = &mut self.work;
+        finished.clear();
+        *smallest_joint = 0.0;
         samples.clear();
         poses.clear();
         palettes.clear();
@@ -76,7 +90,7 @@ impl Batches {
         self.work.poses.len() as u32 - 1
     }
 
-    /// Asks for a pose's palette, `line` lines of 16 floats from the start of the output.
+    /// Asks for a pose's palette, `line` cache lines from the start of the output.
     #[inline]
     pub fn add_palette(&mut self, pose: u32, skin: u32, line: u32) {
         let (palettes, head) = (&mut self.work.palettes, &mut self.work.poses[pose as usize].palettes);
@@ -88,6 +102,17 @@ impl Batches {
         palettes.push(Palette { skin, line, next });
     }
 
+    /// Asks for a finished palette, `line` lines from the start of the output.
+    #[inline]
+    pub fn add_finished(&mut self, place: FinishedPlace, line: u32) {
+        self.work.finished.push((place, line));
+    }
+
+    /// Until the next [`Self::clear`], leaves at rest the joints that reach less than this fraction of their rig's size.
+    pub fn drop_joints_below(&mut self, fraction: f32) {
+        self.work.smallest_joint = fraction;
+    }
+
     /// Asks for one joint of a pose in model space, and gives a ticket for [`Self::joint`].
     #[inline]
     pub fn add_joint(&mut self, pose: u32, joint: u32) -> u32 {
@@ -97,26 +122,19 @@ impl Batches {
         ticket
     }
 
-    /// Computes all that was asked for. `stream` allows stores that bypass the cache, if `out` is aligned to 64 bytes.
+    /// Computes all that was asked for.
     ///
     /// # Panics
     /// If the back end is not available, a clip or a skin is not of its pose's rig, or an index is out of range.
-    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], out: &mut [f32], stream: bool) {
+    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], output: Output) {
         self.joints.resize(self.work.requests.len(), IDENTITY);
-        backend.run(Job { batches: self, bank, masks, output: Output::new(out, stream) });
+        backend.run(Job { batches: self, bank, masks, output });
     }
 
     /// The matrix that [`Self::run`] computed for a ticket.
     #[inline]
     pub fn joint(&self, ticket: u32) -> &Matrix {
         &self.joints[ticket as usize]
-    }
-
-    /// The bytes that it holds.
-    pub fn memory(&self) -> usize {
-        let Work { samples, poses, palettes, requests } = &self.work;
-        let work = held(samples) + held(poses) + held(palettes) + held(requests) + held(&self.joints);
-        work + self.order.memory() + self.locals.memory() + self.walk.memory()
     }
 }
 
@@ -145,13 +163,20 @@ impl Work {
         Some((skin, lines))
     }
 
+    /// The joints that a pose was asked for.
+    fn requested(&self, pose: &Pose) -> impl Iterator<Item = u32> {
+        let request = |ticket: u32| self.requests.get(ticket as usize);
+        std::iter::successors(request(pose.requests), move |last| request(last.next)).map(|request| request.joint)
+    }
+
     /// Answers the lanes' lists of joint requests.
     #[inline(always)]
-    fn answer<V: Vector>(&self, heads: &[u32], walk: &mut Walk<V>, joints: &mut [Matrix]) {
+    fn answer<V: Vector>(&self, heads: &[u32], walk: &mut Walk<V>, pruned: Option<&Pruned>, joints: &mut [Matrix]) {
         for (lane, &head) in heads.iter().enumerate() {
             let mut ticket = head as usize;
             while let Some(request) = self.requests.get(ticket) {
-                joints[ticket] = walk.joint_in_lane(request.joint as usize, lane);
+                let joint = pruned.map_or(request.joint, |pruned| pruned.joint(request.joint));
+                joints[ticket] = walk.joint_in_lane(joint as usize, lane);
                 ticket = request.next as usize;
             }
         }
@@ -167,14 +192,34 @@ struct Job<'a> {
 
 impl Kernel for Job<'_> {
     fn run<V: Vector>(self) {
-        let Self { batches: Batches { work, joints: answers, order, locals, walk }, bank, masks, mut output } = self;
+        let Self { batches: Batches { work, joints: answers, order, locals, walk, pruned }, bank, masks, mut output } =
+            self;
         let tables = bank.tables();
+        V::stage(
+            #[inline(always)]
+            || {
+                for (place, line) in &work.finished {
+                    place.write::<V>(tables, &mut output, *line);
+                }
+            },
+        );
+        let mut waiting = [RowValues::default(); _];
         let pose = |index: &u32| &work.poses[*index as usize];
         let order = order.sort(work.poses.iter().map(|pose| work.sort_key(pose)));
         for group in order.chunk_by(|a, b| pose(a).rig == pose(b).rig) {
             let rig = pose(&group[0]).rig;
-            let joints = tables.rigs[rig as usize].joints.of(tables.joints);
-            let mut locals = Locals::<V>::new(locals, Sources { bank, masks, rig }, joints);
+            let sources = Sources { bank, masks, rig };
+            let mut pruned = (work.smallest_joint > 0.0).then_some(&mut *pruned);
+            if let Some(pruned) = &mut pruned {
+                pruned.prepare(
+                    &sources,
+                    work.smallest_joint,
+                    group.iter().flat_map(|index| work.requested(pose(index))),
+                );
+            }
+            let joints =
+                pruned.as_ref().map_or(tables.rigs[rig as usize].joints.of(tables.joints), |pruned| &pruned.joints);
+            let mut locals = Locals::<V>::new(locals, sources, joints);
             let mut hierarchy = Hierarchy::<V>::new(walk, joints);
             let joints_of = |skin: u32| {
                 let skin = &tables.skins[skin as usize];
@@ -196,7 +241,9 @@ impl Kernel for Job<'_> {
                 let mut next = work.next_skin(palettes);
                 let has_requests = requests.iter().any(|&head| head != NONE);
                 let mut keep = Keep::All;
-                if let Some((skin, _)) = next.filter(|_| !has_requests && palettes.iter().all(|&head| head == NONE)) {
+                if let Some((skin, _)) =
+                    next.filter(|_| !has_requests && pruned.is_none() && palettes.iter().all(|&head| head == NONE))
+                {
                     if in_order.0 != skin {
                         in_order = (skin, joints_of(skin).is_sorted_by_key(|joint| joint.joint));
                     }
@@ -204,13 +251,15 @@ impl Kernel for Job<'_> {
                 }
                 let mut walk = hierarchy.walk(locals.batch(), keep);
                 while let Some((skin, lines)) = &next {
-                    walk = output.write(walk, joints_of(*skin), lines);
+                    let joints =
+                        pruned.as_mut().map_or(joints_of(*skin), |pruned| pruned.skin(*skin, joints_of(*skin)));
+                    walk = palette::write(&mut output, &mut waiting, walk, joints, lines);
                     next = work.next_skin(palettes);
                 }
                 if has_requests {
                     V::stage(
                         #[inline(always)]
-                        || work.answer(requests, &mut walk, answers),
+                        || work.answer(requests, &mut walk, pruned.as_deref(), answers),
                     );
                 }
             }

@@ -1,7 +1,7 @@
 //! One joint, to the same bits on every CPU.
 
 use super::layers::{Sample, Sources};
-use super::matrix::{normaliser, product, rigid, scaled};
+use super::matrix::{Transform, normaliser, product, rigid, scaled};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
 
 /// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
@@ -18,12 +18,19 @@ pub(crate) fn exact_joint(bank: &BankData, masks: &[RowValues], rig: u32, sample
     // Multiplying from the joint upwards needs no list of its ancestors.
     loop {
         let slot = usize::from(joint.slot);
-        let [x, y, z, w, tx, ty, tz, sx, sy, sz] = sources.blend::<f32>(samples, slot, &sources.rest(slot));
-        let local = rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]);
-        matrix = product(&scaled(local, [sx, sy, sz]), &matrix);
+        matrix = product(&local_matrix(sources.blend(samples, slot, &sources.rest(slot))), &matrix);
         if joint.parent == NO_PARENT {
             return matrix;
         }
         joint = &joints[usize::from(joint.parent)];
     }
+}
+
+/// From a slot's joint to its parent, at rest.
+pub(super) fn rest_matrix(sources: &Sources, slot: usize) -> Matrix {
+    local_matrix(sources.rest(slot))
+}
+
+fn local_matrix([x, y, z, w, tx, ty, tz, sx, sy, sz]: Transform<f32>) -> Matrix {
+    scaled(rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]), [sx, sy, sz])
 }

@@ -9,6 +9,13 @@ const WHOLE: f32 = -32768.0;
 /// By the bytes in a key: what [`Lanes::mix_keys`] gives is multiplied by this to count steps.
 static UNITS: [f32; 4] = [0.0, 1.0 / (256.0 * WHOLE), 1.0 / WHOLE, 0.0];
 
+/// The shares of two neighbouring frames for [`Lanes::mix_keys`], and what they sum to.
+#[inline(always)]
+pub(super) fn shares(alpha: f32) -> ([i16; 2], f32) {
+    let late = (alpha * WHOLE - 0.5) as i16;
+    ([(WHOLE as i16).wrapping_sub(late), late], WHOLE)
+}
+
 /// A place in one clip, ready for reading.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
@@ -38,11 +45,7 @@ impl<'a> ClipKeys<'a> {
     #[inline(always)]
     pub fn cursor(&self, place: KeyPlace) -> Cursor {
         assert!(place.frame < self.clip.frames - 1, "a sample's frame is out of range");
-        let late = (place.alpha * WHOLE - 0.5) as i16;
-        Cursor {
-            offset: place.frame as usize * self.clip.frame_bytes as usize,
-            shares: [(WHOLE as i16).wrapping_sub(late), late],
-        }
+        Cursor { offset: place.frame as usize * self.clip.frame_bytes as usize, shares: shares(place.alpha).0 }
     }
 
     /// The `C` channels from `channel` on, of the `V::N` slots that hold `slot`.

@@ -4,7 +4,8 @@ use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
 use super::matrix::{Affine, Transform, normaliser, rigid, scaled};
 use super::mix::{PlainPose, Target, mix};
-use super::scratch::{carve, held};
+use super::scratch::carve;
+use crate::pool::{Room, lists};
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
@@ -16,11 +17,7 @@ pub(super) struct LocalsScratch {
     posed: Vec<u16>,
 }
 
-impl LocalsScratch {
-    pub fn memory(&self) -> usize {
-        held(&self.transforms) + held(&self.rest) + held(&self.used) + held(&self.posed)
-    }
-}
+lists!(LocalsScratch: transforms, rest, used, posed);
 
 /// The local transforms of one batch after another, all of one rig.
 pub(super) struct Locals<'a, V> {

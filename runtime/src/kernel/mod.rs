@@ -6,11 +6,13 @@
 //! 2. [`walk`] goes down the hierarchy with lanes across poses, where no lane waits for another.
 //! 3. [`palette`] applies the inverse bind matrices, transposes back and writes whole cache lines.
 //!
-//! Each stage is written once, over [`lanes::Lanes`].
+//! Each stage is written once, over [`lanes::Lanes`]. For distant actors, [`prune`] shortens the rig that they are given, and
+//! [`finished`] does without them.
 
 mod backend;
 mod batches;
 mod exact;
+mod finished;
 mod keys;
 mod lanes;
 mod layers;
@@ -18,7 +20,9 @@ mod locals;
 mod matrix;
 mod mix;
 mod order;
+mod output;
 mod palette;
+mod prune;
 mod scratch;
 #[cfg(test)]
 mod tests;
@@ -27,5 +31,7 @@ mod walk;
 pub use backend::Backend;
 pub(crate) use batches::Batches;
 pub(crate) use exact::exact_joint;
+pub(crate) use finished::FinishedPlace;
 pub(crate) use layers::{Op, Sample};
-pub(crate) use palette::{fill, palette_lines};
+pub use output::Precision;
+pub(crate) use output::{LINE_BYTES, Output};

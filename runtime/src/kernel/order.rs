@@ -1,6 +1,6 @@
 //! Brings poses that are alike together, by a radix sort.
 
-use super::scratch::held;
+use crate::pool::{Room, lists};
 
 /// Indices in the order of their keys.
 #[derive(Default)]
@@ -9,6 +9,8 @@ pub(super) struct Order {
     sorted: Vec<u32>,
     spare: Vec<u32>,
 }
+
+lists!(Order: keys, sorted, spare);
 
 impl Order {
     /// Equal keys keep their order. A byte that is the same in all keys costs nothing.
@@ -35,9 +37,5 @@ impl Order {
             std::mem::swap(&mut self.sorted, &mut self.spare);
         }
         &self.sorted
-    }
-
-    pub fn memory(&self) -> usize {
-        held(&self.keys) + held(&self.sorted) + held(&self.spare)
     }
 }

@@ -2,11 +2,6 @@
 
 use throng_formats::bank::RowValues;
 
-/// The bytes that a vector holds.
-pub(super) fn held<T>(vector: &Vec<T>) -> usize {
-    vector.capacity() * size_of::<T>()
-}
-
 /// `count` values of no particular content, in `lines`, which grows to hold them.
 pub(super) fn carve<T: bytemuck::Pod>(lines: &mut Vec<RowValues>, count: usize) -> &mut [T] {
     let bytes = count * size_of::<T>();

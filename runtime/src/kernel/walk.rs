@@ -3,7 +3,8 @@
 use super::lanes::Vector;
 use super::locals::LocalBatch;
 use super::matrix::{Affine, product, splat};
-use super::scratch::{carve, held};
+use super::scratch::carve;
+use crate::pool::{Room, lists};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 
 /// Which matrices a walk keeps.
@@ -26,26 +27,23 @@ struct Step {
 /// The memory of [`Hierarchy`], kept from one rig and one frame to the next.
 #[derive(Default)]
 pub(super) struct WalkScratch {
-    steps: [Vec<Step>; 2],
+    ancestors: Vec<Step>,
+    all: Vec<Step>,
     matrices: Vec<RowValues>,
 }
 
-impl WalkScratch {
-    pub fn memory(&self) -> usize {
-        held(&self.steps[0]) + held(&self.steps[1]) + held(&self.matrices)
-    }
-}
+lists!(WalkScratch: ancestors, all, matrices);
 
 /// A rig, ready to be walked for one batch after another.
 pub(super) struct Hierarchy<'a, V> {
     /// For each [`Keep`].
-    steps: &'a [Vec<Step>; 2],
+    steps: [&'a [Step]; 2],
     matrices: &'a mut [Affine<V>],
 }
 
 impl<'a, V: Vector> Hierarchy<'a, V> {
     pub fn new(scratch: &'a mut WalkScratch, joints: &[Joint]) -> Self {
-        let [ancestors, all] = &mut scratch.steps;
+        let WalkScratch { ancestors, all, matrices } = scratch;
         ancestors.clear();
         all.clear();
         for (place, &Joint { parent, slot, .. }) in (1..).zip(joints) {
@@ -54,16 +52,16 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
             ancestors.push(Step { slot, parent: level, place: level + 1 });
             all.push(Step { slot, parent: parent.wrapping_add(1), place });
         }
-        let matrices = carve(&mut scratch.matrices, joints.len() + 1);
+        let matrices = carve(matrices, joints.len() + 1);
         V::stage(
             #[inline(always)]
             || matrices[0] = splat(&IDENTITY),
         );
-        Self { steps: &scratch.steps, matrices }
+        Self { steps: [ancestors, all], matrices }
     }
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
-        let steps = &self.steps[keep as usize];
+        let steps = self.steps[keep as usize];
         let normaliser = V::stage(
             #[inline(always)]
             || locals.normaliser(steps[0].slot.into()),

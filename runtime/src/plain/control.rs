@@ -33,7 +33,15 @@ pub(crate) struct Start {
     pub stage: Stage,
     pub mask: u16,
     pub wrap: Wrap,
-    pub restart: bool,
+    pub if_playing: IfPlaying,
+}
+
+/// What to do if the stage already plays the clip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IfPlaying {
+    CarryOn,
+    Restart,
+    Overlap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,7 +156,7 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
             }
             None => layer.timing != layer::Timing::ATTACK && (layer.is_live() || start.wrap == Wrap::Loop),
         };
-        !start.restart
+        start.if_playing == IfPlaying::CarryOn
             && timing_fits
             && (layer.stage, layer.clip, layer.mask, layer.clock.wrap())
                 == (start.stage, start.clip, start.mask, start.wrap)
@@ -196,7 +204,8 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
     let replaced = |at: usize, layer: &Layer| {
         at != place
             && layer.stage == start.stage
-            && (others == Others::FadeOut || layer.clip == start.clip && layer.mask == start.mask)
+            && (others == Others::FadeOut
+                || start.if_playing != IfPlaying::Overlap && (layer.clip, layer.mask) == (start.clip, start.mask))
     };
     let changes = layers[place].fade.target() != weight
         || layers.iter().enumerate().any(|(at, layer)| replaced(at, layer) && layer.is_live());

@@ -1,7 +1,7 @@
 //! How a plain actor is to play a clip.
 
 use super::MaskId;
-use super::control::{Start, Timing};
+use super::control::{IfPlaying, Start, Timing};
 use crate::clock::Wrap;
 use crate::time::{millionths, short_micros};
 use crate::{Attack, ClipId, Crowd, Error, ErrorKind, Name, Result, Stage};
@@ -28,7 +28,7 @@ pub struct Playback {
     attack: Option<Attack>,
     hit_point: HitPoint,
     in_phase: bool,
-    restart: bool,
+    if_playing: IfPlaying,
 }
 
 impl From<ClipId> for Playback {
@@ -41,7 +41,18 @@ impl Playback {
     /// The clip as it was baked.
     pub fn new(clip: ClipId) -> Self {
         let (wrap, from, mask, attack, hit_point) = (None, None, None, None, HitPoint::Event);
-        Self { clip, rate: 1.0, weight: 1.0, wrap, from, mask, attack, hit_point, in_phase: false, restart: false }
+        Self {
+            clip,
+            rate: 1.0,
+            weight: 1.0,
+            wrap,
+            from,
+            mask,
+            attack,
+            hit_point,
+            in_phase: false,
+            if_playing: IfPlaying::CarryOn,
+        }
     }
 
     /// From −1,000 to 1,000, exact to a millionth. A negative rate plays in reverse, from the end. No cycle is played in
@@ -78,7 +89,14 @@ impl Playback {
     /// Starts again even if the clip is playing; the old run fades out beside the new.
     #[must_use]
     pub fn restart(self) -> Self {
-        Self { restart: true, ..self }
+        Self { if_playing: IfPlaying::Restart, ..self }
+    }
+
+    /// Starts a further run even if the clip is playing, which [`blend`](crate::PlainCommands::blend) then leaves as it
+    /// is. A pose has 64 layers at most; one more pushes out the lightest.
+    #[must_use]
+    pub fn overlapping(self) -> Self {
+        Self { if_playing: IfPlaying::Overlap, ..self }
     }
 
     /// Multiplies its weight, joint by joint.
@@ -144,7 +162,7 @@ impl Playback {
             from: self.from.map_or(Ok(NONE), |time| short_micros("the starting time", time))?,
             mask: self.mask.map_or(Ok(0), |mask| mask.checked(crowd, rig))?,
             wrap: if self.attack.is_some() { Wrap::Loop } else { self.wrap.unwrap_or(baked) },
-            restart: self.restart,
+            if_playing: self.if_playing,
             stage,
             timing,
         })

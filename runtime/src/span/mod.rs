@@ -12,7 +12,7 @@ pub(crate) use root_motion_track::Track;
 
 use crate::layer::Layer;
 use crate::model::{Model, Shown, lay_out_palettes};
-use crate::pool::{Block, Pool, memory_of, reserve_total};
+use crate::pool::{Block, Pool, Room, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
 use throng_formats::bank::{NONE, RowValues};
 
@@ -25,8 +25,8 @@ pub(crate) struct Look {
     pub models: Block,
     /// Into `Span::past`: the look that this one replaced during the turn, or `NONE`.
     earlier: u32,
-    /// The cache lines that its palettes take.
-    pub lines: u32,
+    /// The cache lines that its palettes take, in each precision.
+    pub lines: [u32; 2],
     /// Into `Span::kinds`.
     pub kind: u32,
     /// That of the actor's id. Once the actor has left the span, that of the next id to use its place.
@@ -43,7 +43,7 @@ impl Look {
             layers: empty,
             models: empty,
             earlier: NONE,
-            lines: 0,
+            lines: [0; 2],
             kind: 0,
             generation,
             has_ammunition: false,
@@ -60,7 +60,7 @@ pub(crate) struct Kind {
     pub rig: u32,
     /// A plain actor's models, which never change; empty for a unit.
     pub models: Block,
-    pub lines: u32,
+    pub lines: [u32; 2],
 }
 
 /// How every actor looks from the start of the last turn to its end, both included.
@@ -247,8 +247,8 @@ impl Span {
 
     /// The bytes that it holds, the bank apart.
     pub fn memory(&self) -> usize {
-        let lists = memory_of(&self.looks) + memory_of(&self.past) + memory_of(&self.kinds);
-        lists + self.layers.memory() + self.models.memory() + memory_of(&self.masks) + memory_of(&self.mask_rows)
+        let lists = self.looks.memory() + self.past.memory() + self.kinds.memory();
+        lists + self.layers.memory() + self.models.memory() + self.masks.memory() + self.mask_rows.memory()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::draw::{Dice, Purpose};
 use super::state::Unit;
 use crate::model::{Model, NO_MODEL, Shown};
-use crate::pool::memory_of;
+use crate::pool::{Room, lists};
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
 
 /// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
@@ -36,6 +36,8 @@ pub(super) struct Resolver {
     props_seen: usize,
     projectile: u32,
 }
+
+lists!(Resolver: claims, claimed, props);
 
 /// The variant that a model has of each of its groups.
 #[inline]
@@ -214,9 +216,5 @@ impl Resolver {
                 self.props.insert(end, index);
             }
         }
-    }
-
-    pub fn memory(&self) -> usize {
-        memory_of(&self.claims) + memory_of(&self.claimed) + memory_of(&self.props)
     }
 }

@@ -5,7 +5,7 @@ use super::resolve::Resolver;
 use crate::Spawn;
 use crate::clock::Wrap;
 use crate::model::Model;
-use crate::pool::{Block, Pool, memory_of, reserve_total};
+use crate::pool::{Block, Pool, Room, lists, reserve_total};
 use crate::time::MILLION;
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{NONE, Tables};
@@ -65,6 +65,8 @@ pub(crate) struct Units {
     pub(super) candidates: Vec<u32>,
 }
 
+lists!(Units: units, names, vacant, resolver, models, forebears, candidates);
+
 impl Units {
     pub fn new(t: &Tables) -> Self {
         let [idle, walk, run, death] = ["idle", "walk", "run", "death"].map(|state| t.find_name(state).unwrap_or(NONE));
@@ -123,10 +125,5 @@ impl Units {
         reserve_total(&mut self.units, units);
         reserve_total(&mut self.vacant, units);
         self.names.reserve(units * USUAL_NAMES);
-    }
-
-    pub fn memory(&self) -> usize {
-        let scratch = memory_of(&self.models) + memory_of(&self.forebears) + memory_of(&self.candidates);
-        memory_of(&self.units) + self.names.memory() + memory_of(&self.vacant) + self.resolver.memory() + scratch
     }
 }

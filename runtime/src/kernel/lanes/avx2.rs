@@ -5,7 +5,7 @@ use bytemuck::cast;
 use std::arch::x86_64::*;
 
 x86_vector! {
-    Avx2(__m256), ["avx2", "fma"],
+    Avx2(__m256), ["avx2", "fma", "f16c"],
     Add::add = _mm256_add_ps, Sub::sub = _mm256_sub_ps, Mul::mul = _mm256_mul_ps, Div::div = _mm256_div_ps
 }
 
@@ -99,6 +99,25 @@ impl Vector for Avx2 {
                 Self(_mm256_permute2f128_ps::<0x20>(c, d)),
                 Self(_mm256_permute2f128_ps::<0x31>(c, d)),
             ]
+        }
+    }
+
+    #[inline(always)]
+    fn pair_halves(Self(low): Self, Self(high): Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let (low, high) =
+                (_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low), _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high));
+            Self(_mm256_castsi256_ps(_mm256_set_m128i(_mm_unpackhi_epi16(low, high), _mm_unpacklo_epi16(low, high))))
+        }
+    }
+
+    #[inline(always)]
+    fn halves(Self(first): Self, Self(second): Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let first = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(first);
+            Self(_mm256_castsi256_ps(_mm256_set_m128i(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second), first)))
         }
     }
 

@@ -109,6 +109,37 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn pair_halves(Self(low): Self, Self(high): Self) -> Self {
+        /// Takes a word from each of two registers in turn.
+        const WEAVE: [u16; 32] = {
+            let (mut words, mut word) = ([0; 32], 0);
+            while word < 32 {
+                words[word] = (word / 2 + word % 2 * 32) as u16;
+                word += 1;
+            }
+            words
+        };
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let low = _mm512_zextsi256_si512(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low));
+            let high = _mm512_zextsi256_si512(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high));
+            Self(_mm512_castsi512_ps(_mm512_permutex2var_epi16(low, cast(WEAVE), high)))
+        }
+    }
+
+    #[inline(always)]
+    fn halves(Self(first): Self, Self(second): Self) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let first = _mm512_zextsi256_si512(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(first));
+            Self(_mm512_castsi512_ps(_mm512_inserti64x4::<1>(
+                first,
+                _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second),
+            )))
+        }
+    }
+
+    #[inline(always)]
     unsafe fn stream(self, to: *mut Self) {
         // SAFETY: `run` has checked the CPU, and the caller vouches for `to`.
         unsafe { _mm512_stream_ps(to.cast(), self.0) }

@@ -77,6 +77,12 @@ pub(super) trait Vector: Lanes {
     /// Transposes the square tile of quads that each `QUADS` neighbouring vectors make.
     fn transpose_quads(vectors: [Self; 4]) -> [Self; 4];
 
+    /// Rounds to half floats, and puts each lane's two into that lane, `low` first in memory.
+    fn pair_halves(low: Self, high: Self) -> Self;
+
+    /// Rounds to half floats, and puts all of `first` before all of `second`.
+    fn halves(first: Self, second: Self) -> Self;
+
     /// Stores past the cache, where the instruction set can. Call [`fence`] before anything else uses that memory.
     ///
     /// # Safety

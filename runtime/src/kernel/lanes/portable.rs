@@ -57,6 +57,16 @@ impl Lanes for f32x4 {
     }
 }
 
+/// The nearest half float, in the low bits of each lane. Below the least normal one, 6e-5, it is zero.
+#[inline(always)]
+fn half_bits(value: f32x4) -> i32x4 {
+    /// Moves the exponent from a float's bias to a half's, and rounds.
+    const OFFSET: i32 = (1 << 12) - ((127 - 15) << 23);
+    let size = value.abs().fast_min(f32x4::splat(65504.0));
+    let is_normal: i32x4 = cast(size.simd_ge(f32x4::splat(1.0 / 16384.0)));
+    ((cast::<_, i32x4>(size) + OFFSET) >> 13) & is_normal | (cast::<_, i32x4>(value) >> 16) & i32x4::splat(0x8000)
+}
+
 impl Vector for f32x4 {
     #[inline(always)]
     fn transpose_lanes(vectors: [Self; 4]) -> [Self; 4] {
@@ -66,6 +76,17 @@ impl Vector for f32x4 {
     #[inline(always)]
     fn transpose_quads(vectors: [Self; 4]) -> [Self; 4] {
         vectors
+    }
+
+    #[inline(always)]
+    fn pair_halves(low: Self, high: Self) -> Self {
+        cast(half_bits(low) | half_bits(high) << 16)
+    }
+
+    #[inline(always)]
+    fn halves(first: Self, second: Self) -> Self {
+        let ([a, b, c, d], [e, f, g, h]) = (first.to_array(), second.to_array());
+        Self::pair_halves([a, c, e, g].into(), [b, d, f, h].into())
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Key, NO_CHANGE};
 use super::{backends, sample};
 use crate::kernel::Op::{Add, Blend, Override};
-use crate::kernel::{Batches, Sample, exact_joint};
+use crate::kernel::{Batches, Output, Precision, Sample, exact_joint};
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 use throng_formats::bank::*;
 
@@ -44,7 +44,7 @@ impl Chain {
             samples.iter().for_each(|&sample| batches.add_sample(sample));
             let pose = batches.end_pose(0);
             batches.add_palette(pose, 0, 0);
-            batches.run(backend, &bank, &masks, &mut out, false);
+            batches.run(backend, &bank, &masks, Output::new(&mut out, Precision::Single, false));
             results.push(out.as_chunks().0[last]);
         }
         for got in results {

@@ -22,7 +22,7 @@ impl Builder {
     pub fn rig(&mut self, parents: &[u16], slots: &[u16], rest: &[Key]) -> u32 {
         let tables = &mut self.tables;
         let rig = tables.rigs.len() as u32;
-        let joints = parents.iter().zip(slots).map(|(&parent, &slot)| Joint { name: 0, parent, slot });
+        let joints = parents.iter().zip(slots).map(|(&parent, &slot)| Joint { name: 0, parent, slot, extent: 0.0 });
         tables.rigs.push(Rig {
             joints: Run::append(&mut tables.joints, joints),
             blocks: u32::from(*slots.iter().max().unwrap()) / BLOCK as u32 + 1,

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, NO_CHANGE};
 use super::{backends, sample};
-use crate::kernel::{Backend, Batches, Op, Sample, exact_joint, fill};
+use crate::kernel::{Backend, Batches, Op, Output, Precision, Sample, exact_joint};
 use std::panic::catch_unwind;
 use throng_formats::bank::{BankData, KeyPlace, NO_PARENT};
 
@@ -24,7 +24,7 @@ fn runs(backend: Backend, sample: Sample, skin: u32, line: u32, joint: u32) -> b
         let pose = batches.end_pose(0);
         batches.add_palette(pose, skin, line);
         batches.add_joint(pose, joint);
-        batches.run(backend, &bank(), &[], &mut [0.0; 47], false);
+        batches.run(backend, &bank(), &[], Output::new(&mut [0f32; 47], Precision::Single, false));
     };
     catch_unwind(run).is_ok()
 }
@@ -52,7 +52,10 @@ fn a_skin_line_or_joint_out_of_range_panics() {
 #[test]
 fn a_back_end_runs_only_if_it_is_available() {
     for &backend in Backend::ALL {
-        assert_eq!(catch_unwind(|| fill(backend, &mut [0.0; 16], false)).is_ok(), backend.is_available());
+        assert_eq!(
+            catch_unwind(|| Output::new(&mut [0f32; 16], Precision::Single, false).fill(backend)).is_ok(),
+            backend.is_available()
+        );
     }
     assert_eq!(backends().last(), Some(Backend::best()));
 }

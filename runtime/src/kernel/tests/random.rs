@@ -3,7 +3,8 @@
 use super::builder::{Builder, Key, NO_CHANGE};
 use super::oracle::{self, Matrix64};
 use super::{backends, sample};
-use crate::kernel::{Backend, Batches, Op, Sample, exact_joint, fill, palette_lines};
+use crate::kernel::{Backend, Batches, Op, Output, Precision, Sample, exact_joint};
+use crate::pool::Room;
 use std::array::from_fn;
 use throng_formats::bank::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -212,7 +213,12 @@ impl Job {
         }
         let mut buffer = vec![RowValues([GUARD; 16]); self.lines as usize + 3];
         let guarded = &mut bytemuck::cast_slice_mut(&mut buffer)[misalignment..][..(self.lines as usize + 2) * 16];
-        batches.run(backend, &self.bank, &self.masks, &mut guarded[16..][..self.lines as usize * 16], stream);
+        batches.run(
+            backend,
+            &self.bank,
+            &self.masks,
+            Output::new(&mut guarded[16..][..self.lines as usize * 16], Precision::Single, stream),
+        );
         guarded.iter().chain(tickets.iter().flat_map(|&ticket| batches.joint(ticket))).copied().collect()
     }
 
@@ -325,14 +331,14 @@ fn exact_joints_have_the_same_bits_on_every_machine() {
 }
 
 #[test]
-fn filling_writes_all_of_the_buffer_and_nothing_else() {
+fn filling_writes_every_whole_line_of_the_buffer_and_nothing_else() {
     for backend in backends() {
         for (start, len, stream) in [(16, 0, true), (16, 64, true), (16, 37, true), (3, 50, true), (16, 50, false)] {
             let mut buffer = [RowValues([GUARD; 16]); 6];
             let floats: &mut [f32] = bytemuck::cast_slice_mut(&mut buffer);
-            fill(backend, &mut floats[start..start + len], stream);
+            Output::new(&mut floats[start..start + len], Precision::Single, stream).fill(backend);
             for (index, &value) in floats.iter().enumerate() {
-                assert_eq!(value, if (start..start + len).contains(&index) { 1.0 } else { GUARD });
+                assert_eq!(value, if (start..start + len / 16 * 16).contains(&index) { 1.0 } else { GUARD });
             }
         }
     }

@@ -1,0 +1,180 @@
+//! Goes through a job's models: hands their poses to the kernels, writes their draw records, and afterwards puts each
+//! prop where its parent's pose has left it.
+
+use super::job::Context;
+use super::{Draw, Item, Tier};
+use crate::kernel::{Batches, FinishedPlace};
+use crate::layer::{Layer, sample};
+use crate::model::{Model, NO_MODEL, layers_of, shown_models};
+use crate::pool::{Room, lists};
+use crate::{ActorId, Stage, Transform};
+use throng_formats::bank::{KeyPlace, NO_PARENT, NONE, Tables};
+
+/// A prop whose world transform waits for its parent's.
+#[derive(Clone, Copy)]
+struct Link {
+    draw: u32,
+    parent: u32,
+    /// Into the bank's points, or `NONE`.
+    point: u32,
+    seat: Seat,
+}
+
+/// Where the joint that a prop sits on comes from.
+#[derive(Clone, Copy)]
+enum Seat {
+    /// It sits on none.
+    Fixed,
+    /// The kernels, with their ticket.
+    Posed(u32),
+    /// A finished palette; the joint is in the prop's draw record for now.
+    Finished,
+}
+
+/// Where one model of the present actor went.
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    draw: u32,
+    /// The first line of its palette.
+    line: u32,
+    /// Its pose among the kernels', or `NONE` until something needs that.
+    pose: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub batches: Batches,
+    links: Vec<Link>,
+    placed: Vec<Placed>,
+}
+
+lists!(Gathered: batches, links, placed);
+
+/// The layers and models of the actor in hand.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    context: &'a Context<'a>,
+    t: &'a Tables<'a>,
+    layers: &'a [Layer],
+    models: &'a [Model],
+}
+
+impl Subject<'_> {
+    #[inline]
+    fn layers_of(&self, model: &Model) -> &[Layer] {
+        if self.models.len() == 1 { self.layers } else { layers_of(self.layers, model.pose.into()) }
+    }
+
+    /// Where a model is in a finished clip, if one clip is all that it shows and the bank has that for its skin.
+    fn finished(&self, model: &Model) -> Option<FinishedPlace> {
+        let mut shown = self.layers_of(model).iter().filter(|layer| layer.fade.weight(self.context.time) > 0.0);
+        let layer =
+            shown.next().filter(|layer| shown.next().is_none() && layer.mask == 0 && layer.stage == Stage::BASE)?;
+        let clip = self.t.find_finished(layer.clip, model.skin)?;
+        let phase = layer.shown_phase(&self.t.clips[layer.clip as usize], self.context.time);
+        Some(FinishedPlace { clip, place: KeyPlace::among_even(self.t.finished[clip as usize].frames, phase) })
+    }
+
+    /// One of a model's joints in its own space, from its finished palette.
+    fn finished_joint(&self, model: &Model, joint: u16) -> Option<Transform> {
+        let (finished, skin) = (self.finished(model)?, self.t.skins[model.skin as usize].joints.of(self.t.skin_joints));
+        let place = skin.iter().position(|entry| entry.joint == u32::from(joint))?;
+        Some(Transform(finished.matrix(self.t, place)) * Transform(skin[place].inverse_bind).inverse()?)
+    }
+}
+
+impl Gathered {
+    /// Writes the draw records, but for the props' world transforms. Each actor comes with its own.
+    #[inline]
+    pub fn gather<'a>(
+        &mut self,
+        context: &Context,
+        tier: &Tier,
+        first_line: u32,
+        actors: impl Iterator<Item = (&'a Item, ActorId, &'a Transform)>,
+        draws: &mut [Draw],
+    ) {
+        let (&Context { span, time, precision, .. }, t) = (context, context.span.bank.tables());
+        let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
+        self.links.clear();
+        self.batches.clear();
+        self.batches.drop_joints_below(tier.smallest_joint);
+        for (item, actor, world) in actors {
+            let look = span.look(item.source);
+            let subject =
+                Subject { context, t, layers: span.layers.get(look.layers), models: span.models.get(look.models) };
+            let mut free_line = next_line;
+            next_line += item.size;
+            if self.placed.len() < subject.models.len() {
+                self.placed.resize(subject.models.len(), Placed::default());
+            }
+            for (place, model) in shown_models(t, subject.layers, subject.models, time) {
+                let (mut world, mut line) = (*world, free_line);
+                self.placed[place] = Placed { draw, line, pose: NONE };
+                if model.joints > 0 && usize::from(model.palette) == place {
+                    free_line += precision.lines(model.joints.into());
+                    match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
+                        Some(finished) => self.batches.add_finished(finished, line),
+                        None => {
+                            let pose = self.pose(&subject, model);
+                            self.batches.add_palette(pose, model.skin, line);
+                        }
+                    }
+                } else if model.joints > 0 {
+                    line = self.placed[usize::from(model.palette)].line;
+                }
+                if model.parent != NO_MODEL {
+                    let parent = &subject.models[usize::from(model.parent)];
+                    let seat = if model.joint == NO_PARENT {
+                        Seat::Fixed
+                    } else if let Some(joint) = Some(parent)
+                        .filter(|_| tier.finished)
+                        .and_then(|parent| subject.finished_joint(parent, model.joint))
+                    {
+                        world = joint;
+                        Seat::Finished
+                    } else {
+                        let pose = self.pose(&subject, parent);
+                        Seat::Posed(self.batches.add_joint(pose, model.joint.into()))
+                    };
+                    self.links.push(Link {
+                        draw,
+                        parent: self.placed[usize::from(model.parent)].draw,
+                        point: model.point,
+                        seat,
+                    });
+                }
+                let &Model { choices, mesh, definition, prop, joints, .. } = model;
+                let (palette, model) = (first_line + line, place as u16);
+                draws[draw as usize] =
+                    Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision };
+                draw += 1;
+            }
+        }
+    }
+
+    /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
+    #[inline(always)]
+    fn pose(&mut self, subject: &Subject, model: &Model) -> u32 {
+        let (pose, &Context { span, time, .. }) = (&mut self.placed[usize::from(model.pose)].pose, subject.context);
+        if *pose == NONE {
+            sample(subject.t, &span.masks, subject.layers_of(model), time, |sample| self.batches.add_sample(sample));
+            *pose = self.batches.end_pose(model.rig(subject.t));
+        }
+        *pose
+    }
+
+    /// Once the kernels have run, gives the props their world transforms, parents first.
+    pub fn attach_props(&self, t: &Tables, draws: &mut [Draw]) {
+        for link in &self.links {
+            let parent = draws[link.parent as usize].world;
+            let world = &mut draws[link.draw as usize].world;
+            let seat = match link.seat {
+                Seat::Fixed => parent,
+                Seat::Posed(ticket) => parent * Transform(*self.batches.joint(ticket)),
+                Seat::Finished => parent * *world,
+            };
+            *world = t.points.get(link.point as usize).map_or(seat, |point| seat * Transform(point.offset));
+        }
+    }
+}
