@@ -11,7 +11,7 @@ use throng::Frame;
 use throng_sandbox::battle::{Battle, Setup};
 use throng_sandbox::{film, picture};
 
-const FILMED: Setup = Setup { soldiers: 110, seed: 1, turn: Duration::from_millis(100) };
+const FILMED: Setup = Setup { soldiers: 70, seed: 1, turn: Duration::from_millis(100) };
 const TIMED: Setup = Setup { soldiers: 10_000, seed: 1, turn: TURN };
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The `throng` program.
 
 mod bake;
+mod bench;
 mod check;
 mod demo;
 mod inspect;
@@ -45,6 +46,8 @@ enum Call {
     Run(scenario::Arguments),
     /// Fight a headless battle, and print its hash and its cost
     Sim(sim::Arguments),
+    /// Time `advance` and `evaluate` over counts of actors, layers and threads, and over back ends
+    Bench(bench::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Call::Inspect(arguments) => inspect::run(&arguments, &mut out),
         Call::Pose(arguments) => pose::run(&arguments, &mut out),
         Call::Run(arguments) => scenario::run(&arguments, &mut out),
+        Call::Bench(arguments) => bench::run(&arguments, &mut out),
         Call::Sim(arguments) => sim::run(&arguments, &mut out),
     };
     let flushed = out.flush();

@@ -27,7 +27,7 @@ pub fn milliseconds(duration: Duration) -> serde_json::Value {
 pub fn size(bytes: usize) -> String {
     match bytes {
         ..10_000 => format!("{bytes} B"),
-        10_000..10_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        10_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
         _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }

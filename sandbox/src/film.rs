@@ -11,19 +11,10 @@ use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Spawn, Time, Visible}
 pub const FRAME_RATE: u32 = 20;
 const SIZE: [u16; 2] = [880, 400];
 const COLOURS: [[u8; 3]; 2] = [[52, 104, 214], [205, 50, 42]];
-const CAMERA: Camera = Camera { eye: [-3.0, 8.0, 23.0], target: [0.0, 0.2, 0.6], field_of_view: 27.0 };
+const CAMERA: Camera = Camera { eye: [-13.5, 9.5, 17.5], target: [0.3, 0.0, 0.0], field_of_view: 25.0 };
 /// Where trees stand, as x and z. The first two have a woodcutter at work.
-const TREES: [[f32; 2]; 9] = [
-    [-7.5, 11.0],
-    [6.0, 10.5],
-    [-17., -12.],
-    [-12., -15.],
-    [-6., -13.5],
-    [1., -16.],
-    [8., -13.],
-    [14., -15.],
-    [20., -11.5],
-];
+const TREES: [[f32; 2]; 8] =
+    [[6.5, 8.6], [-4.5, -9.5], [-7., -13.], [-1., -14.], [4., -12.5], [13., -10.], [17., -2.], [16., 5.]];
 
 /// Draws one frame's records, each in the colour that `team` gives its actor.
 ///

@@ -2,6 +2,7 @@
 
 pub mod army;
 pub mod battle;
+pub mod bench;
 pub mod film;
 pub mod gltf_writer;
 pub mod picture;

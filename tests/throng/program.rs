@@ -224,3 +224,24 @@ fn bake_lays_dotted_keys_over_a_settings_file() {
     shop.refuses("bake art -o a.throng --set rigTyp=2", 1, "the nearest is `rigType`");
     shop.refuses("bake art -o art.toml --settings art.toml", 1, "would replace this input");
 }
+
+#[test]
+fn bench_gives_a_result_for_each_setting_and_a_plot() {
+    let shop = Workshop::new();
+    let report = shop
+        .json("bench army.throng --actors 17,200 --layers 3 --threads 1,2 --backend portable --seconds 0 --plot p.svg");
+    let results = report["results"].as_array().unwrap();
+    let settings: Vec<_> =
+        results.iter().map(|row| ["actors", "layers", "threads"].map(|key| row[key].as_u64().unwrap())).collect();
+    assert_eq!(settings, [[17, 3, 1], [17, 3, 2], [200, 3, 1], [200, 3, 2]]);
+    let most = ARMY.rigs().map(|rig| rig.skeleton().joints().len()).max().unwrap();
+    for row in results {
+        assert!(
+            row["backend"] == "portable" && row["joints"] == most && row["floor_ns_per_actor"].as_f64() > Some(0.0)
+        );
+        assert!(row["p99_ns_per_actor"].as_f64() >= row["ns_per_actor"].as_f64());
+    }
+    assert!(String::from_utf8(shop.read("p.svg")).unwrap().contains("portable, 3 layers, 2 threads"));
+    assert!(shop.output("bench --actors 20 --shuffled-skin --half --seconds 0").contains("shuffled skin"));
+    shop.refuses("bench --actors 1000000 --memory 0.1", 1, "raise --memory");
+}

@@ -88,7 +88,7 @@ pub(super) fn muster(crowd: &mut Crowd, setup: Setup) -> Result<(Field, Vec<Sold
         let Some(&troop) = sort.get((seed >> 32) as usize % sort.len().max(1)) else { break };
         let forwards = if army == 0 { 1.0 } else { -1.0 };
         let behind = 3.4 + 0.9 * rank as f32 + 0.3 * fraction(0);
-        let across = 0.95 * (file as f32 - (field.files - 1) as f32 / 2.0) + 0.4 * (fraction(1) - 0.5);
+        let across = 1.2 * (file as f32 - (field.files - 1) as f32 / 2.0) + 0.4 * (fraction(1) - 0.5);
         let actor = crowd.spawn(Spawn::from(field.troops[troop].unit).seed(seed))?;
         let place = Vec2::new(-forwards * behind, across) * field.height;
         soldiers.push(Soldier::new(

@@ -7,10 +7,10 @@ use throng::{ActorId, Crowd, Result, Transform};
 use xxhash_rust::xxh3::Xxh3Default;
 
 // Distances, in soldiers' heights.
-const MELEE_REACH: f32 = 0.85;
+const MELEE_REACH: f32 = 1.0;
 const MISSILE_REACH: f32 = 9.0;
 const CHARGE_WITHIN: f32 = 4.5;
-const ELBOW_ROOM: f32 = 0.6;
+const ELBOW_ROOM: f32 = 0.85;
 /// A soldier looks for an enemy this many files to either side, and then further and further.
 const FILES_IN_SIGHT: [usize; 3] = [1, 4, 16];
 
