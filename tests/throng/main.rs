@@ -3,8 +3,10 @@
 mod attacks;
 mod blending;
 mod check;
+mod detail;
 mod drawing;
 mod fixtures;
+mod manual;
 mod markers;
 mod program;
 mod random_play;
