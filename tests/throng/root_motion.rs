@@ -25,7 +25,7 @@ fn straight(name: &str, travel: Vec3) -> Take {
 }
 
 /// A still root, with hips, a spine and a head, and beside them a foot's target.
-fn baker() -> Baker {
+fn walker() -> Document {
     let nodes = vec![
         Node::new("root", None, Vec3::ZERO),
         Node::new("hips", Some(0), Vec3::Y),
@@ -59,8 +59,11 @@ fn baker() -> Baker {
         swerve,
         hop,
     ];
-    let file = Document { nodes, skin: (0..5).collect(), meshes: vec![], takes }.to_glb();
-    Baker::new().input_files("", [("walker.glb", file)])
+    Document { nodes, skin: (0..5).collect(), meshes: vec![], takes }
+}
+
+fn baker() -> Baker {
+    Baker::new().input_files("", [("walker.glb", walker().to_glb())])
 }
 
 fn bake(baker: Baker) -> Bank {
@@ -160,6 +163,17 @@ fn a_clip_in_place_neither_creeps_nor_costs_a_byte() {
 }
 
 #[test]
+fn in_a_file_that_moves_its_root_the_hips_move_no_actor_unless_asked() {
+    let mut file = walker();
+    let keys = Keys::Translation(vec![Vec3::ZERO, Vec3::X]);
+    let channel = Channel { node: 0, interpolation: Interpolation::Linear, times: vec![0.0, 1.0], keys };
+    file.takes.push(Take { name: "Dodge".into(), channels: vec![channel] });
+    let baker = Baker::new().input_files("", [("walker.glb", file.to_glb())]);
+    let bank = bake(baker.clip("Run", ClipSettings::new().root_travel(true)));
+    assert_eq!(["Dodge", "Corner", "Run"].map(|name| info(&bank, name).speed()), [1.0, 0.0, 6.0]);
+}
+
+#[test]
 fn settings_say_which_parts_leave_the_pose() {
     let new = ClipSettings::new;
     let bank = bake(
@@ -205,6 +219,19 @@ fn four_corners_come_back_to_the_start() {
     assert_moves(step(&mut playing(clip("Corner")), 4000), [0.0; 3], TAU, 1e-6);
     assert_moves(steps(&mut playing(clip("Corner")), 125, 32), [0.0; 3], TAU, 1e-6);
     assert_moves(step(&mut playing(clip("Corner").rate(-1.0)), 1000), [1.0, 0.0, 0.0], -FRAC_PI_2, 1e-6);
+}
+
+#[test]
+fn a_track_with_z_up_turns_about_z() {
+    let mut tables = throng_formats::bank::BankData::copy(baker().bake().unwrap().bytes()).unwrap().tables().to_buf();
+    tables.root_tracks.iter_mut().for_each(|track| track.up = 2);
+    tables.root_keys.iter_mut().for_each(|key| key.translation.rotate_right(1));
+    let bank = Bank::from_bytes(&tables.to_bytes()).unwrap();
+    let mut solo = Solo::new(&bank, bank.rig("walker.glb").unwrap());
+    solo.plain().play(bank.clip("Corner").unwrap()).unwrap();
+    let moved = step(&mut solo, 3000);
+    assert_moves(moved, [0.0, 1.0, 0.0], 3.0 * FRAC_PI_2, 1e-6);
+    assert!((Transform::from(moved).transform_point([1.0, 0.0, 5.0]) - [0.0, 0.0, 5.0].into()).mag() < 1e-5);
 }
 
 #[test]
@@ -343,10 +370,8 @@ fn real_clips_in_place_and_plain_moving_nodes_get_none() {
     }
     let knight = || Baker::new().input(sample_path("clips/gltf/Knight.glb"));
     let (bank, whole) = (bake(knight()), bake(knight().root_motion(false).error_mm(0.1)));
-    for name in ["Idle", "Walking_A", "Running_A", "1H_Melee_Attack_Chop", "2H_Melee_Attack_Spinning", "T-Pose"] {
-        assert_eq!(info(&bank, name).root_motion(), None, "{name}");
-    }
-    assert!(info(&bank, "Dodge_Forward").speed() > 0.0);
+    let moving: Vec<_> = bank.clips().filter(|clip| clip.root_motion().is_some()).map(|clip| clip.name()).collect();
+    assert_eq!(moving, ["Backward", "Forward", "Left", "Right"].map(|way| format!("Knight.glb#Dodge_{way}")));
     for clip in bank.clips().filter(|clip| clip.root_motion().is_some()) {
         assert_nothing_is_lost(&bank, &whole, clip.name(), &["hips", "head", "hand.r", "foot.l"]);
     }

@@ -73,7 +73,9 @@ impl Builder<'_> {
         plans: &[ClipPlan],
         anatomy: &Anatomy,
     ) -> Result<Keyed, SourceError> {
-        let surveys: Vec<_> = plans.par_iter().map(|plan| survey(scene, rig, anatomy, plan)).collect();
+        let carriers = anatomy.carriers(scene, rig, plans);
+        let surveys: Vec<_> =
+            plans.par_iter().map(|plan| survey(scene, rig, anatomy, carriers.get(plan.file).copied(), plan)).collect();
         let (surveys, demands): (Vec<Surveyed>, Vec<Demand>) = surveys.into_iter().collect::<Result<_, _>>()?;
         let (slots, rest_pose) = (choose_slots(rig.joints.len(), &demands), motion::stored_rest(rig));
         let (index, rest) = (self.tables.rigs.len() as u32, Packed::still(&slots, &rest_pose));
@@ -274,6 +276,7 @@ fn survey<'a>(
     scene: &'a Scene,
     rig: &'a Rig,
     anatomy: &Anatomy,
+    carrier: Option<usize>,
     plan: &'a ClipPlan,
 ) -> Result<(Surveyed<'a>, Demand), SourceError> {
     let mut motion = Motion::new(scene, rig, plan.take, plan.reference);
@@ -284,7 +287,7 @@ fn survey<'a>(
         return Err(clip_fault(plan, message));
     }
     let bound = plan.error_mm / 1000.0 * rig.size / NOMINAL_SIZE;
-    motion.root = extract_root_motion::extract(&motion, &moments, scene.space.up, anatomy, plan.root, bound);
+    motion.root = extract_root_motion::extract(&motion, &moments, scene.space.up, anatomy, carrier, plan.root, bound);
     if motion.root.is_some() {
         moments = key_moments(&motion);
     }

@@ -6,8 +6,10 @@
 use super::build_rig::{Rig, under};
 use super::key_times::Moment;
 use super::motion::Motion;
+use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
+use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
 use throng_formats::source::scene::{Binding, Scene, Track, Transform, UpAxis};
@@ -82,6 +84,25 @@ impl Anatomy {
         }
         Self { bodies: (0..carried.len()).filter(|&joint| carried[joint] > share * total).collect(), feet: Vec::new() }
     }
+
+    /// For each file with a take that travels, the shallowest joint at or above the body that does so in any of them.
+    /// Where artists move a root for a dodge, a take that leaves it alone is meant to play in place, whatever the hips do.
+    pub fn carriers<'a>(&self, scene: &Scene, rig: &Rig, plans: &[ClipPlan<'a>]) -> HashMap<&'a str, usize> {
+        let mut carriers = HashMap::new();
+        for plan in plans.iter().filter(|plan| plan.root != RootParts::NONE) {
+            let motion = Motion::new(scene, rig, plan.take, None);
+            let [first, last] = [0.0, plan.take.duration].map(|time| motion.model_space(time));
+            let chain = std::iter::successors(self.bodies.last().copied(), |&joint| rig.joints[joint].parent);
+            if let Some(joint) = chain.filter(|&at| is_travel(&first[at], &last[at], scene.space.up, rig)).last() {
+                carriers.entry(plan.file).and_modify(|known: &mut usize| *known = joint.min(*known)).or_insert(joint);
+            }
+        }
+        carriers
+    }
+}
+
+fn is_travel(first: &DAffine3, last: &DAffine3, up: UpAxis, rig: &Rig) -> bool {
+    (last.translation - first.translation).reject_from_normalized(axis(up)).length() > LEAST_TRAVEL * rig.size
 }
 
 /// A clip's root track, and the joints that give it up.
@@ -94,12 +115,14 @@ pub struct RootMotion {
     joints: Vec<usize>,
 }
 
-/// `None` if there is nothing to take. `moments` are the take's keys, and `bound` is the clip's error bound.
+/// `None` if there is nothing to take. `moments` are the take's keys, `carrier` is its file's of
+/// [`Anatomy::carriers`], and `bound` is the clip's error bound.
 pub fn extract(
     motion: &Motion,
     moments: &[Moment],
     up: UpAxis,
     anatomy: &Anatomy,
+    carrier: Option<usize>,
     parts: RootParts,
     bound: f64,
 ) -> Option<RootMotion> {
@@ -113,11 +136,13 @@ pub fn extract(
     let (moments, axis, size) = (fill_gaps(moments), axis(up), motion.rig.size);
     let level = |offset: DVec3| offset - axis * offset.dot(axis);
     let (first, last) = (motion.model_space(moments[0].time), motion.model_space(moments[moments.len() - 1].time));
-    let travels =
-        |joint: usize| level(last[joint].translation - first[joint].translation).length() > LEAST_TRAVEL * size;
+    let travels = |joint: usize| is_travel(&first[joint], &last[joint], up, motion.rig);
     let conduct = Conduct::watch(motion, &moments, &first, bound);
     let bodies = || anatomy.bodies.iter().copied();
     let asked = height || parts.travel == Some(true) || parts.turn == Some(true);
+    if !asked && carrier.is_some_and(|carrier| !conduct[carrier].moves) {
+        return None;
+    }
     let body = bodies()
         .find(|&joint| travels(joint))
         .or_else(|| bodies().find(|&joint| conduct[joint].shifts))

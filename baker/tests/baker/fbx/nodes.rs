@@ -124,3 +124,21 @@ fn joints_are_the_bones_or_else_the_animated_nodes() {
     file.bone("mixamorig:Hips", hips, &[]);
     assert_eq!(joint_names(&file.scene()), ["mixamorig:Hips", "mixamorig:Hips#1"]);
 }
+
+#[test]
+fn root_motion_is_about_the_up_axis_of_the_bank_s_space() {
+    let mut file = Fbx::new(&[("UpAxis", &[2.0]), ("FrontAxis", &[1.0]), ("FrontAxisSign", &[-1.0])]);
+    let root = file.bone("a", 0, &[]);
+    file.bone("b", root, &[ALONG_X]);
+    file.take("t", 0.0, 1.0);
+    let rise = |end: f64| [(0.0, 0.0), (1.0, end)];
+    file.animate(root, "Lcl Translation", LINEAR, [&[], &rise(200.0), &rise(50.0)]);
+    file.animate(root, "Lcl Rotation", LINEAR, [&[], &[], &rise(90.0)]);
+    for (space, up, travel) in [(Space::Source, 2, [0.0, 200.0, 0.0]), (Space::Gltf, 1, [0.0, 0.0, -2.0])] {
+        let baked = throng_baker::Baker::new().input_files("", [("a.fbx", file.text())]).space(space).bake().unwrap();
+        let bank = crate::decoder::Decoder::new(&baked);
+        let end = bank.tables().root_keys.last().unwrap();
+        assert_near(glam::Vec3::from(end.translation).as_dvec3(), travel, 1e-4);
+        assert_eq!((bank.tables().root_tracks[0].up, end.turn.to_degrees().round()), (up, 90.0));
+    }
+}
