@@ -87,7 +87,7 @@ impl ClipSettings {
     }
 
     /// Whether the body's net turn about the up axis becomes root motion, at an even pace. If this is not set, it does
-    /// when the body ends facing more than 5° from where it began.
+    /// when the body ends facing more than 5° from where it began, or 29° if it does not travel.
     pub fn root_turn(mut self, extract: bool) -> Self {
         self.root.turn = Some(extract);
         self

@@ -18,6 +18,8 @@ use throng_formats::source::scene::{Binding, Scene, Track, Transform, UpAxis};
 const LEAST_TRAVEL: f64 = 0.025;
 /// A body that ends within this angle of its first heading has not turned.
 const LEAST_TURN: f64 = 5.0 * PI / 180.0;
+/// The same for a body that stays in place, where a smaller angle is a change of stance, as for taking aim.
+const LEAST_TURN_IN_PLACE: f64 = 29.0 * PI / 180.0;
 /// The share of the error bound by which the track may miss the body. Compression holds so little still, at no cost.
 const THINNING_SHARE: f64 = 0.2;
 /// Keys further apart than this many seconds may hide a curve, so the body is looked at between them.
@@ -140,11 +142,9 @@ pub fn extract(
     let conduct = Conduct::watch(motion, &moments, &first, bound);
     let bodies = || anatomy.bodies.iter().copied();
     let asked = height || parts.travel == Some(true) || parts.turn == Some(true);
-    if !asked && carrier.is_some_and(|carrier| !conduct[carrier].moves) {
-        return None;
-    }
-    let body = bodies()
-        .find(|&joint| travels(joint))
+    let body = carrier
+        .filter(|_| !asked)
+        .or_else(|| bodies().find(|&joint| travels(joint)))
         .or_else(|| bodies().find(|&joint| conduct[joint].shifts))
         .or_else(|| bodies().find(|&joint| conduct[joint].moves))
         .or_else(|| shallowest_mover(motion, &conduct).filter(|_| asked))?;
@@ -154,7 +154,8 @@ pub fn extract(
     let path: Vec<(DAffine3, f64)> =
         moments.iter().map(|moment| motion.model_space(moment.time)).map(|pose| (pose[body], lowest(&pose))).collect();
     let turn = headings(path.iter().map(|(body, _)| Transform::from_matrix(body).rotation), axis).last()?;
-    let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > LEAST_TURN) { turn } else { 0.0 };
+    let least_turn = if travels(body) { LEAST_TURN } else { LEAST_TURN_IN_PLACE };
+    let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > least_turn) { turn } else { 0.0 };
     let (travel, start) = (parts.travel.unwrap_or(travels(body)), level(first[body].translation));
 
     let keys = moments.iter().zip(&path).map(|(&moment, (body, foot))| {
