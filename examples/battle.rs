@@ -73,7 +73,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
             arrows += 1;
             if arrows == 1 {
-                let hand = crowd.span().launch_point(hit.actor, hit.time)?.translation();
+                let hand = crowd.span().launch_point(hit)?.translation();
                 println!("The first arrow leaves at {}, {:.2} m above the ground", hit.time, hand.y);
             }
         }

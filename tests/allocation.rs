@@ -60,7 +60,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
         })?;
         crowd.advance(ms(200), &mut events)?;
         for event in events.iter().filter(|event| event.projectile.is_some()) {
-            crowd.span().launch_point(event.actor, event.time)?;
+            crowd.span().launch_point(event)?;
         }
         copy.clone_from(crowd.span());
         visible.clear();

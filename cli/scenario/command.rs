@@ -90,7 +90,6 @@ impl Play {
             ("clip", self.clip.is_some()),
             ("weight", self.weight.is_some()),
             ("start_ms", self.start_ms.is_some()),
-            ("restart", self.restart.is_some()),
             ("in_phase", self.in_phase.is_some()),
             ("over", self.over.is_some()),
             ("additive", self.additive.is_some()),

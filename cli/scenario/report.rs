@@ -51,7 +51,7 @@ pub fn answer(span: &Span, name: &str, question: &Question, odometers: &mut Odom
     };
     let position = |transform: Transform| transform.translation().as_array().map(short);
     Ok(match question.topic {
-        Topic::LaunchPoint => line("launch_point", json!({"position": position(span.launch_point(actor, time)?)})),
+        Topic::LaunchPoint => line("launch_point", json!({"position": position(span.launch_point_at(actor, time)?)})),
         Topic::RootMotion => {
             let motion = odometers.take(span, actor, time)?;
             let (translation, turn) = (motion.translation().as_array().map(short), short(motion.turn().to_degrees()));

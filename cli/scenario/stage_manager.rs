@@ -111,10 +111,12 @@ impl StageManager {
                     && (play.rate.is_some()
                         || play.once.is_some()
                         || play.start_ms.is_some()
-                        || play.in_phase.is_some())
+                        || play.in_phase.is_some()
+                        || play.restart.is_some())
                 {
                     return Err(
-                        "an attack takes its timing from its hits, not from rate, once, start_ms or in_phase".into()
+                        "an attack takes its timing from its hits, not from rate, once, start_ms, in_phase or restart"
+                            .into(),
                     );
                 }
                 match cue.role {
@@ -162,7 +164,8 @@ impl StageManager {
         if !matches!(command, Command::Attack(_)) {
             let (state, rate) = (state.ok_or("it needs `animation`, the state to play")?, play.rate.unwrap_or(1.0));
             let once = play.once.unwrap_or(self.bank.text(state)? == "death");
-            let mut unit = self.unit(cue, play.fade_ms)?;
+            let unit = self.unit(cue, play.fade_ms)?;
+            let mut unit = if play.restart == Some(true) { unit.restart() } else { unit };
             return Ok(if once { unit.play_once(state, rate) } else { unit.play(state, rate) }.map(drop)?);
         }
         let attacks: Vec<_> = self.template(cue).into_iter().flat_map(|unit| unit.attacks()).collect();

@@ -57,6 +57,7 @@ pub struct Event {
     pub name: Option<Name>,
     /// For a unit's [`EventKind::Event`], the missile that it launches, if it has one.
     pub projectile: Option<ModelId>,
+    pub(crate) cause: Cause,
 }
 
 /// The events of one turn, by time, then actor, model and marker. It keeps its memory from turn to turn.
@@ -72,7 +73,7 @@ pub struct Events {
 }
 
 /// Why an actor is being looked at.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
     /// Time has reached something.
     Due,
@@ -95,8 +96,8 @@ impl Events {
         }
     }
 
-    pub(crate) fn push(&mut self, event: Event, cause: Cause) {
-        let order = (cause as u64) << 56 | u64::from(event.actor.index) << 24 | u64::from(event.model) << 8;
+    pub(crate) fn push(&mut self, event: Event) {
+        let order = (event.cause as u64) << 56 | u64::from(event.actor.index) << 24 | u64::from(event.model) << 8;
         self.keys.push((event.time.0, order | event.kind as u64, self.unsorted.len() as u32));
         self.unsorted.push(event);
     }

@@ -18,7 +18,7 @@
 //! // Once a turn.
 //! crowd.advance(ms(200), &mut events)?;
 //! for event in events.iter().filter(|event| event.kind == EventKind::Event) {
-//!     let arrow = crowd.span().launch_point(event.actor, event.time)?;
+//!     let arrow = crowd.span().launch_point(event)?;
 //!     println!("an arrow leaves {:?} at {}", arrow.translation(), event.time);
 //! }
 //!

@@ -125,3 +125,37 @@ fn only_limits_a_command_to_one_clip() {
     solo.step(ms(100));
     assert_eq!(solo.layers().iter().map(|layer| layer.phase).collect::<Vec<_>>(), [0.1, 0.2]);
 }
+
+#[test]
+fn a_clip_goes_back_to_its_own_length_after_a_shared_phase_or_an_attack() {
+    let attack = clip("Long").hit_at(ms(0)).attack(Attack::every(ms(5000)));
+    for first in [clip("Long").in_phase(), attack] {
+        let mut solo = Solo::playing(clip("Slide"));
+        solo.plain().at(at(100)).cross_fade(first, ms(0)).unwrap();
+        solo.plain().at(at(200)).cross_fade(clip("Other"), ms(500)).unwrap();
+        solo.plain().at(at(300)).cross_fade(clip("Long"), ms(100)).unwrap();
+        solo.step(ms(1000));
+        assert_eq!(solo.layers()[0].cycles_per_second, 0.5);
+    }
+}
+
+#[test]
+fn stopping_the_base_stage_fades_to_the_rest_pose_which_the_next_clip_replaces() {
+    let mut solo = Solo::playing(clip("Up"));
+    solo.plain().at(at(100)).stop(ms(200)).unwrap();
+    solo.step(ms(200));
+    assert_near(solo.angle(), 45.0, 0.01);
+    solo.step(ms(200));
+    assert_near(solo.angle(), 0.0, 0.01);
+    solo.plain().blend(clip("Down"), ms(0)).unwrap();
+    solo.step(ms(0));
+    assert_near(solo.angle(), -90.0, 0.01);
+}
+
+#[test]
+fn the_same_weights_give_the_same_mask() {
+    let (mut crowd, rig) = (Crowd::new(STICK.clone()), STICK.rig("stick.glb").unwrap());
+    let [arm, hand, again] =
+        [("arm", 1.0), ("hand", 1.0), ("arm", 1.0)].map(|weight| crowd.add_mask(rig, &[weight]).unwrap());
+    assert!(arm == again && arm != hand);
+}

@@ -55,6 +55,7 @@ fn fighting(soldiers: usize) -> (Battle, Vec<Visible>) {
         (Battle::new(&FINISHED, Setup { soldiers, seed: 2, turn: ms(200) }).unwrap(), Vec::new());
     (0..24).for_each(|_| battle.play_turn().unwrap());
     battle.list_visible(battle.crowd().now(), &mut visible);
+    visible.truncate(soldiers);
     (battle, visible)
 }
 
@@ -168,6 +169,7 @@ fn a_lower_rate_shows_a_recent_pose_at_the_present_place_and_shares_the_work_amo
         }
         let (span, time) = (battle.crowd().span(), battle.crowd().span().start() + ms(step % 4 * 50));
         battle.list_visible(time, &mut visible);
+        visible.truncate(400);
         let exact = View::of(Tier::FULL).draw(span, time, &visible);
         // Some actors change their tier, and others leave the view, from frame to frame.
         let tier = |place: usize| (if place % 10 == 0 { place + step as usize / 3 } else { place } % 3) as u8;
@@ -255,4 +257,19 @@ fn tiers_and_buffers_that_do_not_fit_are_refused() {
     assert!(span.choose_tiers(&mut [visible[0].significance(f32::NAN)], 1.0, &mut frame).is_err());
     frame.set_tiers(&[Tier::FULL.every(2), Tier::FULL]).unwrap();
     assert!(span.choose_tiers(&mut visible, 1.0, &mut frame).unwrap_err().to_string().contains("falling cost"));
+}
+
+#[test]
+fn an_actor_back_from_a_finer_tier_does_not_show_its_older_pose() {
+    let (mut solo, mut view) = (
+        Solo::playing(clip("Slide")),
+        View::new(Backend::best(), &[Tier::FULL, Tier::FULL.every(8)], Precision::Single),
+    );
+    let mut last = 0.0;
+    for frame in 0..40 {
+        solo.step(ms(10));
+        let visible = [Visible::new(solo.actor, Transform::IDENTITY).in_tier(u8::from(frame % 3 > 0))];
+        let x = view.draw(solo.crowd.span(), solo.crowd.now(), &visible)[&(solo.actor, 0)].1[2].translation().x;
+        assert!(x >= std::mem::replace(&mut last, x), "frame {frame}");
+    }
 }

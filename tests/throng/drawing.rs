@@ -51,7 +51,7 @@ fn commands_and_despawns_never_change_the_span_being_drawn() {
 
     let crowd = battle.crowd_mut();
     let actors: Vec<ActorId> = before[2].0.iter().filter(|draw| draw.model() == 0).map(Draw::actor).collect();
-    for (turn, &actor) in actors.iter().enumerate() {
+    for (turn, &actor) in std::collections::BTreeSet::from_iter(actors).iter().enumerate() {
         match turn % 3 {
             0 => crowd.despawn(actor).unwrap(),
             1 => drop(crowd.unit(actor).unwrap().fade(ms(0)).die().unwrap()),

@@ -183,7 +183,7 @@ fn whatever_damaged_bank_opens_can_be_listed_played_and_drawn() {
             prop_assert!(evaluate(crowd.span(), at(time), &actors, backend).0.len() >= actors.len());
         }
         for &actor in &actors {
-            prop_assert!(crowd.span().bounds(actor).is_ok() && crowd.span().launch_point(actor, at(3000)).is_ok());
+            prop_assert!(crowd.span().bounds(actor).is_ok() && crowd.span().launch_point_at(actor, at(3000)).is_ok());
         }
     });
     assert!(opened.get() > 300, "only {} banks opened", opened.get());

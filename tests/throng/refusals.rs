@@ -24,7 +24,7 @@ fn a_stale_id_is_refused_even_when_its_place_is_taken_again() {
     assert_eq!((new.index(), crowd.len()), (old.index(), 1));
     refused(crowd.plain(old), ErrorKind::StaleActor, "despawned");
     refused(crowd.span().bounds(old), ErrorKind::StaleActor, "despawned");
-    refused(crowd.span().launch_point(old, crowd.now()), ErrorKind::StaleActor, "despawned");
+    refused(crowd.span().launch_point_at(old, crowd.now()), ErrorKind::StaleActor, "despawned");
     let visible = [Visible::new(old, Transform::IDENTITY)];
     refused(crowd.span().plan(crowd.now(), &visible, &mut Frame::new()), ErrorKind::StaleActor, "despawned");
     refused(crowd.plain(ActorId::from_bits(1 << 32 | 999).unwrap()), ErrorKind::StaleActor, "another crowd's");

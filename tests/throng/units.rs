@@ -100,7 +100,7 @@ fn ammunition_with_no_load_or_one_on_the_event_stays_hidden_and_is_still_the_lau
         shoot(&mut solo, 1000, 500);
         solo.step(ms(1000));
         assert!((0..=1000).step_by(50).all(|time| drawn(&solo, at(time)) == ["glove"]));
-        let launch = solo.crowd.span().launch_point(solo.actor, at(500)).unwrap().translation();
+        let launch = solo.crowd.span().launch_point(&solo.events[0]).unwrap().translation();
         assert_near(launch.x, 1.5, 1e-4);
         assert_near(launch.y, 1.0, 1e-4);
     }
@@ -112,7 +112,7 @@ fn the_launch_point_is_the_hits_own_even_if_the_unit_dies_on_that_instant() {
     shoot(&mut solo, 1000, 500);
     solo.unit().at(at(500)).fade(ms(0)).die().unwrap();
     solo.step(ms(1000));
-    assert_near(solo.crowd.span().launch_point(solo.actor, at(500)).unwrap().translation().x, 1.5, 1e-4);
+    assert_near(solo.crowd.span().launch_point(&solo.events[0]).unwrap().translation().x, 1.5, 1e-4);
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_unit_with_no_event_point_plays_freely_still_hits_and_launches_from_its_temp
     shoot(&mut solo, 300, 100);
     assert_eq!(solo.trace(500), "event@100 event@400");
     assert_eq!(solo.layers()[0].phase, 0.25);
-    assert_eq!(solo.crowd.span().launch_point(solo.actor, at(400)).unwrap().translation().y, 3.0);
+    assert_eq!(solo.crowd.span().launch_point(&solo.events[1]).unwrap().translation().y, 3.0);
 }
 
 #[test]
@@ -378,4 +378,24 @@ fn decals_and_emitters_are_draws_with_no_mesh_and_terrain_limits_are_passed_on()
         (None, [4.0, 5.0], Some([-2.0, 3.0]))
     );
     assert_eq!(dust.world().translation().as_array(), &[1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_one_shot_plays_again_only_if_it_is_restarted() {
+    let mut solo = spawn(&bake_mod(&[("u", &body(&[IDLE, "name='build' file='@Other'"], &[]))]), None);
+    let state = solo.name("build");
+    solo.unit().play_once(state, 1.0).unwrap();
+    solo.unit().at(at(2000)).play_once(state, 1.0).unwrap();
+    solo.unit().at(at(4000)).restart().play_once(state, 1.0).unwrap();
+    assert_eq!(solo.trace(9000), "end@1000 end@5000");
+}
+
+#[test]
+fn a_hit_that_a_command_causes_is_launched_from_the_new_pose() {
+    let mut solo = spawn(&archer("event='0.5'"), None);
+    shoot(&mut solo, 1000, 900);
+    let state = solo.name("attack_ranged");
+    solo.unit().at(at(100)).fade(ms(0)).attack(state, Attack::every(ms(1000)).first_hit_in(ms(0))).unwrap();
+    solo.step(ms(200));
+    assert_near(solo.crowd.span().launch_point(&solo.events[0]).unwrap().translation().x, 1.5, 1e-4);
 }

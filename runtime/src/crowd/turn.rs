@@ -50,7 +50,15 @@ impl Visit<'_> {
     /// `name` and `projectile` may be `NONE`.
     pub fn report(&mut self, model: u16, kind: EventKind, name: u32, projectile: u32) {
         let (name, projectile) = (optional(self.tag, name, Name::new), optional(self.tag, projectile, ModelId::new));
-        self.events.push(Event { time: Time(self.now), actor: self.actor, model, kind, name, projectile }, self.cause);
+        self.events.push(Event {
+            time: Time(self.now),
+            actor: self.actor,
+            model,
+            kind,
+            name,
+            projectile,
+            cause: self.cause,
+        });
     }
 }
 

@@ -94,6 +94,14 @@ impl Held {
         self.kept[actor.index()] = Kept { generation: actor.generation(), frame: self.frame, first, draws, tier };
     }
 
+    /// For an actor that is shown in a newer pose than the one kept, which it must not go back to.
+    #[inline]
+    pub fn outdate(&mut self, actor: ActorId) {
+        if let Some(kept) = self.kept.get_mut(actor.index()) {
+            kept.generation = 0;
+        }
+    }
+
     /// Takes the first free stretch of so many lines at or after `from`, for so many frames.
     pub fn take_lines(&mut self, from: usize, lines: usize, frames: u8) -> usize {
         let (mut start, mut place) = (from, 0);

@@ -93,6 +93,9 @@ impl Span {
                     (treatment, source, size, draws) = (Treatment::Repeat, kept.first, earlier as u32, kept.draws);
                 }
             }
+            if treatment == Treatment::Pose {
+                held.outdate(entry.actor);
+            }
             if look.has_ammunition && treatment != Treatment::Repeat {
                 draws =
                     shown_models(self.bank.tables(), self.layers.get(look.layers), self.models.get(look.models), time)

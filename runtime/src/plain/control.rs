@@ -5,7 +5,7 @@ use crate::crowd::Visit;
 use crate::layer::{self, Layer, MAX_LAYERS, Watch, prune};
 use crate::time::MILLION;
 use crate::{EventKind, Stage};
-use throng_formats::bank::{Marker, NONE, Tables};
+use throng_formats::bank::{Clip, Marker, NONE, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
@@ -84,10 +84,13 @@ pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
         }
         Order::Stop(which, fade) => {
             which.live(visit.draft).for_each(|layer| layer.fade_out(now, fade));
+            if which.stage == Stage::BASE && fade > 0 {
+                fade_to_rest(t, visit.draft, fade, now);
+            }
             which.stage
         }
         Order::Rate(which, rate) => {
-            which.live(visit.draft).for_each(|layer| set_pace(layer, now, rate));
+            which.live(visit.draft).for_each(|layer| set_pace(t, layer, now, rate));
             which.stage
         }
         Order::Seek(which, micros) => {
@@ -122,10 +125,25 @@ fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
     (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
 }
 
-fn set_pace(layer: &mut Layer, now: i64, rate: i32) {
+fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
     layer.pace = rate;
     if layer.timing == layer::Timing::FREE {
-        layer.clock = layer.clock.with_rate(now, rate);
+        // An attack or a shared phase may have left it with a cycle that is not its clip's.
+        layer.clock = match t.clips[layer.clip as usize].duration_us {
+            own if own == layer.clock.period() => layer.clock.with_rate(now, rate),
+            own => layer.clock.with_period(now, own, rate),
+        };
+    }
+}
+
+/// The base stage is normalised, so its last clip can only fade out against something: the rest pose.
+fn fade_to_rest(t: &Tables, layers: &mut Vec<Layer>, fade: u32, now: i64) {
+    let base = &layers[..layers.partition_point(|layer| layer.stage == Stage::BASE)];
+    if let Some(last) = base.last().filter(|_| !base.iter().any(Layer::is_live)) {
+        let (rest, place) = (t.rigs[t.clips[last.clip as usize].rig as usize].rest, base.len());
+        let (clock, weight) =
+            (Clock::new(now, 0, 0, 0, Wrap::Loop), base.iter().map(|layer| layer.fade.weight(now)).sum());
+        layers.insert(place, Layer { fade: Fade::level(0.0).towards(now, fade, weight), ..Layer::new(rest, clock, 0) });
     }
 }
 
@@ -205,6 +223,7 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         at != place
             && layer.stage == start.stage
             && (others == Others::FadeOut
+                || visit.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
                 || start.if_playing != IfPlaying::Overlap && (layer.clip, layer.mask) == (start.clip, start.mask))
     };
     let changes = layers[place].fade.target() != weight
@@ -224,7 +243,7 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         Timing::Attack(..) => layer::Timing::ATTACK,
     };
     layer.clock = shared.unwrap_or(layer.clock);
-    set_pace(layer, now, start.rate);
+    set_pace(visit.t, layer, now, start.rate);
     if changes && weight == 0.0 {
         layer.fade_out(now, fade);
     } else if changes {

@@ -21,16 +21,13 @@ impl MaskId {
 
 impl Crowd {
     /// Makes a mask. A joint takes the weight of itself or its nearest listed ancestor, and otherwise 0, so
-    /// `[("Spine", 1.0)]` is the upper body.
+    /// `[("Spine", 1.0)]` is the upper body. The same weights give the same mask again.
     ///
     /// # Errors
     /// If the rig has no joint of a name, a weight is not from 0 to 1, or the crowd has 65,535 masks.
     pub fn add_mask(&mut self, rig: RigId, weights: &[(&str, f32)]) -> Result<MaskId> {
         let (t, rig) = (self.bank.tables(), rig.checked(&self.bank)?);
         let (record, id) = (&t.rigs[rig as usize], self.mask_rigs.len());
-        if id == usize::from(u16::MAX) {
-            return Err(Error::argument("a crowd has 65,535 masks at most; make each once and share it"));
-        }
         let joints = record.joints.of(t.joints);
         let names = || joints.iter().map(|joint| t.name(joint.name));
         let mut listed = vec![None; joints.len()];
@@ -55,6 +52,14 @@ impl Crowd {
                 listed[place] = listed[place].or(listed[usize::from(joint.parent)]);
             }
             rows[usize::from(joint.slot) / BLOCK].0[usize::from(joint.slot) % BLOCK] = listed[place].unwrap_or(0.0);
+        }
+        let is_same =
+            |(&own, &first): (&u32, &u32)| own == rig && self.span.mask_rows[first as usize..].starts_with(&rows);
+        if let Some(same) = self.mask_rigs.iter().zip(&self.span.masks).position(is_same) {
+            return Ok(MaskId(same as u16));
+        }
+        if id == usize::from(u16::MAX) {
+            return Err(Error::argument("a crowd has 65,535 different masks at most"));
         }
         self.mask_rigs.push(rig);
         self.span.masks.push(self.span.mask_rows.len() as u32);

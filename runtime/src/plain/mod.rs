@@ -65,7 +65,8 @@ impl<'a> PlainCommands<'a> {
     /// Fades a clip in and all else on the stage out, from whatever shows now.
     ///
     /// Asking again for the clip that is playing or fading in changes neither its clock nor its fade, so this can be
-    /// called every frame. A loop that is fading out comes back from where it is; a one-shot starts again.
+    /// called every frame. A loop that is fading out comes back from where it is; a one-shot starts again. An attack is
+    /// the exception: its first hit counts from each call, and unless that is the hit already due, the swing starts again.
     ///
     /// # Errors
     /// As for [`play`](Self::play).

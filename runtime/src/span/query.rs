@@ -2,10 +2,11 @@
 
 use super::{Look, Side, Span};
 use crate::bank::optional;
+use crate::event::Cause;
 use crate::kernel::{Op, Sample, exact_joint};
 use crate::layer::{MAX_LAYERS, sample};
 use crate::model::{Model, NO_MODEL, Shown, layers_of, shown_models};
-use crate::{ActorId, ClipId, Error, ErrorKind, MeshId, ModelId, Name, Result, Stage, Time, Transform};
+use crate::{ActorId, ClipId, Error, ErrorKind, Event, MeshId, ModelId, Name, Result, Stage, Time, Transform};
 use throng_formats::bank::{Clip, KeyPlace, NONE, PHASE_ONE, Point};
 
 /// One of an actor's models at one time.
@@ -118,30 +119,38 @@ impl Span {
         self.find_socket(look, model..model + 1, name, time.0)
     }
 
-    /// Where a missile starts, in the actor's own space: at the first ammunition, shown or not, or else at the
-    /// template's launch height. For an event's time it is the pose that made the hit, even if a command of the same
-    /// instant has replaced it.
+    /// Where an event's missile starts, in the actor's own space: at the first ammunition, shown or not, or else at the
+    /// template's launch height. It is the pose that made the hit, even if a command of that instant has replaced it.
+    ///
+    /// # Errors
+    /// If the event is not of this span's turn.
+    pub fn launch_point(&self, event: &Event) -> Result<Transform> {
+        let side = if event.cause == Cause::Due { Side::Before } else { Side::After };
+        Ok(self.place_missile(self.look_at(event.actor, event.time, side)?, event.time.0))
+    }
+
+    /// Where a missile would start at any time.
     ///
     /// # Errors
     /// As for [`Span::models`].
-    pub fn launch_point(&self, actor: ActorId, time: Time) -> Result<Transform> {
-        let (mut kind, now) = (None, self.check_time(time)?);
-        for side in [Side::Before, Side::After] {
-            let Some(look) = self.find_look(actor, now, side)?.map(|number| self.look(number)) else { continue };
-            let ammunition =
-                self.models.get(look.models).iter().enumerate().filter(|(_, model)| model.shown == Shown::WHEN_LOADED);
-            if let Some((model, _)) = ammunition.min_by_key(|(_, model)| model.parent) {
-                return Ok(self.place_model(look, model, now));
-            }
-            kind = Some(self.kinds[look.kind as usize]);
+    pub fn launch_point_at(&self, actor: ActorId, time: Time) -> Result<Transform> {
+        Ok(self.place_missile(self.look_at(actor, time, Side::After)?, time.0))
+    }
+
+    fn place_missile(&self, look: &Look, time: i64) -> Transform {
+        let models = self.models.get(look.models).iter().enumerate();
+        if let Some((place, _)) =
+            models.filter(|(_, model)| model.shown == Shown::WHEN_LOADED).min_by_key(|(_, model)| model.parent)
+        {
+            return self.place_model(look, place, time);
         }
         let t = self.bank.tables();
         let attacks = t
             .units
-            .get(kind.ok_or_else(|| absent(actor, time))?.unit as usize)
+            .get(self.kinds[look.kind as usize].unit as usize)
             .map_or(&[][..], |unit| unit.attacks.of(t.attacks));
         let height = attacks.iter().map(|attack| attack.launch_height).fold(0.0, f32::max);
-        Ok(Transform::from_translation(self.bank.space().up.unwrap_or(ultraviolet::Vec3::unit_y()) * height))
+        Transform::from_translation(self.bank.space().up.unwrap_or(ultraviolet::Vec3::unit_y()) * height)
     }
 
     fn find_socket(&self, look: &Look, places: std::ops::Range<usize>, name: Name, time: i64) -> Result<Transform> {

@@ -16,6 +16,8 @@ use throng_formats::bank::{Marker, NONE, Tables};
 pub(crate) struct Order {
     pub action: Action,
     pub fade: u32,
+    /// Whether to enter the state even if the unit is in it.
+    pub restart: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,8 +56,11 @@ impl Units {
 
     /// Tells whether the order may have put a clock on a marker.
     #[inline]
-    pub fn carry_out(&mut self, index: u32, Order { action, fade }: Order, visit: &mut Visit) -> bool {
+    pub fn carry_out(&mut self, index: u32, Order { action, fade, restart }: Order, visit: &mut Visit) -> bool {
         let unit = &mut self.units[index as usize].0;
+        if restart && !matches!(action, Action::Select { .. }) {
+            unit.state = NONE;
+        }
         match action {
             Action::Free { state, pace, wrap } if (state, wrap) == (unit.state, unit.wrap) && !visit.swing.is_on() => {
                 if std::mem::replace(&mut unit.pace, pace) != pace {

@@ -45,7 +45,8 @@ impl Selection {
 /// Commands for one unit, from [`Crowd::unit`]. They act at the present time with [`DEFAULT_FADE`], unless
 /// [`at`](Self::at) or [`fade`](Self::fade) says otherwise.
 ///
-/// Asking for the present state again keeps its clips and clocks, so a game can repeat a command every turn. A model
+/// Asking for the present state again keeps its clips and clocks, so a game can repeat a command every turn. The
+/// exception is [`attack`](Self::attack), whose first hit counts from each call. A model
 /// with no animation for a state plays its `idle`.
 ///
 /// Every command fails if its time has passed, if a number is out of range, or if a name is another bank's. Durations
@@ -57,12 +58,13 @@ pub struct UnitCommands<'a> {
     kind: u32,
     time: Option<Time>,
     fade: Duration,
+    restart: bool,
 }
 
 impl<'a> UnitCommands<'a> {
     #[inline]
     pub(crate) fn new(crowd: &'a mut Crowd, actor: ActorId, kind: u32) -> Self {
-        Self { crowd, actor, kind, time: None, fade: DEFAULT_FADE }
+        Self { crowd, actor, kind, time: None, fade: DEFAULT_FADE, restart: false }
     }
 
     /// Makes the commands act at a later time, which may be in the middle of a turn.
@@ -75,6 +77,12 @@ impl<'a> UnitCommands<'a> {
     #[must_use]
     pub fn fade(self, fade: Duration) -> Self {
         Self { fade, ..self }
+    }
+
+    /// Makes a state start from its beginning even if the unit is in it, such as a one-shot that is to play again.
+    #[must_use]
+    pub fn restart(self) -> Self {
+        Self { restart: true, ..self }
     }
 
     /// Stands idle.
@@ -167,7 +175,7 @@ impl<'a> UnitCommands<'a> {
 
     #[inline]
     fn give(&mut self, action: Action) -> Result<&mut Self> {
-        let order = Order { action, fade: short_micros("the fade", self.fade)? };
+        let order = Order { action, restart: self.restart, fade: short_micros("the fade", self.fade)? };
         self.crowd.order(self.actor, self.time, crowd::Order::Unit(order))?;
         Ok(self)
     }

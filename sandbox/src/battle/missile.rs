@@ -1,6 +1,10 @@
-//! Missiles: actors of their own, from the launch point that Throng gives to where the target stood.
+//! Missiles, from the launch point that Throng gives to where the target stood.
+//!
+//! One actor stands for all the missiles of a model, and is listed once for each. An actor spawned on the event would
+//! join only the next turn's span, and so miss the start of its flight.
 
 use super::{Battle, Soldier};
+use std::collections::btree_map::Entry;
 use std::time::Duration;
 use throng::ultraviolet::Vec3;
 use throng::{ActorId, Event, ModelId, Result, Time, Transform, Visible};
@@ -21,22 +25,23 @@ pub(super) struct Missile {
 
 impl Battle {
     pub(super) fn launch(&mut self, event: &Event, model: ModelId, archer: &Soldier, target: usize) -> Result<()> {
-        let hand = self.crowd.span().launch_point(event.actor, event.time)?;
+        let hand = self.crowd.span().launch_point(event)?;
         let from = (archer.world(self.progress(event.time)) * hand).translation();
         let aim = self.soldiers[target].destination();
         let to = Vec3::new(aim.x, 0.6 * self.field.height, aim.y);
-        self.missiles.push(Missile { actor: self.crowd.spawn(model)?, launched: event.time, from, to, target });
+        let actor = match self.missile_actors.entry(model) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => *place.insert(self.crowd.spawn(model)?),
+        };
+        self.missiles.push(Missile { actor, launched: event.time, from, to, target });
         self.tally.missiles += 1;
         Ok(())
     }
 
     /// Missiles whose flight ended in the last turn wound their targets and vanish.
-    pub(super) fn land_missiles(&mut self) -> Result<()> {
+    pub(super) fn land_missiles(&mut self) {
         let landed = self.missiles.partition_point(|missile| missile.launched + FLIGHT <= self.crowd.now());
-        self.missiles.drain(..landed).try_for_each(|missile| {
-            self.soldiers[missile.target].wound(1);
-            self.crowd.despawn(missile.actor)
-        })
+        self.missiles.drain(..landed).for_each(|missile| self.soldiers[missile.target].wound(1));
     }
 }
 
@@ -50,7 +55,7 @@ impl Missile {
         let x = Vec3::unit_y().cross(z).normalized();
         let y = z.cross(x);
         let world = [x.x, y.x, z.x, place.x, x.y, y.y, z.y, place.y, x.z, y.z, z.z, place.z];
-        (progress < 1.0 && world.iter().all(|number| number.is_finite()))
+        (time >= self.launched && progress < 1.0 && world.iter().all(|number| number.is_finite()))
             .then(|| Visible::new(self.actor, Transform::from_array(world)))
     }
 

@@ -9,9 +9,10 @@ mod soldier;
 
 use missile::Missile;
 use soldier::Soldier;
+use std::collections::BTreeMap;
 use std::time::Duration;
 use throng::ultraviolet::Vec2;
-use throng::{Bank, Crowd, Event, EventKind, Events, Result, Time, Transform, Visible};
+use throng::{ActorId, Bank, Crowd, Event, EventKind, Events, ModelId, Result, Time, Transform, Visible};
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// What a battle starts from.
@@ -47,6 +48,7 @@ pub struct Battle {
     /// A soldier's place here is its actor's index, since they are spawned first and corpses stay.
     soldiers: Vec<Soldier>,
     missiles: Vec<Missile>,
+    missile_actors: BTreeMap<ModelId, ActorId>,
     tally: Tally,
     event_hash: Xxh3Default,
 }
@@ -60,7 +62,17 @@ impl Battle {
         let mut crowd = Crowd::new(bank.clone());
         let (field, soldiers) = muster::muster(&mut crowd, setup)?;
         let (events, missiles, tally) = (Events::new(), Vec::new(), Tally::default());
-        Ok(Self { crowd, events, turn: setup.turn, field, soldiers, missiles, tally, event_hash: Xxh3Default::new() })
+        Ok(Self {
+            crowd,
+            events,
+            turn: setup.turn,
+            field,
+            soldiers,
+            missiles,
+            missile_actors: BTreeMap::new(),
+            tally,
+            event_hash: Xxh3Default::new(),
+        })
     }
 
     /// The crowd, whose span is the last turn.
@@ -88,7 +100,7 @@ impl Battle {
     /// # Errors
     /// If the crowd refuses a call.
     pub fn command(&mut self) -> Result<()> {
-        self.land_missiles()?;
+        self.land_missiles();
         self.soldiers.iter_mut().for_each(Soldier::arrive);
         for index in 0..self.soldiers.len() {
             let mut soldier = self.soldiers[index];
@@ -169,7 +181,7 @@ impl Battle {
     }
 
     /// Which army an actor belongs to, if it is a soldier.
-    pub fn army_of(&self, actor: throng::ActorId) -> Option<usize> {
+    pub fn army_of(&self, actor: ActorId) -> Option<usize> {
         self.soldiers.get(actor.index()).map(|soldier| soldier.army)
     }
 
