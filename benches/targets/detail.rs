@@ -11,11 +11,7 @@ const PEER_ACTORS: usize = 2000;
 const MIX: [usize; 3] = [5, 25, 70];
 /// The finished palettes' bound, which leaves room within 2 cm for half floats.
 const FINISHED_MM: f64 = 17.0;
-const TIERS: [Tier; 3] = [
-    Tier::FULL,
-    Tier::FULL.finished().without_joints_below(0.01),
-    Tier::FULL.finished().without_joints_below(0.1).every(4),
-];
+const TIERS: [Tier; 3] = [Tier::FULL, Tier::FULL.finished(), Tier::FULL.finished().without_joints_below(0.1).every(4)];
 
 fn frame_with(tiers: &[Tier], precision: Precision) -> Outcome<Frame> {
     let mut frame = Frame::new();

@@ -89,12 +89,7 @@ pub fn run(samples: &Samples) -> Outcome {
     report("two threads, against two that only write the output", ratio(&two.cost, &two.floor));
     report("an actor among 100,000, against one among 10,000", ratio(&many.cost, &one.cost));
 
-    // A power of two, so that no list has room to spare.
-    const COUNTED: usize = 1 << 16;
-    report(
-        "state of a plain two-layer actor",
-        format!("{} bytes", Flock::new(subject, COUNTED, 2)?.crowd.memory() / COUNTED),
-    );
+    report("state of a plain two-layer actor", format!("{} bytes", one.flock.crowd.memory() / ACTORS));
     let keys: usize = subject.bank.clips().map(|clip| clip.bytes()).sum();
     let files: u64 = CLIPS.iter().map(|file| Ok(samples.folder.join(file).metadata()?.len())).sum::<Outcome<_>>()?;
     report("keys, against the .ozz files", format!("{:.2}x ({keys} and {files} bytes)", keys as f64 / files as f64));

@@ -151,12 +151,9 @@ impl Layer {
         self.markers(t).iter().find(|marker| marker.kind == kind).map(|marker| marker.phase)
     }
 
-    /// The first instant after `now` at which it has something to report, or is to be dropped.
+    /// The first instant after `now` at which it has something to report.
     #[inline]
     pub fn next_due(&self, t: &Tables, now: i64) -> i64 {
-        if !self.is_live() {
-            return self.fade.end();
-        }
         if self.watch == Watch::NOTHING {
             return NEVER;
         }
@@ -170,6 +167,8 @@ impl Layer {
 }
 
 /// Drops, of the layers from `first` on, those that have faded out and the lightest of too many that are fading.
+///
+/// A layer that has faded out shows nothing, so it can wait for this until its actor changes anyway.
 pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
     let mut place = first;
     while let Some(layer) = layers.get(place) {
@@ -177,7 +176,9 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
             let heavier = (other.fade.weight(now), first + at) > (layer.fade.weight(now), place);
             (other.model, other.stage) == (layer.model, layer.stage) && !other.is_live() && heavier
         });
-        if layer.has_faded_out(now) || (!layer.is_live() && rivals.count() >= MAX_FADING) {
+        if layer.has_faded_out(now)
+            || (layers.len() - first > MAX_FADING && !layer.is_live() && rivals.count() >= MAX_FADING)
+        {
             layers.remove(place);
         } else {
             place += 1;
@@ -186,7 +187,7 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
 }
 
 /// Turns one model's layers into what the kernels take. `masks` has the first row of each mask.
-#[inline]
+#[inline(always)]
 pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
     let mut stage = Stage::BASE;
     for layer in layers {

@@ -96,42 +96,41 @@ fn is_shown_with(models: &[Model], mut place: usize, ancestor: u16) -> bool {
 /// The layers of one model.
 #[inline]
 pub(crate) fn layers_of(layers: &[Layer], model: usize) -> &[Layer] {
-    let rest = &layers[layers.partition_point(|layer| usize::from(layer.model) < model)..];
+    // Lists are short, and a search that halves them would wait for one cache line after another.
+    let first = if layers.len() > 32 { layers.partition_point(|layer| usize::from(layer.model) < model) } else { 0 };
+    let rest = &layers[first + layers[first..].iter().take_while(|layer| usize::from(layer.model) < model).count()..];
     &rest[..rest.iter().take_while(|layer| usize::from(layer.model) == model).count()]
 }
 
-/// Whether a model is drawn at `time`, given that its parent is.
-///
-/// Ammunition is a function of its holder's phase: hidden from the event to the load, and always if there is no load or
-/// the two coincide.
-#[inline]
-pub(crate) fn is_shown(t: &Tables, layers: &[Layer], model: &Model, time: i64) -> bool {
-    if model.shown == Shown::ALWAYS {
-        return true;
-    }
-    let loaded = layers_of(layers, model.parent.into()).last().is_some_and(|layer| {
-        match (layer.marker_phase(t, Marker::LOAD), layer.marker_phase(t, Marker::EVENT)) {
+/// Whether a model holds its ammunition at `time`. That is a function of its phase: not from the event to the load, and
+/// never if there is no load or the two coincide.
+fn is_loaded(t: &Tables, layers: &[Layer], holder: u16, time: i64) -> bool {
+    layers_of(layers, holder.into()).last().is_some_and(|layer| {
+        let markers = layer.markers(t);
+        let phase = |kind| markers.iter().find(|marker| marker.kind == kind).map(|marker| marker.phase);
+        match (phase(Marker::LOAD), phase(Marker::EVENT)) {
             (Some(load), Some(event)) => layer.clock.is_between(time, load, event),
             (load, _) => load.is_some(),
         }
-    });
-    loaded == (model.shown == Shown::WHEN_LOADED)
+    })
 }
 
-/// The models that are drawn at `time`, with their places.
-#[inline]
-pub(crate) fn shown_models<'a>(
-    t: &'a Tables,
-    layers: &'a [Layer],
-    models: &'a [Model],
-    time: i64,
-) -> impl Iterator<Item = (usize, &'a Model)> {
-    // In depth-first order, a hidden model's descendants follow it, and their parents are at or after it.
-    let mut hidden = NO_MODEL;
-    models.iter().enumerate().filter(move |&(place, model)| {
-        if model.parent == NO_MODEL || model.parent < hidden {
-            hidden = if is_shown(t, layers, model, time) { NO_MODEL } else { place as u16 };
+/// Tells which of an actor's models are drawn, when it is asked about each in order.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Visibility {
+    /// In depth-first order, a hidden model's descendants follow it, and their parents are at or after it.
+    hidden: Option<u16>,
+}
+
+impl Visibility {
+    #[inline(always)]
+    pub fn shows(&mut self, t: &Tables, layers: &[Layer], place: usize, model: &Model, time: i64) -> bool {
+        if self.hidden.is_some_and(|hidden| model.parent >= hidden) {
+            return false;
         }
-        hidden == NO_MODEL
-    })
+        let shows = model.shown == Shown::ALWAYS
+            || is_loaded(t, layers, model.parent, time) == (model.shown == Shown::WHEN_LOADED);
+        self.hidden = (!shows).then_some(place as u16);
+        shows
+    }
 }

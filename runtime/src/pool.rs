@@ -1,5 +1,6 @@
 //! Short lists of plain data in one flat array, so that a crowd copies in a few `memcpy`s and reuses its memory.
 
+use crate::kernel::{LINE_BYTES, prefetch};
 use bytemuck::Pod;
 use throng_formats::bank::NONE;
 
@@ -21,6 +22,11 @@ impl Block {
     /// The same list, for a holder that will neither change nor free it.
     pub fn lent(self) -> Self {
         Self { capacity: 0, ..self }
+    }
+
+    /// Whether the two are one list.
+    pub fn is(self, other: Self) -> bool {
+        (self.start, self.len) == (other.start, other.len)
     }
 
     pub fn len(self) -> usize {
@@ -70,6 +76,19 @@ impl<T: Pod> Pool<T> {
         &mut self.items[block.start as usize..][..block.len()]
     }
 
+    /// Asks for a list that will soon be read.
+    #[inline]
+    pub fn prefetch(&self, block: Block) {
+        /// A longer list is followed by the CPU itself.
+        const MOST_BYTES: usize = 1024;
+        let (first, bytes) =
+            (self.items.as_ptr().wrapping_add(block.start as usize).cast::<u8>(), block.len() * size_of::<T>());
+        (0..bytes.min(MOST_BYTES)).step_by(LINE_BYTES).for_each(|offset| prefetch(first.wrapping_add(offset)));
+        if align_of::<T>() < LINE_BYTES {
+            prefetch(first.wrapping_add(bytes));
+        }
+    }
+
     /// Gives `block` this content, moving it if it does not fit. Callers keep lists to 32,768 items.
     pub fn set(&mut self, block: &mut Block, items: &[T]) {
         if items.len() > block.capacity.into() {
@@ -80,14 +99,13 @@ impl<T: Pod> Pool<T> {
         self.get_mut(*block).copy_from_slice(items);
     }
 
-    /// A copy of a list. A lent list never changes, so it is its own copy.
-    pub fn duplicate(&mut self, block: Block) -> Block {
-        if block.capacity == 0 || block.len == 0 {
-            return block.lent();
+    /// Gives a lent list a copy of its own.
+    #[inline]
+    pub fn own(&mut self, block: &mut Block) {
+        if block.capacity == 0 && block.len > 0 {
+            let start = std::mem::replace(block, self.allocate(block.len())).start as usize;
+            self.items.copy_within(start..start + block.len(), block.start as usize);
         }
-        let copy = self.allocate(block.len());
-        self.items.copy_within(block.start as usize..block.start as usize + block.len(), copy.start as usize);
-        copy
     }
 
     pub fn free(&mut self, block: Block) {
@@ -104,7 +122,8 @@ impl<T: Pod> Pool<T> {
         let start = match self.items.get(*first as usize) {
             Some(item) => std::mem::replace(first, bytemuck::pod_read_unaligned(&bytemuck::bytes_of(item)[..4])),
             None => {
-                self.items.resize(self.items.len() + capacity, T::zeroed());
+                let length = self.items.len() + capacity;
+                grow(&mut self.items, length, T::zeroed());
                 (self.items.len() - capacity) as u32
             }
         };
@@ -122,7 +141,7 @@ pub(crate) trait Room {
     fn memory(&self) -> usize;
 
     /// Makes as much room as `other` has.
-    #[cfg_attr(not(feature = "rayon"), expect(dead_code, reason = "only threads have room to even out"))]
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code, reason = "only threads have room to even out"))]
     fn reserve_like(&mut self, other: &Self);
 }
 
@@ -154,6 +173,14 @@ pub(crate) use lists;
 
 lists!(Pool<T>: items);
 
+/// Lengthens a list that has something for every actor. It grows by an eighth, since doubling would waste too much.
+pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
+    if len > items.capacity() {
+        reserve_total(items, len + len / 8 + 16);
+    }
+    items.resize(len.max(items.len()), filler);
+}
+
 /// Makes room for `total` items, counting those that are there.
 pub(crate) fn reserve_total<T>(items: &mut Vec<T>, total: usize) {
     items.reserve_exact(total.saturating_sub(items.len()));
@@ -171,7 +198,8 @@ mod tests {
             let (which, len) = (round as usize * 5 % 7, round * 37 % 101);
             expected[which] = (round..round + len).collect();
             pool.set(&mut blocks[which], &expected[which]);
-            let copy = pool.duplicate(blocks[which]);
+            let mut copy = blocks[which].lent();
+            pool.own(&mut copy);
             pool.free(std::mem::replace(&mut blocks[which], copy));
             assert!(blocks.iter().zip(&expected).all(|(&block, expected)| pool.get(block) == expected));
         }

@@ -50,9 +50,14 @@ impl Transform {
         inverse.is_finite().then_some(inverse)
     }
 
-    #[inline]
-    fn rows(&self) -> [f32x4; 3] {
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> Rows {
         bytemuck::cast(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_rows(rows: Rows) -> Self {
+        bytemuck::cast(rows)
     }
 
     #[inline]
@@ -74,10 +79,22 @@ impl std::ops::Mul for Transform {
 
     #[inline]
     fn mul(self, first: Self) -> Self {
-        let ([x, y, z], m) = (first.rows(), &self.0);
-        let row = |at: usize| x * m[at] + y * m[at + 1] + (z * m[at + 2] + f32x4::from([0., 0., 0., m[at + 3]]));
-        Self(bytemuck::cast([row(0), row(4), row(8)]))
+        Self::from_rows(product(self.rows(), first.rows()))
     }
+}
+
+/// A transform in three registers.
+pub(crate) type Rows = [f32x4; 3];
+
+/// The transform `first` and then `second`.
+#[inline(always)]
+pub(crate) fn product(second: Rows, [x, y, z]: Rows) -> Rows {
+    let last: f32x4 = bytemuck::cast([0, 0, 0, u32::MAX]);
+    let row = |row: f32x4| {
+        let [a, b, c, _] = row.to_array();
+        x * a + y * b + (z * c + (row & last))
+    };
+    [row(second[0]), row(second[1]), row(second[2])]
 }
 
 /// Leaves out the last row.

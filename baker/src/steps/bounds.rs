@@ -114,7 +114,9 @@ pub fn reach(rig: &Rig, extremes: &[Extreme]) -> f64 {
 
 /// For each joint, how far from it lies the farthest thing that it moves, and how far it strays from its rest place.
 pub fn extents(rig: &Rig, extremes: &[Extreme]) -> Vec<f64> {
-    let mut below: Vec<f64> = rig.joints.iter().map(|joint| joint.envelope.radius).collect();
+    // A joint with no vertices still moves whatever the game puts near it.
+    let least = super::survey::SHELL * rig.size / stretch(rig, extremes).max(f64::MIN_POSITIVE);
+    let mut below: Vec<f64> = rig.joints.iter().map(|joint| joint.envelope.radius.max(least)).collect();
     for (index, (joint, extreme)) in rig.joints.iter().zip(extremes).enumerate().rev() {
         if let Some(parent) = joint.parent {
             below[parent] = below[parent].max(extreme.translation + extreme.scale * below[index]);

@@ -118,14 +118,25 @@ impl Clock {
     #[inline]
     pub fn phase(&self, time: i64) -> u32 {
         const PHASES_PER_PICO_OF_A_MICRO: u64 = PHASE_ONE as u64 / PICOS_PER_MICRO as u64;
+        // A loop that runs forwards needs one division instead of two, for an hour after it was last set.
+        if let (Wrap::Loop, Ok(rate @ 1..), Ok(elapsed @ 1..)) =
+            (self.wrap(), u32::try_from(self.rate), u32::try_from(time - self.anchor))
+        {
+            let position = (self.state & !FRESH) + u64::from(elapsed) * u64::from(rate);
+            if let Some(scaled) = position.checked_mul(PHASES_PER_PICO_OF_A_MICRO) {
+                return (scaled / u64::from(self.period.max(1)) % u64::from(PHASE_ONE)) as u32;
+            }
+        }
         (self.position(time) as u64 * PHASES_PER_PICO_OF_A_MICRO).checked_div(self.period.into()).unwrap_or(0) as u32
     }
 
     /// Whether `time` lies on or after the marker at phase `from` and before the next one at phase `to`.
     pub fn is_between(&self, time: i64, from: u32, to: u32) -> bool {
         let at = |phase| micros_at(phase, self.period) * PICOS_PER_MICRO;
-        let onwards = |position: i64| (position - at(from)).rem_euclid(self.length().max(1));
-        onwards(self.position(time)) < onwards(at(to))
+        let (from, to, position) = (at(from), at(to), self.position(time));
+        // The seam is the start of a loop as well as its end.
+        let [from, to, position] = [from, to, position].map(|place| if place == self.length() { 0 } else { place });
+        if from <= to { (from..to).contains(&position) } else { !(to..from).contains(&position) }
     }
 
     /// The same place at `now`, and another rate from then on.

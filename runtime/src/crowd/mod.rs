@@ -44,8 +44,8 @@ pub struct Crowd {
     pub(crate) mask_rigs: Vec<u32>,
     /// Nanoseconds that steps have asked for and the time does not show, from −500 to 499.
     carry: i32,
-    /// Actors that took a command at the instant being carried out.
-    commanded: Vec<u32>,
+    /// Actors that took a command at the instant being carried out, or that are due in the turn.
+    visits: Vec<u32>,
     /// Actors that were despawned during the last turn.
     leaving: Vec<u32>,
     /// Where a controller builds an actor's new layers.
@@ -68,7 +68,7 @@ impl Crowd {
             kinds: BTreeMap::new(),
             mask_rigs: Vec::new(),
             carry: 0,
-            commanded: Vec::new(),
+            visits: Vec::new(),
             leaving: Vec::new(),
             draft: Vec::new(),
             events: Events::new(),
@@ -182,14 +182,14 @@ impl Crowd {
         self.orders.reserve(2 * actors);
         reserve_total(&mut self.due, actors);
         reserve_total(&mut self.swings, actors);
-        reserve_total(&mut self.commanded, actors);
+        reserve_total(&mut self.visits, actors);
         reserve_total(&mut self.leaving, actors);
         Ok(())
     }
 
     /// The bytes that it holds, the span included and the bank apart.
     pub fn memory(&self) -> usize {
-        let lists = self.due.memory() + self.swings.memory() + self.commanded.memory() + self.leaving.memory();
+        let lists = self.due.memory() + self.swings.memory() + self.visits.memory() + self.leaving.memory();
         lists
             + self.span.memory()
             + self.roster.memory()

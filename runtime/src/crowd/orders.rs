@@ -71,6 +71,12 @@ impl Orders {
         self.timed.pop().map(|Reverse(timed)| (timed.time, timed.actor, timed.order))
     }
 
+    /// The order that is so many ahead of the next.
+    #[inline]
+    pub fn ahead(&self, distance: usize) -> Option<&(ActorId, Order)> {
+        self.immediate.get(distance)
+    }
+
     pub fn reserve(&mut self, orders: usize) {
         self.immediate.reserve_exact(orders.saturating_sub(self.immediate.len()));
     }

@@ -1,6 +1,6 @@
 //! Actor ids, and which of them are in use.
 
-use crate::pool::{Room, lists, reserve_total};
+use crate::pool::{Room, grow, lists, reserve_total};
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, num::NonZeroU32};
 
@@ -83,10 +83,8 @@ impl Roster {
         let index = self.vacant.pop().unwrap_or(self.slots.len() as u32);
         let generation = self.slots.get(index as usize).map_or(NonZeroU32::MIN, |slot| slot.generation);
         let slot = Slot { generation, kind, unit, life: Life::Expected, takes_commands: true };
-        match self.slots.get_mut(index as usize) {
-            Some(place) => *place = slot,
-            None => self.slots.push(slot),
-        }
+        grow(&mut self.slots, index as usize + 1, slot);
+        self.slots[index as usize] = slot;
         self.count += 1;
         ActorId { index, generation }
     }

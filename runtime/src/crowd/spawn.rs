@@ -3,6 +3,7 @@
 use super::{Crowd, Order};
 use crate::clock::Swing;
 use crate::model::{Model, lay_out_palettes};
+use crate::pool::grow;
 use crate::span::Kind;
 use crate::time::NEVER;
 use crate::{ActorId, Error, MeshId, ModelId, Name, Result, RigId, Time, UnitId};
@@ -115,8 +116,8 @@ impl Crowd {
             self.span.kinds.len() as u32 - 1
         });
         let actor = self.roster.enrol(kind, unit);
-        self.due.resize(self.roster.slots.len(), NEVER);
-        self.swings.resize(self.roster.slots.len(), Swing::NONE);
+        grow(&mut self.due, self.roster.slots.len(), NEVER);
+        grow(&mut self.swings, self.roster.slots.len(), Swing::NONE);
         self.orders.push(self.span.end, time, actor, Order::Spawn);
         Ok(actor)
     }

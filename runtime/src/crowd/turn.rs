@@ -7,14 +7,17 @@ use super::{Crowd, Order};
 use crate::bank::{Tag, optional};
 use crate::clock::Swing;
 use crate::event::Cause;
-use crate::layer::Layer;
+use crate::layer::{Layer, Watch};
 use crate::time::NEVER;
 use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time, plain};
 use std::time::Duration;
 use throng_formats::bank::{NONE, Tables};
 
-/// In place of a due time: the actor is in `Crowd::commanded`, and gets one when the instant's commands are done.
+/// In place of a due time: the actor is in `Crowd::visits`, and gets one when the instant's commands are done.
 const COMMANDED: i64 = i64::MIN;
+
+/// How many actors ahead memory is asked for. An actor's lists lie wherever there was room, which the CPU cannot foresee.
+const LOOK_AHEAD: usize = 6;
 
 /// One actor at one instant: all that a controller may read and change.
 pub(crate) struct Visit<'a> {
@@ -42,9 +45,13 @@ impl Visit<'_> {
         self.span.set_layers(self.actor.index, self.now, self.draft);
     }
 
-    /// What a layer covers at this instant. After commands, only what they put it on: the rest has been reported.
+    /// What a layer that is watched covers at this instant. After commands, only what they put it on: the rest has been reported.
     pub fn pass(&self, layer: &Layer) -> Option<crate::clock::Pass> {
-        if self.cause == Cause::Due { layer.clock.pass(self.now) } else { layer.clock.start(self.now) }
+        match self.cause {
+            _ if layer.watch == Watch::NOTHING => None,
+            Cause::Due => layer.clock.pass(self.now),
+            Cause::Commands => layer.clock.start(self.now),
+        }
     }
 
     /// `name` and `projectile` may be `NONE`.
@@ -112,14 +119,21 @@ impl Crowd {
             if time != instant {
                 self.finish_commands(std::mem::replace(&mut instant, time), events);
             }
+            match self.orders.ahead(LOOK_AHEAD) {
+                Some((coming, Order::Unit(order)))
+                    if !self.units.keeps_state(self.roster.slots[coming.index()].unit, order) =>
+                {
+                    self.span.prefetch_content(&self.span.looks[coming.index()]);
+                    self.units.prefetch(self.roster.slots[coming.index()].unit);
+                }
+                Some((coming, _)) => self.span.layers.prefetch(self.span.looks[coming.index()].layers),
+                None => {}
+            }
             self.carry_out(actor, order, time, events);
         }
         self.finish_commands(instant, events);
-        for index in 0..self.due.len() {
-            if self.due[index] <= end {
-                self.catch_up(index as u32, end, events);
-            }
-        }
+        self.visits.extend((0..).zip(&self.due).filter(|&(_, &due)| due <= end).map(|(index, _)| index));
+        self.visit_all(|crowd, index| crowd.catch_up(index, end, events));
         events.publish();
         Ok(())
     }
@@ -157,20 +171,30 @@ impl Crowd {
             }
         }
         if std::mem::replace(&mut self.due[actor.index()], COMMANDED) != COMMANDED {
-            self.commanded.push(index);
+            self.visits.push(index);
         }
     }
 
     /// Reports the markers that an instant's commands have put clocks on. This waits for the last of them, so that a
     /// command which another undoes at once reports nothing.
     fn finish_commands(&mut self, now: i64, events: &mut Events) {
-        for place in 0..self.commanded.len() {
-            let index = self.commanded[place];
-            if self.due[index as usize] == COMMANDED {
-                self.step(index, now, Cause::Commands, events);
+        self.visit_all(|crowd, index| {
+            if crowd.due[index as usize] == COMMANDED {
+                crowd.step(index, now, Cause::Commands, events);
             }
+        });
+    }
+
+    /// Empties the list of actors to visit.
+    #[inline]
+    fn visit_all(&mut self, mut visit: impl FnMut(&mut Self, u32)) {
+        for place in 0..self.visits.len() {
+            if let Some(&coming) = self.visits.get(place + LOOK_AHEAD) {
+                self.span.prefetch_content(&self.span.looks[coming as usize]);
+            }
+            visit(self, self.visits[place]);
         }
-        self.commanded.clear();
+        self.visits.clear();
     }
 
     /// Takes an actor through its due instants up to and including `until`.

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 /// An actor to draw, and where the game has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(64))]
 pub struct Visible {
     pub(super) world: Transform,
     pub(super) actor: ActorId,
@@ -43,6 +44,7 @@ impl Visible {
 /// One model to draw. A vertex goes to `world × Σ weight × palette[joint] × vertex`, or for a rigid mesh to
 /// `world × vertex`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(16))]
 pub struct Draw {
     pub(super) world: Transform,
     pub(super) choices: u64,

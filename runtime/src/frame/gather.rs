@@ -2,12 +2,13 @@
 //! prop where its parent's pose has left it.
 
 use super::job::Context;
-use super::{Draw, Item, Tier};
-use crate::kernel::{Batches, FinishedPlace};
+use super::{Draw, Item, LOOK_AHEAD, Tier, Visible};
+use crate::kernel::{Batches, FinishedPlace, prefetch};
 use crate::layer::{Layer, sample};
-use crate::model::{Model, NO_MODEL, layers_of, shown_models};
+use crate::model::{Model, NO_MODEL, Visibility, layers_of};
 use crate::pool::{Room, lists};
-use crate::{ActorId, Stage, Transform};
+use crate::transform::product;
+use crate::{Stage, Transform};
 use throng_formats::bank::{KeyPlace, NO_PARENT, NONE, Tables};
 
 /// A prop whose world transform waits for its parent's.
@@ -84,14 +85,15 @@ impl Subject<'_> {
 }
 
 impl Gathered {
-    /// Writes the draw records, but for the props' world transforms. Each actor comes with its own.
+    /// Writes the draw records, but for the props' world transforms.
     #[inline]
-    pub fn gather<'a>(
+    pub fn gather(
         &mut self,
         context: &Context,
         tier: &Tier,
         first_line: u32,
-        actors: impl Iterator<Item = (&'a Item, ActorId, &'a Transform)>,
+        items: &[Item],
+        in_own_space: bool,
         draws: &mut [Draw],
     ) {
         let (&Context { span, time, precision, .. }, t) = (context, context.span.bank.tables());
@@ -99,7 +101,17 @@ impl Gathered {
         self.links.clear();
         self.batches.clear();
         self.batches.drop_joints_below(tier.smallest_joint);
-        for (item, actor, world) in actors {
+        for (place, item) in items.iter().enumerate() {
+            // Sorted by kind, actors lie all over memory. A look is fetched first, and then what it points to.
+            if let Some(far) = items.get(place + 2 * LOOK_AHEAD) {
+                span.prefetch_look(far.source);
+                prefetch(context.visible.as_ptr().wrapping_add(far.visible as usize));
+            }
+            if let Some(near) = items.get(place + LOOK_AHEAD) {
+                span.prefetch_content(span.look(near.source));
+            }
+            let Visible { world, actor, .. } = &context.visible[item.visible as usize];
+            let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
             let look = span.look(item.source);
             let subject =
                 Subject { context, t, layers: span.layers.get(look.layers), models: span.models.get(look.models) };
@@ -108,7 +120,11 @@ impl Gathered {
             if self.placed.len() < subject.models.len() {
                 self.placed.resize(subject.models.len(), Placed::default());
             }
-            for (place, model) in shown_models(t, subject.layers, subject.models, time) {
+            let mut visibility = Visibility::default();
+            for (place, model) in subject.models.iter().enumerate() {
+                if !visibility.shows(t, subject.layers, place, model, time) {
+                    continue;
+                }
                 let (mut world, mut line) = (*world, free_line);
                 self.placed[place] = Placed { draw, line, pose: NONE };
                 if model.joints > 0 && usize::from(model.palette) == place {
@@ -165,16 +181,19 @@ impl Gathered {
     }
 
     /// Once the kernels have run, gives the props their world transforms, parents first.
+    #[inline(never)]
     pub fn attach_props(&self, t: &Tables, draws: &mut [Draw]) {
         for link in &self.links {
-            let parent = draws[link.parent as usize].world;
-            let world = &mut draws[link.draw as usize].world;
-            let seat = match link.seat {
-                Seat::Fixed => parent,
-                Seat::Posed(ticket) => parent * Transform(*self.batches.joint(ticket)),
-                Seat::Finished => parent * *world,
-            };
-            *world = t.points.get(link.point as usize).map_or(seat, |point| seat * Transform(point.offset));
+            let mut world = draws[link.parent as usize].world.rows();
+            match link.seat {
+                Seat::Fixed => {}
+                Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.batches.joint(ticket))),
+                Seat::Finished => world = product(world, draws[link.draw as usize].world.rows()),
+            }
+            if let Some(point) = t.points.get(link.point as usize) {
+                world = product(world, bytemuck::cast(point.offset));
+            }
+            draws[link.draw as usize].world = Transform::from_rows(world);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! One job: a few hundred actors, from their layers to their palettes and draw records.
 
 use super::gather::Gathered;
-use super::{Draw, Item, Share, Tier, Treatment, Visible};
-use crate::kernel::{LINE_BYTES, Output, Precision};
+use super::{Draw, Item, LOOK_AHEAD, Share, Tier, Treatment, Visible};
+use crate::kernel::{LINE_BYTES, Output, Precision, prefetch};
 use crate::pool::{Room, lists};
-use crate::{Backend, Span, Transform};
+use crate::{Backend, Span};
 
 /// What all the jobs of a frame read.
 #[derive(Clone, Copy, Debug)]
@@ -97,17 +97,16 @@ impl Job<'_> {
         if treatment != Treatment::Repeat {
             let keeps = treatment == Treatment::PoseAndKeep;
             let posed = if keeps { &mut *kept } else { &mut *draws };
-            let placed = items.iter().map(|item| {
-                let Visible { world, actor, .. } = &visible[item.visible as usize];
-                (item, *actor, if keeps { &Transform::IDENTITY } else { world })
-            });
-            gathered.gather(&context, &tier, first_line, placed, posed);
+            gathered.gather(&context, &tier, first_line, items, keeps, posed);
             gathered.batches.run(backend, span.bank.data(), &span.mask_rows, Output::new(palettes, precision, stream));
             gathered.attach_props(span.bank.tables(), posed);
         }
         if treatment != Treatment::Pose {
             let (mut kept, mut draws) = (&*kept, draws.iter_mut());
-            for item in items {
+            for (place, item) in items.iter().enumerate() {
+                if let Some(coming) = items.get(place + 4 * LOOK_AHEAD) {
+                    prefetch(visible.as_ptr().wrapping_add(coming.visible as usize));
+                }
                 let own = match treatment {
                     Treatment::Repeat => &earlier[item.size as usize][item.source as usize..][..item.draws.into()],
                     _ => kept.split_off(..item.draws.into()).unwrap_or_default(),

@@ -26,6 +26,9 @@ use tier::MAX_TIERS;
 /// Output of more cache lines than this is written past the caches, which it would only flush.
 const STREAM_ABOVE: usize = 128 * 1024;
 
+/// How many actors ahead memory is asked for.
+const LOOK_AHEAD: usize = 6;
+
 /// What a frame does for an actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Treatment {
@@ -75,7 +78,7 @@ pub struct Frame {
     /// In order of class.
     items: Vec<Item>,
     unsorted: Vec<Item>,
-    /// For each class, where its next item goes.
+    /// The items that have ammunition; and then for each class, where its next item goes.
     places: Vec<u32>,
     shares: Vec<Share>,
     /// It only grows; the frame's are the first `draw_count`.

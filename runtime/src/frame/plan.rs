@@ -3,9 +3,9 @@
 use super::held::Held;
 use super::job::{Context, Job, Outputs};
 use super::tier::MAX_TIERS;
-use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
+use super::{Draw, Element, Frame, Item, LOOK_AHEAD, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
 use crate::kernel::LINE_BYTES;
-use crate::model::shown_models;
+use crate::model::Visibility;
 use crate::span::Side;
 use crate::{Error, ErrorKind, Result, Span, Time};
 use throng_formats::bank::NONE;
@@ -75,6 +75,7 @@ impl Span {
         due.iter_mut().zip(&*tiers).for_each(|(due, tier)| *due = held.due_share(tier.interval));
         let (mut is_sorted, mut last_class) = (true, 0);
         items.clear();
+        places.clear();
         items.reserve(visible.len());
         for (place, entry) in (0..).zip(visible) {
             let Some(interval) =
@@ -97,14 +98,24 @@ impl Span {
                 held.outdate(entry.actor);
             }
             if look.has_ammunition && treatment != Treatment::Repeat {
-                draws =
-                    shown_models(self.bank.tables(), self.layers.get(look.layers), self.models.get(look.models), time)
-                        .count() as u16;
+                places.push(items.len() as u32);
             }
             let group = usize::from(entry.tier) * Treatment::ALL.len() + treatment as usize;
             let class = (group * kinds + (look.kind as usize).min(kinds - 1)) as u16;
             is_sorted &= std::mem::replace(&mut last_class, class) <= class;
             items.push(Item { visible: place, source, size, draws, class });
+        }
+        // Which models of an actor with ammunition are shown depends on its phase.
+        for (at, &place) in places.iter().enumerate() {
+            if let Some(&coming) = places.get(at + LOOK_AHEAD) {
+                self.prefetch_content(self.look(items[coming as usize].source));
+            }
+            let (item, t) = (&mut items[place as usize], self.bank.tables());
+            let look = self.look(item.source);
+            let (mut visibility, layers) = (Visibility::default(), self.layers.get(look.layers));
+            for (place, model) in self.models.get(look.models).iter().enumerate() {
+                item.draws -= u16::from(!visibility.shows(t, layers, place, model, time));
+            }
         }
         if !is_sorted {
             std::mem::swap(items, unsorted);

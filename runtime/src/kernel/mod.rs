@@ -32,6 +32,7 @@ pub use backend::Backend;
 pub(crate) use batches::Batches;
 pub(crate) use exact::exact_joint;
 pub(crate) use finished::FinishedPlace;
+pub(crate) use lanes::prefetch;
 pub(crate) use layers::{Op, Sample};
 pub use output::Precision;
 pub(crate) use output::{LINE_BYTES, Output};

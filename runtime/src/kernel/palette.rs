@@ -9,6 +9,9 @@ use throng_formats::bank::{RowValues, SkinJoint, palette_lines};
 /// How far ahead of an ordinary store its line is fetched. The CPU cannot follow a batch's palettes by itself.
 const PREFETCH_LINES: usize = 3;
 
+/// In place of a joint in a skin, but for its first: the same matrix again.
+pub(super) const REPEAT: u32 = u32::MAX;
+
 /// Where quads wait for the rest of their line.
 pub(super) type Waiting = [RowValues; 48];
 /// Four words for each lane: lane `4 × q + k` has quad `q` of vector `k`.
@@ -61,27 +64,44 @@ unsafe fn write_palettes<'w, V: Vector, const HALF: bool, const STREAM: bool>(
     quads: &mut [Quads<V>; 12],
 ) -> Walk<'w, V> {
     // Four pieces are three lines, so `quads` is a ring of that size.
-    let (mut line, mut first_half) = (0, [V::splat(0.0); 6]);
+    let (mut line, mut halves) = (0, [[V::splat(0.0); 6]; 2]);
     for (index, joint) in skin.iter().enumerate() {
-        let (model, piece) = (walk.joint(joint.joint as usize), index >> usize::from(HALF));
-        // The line that the last joint made whole gives the CPU something to do while it waits for this one.
-        if line < piece * 3 / 4 {
-            // SAFETY: the skin's matrices so far fill this line.
-            unsafe { write_line::<V, STREAM>(&quads.as_chunks().0[line % 3], palettes, line) };
-            line += 1;
+        let piece = index >> usize::from(HALF);
+        macro_rules! write_whole_line {
+            () => {
+                if line < piece * 3 / 4 {
+                    // SAFETY: the skin's matrices so far fill this line.
+                    unsafe { write_line::<V, STREAM>(&quads.as_chunks().0[line % 3], palettes, line) };
+                    line += 1;
+                }
+            };
         }
-        let mut words = product(&model, &splat(&joint.inverse_bind));
-        if HALF {
-            let halves = pack(&words);
-            if index % 2 == 0 && index + 1 < skin.len() {
-                first_half = halves;
-                continue;
+        if joint.joint == REPEAT {
+            write_whole_line!();
+            if HALF {
+                halves[index % 2] = halves[1 - index % 2];
+            } else {
+                let before = (piece + 3) % 4 * 3;
+                [0, 1, 2].into_iter().for_each(|quad| quads[piece % 4 * 3 + quad] = quads[before + quad]);
             }
-            words = bytemuck::cast(if index % 2 == 0 { [halves, [V::splat(0.0); 6]] } else { [first_half, halves] });
+        } else {
+            let model = walk.joint(joint.joint as usize);
+            // The line that the last joint made whole gives the CPU something to do while it waits for this one.
+            write_whole_line!();
+            let matrix = product(&model, &splat(&joint.inverse_bind));
+            if HALF {
+                halves[index % 2] = pack(&matrix);
+            } else {
+                queue(&matrix, &mut quads[piece % 4 * 3..]);
+            }
         }
-        for (quad, words) in quads[piece % 4 * 3..].iter_mut().zip(words.as_chunks().0) {
-            *quad = V::transpose_lanes(*words);
+        if HALF && index % 2 == 1 {
+            queue(halves.as_flattened(), &mut quads[piece % 4 * 3..]);
         }
+    }
+    if HALF && skin.len() % 2 == 1 {
+        halves[1] = [V::splat(0.0); 6];
+        queue(halves.as_flattened(), &mut quads[skin.len() / 2 % 4 * 3..]);
     }
     let pieces = skin.len().div_ceil(1 + usize::from(HALF));
     quads[pieces % 4 * 3..][..3].fill([V::splat(0.0); 4]);
@@ -90,6 +110,14 @@ unsafe fn write_palettes<'w, V: Vector, const HALF: bool, const STREAM: bool>(
         unsafe { write_line::<V, STREAM>(&quads.as_chunks().0[line % 3], palettes, line) };
     }
     walk
+}
+
+/// Turns a piece's twelve words into three quads.
+#[inline(always)]
+fn queue<V: Vector>(words: &[V], quads: &mut [Quads<V>]) {
+    for (quad, words) in quads.iter_mut().zip(words.as_chunks().0) {
+        *quad = V::transpose_lanes(*words);
+    }
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@
 use super::exact::rest_matrix;
 use super::layers::Sources;
 use super::matrix::product;
+use super::palette::REPEAT;
 use crate::pool::{Room, lists};
 use throng_formats::bank::{Joint, Matrix, NO_PARENT, Run, SkinJoint};
 
@@ -81,6 +82,17 @@ impl Pruned {
                 }
             };
             let run = Run::append(&mut self.skin_joints, whole.iter().map(hang));
+            // Where the bind pose is the rest pose, a dropped joint's matrix is its ancestor's.
+            let mut last = self.skin_joints[run.start as usize];
+            for entry in &mut self.skin_joints[run.start as usize + 1..] {
+                let scale = last.inverse_bind.iter().fold(0.0, |scale: f32, number| scale.max(number.abs()));
+                let mut pairs = entry.inverse_bind.iter().zip(last.inverse_bind);
+                if entry.joint == last.joint && pairs.all(|(a, b)| (a - b).abs() <= 1e-4 * scale) {
+                    entry.joint = REPEAT;
+                } else {
+                    last = *entry;
+                }
+            }
             self.skins.push((skin, run));
             run
         });

@@ -77,6 +77,7 @@ impl Which {
 pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
     visit.draft_layers();
     let (t, now) = (visit.t, visit.now);
+    prune(visit.draft, 0, now);
     let stage = match order {
         Order::Start { start, fade, others } => {
             begin(&start, fade, others, visit);
@@ -285,7 +286,7 @@ fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
     }
 }
 
-/// Reports what falls on this instant, and drops the layers that have faded out.
+/// Reports what falls on this instant.
 pub(crate) fn step(visit: &mut Visit) {
     visit.draft_layers();
     let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
@@ -295,7 +296,7 @@ pub(crate) fn step(visit: &mut Visit) {
     let mut changed = false;
     for place in 0..visit.draft.len() {
         let layer = visit.draft[place];
-        if let Some(pass) = visit.pass(&layer).filter(|_| layer.watch != Watch::NOTHING) {
+        if let Some(pass) = visit.pass(&layer) {
             pass.markers(layer.markers(t), |marker, _| {
                 if layer.watch.reports(marker) {
                     visit.report(
@@ -310,7 +311,6 @@ pub(crate) fn step(visit: &mut Visit) {
                 visit.report(0, EventKind::End, t.clips[layer.clip as usize].name, NONE);
             }
         }
-        changed |= layer.has_faded_out(now);
         if hit && layer.timing == layer::Timing::ATTACK {
             changed |= visit.draft[place].follow_through(visit.swing, now, visit.swing.hit_phase);
         }

@@ -1,8 +1,9 @@
 //! Boxes for culling, made from what the baker measured, with no pose computed.
 
 use super::{Look, Span, query::absent};
+use crate::layer::Layer;
 use crate::model::layers_of;
-use crate::{ActorId, Bounds, Result, Transform};
+use crate::{ActorId, Bounds, Result, Stage, Transform};
 use throng_formats::bank::NONE;
 
 impl Span {
@@ -22,16 +23,18 @@ impl Span {
     fn tree_bounds(&self, look: &Look, next: &mut usize) -> Bounds {
         let (t, models, place) = (self.bank.tables(), self.models.get(look.models), *next);
         let (model, rig) = (&models[place], t.rigs.get(models[place].rig(t) as usize));
-        let own = match (rig, layers_of(self.layers.get(look.layers), model.pose.into())) {
-            (None, _) => {
+        let layers = layers_of(self.layers.get(look.layers), model.pose.into());
+        let mut shown = layers.iter().filter(|layer| !layer.has_faded_out(self.start));
+        let own = match (rig, shown.next(), shown.next()) {
+            (None, ..) => {
                 t.meshes.get(model.mesh as usize).map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds))
             }
-            (Some(rig), []) => Bounds::from_record(&t.clips[rig.rest as usize].bounds),
-            (Some(_), [layer]) if layer.mask == 0 && layer.stage == crate::Stage::BASE && layer.is_live() => {
+            (Some(rig), None, _) => Bounds::from_record(&t.clips[rig.rest as usize].bounds),
+            (Some(_), Some(layer), None) if layer.mask == 0 && layer.stage == Stage::BASE && layer.is_live() => {
                 Bounds::from_record(&t.clips[layer.clip as usize].bounds)
             }
-            (Some(rig), layers) => {
-                let added = |layer: &crate::layer::Layer| {
+            (Some(rig), ..) => {
+                let added = |layer: &Layer| {
                     t.clips[layer.clip as usize].added_reach * layer.fade.weight(self.start).max(layer.fade.target())
                 };
                 Bounds::ORIGIN.grown(rig.reach + layers.iter().map(added).sum::<f32>())

@@ -10,9 +10,10 @@ pub use query::{LayerInfo, ModelInfo};
 pub use root_motion_delta::RootMotion;
 pub(crate) use root_motion_track::Track;
 
+use crate::kernel::prefetch;
 use crate::layer::Layer;
 use crate::model::{Model, Shown, lay_out_palettes};
-use crate::pool::{Block, Pool, Room, reserve_total};
+use crate::pool::{Block, Pool, Room, grow, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
 use throng_formats::bank::{NONE, RowValues};
 
@@ -176,22 +177,59 @@ impl Span {
             self.models.free(look.models);
             self.looks[actor as usize].earlier = NONE;
         }
-        self.looks.resize(actors, Look::vacant(1));
+        grow(&mut self.looks, actors, Look::vacant(1));
         (self.start, self.end) = (self.end, end);
     }
 
     /// Makes the actor's latest look one that starts at `now`, so that changing it leaves earlier times as they were.
+    ///
+    /// Nothing is copied yet. The earlier look takes the layers, which the caller must replace, and borrows the models,
+    /// which seldom change.
     #[inline]
-    pub(crate) fn revise(&mut self, actor: u32, now: i64) -> &mut Look {
+    fn revise(&mut self, actor: u32, now: i64) -> &mut Look {
         let look = &mut self.looks[actor as usize];
         if now > self.start && now > look.since {
-            self.past.push((actor, *look));
-            look.earlier = self.past.len() as u32 - 1;
-            look.layers = self.layers.duplicate(look.layers);
-            look.models = self.models.duplicate(look.models);
+            self.past.push((actor, Look { models: look.models.lent(), ..*look }));
+            (look.earlier, look.layers) = (self.past.len() as u32 - 1, look.layers.lent());
         }
         look.since = now;
         look
+    }
+
+    /// Takes a revised look's models from it, and leaves them to the earlier look if that has borrowed them.
+    fn release_models(&mut self, actor: u32) -> Block {
+        let look = &mut self.looks[actor as usize];
+        match self.past.get_mut(look.earlier as usize).filter(|(_, earlier)| earlier.models.is(look.models)) {
+            Some((_, earlier)) => {
+                earlier.models = std::mem::take(&mut look.models);
+                Block::default()
+            }
+            None => std::mem::take(&mut look.models),
+        }
+    }
+
+    /// The actor's layers, to be changed from `now` on.
+    #[inline]
+    pub(crate) fn revise_layers(&mut self, actor: u32, now: i64) -> &mut [Layer] {
+        self.revise(actor, now);
+        let block = &mut self.looks[actor as usize].layers;
+        self.layers.own(block);
+        self.layers.get_mut(*block)
+    }
+
+    /// Asks for a look that will soon be read.
+    #[inline]
+    pub(crate) fn prefetch_look(&self, number: u32) {
+        let look = self.looks.as_ptr().wrapping_add(number as usize);
+        prefetch(look);
+        prefetch(look.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+    }
+
+    /// Asks for the layers and models of a look.
+    #[inline]
+    pub(crate) fn prefetch_content(&self, look: &Look) {
+        self.layers.prefetch(look.layers);
+        self.models.prefetch(look.models);
     }
 
     /// The layers of the actor's latest look.
@@ -211,13 +249,15 @@ impl Span {
         self.layers.set(&mut self.looks[actor as usize].layers, layers);
     }
 
-    /// Gives the actor models of its own, and lays out their palettes.
+    /// Gives the actor models of its own, and lays out their palettes. Its layers must be set at the same time.
     pub(crate) fn set_models(&mut self, actor: u32, now: i64, models: &mut [Model]) {
         self.revise(actor, now);
+        let mut block = self.release_models(actor);
         let look = &mut self.looks[actor as usize];
         look.lines = lay_out_palettes(self.bank.tables(), models);
         look.has_ammunition = models.iter().any(|model| model.shown != Shown::ALWAYS);
-        self.models.set(&mut look.models, models);
+        self.models.set(&mut block, models);
+        look.models = block;
     }
 
     pub(crate) fn spawn(&mut self, actor: u32, now: i64, kind: u32) {
@@ -227,8 +267,7 @@ impl Span {
     }
 
     pub(crate) fn despawn(&mut self, actor: u32, now: i64) {
-        let look = self.revise(actor, now);
-        let (layers, models) = (std::mem::take(&mut look.layers), std::mem::take(&mut look.models));
+        let (layers, models) = (std::mem::take(&mut self.revise(actor, now).layers), self.release_models(actor));
         self.layers.free(layers);
         self.models.free(models);
     }

@@ -5,7 +5,7 @@ use crate::bank::optional;
 use crate::event::Cause;
 use crate::kernel::{Op, Sample, exact_joint};
 use crate::layer::{MAX_LAYERS, sample};
-use crate::model::{Model, NO_MODEL, Shown, layers_of, shown_models};
+use crate::model::{Model, NO_MODEL, Shown, Visibility, layers_of};
 use crate::{ActorId, ClipId, Error, ErrorKind, Event, MeshId, ModelId, Name, Result, Stage, Time, Transform};
 use throng_formats::bank::{Clip, KeyPlace, NONE, PHASE_ONE, Point};
 
@@ -59,14 +59,14 @@ impl Span {
     pub fn models(&self, actor: ActorId, time: Time) -> Result<impl Iterator<Item = ModelInfo>> {
         let (t, tag, look) = (self.bank.tables(), self.bank.tag(), self.look_at(actor, time, Side::After)?);
         let models = self.models.get(look.models);
-        let mut shown = shown_models(t, self.layers.get(look.layers), models, time.0).peekable();
+        let (mut visibility, layers) = (Visibility::default(), self.layers.get(look.layers));
         Ok(models.iter().enumerate().map(move |(place, model)| ModelInfo {
             parent: Some(model.parent).filter(|&parent| parent != NO_MODEL),
             point: t.points.get(model.point as usize).map(|point| Name::new(tag, point.name)),
             model: optional(tag, model.definition, ModelId::new),
             mesh: optional(tag, model.mesh, MeshId::new),
             is_ammunition: model.shown == Shown::WHEN_LOADED,
-            is_shown: shown.next_if(|&(next, _)| next == place).is_some(),
+            is_shown: visibility.shows(t, layers, place, model, time.0),
         }))
     }
 

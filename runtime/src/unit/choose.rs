@@ -3,29 +3,44 @@
 use super::draw::Purpose;
 use super::resolve::chosen_variants;
 use super::state::Unit;
-use crate::model::{Model, NO_MODEL};
+use crate::model::Model;
 use throng_formats::bank::{NONE, Tables};
 
 /// The animations among which one model chooses.
 pub(super) struct Candidates<'a> {
     t: &'a Tables<'a>,
     list: &'a mut Vec<u32>,
-    /// Whether the model may choose otherwise in another cycle, under another id too.
-    pub varies: bool,
+    /// Whether the model has the state at all, under any id.
+    has_state: bool,
 }
 
 impl<'a> Candidates<'a> {
     /// A model's animations for the state with the id, where `NONE` accepts any; failing those, all its idle ones.
     pub fn find(t: &'a Tables, list: &'a mut Vec<u32>, model: &Model, [state, idle]: [u32; 2], id: u32) -> Self {
-        let mut found = Self { t, list, varies: false };
+        let mut found = Self { t, list, has_state: false };
         found.merge(model, state);
-        let (in_state, fits) = (found.list.len(), |index: &u32| id == NONE || t.animations[*index as usize].id == id);
-        found.list.retain(fits);
+        found.has_state = !found.list.is_empty();
+        if id != NONE {
+            found.list.retain(|&index| t.animations[index as usize].id == id);
+        }
         if found.list.is_empty() {
             found.merge(model, idle);
         }
-        found.varies = in_state.max(found.list.len()) > 1 || in_state == 1 && model.parent != NO_MODEL && id != NONE;
         found
+    }
+
+    pub fn have_several_ids(&self) -> bool {
+        self.list
+            .windows(2)
+            .any(|pair| self.t.animations[pair[0] as usize].id != self.t.animations[pair[1] as usize].id)
+    }
+
+    /// Whether the model may play something else in another cycle. If not, its wraps are nobody's concern.
+    pub fn vary(&self, unit: &Unit, is_root: bool) -> bool {
+        let is_random = unit.dice.0.is_some();
+        is_random
+            && ((self.has_state || is_root) && unit.ids_vary
+                || self.list.windows(2).any(|pair| !are_equivalent(self.t, pair[0], pair[1])))
     }
 
     /// A variant's animations displace earlier groups' of the same name as written, and the list is in order of that.

@@ -54,6 +54,13 @@ impl Units {
         self.enter(index, (self.states.idle, MILLION, Wrap::Loop), Succession::Restart, 0, visit);
     }
 
+    /// Whether an order, as things stand, asks for no more than a new speed.
+    #[inline]
+    pub fn keeps_state(&self, index: u32, order: &Order) -> bool {
+        let unit = self.units.get(index as usize);
+        matches!((unit, order.action), (Some((unit, _)), Action::Free { state, .. }) if state == unit.state)
+    }
+
     /// Tells whether the order may have put a clock on a marker.
     #[inline]
     pub fn carry_out(&mut self, index: u32, Order { action, fade, restart }: Order, visit: &mut Visit) -> bool {
@@ -137,16 +144,19 @@ impl Units {
         let root = continued(layers_of(old_layers, self.forebears[0].into()), &roots)
             .unwrap_or_else(|| roots.pick(unit, Purpose::Id(now)));
         unit.id = t.animations.get(root as usize).map_or(NONE, |animation| animation.id);
+        unit.ids_vary = roots.have_several_ids();
 
         visit.draft.clear();
         for (place, model) in (0..).zip(&self.models).filter(|(_, model)| model.skin != NONE || model.animated != 0) {
             let (first, old) = (visit.draft.len(), layers_of(old_layers, self.forebears[usize::from(place)].into()));
-            visit.draft.extend(old.iter().map(|layer| Layer { model: place, ..*layer }));
+            visit.draft.extend(
+                old.iter().filter(|layer| !layer.has_faded_out(now)).map(|layer| Layer { model: place, ..*layer }),
+            );
             let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
             let kept = continued(old, &candidates);
             let animation =
                 kept.unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, &self.models, place))));
-            let mut layer = new_layer(t, unit, model, place, animation, candidates.varies, now);
+            let mut layer = new_layer(t, unit, model, place, animation, candidates.vary(unit, place == 0), now);
             let previous = old.last().filter(|last| last.animation != NONE && succession != Succession::Restart);
             if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| visit.swing.is_on()) {
                 let clock = visit.swing.join(now, hit_phase);
@@ -163,27 +173,30 @@ impl Units {
             }
         }
         choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
-        self.commit(visit);
+        share_poses(t, &mut self.models, visit.draft);
+        visit.span.set_models(visit.actor.index, now, &mut self.models);
+        visit.commit_layers();
     }
+}
 
-    /// Makes the draft and `self.models` the actor's, with each prop that plays just as its parent sharing its pose.
-    pub(super) fn commit(&mut self, visit: &mut Visit) {
-        let (t, models) = (visit.t, &mut self.models);
-        for place in 0..models.len() {
-            let model = models[place];
-            let parent = models
-                .get(usize::from(model.parent))
-                .filter(|parent| model.skin != NONE && parent.rig(t) == model.rig(t));
-            let shares = parent.filter(|_| {
-                let [own, above] = [place, model.parent.into()].map(|model| layers_of(visit.draft, model));
+/// Lets each prop that plays just as its parent does share its pose. Tells whether that changed anything.
+pub(super) fn share_poses(t: &Tables, models: &mut [Model], layers: &[Layer]) -> bool {
+    let mut changed = false;
+    for place in 1..models.len() {
+        let model = models[place];
+        if model.skin == NONE {
+            continue;
+        }
+        let shares =
+            Some(&models[usize::from(model.parent)]).filter(|parent| parent.rig(t) == model.rig(t)).filter(|_| {
+                let [own, above] = [place, model.parent.into()].map(|model| layers_of(layers, model));
                 let look = |layer: &Layer| (layer.clip, layer.clock.settled(), layer.fade, layer.pace, layer.timing);
                 own.iter().map(look).eq(above.iter().map(look))
             });
-            models[place].pose = shares.map_or(place as u16, |parent| parent.pose);
-        }
-        visit.span.set_models(visit.actor.index, visit.now, models);
-        visit.commit_layers();
+        let pose = shares.map_or(place as u16, |parent| parent.pose);
+        changed |= std::mem::replace(&mut models[place].pose, pose) != pose;
     }
+    changed
 }
 
 /// For each new model, finds the old one that is the same thing in the same place, or `NO_MODEL`.
@@ -258,10 +271,14 @@ pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_
 #[inline]
 fn change_pace(unit: &Unit, visit: &mut Visit) {
     let (now, speed) = (visit.now, product(unit.pace, unit.desync));
-    let block = visit.span.revise(visit.actor.index, now).layers;
+    if visit.span.layers_of(visit.actor.index).iter().any(|layer| layer.has_faded_out(now)) {
+        visit.draft_layers();
+        visit.draft.retain(|layer| !layer.has_faded_out(now));
+        visit.commit_layers();
+    }
     let mut leader = None;
     // A model's staying layer is its last, and those that follow its phase come just before.
-    for layer in visit.span.layers.get_mut(block).iter_mut().rev() {
+    for layer in visit.span.revise_layers(visit.actor.index, now).iter_mut().rev() {
         if layer.is_live() && layer.animation != NONE {
             layer.clock = layer.clock.with_rate(now, product(layer.pace, speed));
             leader = Some(layer.clock);

@@ -2,7 +2,7 @@
 
 use super::DEFAULT_FADE_US;
 use super::choose::{Candidates, are_equivalent, drawer};
-use super::control::{new_layer, succeed};
+use super::control::{new_layer, share_poses, succeed};
 use super::draw::Purpose;
 use super::state::{Unit, Units};
 use crate::EventKind;
@@ -57,7 +57,7 @@ fn report_marker(unit: &Unit, layer: &Layer, marker: &Marker, visit: &mut Visit)
 }
 
 impl Units {
-    /// Reports what falls on this instant, starts the next cycle's clips, and drops the layers that have faded out.
+    /// Reports what falls on this instant, and starts the next cycle's clips.
     pub fn step(&mut self, index: u32, visit: &mut Visit) {
         visit.draft_layers();
         let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
@@ -75,17 +75,12 @@ impl Units {
         }
         let (mut changed, mut started, mut place) = (false, false, 0);
         while let Some(&layer) = visit.draft.get(place) {
-            if layer.has_faded_out(now) {
-                visit.draft.remove(place);
-                changed = true;
-                continue;
-            }
             let hit_phase =
                 if hit && layer.timing == Timing::ATTACK { layer.marker_phase(t, Marker::EVENT) } else { None };
             if let Some(hit_phase) = hit_phase {
                 changed |= visit.draft[place].follow_through(visit.swing, now, hit_phase);
             }
-            if let Some(pass) = visit.pass(&layer).filter(|_| layer.watch != Watch::NOTHING) {
+            if let Some(pass) = visit.pass(&layer) {
                 let unit = self.units[index as usize].0;
                 let ends = layer.watch.any_of(Watch::END) && pass.reaches_end();
                 let wraps = ends && unit.wrap == Wrap::Loop && visit.cause == Cause::Due;
@@ -107,13 +102,17 @@ impl Units {
             }
             place += 1;
         }
-        if changed || started {
+        if started {
             self.models.clear();
             self.models.extend_from_slice(visit.span.models_of(visit.actor.index));
-            if started {
-                self.report_starts(index, visit);
+            self.report_starts(index, visit);
+            if share_poses(t, &mut self.models, visit.draft) {
+                visit.span.set_models(visit.actor.index, now, &mut self.models);
             }
-            self.commit(visit);
+        }
+        if changed || started {
+            visit.draft.retain(|layer| !layer.has_faded_out(now));
+            visit.commit_layers();
         }
     }
 
@@ -122,7 +121,7 @@ impl Units {
         let (t, now, old, unit) = (visit.t, visit.now, visit.draft[place], &mut self.units[index as usize].0);
         let (models, states) = (visit.span.models_of(visit.actor.index), [unit.state, self.states.idle]);
         let model = &models[usize::from(old.model)];
-        if old.model == 0 {
+        if old.model == 0 && unit.ids_vary {
             let root = Candidates::find(t, &mut self.candidates, model, states, NONE).pick(unit, Purpose::Id(now));
             unit.id = t.animations.get(root as usize).map_or(NONE, |animation| animation.id);
         }

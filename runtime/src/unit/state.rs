@@ -37,6 +37,8 @@ pub(super) struct Unit {
     pub just_entered: bool,
     /// The id of the root's animation, which its props follow; or `NONE`.
     pub id: u32,
+    /// Whether the root can draw another id in another cycle.
+    pub ids_vary: bool,
     /// Into the bank's units, or `NONE`.
     pub template: u32,
     /// Into the bank's models.
@@ -93,6 +95,7 @@ impl Units {
             desyncs: spawn.desync && spawn.seed.is_some(),
             just_entered: false,
             id: NONE,
+            ids_vary: false,
             template,
             root: roots[dice.roll(Purpose::Phenotype, roots.len() as u64) as usize],
             projectile: NONE,
@@ -109,6 +112,14 @@ impl Units {
             None => self.units.push((unit, names)),
         }
         index
+    }
+
+    /// Asks for what a command for this unit will read first.
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        if let Some((_, names)) = self.units.get(index as usize) {
+            self.names.prefetch(*names);
+        }
     }
 
     pub fn destroy(&mut self, index: u32) {

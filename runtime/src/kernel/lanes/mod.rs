@@ -109,7 +109,7 @@ pub(super) fn fence() {
 
 /// Asks for a cache line that will soon be used, where the instruction set can. Any address will do.
 #[inline(always)]
-pub(super) fn prefetch<T>(address: *const T) {
+pub(crate) fn prefetch<T>(address: *const T) {
     // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults.
     #[cfg(target_arch = "x86_64")]
     unsafe {
