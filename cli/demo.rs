@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE.gif", default_value = "throng-demo.gif")]
     output: PathBuf,
     /// How much of the battle to film
-    #[arg(long, value_name = "S", default_value = "10", value_parser = crate::options::number_in(0.1..=60.0))]
+    #[arg(long, value_name = "S", default_value = "8", value_parser = crate::options::number_in(0.1..=60.0))]
     seconds: f64,
     /// Also save the built-in army's bank, to try the other calls on
     #[arg(long, value_name = "BANK")]

@@ -9,7 +9,7 @@ use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Spawn, Time, Visible}
 
 /// Frames in a second of film.
 pub const FRAME_RATE: u32 = 20;
-const SIZE: [u16; 2] = [880, 400];
+const SIZE: [u16; 2] = [792, 360];
 const COLOURS: [[u8; 3]; 2] = [[52, 104, 214], [205, 50, 42]];
 const CAMERA: Camera = Camera { eye: [-13.5, 9.5, 17.5], target: [0.3, 0.0, 0.0], field_of_view: 25.0 };
 /// Where trees stand, as x and z. The first two have a woodcutter at work.

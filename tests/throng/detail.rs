@@ -172,7 +172,7 @@ fn a_lower_rate_shows_a_recent_pose_at_the_present_place_and_shares_the_work_amo
         visible.truncate(400);
         let exact = View::of(Tier::FULL).draw(span, time, &visible);
         // Some actors change their tier, and others leave the view, from frame to frame.
-        let tier = |place: usize| (if place % 10 == 0 { place + step as usize / 3 } else { place } % 3) as u8;
+        let tier = |place: usize| (if place.is_multiple_of(10) { place + step as usize / 3 } else { place } % 3) as u8;
         let shown = visible.iter().enumerate().filter(|(place, _)| (place + step as usize) % 50 > 1);
         let picture =
             view.draw(span, time, &shown.map(|(place, entry)| entry.in_tier(tier(place))).collect::<Vec<_>>());
@@ -206,7 +206,7 @@ fn a_lower_rate_shows_a_recent_pose_at_the_present_place_and_shares_the_work_amo
 fn a_frame_that_was_planned_and_dropped_keeps_no_pose() {
     let (battle, visible) = fighting(50);
     let (span, time, mut view) = (battle.crowd().span(), battle.crowd().now(), View::of(Tier::FULL.every(2)));
-    drop(span.plan(time, &visible, &mut view.0).unwrap());
+    assert!(span.plan(time, &visible, &mut view.0).is_ok());
     let [joints, props] = distance(&view.draw(span, time, &visible), &View::of(Tier::FULL).draw(span, time, &visible));
     assert!(joints < 1e-5 && props < 1e-4);
 }

@@ -106,6 +106,9 @@ impl Job<'_> {
             for (place, item) in items.iter().enumerate() {
                 if let Some(coming) = items.get(place + 4 * LOOK_AHEAD) {
                     prefetch(visible.as_ptr().wrapping_add(coming.visible as usize));
+                    if treatment == Treatment::Repeat {
+                        prefetch(earlier[coming.size as usize].as_ptr().wrapping_add(coming.source as usize + 1));
+                    }
                 }
                 let own = match treatment {
                     Treatment::Repeat => &earlier[item.size as usize][item.source as usize..][..item.draws.into()],
