@@ -22,6 +22,24 @@ impl TryFrom<f64> for Millis {
     }
 }
 
+/// A whole number, which some writers of JSON give a decimal point.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "serde_json::Number")]
+pub struct Seed(pub u64);
+
+impl TryFrom<serde_json::Number> for Seed {
+    type Error = String;
+
+    fn try_from(number: serde_json::Number) -> Result<Self, String> {
+        let whole = number.as_f64().filter(|seed| seed.fract() == 0.0 && (0.0..1e15).contains(seed));
+        number
+            .as_u64()
+            .or(whole.map(|seed| seed as u64))
+            .map(Self)
+            .ok_or(format!("{number} is not a whole number from 0 up"))
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Command {
@@ -54,7 +72,7 @@ pub struct Spawn {
     pub mesh: Option<String>,
     /// Spawns the clip's rig, playing it.
     pub clip: Option<String>,
-    pub seed: Option<u64>,
+    pub seed: Option<Seed>,
     #[serde(default)]
     pub variants: Vec<String>,
     pub desync: Option<bool>,

@@ -146,7 +146,7 @@ impl StageManager {
         };
         let variants: Vec<Name> =
             written.variants.iter().map(|name| self.lower_case_name(name)).collect::<Outcome<_>>()?;
-        let spawn = written.seed.map_or(spawn, |seed| spawn.seed(seed)).variants(&variants).at(time);
+        let spawn = written.seed.map_or(spawn, |seed| spawn.seed(seed.0)).variants(&variants).at(time);
         let actor = self.crowd.spawn(if written.desync == Some(false) { spawn.without_desync() } else { spawn })?;
         self.names.push(name.to_owned());
         self.cast.insert(name.to_owned(), (actor, role));

@@ -50,7 +50,7 @@ fn a_units_commands_and_questions_work() {
         200.0,
         9000,
         &json!([
-            {"at_ms": 0, "actor": "w", "do": "spawn", "unit": "units/woodcutter", "seed": 3, "desync": false},
+            {"at_ms": 0, "actor": "w", "do": "spawn", "unit": "units/woodcutter", "seed": 3.0, "desync": false},
             {"at_ms": 0, "actor": "w", "do": "play", "animation": "Gather_Tree", "rate": 2},
             {"at_ms": 3000, "actor": "w", "do": "walk", "fade_ms": 0},
             {"at_ms": 3100, "actor": "w", "do": "report"},
