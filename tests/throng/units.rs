@@ -245,6 +245,14 @@ fn a_unit_with_nothing_to_play_ends_a_one_shot_at_once() {
 }
 
 #[test]
+fn a_one_shot_with_nothing_to_play_ends_at_once_while_the_last_state_fades_out() {
+    let mut solo = spawn(&bake_mod(&[("u", &body(&["name='walk' file='@Walk'"], &[]))]), None);
+    solo.unit().walk(1.0).unwrap();
+    solo.unit().at(at(100)).die().unwrap();
+    assert_eq!(solo.trace(1000), "end@100");
+}
+
+#[test]
 fn a_selection_swaps_props_and_keeps_the_clip_and_the_hits() {
     let base = body(&[IDLE, "name='attack_ranged' file='@Slide' event='0.5'"], &[("hand", "axe.xml")]);
     let carrying = group(&[

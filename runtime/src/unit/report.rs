@@ -64,7 +64,7 @@ impl Units {
         let unit = &mut self.units[index as usize].0;
         if std::mem::take(&mut unit.just_entered)
             && unit.wrap == Wrap::Once
-            && visit.draft.iter().all(|layer| layer.animation == NONE)
+            && visit.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation == NONE)
         {
             visit.report(0, EventKind::End, unit.state, NONE);
         }
