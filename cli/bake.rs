@@ -1,9 +1,9 @@
 //! `throng bake`.
 
-use crate::Outcome;
 use crate::options::Format;
 use crate::output::{self, count};
 use crate::recipe::{Recipe, with_progress};
+use crate::{Outcome, cache};
 use clap::Args;
 use serde_json::json;
 use std::io::Write;
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// The bank to write. It is replaced only by a whole new one
     #[arg(short, long, value_name = "BANK")]
     output: PathBuf,
+    /// Neither reuse the last bake of this bank nor keep this one's work in the user's cache folder (or THRONG_CACHE_DIR)
+    #[arg(long)]
+    no_cache: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -32,7 +35,11 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     {
         return Err(format!("{}: the bank would replace this input; give -o another name", input.display()).into());
     }
-    let baked = with_progress(arguments.recipe.baker(), Baker::bake)??;
+    let cache = cache::folder_for(&arguments.output).filter(|_| !arguments.no_cache);
+    let baked = with_progress(cache.iter().fold(arguments.recipe.baker(), Baker::cache), Baker::bake)??;
+    if let Some(folder) = &cache {
+        cache::make_room(folder);
+    }
     baked.write(&arguments.output)?;
 
     let share =
@@ -42,6 +49,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     if arguments.format.json {
         let summary = json!({
             "clips": baked.clip_count(),
+            "reused_clips": baked.reused_clip_count(),
             "units": baked.unit_count(),
             "bytes": baked.bytes().len(),
             "key_bytes": key_bytes,
@@ -54,6 +62,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let (clips, units, size) =
         (count(baked.clip_count(), "clip"), count(baked.unit_count(), "unit"), output::size(baked.bytes().len()));
     writeln!(out, "{}: {clips}, {units}, {size} ({} of keys)", arguments.output.display(), output::size(key_bytes))?;
+    if baked.reused_clip_count() > 0 {
+        writeln!(out, "Reused {} from the last bake", count(baked.reused_clip_count(), "clip"))?;
+    }
     if let Some(worst) = worst {
         let (reached, bound) = (share(worst) * arguments.recipe.error, arguments.recipe.error);
         writeln!(

@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod cache;
 mod check;
 mod demo;
 mod inspect;

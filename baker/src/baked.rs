@@ -11,6 +11,7 @@ pub struct Baked {
     pub(crate) warnings: Vec<Warning>,
     pub(crate) clips: Vec<ClipReport>,
     pub(crate) unit_count: usize,
+    pub(crate) reused_clips: usize,
 }
 
 /// How well one clip was compressed.
@@ -46,6 +47,11 @@ impl Baked {
     /// How many clips the bank has.
     pub fn clip_count(&self) -> usize {
         self.clips.len()
+    }
+
+    /// How many of the clips' keys came from the [cache](crate::Baker::cache).
+    pub fn reused_clip_count(&self) -> usize {
+        self.reused_clips
     }
 
     /// How many units the bank has.

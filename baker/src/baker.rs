@@ -64,6 +64,7 @@ pub struct Baker {
     pub(crate) root_motion: bool,
     pub(crate) allow_outside: bool,
     pub(crate) settings: Vec<Source>,
+    pub(crate) cache: Option<PathBuf>,
     pub(crate) progress: Option<ProgressCallback>,
 }
 
@@ -87,6 +88,7 @@ impl Baker {
             root_motion: true,
             allow_outside: false,
             settings: Vec::new(),
+            cache: None,
             progress: None,
         }
     }
@@ -195,6 +197,14 @@ impl Baker {
     /// TOML, or else as plain text.
     pub fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.settings.push(Source::Pair(key.into(), value.into()));
+        self
+    }
+
+    /// Keeps the slow work of this bake in `folder`, which is made if need be, and reuses what the last bake left there.
+    /// The bank is the same either way, and a cache that is stale, damaged or unwritable only costs time. The folder
+    /// holds one bake's work, in one file of at most 1 GiB, so give each bank its own.
+    pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cache = Some(folder.into());
         self
     }
 

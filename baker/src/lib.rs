@@ -19,6 +19,7 @@
 mod baked;
 mod baker;
 mod builder;
+mod cache;
 mod check;
 mod humanoid;
 mod inputs;

@@ -35,6 +35,7 @@ impl Workshop {
             .args(words)
             .args(arguments.split_whitespace())
             .current_dir(&self.0)
+            .env("THRONG_CACHE_DIR", self.0.path().join(".cache"))
             .output()
             .unwrap();
         (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
@@ -244,4 +245,24 @@ fn bench_gives_a_result_for_each_setting_and_a_plot() {
     assert!(String::from_utf8(shop.read("p.svg")).unwrap().contains("portable, 3 layers, 2 threads"));
     assert!(shop.output("bench --actors 20 --shuffled-skin --half --seconds 0").contains("shuffled skin"));
     shop.refuses("bench --actors 1000000 --memory 0.1", 1, "raise --memory");
+}
+
+#[test]
+fn a_second_bake_reuses_the_first_unless_told_not_to_and_leaves_only_the_bank_beside_the_art() {
+    let shop = Workshop::new();
+    let count = |folder: &str| std::fs::read_dir(shop.0.path().join(folder)).map_or(0, Iterator::count);
+    assert_eq!(shop.json("bake mod -o new.throng --no-cache")["reused_clips"], 0);
+    assert_eq!((count(""), count(".cache")), (3, 0));
+    let (full, first) = (shop.read("new.throng"), shop.json("bake mod -o new.throng"));
+    assert_eq!(first["reused_clips"], 0);
+    assert_eq!(shop.json("bake mod -o ./new.throng")["reused_clips"], first["clips"]);
+    assert!(shop.read("new.throng") == full);
+    assert_eq!(shop.json("bake mod -o new.throng --no-cache")["reused_clips"], 0);
+    assert_eq!((count(""), count(".cache")), (4, 1));
+
+    (0..300).for_each(|old| shop.write(&format!(".cache/throng-bake-{old}/work"), "old"));
+    shop.write(".cache/mine/notes", "kept");
+    shop.output("bake mod -o new.throng");
+    assert_eq!((count(".cache"), shop.read(".cache/mine/notes")), (257, b"kept".to_vec()));
+    assert_eq!(shop.json("bake mod -o new.throng")["reused_clips"], first["clips"]);
 }

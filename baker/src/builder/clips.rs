@@ -1,18 +1,16 @@
 //! Compresses a scene's clips in parallel, and writes them in order.
 
-use super::{Builder, finite, too_large};
+use super::keying::{Deferred, Finished, Keyer, Surveyed};
+use super::{Builder, finite};
 use crate::check::{Rule, Study};
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
-use crate::steps::choose_slots::{Demand, choose_slots};
-use crate::steps::compress::{Compressed, compress};
-use crate::steps::extract_root_motion::{self, Anatomy, RootMotion};
-use crate::steps::key_times::{Moment, key_moments};
-use crate::steps::motion::{self, Channels, Motion};
+use crate::steps::compress::Compressed;
+use crate::steps::extract_root_motion::{Anatomy, RootMotion};
+use crate::steps::motion::{self, Channels};
 use crate::steps::plan_clips::{ClipPlan, microseconds};
 use crate::steps::quantise::{Packed, Slots};
-use crate::steps::resample::MAX_KEYS;
-use crate::steps::survey::{Extreme, Levers, Survey};
+use crate::steps::survey::Extreme;
 use crate::{MarkerKind, Playback};
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -50,42 +48,36 @@ struct Setting<'a> {
     fixed: Extent,
 }
 
-struct Surveyed<'a> {
-    motion: Motion<'a>,
-    moments: Vec<Moment>,
-    levers: Levers,
-    bound: f64,
-}
-
-struct Finished {
-    keys: Compressed,
-    extent: Extent,
-    extremes: Vec<Extreme>,
-}
-
 impl Builder<'_> {
-    /// `name` is the rig's, which its hidden clips take.
+    /// `name` is the rig's, which its hidden clips take. `deferred` is empty, or has the take of each plan.
     pub(super) fn add_clips(
         &mut self,
         scene: &Scene,
         rig: &Rig,
         name: u32,
         plans: &[ClipPlan],
+        deferred: &[Deferred],
         anatomy: &Anatomy,
     ) -> Result<Keyed, SourceError> {
         let carriers = anatomy.carriers(scene, rig, plans);
-        let surveys: Vec<_> =
-            plans.par_iter().map(|plan| survey(scene, rig, anatomy, carriers.get(plan.file).copied(), plan)).collect();
-        let (surveys, demands): (Vec<Surveyed>, Vec<Demand>) = surveys.into_iter().collect::<Result<_, _>>()?;
-        let (slots, rest_pose) = (choose_slots(rig.joints.len(), &demands), motion::stored_rest(rig));
+        let fixed = fixed_extent(scene, rig);
+        let keyer = Keyer::new(scene, rig, anatomy, fixed);
+        let survey = |index: usize| {
+            let plan = &plans[index];
+            keyer.survey(&self.cache, plan, deferred.get(index), carriers.get(plan.file).copied())
+        };
+        let surveys: Vec<_> = (0..plans.len()).into_par_iter().map(survey).collect();
+        let surveys: Vec<Surveyed> = surveys.into_iter().collect::<Result<_, _>>()?;
+        let (slots, rest_pose) = (keyer.slots(&self.cache, &surveys), motion::stored_rest(rig));
         let (index, rest) = (self.tables.rigs.len() as u32, Packed::still(&slots, &rest_pose));
-        let setting = Setting { scene, rig, index, slots, rest, fixed: fixed_extent(scene, rig) };
-        let finish = |(clip, plan): (&Surveyed, &ClipPlan)| {
-            let finished = setting.finish(clip);
-            self.report(&plan.name);
+        let setting = Setting { scene, rig, index, slots, rest, fixed };
+        let finish = |clip: &Surveyed| {
+            let finished = keyer.finish(&self.cache, clip, &setting.slots);
+            self.report(&clip.plan.name);
             finished
         };
-        let finished: Vec<Finished> = surveys.par_iter().zip(plans).with_max_len(1).map(finish).collect();
+        let finished: Vec<Finished> = surveys.par_iter().with_max_len(1).map(finish).collect();
+        self.reused_clips += finished.iter().filter(|clip| clip.reused).count();
 
         let mut extremes = vec![Extreme::default(); rig.joints.len()];
         let mut include =
@@ -115,23 +107,24 @@ impl Builder<'_> {
             .iter()
             .zip(plans)
             .filter(|(_, plan)| plan.reference.is_none())
-            .for_each(|(clip, _)| include(&clip.extremes));
+            .for_each(|(clip, _)| include(&clip.reach.extremes));
 
         let mut clips = Vec::new();
         for ((plan, surveyed), finished) in plans.iter().zip(&surveys).zip(&finished) {
             let mut clip = self.describe(plan)?;
-            if surveyed.motion.is_additive() {
-                clip.added_reach = bounds::added_reach(rig, &extremes, &finished.extremes) as f32;
+            if plan.reference.is_some() {
+                clip.added_reach = bounds::added_reach(rig, &extremes, &finished.reach.extremes) as f32;
             }
-            if let Some(root) = &surveyed.motion.root {
+            if let Some(root) = &surveyed.root {
                 self.write_root_track(scene, &mut clip, root)?;
             }
-            clip.bounds = finished.extent.record(MARGIN);
+            clip.bounds = finished.reach.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
             if let Some(findings) = &mut self.findings {
-                let study =
-                    Study::new(plan.file, &plan.name, plan.playback.is_none(), &surveyed.motion, scene.space.up);
+                let study = keyer.with_motion(surveyed, |motion| {
+                    Study::new(plan.file, &plan.name, plan.playback.is_none(), motion, scene.space.up)
+                });
                 findings.studies.insert(self.tables.clips.len() as u32 - 1, study);
             }
             self.warn_of_shortfalls(&setting, plan, &finished.keys, surveyed.bound);
@@ -230,7 +223,7 @@ impl Builder<'_> {
     }
 
     fn warn_of_shortfalls(&mut self, setting: &Setting, plan: &ClipPlan, keys: &Compressed, bound: f64) {
-        let mut warn = |rule, message| self.warn_as(rule, clip_fault(plan, message));
+        let mut warn = |rule, message| self.warn_as(rule, plan.fault(message));
         let millimetres = |length: f64| length / setting.rig.size * NOMINAL_SIZE * 1000.0;
         if keys.error > bound {
             warn(
@@ -253,47 +246,6 @@ impl Builder<'_> {
             );
         }
     }
-}
-
-impl Setting<'_> {
-    fn finish(&self, clip: &Surveyed) -> Finished {
-        let keys = compress(&clip.motion, &clip.moments, &clip.levers, &self.slots, clip.bound);
-        let mut frames = keys.packed.decode(&self.slots);
-        let extremes = bounds::extremes(&frames);
-        // An additive clip's box is that of the clip on top of its own reference.
-        for (joint, key) in frames.iter_mut().flat_map(|frame| frame.iter_mut().enumerate()) {
-            *key = motion::channels(&clip.motion.restore(joint, motion::parts(key)));
-        }
-        Finished { extent: bounds::clip_extent(self.rig, &frames, self.fixed), extremes, keys }
-    }
-}
-
-fn clip_fault(plan: &ClipPlan, message: String) -> SourceError {
-    SourceError::new(plan.file, Place::Part(format!("clip `{}`", plan.name)), message)
-}
-
-fn survey<'a>(
-    scene: &'a Scene,
-    rig: &'a Rig,
-    anatomy: &Anatomy,
-    carrier: Option<usize>,
-    plan: &'a ClipPlan,
-) -> Result<(Surveyed<'a>, Demand), SourceError> {
-    let mut motion = Motion::new(scene, rig, plan.take, plan.reference);
-    let mut moments = key_moments(&motion);
-    let (frames, joints) = (moments.len(), rig.joints.len());
-    if frames * joints > MAX_KEYS {
-        let message = format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it");
-        return Err(clip_fault(plan, message));
-    }
-    let bound = plan.error_mm / 1000.0 * rig.size / NOMINAL_SIZE;
-    motion.root = extract_root_motion::extract(&motion, &moments, scene.space.up, anatomy, carrier, plan.root, bound);
-    if motion.root.is_some() {
-        moments = key_moments(&motion);
-    }
-    let Survey { levers, sweeps } = Survey::new(&motion, &moments).ok_or_else(|| too_large(scene))?;
-    let demand = Demand::new(frames, &sweeps, &motion.neutral, bound);
-    Ok((Surveyed { motion, moments, levers, bound }, demand))
 }
 
 /// The keys of a skin's bind pose. Values that differ from the rest pose's only by rounding are the rest pose's.

@@ -2,11 +2,15 @@
 //! other tables are written directly.
 
 mod clips;
+mod keying;
 mod meshes;
 mod rigs;
 pub mod shared;
 
+pub use keying::Deferred;
+
 use crate::baker::{Baker, Progress};
+use crate::cache::Cache;
 use crate::check::Findings;
 use crate::problem::setting_fault;
 use crate::settings::{Origin, Rules, check_bound};
@@ -15,7 +19,7 @@ use crate::{Baked, ClipReport, Warning};
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
-use throng_formats::bank::{self, BankData, Clip, ROW_READ, TablesBuf};
+use throng_formats::bank::{self, Clip, ROW_READ, TablesBuf};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::{Place, SourceError};
 
@@ -39,6 +43,8 @@ pub(crate) struct Builder<'a> {
     owners: HashMap<(&'static str, u32), String>,
     warnings: Vec<SourceError>,
     counts: Mutex<Counts>,
+    cache: Cache,
+    reused_clips: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -57,6 +63,8 @@ impl<'a> Builder<'a> {
             owners: HashMap::new(),
             warnings: Vec::new(),
             counts: Mutex::default(),
+            cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
+            reused_clips: 0,
         })
     }
 
@@ -114,13 +122,20 @@ impl<'a> Builder<'a> {
             error_bound: clip.error_bound,
             bytes: clip.bytes as usize,
         });
-        let (clips, unit_count, bytes) = (clips.collect(), tables.units.len(), self.tables.to_bytes());
-        drop(self.tables);
         // Offsets are 32 bits wide, so this is also what refuses a bank that has outgrown them.
-        BankData::copy(&bytes).map_err(|error| setting_fault(format!("the inputs give a bank that {error}")))?;
+        self.tables.validate().map_err(|error| setting_fault(format!("the inputs give a bank that {error}")))?;
+        // Without its cache the next bake is only slower.
+        self.cache.save().ok();
+        let (clips, unit_count, bytes) = (clips.collect(), tables.units.len(), self.tables.to_bytes());
         let mut seen = HashSet::new();
         let warnings = self.warnings.into_iter().filter(|warning| seen.insert(warning.to_string()));
-        Ok(Baked { bytes, warnings: warnings.map(Warning::new).collect(), clips, unit_count })
+        Ok(Baked {
+            bytes,
+            warnings: warnings.map(Warning::new).collect(),
+            clips,
+            unit_count,
+            reused_clips: self.reused_clips,
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Takes scenes through the steps, and writes each rig with its clips and meshes.
 
-use super::{Builder, finite};
+use super::{Builder, Deferred, finite};
 use crate::Space;
+use crate::cache::Key;
 use crate::steps::build_rig::Rig;
 use crate::steps::convert_space;
 use crate::steps::extract_root_motion::Anatomy;
@@ -42,7 +43,7 @@ impl Builder<'_> {
         let (hosts, places) = share(models, looks, &mut self.warnings)?;
         self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
         let root_motion = self.baker.root_motion && looks == Looks::FromRig;
-        let added = self.try_each(hosts, |builder, host| builder.add_rig(host, root_motion))?;
+        let added = self.try_each(hosts, |builder, host| builder.add_rig(host, &[], root_motion))?;
         let places = places.into_iter().map(|places| Added {
             meshes: places.meshes.1.iter().map(|&mesh| added[places.meshes.0].meshes[mesh]).collect(),
             clips: places.takes.1.iter().map(|&take| added[places.takes.0].clips[take]).collect(),
@@ -50,17 +51,27 @@ impl Builder<'_> {
         Ok(places.collect())
     }
 
-    /// Adds a rig of a mod, whose meshes and takes already have their full names.
-    pub fn add_family(&mut self, mut scene: Scene, name: &str) -> Result<Added, SourceError> {
+    /// Adds a rig of a mod, whose meshes and takes already have their full names. `takes` has their curves.
+    pub fn add_family(&mut self, mut scene: Scene, mut takes: Vec<Deferred>, name: &str) -> Result<Added, SourceError> {
         self.warnings.append(&mut scene.warnings);
         if self.baker.space == Space::Gltf {
+            let space = scene.space;
+            let convert = |Deferred { key, make }| Deferred {
+                key: Key::of(&[&key, &"in glTF's space"]),
+                make: Box::new(move || convert_space::take_to_gltf(make(), space)),
+            };
+            takes = takes.into_iter().map(convert).collect();
             convert_space::to_gltf(&mut scene);
         }
-        self.add_rig(Model::assembled(name, scene), false)
+        // Settings may trim a take, copy it or refer to it.
+        if self.namer.has_rules() {
+            scene.takes = std::mem::take(&mut takes).into_par_iter().map(|take| (take.make)()).collect();
+        }
+        self.add_rig(Model::assembled(name, scene), &takes, false)
     }
 
     /// A scene without joints gives only rigid meshes, in model space.
-    fn add_rig(&mut self, model: Model, root_motion: bool) -> Result<Added, SourceError> {
+    fn add_rig(&mut self, model: Model, deferred: &[Deferred], root_motion: bool) -> Result<Added, SourceError> {
         let scene = &model.scene;
         self.space = Some(convert_space::record(self.space, scene.space));
         let rig = Rig::build(scene)?;
@@ -74,7 +85,7 @@ impl Builder<'_> {
         self.warnings.extend(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
         let plans = drafts.iter().map(|draft| draft.plan(&drafts, self.baker.error_mm, root_motion));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
-        let keyed = self.add_clips(scene, &rig, name, &plans, &anatomy(&model, &rig))?;
+        let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
         let mut joints = Vec::new();
         for (joint, &extent) in rig.joints.iter().zip(&keyed.extents) {
             let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);

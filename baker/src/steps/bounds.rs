@@ -3,6 +3,7 @@
 use super::build_rig::Rig;
 use super::motion::{Channels, between, parts};
 use super::survey::Extreme;
+use crate::cache::record_fields;
 use glam::{DAffine3, DVec3};
 use throng_formats::bank::Bounds;
 
@@ -15,6 +16,8 @@ pub struct Extent {
     min: DVec3,
     max: DVec3,
 }
+
+record_fields!(Extent { min, max });
 
 impl Extent {
     pub const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN };
@@ -47,21 +50,26 @@ pub const MARGIN: f64 = 2e-5;
 
 /// `fixed` grown to hold the joints and their vertices, on the frames and between them.
 pub fn clip_extent(rig: &Rig, frames: &[Vec<Channels>], fixed: Extent) -> Extent {
-    let (mut extent, mut pose) = (fixed, Vec::<DAffine3>::new());
+    let mut pose = Vec::<DAffine3>::new();
+    let mut box_at = |from: &[Channels], to: &[Channels], alpha: f64| {
+        rig.model_space(from.iter().zip(to).map(|(from, to)| between(from, to, alpha)), &mut pose);
+        rig.joints.iter().zip(&pose).fold(Extent::EMPTY, |extent, (joint, matrix)| {
+            let (min, max) = (joint.envelope.min, joint.envelope.max);
+            let (centre, half) = (matrix.transform_point3(min.midpoint(max)), matrix.matrix3.abs() * (max - min) / 2.0);
+            extent.with(centre - half).with(centre + half)
+        })
+    };
+    let (mut extent, mut latest) = (fixed, box_at(&frames[0], &frames[0], 0.0));
     for pair in frames.windows(2) {
         // A path whose acceleration is at most `bend` keeps within bend × h² / 8 of a chord that spans h.
         let bend = bend(rig, &pair[0], &pair[1]);
         let steps = (bend / (8.0 * 0.005 * rig.size)).sqrt().ceil().clamp(1.0, MAX_STEPS);
         let slack = bend / (8.0 * steps * steps);
         for step in 0..=steps as u32 {
-            let local = pair[0].iter().zip(&pair[1]).map(|(from, to)| between(from, to, f64::from(step) / steps));
-            rig.model_space(local, &mut pose);
-            for (joint, matrix) in rig.joints.iter().zip(&pose) {
-                let (min, max) = (joint.envelope.min, joint.envelope.max);
-                let (centre, half) =
-                    (matrix.transform_point3(min.midpoint(max)), matrix.matrix3.abs() * (max - min) / 2.0);
-                extent = extent.with(centre - half - slack).with(centre + half + slack);
+            if step > 0 {
+                latest = box_at(&pair[0], &pair[1], f64::from(step) / steps);
             }
+            extent = extent.with(latest.min - slack).with(latest.max + slack);
         }
     }
     extent

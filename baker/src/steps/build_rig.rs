@@ -3,6 +3,7 @@
 //! Every ancestor of a joint counts. One that never moves and scales evenly is folded into its children, which is
 //! exact; any other becomes a helper joint. Still nodes below the last joint become offsets.
 
+use crate::cache::encode_fields;
 use glam::{DAffine3, DVec3, Vec3};
 use throng_formats::bank::MAX_JOINTS;
 use throng_formats::source::scene::{Binding, Scene, Skin, Transform, make_unique};
@@ -33,6 +34,8 @@ pub struct Joint {
     pub envelope: Envelope,
 }
 
+encode_fields!(Joint { parent, node, folded, rest } skipping { name, envelope });
+
 /// Where a node is, in terms of the rig.
 #[derive(Clone, Copy)]
 pub struct Anchor {
@@ -48,6 +51,8 @@ pub struct Envelope {
     pub max: DVec3,
     pub radius: f64,
 }
+
+encode_fields!(Envelope { min, max, radius });
 
 impl Envelope {
     fn include(&mut self, point: DVec3) {

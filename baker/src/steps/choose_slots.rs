@@ -3,6 +3,7 @@
 use super::motion::Channels;
 use super::quantise::Slots;
 use super::survey::Sweep;
+use crate::cache::Key;
 use throng_formats::bank::{BLOCK, CHANNELS, PARTS, RowValues};
 
 /// The tolerance that the search for keys usually ends at, as a share of the bound.
@@ -14,6 +15,9 @@ const POSED_PART_COST: u64 = 2;
 const TIE_BREAK: u64 = 16;
 /// How many rows the search may price, which bounds its time whatever the size of the rig.
 const WORK: usize = 30_000_000;
+/// The most clips that have a say, picked by a hash of their names. New slots mean new keys for all of a rig's clips, so
+/// on a rig with hundreds, a change to one should seldom move them.
+const SAMPLE: usize = 48;
 
 /// What one clip asks of the joints.
 pub struct Demand {
@@ -51,6 +55,14 @@ impl Demand {
         let movers = joints().filter(|[_, moves, _]| *moves != 0).count();
         TIE_BREAK * bytes + (movers * (BLOCK - movers)) as u64
     }
+}
+
+/// Those of a rig's clips that have a say in its slots.
+pub fn sample<T>(clips: &[T], name: impl Fn(&T) -> &str) -> Vec<&T> {
+    let mut clips: Vec<_> = clips.iter().collect();
+    clips.sort_by_cached_key(|clip| Key::of(&[&name(clip)]));
+    clips.truncate(SAMPLE);
+    clips
 }
 
 pub fn choose_slots(joints: usize, demands: &[Demand]) -> Slots {

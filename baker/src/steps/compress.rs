@@ -6,6 +6,7 @@ use super::motion::Motion;
 use super::quantise::{Packed, Slots};
 use super::resample::Samples;
 use super::survey::Levers;
+use crate::cache::record_fields;
 use bytemuck::Zeroable;
 use throng_formats::bank::{Clip, NONE};
 
@@ -28,6 +29,8 @@ pub struct Compressed {
     /// How far the last pose is from the first.
     pub seam: f64,
 }
+
+record_fields!(Compressed { packed, timeline, error, seam });
 
 struct Search<'a> {
     gauge: Gauge<'a>,

@@ -17,6 +17,14 @@ pub fn to_gltf(scene: &mut Scene) {
     change(scene, DMat3::from_diagonal(DVec3::new(1.0, 1.0, turn)) * upright, space.metres_per_unit.unwrap_or(1.0));
 }
 
+/// The same for one take, which is in `space`.
+pub fn take_to_gltf(take: Take, space: SourceSpace) -> Take {
+    let (file, nodes, joints, skins, meshes, warnings) = Default::default();
+    let mut scene = Scene { file, space, nodes, joints, skins, meshes, takes: vec![take], warnings };
+    to_gltf(&mut scene);
+    scene.takes.swap_remove(0)
+}
+
 /// Makes two of the scene's axes, which are square to each other, +Y and +Z.
 pub fn stand(scene: &mut Scene, up: DVec3, forward: DVec3) {
     scene.space.up = UpAxis::Y;

@@ -8,6 +8,7 @@ use super::key_times::Moment;
 use super::motion::Motion;
 use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
+use crate::cache::Encode;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
@@ -108,6 +109,7 @@ fn is_travel(first: &DAffine3, last: &DAffine3, up: UpAxis, rig: &Rig) -> bool {
 }
 
 /// A clip's root track, and the joints that give it up.
+#[derive(Clone)]
 pub struct RootMotion {
     up: UpAxis,
     body: usize,
@@ -115,6 +117,15 @@ pub struct RootMotion {
     keys: Vec<(Moment, DVec4)>,
     /// None is below another, and all above them scale evenly.
     joints: Vec<usize>,
+}
+
+impl Encode for RootMotion {
+    fn encode(&self, out: &mut Vec<u8>) {
+        let Self { up, body, keys, joints } = self;
+        let (moments, values): (Vec<_>, Vec<_>) =
+            keys.iter().map(|(moment, value)| (*moment, value.to_array())).unzip();
+        [&(*up as u8) as &dyn Encode, body, &moments, &values, joints].iter().for_each(|field| field.encode(out));
+    }
 }
 
 /// `None` if there is nothing to take. `moments` are the take's keys, `carrier` is its file's of

@@ -2,6 +2,7 @@
 
 use super::motion::Motion;
 use super::plan_clips::{microseconds, phase_at};
+use crate::cache::encode_fields;
 use glam::{DQuat, DVec3};
 use std::collections::HashSet;
 use throng_formats::bank::PHASE_ONE;
@@ -13,6 +14,8 @@ pub struct Moment {
     pub phase: u32,
     pub time: f64,
 }
+
+encode_fields!(Moment { phase, time });
 
 impl Moment {
     pub fn towards(self, next: Self, fraction: f64) -> Self {

@@ -1,10 +1,10 @@
 //! Gives each distinct text one index, so that the runtime compares names by number.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use throng_formats::bank::{Run, TablesBuf};
 
 #[derive(Default)]
-pub struct Names(BTreeMap<Box<str>, u32>);
+pub struct Names(HashMap<Box<str>, u32>);
 
 impl Names {
     /// The index of `text` in `tables.names`, which never changes afterwards.
@@ -20,6 +20,8 @@ impl Names {
 
     /// Every index, in byte order of the text.
     pub fn order(self) -> Vec<u32> {
-        self.0.into_values().collect()
+        let mut names = Vec::from_iter(self.0);
+        names.sort_unstable();
+        names.into_iter().map(|(_, name)| name).collect()
     }
 }

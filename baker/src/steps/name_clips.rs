@@ -92,6 +92,10 @@ impl<'a> Namer<'a> {
         Self { rules, matches: vec![BTreeSet::new(); rules.len()], seen: Vec::new() }
     }
 
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     /// A clip for each take, in their order, and then the copies.
     pub fn name(&mut self, labels: &[Label]) -> Vec<Named<'a>> {
         let named = |(take, label): (usize, &Label)| Named { take, label: label.clone(), rules: Vec::new() };

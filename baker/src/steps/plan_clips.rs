@@ -29,6 +29,12 @@ pub struct ClipPlan<'a> {
     pub error_mm: f64,
 }
 
+impl ClipPlan<'_> {
+    pub fn fault(&self, message: String) -> SourceError {
+        SourceError::new(self.file, Place::Part(format!("clip `{}`", self.name)), message)
+    }
+}
+
 /// A clip whose take has been trimmed and mirrored.
 pub struct Draft<'a> {
     named: Named<'a>,

@@ -2,11 +2,24 @@
 
 use super::motion::{Channels, channels};
 use super::survey::Sweep;
+use crate::cache::{Decode, Encode, record_fields};
 use throng_formats::bank::{BLOCK, CHANNELS, Row, RowValues};
 use throng_formats::source::scene::Transform;
 
 /// Which joint lies in each lane of each block.
 pub struct Slots(pub Vec<[Option<usize>; BLOCK]>);
+
+impl Encode for Slots {
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.0.as_flattened().encode(out);
+    }
+}
+
+impl Decode for Slots {
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        Some(Self(Vec::<Option<usize>>::decode(bytes)?.as_chunks().0.to_vec()))
+    }
+}
 
 impl Slots {
     /// For each joint in any order, its index and its slot.
@@ -24,6 +37,8 @@ pub struct PackedRow {
     pub offset: i16,
     pub bits: u16,
 }
+
+record_fields!(PackedRow { centres, steps, offset, bits });
 
 impl PackedRow {
     fn moving_lanes(&self) -> impl Iterator<Item = usize> + Clone {
@@ -48,6 +63,8 @@ pub struct Packed {
     pub frame_bytes: usize,
     pub keys: Vec<u8>,
 }
+
+record_fields!(Packed { rows, frames, frame_bytes, keys });
 
 impl Packed {
     /// A pose that never changes.

@@ -6,7 +6,8 @@
 use super::build_rig::Rig;
 use super::key_times::Moment;
 use super::motion::{Channels, Motion};
-use glam::DVec3;
+use crate::cache::{encode_fields, record_fields};
+use glam::{DAffine3, DVec3};
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::Transform;
 
@@ -14,6 +15,10 @@ use throng_formats::source::scene::Transform;
 pub const SHELL: f64 = 0.015;
 /// The least leverage of a rotation, as a share of the rig's size. A joint at the end of a chain may hold a spear.
 const LEAST_LEVER: f64 = 0.06;
+/// A joint that a clip shows so many times larger than the rest pose does is hidden at rest.
+const HIDDEN: f64 = 16.0;
+/// A joint with one axis so many times shorter than another is flat.
+const FLAT: f64 = 1e4;
 
 /// How one channel of one joint varies.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +52,8 @@ pub struct Extreme {
     pub scale: f64,
 }
 
+record_fields!(Extreme { translation, scale });
+
 impl Extreme {
     pub fn of(local: &Transform) -> Self {
         Self { translation: local.translation.length(), scale: local.scale.abs().max_element() }
@@ -65,6 +72,8 @@ pub struct Levers {
     parts: Vec<[f64; 3]>,
 }
 
+encode_fields!(Levers { shells, parts });
+
 impl Levers {
     pub fn new(rig: &Rig, extremes: &[Extreme]) -> Self {
         let count = rig.joints.len();
@@ -73,12 +82,17 @@ impl Levers {
         let (mut gains, mut rest_gains) = (Vec::<f64>::with_capacity(count), Vec::<f64>::with_capacity(count));
         for (joint, extreme) in rig.joints.iter().zip(extremes) {
             gains.push(joint.parent.map_or(1.0, |parent| gains[parent]) * shown(extreme.scale));
-            rest_gains
-                .push(joint.parent.map_or(1.0, |parent| rest_gains[parent]) * joint.rest.scale.abs().min_element());
+            rest_gains.push(joint.parent.map_or(1.0, |parent| rest_gains[parent]) * Extreme::of(&joint.rest).scale);
         }
-        // The points lie at their distance in the rest pose, whatever units the joint's own space has, unless the rest
-        // pose hides a joint that the clip shows.
-        let shells: Vec<f64> = (0..count).map(|at| SHELL * rig.size / rest_gains[at].max(gains[at] / 4.0)).collect();
+        // The points lie at least at their distance in the rest pose, on every axis and whatever units the joint's own
+        // space has, unless the rest pose hides or flattens a joint that the clip shows.
+        let shell = |(at, rest): (usize, DAffine3)| {
+            let axes = [rest.x_axis, rest.y_axis, rest.z_axis];
+            let shortest = axes.map(DVec3::length).into_iter().fold(f64::MAX, f64::min);
+            let is_hidden = gains[at] > HIDDEN * rest_gains[at] || shortest * FLAT <= rest_gains[at];
+            SHELL * rig.size / if is_hidden { shortest.max(gains[at] / 4.0) } else { shortest }
+        };
+        let shells: Vec<f64> = rig.rest_in_model_space().into_iter().enumerate().map(shell).collect();
         let own = |at: usize| shells[at].max(rig.joints[at].envelope.radius).max(LEAST_LEVER * rig.size / gains[at]);
         let mut lengths: Vec<f64> = (0..count).map(own).collect();
         let mut chains = shells.clone();
@@ -93,6 +107,11 @@ impl Levers {
             [gains[at] * lengths[at], above, above * lengths[at]]
         };
         Self { parts: (0..count).map(leverage).collect(), shells }
+    }
+
+    /// Whether the clip stays where an `f32` can follow.
+    pub fn are_finite(&self) -> bool {
+        self.parts.iter().all(|&leverage| DVec3::from(leverage).as_vec3().is_finite())
     }
 
     /// How each joint's channels vary over `frames`, whose neighbouring rotations lie in one hemisphere.
@@ -118,24 +137,20 @@ impl Levers {
     }
 }
 
-/// A clip at its source's keys.
-pub struct Survey {
-    pub levers: Levers,
-    pub sweeps: Vec<[Sweep; CHANNELS]>,
+/// The extremes of each joint, at rest and at a clip's source keys.
+pub fn extremes(motion: &Motion, moments: &[Moment]) -> Vec<Extreme> {
+    let mut extremes: Vec<Extreme> = motion.rig.joints.iter().map(|joint| Extreme::of(&joint.rest)).collect();
+    for pose in moments.iter().map(|moment| motion.sample(moment.time)) {
+        extremes.iter_mut().zip(&pose).for_each(|(most, local)| *most = most.max(Extreme::of(local)));
+    }
+    extremes
 }
 
-impl Survey {
-    /// `None` if the clip goes where an `f32` cannot follow.
-    pub fn new(motion: &Motion, moments: &[Moment]) -> Option<Self> {
-        let mut extremes: Vec<Extreme> = motion.rig.joints.iter().map(|joint| Extreme::of(&joint.rest)).collect();
-        let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(moments.len());
-        for moment in moments {
-            let pose = motion.sample(moment.time);
-            extremes.iter_mut().zip(&pose).for_each(|(most, local)| *most = most.max(Extreme::of(local)));
-            frames.push(motion.keys(&pose, frames.last().unwrap_or(&motion.neutral)));
-        }
-        let levers = Levers::new(motion.rig, &extremes);
-        let sound = levers.parts.iter().all(|&leverage| DVec3::from(leverage).as_vec3().is_finite());
-        sound.then(|| Self { sweeps: levers.sweeps(&frames), levers })
+/// A clip at its source's keys, with neighbouring rotations in one hemisphere.
+pub fn frames(motion: &Motion, moments: &[Moment]) -> Vec<Vec<Channels>> {
+    let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(moments.len());
+    for moment in moments {
+        frames.push(motion.keys(&motion.sample(moment.time), frames.last().unwrap_or(&motion.neutral)));
     }
+    frames
 }

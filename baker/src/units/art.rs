@@ -2,7 +2,7 @@
 
 use crate::problem::suggest;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use throng_formats::source::scene::{Binding, Scene, is_model_file};
 use throng_formats::source::zero_ad::{
     Actor, CLIPS, Converted, Converter, MAX_BINARY_BYTES, MESHES, Pmd, Psa, Reference, Skeletons, name_under,
@@ -13,7 +13,7 @@ use throng_formats::source::{Files, SourceError};
 const SOURCE: &str = ".dae";
 
 /// What an actor names a file for.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Role {
     Mesh,
     Clip,
@@ -46,8 +46,8 @@ pub(super) struct ArtFile {
 pub(super) struct Art {
     /// Each file that could be read, once, in order of path.
     pub files: Vec<ArtFile>,
-    /// What each name means, or why it means nothing.
-    items: BTreeMap<(Role, String), Result<Item, String>>,
+    /// For each role, what each name means, or why it means nothing.
+    items: [HashMap<String, Result<Item, String>>; 2],
     pub skeletons: Skeletons,
     /// What is wrong with the skeleton files, which matters only if there is art in the game's own form.
     pub skeleton_warnings: Vec<SourceError>,
@@ -65,7 +65,9 @@ impl Art {
     pub(super) fn read<'a>(files: &Files, actors: impl Iterator<Item = &'a Actor>) -> Result<Self, SourceError> {
         let mut skeleton_warnings = Vec::new();
         let skeletons = Skeletons::read(files, &mut skeleton_warnings)?;
-        let named: BTreeMap<_, _> = actors.flat_map(references).map(|(role, to)| ((role, &to.name), to)).collect();
+        // Few of the references are distinct, so they are sifted before they are sorted.
+        let named: HashMap<_, _> = actors.flat_map(references).map(|(role, to)| ((role, &to.name), to)).collect();
+        let named = BTreeMap::from_iter(named);
         let located = named.par_iter().map(|(&(role, name), &to)| {
             // The game cannot play a file without a skin, so one that is also named as a clip is not meant for it.
             let takes_rigid_meshes = skeletons.maps_sources() && !named.contains_key(&(Role::Clip, name));
@@ -83,7 +85,7 @@ impl Art {
         }
         let read = wanted.into_par_iter().map(|(key, (role, location))| (key, ArtFile::read(files, role, location)));
 
-        let mut art = Self { files: Vec::new(), items: BTreeMap::new(), skeletons, skeleton_warnings };
+        let mut art = Self { files: Vec::new(), items: Default::default(), skeletons, skeleton_warnings };
         let mut places = BTreeMap::new();
         for (key, file) in read.collect::<Vec<_>>() {
             places.insert(key, file.map(|file| art.files.push(file)).map(|()| art.files.len() - 1));
@@ -96,14 +98,14 @@ impl Art {
                 let file = *places[&key].as_ref().map_err(SourceError::to_string)?;
                 Ok(Item { file, part: art.files[file].part(role, part)? })
             });
-            art.items.insert((role, to.name.clone()), item);
+            art.items[role as usize].insert(to.name.clone(), item);
         }
         Ok(art)
     }
 
     /// What a reference means, if it is one of the actors' that were given to [`Self::read`].
     pub(super) fn find(&self, role: Role, reference: &Reference) -> Result<Item, SourceError> {
-        self.items[&(role, reference.name.clone())].clone().map_err(|fault| reference.origin.error(fault))
+        self.items[role as usize][&reference.name].clone().map_err(|fault| reference.origin.error(fault))
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use throng_formats::bank::{self, MAX_MODELS, MAX_PROP_DEPTH, Run, choice_bits};
-use throng_formats::source::zero_ad::{ACTORS, Actor, ActorError, Reference};
+use throng_formats::source::zero_ad::{ACTORS, Actor, ActorError, Includes, Reference};
 use throng_formats::source::{Files, Place, SourceError};
 
 /// Actors by their paths in the mod.
@@ -31,10 +31,10 @@ pub(super) type Checked<'a> = HashMap<&'a str, Extent>;
 
 impl<'a> Cast<'a> {
     pub(super) fn read<'r>(files: &'a Files, roots: impl Iterator<Item = &'r Reference>) -> Self {
-        let mut members = BTreeMap::new();
+        let (mut members, includes) = (BTreeMap::new(), Includes::default());
         let mut wave: BTreeSet<_> = roots.filter_map(|root| root.find_in(files, ACTORS).ok()).collect();
         while !wave.is_empty() {
-            let read: Vec<_> = wave.into_par_iter().map(|path| (Member::read(files, &path), path)).collect();
+            let read: Vec<_> = wave.into_par_iter().map(|path| (Member::read(files, &path, &includes), path)).collect();
             wave = read.iter().flat_map(|(member, _)| member.links.values().cloned()).collect();
             members.extend(read.into_iter().map(|(member, path)| (path, member)));
             wave.retain(|path| !members.contains_key(path));
@@ -141,9 +141,9 @@ fn chain_fault(chain: &[&str], child: &str) -> Option<String> {
 }
 
 impl Member {
-    fn read(files: &Files, path: &str) -> Self {
+    fn read(files: &Files, path: &str, includes: &Includes) -> Self {
         let mut warnings = Vec::new();
-        let actor = Actor::read(files, path, &mut warnings);
+        let actor = Actor::read(files, path, includes, &mut warnings);
         let props = actor.iter().flat_map(Actor::variants).flat_map(|variant| &variant.props);
         let named = props.filter_map(|prop| prop.actor.as_ref());
         let links = named.filter_map(|to| Some((to.name.clone(), to.find_in(files, ACTORS).ok()?))).collect();

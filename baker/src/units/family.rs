@@ -2,6 +2,8 @@
 //! as many bones.
 
 use super::hierarchy::Hierarchy;
+use crate::builder::Deferred;
+use crate::cache::Key;
 use rayon::prelude::*;
 use std::sync::Arc;
 use throng_formats::source::scene::{
@@ -17,8 +19,9 @@ pub(super) struct Family {
 }
 
 impl Family {
-    /// The family as a scene, with its meshes and takes in order and its joints in the order of the bones.
-    pub(super) fn into_scene(self, file: String, skeletons: &[Skeleton]) -> Scene {
+    /// The family as a scene, with its meshes and takes in order and its joints in the order of the bones. The
+    /// takes' curves, which are twice the size of their files, come apart.
+    pub(super) fn into_scene(self, file: String, skeletons: &[Skeleton]) -> (Scene, Vec<Deferred>) {
         let clips: Vec<_> = self.clips.iter().map(|(_, clip)| clip).collect();
         let bind_poses = self.meshes.iter().map(|(_, mesh)| &mesh.bind_pose[..]);
         let rest = bind_poses.chain(clips.iter().flat_map(|clip| clip.frames())).next().unwrap_or_default();
@@ -29,14 +32,25 @@ impl Family {
             Node { name, parent: hierarchy.parents[bone], rest: hierarchy.local(rest, bone) }
         };
         let (nodes, joints) = ((0..rest.len()).map(node).collect(), (0..rest.len()).collect());
-        let takes = self.clips.into_par_iter().map(|(name, clip)| take(name, &clip, &hierarchy)).collect();
+        let tree = Arc::new(Hierarchy { skeleton: None, parents: hierarchy.parents });
+        let (takes, curves) = self.clips.into_par_iter().map(|(name, clip)| defer(name, clip, tree.clone())).unzip();
         let mut skins = Vec::new();
         let meshes = self.meshes.into_iter().map(|(name, pmd)| mesh(name, pmd, &mut skins)).collect();
-        Scene { file, space: SourceSpace::ZERO_AD, nodes, joints, skins, meshes, takes, warnings: Vec::new() }
+        (Scene { file, space: SourceSpace::ZERO_AD, nodes, joints, skins, meshes, takes, warnings: Vec::new() }, curves)
     }
 }
 
-fn take(name: String, clip: &Psa, hierarchy: &Hierarchy) -> Take {
+/// A take without its tracks, and the making of the whole.
+fn defer(name: String, clip: Psa, hierarchy: Arc<Hierarchy<'static>>) -> (Take, Deferred) {
+    let Psa { frame_seconds, bones, keys } = &clip;
+    let key = Key::of(&[frame_seconds, bones, &Key::of_bytes(bytemuck::cast_slice(keys)), &hierarchy.parents]);
+    let [hold, duration] = [1, 0].map(|back| (clip.frames().len() - back) as f64 * frame_seconds);
+    let outline = Take { name, duration, hold: Some(hold), ..Take::default() };
+    let bare = outline.clone();
+    (outline, Deferred { key, make: Box::new(move || Take { tracks: tracks(&clip, &hierarchy), ..bare.clone() }) })
+}
+
+fn tracks(clip: &Psa, hierarchy: &Hierarchy) -> Vec<Track> {
     let frames = clip.frames().len();
     let times: Arc<[f64]> = (0..=frames).map(|frame| frame as f64 * clip.frame_seconds).collect();
     let track = |node| {
@@ -45,13 +59,7 @@ fn take(name: String, clip: &Psa, hierarchy: &Hierarchy) -> Take {
         let translation = Some(Curve::linear(times.clone(), translations));
         Track { node, translation, rotation: Some(Curve::linear(times.clone(), rotations)), scale: None }
     };
-    Take {
-        name,
-        duration: times[frames],
-        hold: Some(times[frames - 1]),
-        tracks: (0..clip.bones).map(track).collect(),
-        ..Take::default()
-    }
+    (0..clip.bones).map(track).collect()
 }
 
 fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {

@@ -6,7 +6,7 @@ use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use throng_formats::nearest_name;
-use throng_formats::source::zero_ad::{ACTORS, Origin, Reference, TEMPLATES, Template, name_under};
+use throng_formats::source::zero_ad::{ACTORS, Origin, Parents, Reference, TEMPLATES, Template, name_under};
 use throng_formats::source::{Files, Place, SourceError};
 
 /// A template's name, and what came of reading it.
@@ -98,6 +98,7 @@ fn unknown<'a>(files: &Files, kind: &str, name: &str, known: impl Iterator<Item 
 }
 
 fn read(files: &Files, names: Vec<String>) -> Vec<Entry> {
-    let templates: Vec<_> = names.par_iter().map(|name| Template::read(files, name)).collect();
+    let parents = Parents::default();
+    let templates: Vec<_> = names.par_iter().map(|name| Template::read(files, name, &parents)).collect();
     names.into_iter().zip(templates).collect()
 }

@@ -69,7 +69,8 @@ pub(super) fn add(
     for Members { family, meshes, clips } in families.into_values() {
         let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();
         let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
-        let added = builder.add_family(family.into_scene(files.display(path), &art.skeletons.standard), &name)?;
+        let (scene, takes) = family.into_scene(files.display(path), &art.skeletons.standard);
+        let added = builder.add_family(scene, takes, &name)?;
         placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
         placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
     }

@@ -3,6 +3,7 @@
 mod bad_gltf;
 mod bounds;
 mod bvh;
+mod cache;
 mod collada;
 mod compression;
 mod curves;

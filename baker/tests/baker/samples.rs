@@ -123,8 +123,7 @@ fn damaged_binary_files_are_read_or_refused() {
 #[test]
 #[ignore = "needs the sample clips"]
 fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
-    // One rig is scaled (8, 4, 1) at rest, and the baker measures it nearer than 3 cm along its shortest axis.
-    for (path, _) in files().into_iter().filter(|(path, _)| !path.contains("rrss")) {
+    for (path, _) in files() {
         let (bank, scene) = (
             Decoder::new(
                 &Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap(),

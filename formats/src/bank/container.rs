@@ -82,10 +82,7 @@ impl<'a> Container<'a> {
     /// The records of a section; none if it is absent.
     pub fn section<T: Pod>(&self, tag: [u8; 4]) -> Result<&'a [T], BankError> {
         let Some(entry) = self.entries.iter().find(|entry| entry.tag == tag) else { return Ok(&[]) };
-        bytemuck::try_cast_slice(&self.bytes[entry.offset as usize..][..entry.size as usize])
-            .ok()
-            .filter(|records| records.len() < i32::MAX as usize)
-            .ok_or_else(|| BankError::Damaged(format!("section `{}` has an impossible size", tag.escape_ascii())))
+        check_count(tag, bytemuck::try_cast_slice(&self.bytes[entry.offset as usize..][..entry.size as usize]).ok())
     }
 
     pub fn size(&self) -> usize {
@@ -103,6 +100,13 @@ impl<'a> Container<'a> {
             Err(BankError::Damaged("its checksum does not match its content".into()))
         }
     }
+}
+
+/// A section's records, if it is a whole number of them and an `i32` can count them.
+pub(super) fn check_count<T>(tag: [u8; 4], records: Option<&[T]>) -> Result<&[T], BankError> {
+    records
+        .filter(|records| records.len() < i32::MAX as usize)
+        .ok_or_else(|| BankError::Damaged(format!("section `{}` has an impossible size", tag.escape_ascii())))
 }
 
 fn checksum(bank: &[u8]) -> u64 {

@@ -36,6 +36,12 @@ macro_rules! tables {
                 Tables { $($field: &self.$field,)* }
             }
 
+            /// Checks the tables as opening their bank would.
+            pub fn validate(&self) -> Result<(), BankError> {
+                $(container::check_count(*$tag, Some(&self.$field[..]))?;)*
+                super::validate::validate(&self.view())
+            }
+
             /// The bytes of the bank.
             pub fn to_bytes(&self) -> Vec<u8> {
                 container::write(&[$((*$tag, $required, bytemuck::cast_slice(&self.$field)),)*])

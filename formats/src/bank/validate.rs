@@ -22,7 +22,8 @@ fn run<T>(run: Run, table: &[T]) -> Result<&[T], &'static str> {
 }
 
 fn finite(numbers: &[f32]) -> Checked {
-    ensure(numbers.iter().all(|number| number.is_finite()), "a number is not finite")
+    // With no early exit, whole vectors are checked at once.
+    ensure(numbers.iter().fold(true, |all, number| all & number.is_finite()), "a number is not finite")
 }
 
 fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) -> Result<(), BankError> {

@@ -16,7 +16,7 @@ impl Archive {
     /// Also gives the one folder that holds everything, if any, and the files under it.
     pub(super) fn open(path: &Path) -> Result<(Self, String, Tree), String> {
         let file = File::open(path).map_err(|error| super::unreadable("", &error).message)?;
-        let zip = ZipArchive::new(SharedFile { file: Arc::new(Mutex::new(file)), position: 0 })
+        let zip = ZipArchive::new(SharedFile::new(Arc::new(Mutex::new(file)), 0))
             .map_err(|error| format!("it is not a zip, or is damaged or cut short ({error})"))?;
         if zip.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES.into()) {
             return Err(format!("it unpacks to more than the limit of {} GiB", MAX_UNPACKED_BYTES >> 30));
@@ -51,18 +51,50 @@ fn top_folder(files: &[(String, usize)]) -> Option<&str> {
     (wraps && files.iter().all(|(path, _)| holds(path))).then_some(top)
 }
 
+/// How much a small read fetches, since the list of contents and each header are read a few bytes at a time.
+const READ_AHEAD: usize = 4096;
+
 /// One open file, with a position for each copy. Only the read itself is locked, and not the inflating.
-#[derive(Clone)]
 struct SharedFile {
     file: Arc<Mutex<File>>,
     position: u64,
+    /// The file's bytes from `ahead_start` on.
+    ahead: Vec<u8>,
+    ahead_start: u64,
+}
+
+impl SharedFile {
+    fn new(file: Arc<Mutex<File>>, position: u64) -> Self {
+        Self { file, position, ahead: Vec::new(), ahead_start: 0 }
+    }
+
+    fn read_at_position(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer)
+    }
+}
+
+impl Clone for SharedFile {
+    fn clone(&self) -> Self {
+        Self::new(self.file.clone(), self.position)
+    }
 }
 
 impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.position))?;
-        let count = file.read(buffer)?;
+        let is_fetched = (self.ahead_start..self.ahead_start + self.ahead.len() as u64).contains(&self.position);
+        let count = if !is_fetched && buffer.len() >= READ_AHEAD {
+            self.read_at_position(buffer)?
+        } else {
+            if !is_fetched {
+                let mut ahead = vec![0; READ_AHEAD];
+                let count = self.read_at_position(&mut ahead)?;
+                ahead.truncate(count);
+                (self.ahead, self.ahead_start) = (ahead, self.position);
+            }
+            (&self.ahead[(self.position - self.ahead_start) as usize..]).read(buffer)?
+        };
         self.position += count as u64;
         Ok(count)
     }

@@ -47,6 +47,13 @@ impl Folder {
         Ok(listings.entry(folder.into()).or_insert(Arc::new(Listing::new(entries))).clone())
     }
 
+    /// Whether a folder that has been listed holds a file that is spelled exactly so.
+    pub(super) fn has_listed(&self, path: &str) -> bool {
+        let Some((folder, name)) = path.rsplit_once('/').filter(|_| !path.contains('\\')) else { return false };
+        let listing = self.listings.lock().unwrap_or_else(PoisonError::into_inner).get(folder).cloned();
+        listing.is_some_and(|listing| listing.like(name, Kind::File).any(|own| own == name))
+    }
+
     pub(super) fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
         let target = self.target(path)?;
         if !(self.allow_outside || target.starts_with(&self.root) || self.chosen.as_ref() == Some(&target)) {

@@ -89,6 +89,10 @@ impl Tree {
         self.folders.get(folder).cloned().unwrap_or_default()
     }
 
+    pub(super) fn has_file(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
     /// The number of a file that a listing gave.
     pub(super) fn index(&self, path: &str) -> usize {
         self.files[path]

@@ -196,9 +196,21 @@ impl Files {
         }
     }
 
+    /// Whether `path` is already known as a file's true spelling, as nearly every reference is.
+    fn is_known_file(&self, path: &str) -> bool {
+        match &self.store {
+            Store::Folder(folder) => folder.has_listed(path),
+            Store::Zip(tree, _) | Store::Memory(tree, _) => tree.has_file(path),
+            Store::Layers(_) => false,
+        }
+    }
+
     fn locate(&self, path: &str, kind: Kind) -> Result<Option<String>, SourceError> {
         if let Store::Layers(layers) = &self.store {
             return layers.iter().rev().find_map(|layer| layer.locate(path, kind).transpose()).transpose();
+        }
+        if kind == Kind::File && !is_absolute(path) && self.is_known_file(path) {
+            return Ok(Some(path.into()));
         }
         let parts = parts(path);
         if parts.len() > MAX_PATH_PARTS {

@@ -1,9 +1,9 @@
 //! Actor files: groups of variants, at the best quality.
 
-use super::reference::{Chain, Reference, file_name, with_root};
+use super::reference::{Chain, Known, Reference, file_name, with_root};
 use super::{ACTORS, VARIANTS, Variant};
 use crate::source::{Files, SourceError, xml::Element};
-use std::collections::HashMap;
+use std::{collections::HashSet, sync::Arc};
 
 /// The most variants, textures, props, animations and markers in one actor, counting an include each time.
 const MAX_ENTRIES: usize = 100_000;
@@ -34,10 +34,30 @@ impl From<SourceError> for ActorError {
     }
 }
 
+/// The variant files that the actors of one mod have included so far, so that each is read once.
+#[derive(Default)]
+pub struct Includes(Known<Included>);
+
+/// A variant file, with the chain of files that it includes.
+#[derive(Default)]
+struct Included {
+    variant: Variant,
+    warnings: Vec<SourceError>,
+    files: usize,
+    /// The sum of each file's.
+    entries: usize,
+}
+
 impl Actor {
     /// Reads the actor at a path in the mod, and the files that it includes.
-    pub fn read(files: &Files, path: &str, warnings: &mut Vec<SourceError>) -> Result<Self, ActorError> {
-        Reader { files, warnings, included: HashMap::new(), entries: 0 }.actor(path, &Chain::starting_at(path))
+    pub fn read(
+        files: &Files,
+        path: &str,
+        includes: &Includes,
+        warnings: &mut Vec<SourceError>,
+    ) -> Result<Self, ActorError> {
+        Reader { files, includes, warnings, warned_of: HashSet::new(), entries: 0 }
+            .actor(path, &Chain::starting_at(path))
     }
 
     /// The variants of all groups.
@@ -49,7 +69,9 @@ impl Actor {
 struct Reader<'a> {
     files: &'a Files,
     warnings: &'a mut Vec<SourceError>,
-    included: HashMap<String, Variant>,
+    includes: &'a Includes,
+    /// The included files whose warnings have been given.
+    warned_of: HashSet<String>,
     entries: usize,
 }
 
@@ -94,22 +116,43 @@ impl Reader<'_> {
 
     fn variant(&mut self, element: Element, chain: &Chain) -> Result<Variant, ActorError> {
         let mut variant = Variant::default();
-        if let Some(include) = Reference::in_attribute(element, "file") {
-            let (path, chain) = self.follow(&include, VARIANTS, chain)?;
-            if !self.included.contains_key(&path) {
-                let read = with_root(self.files, &path, &["variant"], |root| self.variant(root, &chain))?;
-                self.included.insert(path.clone(), read);
+        if let Some((path, included)) = self.include(element, chain)? {
+            variant = included.variant.clone();
+            if !included.warnings.is_empty() && self.warned_of.insert(path) {
+                self.warnings.extend_from_slice(&included.warnings);
             }
-            variant = self.included[&path].clone();
         }
         variant.apply(element, self.warnings).map_err(ActorError::Refused)?;
-        self.entries += variant.entries();
-        if self.entries > MAX_ENTRIES {
-            let message = format!("the actor has more than the limit of {MAX_ENTRIES} variants and entries in them");
-            return Err(ActorError::Refused(element.error(message)));
-        }
+        self.entries = within_limit(self.entries + variant.entries(), element)?;
         Ok(variant)
     }
+
+    /// The file that a variant includes, if any, and its path.
+    fn include(&self, element: Element, chain: &Chain) -> Result<Option<(String, Arc<Included>)>, ActorError> {
+        let Some(include) = Reference::in_attribute(element, "file") else { return Ok(None) };
+        let (path, chain) = self.follow(&include, VARIANTS, chain)?;
+        // A chain that is too long from here is followed again, for its message.
+        if let Some(known) = self.includes.0.get(&path).filter(|known| chain.has_room_for(known.files)) {
+            return Ok(Some((path, known)));
+        }
+        let read = with_root(self.files, &path, &["variant"], |root| {
+            let below = self.include(root, &chain)?.map(|(_, below)| below).unwrap_or_default();
+            let (mut variant, mut warnings) = (below.variant.clone(), below.warnings.clone());
+            variant.apply(root, &mut warnings).map_err(ActorError::Refused)?;
+            let entries = within_limit(below.entries + variant.entries() + warnings.len(), root)?;
+            Ok::<_, ActorError>(Included { variant, warnings, files: below.files + 1, entries })
+        })?;
+        let read = self.includes.0.insert(&path, read);
+        Ok(Some((path, read)))
+    }
+}
+
+fn within_limit(entries: usize, element: Element) -> Result<usize, ActorError> {
+    if entries > MAX_ENTRIES {
+        let message = format!("the actor has more than the limit of {MAX_ENTRIES} variants and entries in them");
+        return Err(ActorError::Refused(element.error(message)));
+    }
+    Ok(entries)
 }
 
 fn is_for_best(element: &Element) -> bool {

@@ -2,13 +2,15 @@
 
 use crate::source::scene::Transform;
 use crate::source::{Place, SourceError};
+use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 /// The largest magnitude of a coordinate.
 const MAX_COORDINATE: f32 = 1e6;
 
 /// A bone's place in model space.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct BonePose {
     /// x, y, z.
     pub translation: [f32; 3],
@@ -20,6 +22,10 @@ impl BonePose {
     /// Changes nothing.
     pub const IDENTITY: Self = Self { translation: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0] };
     pub(super) const BYTES: usize = 28;
+
+    fn has_rotation(&self) -> bool {
+        Quat::from_array(self.rotation).length_squared() >= 1e-12
+    }
 
     /// The same, with a rotation of unit length.
     #[inline]
@@ -139,10 +145,23 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn pose(&mut self) -> Result<BonePose, SourceError> {
         let pose = BonePose { translation: self.floats()?, rotation: self.floats()? };
-        if Quat::from_array(pose.rotation).length_squared() < 1e-12 {
+        if !pose.has_rotation() {
             return Err(self.error("a rotation is a quaternion of length 0"));
         }
         Ok(pose)
+    }
+
+    /// `count` has passed [`Self::holds`]. Poses are read one by one only to find the place of a fault.
+    pub(super) fn poses(&mut self, count: usize) -> Result<Vec<BonePose>, SourceError> {
+        let (start, mut poses) = (self.next, vec![BonePose::zeroed(); count]);
+        bytemuck::cast_slice_mut(&mut poses).copy_from_slice(self.bytes(count * BonePose::BYTES)?);
+        let numbers: &[f32] = bytemuck::cast_slice(&poses);
+        let in_range = numbers.iter().fold(true, |all, number| all & (number.abs() <= MAX_COORDINATE));
+        if in_range && poses.iter().all(BonePose::has_rotation) {
+            return Ok(poses);
+        }
+        self.next = start;
+        self.repeat(count, Self::pose)
     }
 }
 

@@ -2,21 +2,31 @@
 
 use super::TEMPLATES;
 use super::numbers::{Decimal, Fixed};
-use super::reference::{Chain, Origin, Reference, with_root};
+use super::reference::{Chain, Known, Origin, Reference, with_root};
 use crate::source::{Files, SourceError, xml::Element};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 /// The most files that make up one template. Each `a|b` can double them.
 const MAX_FILES: usize = 1000;
 
+/// The components that say anything about animation.
+const COMPONENTS: [&str; 6] = ["Attack", "Heal", "Identity", "Sound", "UnitMotion", "VisualActor"];
+
+/// What the parents that the templates of one mod have named so far add up to, and from how many files.
+#[derive(Default)]
+pub struct Parents(Known<(Node, usize)>);
+
 /// An element after inheritance. An attribute is a child whose name starts with `@`.
+#[derive(Clone)]
 pub(super) struct Node {
     pub(super) text: String,
     /// What an `op` made of the text. A fault counts only if the number is asked for.
     computed: Option<Result<Fixed, SourceError>>,
     /// The last element that set the value.
     pub(super) origin: Origin,
-    pub(super) children: BTreeMap<String, Node>,
+    /// Shared with its parent template's until they change.
+    children: BTreeMap<String, Arc<Node>>,
 }
 
 impl Node {
@@ -25,15 +35,39 @@ impl Node {
     }
 
     /// A node whose child `Entity` is the template that `name` names.
-    pub(super) fn load(files: &Files, name: &Reference) -> Result<Self, SourceError> {
+    pub(super) fn load(files: &Files, parents: &Parents, name: &Reference) -> Result<Self, SourceError> {
         let mut top = Self::new("", name.origin.clone());
-        top.inherit(files, name, &Chain::default(), &mut 0)?;
+        top.inherit(files, parents, name, &Chain::default(), &mut 0)?;
         Ok(top)
+    }
+
+    /// A parent that is laid over nothing always gives the same, so it is read once for all its children.
+    fn inherit_from_parent(
+        &mut self,
+        files: &Files,
+        parents: &Parents,
+        parent: &Reference,
+        chain: &Chain,
+        read: &mut usize,
+    ) -> Result<(), SourceError> {
+        let (is_first, before) = (self.children.is_empty(), *read);
+        // One that may pass a limit from here is read again, for its message.
+        let fits = |count: usize| is_first && chain.has_room_for(count) && before + count <= MAX_FILES;
+        if let Some(known) = parents.0.get(&parent.name).filter(|known| fits(known.1)) {
+            (self.children, *read) = (known.0.children.clone(), before + known.1);
+            return Ok(());
+        }
+        self.inherit(files, parents, parent, chain, read)?;
+        if is_first {
+            parents.0.insert(&parent.name, (self.clone(), *read - before));
+        }
+        Ok(())
     }
 
     fn inherit(
         &mut self,
         files: &Files,
+        parents: &Parents,
         names: &Reference,
         chain: &Chain,
         read: &mut usize,
@@ -54,7 +88,7 @@ impl Node {
             let chain = chain.then(&path, &name.origin, "parents")?;
             with_root(files, &path, &["Entity"], |root| {
                 if let Some(parent) = Reference::in_attribute(root, "parent") {
-                    self.inherit(files, &parent, &chain, read)?;
+                    self.inherit_from_parent(files, parents, &parent, &chain, read)?;
                 }
                 self.apply(root);
                 Ok::<_, SourceError>(())
@@ -73,7 +107,8 @@ impl Node {
             return;
         }
         let origin = Origin::of(element);
-        let node = self.children.entry(element.name().into()).or_insert_with(|| Self::new("", origin.clone()));
+        let node = self.children.entry(element.name().into()).or_insert_with(|| Self::new("", origin.clone()).into());
+        let node = Arc::make_mut(node);
         if let Some(op) = element.attribute("op") {
             (node.computed, node.origin) = (Some(node.combine(op.trim(), element)), origin.clone());
         } else if element.attribute("datatype").map(str::trim) == Some("tokens") {
@@ -81,13 +116,14 @@ impl Node {
         } else if !has("merge") {
             (node.text, node.computed, node.origin) = (element.text(), None, origin.clone());
         }
-        element.children().for_each(|child| node.apply(child));
+        let matters = |child: &Element| element.name() != "Entity" || COMPONENTS.contains(&child.name());
+        element.children().filter(matters).for_each(|child| node.apply(child));
         if has("filtered") {
             let mentioned: HashSet<_> = element.children().map(Element::name).collect();
             node.children.retain(|name, _| mentioned.contains(name.as_str()));
         }
         for (name, value) in element.attributes() {
-            node.children.insert(format!("@{name}"), Self::new(value, origin.clone()));
+            node.children.insert(format!("@{name}"), Self::new(value, origin.clone()).into());
         }
     }
 
@@ -106,12 +142,12 @@ impl Node {
 
     /// The node at a path such as `UnitMotion/WalkSpeed`.
     pub(super) fn at(&self, path: &str) -> Option<&Self> {
-        path.split('/').try_fold(self, |node, name| node.children.get(name))
+        path.split('/').try_fold(self, |node, name| node.children.get(name).map(Arc::as_ref))
     }
 
     /// The children that are not attributes.
     pub(super) fn elements(&self) -> impl Iterator<Item = (&String, &Self)> {
-        self.children.iter().filter(|(name, _)| !name.starts_with('@'))
+        self.children.iter().filter(|(name, _)| !name.starts_with('@')).map(|(name, node)| (name, node.as_ref()))
     }
 
     /// Its value, which messages call `name`.

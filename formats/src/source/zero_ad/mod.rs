@@ -12,9 +12,10 @@ mod skeleton;
 mod template;
 mod variant;
 
-pub use actor::{Actor, ActorError};
+pub use actor::{Actor, ActorError, Includes};
 pub use binary::BonePose;
 pub use dae::{Converted, Converter};
+pub use inheritance::Parents;
 pub use numbers::is_marker_out_of_range;
 pub use pmd::{Pmd, PmdPoint};
 pub use psa::Psa;

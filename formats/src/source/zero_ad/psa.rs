@@ -35,7 +35,7 @@ impl Psa {
         } else if frames as f64 * f64::from(frame_ms) * 1e3 > f64::from(MAX_DURATION_US) {
             return Err(cursor.error("it lasts longer than the limit of one hour"));
         }
-        Ok(Self { frame_seconds: f64::from(frame_ms) / 1e3, bones, keys: cursor.repeat(frames * bones, Cursor::pose)? })
+        Ok(Self { frame_seconds: f64::from(frame_ms) / 1e3, bones, keys: cursor.poses(frames * bones)? })
     }
 
     /// The pose of all bones, frame by frame.

@@ -3,7 +3,8 @@
 use super::{MAX_CHAIN, MAX_XML_BYTES};
 use crate::source::xml::{Element, Xml};
 use crate::source::{Files, Place, SourceError};
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The line of XML that something was written on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +92,27 @@ pub(super) fn with_root<T, E: From<SourceError>>(
     read(root)
 }
 
+/// What was made of files that many others name, shared between threads.
+pub(super) struct Known<T>(Mutex<HashMap<String, Arc<T>>>);
+
+impl<T> Default for Known<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Known<T> {
+    pub(super) fn get(&self, name: &str) -> Option<Arc<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
+    }
+
+    pub(super) fn insert(&self, name: &str, made: T) -> Arc<T> {
+        let made = Arc::new(made);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), made.clone());
+        made
+    }
+}
+
 /// The files that are being read, each because the one before it names it.
 #[derive(Default)]
 pub(super) struct Chain(Vec<String>);
@@ -98,6 +120,11 @@ pub(super) struct Chain(Vec<String>);
 impl Chain {
     pub(super) fn starting_at(path: &str) -> Self {
         Self(vec![path.into()])
+    }
+
+    /// Whether so many more links would keep it within the limit.
+    pub(super) fn has_room_for(&self, links: usize) -> bool {
+        self.0.len() + links <= MAX_CHAIN
     }
 
     /// The chain with `path` at its end. `links` says what its links are, in the plural.

@@ -1,6 +1,6 @@
 //! What an entity template says about animation.
 
-use super::inheritance::Node;
+use super::inheritance::{Node, Parents};
 use super::numbers::{Decimal, Fixed};
 use super::reference::{Origin, Reference, file_name, xml_stem};
 use super::{TEMPLATES, name_under};
@@ -62,9 +62,9 @@ impl Template {
     }
 
     /// Reads a template by a name such as `units/athen/infantry_spearman_b`.
-    pub fn read(files: &Files, name: &str) -> Result<Self, SourceError> {
+    pub fn read(files: &Files, name: &str, parents: &Parents) -> Result<Self, SourceError> {
         let origin = Origin { file: Self::file(files, name).into(), line: 1 };
-        let top = Node::load(files, &Reference { name: name.into(), origin })?;
+        let top = Node::load(files, parents, &Reference { name: name.into(), origin })?;
         let Some(entity) = top.at("Entity") else { return Ok(Self::default()) };
 
         let walk = speed(entity, "UnitMotion/WalkSpeed")?.unwrap_or_default();

@@ -1,0 +1,178 @@
+//! The slow steps from a clip's curves to its keys. Each is kept in the cache under just what it depends on.
+
+use super::too_large;
+use crate::cache::{Cache, Key, record_fields};
+use crate::steps::bounds::{self, Extent};
+use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
+use crate::steps::choose_slots::{Demand, choose_slots, sample};
+use crate::steps::compress::{Compressed, compress};
+use crate::steps::extract_root_motion::{self, Anatomy, RootMotion, RootParts};
+use crate::steps::key_times::{Moment, key_moments};
+use crate::steps::motion::{self, Motion};
+use crate::steps::plan_clips::ClipPlan;
+use crate::steps::quantise::Slots;
+use crate::steps::resample::MAX_KEYS;
+use crate::steps::survey::{self, Extreme, Levers};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use throng_formats::source::SourceError;
+use throng_formats::source::scene::{Scene, Take};
+
+/// A take whose curves are made only while they are needed. Its scene holds it without tracks.
+pub struct Deferred {
+    /// Of all that `make` depends on.
+    pub key: Key,
+    pub make: Box<dyn Fn() -> Take + Send + Sync>,
+}
+
+/// What the clips of one rig share.
+pub struct Keyer<'a> {
+    scene: &'a Scene,
+    rig: &'a Rig,
+    anatomy: &'a Anatomy,
+    /// The rigid meshes that no joint moves.
+    fixed: Extent,
+    /// Of the rig, apart from its vertices.
+    skeleton: Key,
+    /// Of all that a clip's box takes from the meshes.
+    envelopes: Key,
+}
+
+pub struct Surveyed<'a> {
+    pub plan: &'a ClipPlan<'a>,
+    pub root: Option<RootMotion>,
+    pub bound: f64,
+    levers: Levers,
+    deferred: Option<&'a Deferred>,
+    /// Of its motion, bound and levers.
+    key: Key,
+}
+
+pub struct Finished {
+    pub keys: Compressed,
+    pub reach: Reach,
+    /// Whether the keys are an earlier bake's.
+    pub reused: bool,
+}
+
+pub struct Reach {
+    pub extent: Extent,
+    pub extremes: Vec<Extreme>,
+}
+
+record_fields!(Reach { extent, extremes });
+
+impl<'a> Keyer<'a> {
+    pub fn new(scene: &'a Scene, rig: &'a Rig, anatomy: &'a Anatomy, fixed: Extent) -> Self {
+        let rests: Vec<_> = scene.nodes.iter().map(|node| node.rest).collect();
+        let skeleton = Key::of(&[&rig.joints, &rig.size, &rests]);
+        let envelopes = Key::of(&[&Vec::from_iter(rig.joints.iter().map(|joint| joint.envelope)), &fixed]);
+        Self { scene, rig, anatomy, fixed, skeleton, envelopes }
+    }
+
+    pub fn survey(
+        &self,
+        cache: &Cache,
+        plan: &'a ClipPlan<'a>,
+        deferred: Option<&'a Deferred>,
+        carrier: Option<usize>,
+    ) -> Result<Surveyed<'a>, SourceError> {
+        let bound = plan.error_mm / 1000.0 * self.rig.size / NOMINAL_SIZE;
+        let mut root = None;
+        if plan.root != RootParts::NONE {
+            root = self.with_source(plan, deferred, None, |motion| {
+                let (moments, up) = (moments_within_limit(plan, motion)?, self.scene.space.up);
+                Ok::<_, SourceError>(extract_root_motion::extract(
+                    motion,
+                    &moments,
+                    up,
+                    self.anatomy,
+                    carrier,
+                    plan.root,
+                    bound,
+                ))
+            })?;
+        }
+        let take = deferred.map_or_else(|| Key::of(&[plan.take]), |deferred| deferred.key);
+        let reference = plan.reference.map(|(take, time)| Key::of(&[take, &time]));
+        let key = Key::of(&[&self.skeleton, &take, &reference, &root, &bound]);
+
+        let entry = Key::of(&[&"extremes", &key]);
+        let survey = |motion: &Motion| {
+            let moments = if root.is_some() { key_moments(motion) } else { moments_within_limit(plan, motion)? };
+            Ok::<_, SourceError>(cache.keep(entry, survey::extremes(motion, &moments)))
+        };
+        let extremes: Vec<Extreme> =
+            cache.get(entry).map_or_else(|| self.with_source(plan, deferred, root.as_ref(), survey), Ok)?;
+        let levers =
+            Some(Levers::new(self.rig, &extremes)).filter(Levers::are_finite).ok_or_else(|| too_large(self.scene))?;
+        Ok(Surveyed { plan, root, bound, deferred, key: Key::of(&[&key, &levers]), levers })
+    }
+
+    pub fn slots(&self, cache: &Cache, clips: &[Surveyed]) -> Slots {
+        let (joints, clips) = (self.rig.joints.len(), sample(clips, |clip| &clip.plan.name));
+        let entry = Key::of(&[&"slots", &joints, &Vec::from_iter(clips.iter().map(|clip| clip.key))]);
+        let demand = |clip: &Surveyed| {
+            self.with_motion(clip, |motion| {
+                let frames = survey::frames(motion, &key_moments(motion));
+                Demand::new(frames.len(), &clip.levers.sweeps(&frames), &motion.neutral, clip.bound)
+            })
+        };
+        cache.get(entry).unwrap_or_else(|| {
+            cache.keep(entry, choose_slots(joints, &clips.into_par_iter().map(demand).collect::<Vec<_>>()))
+        })
+    }
+
+    pub fn finish(&self, cache: &Cache, clip: &Surveyed, slots: &Slots) -> Finished {
+        let entry = Key::of(&[&"keys", &clip.key, slots]);
+        let kept = cache.get(entry);
+        let reused = kept.is_some();
+        let search = |motion: &Motion| compress(motion, &key_moments(motion), &clip.levers, slots, clip.bound);
+        let keys = kept.unwrap_or_else(|| cache.keep(entry, self.with_motion(clip, search)));
+        let entry = Key::of(&[&"reach", &entry, &self.envelopes]);
+        let reach = cache.get(entry).unwrap_or_else(|| cache.keep(entry, self.reach(clip, &keys, slots)));
+        Finished { keys, reach, reused }
+    }
+
+    /// Lends `work` the clip's motion, less its root motion.
+    pub fn with_motion<T>(&self, clip: &Surveyed, work: impl FnOnce(&Motion) -> T) -> T {
+        self.with_source(clip.plan, clip.deferred, clip.root.as_ref(), work)
+    }
+
+    fn with_source<T>(
+        &self,
+        plan: &ClipPlan,
+        deferred: Option<&Deferred>,
+        root: Option<&RootMotion>,
+        work: impl FnOnce(&Motion) -> T,
+    ) -> T {
+        let take = deferred.map_or(Cow::Borrowed(plan.take), |deferred| Cow::Owned((deferred.make)()));
+        let mut motion = Motion::new(self.scene, self.rig, &take, plan.reference);
+        motion.root = root.cloned();
+        work(&motion)
+    }
+
+    fn reach(&self, clip: &Surveyed, keys: &Compressed, slots: &Slots) -> Reach {
+        let mut frames = keys.packed.decode(slots);
+        let extremes = bounds::extremes(&frames);
+        // An additive clip's box is that of the clip on top of its own reference.
+        if clip.plan.reference.is_some() {
+            self.with_motion(clip, |motion| {
+                for (joint, key) in frames.iter_mut().flat_map(|frame| frame.iter_mut().enumerate()) {
+                    *key = motion::channels(&motion.restore(joint, motion::parts(key)));
+                }
+            });
+        }
+        Reach { extent: bounds::clip_extent(self.rig, &frames, self.fixed), extremes }
+    }
+}
+
+fn moments_within_limit(plan: &ClipPlan, motion: &Motion) -> Result<Vec<Moment>, SourceError> {
+    let moments = key_moments(motion);
+    let (frames, joints) = (moments.len(), motion.rig.joints.len());
+    if frames * joints > MAX_KEYS {
+        let message = format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it");
+        return Err(plan.fault(message));
+    }
+    Ok(moments)
+}
