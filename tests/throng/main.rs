@@ -16,3 +16,4 @@ mod samples;
 mod scenarios;
 mod time;
 mod units;
+mod whole_game;
