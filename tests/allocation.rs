@@ -1,7 +1,7 @@
-//! A steady frame allocates nothing. This is a program of its own, with one test, because it counts every thread's
-//! allocations.
+//! A steady frame allocates nothing. This is a program of its own, because it has its own allocator.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use throng::*;
 
@@ -9,10 +9,15 @@ struct Counting;
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
+thread_local! {
+    /// Set on the pool's threads. The test harness allocates on its own thread whenever it likes.
+    static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
+}
+
 // SAFETY: every call is passed on to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        ALLOCATIONS.fetch_add(IS_COUNTED.get().into(), Ordering::Relaxed);
         // SAFETY: the caller's promises are the ones that `System` needs.
         unsafe { System.alloc(layout) }
     }
@@ -94,12 +99,17 @@ fn roam() -> Result<usize> {
 fn a_steady_frame_allocates_nothing() {
     let bank = Bank::from_bytes(throng_sandbox::army::bake().unwrap().bytes()).unwrap();
     for threads in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .start_handler(|_| IS_COUNTED.set(true))
+            .build()
+            .unwrap();
         let [warming, steady] = pool.install(|| churn(&bank)).unwrap();
         assert!(
             warming > 0 && steady == 0,
             "{threads} threads: {warming} allocations while warming up, and {steady} after"
         );
     }
+    IS_COUNTED.set(true);
     assert_eq!(roam().unwrap(), 0);
 }

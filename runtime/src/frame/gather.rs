@@ -98,6 +98,11 @@ impl Gathered {
     ) {
         let (&Context { span, time, precision, .. }, t) = (context, context.span.bank.tables());
         let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
+        let record =
+            |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
+                let (palette, model) = (first_line + line, place as u16);
+                Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision }
+            };
         self.links.clear();
         self.batches.clear();
         self.batches.drop_joints_below(tier.smallest_joint);
@@ -117,6 +122,17 @@ impl Gathered {
                 Subject { context, t, layers: span.layers.get(look.layers), models: span.models.get(look.models) };
             let mut free_line = next_line;
             next_line += item.size;
+            // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
+            if let ([model], false) = (subject.models, tier.finished)
+                && model.joints > 0
+            {
+                sample(t, &span.masks, subject.layers, time, |sample| self.batches.add_sample(sample));
+                let pose = self.batches.end_pose(model.rig(t));
+                self.batches.add_palette(pose, model.skin, free_line);
+                draws[draw as usize] = record(actor, *world, 0, model, free_line);
+                draw += 1;
+                continue;
+            }
             if self.placed.len() < subject.models.len() {
                 self.placed.resize(subject.models.len(), Placed::default());
             }
@@ -160,10 +176,7 @@ impl Gathered {
                         seat,
                     });
                 }
-                let &Model { choices, mesh, definition, prop, joints, .. } = model;
-                let (palette, model) = (first_line + line, place as u16);
-                draws[draw as usize] =
-                    Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision };
+                draws[draw as usize] = record(actor, world, place, model, line);
                 draw += 1;
             }
         }
