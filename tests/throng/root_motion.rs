@@ -339,19 +339,17 @@ fn the_batch_moves_each_transform_in_its_own_space() {
 
 #[test]
 fn a_scenario_reports_the_motion_since_its_last_question() {
-    let folder = tempfile::tempdir().unwrap();
-    let [bank, scenario] = ["walker.throng", "walk.json"].map(|name| folder.path().join(name));
-    baker().bake().unwrap().write(&bank).unwrap();
+    let shop = crate::program::Workshop::new();
+    shop.write("walker.throng", baker().bake().unwrap().bytes());
     let commands = r#"{"tick_ms": 300, "until_ms": 4000, "commands": [
         {"at_ms": 100, "actor": "a", "do": "spawn", "clip": "Corner"},
         {"at_ms": 2100, "actor": "a", "do": "root_motion"},
         {"at_ms": 2100, "actor": "a", "do": "play", "clip": "Walk"},
         {"at_ms": 3000, "actor": "a", "do": "root_motion"},
         {"at_ms": 3000, "actor": "a", "do": "despawn"}]}"#;
-    std::fs::write(&scenario, commands).unwrap();
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_throng")).arg("run").args([bank, scenario]).output();
-    let lines: Vec<serde_json::Value> =
-        serde_json::Deserializer::from_slice(&output.unwrap().stdout).into_iter().map(Result::unwrap).collect();
+    shop.write("walk.json", commands);
+    let output = shop.output("run walker.throng walk.json");
+    let lines: Vec<serde_json::Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(lines.len(), 2);
     for (line, [x, z, degrees]) in lines.iter().zip([[1.0, 1.0, 180.0], [0.0, 1.8, 0.0]]) {
         assert_eq!(line["kind"], "root_motion");
