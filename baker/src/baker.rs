@@ -146,7 +146,7 @@ impl Baker {
     }
 
     /// Also bakes every clip as finished palettes, for the runtime's distant tiers, within a bound of their own that is
-    /// measured as [`error_mm`](Self::error_mm) is. At 20 mm they are some ten times the size of the keys.
+    /// measured as [`error_mm`](Self::error_mm) is. At 20 mm they are over ten times the size of the keys.
     pub fn finished_palettes_mm(mut self, millimetres: f64) -> Self {
         self.palettes_mm = Some(millimetres);
         self

@@ -18,6 +18,17 @@ struct Entrant {
     floor: Timings,
 }
 
+impl Entrant {
+    fn take_turn(&mut self) -> Outcome {
+        let Self { flock, frame, cost, floor, .. } = self;
+        let actors = flock.visible.len();
+        flock.frame(frame)?;
+        (0..FRAMES).try_for_each(|_| flock.frame(frame).map(|duration| cost.add(duration, actors)))?;
+        (0..FRAMES).for_each(|_| floor.add(flock.floor(frame), actors));
+        Ok(())
+    }
+}
+
 pub fn run(samples: &Samples) -> Outcome {
     let (subject, shuffled) = (&samples.subject, Subject::largest_shuffled(samples.baker.bake()?.bytes())?);
     let entrant =
@@ -48,15 +59,17 @@ pub fn run(samples: &Samples) -> Outcome {
     entrants[compared + 5].frame.set_precision(Precision::Half);
 
     let (mut peer, mut peer_cost, pools) = (Peer::start(samples, ACTORS, 2)?, Timings::default(), [pool(1)?, pool(2)?]);
+    let mut twins = [entrant("", subject, usual, best)?, entrant("", subject, usual, best)?];
     for _ in 0..ROUNDS {
-        for Entrant { threads, flock, frame, cost, floor, .. } in &mut entrants {
-            pools[*threads - 1].install(|| {
-                let actors = flock.visible.len();
-                flock.frame(frame)?;
-                (0..FRAMES).try_for_each(|_| flock.frame(frame).map(|duration| cost.add(duration, actors)))?;
-                (0..FRAMES).for_each(|_| floor.add(flock.floor(frame), actors));
-                throng::Result::<()>::Ok(())
-            })?;
+        for (place, entrant) in entrants.iter_mut().enumerate() {
+            pools[entrant.threads - 1].install(|| entrant.take_turn())?;
+            if place == compared {
+                let ([left, right], other) = (&mut twins, pool(1)?);
+                std::thread::scope(|scope| {
+                    let beside = scope.spawn(|| other.install(|| right.take_turn()));
+                    pools[0].install(|| left.take_turn()).and(beside.join().map_err(|_| "a thread panicked")?)
+                })?;
+            }
         }
         if let Some(peer) = &mut peer {
             peer.frame()?;
@@ -86,6 +99,9 @@ pub fn run(samples: &Samples) -> Outcome {
     let ratio = |a: &Timings, b: &Timings| format!("{:.2}x", a.median() / b.median());
     report("best back end, against only writing the output", ratio(&one.cost, &one.floor));
     report("two threads, against one", ratio(&one.cost, &two.cost));
+    // Two virtual cores may be one real core's two threads, and then this is all that the machine has to give.
+    let unshared = format!("{:.2}x", 2.0 * one.cost.median() / twins[0].cost.median());
+    report("two threads with a crowd each, sharing nothing, against one", unshared);
     report("two threads, against two that only write the output", ratio(&two.cost, &two.floor));
     report("an actor among 100,000, against one among 10,000", ratio(&many.cost, &one.cost));
 

@@ -56,13 +56,14 @@ impl Tier {
         Self { cost: Some(fraction), ..self }
     }
 
-    /// What was given to [`costing`](Self::costing), or else an estimate from measurements on a humanoid rig.
+    /// What was given to [`costing`](Self::costing), or else an estimate from measurements on a humanoid rig. For
+    /// finished palettes it supposes that actors play one clip at a time.
     pub fn cost(&self) -> f32 {
         /// Listing an actor and writing its draw record, which no tier saves.
         const FIXED: f32 = 0.1;
         let posing = match self {
-            Self { finished: true, .. } => 0.5,
-            Self { smallest_joint, .. } => 1.0 - (2.0 * smallest_joint).min(0.25),
+            Self { finished: true, .. } => 0.6,
+            Self { smallest_joint, .. } => 1.0 - smallest_joint.min(0.1),
         };
         self.cost.unwrap_or(FIXED + (1.0 - FIXED) * posing / f32::from(self.interval))
     }
