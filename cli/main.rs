@@ -5,7 +5,9 @@ mod bench;
 mod cache;
 mod check;
 mod demo;
+mod graph;
 mod inspect;
+mod objects;
 mod options;
 mod output;
 mod pose;
@@ -39,8 +41,12 @@ enum Call {
     Bake(bake::Arguments),
     /// Bake without writing, and find broken references, jumping loops, mistimed attacks and sliding feet
     Check(check::Arguments),
-    /// List what a bank holds
+    /// List what a bank holds, or the nodes of an anim tree
     Inspect(inspect::Arguments),
+    /// Create, edit, describe and draw an animation graph, and list the node types
+    Graph(graph::Arguments),
+    /// Verify a level's smart objects, and show what a request resolves to
+    Objects(objects::Arguments),
     /// Print the joints of one clip at one time
     Pose(pose::Arguments),
     /// Play a scenario's timed commands, and print what happens as one JSON object a line
@@ -58,6 +64,8 @@ fn main() -> ExitCode {
         Call::Bake(arguments) => bake::run(&arguments, &mut out),
         Call::Check(arguments) => check::run(&arguments, &mut out),
         Call::Inspect(arguments) => inspect::run(&arguments, &mut out),
+        Call::Graph(arguments) => graph::run(&arguments, &mut out),
+        Call::Objects(arguments) => objects::run(&arguments, &mut out),
         Call::Pose(arguments) => pose::run(&arguments, &mut out),
         Call::Run(arguments) => scenario::run(&arguments, &mut out),
         Call::Bench(arguments) => bench::run(&arguments, &mut out),

@@ -1,10 +1,10 @@
 //! From the caller's inputs to scenes.
 
-use crate::Baker;
 use crate::builder::Builder;
 use crate::problem::setting_fault;
 use crate::steps::{prepare_model::Model, share_rigs::Looks};
 use crate::units::{self, Roster};
+use crate::{Baker, graphs, objects, trees};
 use rayon::prelude::*;
 use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 use throng_formats::source::Files;
@@ -15,6 +15,24 @@ use throng_formats::source::{Place, SourceError, ozz, zero_ad};
 pub(crate) enum Input {
     Path(PathBuf),
     Memory(Arc<Files>),
+}
+
+/// A file that has no art of its own and refers to other files' clips: a tree, a graph or a level.
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub files: Arc<Files>,
+    pub path: String,
+}
+
+type Takes = fn(&str) -> bool;
+type AddDefinitions = fn(&mut Builder, &[Definition]) -> Result<(), SourceError>;
+
+/// For each kind of definition, whether a path is one, and how to bake all those that are.
+const DEFINITIONS: [(Takes, AddDefinitions); 3] =
+    [(trees::takes, trees::add), (graphs::takes, graphs::add), (objects::takes, objects::add)];
+
+fn is_definition(path: &str) -> bool {
+    DEFINITIONS.iter().any(|(takes, _)| takes(path))
 }
 
 pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), SourceError> {
@@ -39,10 +57,14 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
         builder.excuse(added)?;
     }
     // An ozz animation may be in one input and its skeleton in another.
-    let Found { mut models, archives } = found;
+    let Found { mut models, archives, definitions } = found;
     let assembled = builder.excuse(ozz::assemble(archives))?;
     models.extend(assembled.into_iter().flatten().map(|(path, scene)| Model::assembled(&path, scene)));
-    builder.add_models(models, Looks::FromRig).map(drop)
+    builder.add_models(models, Looks::FromRig)?;
+    DEFINITIONS.iter().try_for_each(|(takes, add)| {
+        let own: Vec<_> = definitions.iter().filter(|definition| takes(&definition.path)).cloned().collect();
+        add(builder, &own)
+    })
 }
 
 /// An input's files and, if it is a single model file, that file's path among them.
@@ -66,15 +88,16 @@ fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
 struct Found {
     models: Vec<Model>,
     archives: Vec<ozz::Archive>,
+    definitions: Vec<Definition>,
 }
 
 impl Found {
     /// A folder, a zip or files in memory.
-    fn read_folder(&mut self, builder: &mut Builder, files: &Files) -> Result<(), SourceError> {
+    fn read_folder(&mut self, builder: &mut Builder, files: &Arc<Files>) -> Result<(), SourceError> {
         let mut paths = files.list("")?;
         // An installed mod is a folder that holds a zip.
         let zip = paths.iter().find(|path| path.ends_with(".zip")).map(|zip| format!("; try {}", files.display(zip)));
-        paths.retain(|path| is_model_file(path));
+        paths.retain(|path| is_model_file(path) || is_definition(path));
         if paths.is_empty() {
             let message =
                 format!("it is not a 0 A.D. mod, and holds no model file (.{})", MODEL_EXTENSIONS.join(", ."));
@@ -83,8 +106,11 @@ impl Found {
         self.read_models(builder, files, &paths)
     }
 
-    fn read_models(&mut self, builder: &mut Builder, files: &Files, paths: &[String]) -> Result<(), SourceError> {
-        let (archived, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| ozz::is_archive(path));
+    fn read_models(&mut self, builder: &mut Builder, files: &Arc<Files>, paths: &[String]) -> Result<(), SourceError> {
+        let (definitions, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_definition(path));
+        self.definitions
+            .extend(definitions.into_iter().map(|path| Definition { files: files.clone(), path: path.clone() }));
+        let (archived, paths): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| ozz::is_archive(path));
         for path in archived {
             let archive = files.read(path).and_then(|bytes| ozz::Archive::read(&files.display(path), path, &bytes));
             self.archives.extend(builder.excuse(archive)?);

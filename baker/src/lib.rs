@@ -21,12 +21,15 @@ mod baker;
 mod builder;
 mod cache;
 mod check;
+mod graphs;
 mod humanoid;
 mod inputs;
 mod joint_name;
+mod objects;
 mod problem;
 mod settings;
 mod steps;
+mod trees;
 mod units;
 
 pub use baked::{Baked, ClipReport};

@@ -70,6 +70,8 @@ pub struct Spawn {
     pub model: Option<String>,
     pub rig: Option<String>,
     pub mesh: Option<String>,
+    pub tree: Option<String>,
+    pub graph: Option<String>,
     /// Spawns the clip's rig, playing it.
     pub clip: Option<String>,
     pub seed: Option<Seed>,

@@ -1,13 +1,14 @@
 //! Reads a scenario file into commands in order of time.
 
 use super::command::{Command, Millis};
+use super::{corrections, graphs, objects, trees};
 use crate::Outcome;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, value::RawValue};
 use std::time::Duration;
 use std::{fs::File, io::Read, path::Path};
 use throng::Time;
-use throng_formats::source::text::decode;
+use throng_formats::{nearest_name, source::text::decode};
 
 const MAX_BYTES: u64 = 256 << 20;
 /// Beyond this a scenario would seem to hang.
@@ -35,7 +36,16 @@ pub struct Entry {
     pub place: String,
     pub time: Time,
     pub actor: String,
-    pub command: Command,
+    pub call: Call,
+}
+
+pub enum Call {
+    /// It acts at its very time.
+    Timed(Command),
+    Tree(trees::Command),
+    Graph(graphs::Command),
+    Object(objects::Command),
+    Correction(corrections::Command),
 }
 
 pub fn read(path: &Path) -> Outcome<Scenario> {
@@ -78,6 +88,24 @@ fn entry(raw: &RawValue, place: String) -> Outcome<Entry> {
     let Some(Value::String(call)) = keys.remove("do") else {
         return Err("it needs `do`, a command's name in quotes".into());
     };
-    let command = serde_path_to_error::deserialize(Value::Object(Map::from_iter([(call, Value::Object(keys))])))?;
-    Ok(Entry { place, time: Time::ZERO + at.ok_or("it needs `at_ms`, its time")?.0, actor, command })
+    let written = Value::Object(Map::from_iter([(call.clone(), Value::Object(keys))]));
+    let mut known = Vec::new();
+    let found = (read_as(&written, Call::Timed, &mut known))
+        .or_else(|| read_as(&written, Call::Tree, &mut known))
+        .or_else(|| read_as(&written, Call::Graph, &mut known))
+        .or_else(|| read_as(&written, Call::Object, &mut known))
+        .or_else(|| read_as(&written, Call::Correction, &mut known));
+    let call = found.ok_or_else(|| {
+        let nearest = nearest_name(&call, known.iter().copied()).unwrap_or_default();
+        format!("there is no command `{call}`; the nearest is `{nearest}`")
+    })??;
+    Ok(Entry { place, time: Time::ZERO + at.ok_or("it needs `at_ms`, its time")?.0, actor, call })
+}
+
+/// None if the command is not one of `T`'s, whose names are added to `known`.
+fn read_as<T: DeserializeOwned>(written: &Value, call: fn(T) -> Call, known: &mut Vec<&str>) -> Option<Outcome<Call>> {
+    let names = super::names::of::<T>();
+    known.extend(names);
+    let is_own = names.iter().any(|name| written.get(name).is_some());
+    is_own.then(|| Ok(call(serde_path_to_error::deserialize(written)?)))
 }

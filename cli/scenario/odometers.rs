@@ -1,52 +1,40 @@
 //! Adds up root motion from turn to turn, for the actors that a scenario will ask about.
 
-use super::report::{Question, Topic};
 use std::collections::BTreeMap;
 use throng::{ActorId, Result, RootMotion, Span, Time};
 
+/// Since the spawn or the last question, and up to `read_at`.
+#[derive(Default)]
 struct Odometer {
-    actor: ActorId,
-    /// Since the spawn or the last question, and up to `read_at`.
     moved: RootMotion,
     read_at: Time,
-    last_question: Time,
 }
 
-/// By actor index.
-pub struct Odometers(BTreeMap<usize, Odometer>);
+#[derive(Default)]
+pub struct Odometers(BTreeMap<ActorId, Odometer>);
 
 impl Odometer {
-    fn read(&mut self, span: &Span, time: Time) -> Result<()> {
-        // Past its last question the actor may be gone.
-        if self.read_at < time.min(self.last_question) {
-            self.moved = self.moved.then(span.root_motion(self.actor, self.read_at, time)?);
-            self.read_at = time;
-        }
+    fn read(&mut self, span: &Span, actor: ActorId, time: Time) -> Result<()> {
+        self.moved = self.moved.then(span.root_motion(actor, self.read_at.max(span.start()), time)?);
+        self.read_at = time;
         Ok(())
     }
 }
 
 impl Odometers {
-    /// `questions` are in order of time.
-    pub fn new(questions: &[Question]) -> Self {
-        let asked = questions.iter().filter(|question| matches!(question.topic, Topic::RootMotion));
-        let odometer = |&Question { actor, time, .. }: &Question| {
-            (actor.index(), Odometer { actor, moved: RootMotion::IDENTITY, read_at: Time::ZERO, last_question: time })
-        };
-        let mut odometers = BTreeMap::new();
-        odometers.extend(asked.map(odometer));
-        Self(odometers)
+    pub fn fit(&mut self, actor: ActorId) {
+        self.0.insert(actor, Odometer::default());
     }
 
-    /// Takes in the rest of a turn, once its questions are answered.
-    pub fn catch_up(&mut self, span: &Span) -> Result<()> {
-        self.0.values_mut().try_for_each(|odometer| odometer.read(span, span.end()))
+    /// Takes in the rest of a turn, once its questions are answered, and forgets the actors that are gone.
+    pub fn catch_up(&mut self, span: &Span) {
+        self.0.retain(|&actor, odometer| odometer.read(span, actor, span.end()).is_ok());
     }
 
     /// The actor's motion up to `time`, from which it then counts afresh.
     pub fn take(&mut self, span: &Span, actor: ActorId, time: Time) -> Result<RootMotion> {
-        let Some(odometer) = self.0.get_mut(&actor.index()) else { return Ok(RootMotion::IDENTITY) };
-        odometer.read(span, time)?;
+        let Some(odometer) = self.0.get_mut(&actor) else { return Ok(RootMotion::IDENTITY) };
+        odometer.read(span, actor, time)?;
         Ok(std::mem::take(&mut odometer.moved))
     }
 }

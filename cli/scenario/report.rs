@@ -23,6 +23,17 @@ pub struct Question {
     pub topic: Topic,
 }
 
+/// What is printed besides events: a kind, and an object whose keys join the line's.
+pub struct Line(pub &'static str, pub Value);
+
+impl Line {
+    pub fn print(&self, out: &mut impl Write, actor: &str, time: Time) -> Outcome {
+        let mut line = json!({"time_us": time.as_micros(), "actor": actor, "kind": self.0});
+        self.1.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
+        output::json(out, &line)
+    }
+}
+
 #[derive(Serialize)]
 struct EventLine<'a> {
     time_us: u64,
@@ -33,36 +44,33 @@ struct EventLine<'a> {
     model: u16,
     #[serde(skip_serializing_if = "Option::is_none")]
     projectile: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flag: Option<&'a str>,
 }
 
-pub fn event(out: &mut impl Write, bank: &Bank, actor: &str, event: &Event) -> Outcome {
+pub fn event(out: &mut impl Write, bank: &Bank, actor: &str, event: &Event, flag: Option<&str>) -> Outcome {
     let name = event.name.map(|name| bank.text(name)).transpose()?;
     let projectile = event.projectile.map(|model| bank.model_name(model)).transpose()?;
     let (time_us, kind, model) = (event.time.as_micros(), event.kind.as_str(), event.model);
-    output::json(out, &EventLine { time_us, actor, kind, name, model, projectile })
+    output::json(out, &EventLine { time_us, actor, kind, name, model, projectile, flag })
 }
 
-pub fn answer(span: &Span, name: &str, question: &Question, odometers: &mut Odometers) -> Outcome<Value> {
-    let (bank, &Question { actor, time, .. }) = (span.bank(), question);
-    let line = |kind: &str, details: Value| {
-        let mut line = json!({"time_us": time.as_micros(), "actor": name, "kind": kind});
-        details.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
-        line
-    };
+pub fn answer(span: &Span, actor: ActorId, time: Time, topic: &Topic, odometers: &mut Odometers) -> Outcome<Line> {
+    let bank = span.bank();
     let position = |transform: Transform| transform.translation().as_array().map(short);
-    Ok(match question.topic {
-        Topic::LaunchPoint => line("launch_point", json!({"position": position(span.launch_point_at(actor, time)?)})),
+    Ok(match *topic {
+        Topic::LaunchPoint => Line("launch_point", json!({"position": position(span.launch_point_at(actor, time)?)})),
         Topic::RootMotion => {
             let motion = odometers.take(span, actor, time)?;
             let (translation, turn) = (motion.translation().as_array().map(short), short(motion.turn().to_degrees()));
-            line("root_motion", json!({"translation": translation, "turn_degrees": turn}))
+            Line("root_motion", json!({"translation": translation, "turn_degrees": turn}))
         }
         Topic::Socket(socket, model) => {
             let place = model.map_or_else(
                 || span.socket(actor, socket, time),
                 |model| span.model_socket(actor, model, socket, time),
             )?;
-            line(
+            Line(
                 "socket",
                 json!({"name": bank.text(socket)?, "position": position(place), "matrix": place.to_array().map(short)}),
             )
@@ -83,7 +91,7 @@ pub fn answer(span: &Span, name: &str, question: &Question, odometers: &mut Odom
                 let (clip, weight) = (bank.clip_info(layer.clip)?.name(), short(layer.weight));
                 Ok(json!({"model": layer.model, "clip": clip, "phase": layer.phase, "weight": weight, "cycles_per_second": layer.cycles_per_second}))
             });
-            line(
+            Line(
                 "report",
                 json!({"models": models.collect::<Outcome<Value>>()?, "layers": layers.collect::<Outcome<Value>>()?}),
             )

@@ -30,8 +30,7 @@ struct Cue {
 pub struct StageManager {
     bank: Bank,
     pub crowd: Crowd,
-    /// By actor index. Every spawn is given before the first turn, so no index is used twice.
-    pub names: Vec<String>,
+    pub names: BTreeMap<ActorId, String>,
     pub questions: Vec<Question>,
     /// The actors that exist at the time of the command in hand.
     cast: BTreeMap<String, (ActorId, Role)>,
@@ -41,20 +40,29 @@ pub struct StageManager {
 impl StageManager {
     pub fn new(bank: Bank) -> Self {
         let (crowd, cast) = (Crowd::new(bank.clone()), BTreeMap::new());
-        Self { bank, crowd, names: Vec::new(), questions: Vec::new(), cast, custom_selections: Vec::new() }
+        Self { bank, crowd, names: BTreeMap::new(), questions: Vec::new(), cast, custom_selections: Vec::new() }
+    }
+
+    fn cue(&self, Entry { actor: name, time, .. }: &Entry) -> Outcome<Cue> {
+        let found = self.cast.get(name).ok_or_else(|| format!("there is no actor `{name}` at {time}; spawn it first"));
+        Ok(found.map(|&(actor, role)| Cue { actor, role, time: *time })?)
+    }
+
+    /// The actor of the command in hand.
+    pub fn actor(&self, entry: &Entry) -> Outcome<ActorId> {
+        Ok(self.cue(entry)?.actor)
     }
 
     /// Commands must be given in order of time.
-    pub fn give(&mut self, entry: &Entry) -> Outcome {
+    pub fn give(&mut self, entry: &Entry, command: &Command) -> Outcome {
         let (name, time) = (&entry.actor, entry.time);
-        let cue = match (self.cast.get(name), &entry.command) {
-            (None, Command::Spawn(spawn)) => return self.spawn(name, time, spawn),
-            (None, _) => return Err(format!("there is no actor `{name}` at {time}; spawn it first").into()),
-            (Some(&(actor, role)), _) => Cue { actor, role, time },
-        };
+        if let (None, Command::Spawn(spawn)) = (self.cast.get(name), command) {
+            return self.spawn(name, time, spawn);
+        }
+        let cue = self.cue(entry)?;
         let mut ask =
             |topic| self.questions.push(Question { place: entry.place.clone(), actor: cue.actor, time, topic });
-        match &entry.command {
+        match command {
             Command::Spawn(_) => return Err(format!("there is already an actor `{name}` at {time}").into()),
             Command::Despawn {} => {
                 self.cast.remove(name);
@@ -131,24 +139,30 @@ impl StageManager {
     fn spawn(&mut self, name: &str, time: Time, written: &command::Spawn) -> Outcome {
         let bank = &self.bank;
         let plain = |rig: RigId| (Spawn::from(rig), Role::Plain(Some(rig)));
-        let (spawn, role) = match (&written.unit, &written.model, &written.rig, &written.mesh, &written.clip) {
-            (Some(unit), None, None, None, None) => {
-                bank.unit(unit).map(|unit| (unit.into(), Role::Unit(Some(unit))))?
-            }
-            (None, Some(model), None, None, None) => (bank.model(model)?.into(), Role::Unit(None)),
-            (None, None, Some(rig), None, _) => plain(bank.rig(rig)?),
-            (None, None, None, Some(mesh), _) => {
+        let command::Spawn { unit, model, rig, mesh, tree, graph, clip, .. } = written;
+        let sources = [unit, model, rig, mesh, tree, graph].into_iter().flatten().count();
+        let (spawn, role) = match (sources, clip, rig, mesh) {
+            (0, Some(clip), ..) => plain(bank.clip_info(bank.clip(clip)?)?.rig().id()),
+            (1, _, Some(rig), _) => plain(bank.rig(rig)?),
+            (1, .., Some(mesh)) => {
                 let mesh = bank.mesh_info(bank.mesh(mesh)?)?;
                 (mesh.id().into(), Role::Plain(mesh.rig().map(|rig| rig.id())))
             }
-            (None, None, None, None, Some(clip)) => plain(bank.clip_info(bank.clip(clip)?)?.rig().id()),
-            _ => return Err("a spawn needs one of `unit`, `model`, `rig`, `mesh` and `clip`".into()),
+            _ => match (sources, clip, unit, model, tree, graph) {
+                (1, None, Some(unit), ..) => bank.unit(unit).map(|unit| (unit.into(), Role::Unit(Some(unit))))?,
+                (1, None, _, Some(model), ..) => (bank.model(model)?.into(), Role::Unit(None)),
+                (1, None, .., Some(tree), _) => (bank.tree(tree)?.into(), Role::Plain(None)),
+                (1, None, .., Some(graph)) => (bank.graph(graph)?.into(), Role::Plain(None)),
+                _ => {
+                    return Err("a spawn needs one of `unit`, `model`, `rig`, `mesh`, `clip`, `tree` and `graph`".into());
+                }
+            },
         };
         let variants: Vec<Name> =
             written.variants.iter().map(|name| self.lower_case_name(name)).collect::<Outcome<_>>()?;
         let spawn = written.seed.map_or(spawn, |seed| spawn.seed(seed.0)).variants(&variants).at(time);
         let actor = self.crowd.spawn(if written.desync == Some(false) { spawn.without_desync() } else { spawn })?;
-        self.names.push(name.to_owned());
+        self.names.insert(actor, name.to_owned());
         self.cast.insert(name.to_owned(), (actor, role));
         if let Some(clip) = &written.clip {
             self.crowd.plain(actor)?.at(time).play(self.bank.clip(clip)?)?;

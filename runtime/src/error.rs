@@ -25,7 +25,7 @@ pub enum ErrorKind {
     StaleActor,
     /// The clip or mask was made for another rig.
     WrongRig,
-    /// The call is for another sort of actor: a unit's for a plain actor, or the reverse.
+    /// The call is for another sort of actor, such as a unit's for a plain actor.
     WrongController,
     /// A number is not finite or is out of range, or arguments do not go together.
     BadArgument,
@@ -35,6 +35,32 @@ pub enum ErrorKind {
     OutsideSpan,
     /// This CPU cannot run that back end.
     UnavailableBackend,
+    /// The actor has no anim tree.
+    NoTree,
+    /// The node is another tree's.
+    WrongTree,
+    /// The node that was given as the top is not above the other.
+    NotAnAncestor,
+    /// The node is a plain group, which has no clock.
+    NoClock,
+    /// The flagged group has no leaf with a weight to report.
+    NoWeightedLeaf,
+    /// The node is a group.
+    NotALeaf,
+    /// Another tree is held by its users.
+    TreeInUse,
+    /// The tree was released more often than it was acquired.
+    NotAcquired,
+    /// A controller's nodes have not been set.
+    NotConfigured,
+    /// The actor would hold state for more nodes than it can.
+    TooManyLiveNodes,
+    /// A wounded soldier has no way to another pose.
+    WoundedPose,
+    /// There is no way from or to that pose.
+    BadPose,
+    /// Another actor has claimed the place.
+    PlaceTaken,
 }
 
 /// A refused call. Its text names the cause and, where there is one, the cure.

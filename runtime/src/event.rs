@@ -1,9 +1,11 @@
 //! What a turn reports, and the queue that puts it in order.
 
+use crate::tree::{Flag, Node};
 use crate::{ActorId, ModelId, Name, Time};
 use throng_formats::bank::Marker;
 
-/// What happened. Events of one model at one instant come in this order.
+/// What happened. Events of one model at one instant come in this order, but for a tree's and a graph's, which come
+/// as they were played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -15,8 +17,11 @@ pub enum EventKind {
     Sound,
     /// A named marker was passed.
     Note,
-    /// Something that plays once has ended. The name is the unit's state, or the clip's.
+    /// Something that plays once has ended. The name is the unit's state, or the clip's. A tree's flagged loop
+    /// reports it at every wrap.
     End,
+    /// A graph has entered the state of that name.
+    State,
 }
 
 impl EventKind {
@@ -29,7 +34,7 @@ impl EventKind {
         }
     }
 
-    /// `load`, `event`, `sound`, `note` or `end`.
+    /// `load`, `event`, `sound`, `note`, `end` or `state`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Load => "load",
@@ -37,6 +42,7 @@ impl EventKind {
             Self::Sound => "sound",
             Self::Note => "note",
             Self::End => "end",
+            Self::State => "state",
         }
     }
 }
@@ -57,6 +63,10 @@ pub struct Event {
     pub name: Option<Name>,
     /// For a unit's [`EventKind::Event`], the missile that it launches, if it has one.
     pub projectile: Option<ModelId>,
+    /// The flag under which a tree's node reports.
+    pub flag: Option<Flag>,
+    /// The node of a tree that reports.
+    pub node: Option<Node>,
     pub(crate) cause: Cause,
 }
 
@@ -97,8 +107,13 @@ impl Events {
     }
 
     pub(crate) fn push(&mut self, event: Event) {
+        self.push_ranked(event, event.kind as u8);
+    }
+
+    /// Of one model's events at one instant, those of equal rank stay in the order in which they were pushed.
+    pub(crate) fn push_ranked(&mut self, event: Event, rank: u8) {
         let order = (event.cause as u64) << 56 | u64::from(event.actor.index) << 24 | u64::from(event.model) << 8;
-        self.keys.push((event.time.0, order | event.kind as u64, self.unsorted.len() as u32));
+        self.keys.push((event.time.0, order | u64::from(rank), self.unsorted.len() as u32));
         self.unsorted.push(event);
     }
 

@@ -2,7 +2,8 @@
 
 use crate::clock::{Clock, Fade, Swing, Wrap};
 use crate::kernel::{Op, Sample};
-use crate::time::NEVER;
+use crate::span::Masks;
+use crate::time::{MILLION, NEVER};
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 
@@ -30,6 +31,9 @@ impl Stage {
         Self(level as u16 * 2 + 2)
     }
 
+    /// What covers the pose of any controller.
+    pub(crate) const OVERLAY: Self = Self::over(u8::MAX);
+
     pub(crate) fn is_additive(self) -> bool {
         self != Self::BASE && self.0.is_multiple_of(2)
     }
@@ -47,6 +51,18 @@ impl Timing {
     pub const IN_PHASE: Self = Self(1);
     /// The actor's hits.
     pub const ATTACK: Self = Self(2);
+    /// A tree or a graph, once a turn. The layer's pace is its share of the actor's root motion.
+    pub const STEPPED: Self = Self(3);
+    /// As [`Self::STEPPED`], for a layer whose share is of the level part of its clip's motion alone.
+    pub const TRAVEL_ONLY: Self = Self(4);
+    /// The same for the part along the up axis.
+    pub const HEIGHT_ONLY: Self = Self(5);
+    /// The same for the turn.
+    pub const TURN_ONLY: Self = Self(6);
+
+    pub fn is_stepped(self) -> bool {
+        self.0 >= Self::STEPPED.0
+    }
 }
 
 /// What a layer makes its actor due for: kinds of marker, and the end of its cycle.
@@ -86,11 +102,12 @@ pub(crate) struct Layer {
     pub clip: u32,
     /// The unit's animation that it plays, which has the markers. Otherwise `NONE`, and the markers are the clip's.
     pub animation: u32,
-    /// Its own rate in millionths, before a unit's gameplay speed or a shared phase has its say.
+    /// Its own rate in millionths, before a unit's gameplay speed or a shared phase has its say; but see
+    /// [`Timing::STEPPED`].
     pub pace: i32,
     pub model: u16,
     pub stage: Stage,
-    /// One more than its index in the span's masks, or 0.
+    /// Its number among the span's masks, or 0.
     pub mask: u16,
     pub timing: Timing,
     pub watch: Watch,
@@ -100,6 +117,12 @@ impl Layer {
     /// A layer at full weight on the first model's base stage, which reports nothing.
     pub fn new(clip: u32, clock: Clock, pace: i32) -> Self {
         Self { clock, fade: Fade::level(1.0), clip, animation: NONE, pace, ..Self::zeroed() }
+    }
+
+    /// A tree's or graph's layer. `motion` is its share of the actor's root motion.
+    #[inline]
+    pub fn stepped(clip: u32, clock: Clock, fade: Fade, motion: f32) -> Self {
+        Self { fade, timing: Timing::STEPPED, ..Self::new(clip, clock, (motion * MILLION as f32).round() as i32) }
     }
 
     /// Whether it is staying, as opposed to fading out.
@@ -186,9 +209,9 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
     }
 }
 
-/// Turns one model's layers into what the kernels take. `masks` has the first row of each mask.
+/// Turns one model's layers into what the kernels take.
 #[inline(always)]
-pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
+pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
     let mut stage = Stage::BASE;
     for layer in layers {
         let weight = layer.fade.weight(time);
@@ -200,7 +223,7 @@ pub(crate) fn sample(t: &Tables, masks: &[u32], layers: &[Layer], time: i64, mut
                 _ => Op::Override,
             };
             stage = layer.stage;
-            let mask = layer.mask.checked_sub(1).map_or(NONE, |mask| masks[usize::from(mask)]);
+            let mask = masks.first_row(layer.mask);
             let place = clip.locate(t.timelines, layer.shown_phase(clip, time));
             add(Sample { clip: layer.clip, place, weight, mask, op });
         }

@@ -46,21 +46,26 @@ struct Manual;
 
 mod bank;
 mod clock;
+pub mod correction;
 mod crowd;
+mod dice;
 mod error;
 mod event;
 mod frame;
+pub mod graph;
 mod kernel;
 mod layer;
 mod model;
 mod plain;
 mod pool;
+pub mod smart_object;
 mod span;
 mod time;
 mod transform;
+pub mod tree;
 mod unit;
 
-pub use bank::{Bank, ClipId, MeshId, ModelId, Name, RigId, Space, UnitId};
+pub use bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};
 pub use bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
 pub use clock::Attack;
 pub use crowd::{ActorId, Crowd, Spawn};

@@ -135,6 +135,113 @@ impl<T: Pod> Pool<T> {
     }
 }
 
+/// A list for each of the few actors that have one. While none has, it takes no memory.
+pub(crate) struct PerActor<T> {
+    blocks: Vec<Block>,
+    pool: Pool<T>,
+}
+
+impl<T> Default for PerActor<T> {
+    fn default() -> Self {
+        Self { blocks: Vec::new(), pool: Pool::default() }
+    }
+}
+
+impl<T: Pod> Clone for PerActor<T> {
+    fn clone(&self) -> Self {
+        Self { blocks: self.blocks.clone(), pool: self.pool.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.blocks.clone_from(&source.blocks);
+        self.pool.clone_from(&source.pool);
+    }
+}
+
+impl<T: Pod> PerActor<T> {
+    #[inline]
+    pub fn get(&self, actor: u32) -> &[T] {
+        self.blocks.get(actor as usize).map_or(&[], |&block| self.pool.get(block))
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, actor: u32) -> &mut [T] {
+        self.blocks.get(actor as usize).map_or(&mut [], |&block| self.pool.get_mut(block))
+    }
+
+    pub fn set(&mut self, actor: u32, items: &[T]) {
+        if !items.is_empty() {
+            grow(&mut self.blocks, actor as usize + 1, Block::default());
+            self.pool.set(&mut self.blocks[actor as usize], items);
+        } else if let Some(block) = self.blocks.get_mut(actor as usize) {
+            self.pool.free(std::mem::take(block));
+        }
+    }
+}
+
+/// Records that keep their index for as long as they live. Later ones reuse it.
+pub(crate) struct Slab<T> {
+    items: Vec<T>,
+    free: Vec<u32>,
+}
+
+impl<T> Default for Slab<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T: Copy> Clone for Slab<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items.clone(), free: self.free.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.items.clone_from(&source.items);
+        self.free.clone_from(&source.free);
+    }
+}
+
+impl<T: Copy> Slab<T> {
+    pub fn insert(&mut self, item: T) -> u32 {
+        let index = self.free.pop().unwrap_or(self.items.len() as u32);
+        grow(&mut self.items, index as usize + 1, item);
+        self.items[index as usize] = item;
+        index
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&T> {
+        self.items.get(index as usize)
+    }
+
+    pub fn reserve(&mut self, items: usize) {
+        reserve_total(&mut self.items, items);
+        reserve_total(&mut self.free, items);
+    }
+
+    pub fn remove(&mut self, index: u32) -> T {
+        self.free.push(index);
+        self.items[index as usize]
+    }
+}
+
+impl<T> std::ops::Index<u32> for Slab<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: u32) -> &T {
+        &self.items[index as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<u32> for Slab<T> {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.items[index as usize]
+    }
+}
+
 /// Memory that is kept from one turn or frame to the next.
 pub(crate) trait Room {
     /// The bytes that it holds, used or not.
@@ -172,6 +279,8 @@ macro_rules! lists {
 pub(crate) use lists;
 
 lists!(Pool<T>: items);
+lists!(PerActor<T>: blocks, pool);
+lists!(Slab<T>: items, free);
 
 /// Lengthens a list that has something for every actor. It grows by an eighth, since doubling would waste too much.
 pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {

@@ -5,4 +5,7 @@ pub mod battle;
 pub mod bench;
 pub mod film;
 pub mod gltf_writer;
+pub mod hills;
+pub mod level;
 pub mod picture;
+pub mod squad;

@@ -111,6 +111,10 @@ impl Builder<'_> {
             stretch: keyed.stretch as f32,
         };
         finite(scene, &[record.size, record.reach, record.stretch])?;
+        for (bone, node) in model.humanoid.iter().flat_map(|humanoid| humanoid.bones()) {
+            let (index, name, joint) = (self.tables.rigs.len() as u32, self.name(bone), rig.anchor(Some(node)).joint);
+            self.tables.bones.extend(joint.map(|joint| bank::Bone { rig: index, name, joint: joint as u32 }));
+        }
         self.tables.rigs.push(record);
         Ok(Added { meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
     }

@@ -214,7 +214,12 @@ impl RootMotion {
 
     /// `keys` is where the [`records`](Self::records) went.
     pub fn record(&self, keys: Run) -> RootTrack {
-        RootTrack { keys, up: if self.up == UpAxis::Y { 1 } else { 2 }, joint: self.body as u32 }
+        RootTrack {
+            keys,
+            up: if self.up == UpAxis::Y { 1 } else { 2 },
+            joint: self.body as u32,
+            start: Default::default(),
+        }
     }
 
     pub fn records(&self) -> impl Iterator<Item = RootKey> {

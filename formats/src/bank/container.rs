@@ -43,7 +43,7 @@ pub(super) struct Container<'a> {
 }
 
 impl<'a> Container<'a> {
-    pub fn parse(bytes: &'a [u8], known: &[[u8; 4]]) -> Result<Self, BankError> {
+    pub fn parse(bytes: &'a [u8], knows: fn([u8; 4]) -> bool) -> Result<Self, BankError> {
         let truncated = |expected| BankError::Truncated { expected, found: bytes.len() as u64 };
         if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
             return Err(BankError::Foreign);
@@ -72,7 +72,7 @@ impl<'a> Container<'a> {
             if entry.offset % ALIGNMENT as u64 != 0 || entry.offset.saturating_add(entry.size) > header.size {
                 return Err(BankError::Damaged(format!("section `{}` is out of place", entry.tag.escape_ascii())));
             }
-            if entry.flags & REQUIRED != 0 && !known.contains(&entry.tag) {
+            if entry.flags & REQUIRED != 0 && !knows(entry.tag) {
                 return Err(BankError::UnknownSection(entry.tag));
             }
         }

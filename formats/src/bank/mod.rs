@@ -2,23 +2,29 @@
 
 mod container;
 mod error;
+pub mod graphs;
 mod keys;
+pub mod objects;
 mod records;
 mod root_records;
 mod storage;
 mod tables;
 #[cfg(test)]
 mod tests;
+pub mod trees;
 mod unit_records;
 mod validate;
 
 pub use container::{ALIGNMENT, FORMAT_VERSION};
 pub use error::BankError;
+pub use graphs::{GraphTables, GraphTablesBuf};
 pub use keys::KeyPlace;
+pub use objects::{ObjectTables, ObjectTablesBuf};
 pub use records::*;
 pub use root_records::*;
 pub use storage::BankData;
 pub use tables::{Tables, TablesBuf};
+pub use trees::{TreeTables, TreeTablesBuf};
 pub use unit_records::*;
 
 #[cfg(target_endian = "big")]

@@ -124,6 +124,18 @@ pub struct Joint {
     pub extent: f32,
 }
 
+/// Which joint of a humanoid rig is one of the body's bones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Bone {
+    /// Into `rigs`.
+    pub rig: u32,
+    /// Into `names`: `Hips`, `LeftHand` and so on.
+    pub name: u32,
+    /// Counted from the rig's first joint.
+    pub joint: u32,
+}
+
 /// Keys for every joint of one rig.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -4,7 +4,7 @@ use super::records::Run;
 use bytemuck::{Pod, Zeroable};
 
 /// How a clip moves its actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct RootTrack {
     /// Of `root_keys`: at least two, in order of phase. The first is all zeros, and the last is at the clip's end. Two at
@@ -14,6 +14,8 @@ pub struct RootTrack {
     pub up: u32,
     /// The body that it was taken from, counted from the rig's first joint. A mask's weight for it is that of the motion.
     pub joint: u32,
+    /// Where the source has the actor at phase 0, in the scene that the clip was made in. Its own phase is 0.
+    pub start: RootKey,
 }
 
 /// Where a clip has taken its actor by some phase, in the actor's space at phase 0. Keys are joined by straight lines.

@@ -1,7 +1,6 @@
 //! A bank's bytes, mapped, copied or embedded, together with the validated view of them.
 
 use super::container::Container;
-use super::tables::TAGS;
 use super::{ALIGNMENT, BankError, RowValues, Tables, validate};
 use std::{fs::File, io::Read, path::Path};
 
@@ -86,7 +85,7 @@ impl BankData {
         // SAFETY: the bytes lie in a mapping, on the heap or in a static, so moving `bytes` does not move them. Nothing
         // changes or frees them until `Self` is dropped, and no method lends a view for longer than `Self` lives.
         let view: &'static [u8] = unsafe { &*std::ptr::from_ref(bytes.get()) };
-        let container = Container::parse(view, TAGS)?;
+        let container = Container::parse(view, Tables::knows)?;
         let tables = Tables::read(&container)?;
         validate::validate(&tables)?;
         Ok(Self { tables, container, _bytes: bytes })

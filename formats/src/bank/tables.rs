@@ -1,56 +1,70 @@
 //! The list of a bank's tables, from which both the reader's view and the baker's buffers are made.
 
-use super::container::{self, Container};
-use super::{BankError, records::*, root_records::*, unit_records::*};
+use super::{BankError, GraphTables, GraphTablesBuf, ObjectTables, ObjectTablesBuf, TreeTables, TreeTablesBuf};
+use super::{container, records::*, root_records::*, unit_records::*};
 
+/// Makes a reader's view and a baker's buffers from a list of sections, and of the groups of them that follow `with`.
 macro_rules! tables {
-    ($($(#[$doc:meta])* $field:ident: $record:ty = $tag:literal, $required:literal;)*) => {
-        /// The tables of a bank, in place. An absent section is an empty table.
+    (
+        $view:ident, $buffers:ident $(with $($group:ident: $group_view:ident $group_buffers:ident),*)?;
+        $($(#[$doc:meta])* $field:ident: $record:ty = $tag:literal, $required:literal;)*
+    ) => {
+        /// Tables of a bank, in place. An absent section is an empty table.
         #[derive(Clone, Copy, Debug, Default)]
-        pub struct Tables<'a> {
+        pub struct $view<'a> {
             $($(#[$doc])* pub $field: &'a [$record],)*
+            $($(#[doc = concat!("The tables of ", stringify!($group), ".")] pub $group: $group_view<'a>,)*)?
         }
 
-        /// The tables of a bank that is being baked.
+        /// Tables of a bank that is being baked.
         #[derive(Clone, Debug, Default)]
-        pub struct TablesBuf {
+        pub struct $buffers {
             $($(#[$doc])* pub $field: Vec<$record>,)*
+            $($(#[doc = concat!("The tables of ", stringify!($group), ".")] pub $group: $group_buffers,)*)?
         }
 
-        pub(super) const TAGS: &[[u8; 4]] = &[$(*$tag),*];
+        impl<'a> $view<'a> {
+            pub(in crate::bank) fn knows(tag: [u8; 4]) -> bool {
+                [$(*$tag),*].contains(&tag) $($(|| $group_view::knows(tag))*)?
+            }
 
-        impl<'a> Tables<'a> {
-            pub(super) fn read(container: &Container<'a>) -> Result<Self, BankError> {
-                Ok(Self { $($field: container.section(*$tag)?,)* })
+            pub(in crate::bank) fn read(
+                container: &$crate::bank::container::Container<'a>,
+            ) -> Result<Self, $crate::bank::BankError> {
+                Ok(Self { $($field: container.section(*$tag)?,)* $($($group: $group_view::read(container)?,)*)? })
             }
 
             /// A copy that can be changed.
-            pub fn to_buf(&self) -> TablesBuf {
-                TablesBuf { $($field: self.$field.to_vec(),)* }
+            pub fn to_buf(&self) -> $buffers {
+                $buffers { $($field: self.$field.to_vec(),)* $($($group: self.$group.to_buf(),)*)? }
             }
         }
 
-        impl TablesBuf {
+        impl $buffers {
             /// The tables as a reader would see them.
-            pub fn view(&self) -> Tables<'_> {
-                Tables { $($field: &self.$field,)* }
+            pub fn view(&self) -> $view<'_> {
+                $view { $($field: &self.$field,)* $($($group: self.$group.view(),)*)? }
             }
 
-            /// Checks the tables as opening their bank would.
-            pub fn validate(&self) -> Result<(), BankError> {
-                $(container::check_count(*$tag, Some(&self.$field[..]))?;)*
-                super::validate::validate(&self.view())
+            pub(in crate::bank) fn check_counts(&self) -> Result<(), $crate::bank::BankError> {
+                $($crate::bank::container::check_count(*$tag, Some(&self.$field[..]))?;)*
+                $($(self.$group.check_counts()?;)*)?
+                Ok(())
             }
 
-            /// The bytes of the bank.
-            pub fn to_bytes(&self) -> Vec<u8> {
-                container::write(&[$((*$tag, $required, bytemuck::cast_slice(&self.$field)),)*])
+            pub(in crate::bank) fn sections(&self) -> Vec<([u8; 4], bool, &[u8])> {
+                [vec![$((*$tag, $required, bytemuck::cast_slice(&self.$field)),)*] $($(, self.$group.sections())*)?].concat()
             }
         }
     };
 }
+pub(super) use tables;
 
 tables! {
+    Tables, TablesBuf with
+        trees: TreeTables TreeTablesBuf,
+        graphs: GraphTables GraphTablesBuf,
+        objects: ObjectTables ObjectTablesBuf;
     /// One record: the bank's axes and units.
     space: Space = b"SPAC", true;
     /// The UTF-8 of all names.
@@ -65,6 +79,8 @@ tables! {
     rigs: Rig = b"RIGS", true;
     /// The joints of all rigs.
     joints: Joint = b"JOIN", true;
+    /// The bones of all humanoid rigs, in order of rig.
+    bones: Bone = b"BONE", true;
     /// Clips.
     clips: Clip = b"CLIP", true;
     /// The rows of all clips.
@@ -121,6 +137,19 @@ tables! {
     triangles: [u32; 3] = b"TRIS", false;
 }
 
+impl TablesBuf {
+    /// Checks the tables as opening their bank would.
+    pub fn validate(&self) -> Result<(), BankError> {
+        self.check_counts()?;
+        super::validate::validate(&self.view())
+    }
+
+    /// The bytes of the bank.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        container::write(&self.sections())
+    }
+}
+
 impl<'a> Tables<'a> {
     /// The text of a name.
     pub fn name(&self, name: u32) -> &'a str {
@@ -132,6 +161,20 @@ impl<'a> Tables<'a> {
         let place =
             self.name_order.binary_search_by(|&name| self.names[name as usize].of(self.text).cmp(text.as_bytes()));
         place.ok().map(|place| self.name_order[place])
+    }
+
+    /// The bones of a humanoid rig; none for any other.
+    pub fn bones_of(&self, rig: u32) -> &'a [Bone] {
+        let rest = &self.bones[self.bones.partition_point(|bone| bone.rig < rig)..];
+        &rest[..rest.partition_point(|bone| bone.rig == rig)]
+    }
+
+    /// A rig's joint by its own name, or by a humanoid bone's after an `@`, as in `@LeftHand`.
+    pub fn find_joint(&self, rig: u32, name: &str) -> Option<u32> {
+        let joints = self.rigs[rig as usize].joints.of(self.joints);
+        let own = joints.iter().position(|joint| self.name(joint.name) == name).map(|joint| joint as u32);
+        let bone = |name| self.bones_of(rig).iter().find(|bone| self.name(bone.name) == name).map(|bone| bone.joint);
+        name.strip_prefix('@').and_then(bone).or(own)
     }
 
     /// The rig that a mesh is skinned to, or [`NONE`] for a rigid mesh.

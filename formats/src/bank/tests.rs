@@ -26,7 +26,7 @@ fn tables() -> TablesBuf {
             Joint { name: 1, parent: 0, slot: 0, extent: 1.0 },
         ],
         clips: vec![rest, Clip { root_track: 1, ..moving }],
-        root_tracks: vec![RootTrack { keys: all(2), up: 1, joint: 1 }],
+        root_tracks: vec![RootTrack { keys: all(2), up: 1, joint: 1, start: RootKey::default() }],
         root_keys: vec![RootKey::default(), RootKey { phase: PHASE_ONE, translation: [1.0; 3], turn: 1.0 }],
         rows,
         timelines: vec![0, 7, PHASE_ONE, 0, 1, 2],

@@ -3,30 +3,30 @@
 use super::{BankError, Tables, records::*, root_records::*, unit_records::*};
 
 /// What is wrong with a record.
-type Checked = Result<(), &'static str>;
+pub(super) type Checked = Result<(), &'static str>;
 
-fn ensure(holds: bool, fault: &'static str) -> Checked {
+pub(super) fn ensure(holds: bool, fault: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(fault) }
 }
 
-fn index<T>(index: u32, table: &[T]) -> Result<&T, &'static str> {
+pub(super) fn index<T>(index: u32, table: &[T]) -> Result<&T, &'static str> {
     table.get(index as usize).ok_or("an index is out of range")
 }
 
-fn optional<T>(at: u32, table: &[T]) -> Checked {
+pub(super) fn optional<T>(at: u32, table: &[T]) -> Checked {
     if at == NONE { Ok(()) } else { index(at, table).map(drop) }
 }
 
-fn run<T>(run: Run, table: &[T]) -> Result<&[T], &'static str> {
+pub(super) fn run<T>(run: Run, table: &[T]) -> Result<&[T], &'static str> {
     table.get(run.start as usize..).and_then(|rest| rest.get(..run.len as usize)).ok_or("a run is out of range")
 }
 
-fn finite(numbers: &[f32]) -> Checked {
+pub(super) fn finite(numbers: &[f32]) -> Checked {
     // With no early exit, whole vectors are checked at once.
     ensure(numbers.iter().fold(true, |all, number| all & number.is_finite()), "a number is not finite")
 }
 
-fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) -> Result<(), BankError> {
+pub(super) fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) -> Result<(), BankError> {
     table.iter().enumerate().try_for_each(|(place, record)| {
         check(record).map_err(|fault| BankError::Damaged(format!("in {what} {place}, {fault}")))
     })
@@ -34,7 +34,7 @@ fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) -> Result<(),
 
 /// A table is checked after those whose checks it relies on.
 pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
-    let fits = t.space.len() == 1 && t.name_order.len() == t.names.len();
+    let fits = t.space.len() == 1 && t.bones.is_sorted_by_key(|bone| bone.rig) && t.name_order.len() == t.names.len();
     let text = std::str::from_utf8(t.text).ok().filter(|_| fits && [0, t.meshes.len()].contains(&t.geometry.len()));
     let text = text.ok_or_else(|| BankError::Damaged("its sections do not belong together".into()))?;
     let name = |name| index(name, t.names).map(drop);
@@ -51,6 +51,9 @@ pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
     })?;
     each("point", t.points, |point| name(point.name).and(finite(&point.offset)))?;
     each("rig", t.rigs, |rig| name(rig.name).and(hierarchy(t, rig)))?;
+    each("bone", t.bones, |bone| {
+        name(bone.name).and(ensure(bone.joint < index(bone.rig, t.rigs)?.joints.len, "the joint is out of range"))
+    })?;
     each("root track", t.root_tracks, |track| root_track(t, track))?;
     each("clip", t.clips, |record| name(record.name).and(optional(record.take, t.names)).and(clip(t, record)))?;
     each("skin", t.skins, |record| skin(t, record))?;
@@ -67,7 +70,10 @@ pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
     each("geometry", t.geometry, |mesh| {
         run(mesh.vertices, t.vertices).and(run(mesh.triangles, t.triangles)).map(drop)
     })?;
-    validate_units(t)
+    validate_units(t)?;
+    super::trees::validate(t)?;
+    super::graphs::validate(t)?;
+    super::objects::validate(t)
 }
 
 fn hierarchy(t: &Tables, rig: &Rig) -> Checked {
@@ -135,7 +141,7 @@ fn root_track(t: &Tables, track: &RootTrack) -> Checked {
     ensure(matches!(track.up, 1 | 2), "the axis is unknown")?;
     let whole = matches!(keys, [first, .., last] if *first == RootKey::default() && last.phase == PHASE_ONE);
     ensure(whole && keys.is_sorted_by_key(|key| key.phase), "the keys do not run from the start to the end")?;
-    keys.iter().try_for_each(|key| finite(&key.translation).and(finite(&[key.turn])))
+    keys.iter().chain([&track.start]).try_for_each(|key| finite(&key.translation).and(finite(&[key.turn])))
 }
 
 fn skin(t: &Tables, skin: &Skin) -> Checked {

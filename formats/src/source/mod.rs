@@ -1,11 +1,14 @@
 //! Readers of source art. Each format is one module.
 
+pub mod atr;
 mod bvh;
 mod collada;
 mod error;
 mod fbx;
 pub mod files;
 mod gltf;
+pub mod graph;
+pub mod objects;
 pub mod ozz;
 pub mod scene;
 mod scene_curves;

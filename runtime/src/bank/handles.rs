@@ -1,25 +1,24 @@
 //! Handles: names resolved once, so that no hot call takes a string.
 
-use crate::{Bank, Error, ErrorKind, Result};
 use std::num::NonZeroU32;
 
 /// A few bits of a bank's content hash, which tell its handles from another bank's.
 pub(crate) type Tag = NonZeroU32;
 
 macro_rules! handles {
-    ($($(#[$doc:meta])* $handle:ident in $table:ident, $what:literal;)*) => {$(
+    ($($(#[$doc:meta])* $handle:ident in $($table:ident).+, $what:literal;)*) => {$(
         $(#[$doc])*
         ///
         /// It is valid for every bank with the same content, and is refused by any other.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $handle {
             pub(crate) index: u32,
-            tag: Tag,
+            tag: $crate::bank::Tag,
         }
 
         impl $handle {
             #[inline]
-            pub(crate) fn new(tag: Tag, index: u32) -> Self {
+            pub(crate) fn new(tag: $crate::bank::Tag, index: u32) -> Self {
                 Self { index, tag }
             }
 
@@ -30,16 +29,17 @@ macro_rules! handles {
 
             /// The index, if the handle is this bank's.
             #[inline]
-            pub(crate) fn checked(self, bank: &Bank) -> Result<u32> {
-                if self.tag == bank.tag() && self.index() < bank.tables().$table.len() {
+            pub(crate) fn checked(self, bank: &$crate::Bank) -> $crate::Result<u32> {
+                if self.tag == bank.tag() && self.index() < bank.tables().$($table).+.len() {
                     Ok(self.index)
                 } else {
-                    Err(Error::new(ErrorKind::ForeignHandle, concat!("the ", $what, " is another bank's; look it up in this one")))
+                    Err($crate::Error::new($crate::ErrorKind::ForeignHandle, concat!("the ", $what, " is another bank's; look it up in this one")))
                 }
             }
         }
     )*};
 }
+pub(crate) use handles;
 
 handles! {
     /// A hierarchy of joints.
@@ -52,6 +52,10 @@ handles! {
     UnitId in units, "unit";
     /// An actor XML file: a body, a prop or a missile, with its variants.
     ModelId in models, "model";
+    /// An anim tree.
+    TreeId in trees.trees, "tree";
+    /// An animation graph.
+    GraphId in graphs.graphs, "graph";
     /// The name of a state, variant, marker, joint, prop point or sound group.
     Name in names, "name";
 }

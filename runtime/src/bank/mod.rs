@@ -3,8 +3,9 @@
 mod handles;
 mod info;
 
-pub use handles::{ClipId, MeshId, ModelId, Name, RigId, UnitId};
-pub(crate) use handles::{Tag, optional};
+pub use handles::{ClipId, GraphId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
+#[allow(unused_imports)]
+pub(crate) use handles::{Tag, handles, optional};
 pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
 
 use crate::{Error, ErrorKind, Result};
@@ -166,6 +167,23 @@ impl Bank {
         self.find("model", name, (0..).zip(self.tables().models.iter().map(|model| model.name)), ModelId::new)
     }
 
+    /// Finds an anim tree by its file's name, without `.atr`.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn tree(&self, name: &str) -> Result<TreeId> {
+        let trees = (0..).zip(self.tables().trees.trees.iter().map(|tree| tree.name));
+        self.find("tree", &name.to_ascii_lowercase(), trees, TreeId::new)
+    }
+
+    /// Finds an animation graph by its file's name, without `.animgraph.json`.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn graph(&self, name: &str) -> Result<GraphId> {
+        self.find("graph", name, (0..).zip(self.tables().graphs.graphs.iter().map(|graph| graph.name)), GraphId::new)
+    }
+
     /// Finds a state, variant, marker, joint or prop point. States and variants are in lower case.
     ///
     /// # Errors
@@ -193,8 +211,27 @@ impl Bank {
         Ok(self.tables().name(self.tables().models[model.checked(self)? as usize].name))
     }
 
+    /// A rig's joint by its own name, or by a humanoid bone's after an `@`.
+    pub(crate) fn find_joint(&self, rig: u32, name: &str) -> Result<u32> {
+        let (t, record) = (self.tables(), &self.tables().rigs[rig as usize]);
+        t.find_joint(rig, name).ok_or_else(|| {
+            let cure = if name.starts_with('@') && t.bones_of(rig).is_empty() {
+                "it was not baked as a humanoid".to_owned()
+            } else {
+                let own = record.joints.of(t.joints).iter().map(|joint| t.name(joint.name).to_owned());
+                let names: Vec<_> =
+                    own.chain(t.bones_of(rig).iter().map(|bone| format!("@{}", t.name(bone.name)))).collect();
+                format!("the nearest is `{}`", nearest_name(name, names.iter().map(String::as_str)).unwrap_or_default())
+            };
+            Error::new(
+                ErrorKind::UnknownName,
+                format_args!("rig `{}` has no joint `{name}`; {cure}", t.name(record.name)),
+            )
+        })
+    }
+
     /// `named` gives each candidate's index and name.
-    fn find<H>(
+    pub(crate) fn find<H>(
         &self,
         what: &str,
         text: &str,

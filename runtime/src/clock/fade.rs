@@ -23,6 +23,12 @@ impl Fade {
         Self { end: now, ..Self::level(weight) }
     }
 
+    /// From one weight at `start` to another at `end`, or from as long before that as a fade can last.
+    #[inline]
+    pub fn across(start: i64, end: i64, from: f32, to: f32) -> Self {
+        Self { end, duration: u32::try_from(end - start).unwrap_or(u32::MAX), from, to }
+    }
+
     #[inline]
     pub fn weight(&self, time: i64) -> f32 {
         match self.end - time {

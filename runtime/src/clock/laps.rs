@@ -9,6 +9,10 @@ pub(crate) struct Progress {
     pub phase: u32,
 }
 
+impl Progress {
+    pub const START: Self = Self { laps: 0, phase: 0 };
+}
+
 impl Clock {
     #[inline]
     pub fn unwrapped(&self, time: i64) -> Progress {

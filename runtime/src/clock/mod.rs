@@ -9,7 +9,7 @@ pub use attack::Attack;
 pub(crate) use attack::{Swing, SwingOrder, repeat_micros};
 pub(crate) use fade::Fade;
 pub(crate) use laps::Progress;
-pub(crate) use scan::{Cycle, Pass};
+pub(crate) use scan::{Cycle, Edge, Pass};
 
 use crate::time::MILLION;
 use bytemuck::{Pod, Zeroable};

@@ -14,6 +14,15 @@ pub(crate) enum Cycle {
     Next,
 }
 
+/// Which turn reports a marker that the clock is exactly on when one turn ends and the next begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edge {
+    /// The one that arrives there.
+    Arriving,
+    /// The one that leaves it, as anim trees have it. The end of a cycle is still reported on arrival.
+    Leaving,
+}
+
 /// The stretch of a cycle that a clock covers at one instant: `(from, to]`, measured in the direction of play.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass {
@@ -77,6 +86,56 @@ impl Clock {
             return NEVER;
         }
         now + (nearest as u64).div_ceil(self.rate.unsigned_abs().into()) as i64
+    }
+}
+
+impl Clock {
+    /// Visits what is reached in a turn, in the order of play: each marker, and `None` for the end of the cycle if that is
+    /// watched. Gives the first instant at which a later turn that reaches it has anything to report.
+    pub fn scan(
+        &self,
+        [from, to]: [i64; 2],
+        markers: &[Marker],
+        end_is_watched: bool,
+        edge: Edge,
+        mut visit: impl FnMut(i64, Option<&Marker>),
+    ) -> i64 {
+        let is_on = |time, marker: &Marker| {
+            let along = self.marker_along(marker);
+            self.rate != 0 && along < self.length() && along == self.progress(time)
+        };
+        let (mut now, mut clock, mut waits) = (from, *self, false);
+        let mut pass = self.start(from);
+        if edge == Edge::Leaving {
+            (now, clock, pass) = (from.max(self.anchor), self.settled(), None);
+            if now >= to {
+                return now;
+            }
+            markers.iter().filter(|marker| is_on(now, marker)).for_each(|marker| visit(now, Some(marker)));
+        }
+        loop {
+            if let Some(pass) = pass {
+                let mut ends = end_is_watched && pass.reaches_end();
+                pass.markers(markers, |marker, cycle| {
+                    if cycle == Cycle::Next && std::mem::take(&mut ends) {
+                        visit(now, None);
+                    }
+                    if edge == Edge::Leaving && now == to && is_on(to, marker) {
+                        waits = true;
+                    } else {
+                        visit(now, Some(marker));
+                    }
+                });
+                if ends {
+                    visit(now, None);
+                }
+            }
+            now = clock.next_due(now, markers.iter(), end_is_watched);
+            if now > to {
+                return if waits { to } else { now };
+            }
+            pass = clock.pass(now);
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! The lockstep hash.
 
 use super::Crowd;
-use super::roster::Life;
+use super::roster::{Controller, Life};
 use std::hash::{Hash, Hasher};
-use throng_formats::bank::NONE;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// XXH3 with sizes and discriminants taken as 64 bits, so that 32-bit peers agree.
@@ -37,8 +36,9 @@ impl Crowd {
     pub fn lockstep_hash(&self) -> u64 {
         let mut hasher = Portable::default();
         (self.bank.content_hash(), self.span.end, self.carry).hash(&mut hasher);
-        hasher.write(bytemuck::cast_slice(&self.span.mask_rows));
+        hasher.write(bytemuck::cast_slice(&self.span.masks.rows));
         self.orders.hash(&mut hasher);
+        self.object_users.hash(&mut hasher);
         for (index, slot) in
             (0..).zip(&self.roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
         {
@@ -46,10 +46,15 @@ impl Crowd {
             if slot.life == Life::Alive {
                 hasher.write(bytemuck::cast_slice(self.span.layers_of(index)));
                 hasher.write(bytemuck::cast_slice(self.span.models_of(index)));
+                hasher.write(bytemuck::cast_slice(self.span.overlays.get(index)));
+                hasher.write(bytemuck::cast_slice(self.span.warps.get(index)));
                 hasher.write(bytemuck::bytes_of(&self.swings[index as usize]));
             }
-            if slot.unit != NONE {
-                self.units.hash(slot.unit, &mut hasher);
+            match slot.controller {
+                Controller::Plain => {}
+                Controller::Unit => self.units.hash(slot.state, &mut hasher),
+                Controller::Tree => self.trees.hash(slot.state, &mut hasher),
+                Controller::Graph => self.graphs.hash(slot.state, &mut hasher),
             }
         }
         hasher.finish()

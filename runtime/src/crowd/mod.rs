@@ -4,22 +4,28 @@ mod hash;
 mod orders;
 mod roster;
 mod spawn;
+mod tick;
 mod turn;
 
 pub(crate) use orders::Order;
 pub use roster::ActorId;
+pub(crate) use roster::{Controller, Slot};
 pub use spawn::Spawn;
+pub(crate) use tick::{Source, Tick, tick};
 pub(crate) use turn::Visit;
 
 use crate::clock::Swing;
+use crate::graph::Graphs;
 use crate::layer::Layer;
 use crate::pool::{Room, reserve_total};
+use crate::tree::Trees;
 use crate::unit::Units;
-use crate::{Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands};
+use crate::{
+    Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands, correction, smart_object,
+};
 use orders::Orders;
 use roster::Roster;
 use std::collections::BTreeMap;
-use throng_formats::bank::NONE;
 
 /// The most actors, and the most models in all, that [`Crowd::reserve`] makes room for.
 const MAX_RESERVED: usize = 1 << 28;
@@ -32,16 +38,18 @@ const MAX_RESERVED: usize = 1 << 28;
 pub struct Crowd {
     pub(crate) bank: Bank,
     pub(crate) span: Span,
-    roster: Roster,
+    pub(crate) roster: Roster,
     /// For each actor, the next instant at which it has something to report or change.
     due: Vec<i64>,
     swings: Vec<Swing>,
     pub(crate) units: Units,
+    pub(crate) trees: Trees,
+    pub(crate) graphs: Graphs,
+    pub(crate) object_users: smart_object::Users,
+    pub(crate) corrections: correction::Requests,
     orders: Orders,
     /// The span's kind for each thing that has been spawned.
     kinds: BTreeMap<spawn::Source, u32>,
-    /// The rig of each mask.
-    pub(crate) mask_rigs: Vec<u32>,
     /// Nanoseconds that steps have asked for and the time does not show, from −500 to 499.
     carry: i32,
     /// Actors that took a command at the instant being carried out, or that are due in the turn.
@@ -49,7 +57,7 @@ pub struct Crowd {
     /// Actors that were despawned during the last turn.
     leaving: Vec<u32>,
     /// Where a controller builds an actor's new layers.
-    draft: Vec<Layer>,
+    pub(crate) draft: Vec<Layer>,
     /// For `advance_with`.
     events: Events,
 }
@@ -60,13 +68,16 @@ impl Crowd {
         Self {
             span: Span::new(bank.clone()),
             units: Units::new(bank.tables()),
+            trees: Trees::default(),
+            graphs: Graphs::default(),
+            object_users: smart_object::Users::default(),
+            corrections: correction::Requests::default(),
             bank,
             roster: Roster::default(),
             due: Vec::new(),
             swings: Vec::new(),
             orders: Orders::default(),
             kinds: BTreeMap::new(),
-            mask_rigs: Vec::new(),
             carry: 0,
             visits: Vec::new(),
             leaving: Vec::new(),
@@ -129,11 +140,11 @@ impl Crowd {
     /// Commands for an actor that was spawned from a unit or a model.
     ///
     /// # Errors
-    /// If the id is stale, or the actor is a plain one.
+    /// If the id is stale, or the actor is not a unit.
     #[inline]
     pub fn unit(&mut self, actor: ActorId) -> Result<UnitCommands<'_>> {
         match *self.roster.get(actor)? {
-            slot if slot.unit == NONE => Err(wrong_controller(actor, "a plain actor; command it through `plain`")),
+            slot if slot.controller != Controller::Unit => Err(wrong_controller(actor, slot.controller)),
             slot => Ok(UnitCommands::new(self, actor, slot.kind)),
         }
     }
@@ -141,11 +152,11 @@ impl Crowd {
     /// Commands for an actor that was spawned from a rig or a mesh.
     ///
     /// # Errors
-    /// If the id is stale, or the actor is a unit.
+    /// If the id is stale, or the actor is a unit, or has a tree or a graph.
     #[inline]
     pub fn plain(&mut self, actor: ActorId) -> Result<PlainCommands<'_>> {
         match *self.roster.get(actor)? {
-            slot if slot.unit != NONE => Err(wrong_controller(actor, "a unit; command it through `unit`")),
+            slot if slot.controller != Controller::Plain => Err(wrong_controller(actor, slot.controller)),
             slot => Ok(PlainCommands::new(self, actor, slot.kind)),
         }
     }
@@ -194,14 +205,24 @@ impl Crowd {
             + self.span.memory()
             + self.roster.memory()
             + self.units.memory()
+            + self.trees.memory()
+            + self.graphs.memory()
+            + self.object_users.memory()
+            + self.corrections.memory()
             + self.orders.memory()
             + self.draft.memory()
     }
 }
 
 #[cold]
-fn wrong_controller(actor: ActorId, what: &str) -> Error {
-    Error::new(ErrorKind::WrongController, format_args!("{actor} is {what}"))
+pub(crate) fn wrong_controller(actor: ActorId, controller: Controller) -> Error {
+    let what = match controller {
+        Controller::Plain => "is a plain actor; command it through `plain`",
+        Controller::Unit => "is a unit; command it through `unit`",
+        Controller::Tree => "has an anim tree; command it through `tree`",
+        Controller::Graph => "has a graph; command it through `graph`",
+    };
+    Error::new(ErrorKind::WrongController, format_args!("{actor} {what}"))
 }
 
 impl std::fmt::Debug for Crowd {

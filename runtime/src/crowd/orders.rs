@@ -9,6 +9,8 @@ use std::hash::{Hash, Hasher};
 pub(crate) enum Order {
     Spawn,
     Despawn,
+    /// Another controller takes over, so the layers go.
+    Clear,
     /// A new time between the hits after the next.
     Repeat(u32),
     Plain(plain::Order),

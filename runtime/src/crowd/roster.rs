@@ -46,7 +46,7 @@ impl fmt::Display for ActorId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Life {
+pub(crate) enum Life {
     /// No actor has the place.
     Vacant,
     /// Its spawn is still to be carried out.
@@ -56,20 +56,38 @@ pub(super) enum Life {
     Leaving,
 }
 
+/// What writes an actor's layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Controller {
+    Plain,
+    Unit,
+    Tree,
+    Graph,
+}
+
+impl Controller {
+    /// Whether it decides once a turn, and not at the instants of its commands and markers.
+    #[inline]
+    pub fn is_stepped(self) -> bool {
+        matches!(self, Self::Tree | Self::Graph)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Hash)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     generation: NonZeroU32,
     /// Into the span's kinds.
     pub kind: u32,
-    /// Into the crowd's units, or `NONE` for a plain actor.
-    pub unit: u32,
+    pub controller: Controller,
+    /// Into that controller's states; `NONE` for a plain actor.
+    pub state: u32,
     pub life: Life,
     /// Whether its id is accepted in commands: from the call that spawns it until its despawn's time.
     pub takes_commands: bool,
 }
 
 #[derive(Clone, Debug, Default, Hash)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     pub slots: Vec<Slot>,
     vacant: Vec<u32>,
     /// How many take commands.
@@ -79,10 +97,10 @@ pub(super) struct Roster {
 lists!(Roster: slots, vacant);
 
 impl Roster {
-    pub fn enrol(&mut self, kind: u32, unit: u32) -> ActorId {
+    pub fn enrol(&mut self, kind: u32, controller: Controller, state: u32) -> ActorId {
         let index = self.vacant.pop().unwrap_or(self.slots.len() as u32);
         let generation = self.slots.get(index as usize).map_or(NonZeroU32::MIN, |slot| slot.generation);
-        let slot = Slot { generation, kind, unit, life: Life::Expected, takes_commands: true };
+        let slot = Slot { generation, kind, controller, state, life: Life::Expected, takes_commands: true };
         grow(&mut self.slots, index as usize + 1, slot);
         self.slots[index as usize] = slot;
         self.count += 1;

@@ -1,12 +1,12 @@
 //! What to spawn, and how.
 
-use super::{Crowd, Order};
+use super::{Controller, Crowd, Order};
 use crate::clock::Swing;
 use crate::model::{Model, lay_out_palettes};
 use crate::pool::grow;
 use crate::span::Kind;
 use crate::time::NEVER;
-use crate::{ActorId, Error, MeshId, ModelId, Name, Result, RigId, Time, UnitId};
+use crate::{ActorId, Error, GraphId, MeshId, ModelId, Name, Result, RigId, Time, TreeId, UnitId};
 use throng_formats::bank::{MAX_MODELS, NONE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +15,8 @@ pub(super) enum Source {
     Model(ModelId),
     Rig(RigId),
     Mesh(MeshId),
+    Tree(TreeId),
+    Graph(GraphId),
 }
 
 /// What [`Crowd::spawn`] makes. Each of these converts into it:
@@ -25,8 +27,10 @@ pub(super) enum Source {
 /// | [`ModelId`] | a unit with no template, such as a missile | [`Crowd::unit`] |
 /// | [`RigId`] | a plain actor with the meshes of the rig's file, at rest | [`Crowd::plain`] |
 /// | [`MeshId`] | a plain actor with that mesh alone | [`Crowd::plain`] |
+/// | [`TreeId`] | an actor of the tree's rig that uses the tree | `Crowd::tree` |
+/// | [`GraphId`] | an actor of the graph's rig that the graph drives | `Crowd::graph` |
 ///
-/// The seed, variants and desync concern units only.
+/// The variants and desync concern units only, and the seed units and graphs.
 #[derive(Clone, Copy, Debug)]
 pub struct Spawn<'a> {
     source: Source,
@@ -46,7 +50,7 @@ macro_rules! spawn_from {
     )*};
 }
 
-spawn_from!(Unit(UnitId), Model(ModelId), Rig(RigId), Mesh(MeshId));
+spawn_from!(Unit(UnitId), Model(ModelId), Rig(RigId), Mesh(MeshId), Tree(TreeId), Graph(GraphId));
 
 impl<'a> Spawn<'a> {
     /// Draws the unit's variants, clips and desync from a seed. Without one nothing is random: it has the default
@@ -91,23 +95,39 @@ impl Crowd {
         }
         spawn.variants.iter().try_for_each(|name| name.checked(bank).map(drop))?;
         let t = bank.tables();
-        let (unit, template, meshes) = match &spawn.source {
+        // A tree or a graph with no clips has no rig, and draws nothing.
+        let meshes_of = |rig: u32| {
+            t.rigs.get(rig as usize).map_or(&[NONE][..], |rig| {
+                let meshes = rig.meshes.of(t.indices);
+                let skinned = meshes.iter().any(|&mesh| t.meshes[mesh as usize].skin != NONE);
+                if skinned { meshes } else { std::slice::from_ref(&rig.skeleton) }
+            })
+        };
+        let (controller, state, template, meshes) = match &spawn.source {
             Source::Unit(unit) => {
                 let template = unit.checked(bank)?;
                 let models = t.units[template as usize].models.of(t.indices);
-                (self.units.create(t, template, models, &spawn), template, &[][..])
+                (Controller::Unit, self.units.create(t, template, models, &spawn), template, &[][..])
             }
-            Source::Model(model) => (self.units.create(t, NONE, &[model.checked(bank)?], &spawn), NONE, &[][..]),
-            Source::Rig(rig) => {
-                let rig = &t.rigs[rig.checked(bank)? as usize];
-                let meshes = rig.meshes.of(t.indices);
-                let skinned = meshes.iter().any(|&mesh| t.meshes[mesh as usize].skin != NONE);
-                (NONE, NONE, if skinned { meshes } else { std::slice::from_ref(&rig.skeleton) })
+            Source::Model(model) => {
+                (Controller::Unit, self.units.create(t, NONE, &[model.checked(bank)?], &spawn), NONE, &[][..])
             }
-            Source::Mesh(mesh) => (NONE, NONE, mesh.checked(bank).map(|_| std::slice::from_ref(&mesh.index))?),
+            Source::Rig(rig) => (Controller::Plain, NONE, NONE, meshes_of(rig.checked(bank)?)),
+            Source::Mesh(mesh) => {
+                (Controller::Plain, NONE, NONE, mesh.checked(bank).map(|_| std::slice::from_ref(&mesh.index))?)
+            }
+            Source::Tree(tree) => {
+                let tree = tree.checked(bank)?;
+                (Controller::Tree, self.trees.create(tree), NONE, meshes_of(t.trees.trees[tree as usize].rig))
+            }
+            Source::Graph(graph) => {
+                let graph = graph.checked(bank)?;
+                let state = self.graphs.create(t, graph, spawn.seed);
+                (Controller::Graph, state, NONE, meshes_of(t.graphs.graphs[graph as usize].rig))
+            }
         };
         let kind = *self.kinds.entry(spawn.source).or_insert_with(|| {
-            let mut models = plain_models(t, meshes);
+            let mut models = if controller == Controller::Unit { Vec::new() } else { plain_models(t, meshes) };
             let rig = models.first().map_or(NONE, |root| root.rig(t));
             let mut kind =
                 Kind { unit: template, rig, models: Default::default(), lines: lay_out_palettes(t, &mut models) };
@@ -115,7 +135,7 @@ impl Crowd {
             self.span.kinds.push(kind);
             self.span.kinds.len() as u32 - 1
         });
-        let actor = self.roster.enrol(kind, unit);
+        let actor = self.roster.enrol(kind, controller, state);
         grow(&mut self.due, self.roster.slots.len(), NEVER);
         grow(&mut self.swings, self.roster.slots.len(), Swing::NONE);
         self.orders.push(self.span.end, time, actor, Order::Spawn);

@@ -2,7 +2,7 @@
 //!
 //! Actors do not affect each other, so each is taken through the turn alone and the events are sorted afterwards.
 
-use super::roster::Life;
+use super::roster::{Controller, Life};
 use super::{Crowd, Order};
 use crate::bank::{Tag, optional};
 use crate::clock::Swing;
@@ -11,7 +11,7 @@ use crate::layer::{Layer, Watch};
 use crate::time::NEVER;
 use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time, plain};
 use std::time::Duration;
-use throng_formats::bank::{NONE, Tables};
+use throng_formats::bank::Tables;
 
 /// In place of a due time: the actor is in `Crowd::visits`, and gets one when the instant's commands are done.
 const COMMANDED: i64 = i64::MIN;
@@ -64,6 +64,8 @@ impl Visit<'_> {
             kind,
             name,
             projectile,
+            flag: None,
+            node: None,
             cause: self.cause,
         });
     }
@@ -121,10 +123,10 @@ impl Crowd {
             }
             match self.orders.ahead(LOOK_AHEAD) {
                 Some((coming, Order::Unit(order)))
-                    if !self.units.keeps_state(self.roster.slots[coming.index()].unit, order) =>
+                    if !self.units.keeps_state(self.roster.slots[coming.index()].state, order) =>
                 {
                     self.span.prefetch_content(&self.span.looks[coming.index()]);
-                    self.units.prefetch(self.roster.slots[coming.index()].unit);
+                    self.units.prefetch(self.roster.slots[coming.index()].state);
                 }
                 Some((coming, _)) => self.span.layers.prefetch(self.span.looks[coming.index()].layers),
                 None => {}
@@ -134,6 +136,8 @@ impl Crowd {
         self.finish_commands(instant, events);
         self.visits.extend((0..).zip(&self.due).filter(|&(_, &due)| due <= end).map(|(index, _)| index));
         self.visit_all(|crowd, index| crowd.catch_up(index, end, events));
+        self.play_objects(events);
+        self.apply_corrections();
         events.publish();
         Ok(())
     }
@@ -144,6 +148,8 @@ impl Crowd {
         let awaited = match order {
             Order::Spawn => slot.life == Life::Expected,
             Order::Despawn => matches!(slot.life, Life::Expected | Life::Alive),
+            Order::Plain(_) => slot.life == Life::Alive && slot.controller == Controller::Plain,
+            Order::Repeat(_) => slot.life == Life::Alive && !slot.controller.is_stepped(),
             _ => slot.life == Life::Alive,
         };
         if !awaited || self.roster.id(index) != actor {
@@ -152,20 +158,24 @@ impl Crowd {
         self.catch_up(index, now, events);
         let (mut visit, units) = self.visit(index, now, Cause::Commands, events);
         match order {
-            Order::Despawn => return self.remove(index, now),
+            Order::Despawn => return self.remove(index, now, events),
             Order::Spawn => {
                 visit.span.spawn(index, now, slot.kind);
-                if slot.unit != NONE {
-                    units.spawn(slot.unit, &mut visit);
+                if slot.controller == Controller::Unit {
+                    units.spawn(slot.state, &mut visit);
                 }
                 self.roster.slots[actor.index()].life = Life::Alive;
+            }
+            Order::Clear => {
+                *visit.swing = Swing::NONE;
+                visit.span.set_layers(index, now, &[]);
             }
             Order::Repeat(repeat) if visit.swing.is_on() => visit.swing.repeat = repeat,
             Order::Repeat(_) => {}
             Order::Plain(order) => plain::carry_out(order, &mut visit),
             Order::Unit(order) => {
                 // Every unit of a marching army gets a new speed in every turn, and that has nothing to report.
-                if !units.carry_out(slot.unit, order, &mut visit) && self.due[actor.index()] != COMMANDED {
+                if !units.carry_out(slot.state, order, &mut visit) && self.due[actor.index()] != COMMANDED {
                     return self.schedule(index, now);
                 }
             }
@@ -201,17 +211,20 @@ impl Crowd {
     #[inline]
     fn catch_up(&mut self, index: u32, until: i64, events: &mut Events) {
         while (COMMANDED + 1..=until).contains(&self.due[index as usize]) {
+            if self.roster.slots[index as usize].controller.is_stepped() {
+                return self.take_step(index, until, events);
+            }
             self.step(index, self.due[index as usize], Cause::Due, events);
         }
     }
 
     fn step(&mut self, index: u32, now: i64, cause: Cause, events: &mut Events) {
-        let unit = self.roster.slots[index as usize].unit;
+        let slot = self.roster.slots[index as usize];
         let (mut visit, units) = self.visit(index, now, cause, events);
-        if unit == NONE {
-            plain::step(&mut visit);
-        } else {
-            units.step(unit, &mut visit);
+        match slot.controller {
+            Controller::Plain => plain::step(&mut visit),
+            Controller::Unit => units.step(slot.state, &mut visit),
+            Controller::Tree | Controller::Graph => return self.due[index as usize] = now,
         }
         // Drawing cannot tell a settled clock from a fresh one, so this needs no new look.
         for layer in self.span.layers.get_mut(self.span.looks[index as usize].layers) {
@@ -239,12 +252,11 @@ impl Crowd {
         (Visit { t, span, swing, draft, now, cause, actor, tag, events }, &mut self.units)
     }
 
-    fn remove(&mut self, index: u32, now: i64) {
-        let slot = &mut self.roster.slots[index as usize];
-        slot.life = Life::Leaving;
-        if slot.unit != NONE {
-            self.units.destroy(slot.unit);
-        }
+    fn remove(&mut self, index: u32, now: i64, events: &mut Events) {
+        self.leave_objects(index, now, events);
+        self.span.replace_warp(index, now, None);
+        self.drop_controller(index);
+        self.roster.slots[index as usize].life = Life::Leaving;
         (self.due[index as usize], self.swings[index as usize]) = (NEVER, Swing::NONE);
         self.roster.dismiss(index);
         self.span.despawn(index, now);
@@ -256,6 +268,7 @@ impl Crowd {
     }
 
     fn vacate(&mut self, index: u32) {
+        self.corrections.forget(index);
         self.span.vacate(index, self.roster.vacate(index));
     }
 }

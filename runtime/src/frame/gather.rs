@@ -4,7 +4,7 @@
 use super::job::Context;
 use super::{Draw, Item, LOOK_AHEAD, Tier, Visible};
 use crate::kernel::{Batches, FinishedPlace, prefetch};
-use crate::layer::{Layer, sample};
+use crate::layer::Layer;
 use crate::model::{Model, NO_MODEL, Visibility, layers_of};
 use crate::pool::{Room, lists};
 use crate::transform::product;
@@ -56,6 +56,7 @@ lists!(Gathered: batches, links, placed);
 struct Subject<'a> {
     context: &'a Context<'a>,
     t: &'a Tables<'a>,
+    actor: u32,
     layers: &'a [Layer],
     models: &'a [Model],
 }
@@ -68,7 +69,8 @@ impl Subject<'_> {
 
     /// Where a model is in a finished clip, if one clip is all that it shows and the bank has that for its skin.
     fn finished(&self, model: &Model) -> Option<FinishedPlace> {
-        let mut shown = self.layers_of(model).iter().filter(|layer| layer.fade.weight(self.context.time) > 0.0);
+        let layers = self.layers_of(model).iter().chain(self.context.span.overlays_of(self.actor, model));
+        let mut shown = layers.filter(|layer| layer.fade.weight(self.context.time) > 0.0);
         let layer =
             shown.next().filter(|layer| shown.next().is_none() && layer.mask == 0 && layer.stage == Stage::BASE)?;
         let clip = self.t.find_finished(layer.clip, model.skin)?;
@@ -118,15 +120,20 @@ impl Gathered {
             let Visible { world, actor, .. } = &context.visible[item.visible as usize];
             let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
             let look = span.look(item.source);
-            let subject =
-                Subject { context, t, layers: span.layers.get(look.layers), models: span.models.get(look.models) };
+            let subject = Subject {
+                context,
+                t,
+                actor: actor.index,
+                layers: span.layers.get(look.layers),
+                models: span.models.get(look.models),
+            };
             let mut free_line = next_line;
             next_line += item.size;
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                sample(t, &span.masks, subject.layers, time, |sample| self.batches.add_sample(sample));
+                span.sample(actor.index, model, subject.layers, time, |sample| self.batches.add_sample(sample));
                 let pose = self.batches.end_pose(model.rig(t));
                 self.batches.add_palette(pose, model.skin, free_line);
                 draws[draw as usize] = record(actor, *world, 0, model, free_line);
@@ -187,7 +194,7 @@ impl Gathered {
     fn pose(&mut self, subject: &Subject, model: &Model) -> u32 {
         let (pose, &Context { span, time, .. }) = (&mut self.placed[usize::from(model.pose)].pose, subject.context);
         if *pose == NONE {
-            sample(subject.t, &span.masks, subject.layers_of(model), time, |sample| self.batches.add_sample(sample));
+            span.sample(subject.actor, model, subject.layers_of(model), time, |sample| self.batches.add_sample(sample));
             *pose = self.batches.end_pose(model.rig(subject.t));
         }
         *pose

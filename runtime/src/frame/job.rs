@@ -98,7 +98,7 @@ impl Job<'_> {
             let keeps = treatment == Treatment::PoseAndKeep;
             let posed = if keeps { &mut *kept } else { &mut *draws };
             gathered.gather(&context, &tier, first_line, items, keeps, posed);
-            gathered.batches.run(backend, span.bank.data(), &span.mask_rows, Output::new(palettes, precision, stream));
+            gathered.batches.run(backend, span.bank.data(), &span.masks.rows, Output::new(palettes, precision, stream));
             gathered.attach_props(span.bank.tables(), posed);
         }
         if treatment != Treatment::Pose {

@@ -16,15 +16,19 @@ impl Span {
     /// If the id is stale, or the actor is not yet in the span.
     pub fn bounds(&self, actor: ActorId) -> Result<Bounds> {
         let looks = self.history(self.latest(actor)?).filter(|look| look.models.len() > 0);
-        looks.map(|look| self.tree_bounds(look, &mut 0)).reduce(Bounds::union).ok_or_else(|| absent(actor, self.end()))
+        looks
+            .map(|look| self.tree_bounds(actor.index, look, &mut 0))
+            .reduce(Bounds::union)
+            .ok_or_else(|| absent(actor, self.end()))
     }
 
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
-    fn tree_bounds(&self, look: &Look, next: &mut usize) -> Bounds {
+    fn tree_bounds(&self, actor: u32, look: &Look, next: &mut usize) -> Bounds {
         let (t, models, place) = (self.bank.tables(), self.models.get(look.models), *next);
         let (model, rig) = (&models[place], t.rigs.get(models[place].rig(t) as usize));
         let layers = layers_of(self.layers.get(look.layers), model.pose.into());
-        let mut shown = layers.iter().filter(|layer| !layer.has_faded_out(self.start));
+        let mut shown =
+            layers.iter().chain(self.overlays_of(actor, model)).filter(|layer| !layer.has_faded_out(self.start));
         let own = match (rig, shown.next(), shown.next()) {
             (None, ..) => {
                 t.meshes.get(model.mesh as usize).map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds))
@@ -43,7 +47,7 @@ impl Span {
         let mut bounds = own;
         *next += 1;
         while let Some(prop) = models.get(*next).filter(|prop| usize::from(prop.parent) == place) {
-            let inner = self.tree_bounds(look, next);
+            let inner = self.tree_bounds(actor, look, next);
             bounds = bounds.union(match t.points.get(prop.point as usize) {
                 None => inner,
                 Some(point) if point.joint == NONE => inner.transformed(&Transform(point.offset)),

@@ -1,26 +1,34 @@
 //! The span: how every actor looks from the start of the last turn to its end.
 
 mod bounds;
+mod masks;
 mod query;
 mod root_motion;
 mod root_motion_delta;
 mod root_motion_track;
+mod warp;
 
+pub(crate) use masks::Masks;
 pub use query::{LayerInfo, ModelInfo};
 pub use root_motion_delta::RootMotion;
+pub(crate) use root_motion_delta::{Up, wrapped};
 pub(crate) use root_motion_track::Track;
+pub(crate) use warp::Warp;
 
-use crate::kernel::prefetch;
-use crate::layer::Layer;
+use crate::correction::Corrections;
+use crate::kernel::{Sample, prefetch};
+use crate::layer::{Layer, sample};
 use crate::model::{Model, Shown, lay_out_palettes};
-use crate::pool::{Block, Pool, Room, grow, reserve_total};
+use crate::pool::{Block, PerActor, Pool, Room, grow, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
-use throng_formats::bank::{NONE, RowValues};
+use throng_formats::bank::NONE;
+
+pub(crate) const MAX_OVERLAYS: usize = 4;
 
 /// How one actor looks from `since` until its next look.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Look {
-    since: i64,
+    pub since: i64,
     pub layers: Block,
     /// Empty before the actor's spawn and after its despawn.
     pub models: Block,
@@ -79,9 +87,13 @@ pub struct Span {
     pub(crate) layers: Pool<Layer>,
     pub(crate) models: Pool<Model>,
     pub(crate) kinds: Vec<Kind>,
-    /// The first of `mask_rows` for each mask.
-    pub(crate) masks: Vec<u32>,
-    pub(crate) mask_rows: Vec<RowValues>,
+    pub(crate) masks: Masks,
+    /// Layers of [`Stage::OVERLAY`](crate::Stage::OVERLAY), at most [`MAX_OVERLAYS`], which cover the first model's pose
+    /// whatever drives the actor. They are the same in all its looks.
+    pub(crate) overlays: PerActor<Layer>,
+    /// In order of time, and not overlapping.
+    pub(crate) warps: PerActor<Warp>,
+    pub(crate) corrections: Corrections,
 }
 
 /// Which look to take at the very instant of a change.
@@ -102,8 +114,10 @@ impl Span {
             layers: Pool::default(),
             models: Pool::default(),
             kinds: Vec::new(),
-            masks: Vec::new(),
-            mask_rows: Vec::new(),
+            masks: Masks::default(),
+            overlays: PerActor::default(),
+            warps: PerActor::default(),
+            corrections: Corrections::default(),
         }
     }
 
@@ -232,6 +246,22 @@ impl Span {
         self.models.prefetch(look.models);
     }
 
+    /// The overlays that cover a model's pose.
+    #[inline]
+    pub(crate) fn overlays_of(&self, actor: u32, model: &Model) -> &[Layer] {
+        let (t, overlays) = (self.bank.tables(), self.overlays.get(actor));
+        let fits = |first: &Layer| model.pose == 0 && t.clips[first.clip as usize].rig == model.rig(t);
+        if overlays.first().is_some_and(fits) { overlays } else { &[] }
+    }
+
+    /// What the kernels take for the pose of one of an actor's models, whose own layers are `layers`.
+    #[inline(always)]
+    pub(crate) fn sample(&self, actor: u32, model: &Model, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
+        for layers in [layers, self.overlays_of(actor, model)] {
+            sample(self.bank.tables(), &self.masks, layers, time, &mut add);
+        }
+    }
+
     /// The layers of the actor's latest look.
     #[inline]
     pub(crate) fn layers_of(&self, actor: u32) -> &[Layer] {
@@ -275,6 +305,9 @@ impl Span {
     /// Leaves a despawned actor's place to the id of the next generation.
     pub(crate) fn vacate(&mut self, actor: u32, generation: u32) {
         self.looks[actor as usize] = Look::vacant(generation);
+        self.overlays.set(actor, &[]);
+        self.warps.set(actor, &[]);
+        self.corrections.forget(actor);
     }
 
     pub(crate) fn reserve(&mut self, actors: usize, layers: usize, models: usize) {
@@ -287,7 +320,8 @@ impl Span {
     /// The bytes that it holds, the bank apart.
     pub fn memory(&self) -> usize {
         let lists = self.looks.memory() + self.past.memory() + self.kinds.memory();
-        lists + self.layers.memory() + self.models.memory() + self.masks.memory() + self.mask_rows.memory()
+        let extras = self.overlays.memory() + self.warps.memory() + self.corrections.memory();
+        lists + self.layers.memory() + self.models.memory() + self.masks.memory() + extras
     }
 }
 
@@ -299,15 +333,17 @@ impl Clone for Span {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { bank, start, end, looks, past, layers, models, kinds, masks, mask_rows } = source;
+        let Self { bank, start, end, looks, past, layers, models, kinds, masks, overlays, warps, corrections } = source;
         (self.bank, self.start, self.end) = (bank.clone(), *start, *end);
         self.looks.clone_from(looks);
         self.past.clone_from(past);
         self.layers.clone_from(layers);
         self.models.clone_from(models);
         self.kinds.clone_from(kinds);
-        self.masks.clone_from(masks);
-        self.mask_rows.clone_from(mask_rows);
+        self.masks.copy_from(masks);
+        self.overlays.clone_from(overlays);
+        self.warps.clone_from(warps);
+        self.corrections.clone_from(corrections);
     }
 }
 

@@ -1,10 +1,10 @@
 //! Questions about one actor at one time. The answers are bit-identical on every CPU, so a game may act on them.
 
-use super::{Look, Side, Span};
+use super::{Look, MAX_OVERLAYS, Side, Span};
 use crate::bank::optional;
 use crate::event::Cause;
 use crate::kernel::{Op, Sample, exact_joint};
-use crate::layer::{MAX_LAYERS, sample};
+use crate::layer::MAX_LAYERS;
 use crate::model::{Model, NO_MODEL, Shown, Visibility, layers_of};
 use crate::{ActorId, ClipId, Error, ErrorKind, Event, MeshId, ModelId, Name, Result, Stage, Time, Transform};
 use throng_formats::bank::{Clip, KeyPlace, NONE, PHASE_ONE, Point};
@@ -76,19 +76,18 @@ impl Span {
     /// As for [`Span::models`].
     pub fn layers(&self, actor: ActorId, time: Time) -> Result<impl Iterator<Item = LayerInfo>> {
         let (t, look) = (self.bank.tables(), self.look_at(actor, time, Side::After)?);
-        Ok(self.layers.get(look.layers).iter().filter(move |layer| !layer.has_faded_out(time.0)).filter_map(
-            move |layer| {
-                let clip = t.animations.get(layer.animation as usize).map_or(layer.clip, |animation| animation.clip);
-                (t.clips.get(clip as usize)?.flags & Clip::HIDDEN == 0).then(|| LayerInfo {
-                    model: layer.model,
-                    stage: layer.stage,
-                    clip: ClipId::new(self.bank.tag(), clip),
-                    phase: f64::from(layer.clock.phase(time.0)) / f64::from(PHASE_ONE),
-                    weight: layer.fade.weight(time.0),
-                    cycles_per_second: f64::from(layer.clock.rate()) / f64::from(layer.clock.period().max(1)),
-                })
-            },
-        ))
+        let layers = self.layers.get(look.layers).iter().chain(self.overlays.get(actor.index));
+        Ok(layers.filter(move |layer| !layer.has_faded_out(time.0)).filter_map(move |layer| {
+            let clip = t.animations.get(layer.animation as usize).map_or(layer.clip, |animation| animation.clip);
+            (t.clips.get(clip as usize)?.flags & Clip::HIDDEN == 0).then(|| LayerInfo {
+                model: layer.model,
+                stage: layer.stage,
+                clip: ClipId::new(self.bank.tag(), clip),
+                phase: f64::from(layer.clock.phase(time.0)) / f64::from(PHASE_ONE),
+                weight: layer.fade.weight(time.0),
+                cycles_per_second: f64::from(layer.clock.rate()) / f64::from(layer.clock.period().max(1)),
+            })
+        }))
     }
 
     /// Where one of the actor's models is, in the actor's own space, whether it is shown or not.
@@ -97,7 +96,7 @@ impl Span {
     /// As for [`Span::models`], and if the actor has no such model at that time.
     pub fn model_transform(&self, actor: ActorId, model: u16, time: Time) -> Result<Transform> {
         let look = self.look_at(actor, time, Side::After)?;
-        Ok(self.place_model(look, checked_model(look, actor, model)?, time.0))
+        Ok(self.place_model(actor.index, look, checked_model(look, actor, model)?, time.0))
     }
 
     /// Where a prop point or joint is, in the actor's own space, on the first of its models that has one of that name.
@@ -106,7 +105,7 @@ impl Span {
     /// As for [`Span::models`], and if no model has the name.
     pub fn socket(&self, actor: ActorId, name: Name, time: Time) -> Result<Transform> {
         let look = self.look_at(actor, time, Side::After)?;
-        self.find_socket(look, 0..look.models.len(), name, time.0)
+        self.find_socket(actor.index, look, 0..look.models.len(), name, time.0)
     }
 
     /// Where a prop point or joint of one model is, such as a rider's `head`, in the actor's own space.
@@ -116,7 +115,7 @@ impl Span {
     pub fn model_socket(&self, actor: ActorId, model: u16, name: Name, time: Time) -> Result<Transform> {
         let look = self.look_at(actor, time, Side::After)?;
         let model = checked_model(look, actor, model)?;
-        self.find_socket(look, model..model + 1, name, time.0)
+        self.find_socket(actor.index, look, model..model + 1, name, time.0)
     }
 
     /// Where an event's missile starts, in the actor's own space: at the first ammunition, shown or not, or else at the
@@ -126,7 +125,7 @@ impl Span {
     /// If the event is not of this span's turn.
     pub fn launch_point(&self, event: &Event) -> Result<Transform> {
         let side = if event.cause == Cause::Due { Side::Before } else { Side::After };
-        Ok(self.place_missile(self.look_at(event.actor, event.time, side)?, event.time.0))
+        Ok(self.place_missile(event.actor.index, self.look_at(event.actor, event.time, side)?, event.time.0))
     }
 
     /// Where a missile would start at any time.
@@ -134,15 +133,15 @@ impl Span {
     /// # Errors
     /// As for [`Span::models`].
     pub fn launch_point_at(&self, actor: ActorId, time: Time) -> Result<Transform> {
-        Ok(self.place_missile(self.look_at(actor, time, Side::After)?, time.0))
+        Ok(self.place_missile(actor.index, self.look_at(actor, time, Side::After)?, time.0))
     }
 
-    fn place_missile(&self, look: &Look, time: i64) -> Transform {
+    fn place_missile(&self, actor: u32, look: &Look, time: i64) -> Transform {
         let models = self.models.get(look.models).iter().enumerate();
         if let Some((place, _)) =
             models.filter(|(_, model)| model.shown == Shown::WHEN_LOADED).min_by_key(|(_, model)| model.parent)
         {
-            return self.place_model(look, place, time);
+            return self.place_model(actor, look, place, time);
         }
         let t = self.bank.tables();
         let attacks = t
@@ -153,7 +152,14 @@ impl Span {
         Transform::from_translation(self.bank.space().up.unwrap_or(ultraviolet::Vec3::unit_y()) * height)
     }
 
-    fn find_socket(&self, look: &Look, places: std::ops::Range<usize>, name: Name, time: i64) -> Result<Transform> {
+    fn find_socket(
+        &self,
+        actor: u32,
+        look: &Look,
+        places: std::ops::Range<usize>,
+        name: Name,
+        time: i64,
+    ) -> Result<Transform> {
         let (t, name, models) = (self.bank.tables(), name.checked(&self.bank)?, self.models.get(look.models));
         let point_on = |model: &Model| {
             let point = t.find_point(t.meshes.get(model.mesh as usize)?, name).map(|point| t.points[point as usize]);
@@ -169,7 +175,7 @@ impl Span {
             })
         };
         match places.into_iter().find_map(|place| Some((place, point_on(&models[place])?))) {
-            Some((place, point)) => Ok(self.place_point(look, place, &point, time)),
+            Some((place, point)) => Ok(self.place_point(actor, look, place, &point, time)),
             None => Err(Error::new(
                 ErrorKind::UnknownName,
                 format_args!("the actor has no prop point or joint `{}`", t.name(name)),
@@ -177,29 +183,29 @@ impl Span {
         }
     }
 
-    fn place_model(&self, look: &Look, place: usize, time: i64) -> Transform {
+    fn place_model(&self, actor: u32, look: &Look, place: usize, time: i64) -> Transform {
         let model = &self.models.get(look.models)[place];
         match self.bank.tables().points.get(model.point as usize) {
             _ if model.parent == NO_MODEL => Transform::IDENTITY,
-            Some(point) => self.place_point(look, model.parent.into(), point, time),
-            None => self.place_model(look, model.parent.into(), time),
+            Some(point) => self.place_point(actor, look, model.parent.into(), point, time),
+            None => self.place_model(actor, look, model.parent.into(), time),
         }
     }
 
-    fn place_point(&self, look: &Look, place: usize, point: &Point, time: i64) -> Transform {
+    fn place_point(&self, actor: u32, look: &Look, place: usize, point: &Point, time: i64) -> Transform {
         let (t, model) = (self.bank.tables(), &self.models.get(look.models)[place]);
         let mut transform = Transform(point.offset);
         if point.joint != NONE {
             let unused = Sample { clip: NONE, place: KeyPlace::default(), weight: 0.0, mask: NONE, op: Op::Blend };
-            let (mut samples, mut count) = ([unused; MAX_LAYERS], 0);
-            sample(t, &self.masks, layers_of(self.layers.get(look.layers), model.pose.into()), time, |sample| {
+            let (mut samples, mut count) = ([unused; MAX_LAYERS + MAX_OVERLAYS], 0);
+            self.sample(actor, model, layers_of(self.layers.get(look.layers), model.pose.into()), time, |sample| {
                 samples[count] = sample;
                 count += 1;
             });
-            let joint = exact_joint(self.bank.data(), &self.mask_rows, model.rig(t), &samples[..count], point.joint);
+            let joint = exact_joint(self.bank.data(), &self.masks.rows, model.rig(t), &samples[..count], point.joint);
             transform = Transform(joint) * transform;
         }
-        self.place_model(look, place, time) * transform
+        self.place_model(actor, look, place, time) * transform
     }
 }
 

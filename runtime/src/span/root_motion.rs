@@ -1,12 +1,13 @@
 //! How an actor's clips move it. This reads only clocks and weights, so it is the same whether the actor is drawn or not.
 
-use super::root_motion_delta::{Reading, RootMotion};
+use super::root_motion_delta::{Reading, RootMotion, Up};
 use super::root_motion_track::Track;
 use super::{Look, Span};
 use crate::clock::{Progress, Wrap};
-use crate::layer::Layer;
+use crate::layer::{Layer, Timing};
+use crate::time::MILLION;
 use crate::{ActorId, Error, Result, Stage, Time, Transform};
-use throng_formats::bank::{BLOCK, Clip};
+use throng_formats::bank::{Clip, Tables};
 
 /// A blend is taken in slices of at most so many microseconds, within which its weights and pace count as even.
 const SLICE_US: i64 = 25_000;
@@ -24,7 +25,11 @@ impl Span {
     /// If the id is stale, or a time is outside the span.
     pub fn root_motion(&self, actor: ActorId, from: Time, to: Time) -> Result<RootMotion> {
         let (from, to, latest) = (self.check_time(from)?, self.check_time(to)?, self.latest(actor)?);
-        Ok(if to < from { self.follow(latest, to, from).inverse() } else { self.follow(latest, from, to) })
+        Ok(if to < from {
+            self.follow(actor, latest, to, from).inverse()
+        } else {
+            self.follow(actor, latest, from, to)
+        })
     }
 
     /// Moves each actor's transform by its root motion over the whole span. Call it once after each
@@ -39,7 +44,7 @@ impl Span {
         }
         actors.iter().try_for_each(|&actor| self.latest(actor).map(drop))?;
         for (&actor, transform) in actors.iter().zip(transforms) {
-            let motion = self.follow(self.latest(actor)?, self.start, self.end);
+            let motion = self.follow(actor, self.latest(actor)?, self.start, self.end);
             if motion != RootMotion::IDENTITY {
                 *transform = motion.applied_to(*transform);
             }
@@ -47,7 +52,22 @@ impl Span {
         Ok(())
     }
 
-    fn follow(&self, latest: Option<&Look>, from: i64, mut to: i64) -> RootMotion {
+    /// While a warp lasts, it alone moves the actor.
+    fn follow(&self, actor: ActorId, latest: Option<&Look>, mut from: i64, to: i64) -> RootMotion {
+        let (t, mut whole) = (self.bank.tables(), None);
+        let joined = |whole: Option<RootMotion>, next| whole.map_or(next, |whole| whole.then(next));
+        for warp in self.warps.get(actor.index) {
+            let (since, until) = (warp.since.max(from), warp.until.min(to));
+            if since < until {
+                let before = joined(whole, self.follow_looks(latest, from, since));
+                whole = Some(before.then(warp.place(t, since).inverse().then(warp.place(t, until))));
+                from = until;
+            }
+        }
+        joined(whole, self.follow_looks(latest, from, to))
+    }
+
+    fn follow_looks(&self, latest: Option<&Look>, from: i64, mut to: i64) -> RootMotion {
         let mut later = RootMotion::IDENTITY;
         for look in self.history(latest) {
             let since = look.since.max(from);
@@ -61,6 +81,9 @@ impl Span {
 
     fn follow_look(&self, look: &Look, mut from: i64, to: i64) -> RootMotion {
         let (t, layers) = (self.bank.tables(), self.layers.get(look.layers));
+        if layers.first().is_some_and(|layer| layer.timing.is_stepped()) {
+            return follow_stepped(t, layers, from, to);
+        }
         let base = &layers[..layers.iter().take_while(|layer| (layer.model, layer.stage) == (0, Stage::BASE)).count()];
         let track_of = |layer: &Layer| {
             let clip = t.clips.get(layer.clip as usize)?;
@@ -70,8 +93,7 @@ impl Span {
         // A clip without root motion stands still, and so slows a blend, unless its mask leaves out the body.
         let slot = usize::from(t.rigs[clip.rig as usize].joints.of(t.joints)[first.joint as usize].slot);
         let weight = |layer: &Layer, time: i64| {
-            let row = layer.mask.checked_sub(1).map(|mask| self.masks[usize::from(mask)] as usize + slot / BLOCK);
-            f64::from(layer.fade.weight(time)) * row.map_or(1.0, |row| self.mask_rows[row].0[slot % BLOCK].into())
+            f64::from(layer.fade.weight(time)) * f64::from(self.masks.weight(layer.mask, slot))
         };
         let slice = |from: i64, to: i64| {
             let weighted = base.iter().map(|layer| (layer, weight(layer, from) + weight(layer, to)));
@@ -101,6 +123,26 @@ impl Span {
         }
         whole
     }
+}
+
+/// A tree or a graph has given each layer its share, and a step is the weighted sum of the clips' steps.
+fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -> RootMotion {
+    let (mut translation, mut turn, mut up) = ([0.0; 3], 0.0, Up::Y);
+    for layer in layers.iter().filter(|layer| layer.pace != 0) {
+        let clip = &t.clips[layer.clip as usize];
+        let Some(track) = Track::of(t, clip) else { continue };
+        let step = track.delta(progress(layer, clip, from), progress(layer, clip, to));
+        let share = |part| {
+            f64::from(if [Timing::STEPPED, part].contains(&layer.timing) { layer.pace } else { 0 }) / f64::from(MILLION)
+        };
+        up = track.up;
+        for (axis, length) in translation.iter_mut().enumerate() {
+            *length += step.translation[axis]
+                * share(if axis == up.axis() { Timing::HEIGHT_ONLY } else { Timing::TRAVEL_ONLY });
+        }
+        turn += step.turn * share(Timing::TURN_ONLY);
+    }
+    RootMotion::new(translation, turn, up)
 }
 
 fn progress(layer: &Layer, clip: &Clip, time: i64) -> Progress {

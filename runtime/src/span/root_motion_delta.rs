@@ -5,13 +5,29 @@ use ultraviolet::Vec3;
 
 /// The axis that a move turns about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Up {
+pub(crate) enum Up {
     #[default]
     Y,
     Z,
 }
 
 impl Up {
+    /// +Y, unless the bank says +Z.
+    pub fn of(t: &throng_formats::bank::Tables) -> Self {
+        if t.space[0].up == 2 { Self::Z } else { Self::Y }
+    }
+
+    pub fn axis(self) -> usize {
+        if self == Self::Y { 1 } else { 2 }
+    }
+
+    /// The turn that takes an actor's forward axis, which is +Z about +Y and +X about +Z, to a direction. None if that is
+    /// straight up or down.
+    pub fn heading(self, direction: [f64; 3]) -> Option<f64> {
+        let [u, v] = self.level().map(|axis| direction[axis]);
+        (libm::hypot(u, v) > 1e-9).then(|| libm::atan2(v, u))
+    }
+
     /// The two level axes. A positive turn takes the first to the second.
     fn level(self) -> [usize; 2] {
         if self == Self::Y { [2, 0] } else { [0, 1] }
@@ -33,8 +49,8 @@ impl Up {
 /// bank's up axis. The actor's new transform is `delta.applied_to(old)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RootMotion {
-    pub(super) translation: [f64; 3],
-    pub(super) turn: f64,
+    pub(crate) translation: [f64; 3],
+    pub(crate) turn: f64,
     pub(super) up: Up,
 }
 
@@ -85,8 +101,14 @@ impl RootMotion {
 
     /// A move that does not turn has no axis, so equal moves compare equal.
     #[inline]
-    pub(super) fn new(translation: [f64; 3], turn: f64, up: Up) -> Self {
+    pub(crate) fn new(translation: [f64; 3], turn: f64, up: Up) -> Self {
         Self { translation, turn, up: if turn == 0.0 { Up::Y } else { up } }
+    }
+
+    /// Where a transform puts an actor, and which way it turns it, without any tilt or scale.
+    pub(crate) fn upright(transform: &Transform, up: Up) -> Self {
+        let column = |column: usize| std::array::from_fn(|row| f64::from(transform.0[row * 4 + column]));
+        Self::new(column(3), up.heading(column(up.level()[0])).unwrap_or(0.0), up)
     }
 
     /// So many of these in a row, by doubling.
@@ -105,6 +127,11 @@ impl From<RootMotion> for Transform {
     fn from(motion: RootMotion) -> Self {
         motion.applied_to(Self::IDENTITY)
     }
+}
+
+/// The same heading, from −π to π.
+pub(crate) fn wrapped(turn: f64) -> f64 {
+    libm::remainder(turn, std::f64::consts::TAU)
 }
 
 /// What an actor's own odometer shows: the sum of its small steps, each in its space at that instant, and of its turns.

@@ -11,6 +11,7 @@ pub(crate) struct Track<'a> {
     pub(super) up: Up,
     /// The joint that it was taken from.
     pub(super) joint: u32,
+    start: &'a RootKey,
 }
 
 impl<'a> Track<'a> {
@@ -21,7 +22,13 @@ impl<'a> Track<'a> {
             keys: track.keys.of(t.root_keys),
             up: if track.up == 1 { Up::Y } else { Up::Z },
             joint: track.joint,
+            start: &track.start,
         })
+    }
+
+    /// Where the source has the actor at phase 0.
+    pub fn start(&self) -> RootMotion {
+        self.key(self.start)
     }
 
     /// The move of one whole cycle.
@@ -48,7 +55,7 @@ impl<'a> Track<'a> {
 
     /// The move from phase 0. At a jump it is the later side.
     #[inline]
-    fn at(&self, phase: u32) -> RootMotion {
+    pub fn at(&self, phase: u32) -> RootMotion {
         let passed = self.passed(phase);
         let (from, Some(to)) = (&self.keys[passed - 1], self.keys.get(passed)) else { return self.lap() };
         let alpha = f64::from(phase - from.phase) / f64::from(to.phase - from.phase);
@@ -59,7 +66,7 @@ impl<'a> Track<'a> {
 
     /// The exact move, in either direction and over any number of seams.
     #[inline]
-    pub(super) fn delta(&self, from: Progress, to: Progress) -> RootMotion {
+    pub fn delta(&self, from: Progress, to: Progress) -> RootMotion {
         if from == to {
             return RootMotion::IDENTITY;
         }

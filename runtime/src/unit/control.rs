@@ -57,14 +57,14 @@ impl Units {
     /// Whether an order, as things stand, asks for no more than a new speed.
     #[inline]
     pub fn keeps_state(&self, index: u32, order: &Order) -> bool {
-        let unit = self.units.get(index as usize);
+        let unit = self.units.get(index);
         matches!((unit, order.action), (Some((unit, _)), Action::Free { state, .. }) if state == unit.state)
     }
 
     /// Tells whether the order may have put a clock on a marker.
     #[inline]
     pub fn carry_out(&mut self, index: u32, Order { action, fade, restart }: Order, visit: &mut Visit) -> bool {
-        let unit = &mut self.units[index as usize].0;
+        let unit = &mut self.units[index].0;
         if restart && !matches!(action, Action::Select { .. }) {
             unit.state = NONE;
         }
@@ -113,7 +113,7 @@ impl Units {
         fade: u32,
         visit: &mut Visit,
     ) {
-        let unit = &mut self.units[index as usize].0;
+        let unit = &mut self.units[index].0;
         (unit.state, unit.pace, unit.wrap, unit.just_entered) = (state, pace, wrap, true);
         if unit.desyncs {
             // From 0.95 to 1.05, in 256 steps.
@@ -125,7 +125,7 @@ impl Units {
 
     /// Resolves the unit's models again and gives each its layers.
     fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
-        let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index as usize]);
+        let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index]);
         let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
         let attacks = t.units.get(unit.template as usize).map_or(&[][..], |template| template.attacks.of(t.attacks));
         let own = attacks.iter().find(|attack| attack.state == unit.state && attack.projectile != NONE);

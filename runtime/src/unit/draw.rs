@@ -18,13 +18,6 @@ pub(super) enum Purpose {
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Dice(pub Option<u64>);
 
-/// The finaliser of SplitMix64.
-fn mix(mut x: u64) -> u64 {
-    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ x >> 31
-}
-
 impl Dice {
     /// A number below `count`.
     pub fn roll(self, purpose: Purpose, count: u64) -> u64 {
@@ -36,8 +29,7 @@ impl Dice {
             Purpose::Id(time) => (4, time as u64),
             Purpose::Animation(time, model) => (5 + u64::from(model), time as u64),
         };
-        let bits = mix(mix(seed.wrapping_add(0x9e37_79b9_7f4a_7c15u64.wrapping_mul(stream))) ^ detail);
-        ((u128::from(bits) * u128::from(count)) >> 64) as u64
+        crate::dice::roll(seed, stream, detail, count)
     }
 
     /// Picks a place by frequency: evenly if they are all 0, and otherwise never one of frequency 0.

@@ -61,7 +61,7 @@ impl Units {
     pub fn step(&mut self, index: u32, visit: &mut Visit) {
         visit.draft_layers();
         let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
-        let unit = &mut self.units[index as usize].0;
+        let unit = &mut self.units[index].0;
         if std::mem::take(&mut unit.just_entered)
             && unit.wrap == Wrap::Once
             && visit.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation == NONE)
@@ -81,7 +81,7 @@ impl Units {
                 changed |= visit.draft[place].follow_through(visit.swing, now, hit_phase);
             }
             if let Some(pass) = visit.pass(&layer) {
-                let unit = self.units[index as usize].0;
+                let unit = self.units[index].0;
                 let ends = layer.watch.any_of(Watch::END) && pass.reaches_end();
                 let wraps = ends && unit.wrap == Wrap::Loop && visit.cause == Cause::Due;
                 // A clip whose event point is its first frame has begun its next swing by the time that it wraps.
@@ -118,7 +118,7 @@ impl Units {
 
     /// Chooses what the layer at `place` plays in its next cycle, and gives a new layer unless that looks the same.
     fn next_cycle(&mut self, index: u32, place: usize, struck: bool, visit: &mut Visit) -> Option<Layer> {
-        let (t, now, old, unit) = (visit.t, visit.now, visit.draft[place], &mut self.units[index as usize].0);
+        let (t, now, old, unit) = (visit.t, visit.now, visit.draft[place], &mut self.units[index].0);
         let (models, states) = (visit.span.models_of(visit.actor.index), [unit.state, self.states.idle]);
         let model = &models[usize::from(old.model)];
         if old.model == 0 && unit.ids_vary {
@@ -145,7 +145,7 @@ impl Units {
 
     /// Reports the markers on the first frames of the clips that have just taken over.
     fn report_starts(&self, index: u32, visit: &mut Visit) {
-        let (t, now, unit) = (visit.t, visit.now, &self.units[index as usize].0);
+        let (t, now, unit) = (visit.t, visit.now, &self.units[index].0);
         choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
         for place in 0..visit.draft.len() {
             let layer = visit.draft[place];

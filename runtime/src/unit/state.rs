@@ -5,7 +5,7 @@ use super::resolve::Resolver;
 use crate::Spawn;
 use crate::clock::Wrap;
 use crate::model::Model;
-use crate::pool::{Block, Pool, Room, lists, reserve_total};
+use crate::pool::{Block, Pool, Room, Slab, lists};
 use crate::time::MILLION;
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{NONE, Tables};
@@ -55,9 +55,8 @@ pub(super) struct Unit {
 #[derive(Clone)]
 pub(crate) struct Units {
     /// Each with the variant names that it got when it was spawned, which keep its looks from changing.
-    pub(super) units: Vec<(Unit, Block)>,
+    pub(super) units: Slab<(Unit, Block)>,
     pub(super) names: Pool<u32>,
-    vacant: Vec<u32>,
     pub(crate) states: States,
     pub(super) resolver: Resolver,
     /// Where a unit's new models are built, and for each the old model that it carries on from.
@@ -67,15 +66,14 @@ pub(crate) struct Units {
     pub(super) candidates: Vec<u32>,
 }
 
-lists!(Units: units, names, vacant, resolver, models, forebears, candidates);
+lists!(Units: units, names, resolver, models, forebears, candidates);
 
 impl Units {
     pub fn new(t: &Tables) -> Self {
         let [idle, walk, run, death] = ["idle", "walk", "run", "death"].map(|state| t.find_name(state).unwrap_or(NONE));
         Self {
-            units: Vec::new(),
+            units: Slab::default(),
             names: Pool::default(),
-            vacant: Vec::new(),
             states: States { idle, walk, run, death },
             resolver: Resolver::new(t),
             models: Vec::new(),
@@ -106,35 +104,28 @@ impl Units {
         let mut names = Block::default();
         let asked = spawn.variants.iter().map(|name| name.index);
         self.names.set(&mut names, self.resolver.draw_names(t, &unit, asked, &mut self.models));
-        let index = self.vacant.pop().unwrap_or(self.units.len() as u32);
-        match self.units.get_mut(index as usize) {
-            Some(place) => *place = (unit, names),
-            None => self.units.push((unit, names)),
-        }
-        index
+        self.units.insert((unit, names))
     }
 
     /// Asks for what a command for this unit will read first.
     #[inline]
     pub fn prefetch(&self, index: u32) {
-        if let Some((_, names)) = self.units.get(index as usize) {
+        if let Some((_, names)) = self.units.get(index) {
             self.names.prefetch(*names);
         }
     }
 
     pub fn destroy(&mut self, index: u32) {
-        self.names.free(self.units[index as usize].1);
-        self.vacant.push(index);
+        self.names.free(self.units.remove(index).1);
     }
 
     pub fn hash(&self, index: u32, hasher: &mut impl Hasher) {
-        let (unit, names) = &self.units[index as usize];
+        let (unit, names) = &self.units[index];
         (unit, self.names.get(*names)).hash(hasher);
     }
 
     pub fn reserve(&mut self, units: usize) {
-        reserve_total(&mut self.units, units);
-        reserve_total(&mut self.vacant, units);
+        self.units.reserve(units);
         self.names.reserve(units * USUAL_NAMES);
     }
 }

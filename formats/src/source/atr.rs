@@ -1,0 +1,1 @@
+//! Anim trees, from `.atr` files.

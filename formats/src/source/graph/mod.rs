@@ -1,0 +1,1 @@
+//! Animation graphs, from op lists.

@@ -1,0 +1,1 @@
+//! Smart objects: tags, animation databases, helper sets and levels.

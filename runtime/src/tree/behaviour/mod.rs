@@ -1,0 +1,1 @@
+//! The soldier behaviour layer.

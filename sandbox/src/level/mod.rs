@@ -1,0 +1,1 @@
+//! A level's navmesh and colliders, and its smart objects' validator.

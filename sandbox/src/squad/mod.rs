@@ -1,0 +1,1 @@
+//! Generated art for a squad on an anim tree.

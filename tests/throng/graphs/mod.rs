@@ -1,0 +1,1 @@
+//! Graphs at run time.

@@ -1,0 +1,1 @@
+//! Anim trees and export files, from source to bank.

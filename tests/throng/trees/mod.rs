@@ -1,0 +1,1 @@
+//! Anim trees at run time.
