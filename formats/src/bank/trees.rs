@@ -28,6 +28,9 @@ pub struct Tree {
     pub name: u32,
     /// Into `rigs`: that of all its clips, or [`NONE`] if it has none.
     pub rig: u32,
+    /// A hash of its name and of its nodes' names and parents. With a node's place it makes the node's handle, so the
+    /// constants that a `build.rs` generates fit every bank that has the same tree.
+    pub identity: u32,
     /// Of `nodes`, in depth-first order; the first is the root. Nodes name each other by their places in this run.
     pub nodes: Run,
 }
