@@ -1,0 +1,3 @@
+//! The cost of graphs.
+
+fn main() {}

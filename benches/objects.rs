@@ -1,0 +1,3 @@
+//! The cost of objects.
+
+fn main() {}

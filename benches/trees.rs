@@ -1,0 +1,3 @@
+//! The cost of trees.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Ragdolls.
+
+fn main() {}
