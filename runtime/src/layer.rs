@@ -21,21 +21,63 @@ impl Stage {
     /// The pose that the others change. Its weights are normalised for each joint.
     pub const BASE: Self = Self(0);
 
+    /// The stages of one level.
+    const LEVEL: u16 = 8;
+
     /// Covers the pose so far, on each joint by as much as its layers' weights sum to, up to 1.
     pub const fn over(level: u8) -> Self {
-        Self(level as u16 * 2 + 1)
+        Self(level as u16 * Self::LEVEL + 1)
     }
 
     /// Adds its additive clips to the pose so far, after [`Stage::over`] of the same level.
     pub const fn additive(level: u8) -> Self {
-        Self(level as u16 * 2 + 2)
+        Self(level as u16 * Self::LEVEL + 2)
+    }
+
+    /// Blends its additive clips and adds the blend as one, on each joint by as much as its layers' weights sum to, up
+    /// to 1. It follows [`Stage::additive`] of the same level.
+    pub(crate) const fn additive_sum(level: u8) -> Self {
+        Self(level as u16 * Self::LEVEL + 3)
+    }
+
+    /// Ordinary clips whose blend [`Stage::difference`] of the same level subtracts. Only the ratios of its weights
+    /// count, and with no weight it is the rest pose.
+    pub(crate) const fn reference(level: u8) -> Self {
+        Self(level as u16 * Self::LEVEL + 4)
+    }
+
+    /// Blends its ordinary clips and adds the blend's difference from the reference, on each joint by as much as its
+    /// layers' weights sum to, up to 1. It is the last of its level.
+    pub(crate) const fn difference(level: u8) -> Self {
+        Self(level as u16 * Self::LEVEL + 5)
     }
 
     /// What covers the pose of any controller.
     pub(crate) const OVERLAY: Self = Self::over(u8::MAX);
 
+    /// Whether its clips are additive ones.
     pub(crate) fn is_additive(self) -> bool {
-        self != Self::BASE && self.0.is_multiple_of(2)
+        [Self::additive(0), Self::additive_sum(0)].contains(&self.at_first_level())
+    }
+
+    pub(crate) fn is_difference(self) -> bool {
+        self.at_first_level() == Self::difference(0)
+    }
+
+    fn at_first_level(self) -> Self {
+        Self(self.0 % Self::LEVEL)
+    }
+
+    /// What its first layer does, after a layer of `before`.
+    fn opening(self, before: Self) -> Op {
+        match self.at_first_level() {
+            own if own == Self::additive(0) => Op::Add,
+            own if own == Self::additive_sum(0) => Op::AddSum,
+            own if own == Self::reference(0) => Op::Reference,
+            own if own == Self::difference(0) && before.0 + 1 == self.0 => Op::Difference,
+            own if own == Self::difference(0) => Op::DifferenceFromRest,
+            _ => Op::Override,
+        }
     }
 }
 
@@ -217,12 +259,9 @@ pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut
         let weight = layer.fade.weight(time);
         if weight > 0.0 {
             let clip = &t.clips[layer.clip as usize];
-            let op = match layer.stage {
-                own if own.is_additive() => Op::Add,
-                own if own == stage => Op::Blend,
-                _ => Op::Override,
-            };
-            stage = layer.stage;
+            let op = if layer.stage == stage { Op::Blend } else { layer.stage.opening(stage) };
+            // Each additive clip is applied by itself, so no layer joins it.
+            stage = if op == Op::Add { Stage::BASE } else { layer.stage };
             let mask = masks.first_row(layer.mask);
             let place = clip.locate(t.timelines, layer.shown_phase(clip, time));
             add(Sample { clip: layer.clip, place, weight, mask, op });

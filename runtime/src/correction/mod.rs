@@ -1,6 +1,15 @@
-//! Pose corrections.
+//! Pose corrections: two-bone IK, look-at, foot grounding, joint overrides and ragdolls, on any actor.
 
-use crate::{Crowd, Span};
+mod controller;
+mod ground;
+mod list;
+mod shape;
+
+pub(crate) use controller::{FootSettings, LookSettings, RagdollSettings};
+pub use ground::Ground;
+pub(crate) use list::Corrections;
+
+use crate::Crowd;
 
 /// What commands have asked for since the last turn.
 #[derive(Clone, Default)]
@@ -15,22 +24,7 @@ impl Requests {
     }
 }
 
-/// The span's part: how each actor's pose is corrected throughout the turn.
-#[derive(Clone, Default)]
-pub(crate) struct Corrections;
-
-impl Corrections {
-    /// Runs when an actor's place becomes free.
-    pub fn forget(&mut self, _index: u32) {}
-
-    pub fn memory(&self) -> usize {
-        0
-    }
-}
-
 impl Crowd {
     /// Runs once in a turn, after every controller.
-    pub(crate) fn apply_corrections(&mut self) {
-        let _: &Span = &self.span;
-    }
+    pub(crate) fn apply_corrections(&mut self) {}
 }

@@ -18,6 +18,14 @@ pub(crate) enum Op {
     Override,
     /// Applies an additive clip to the pose so far.
     Add,
+    /// Starts a sum of additive clips that, normalised, is applied by its total weight, up to 1.
+    AddSum,
+    /// Starts a sum that, normalised as the base is, the next [`Op::Difference`] subtracts.
+    Reference,
+    /// Starts a sum whose difference from the reference is applied by its total weight, up to 1.
+    Difference,
+    /// The same, with the rest pose for a reference.
+    DifferenceFromRest,
 }
 
 /// One layer of a pose.
@@ -64,7 +72,8 @@ impl<'a> Sources<'a> {
     pub fn blend<V: Lanes>(&self, samples: &[Sample], slot: usize, rest: &Transform<V>) -> Transform<V> {
         let zero = V::splat(0.0);
         let (mut pose, mut sum, mut total) = (*rest, [zero; CHANNELS], zero);
-        let mut is_base = samples.first().is_some_and(|sample| sample.op == Op::Blend);
+        // What started the sum that is being made.
+        let (mut opening, mut reference) = (Op::Blend, *rest);
         for (index, sample) in samples.iter().enumerate() {
             let key = read_transform(&self.keys(sample.clip), sample.place, slot);
             let mut weight = V::splat(sample.weight);
@@ -73,13 +82,28 @@ impl<'a> Sources<'a> {
             }
             if sample.op == Op::Add {
                 add(&mut pose, &key, weight);
+                opening = Op::Override;
                 continue;
+            }
+            if sample.op != Op::Blend {
+                opening = sample.op;
             }
             accumulate(&mut sum, &key, weight);
             total = total + weight;
             if samples.get(index + 1).is_none_or(|next| next.op != Op::Blend) {
-                cover(&mut pose, &sum, total, is_base);
-                (sum, total, is_base) = ([zero; CHANNELS], zero, false);
+                match opening {
+                    Op::Blend | Op::Override | Op::Add => cover(&mut pose, &sum, total, opening == Op::Blend),
+                    Op::Reference => reference = normalised(&sum, total, rest),
+                    Op::AddSum | Op::Difference | Op::DifferenceFromRest => {
+                        let mut delta = normalised(&sum, total, rest);
+                        if opening != Op::AddSum {
+                            delta = difference(&delta, if opening == Op::Difference { &reference } else { rest });
+                        }
+                        let amount = total.if_below(V::splat(MIN_WEIGHT), zero, total.min(V::splat(1.0)));
+                        add(&mut pose, &delta, amount);
+                    }
+                }
+                (sum, total) = ([zero; CHANNELS], zero);
             }
         }
         pose
@@ -109,6 +133,30 @@ fn cover<V: Lanes>(pose: &mut Transform<V>, sum: &Transform<V>, total: V, is_bas
         *channel = *channel * kept;
     }
     accumulate(pose, sum, weight);
+}
+
+/// A sum whose weights come to `total` as a pose, with a rotation of unit length.
+#[inline(always)]
+fn normalised<V: Lanes>(sum: &Transform<V>, total: V, rest: &Transform<V>) -> Transform<V> {
+    let mut pose = *rest;
+    cover(&mut pose, sum, total, true);
+    let to_unit = V::splat(1.0) / squared_length([pose[0], pose[1], pose[2], pose[3]]).sqrt();
+    for channel in &mut pose[..4] {
+        *channel = *channel * to_unit;
+    }
+    pose
+}
+
+/// What an additive clip would hold.
+#[inline(always)]
+fn difference<V: Lanes>(pose: &Transform<V>, reference: &Transform<V>) -> Transform<V> {
+    let (mut delta, zero) = (*pose, V::splat(0.0));
+    let undo = [zero - reference[0], zero - reference[1], zero - reference[2], reference[3]];
+    delta[..4].copy_from_slice(&quaternion_product(undo, [pose[0], pose[1], pose[2], pose[3]]));
+    for channel in 4..CHANNELS {
+        delta[channel] = pose[channel] - reference[channel];
+    }
+    delta
 }
 
 #[inline(always)]

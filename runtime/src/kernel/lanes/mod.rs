@@ -58,6 +58,16 @@ pub(super) trait Lanes:
         bytemuck::cast_slice(std::slice::from_ref(row))[first % BLOCK / Self::N]
     }
 
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.if_below(other, self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        other.if_below(self, self, other)
+    }
+
     /// Negates the lanes in which `sign` is below zero.
     #[inline(always)]
     fn negate_where(self, sign: Self) -> Self {
