@@ -169,6 +169,7 @@ impl Crowd {
             Order::Clear => {
                 *visit.swing = Swing::NONE;
                 visit.span.set_layers(index, now, &[]);
+                visit.span.corrections.commit(index);
             }
             Order::Repeat(repeat) if visit.swing.is_on() => visit.swing.repeat = repeat,
             Order::Repeat(_) => {}
