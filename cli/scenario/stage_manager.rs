@@ -154,7 +154,9 @@ impl StageManager {
                 (1, None, .., Some(tree), _) => (bank.tree(tree)?.into(), Role::Plain(None)),
                 (1, None, .., Some(graph)) => (bank.graph(graph)?.into(), Role::Plain(None)),
                 _ => {
-                    return Err("a spawn needs one of `unit`, `model`, `rig`, `mesh`, `clip`, `tree` and `graph`".into());
+                    return Err(
+                        "a spawn needs one of `unit`, `model`, `rig`, `mesh`, `clip`, `tree` and `graph`".into()
+                    );
                 }
             },
         };

@@ -2,12 +2,14 @@
 
 mod attack;
 mod fade;
+mod hit_point;
 mod laps;
 mod scan;
 
 pub use attack::Attack;
 pub(crate) use attack::{Swing, SwingOrder, repeat_micros};
 pub(crate) use fade::Fade;
+pub(crate) use hit_point::HitPoint;
 pub(crate) use laps::Progress;
 pub(crate) use scan::{Cycle, Edge, Pass};
 
@@ -128,6 +130,12 @@ impl Clock {
             }
         }
         (self.position(time) as u64 * PHASES_PER_PICO_OF_A_MICRO).checked_div(self.period.into()).unwrap_or(0) as u32
+    }
+
+    /// Whether it plays once and has come to its end.
+    #[inline]
+    pub fn has_ended(&self, time: i64) -> bool {
+        self.wrap() == Wrap::Once && self.position(time) == self.length()
     }
 
     /// Whether `time` lies on or after the marker at phase `from` and before the next one at phase `to`.

@@ -61,6 +61,10 @@ impl Tick<'_> {
         self.events.push_ranked(event, 0);
     }
 
+    pub fn report_marker(&mut self, time: i64, marker: &Marker, source: &Source) {
+        self.report(time, EventKind::of(marker), if marker.kind == Marker::NOTE { marker.name } else { NONE }, source);
+    }
+
     /// Reports what a clock passes in the turn, and gives the next instant at which it has anything to report. Afterwards,
     /// the caller keeps the clock `settled_by` the turn's end.
     pub fn play(&mut self, clock: &Clock, source: &Source) -> i64 {
@@ -74,6 +78,10 @@ impl Tick<'_> {
         while swing.next_hit <= self.to {
             let hit = swing.next_hit;
             swing.strike(hit);
+            // An actor that was to appear later may have been told to hit sooner.
+            if hit < self.from {
+                continue;
+            }
             self.report(hit, EventKind::Event, NONE, source);
             let next = swing.follow_through(hit, swing.hit_phase);
             if !clock.agrees_with(&next, hit) {
@@ -86,16 +94,14 @@ impl Tick<'_> {
         self.play_between([from, self.to], clock, source, Some(Marker::EVENT)).min(swing.next_hit)
     }
 
-    fn play_between(&mut self, times: [i64; 2], clock: &Clock, source: &Source, left_out: Option<u32>) -> i64 {
+    /// As [`Self::play`], for part of the turn and without one kind of marker.
+    pub fn play_between(&mut self, times: [i64; 2], clock: &Clock, source: &Source, left_out: Option<u32>) -> i64 {
         if source.markers.is_empty() && source.end.is_none() {
             return NEVER;
         }
         clock.scan(times, source.markers, source.end.is_some(), source.edge, |time, marker| match marker {
             Some(marker) if Some(marker.kind) == left_out => {}
-            Some(marker) => {
-                let name = if marker.kind == Marker::NOTE { marker.name } else { NONE };
-                self.report(time, EventKind::of(marker), name, source);
-            }
+            Some(marker) => self.report_marker(time, marker, source),
             None => self.report(time, EventKind::End, source.end.unwrap_or(NONE), source),
         })
     }

@@ -169,6 +169,10 @@ impl Crowd {
             Order::Clear => {
                 *visit.swing = Swing::NONE;
                 visit.span.set_layers(index, now, &[]);
+                // A smart object's warp, which comes with an overlay, outlasts the controller.
+                if visit.span.overlays.get(index).is_empty() {
+                    visit.span.replace_warp(index, now, None);
+                }
                 visit.span.corrections.commit(index);
             }
             Order::Repeat(repeat) if visit.swing.is_on() => visit.swing.repeat = repeat,

@@ -2,18 +2,11 @@
 
 use super::MaskId;
 use super::control::{IfPlaying, Start, Timing};
-use crate::clock::Wrap;
+use crate::clock::{HitPoint, Wrap};
 use crate::time::{millionths, short_micros};
 use crate::{Attack, ClipId, Crowd, Error, ErrorKind, Name, Result, Stage};
 use std::time::Duration;
-use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum HitPoint {
-    Event,
-    Marker(Name),
-    Time(Duration),
-}
+use throng_formats::bank::{Clip, NONE};
 
 /// A clip and how to play it. A bare [`ClipId`] converts to one: at its own speed and full weight, from its start,
 /// looping or not as it was baked.
@@ -150,7 +143,7 @@ impl Playback {
             return Err(Error::argument(format_args!("clip `{}` {cure}", name())));
         }
         let timing = match self.attack {
-            Some(attack) => Timing::Attack(attack.checked()?, self.hit_phase(crowd, clip)?),
+            Some(attack) => Timing::Attack(attack.checked()?, self.hit_point.phase(&crowd.bank, clip)?),
             None if self.in_phase => Timing::InPhase,
             None => Timing::Free,
         };
@@ -165,38 +158,6 @@ impl Playback {
             if_playing: self.if_playing,
             stage,
             timing,
-        })
-    }
-
-    fn hit_phase(&self, crowd: &Crowd, clip: &Clip) -> Result<u32> {
-        let t = crowd.bank.tables();
-        let mut markers = clip.markers.of(t.markers).iter();
-        let (found, lacking) = match self.hit_point {
-            HitPoint::Event => {
-                (markers.find(|marker| marker.kind == Marker::EVENT).map(|marker| marker.phase), "event")
-            }
-            HitPoint::Marker(name) => {
-                let name = name.checked(&crowd.bank)?;
-                (markers.find(|marker| marker.name == name).map(|marker| marker.phase), t.name(name))
-            }
-            HitPoint::Time(time) => match u64::from(short_micros("the hit's time", time)?) {
-                micros if micros <= clip.duration_us.into() => {
-                    return Ok((micros * u64::from(PHASE_ONE) / u64::from(clip.duration_us.max(1))) as u32);
-                }
-                _ => {
-                    return Err(Error::argument(format_args!(
-                        "the hit at {time:?} is past the end of `{}`",
-                        t.name(clip.name)
-                    )));
-                }
-            },
-        };
-        found.ok_or_else(|| {
-            let message = format!(
-                "clip `{}` has no `{lacking}` marker to put on the hits; bake one, or give the hit's time",
-                t.name(clip.name)
-            );
-            Error::new(ErrorKind::UnknownName, message)
         })
     }
 }

@@ -1,29 +1,31 @@
-//! Anim trees.
+//! Anim trees: the game weights the nodes of a shared tree, and the weights, normalised for each joint, mix its clips.
+//!
+//! [`Crowd::tree`](crate::Crowd::tree) gives an actor's calls, and [`Set`] is the whole set family. The optional
+//! [`behaviour`] layer adds a soldier's state variables, poses and waits on top of them.
 
 pub mod behaviour;
+mod commands;
+mod controllers;
+mod handles;
+mod info;
+mod live;
+mod modes;
+mod scripted;
+mod set;
+mod shares;
+mod state;
+mod update;
+mod view;
 
-use crate::crowd::Tick;
+pub use commands::TreeCommands;
+pub use handles::{Flag, Node};
+pub use info::{NodeInfo, TreeInfo};
+pub use modes::{AnimMode, OrientMode, TraverseMode};
+pub use scripted::{Scripted, ScriptedMode};
+pub use set::Set;
+pub(crate) use state::Trees;
+pub use view::{LiveNode, TreeState};
 
-/// A label.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Flag(u32);
-/// A node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(u32);
-
-#[derive(Clone, Default)]
-pub(crate) struct Trees;
-
-impl Trees {
-    pub fn create(&mut self, _tree: u32) -> u32 {
-        0
-    }
-    pub fn destroy(&mut self, _state: u32) {}
-    pub fn tick(&mut self, _state: u32, _tick: &mut Tick) -> i64 {
-        crate::time::NEVER
-    }
-    pub fn hash(&self, _state: u32, _hasher: &mut impl std::hash::Hasher) {}
-    pub fn memory(&self) -> usize {
-        0
-    }
-}
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/trees.md")]
+struct Manual;

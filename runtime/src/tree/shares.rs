@@ -1,0 +1,202 @@
+//! From weights to layers.
+//!
+//! Weights are normalised for each joint at each group. Joints that the same leaves cover form a class and have the same
+//! shares. The kernels normalise each joint once more, so a class's shares may all be scaled; scaled to agree with the
+//! other classes, nearly every leaf needs one layer, with its clip's cover as its mask.
+
+use super::live::Live;
+use super::update::Row;
+use crate::Stage;
+use crate::clock::Fade;
+use crate::crowd::Tick;
+use crate::layer::Layer;
+use crate::pool::{Room, lists};
+use std::ops::Range;
+use throng_formats::bank::NONE;
+use throng_formats::bank::trees::Node;
+
+/// A leaf with a clip, and a weight at the start or the end of the turn.
+#[derive(Clone, Copy)]
+struct Leaf {
+    place: usize,
+    clip: u32,
+    cover: u32,
+    /// Its first part, or `NONE`.
+    first: u32,
+    /// Its share of the root motion.
+    motion: f32,
+}
+
+/// One layer: a leaf on those joints where it has these weights at the start and the end of the turn.
+#[derive(Clone, Copy)]
+struct Part {
+    weights: [f32; 2],
+    /// The same leaf's next part, or `NONE`.
+    next: u32,
+}
+
+/// At the start of the turn, at its end, and for root motion.
+type Lanes = [f32; 3];
+
+#[derive(Clone, Default)]
+pub(super) struct Mixer {
+    leaves: Vec<Leaf>,
+    /// Sets of joints as bits, one after another: the classes, and the joints of each part.
+    classes: Vec<u64>,
+    joints: Vec<u64>,
+    parts: Vec<Part>,
+    /// For each row: the weight of its children that cover the class in hand, and its share of that class.
+    sums: Vec<Lanes>,
+    shares: Vec<Lanes>,
+    /// For each node of the bank, the mask of its cover, or 0 until that is needed.
+    masks: Vec<u16>,
+}
+
+lists!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
+
+fn nth(set: usize, words: usize) -> Range<usize> {
+    set * words..(set + 1) * words
+}
+
+impl Mixer {
+    /// Commits the actor's layers, whose weights change between the two instants.
+    pub fn mix(&mut self, live: &Live, rows: &[Row], [from, to]: [i64; 2], tick: &mut Tick) {
+        let t = live.t;
+        self.leaves.clear();
+        for (place, own) in live.nodes.iter().enumerate().filter(|(_, own)| own.weight + own.earlier_weight > 0.0) {
+            let &Node { clip, cover, .. } = live.node(own.node);
+            self.leaves.extend((clip != NONE).then_some(Leaf { place, clip, cover, first: NONE, motion: 0.0 }));
+        }
+        let count = t.rigs.get(live.record.rig as usize).map_or(1, |rig| rig.joints.len as usize);
+        let words = count.div_ceil(64);
+        let all = |word: usize| u64::MAX >> ((word + 1) * 64).saturating_sub(count);
+        let cover = |leaf: &Leaf, word: usize| {
+            all(word) & if leaf.cover == NONE { u64::MAX } else { t.trees.covers[leaf.cover as usize + word] }
+        };
+        self.find_classes(words, all, cover);
+        self.parts.clear();
+        self.joints.clear();
+        for class in 0..self.classes.len() / words {
+            let set = &self.classes[nth(class, words)];
+            let word = set.iter().position(|&bits| bits != 0).unwrap_or(0);
+            let bits = set[word];
+            self.share(live, rows, |leaf| cover(leaf, word) & bits != 0);
+            self.add_parts(rows, nth(class, words));
+        }
+
+        for stage in [Stage::BASE, Stage::additive(0)] {
+            for leaf in self.leaves.iter().filter(|leaf| rows[leaf.place].is_additive == (stage != Stage::BASE)) {
+                let (mut next, mut motion, clock) = (leaf.first as usize, leaf.motion, rows[leaf.place].clock);
+                if leaf.first == NONE && motion > 0.0 {
+                    tick.draft.push(Layer::stepped(leaf.clip, clock, Fade::level(0.0), motion));
+                }
+                while let Some(&Part { weights: [start, end], next: after }) = self.parts.get(next) {
+                    let joints = &self.joints[nth(next, words)];
+                    let weight_of = |joint: usize| (joints[joint / 64] >> (joint % 64) & 1) as f32;
+                    let mut intern = || tick.span.masks.intern(t, live.record.rig, weight_of).unwrap_or(0);
+                    let mask = if joints.iter().enumerate().all(|(word, &bits)| bits == all(word)) {
+                        0
+                    } else if joints.iter().enumerate().all(|(word, &bits)| bits == cover(leaf, word)) {
+                        self.masks.resize(t.trees.nodes.len(), 0);
+                        let known = &mut self.masks
+                            [(live.record.nodes.start + u32::from(live.nodes[leaf.place].node)) as usize];
+                        *known = if *known == 0 { intern() } else { *known };
+                        *known
+                    } else {
+                        intern()
+                    };
+                    let fade = if start == end { Fade::level(end) } else { Fade::across(from, to, start, end) };
+                    tick.draft.push(Layer {
+                        mask,
+                        stage,
+                        ..Layer::stepped(leaf.clip, clock, fade, std::mem::take(&mut motion))
+                    });
+                    next = after as usize;
+                }
+            }
+        }
+        tick.commit_layers();
+    }
+
+    /// Splits the joints by each leaf's cover.
+    fn find_classes(&mut self, words: usize, all: impl Fn(usize) -> u64, cover: impl Fn(&Leaf, usize) -> u64) {
+        self.classes.clear();
+        self.classes.extend((0..words).map(all));
+        for leaf in self.leaves.iter().filter(|leaf| leaf.cover != NONE) {
+            for class in 0..self.classes.len() / words {
+                let set = &self.classes[nth(class, words)];
+                let has = |flip: u64| set.iter().enumerate().any(|(word, bits)| bits & (cover(leaf, word) ^ flip) != 0);
+                if has(0) && has(u64::MAX) {
+                    for (word, place) in nth(class, words).enumerate() {
+                        self.classes.push(self.classes[place] & cover(leaf, word));
+                        self.classes[place] &= !cover(leaf, word);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Finds every node's shares of one class, and of the root motion, which is mixed like one more joint.
+    fn share(&mut self, live: &Live, rows: &[Row], covers: impl Fn(&Leaf) -> bool) {
+        let count = live.nodes.len();
+        self.sums.clear();
+        self.sums.resize(count + 1, [0.0; 3]);
+        self.shares.resize(count + 1, [0.0; 3]);
+        for leaf in &self.leaves {
+            let moves = live.t.clips[leaf.clip as usize].root_track != 0 && !rows[leaf.place].is_additive;
+            self.sums[leaf.place] = [covers(leaf), covers(leaf), moves].map(f32::from);
+        }
+        let is_added = |place: usize| rows[place].is_additive && !rows[usize::from(rows[place].above)].is_additive;
+        for (place, own) in live.nodes.iter().enumerate().rev() {
+            let (weights, sums) = ([own.earlier_weight, own.weight, own.weight], self.sums[place]);
+            self.shares[place] = std::array::from_fn(|lane| if sums[lane] > 0.0 { weights[lane] } else { 0.0 });
+            if !is_added(place) {
+                let parent = &mut self.sums[usize::from(rows[place].above)];
+                (0..3).for_each(|lane| parent[lane] += self.shares[place][lane]);
+            }
+        }
+        self.shares[count] = [1.0; 3];
+        for (place, row) in rows[..count].iter().enumerate() {
+            let (above, own) = (usize::from(row.above), self.shares[place]);
+            let sums = if is_added(place) { [1.0; 3] } else { self.sums[above] };
+            self.shares[place] =
+                std::array::from_fn(|lane| self.shares[above][lane] * (own[lane] / sums[lane].max(f32::MIN_POSITIVE)));
+        }
+    }
+
+    /// Gives the class in hand to each leaf that has a share of it.
+    fn add_parts(&mut self, rows: &[Row], class: Range<usize>) {
+        // The leaf that is heaviest so far keeps its weight. The bounds keep the sum well above what the kernels ignore.
+        let scale = [0, 1].map(|lane| {
+            let known = self.leaves.iter().filter(|leaf| leaf.first != NONE && !rows[leaf.place].is_additive);
+            let pairs =
+                known.map(|leaf| (self.parts[leaf.first as usize].weights[lane], self.shares[leaf.place][lane]));
+            let heaviest = pairs.filter(|&(_, share)| share > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+            heaviest.map(|(weight, share)| weight / share).filter(|scale| (1e-3..1e4).contains(scale)).unwrap_or(1.0)
+        });
+        for leaf in &mut self.leaves {
+            let shares = self.shares[leaf.place];
+            leaf.motion = shares[2];
+            let weights =
+                [0, 1].map(|lane| shares[lane] * if rows[leaf.place].is_additive { 1.0 } else { scale[lane] });
+            if weights == [0.0; 2] {
+                continue;
+            }
+            let is_alike =
+                |part: &Part| (0..2).all(|lane| (part.weights[lane] - weights[lane]).abs() <= 1e-5 * weights[lane]);
+            let (mut last, mut next) = (NONE, leaf.first);
+            while let Some(part) = self.parts.get(next as usize).filter(|part| !is_alike(part)) {
+                (last, next) = (next, part.next);
+            }
+            if next == NONE {
+                let new = self.parts.len() as u32;
+                *self.parts.get_mut(last as usize).map_or(&mut leaf.first, |last| &mut last.next) = new;
+                self.parts.push(Part { weights, next: NONE });
+                self.joints.extend_from_slice(&self.classes[class.clone()]);
+            } else {
+                let joints = self.joints[nth(next as usize, class.len())].iter_mut();
+                joints.zip(&self.classes[class.clone()]).for_each(|(own, more)| *own |= more);
+            }
+        }
+    }
+}
