@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 use throng_formats::source::Files;
 use throng_formats::source::scene::{MODEL_EXTENSIONS, Scene, is_model_file};
-use throng_formats::source::{Place, SourceError, ozz, zero_ad};
+use throng_formats::source::{Place, SourceError, atr, ozz, zero_ad};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -27,12 +27,11 @@ pub(crate) struct Definition {
 type Takes = fn(&str) -> bool;
 type AddDefinitions = fn(&mut Builder, &[Definition]) -> Result<(), SourceError>;
 
-/// For each kind of definition, whether a path is one, and how to bake all those that are.
-const DEFINITIONS: [(Takes, AddDefinitions); 3] =
-    [(trees::takes, trees::add), (graphs::takes, graphs::add), (objects::takes, objects::add)];
+/// For each kind of definition that can wait for the clips, whether a path is one, and how to bake all those that are.
+const DEFINITIONS: [(Takes, AddDefinitions); 2] = [(graphs::takes, graphs::add), (objects::takes, objects::add)];
 
 fn is_definition(path: &str) -> bool {
-    DEFINITIONS.iter().any(|(takes, _)| takes(path))
+    atr::is_tree(path) || DEFINITIONS.iter().any(|(takes, _)| takes(path))
 }
 
 pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), SourceError> {
@@ -60,11 +59,11 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     let Found { mut models, archives, definitions } = found;
     let assembled = builder.excuse(ozz::assemble(archives))?;
     models.extend(assembled.into_iter().flatten().map(|(path, scene)| Model::assembled(&path, scene)));
+    let those = |takes: Takes| Vec::from_iter(definitions.iter().filter(|definition| takes(&definition.path)).cloned());
+    let trees = trees::read(builder, &those(atr::is_tree))?;
     builder.add_models(models, Looks::FromRig)?;
-    DEFINITIONS.iter().try_for_each(|(takes, add)| {
-        let own: Vec<_> = definitions.iter().filter(|definition| takes(&definition.path)).cloned().collect();
-        add(builder, &own)
-    })
+    trees::add(builder, &trees)?;
+    DEFINITIONS.iter().try_for_each(|&(takes, add)| add(builder, &those(takes)))
 }
 
 /// An input's files and, if it is a single model file, that file's path among them.

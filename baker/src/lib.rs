@@ -37,6 +37,7 @@ pub use baker::{Baker, Geometry, Progress, Space};
 pub use check::{Problem, Severity};
 pub use problem::{BakeError, Warning};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, Reference, RigChoice, RigType};
+pub use trees::tree_constants;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/settings.md")]

@@ -152,10 +152,7 @@ impl Builder<'_> {
                 MarkerKind::Sound => (Marker::SOUND, "sound"),
                 MarkerKind::Note(name) => (Marker::NOTE, name.as_str()),
             };
-            let marker = Marker { phase: *phase, kind, name: self.name(name) };
-            if !markers.contains(&marker) {
-                markers.push(marker);
-            }
+            markers.push(Marker { phase: *phase, kind, name: self.name(name) });
         }
         markers.sort_by_key(|marker| (marker.phase, marker.kind));
         let hold =

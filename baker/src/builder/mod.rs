@@ -15,6 +15,7 @@ use crate::check::Findings;
 use crate::problem::setting_fault;
 use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
+use crate::trees::Stock;
 use crate::{Baked, ClipReport, Warning};
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
@@ -33,6 +34,8 @@ pub(crate) struct Builder<'a> {
     pub tables: TablesBuf,
     /// Present in a check, and not in a bake.
     pub findings: Option<Findings>,
+    /// The clips that are baked for the leaves of trees.
+    pub stock: Stock,
     baker: &'a Baker,
     preparer: Preparer<'a>,
     namer: Namer<'a>,
@@ -54,6 +57,7 @@ impl<'a> Builder<'a> {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
             findings: None,
+            stock: Stock::default(),
             baker,
             preparer: Preparer::new(&rules.models, baker.space),
             namer: Namer::new(&rules.clips),

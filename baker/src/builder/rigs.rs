@@ -83,9 +83,14 @@ impl Builder<'_> {
             self.namer.name(&model.labels).into_par_iter().map(|clip| Draft::new(scene, clip)).collect();
         let mut drafts = drafts.into_iter().collect::<Result<Vec<_>, _>>()?;
         self.warnings.extend(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
-        let plans = drafts.iter().map(|draft| draft.plan(&drafts, self.baker.error_mm, root_motion));
+        let twins = self.stock.twins(&drafts);
+        self.expect_clips(twins.len());
+        let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, root_motion));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
         let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
+        for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {
+            self.stock.add(draft, plan, &rig, [keyed.rig, clip])?;
+        }
         let mut joints = Vec::new();
         for (joint, &extent) in rig.joints.iter().zip(&keyed.extents) {
             let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);

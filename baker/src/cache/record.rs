@@ -167,12 +167,14 @@ impl<T: Encode> Encode for Curve<T> {
     }
 }
 
-/// A track at a time, so that a long take is never copied whole. Its name moves nothing.
+/// A track at a time, so that a long take is never copied whole. Its name, cover and notes move nothing.
 impl Encode for Take {
     fn encode(&self, out: &mut Vec<u8>) {
-        let Self { name: _, duration, hold, tracks, additive, root_motion } = self;
+        let Self { name: _, duration, hold, tracks, additive, root_motion, placed, covers: _, notes: _ } = self;
         let tracks: Vec<_> = tracks.iter().map(|track| super::Key::of(&[track])).collect();
-        [duration as &dyn Encode, hold, &tracks, additive, root_motion].iter().for_each(|field| field.encode(out));
+        [duration as &dyn Encode, hold, &tracks, additive, root_motion, placed]
+            .iter()
+            .for_each(|field| field.encode(out));
     }
 }
 

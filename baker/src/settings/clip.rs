@@ -22,6 +22,7 @@ pub struct ClipSettings {
     pub(crate) reference_at: Option<Position>,
     pub(crate) root: RootParts,
     pub(crate) error_mm: Option<f64>,
+    pub(crate) cover: Option<Vec<String>>,
 }
 
 impl ClipSettings {
@@ -106,6 +107,17 @@ impl ClipSettings {
         self
     }
 
+    /// Narrows the joints that the clip covers in an anim tree to these and all below them. A name after `!` leaves its
+    /// branch out. If this is not set, it covers every joint that its take animates.
+    pub fn cover(mut self, joints: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.cover = Some(joints.into_iter().map(Into::into).collect());
+        self
+    }
+
+    pub(crate) fn has_reference(&self) -> bool {
+        self.reference.is_some() || self.reference_at.is_some()
+    }
+
     /// Lets what `later` sets take the place of what this does, and adds its markers.
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.playback = later.playback.or(self.playback);
@@ -122,6 +134,7 @@ impl ClipSettings {
         self.reference_at = later.reference_at.or(self.reference_at);
         self.root = later.root.or(self.root);
         self.error_mm = later.error_mm.or(self.error_mm);
+        self.cover = later.cover.clone().or(self.cover.take());
     }
 }
 

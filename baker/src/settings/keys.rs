@@ -8,7 +8,7 @@ use throng_formats::source::SourceError;
 use throng_formats::source::scene::is_model_file;
 
 pub const MODEL_KEYS: [&str; 7] = ["rigType", "scale", "up", "forward", "rig", "boneMap", "clips"];
-pub const CLIP_KEYS: [&str; 14] = [
+pub const CLIP_KEYS: [&str; 15] = [
     "name",
     "loop",
     "trimStart",
@@ -22,6 +22,7 @@ pub const CLIP_KEYS: [&str; 14] = [
     "markers",
     "error",
     "mirror",
+    "cover",
     "copyOf",
 ];
 
@@ -129,6 +130,7 @@ fn clip(key: &[Word], value: &Value) -> Result<(String, Option<String>, ClipSett
         "markers" => (clip.markers, clip.replaces_markers) = (given.markers()?, true),
         "error" => clip.error_mm = Some(given.number()?),
         "mirror" => clip.mirror = Some(given.flag()?),
+        "cover" => clip.cover = Some(given.texts()?),
         _ => return Ok((given.text()?, Some(take.into()), clip)),
     }
     Ok((take.into(), None, clip))
@@ -186,6 +188,12 @@ impl Given<'_> {
         }
     }
 
+    /// One name is a list of one.
+    fn texts(self) -> Result<Vec<String>, SourceError> {
+        let Value::List(names) = self.value else { return Ok(vec![self.text()?]) };
+        names.iter().map(|(value, origin)| Given { value, origin, ..self }.text()).collect()
+    }
+
     fn rig_type(self) -> Result<RigType, SourceError> {
         let names = ["none", "generic", "humanoid"];
         let index = match self.value {
@@ -219,10 +227,7 @@ impl Given<'_> {
                 Some(_) => RigChoice::Own,
                 None => RigChoice::Of(vec![text.clone()]),
             }),
-            Value::List(files) => {
-                let files = files.iter().map(|(value, origin)| Given { value, origin, ..self }.text());
-                files.collect::<Result<_, _>>().map(RigChoice::Of)
-            }
+            Value::List(_) => self.texts().map(RigChoice::Of),
             _ => Err(self.must_be("a model file's name, a list of those, \"own\" or \"auto\"")),
         }
     }
@@ -235,7 +240,7 @@ impl Given<'_> {
     }
 
     fn marker(self) -> Result<(MarkerKind, Position), SourceError> {
-        const KEYS: [&str; 3] = ["name", "at", "time"];
+        const KEYS: [&str; 4] = ["name", "note", "at", "time"];
         let incomplete =
             || self.origin.error("a marker needs a `name`, and either `at` (a fraction) or `time` (seconds)");
         let Value::Table(fields) = self.value else { return Err(incomplete()) };
@@ -246,6 +251,7 @@ impl Given<'_> {
             match given.name {
                 "at" => positions.push(Position::Phase(given.number()?)),
                 "time" => positions.push(given.time()?),
+                "note" => kind = Some(MarkerKind::Note(given.text()?)),
                 _ => {
                     kind = Some(match given.text()?.as_str() {
                         "event" => MarkerKind::Event,

@@ -2,6 +2,7 @@
 
 use super::rekey::Rekeyer;
 use glam::{DAffine3, DMat3, DVec3};
+use std::collections::HashSet;
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// A few hundredths of the default error bound.
@@ -73,7 +74,10 @@ impl Following {
 
     /// The followers' take, given how the leaders' scene stands at each time of `source`.
     pub fn take(&self, source: &Take, leaders: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
-        self.rekeyer.take(source, |time| self.locals(&leaders(time)))
+        let led: HashSet<usize> = source.covered().into_iter().collect();
+        let is_led = |link: &&Link| link.helpers.iter().chain([&link.pair.leader]).any(|node| led.contains(node));
+        let covers = Some(self.links.iter().filter(is_led).map(|link| link.pair.follower).collect());
+        Ok(Take { covers, ..self.rekeyer.take(source, |time| self.locals(&leaders(time)))? })
     }
 }
 

@@ -98,6 +98,8 @@ impl<'a> Mirror<'a> {
         let flipped = |time| self.scene.locals(Some((take, time))).into_iter().map(flip).collect();
         let mut mirrored = self.following.take(take, flipped)?;
         mirrored.tracks.extend(take.tracks.iter().filter(|track| !self.following.reads(track.node)).cloned());
+        let lone = take.covered().into_iter().filter(|&node| !self.following.reads(node));
+        mirrored.covers.get_or_insert_default().extend(lone);
         convert_root_motion(&mut mirrored, self.reflection, 1.0);
         Ok(mirrored)
     }

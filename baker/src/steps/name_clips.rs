@@ -41,10 +41,15 @@ impl Label {
         self.model.as_ref().map_or(self.take.clone(), |model| format!("{model}#{}", self.take))
     }
 
+    /// What it goes by on every rig, unless its take's name is a whole path.
+    pub fn short_name(&self) -> Option<&str> {
+        self.model.as_ref().map(|_| self.nickname.as_ref().unwrap_or(&self.take).as_str())
+    }
+
     /// The clip's full name, and its short one if it has one.
     pub fn names(&self) -> (String, Option<String>) {
         let ending = self.further_rig.as_ref().map_or(String::new(), |rig| format!("@{rig}"));
-        let short = self.model.as_ref().map(|_| self.nickname.as_ref().unwrap_or(&self.take).clone() + &ending);
+        let short = self.short_name().map(|short| short.to_owned() + &ending);
         (self.plain_name() + &ending, short)
     }
 
@@ -72,6 +77,7 @@ pub fn give_nicknames<'a>(labels: impl Iterator<Item = &'a mut Label>) {
 }
 
 /// A clip to bake, before its settings have any effect.
+#[derive(Clone)]
 pub struct Named<'a> {
     /// Into the scene's takes.
     pub take: usize,

@@ -36,10 +36,13 @@ impl ClipPlan<'_> {
 }
 
 /// A clip whose take has been trimmed and mirrored.
+#[derive(Clone)]
 pub struct Draft<'a> {
     named: Named<'a>,
     /// With its new name, if it has one.
     label: Label,
+    /// The name of the leaves that play it.
+    pub leaf: Option<String>,
     settings: ClipSettings,
     whole: &'a Take,
     /// The seconds of `whole` that are kept.
@@ -55,7 +58,8 @@ impl<'a> Draft<'a> {
         let label = settings.name.as_ref().map_or_else(|| named.label.clone(), |name| named.label.renamed(name));
         let whole = &scene.takes[named.take];
         let (slice, take) = (0.0..whole.duration, Cow::Borrowed(whole));
-        let mut draft = Self { named, label, settings, whole, slice, take, warning: None };
+        let leaf = label.short_name().map(str::to_ascii_lowercase);
+        let mut draft = Self { named, label, leaf, settings, whole, slice, take, warning: None };
 
         let (start, end) = (draft.settings.trim_start.unwrap_or(0.0), draft.settings.trim_end.unwrap_or(0.0));
         match trim::slice(whole, start, end) {
@@ -81,11 +85,29 @@ impl<'a> Draft<'a> {
         Ok(draft)
     }
 
+    pub fn is_additive(&self) -> bool {
+        self.settings.additive.unwrap_or(self.settings.has_reference() || self.take.additive)
+    }
+
+    /// The same clip, additive if this one is not and ordinary if it is.
+    pub fn twin(&self) -> Self {
+        let (mut twin, ending) = (self.clone(), if self.is_additive() { "+ordinary" } else { "+additive" });
+        twin.label = self.label.renamed(&(self.label.short_name().unwrap_or_default().to_owned() + ending));
+        twin.settings.additive = Some(!self.is_additive());
+        twin
+    }
+
+    /// What `pick` makes of the setting `cover`, if there is one.
+    pub fn narrowing<T>(&self, pick: impl Fn(&[String]) -> Result<T, String>) -> Result<Option<T>, SourceError> {
+        let picked = self.settings.cover.as_deref().map(pick).transpose();
+        picked.map_err(|why| self.fault(|given| given.cover.is_some(), format!("in its `cover`, {why}")))
+    }
+
     /// `all` are the clips of the rig, and `error_mm` is the bank's bound.
     pub fn plan(&'a self, all: &'a [Self], error_mm: f64, root_motion: bool) -> Result<ClipPlan<'a>, SourceError> {
         let (settings, (name, take_name)) = (&self.settings, self.label.names());
-        let of_reference = |given: &ClipSettings| given.reference.is_some() || given.reference_at.is_some();
-        let reference = self.reference(all).map_err(|why| self.fault(of_reference, format!("its reference {why}")))?;
+        let fault = |why| self.fault(ClipSettings::has_reference, format!("its reference {why}"));
+        let reference = self.reference(all).map_err(fault)?;
         Ok(ClipPlan {
             take: &self.take,
             file: &self.label.file,
@@ -100,13 +122,14 @@ impl<'a> Draft<'a> {
     }
 
     fn reference(&'a self, all: &'a [Self]) -> Result<Option<(&'a Take, f64)>, String> {
-        let ClipSettings { additive, reference, reference_at, .. } = &self.settings;
-        let has_own = reference.is_some() || reference_at.is_some();
-        if !additive.unwrap_or(has_own || self.take.additive) {
+        let ClipSettings { reference, reference_at, .. } = &self.settings;
+        if !self.is_additive() {
             return Ok(None);
         }
+        // A pose does not differ from its own first frame.
+        let is_from_rest = !self.settings.has_reference() && (self.take.additive || self.take.is_still());
         let other = match reference {
-            _ if self.take.additive && !has_own => return Ok(Some((&self.label.rest, 0.0))),
+            _ if is_from_rest => return Ok(Some((&self.label.rest, 0.0))),
             Some(Some(name)) => self.find(all, name)?,
             _ => self,
         };
@@ -136,21 +159,28 @@ impl<'a> Draft<'a> {
 
     /// Markers are placed on the whole take, so they keep their poses whatever the trim.
     fn markers(&self) -> Result<Vec<(u32, MarkerKind)>, String> {
-        let mut markers = Vec::new();
-        for (kind, at) in &self.settings.markers {
-            if matches!(kind, MarkerKind::Note(name) if name.is_empty()) {
+        let notes = self.whole.notes.iter().map(|(at, text)| (MarkerKind::Note(text.clone()), Position::Phase(*at)));
+        let (mut markers, of_the_file) = (Vec::new(), self.whole.notes.len());
+        for (index, (kind, at)) in notes.chain(self.settings.markers.iter().cloned()).enumerate() {
+            if matches!(&kind, MarkerKind::Note(name) if name.is_empty()) {
                 return Err("a note has no name".into());
             }
-            let on_the_take = phase(*at, self.whole).map_err(|why| format!("a marker {why}"))?;
-            let time = microseconds(match *at {
+            let on_the_take = phase(at, self.whole).map_err(|why| format!("a marker {why}"))?;
+            let time = microseconds(match at {
                 Position::Time(time) => time.as_secs_f64(),
                 Position::Phase(phase) => phase * self.whole.duration,
             });
             let [start, end] = [self.slice.start, self.slice.end].map(microseconds);
-            if self.slice == (0.0..self.whole.duration) {
-                markers.push((on_the_take, kind.clone()));
+            let marker = if self.slice == (0.0..self.whole.duration) {
+                (on_the_take, kind)
             } else if (start..=end + 1).contains(&time) {
-                markers.push((phase_at(time - start, microseconds(self.take.duration)), kind.clone()));
+                (phase_at(time - start, microseconds(self.take.duration)), kind)
+            } else {
+                continue;
+            };
+            // Settings are laid over each other, so they may say one thing twice.
+            if index < of_the_file || !markers.contains(&marker) {
+                markers.push(marker);
             }
         }
         Ok(markers)

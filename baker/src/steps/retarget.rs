@@ -122,9 +122,20 @@ impl<'a> Retargeter<'a> {
 
     /// One of the source's takes, for the target.
     pub fn take(&self, take: &Take) -> Result<Take, String> {
+        let covers = Some(self.covers(&take.covered()));
         let mut take = self.rekeyer.take(take, |time| self.locals(&self.source.scene.pose(Some((take, time)))))?;
         convert_root_motion(&mut take, self.turn, self.target.height / self.source.height);
-        Ok(take)
+        Ok(Take { covers, ..take })
+    }
+
+    /// A bone takes on the movement of its like, and of the joints above that which the target has no bone for.
+    fn covers(&self, animated: &[usize]) -> Vec<usize> {
+        let bones = || self.nodes.iter().filter_map(|&(node, shared)| Some((node, shared?.source)));
+        let is_led = |&(_, own): &(usize, usize)| {
+            let above = self.source.scene.ancestors(own).take_while(|&above| bones().all(|(_, other)| other != above));
+            above.chain([own]).any(|node| animated.contains(&node))
+        };
+        bones().filter(is_led).map(|(node, _)| node).collect()
     }
 
     /// The target's shared bones relative to their parents, given the source in model space.

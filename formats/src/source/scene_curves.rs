@@ -22,6 +22,29 @@ pub struct Take {
     /// How the whole model moves, if the source keeps that apart from the pose: this transform comes before the roots'.
     /// Its node is the root that it was taken from, and a part without a curve changes nothing.
     pub root_motion: Option<Track>,
+    /// Whether `root_motion` is the actor's place in a scene, as an offset and a turn about the up axis. Such a track
+    /// may start anywhere, and whatever of it is not baked as root motion goes back into the pose.
+    pub placed: bool,
+    /// The nodes that the source animates, if those are not the ones that have tracks.
+    pub covers: Option<Vec<usize>>,
+    /// The notes that the source has, each at a fraction of the duration.
+    pub notes: Vec<(f64, String)>,
+}
+
+impl Take {
+    /// The nodes that the source animates, even if it holds them at rest.
+    pub fn covered(&self) -> Vec<usize> {
+        self.covers.clone().unwrap_or_else(|| self.tracks.iter().map(|track| track.node).collect())
+    }
+
+    /// Whether it is one pose throughout.
+    pub fn is_still(&self) -> bool {
+        fn is_flat<T: PartialEq>(curve: &Option<Curve<T>>) -> bool {
+            curve.iter().all(|curve| curve.values.iter().all(|key| *key == curve.values[0]))
+        }
+        let is_flat = |track: &Track| is_flat(&track.translation) && is_flat(&track.rotation) && is_flat(&track.scale);
+        self.duration == 0.0 || self.tracks.iter().all(is_flat)
+    }
 }
 
 /// How one node moves, relative to its parent. A curve replaces that part of the rest transform.
@@ -38,6 +61,11 @@ pub struct Track {
 }
 
 impl Track {
+    /// Whether it can take the node from rest.
+    pub fn has_curves(&self) -> bool {
+        self.translation.is_some() || self.rotation.is_some() || self.scale.is_some()
+    }
+
     /// The node's transform at `time`.
     pub fn sample(&self, rest: &Transform, time: f64) -> Transform {
         Transform {

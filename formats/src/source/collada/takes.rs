@@ -56,8 +56,9 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, channels: &Channels<'a
             let [outer, inner] = motion(node, &channels[..], *range, sheared[node]).tracks(&rests[node])?;
             tracks.extend([Track { node: outers[node], ..outer }, Track { node, ..inner }]);
         }
-        tracks.retain(|track| track.translation.is_some() || track.rotation.is_some() || track.scale.is_some());
-        scene.takes.push(Take { name: name.clone(), duration: range.1 - range.0, tracks, ..Take::default() });
+        let covers = Some(tracks.iter().map(|track| track.node).collect());
+        tracks.retain(Track::has_curves);
+        scene.takes.push(Take { name: name.clone(), duration: range.1 - range.0, tracks, covers, ..Take::default() });
     }
     Ok(())
 }

@@ -19,7 +19,9 @@ pub fn read_takes(context: &mut Context, hierarchy: &Hierarchy, stacks: &[Stack]
             let part = format!("take `{:.100}`, node `{:.100}`", take.name, scene.nodes[node].name);
             take.tracks.extend(Reader { context, stack, part }.tracks(hierarchy, &scene.nodes, node)?);
         }
-        take.tracks.retain(|track| track.translation.is_some() || track.rotation.is_some() || track.scale.is_some());
+        take.tracks.retain(Track::has_curves);
+        let keyed = (1..hierarchy.members.len()).filter(|&node| !stack.channels(node).is_empty());
+        take.covers = Some(keyed.chain(take.covered()).collect());
         scene.takes.push(take);
     }
     Ok(())

@@ -1,0 +1,67 @@
+//! The clips that leaves want, and those that the bake has for them.
+
+use super::cover::Cover;
+use crate::Playback;
+use crate::steps::build_rig::Rig;
+use crate::steps::plan_clips::{ClipPlan, Draft, microseconds};
+use std::collections::HashMap;
+use throng_formats::bank::trees::Node;
+use throng_formats::source::SourceError;
+use throng_formats::source::atr::Entry;
+
+/// A clip that has a leaf's name, and is of the kind that the leaf needs.
+pub struct Offer {
+    pub rig: u32,
+    pub clip: u32,
+    pub name: String,
+    /// What its settings ask for. A static clip suits any group, so it has none.
+    pub playback: Option<Playback>,
+    pub cover: Cover,
+}
+
+/// Ordinary clips and then additive ones, by the name of a leaf. Each list is in order of rig.
+#[derive(Default)]
+pub struct Stock([HashMap<String, Vec<Offer>>; 2]);
+
+impl Stock {
+    pub fn want(&mut self, leaf: &Entry) {
+        self.0[kind(leaf)].entry(leaf.name.clone()).or_default();
+    }
+
+    /// A group has none.
+    pub fn offers(&self, entry: &Entry) -> &[Offer] {
+        self.0[kind(entry)].get(&entry.name).filter(|_| entry.is_leaf()).map_or(&[], Vec::as_slice)
+    }
+
+    /// A copy of each clip that a leaf wants as the other kind.
+    pub fn twins<'a>(&self, drafts: &[Draft<'a>]) -> Vec<Draft<'a>> {
+        let is_wanted = |draft: &&Draft| {
+            draft.leaf.as_ref().is_some_and(|leaf| self.0[usize::from(!draft.is_additive())].contains_key(leaf))
+        };
+        drafts.iter().filter(is_wanted).map(Draft::twin).collect()
+    }
+
+    /// Takes note of a clip that is in the bank, as the clip `clip` of the rig `index`.
+    pub fn add(
+        &mut self,
+        draft: &Draft,
+        plan: &ClipPlan,
+        rig: &Rig,
+        [index, clip]: [u32; 2],
+    ) -> Result<(), SourceError> {
+        // Worked out for every clip, so that a wrong setting is refused with or without a tree.
+        let within = draft.narrowing(|names| super::cover::pick(rig, names))?;
+        if let Some(offers) =
+            draft.leaf.as_ref().and_then(|leaf| self.0[usize::from(draft.is_additive())].get_mut(leaf))
+        {
+            let playback = plan.playback.filter(|_| microseconds(plan.take.duration) > 0);
+            let cover = Cover::new(rig, plan.take, within.as_deref());
+            offers.push(Offer { rig: index, clip, name: plan.name.clone(), playback, cover });
+        }
+        Ok(())
+    }
+}
+
+fn kind(leaf: &Entry) -> usize {
+    usize::from(leaf.above & Node::ADDITIVE != 0)
+}
