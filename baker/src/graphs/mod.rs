@@ -2,13 +2,18 @@
 
 mod bind;
 mod compile;
+mod lint;
 
 use crate::builder::Builder;
+use crate::check::Rule;
 use crate::inputs::Definition;
-use throng_formats::source::SourceError;
+use throng_formats::bank::NONE;
 use throng_formats::source::graph::{self, Graph};
+use throng_formats::source::{Place, SourceError};
 
 const EXTENSION: &str = ".animgraph.json";
+
+type Faults = Vec<(Rule, SourceError)>;
 
 /// A flat graph and its clips.
 ///
@@ -40,8 +45,22 @@ pub(crate) fn add(builder: &mut Builder, definitions: &[Definition]) -> Result<(
 }
 
 fn add_one(builder: &mut Builder, Definition { files, path }: &Definition) -> Result<(), SourceError> {
-    let graph = graph::read(files, path)?;
-    let (rig, clips) = bind::bind(&builder.tables.view(), &graph)?;
+    let (graph, t) = (graph::read(files, path)?, builder.tables.view());
     let name = path[..path.len() - EXTENSION.len()].rsplit('/').next().unwrap_or_default().into();
-    compile::compile(builder, &Bound { graph, name, file: files.display(path), rig, clips })
+    let clips = vec![None; graph.nodes.len()];
+    let mut bound = Bound { graph, name, file: files.display(path), rig: NONE, clips };
+    // A graph can be checked before there is any art for it.
+    let is_alone = builder.findings.is_some() && t.rigs.is_empty();
+    let mut faults = if is_alone { Vec::new() } else { bind::bind(&t, &mut bound) };
+    faults.extend(lint::lint(&t, &bound));
+    faults.sort_by_key(|(_, fault)| (fault.file.clone(), if let Place::Line(line) = fault.place { line } else { 0 }));
+    let errors = Vec::from_iter(faults.iter().filter(|(rule, _)| rule.is_error()));
+    if let (None, [(_, first), others @ ..]) = (&builder.findings, &errors[..]) {
+        let more = format!(". `throng check` lists this and {} more", others.len());
+        let message = first.message.clone() + if others.is_empty() { "" } else { &more };
+        return Err(SourceError { message, ..first.clone() });
+    }
+    let is_sound = errors.is_empty() && !is_alone;
+    faults.into_iter().for_each(|(rule, fault)| builder.warn_as(rule, fault));
+    if is_sound { compile::compile(builder, &bound) } else { Ok(()) }
 }

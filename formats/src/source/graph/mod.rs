@@ -13,7 +13,7 @@ mod wires;
 
 pub use draft::{Applied, Draft};
 pub use inline::read;
-pub use model::{Easing, Graph, Machine, Node, Origin, Parameter, Pin, State, Sync, Transition};
+pub use model::{Easing, Gate, Graph, Machine, Node, Origin, Parameter, Pin, State, Sync, Transition};
 pub use types::{Kind, NodeKind, NodeType, PinType, SettingType, TYPES, UNSUPPORTED};
 pub use value::Value;
 

@@ -140,6 +140,17 @@ pub struct State {
     pub origin: Origin,
 }
 
+/// What a state's Enter or Exit reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    /// Always true, whether unwired or by a `constBool`.
+    Open,
+    /// Unwired and false.
+    Closed,
+    /// What this node gives.
+    Wired(usize),
+}
+
 /// How a fade's progress becomes a weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -326,6 +337,25 @@ impl Graph {
         let wires = node.live_pins().filter(|(_, pin, _)| pin.kind != Kind::Machine).filter_map(|(.., pin)| pin.wire);
         let outputs = node.machine.states.iter().map(|&state| self.states[state].output);
         wires.chain(node.drivers.iter().flatten().copied()).chain(outputs)
+    }
+
+    /// A state's Enter gate.
+    pub fn enter(&self, state: usize) -> Gate {
+        self.gate(state, "Enter", self.states[state].enter)
+    }
+
+    /// A state's Exit gate.
+    pub fn exit(&self, state: usize) -> Gate {
+        self.gate(state, "Exit", self.states[state].exit)
+    }
+
+    fn gate(&self, state: usize, pin: &str, unwired: bool) -> Gate {
+        match self.nodes[self.states[state].output].wire(pin) {
+            Some(node) if self.nodes[node].kind == NodeKind::ConstBool && self.nodes[node].flag("Value") => Gate::Open,
+            Some(node) => Gate::Wired(node),
+            None if unwired => Gate::Open,
+            None => Gate::Closed,
+        }
     }
 
     /// A fault at the op that made a thing.
