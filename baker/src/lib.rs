@@ -37,6 +37,9 @@ pub use baker::{Baker, Geometry, Progress, Space};
 pub use check::{Problem, Severity};
 pub use problem::{BakeError, Warning};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, Reference, RigChoice, RigType};
+// For the other files that the program writes.
+#[doc(hidden)]
+pub use steps::write::replace as replace_file;
 pub use trees::tree_constants;
 
 #[cfg(doctest)]
