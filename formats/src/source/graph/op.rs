@@ -94,13 +94,12 @@ impl Op {
         Ok(op)
     }
 
-    /// A null counts as left out.
     pub fn get<'a, T>(
         &'a self,
         key: &str,
         read: impl FnOnce(&'a Json) -> Result<T, String>,
     ) -> Result<Option<T>, String> {
-        let entry = self.entries.iter().find(|(own, json)| own == key && !json.is_null());
+        let entry = self.entries.iter().find(|(own, _)| own == key);
         entry.map(|(_, json)| read(json).map_err(|fault| format!("`{key}` {fault}"))).transpose()
     }
 

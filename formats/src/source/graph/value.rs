@@ -35,6 +35,7 @@ impl Value {
             Self::Vector(_) => Self::Vector(numbers(json, "three numbers, as in [0, 1, 0]")?),
             Self::Text(_) => Self::Text(text(json)?.into()),
             Self::Choice(_) => Self::Choice(choices[choice(json, choices)?]),
+            Self::Unset if json.is_null() => Self::Unset,
             Self::Unset => return Err(wrong(json, "left out, since a Target starts unset")),
         })
     }
