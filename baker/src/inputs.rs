@@ -5,11 +5,12 @@ use crate::problem::setting_fault;
 use crate::steps::{prepare_model::Model, share_rigs::Looks};
 use crate::units::{self, Roster};
 use crate::{Baker, graphs, objects, trees};
+use glam::DVec3;
 use rayon::prelude::*;
 use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 use throng_formats::source::Files;
 use throng_formats::source::scene::{MODEL_EXTENSIONS, Scene, is_model_file};
-use throng_formats::source::{Place, SourceError, atr, ozz, zero_ad};
+use throng_formats::source::{Place, SourceError, atr, ozz, x_export, zero_ad};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -55,10 +56,12 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
         };
         builder.excuse(added)?;
     }
-    // An ozz animation may be in one input and its skeleton in another.
-    let Found { mut models, archives, definitions } = found;
+    // An animation may be in one input and its skeleton in another.
+    let Found { mut models, archives, exports, definitions } = found;
     let assembled = builder.excuse(ozz::assemble(archives))?;
     models.extend(assembled.into_iter().flatten().map(|(path, scene)| Model::assembled(&path, scene)));
+    let assembled = builder.excuse(x_export::assemble(exports))?.into_iter().flatten();
+    models.extend(assembled.map(|(path, scene)| Model { forward: Some(DVec3::X), ..Model::assembled(&path, scene) }));
     let those = |takes: Takes| Vec::from_iter(definitions.iter().filter(|definition| takes(&definition.path)).cloned());
     let trees = trees::read(builder, &those(atr::is_tree))?;
     builder.add_models(models, Looks::FromRig)?;
@@ -87,6 +90,7 @@ fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
 struct Found {
     models: Vec<Model>,
     archives: Vec<ozz::Archive>,
+    exports: Vec<x_export::Export>,
     definitions: Vec<Definition>,
 }
 
@@ -113,6 +117,11 @@ impl Found {
         for path in archived {
             let archive = files.read(path).and_then(|bytes| ozz::Archive::read(&files.display(path), path, &bytes));
             self.archives.extend(builder.excuse(archive)?);
+        }
+        let (exported, paths): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| x_export::is_export(path));
+        let read = |path: &String| x_export::Export::read(&files.display(path), path, &files.read(path)?);
+        for export in exported.into_par_iter().map(read).collect::<Vec<_>>() {
+            self.exports.extend(builder.excuse(export)?);
         }
         let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
         for (scene, path) in scenes.into_iter().zip(paths) {

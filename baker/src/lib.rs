@@ -45,3 +45,7 @@ pub use trees::tree_constants;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/settings.md")]
 struct SettingsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tree-files.md")]
+struct TreeFilesPage;

@@ -38,6 +38,10 @@ pub struct RootParts {
 impl RootParts {
     pub const NONE: Self = Self { travel: Some(false), turn: Some(false), height: None };
 
+    fn is_asked_for(self) -> bool {
+        [self.travel, self.turn, self.height].contains(&Some(true))
+    }
+
     /// These, with `earlier` for whatever they leave open.
     pub fn or(self, earlier: Self) -> Self {
         Self {
@@ -117,20 +121,47 @@ pub struct RootMotion {
     keys: Vec<(Moment, DVec4)>,
     /// None is below another, and all above them scale evenly.
     joints: Vec<usize>,
+    /// Where a take that is placed in a scene starts, in the form of a key.
+    start: DVec4,
 }
 
 impl Encode for RootMotion {
     fn encode(&self, out: &mut Vec<u8>) {
-        let Self { up, body, keys, joints } = self;
+        let Self { up, body, keys, joints, start: _ } = self;
         let (moments, values): (Vec<_>, Vec<_>) =
             keys.iter().map(|(moment, value)| (*moment, value.to_array())).unzip();
         [&(*up as u8) as &dyn Encode, body, &moments, &values, joints].iter().for_each(|field| field.encode(out));
     }
 }
 
-/// `None` if there is nothing to take. `moments` are the take's keys, `carrier` is its file's of
+/// `None` if there is nothing to take and no part was asked for. `moments` are the take's keys, `carrier` is its file's of
 /// [`Anatomy::carriers`], and `bound` is the clip's error bound.
 pub fn extract(
+    motion: &Motion,
+    moments: &[Moment],
+    up: UpAxis,
+    anatomy: &Anatomy,
+    carrier: Option<usize>,
+    parts: RootParts,
+    bound: f64,
+) -> Option<RootMotion> {
+    // In a tree, a clip whose root motion is zero slows the actor, and one that has none does not.
+    let still = || {
+        let duration = Some(motion.take.duration).filter(|&duration| duration > 0.0 && parts.is_asked_for())?;
+        let keys = [(0, 0.0), (PHASE_ONE, duration)].map(|(phase, time)| (Moment { phase, time }, DVec4::ZERO)).into();
+        let body = anatomy.bodies.first().copied().unwrap_or(0);
+        Some(RootMotion { up, body, keys, joints: Vec::new(), start: start(motion, up) })
+    };
+    movement(motion, moments, up, anatomy, carrier, parts, bound).or_else(still)
+}
+
+fn start(motion: &Motion, up: UpAxis) -> DVec4 {
+    let Some(track) = motion.take.root_motion.as_ref().filter(|_| motion.take.placed) else { return DVec4::ZERO };
+    let Transform { translation, rotation, .. } = track.sample(&Transform::IDENTITY, 0.0);
+    translation.extend(wrapped(2.0 * libm::atan2(rotation.xyz().dot(axis(up)), rotation.w))) + 0.0
+}
+
+fn movement(
     motion: &Motion,
     moments: &[Moment],
     up: UpAxis,
@@ -152,7 +183,7 @@ pub fn extract(
     let travels = |joint: usize| is_travel(&first[joint], &last[joint], up, motion.rig);
     let conduct = Conduct::watch(motion, &moments, &first, bound);
     let bodies = || anatomy.bodies.iter().copied();
-    let asked = height || parts.travel == Some(true) || parts.turn == Some(true);
+    let asked = parts.is_asked_for();
     let body = carrier
         .filter(|_| !asked)
         .or_else(|| bodies().find(|&joint| travels(joint)))
@@ -178,11 +209,11 @@ pub fn extract(
         (moment, (place - DQuat::from_axis_angle(axis, turn) * start + axis * rise).extend(turn))
     });
     let keys = thin(&keys.collect::<Vec<_>>(), size, THINNING_SHARE * bound)?;
-    Some(RootMotion { up, body, keys, joints: topmost_movers(motion, &conduct) })
+    Some(RootMotion { up, body, keys, joints: topmost_movers(motion, &conduct), start: DVec4::ZERO })
 }
 
-/// A track that the source keeps apart from the pose. It is taken whole unless the settings drop a part, and the pose
-/// stays as it is.
+/// A track that the source keeps apart from the pose. It is taken whole unless the settings drop a part. The pose stays
+/// as it is, unless [`unplace`](super::unplace) has put the track into it.
 fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, bound: f64) -> Option<RootMotion> {
     let (duration, axis) = (Some(motion.take.duration).filter(|&duration| duration > 0.0)?, axis(up));
     let curves =
@@ -199,11 +230,16 @@ fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, boun
     let [travel, turn, height] = [parts.travel, parts.turn, parts.height].map(|part| f64::from(part != Some(false)));
     let kept = (DVec3::ONE - axis) * travel + axis * height;
     let turns = headings(path.iter().map(|place| place.rotation), axis);
+    let start = start(motion, up);
+    let undo = DQuat::from_axis_angle(axis, -start.w);
     let keys = moments.iter().zip(&path).zip(turns).map(|((&moment, place), heading)| {
-        (moment, ((place.translation - path[0].translation) * kept).extend(heading * turn))
+        (moment, (undo * (place.translation - path[0].translation) * kept).extend(heading * turn))
     });
     let keys = thin(&keys.collect::<Vec<_>>(), motion.rig.size, THINNING_SHARE * bound)?;
-    Some(RootMotion { up, body: motion.rig.anchor(Some(track.node)).joint.unwrap_or(0), keys, joints: Vec::new() })
+    let (rig, own) = (motion.rig, &motion.rig.source_order);
+    let above = |joint: usize| std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);
+    let roots = own.iter().copied().filter(|&joint| motion.take.placed && above(joint).all(|at| !own.contains(&at)));
+    Some(RootMotion { up, body: rig.anchor(Some(track.node)).joint.unwrap_or(0), keys, joints: roots.collect(), start })
 }
 
 impl RootMotion {
@@ -218,16 +254,12 @@ impl RootMotion {
             keys,
             up: if self.up == UpAxis::Y { 1 } else { 2 },
             joint: self.body as u32,
-            start: Default::default(),
+            start: key(0, self.start),
         }
     }
 
     pub fn records(&self) -> impl Iterator<Item = RootKey> {
-        self.keys.iter().map(|&(moment, key)| RootKey {
-            phase: moment.phase,
-            translation: key.truncate().as_vec3().into(),
-            turn: key.w as f32,
-        })
+        self.keys.iter().map(|&(moment, value)| key(moment.phase, value))
     }
 
     /// Takes the track out of `local`, which is the source's pose at `time`.
@@ -244,6 +276,10 @@ impl RootMotion {
             local[joint].rotation = back * undo * placed.rotation;
         }
     }
+}
+
+fn key(phase: u32, value: DVec4) -> RootKey {
+    RootKey { phase, translation: value.truncate().as_vec3().into(), turn: value.w as f32 }
 }
 
 pub fn axis(up: UpAxis) -> DVec3 {

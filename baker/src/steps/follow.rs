@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// A few hundredths of the default error bound.
-const TOLERANCE: f64 = 2e-5;
+pub const TOLERANCE: f64 = 2e-5;
 
 /// A node that follows another.
 #[derive(Clone, Copy)]

@@ -3,7 +3,8 @@
 //! 1. [`prepare_model`] applies a file's settings, and [`convert_space`] puts it into the bank's axes and units.
 //! 2. [`share_rigs`] moves its takes to another file's rig, with [`bind`] or [`retarget`]. [`follow`] and [`rekey`]
 //!    make the new curves. [`build_rig`] then picks and orders each rig's joints.
-//! 3. [`name_clips`] finds each clip's settings, and [`plan_clips`] applies them, with [`trim`] and [`mirror`].
+//! 3. [`name_clips`] finds each clip's settings, and [`plan_clips`] applies them, with [`trim`], [`mirror`] and
+//!    [`unplace`].
 //! 4. [`motion`] evaluates a take on that rig, and [`key_times`] finds the times at which it has corners.
 //!    [`extract_root_motion`] takes its travel out of the pose.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
@@ -35,4 +36,5 @@ pub mod retarget;
 pub mod share_rigs;
 pub mod survey;
 pub mod trim;
+pub mod unplace;
 pub mod write;

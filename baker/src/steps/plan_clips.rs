@@ -4,6 +4,7 @@ use super::extract_root_motion::RootParts;
 use super::mirror::Mirror;
 use super::name_clips::{Label, Named};
 use super::trim;
+use super::unplace::unplace;
 use crate::problem::suggest;
 use crate::settings::Origin;
 use crate::{ClipSettings, MarkerKind, Playback, Position};
@@ -81,6 +82,10 @@ impl<'a> Draft<'a> {
             let mirrored = Mirror::new(scene).and_then(|mirror| mirror.take(&draft.take));
             let fault = |why| draft.fault(|given| given.mirror.is_some(), format!("it cannot be mirrored: {why}"));
             draft.take = Cow::Owned(mirrored.map_err(fault)?);
+        }
+        let fault = |why| draft.fault(|_| false, why);
+        if let Some(unplaced) = unplace(scene, &draft.take).map_err(fault)? {
+            draft.take = Cow::Owned(unplaced);
         }
         Ok(draft)
     }

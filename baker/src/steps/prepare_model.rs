@@ -22,6 +22,8 @@ pub struct Model {
     pub drawn: Range<usize>,
     pub humanoid: Option<Humanoid>,
     pub rig: (RigChoice, Origin),
+    /// The axis that its format has an actor face, if that is not the one that becomes +Z anyway.
+    pub forward: Option<DVec3>,
 }
 
 impl Model {
@@ -29,7 +31,8 @@ impl Model {
     pub fn file(name: &str, mut scene: Scene) -> Self {
         scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
         let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
-        Self { name: name.into(), drawn: 0..scene.meshes.len(), scene, labels, humanoid: None, rig: Default::default() }
+        let (name, drawn) = (name.into(), 0..scene.meshes.len());
+        Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
     }
 
     /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
@@ -40,14 +43,8 @@ impl Model {
             None => Label::new(None, full, &scene.file),
         };
         let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
-        Self {
-            name: name.into(),
-            drawn: 0..scene.meshes.len().min(1),
-            scene,
-            labels,
-            humanoid: None,
-            rig: Default::default(),
-        }
+        let (name, drawn) = (name.into(), 0..scene.meshes.len().min(1));
+        Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
     }
 }
 
@@ -81,10 +78,13 @@ impl<'a> Preparer<'a> {
         }
         let rules = || picked.iter().map(|&(_, rule)| rule);
         let (up, forward) = (last(rules(), |given| given.up), last(rules(), |given| given.forward));
-        if let Some((_, origin)) = forward.or(up) {
+        let of_the_format = model.forward.filter(|_| self.space == Space::Gltf).map(|_| &Origin::Call);
+        if let Some(origin) = forward.or(up).map(|(_, origin)| origin).or(of_the_format) {
             let declared = if scene.space.up == UpAxis::Y { DVec3::Y } else { DVec3::Z };
             let up = up.map_or(declared, |(axis, _)| axis.direction());
-            let forward = forward.map_or(DVec3::new(0.0, -up.z, 1.0 - up.z.abs()), |(axis, _)| axis.direction());
+            let usual = model.forward.filter(|usual| usual.dot(up) == 0.0);
+            let usual = usual.unwrap_or(DVec3::new(0.0, -up.z, 1.0 - up.z.abs()));
+            let forward = forward.map_or(usual, |(axis, _)| axis.direction());
             if up.dot(forward) != 0.0 {
                 return Err(origin.error(format!("`forward` lies along the axis that is `up` in {}", model.name)));
             }

@@ -22,4 +22,5 @@ mod samples;
 mod settings;
 mod settings_file;
 mod shared_rigs;
+mod trees;
 mod zero_ad;

@@ -1,9 +1,8 @@
 //! Anim trees, from `.atr` files.
 
-use super::{Files, Place, SourceError, text};
+use super::{Files, Place, SourceError, nearness::stem, text};
 use crate::bank::trees::{MAX_DEPTH, NO_NODE, Node};
 use std::collections::HashSet;
-use std::path::Path;
 
 /// The largest file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
@@ -65,8 +64,7 @@ pub fn is_tree(path: &str) -> bool {
 impl Tree {
     /// Reads the file at `path`.
     pub fn read(files: &Files, path: &str) -> Result<Self, SourceError> {
-        let name = Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path);
-        Self::from_bytes(&files.display(path), name, &files.read_at_most(path, MAX_BYTES)?)
+        Self::from_bytes(&files.display(path), stem(path), &files.read_at_most(path, MAX_BYTES)?)
     }
 
     /// A message about the text starts with the kind of the fault, as in `BadToken: `.

@@ -8,6 +8,7 @@ mod fbx;
 pub mod files;
 mod gltf;
 pub mod graph;
+mod nearness;
 pub mod objects;
 pub mod ozz;
 pub mod scene;
@@ -16,6 +17,7 @@ mod scene_formats;
 mod scene_meshes;
 mod scene_vertices;
 pub mod text;
+pub mod x_export;
 pub mod xml;
 pub mod zero_ad;
 

@@ -39,11 +39,7 @@ impl Take {
 
     /// Whether it is one pose throughout.
     pub fn is_still(&self) -> bool {
-        fn is_flat<T: PartialEq>(curve: &Option<Curve<T>>) -> bool {
-            curve.iter().all(|curve| curve.values.iter().all(|key| *key == curve.values[0]))
-        }
-        let is_flat = |track: &Track| is_flat(&track.translation) && is_flat(&track.rotation) && is_flat(&track.scale);
-        self.duration == 0.0 || self.tracks.iter().all(is_flat)
+        self.duration == 0.0 || self.tracks.iter().all(Track::is_still)
     }
 }
 
@@ -64,6 +60,14 @@ impl Track {
     /// Whether it can take the node from rest.
     pub fn has_curves(&self) -> bool {
         self.translation.is_some() || self.rotation.is_some() || self.scale.is_some()
+    }
+
+    /// Whether all its keys are alike.
+    pub fn is_still(&self) -> bool {
+        fn is_flat<T: PartialEq>(curve: &Option<Curve<T>>) -> bool {
+            curve.iter().all(|curve| curve.values.iter().all(|key| *key == curve.values[0]))
+        }
+        is_flat(&self.translation) && is_flat(&self.rotation) && is_flat(&self.scale)
     }
 
     /// The node's transform at `time`.

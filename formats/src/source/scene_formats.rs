@@ -1,10 +1,11 @@
 //! Picks the reader for a model file.
 
 use super::scene::Scene;
-use super::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz};
+use super::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz, x_export};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
-pub const MODEL_EXTENSIONS: &[&str] = &["bvh", "dae", "fbx", "glb", "gltf", "ozz"];
+pub const MODEL_EXTENSIONS: &[&str] =
+    &["bvh", "dae", "fbx", "glb", "gltf", "ozz", "xmodel_export", "xanim_export", "nt_export"];
 
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
@@ -33,6 +34,7 @@ impl Scene {
             "fbx" => fbx::read(file, bytes),
             "glb" | "gltf" => gltf::read(file, bytes, siblings),
             "ozz" => ozz::read(file, bytes),
+            _ if x_export::is_export(file) => x_export::read(file, bytes),
             _ => {
                 let message =
                     format!("it is not a model file of a kind that is read (.{})", MODEL_EXTENSIONS.join(", ."));

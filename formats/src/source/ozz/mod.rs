@@ -6,18 +6,17 @@ mod cursor;
 mod motion;
 mod skeleton;
 
+use super::nearness::{Folder, stem};
 use super::scene::{Node, Scene, SourceSpace, Take, Track};
 use super::{Place, SourceError};
 use cursor::Cursor;
-use std::path::{Component, Path, PathBuf};
 
 /// One `.ozz` file.
 #[derive(Clone, Debug)]
 pub struct Archive {
     file: String,
     path: String,
-    /// The folder that it is in, in a form that can be compared with that of another input.
-    folder: PathBuf,
+    folder: Folder,
     contents: Contents,
 }
 
@@ -56,11 +55,11 @@ impl Archive {
             return Err(SourceError::new(file, Place::Byte((bytes.len() - cursor.left()) as u64), message));
         }
         let contents = known.unwrap_or_else(|| Contents::Other(tag.escape_ascii().to_string()));
-        Ok(Self { file: file.into(), path: path.into(), folder: folder_of(file), contents })
+        Ok(Self { file: file.into(), path: path.into(), folder: Folder::of(file), contents })
     }
 
     fn stem(&self) -> &str {
-        Path::new(&self.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        stem(&self.path)
     }
 
     /// The stem in lower case and without `ending`, if it has that.
@@ -79,10 +78,7 @@ impl Archive {
         what: &str,
         candidates: impl Iterator<Item = &'a (&'a Self, &'a T)>,
     ) -> Result<Option<(&'a Self, &'a T)>, SourceError> {
-        let distance = |other: &Self| {
-            let climb = self.folder.ancestors().enumerate().find(|(_, above)| other.folder.starts_with(above));
-            climb.map_or((usize::MAX, true), |(steps, above)| (steps, other.folder != above))
-        };
+        let distance = |other: &Self| self.folder.distance(&other.folder);
         let mut found: Vec<_> = candidates.map(|&(other, held)| (distance(other), other, held)).collect();
         found.sort_by_key(|(distance, ..)| *distance);
         let Some(&(least, first, held)) = found.first() else { return Ok(None) };
@@ -147,20 +143,6 @@ pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, Sour
         None => return Err(skipped.remove(0)),
     }
     Ok(scenes)
-}
-
-/// Absolute and without `..`. The disk is not asked, since the file may be in a zip or in memory.
-fn folder_of(file: &str) -> PathBuf {
-    let mut folder = PathBuf::new();
-    for part in std::path::absolute(file).unwrap_or_else(|_| file.into()).components() {
-        if part == Component::ParentDir {
-            folder.pop();
-        } else {
-            folder.push(part);
-        }
-    }
-    folder.pop();
-    folder
 }
 
 fn scene(skeleton: &Archive, nodes: &[Node]) -> Scene {
