@@ -1,1 +1,8 @@
 //! Anim trees at run time.
+
+mod attacks;
+mod calls;
+mod controllers;
+mod examples;
+mod puppet;
+mod random;
