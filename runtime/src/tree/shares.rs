@@ -174,6 +174,8 @@ impl Mixer {
             let heaviest = pairs.filter(|&(_, share)| share > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
             heaviest.map(|(weight, share)| weight / share).filter(|scale| (1e-3..1e4).contains(scale)).unwrap_or(1.0)
         });
+        // Scales that differ between the ends would make the shares change unevenly in between.
+        let scale = if (0.9..1.1).contains(&(scale[0] / scale[1])) { scale } else { [1.0; 2] };
         for leaf in &mut self.leaves {
             let shares = self.shares[leaf.place];
             leaf.motion = shares[2];

@@ -4,7 +4,9 @@ use super::time;
 use rayon::prelude::*;
 use std::error::Error;
 use std::time::Duration;
-use throng::{Bank, ClipId, Crowd, Events, Frame, MeshId, Palettes, Playback, Precision, Result, Transform, Visible};
+use throng::{
+    ActorId, Bank, ClipId, Crowd, Events, Frame, MeshId, Palettes, Playback, Precision, Result, Transform, Visible,
+};
 use throng_formats::bank::{BankData, Run};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -94,7 +96,7 @@ impl Flock {
     /// # Errors
     /// If the crowd refuses a call.
     pub fn new(subject: &Subject, actors: usize, layers: usize) -> Result<Self> {
-        let (mut crowd, mut visible, mut events) =
+        let (mut crowd, mut ids, mut events) =
             (Crowd::new(subject.bank.clone()), Vec::with_capacity(actors), Events::new());
         for index in 0..actors {
             let actor = crowd.spawn(subject.mesh)?;
@@ -104,15 +106,19 @@ impl Flock {
                     Playback::new(clip.id()).looping().overlapping().starting_at(clip.duration().mul_f32(phase));
                 crowd.plain(actor)?.blend(playback.weight(weight), Duration::ZERO)?;
             }
-            visible.push(Visible::new(
-                actor,
-                Transform::from_translation([(index % 1000) as f32, 0.0, (index / 1000) as f32]),
-            ));
+            ids.push(actor);
             if (index + 1) % SPAWNED_AT_ONCE == 0 || index + 1 == actors {
                 crowd.advance(Duration::ZERO, &mut events)?;
             }
         }
-        Ok(Self { crowd, visible, palettes: Palettes::new(), written: 0, events })
+        Ok(Self::of(crowd, &ids))
+    }
+
+    /// Any crowd, with these of its actors drawn, in ranks.
+    pub fn of(crowd: Crowd, actors: &[ActorId]) -> Self {
+        let place = |index: usize| Transform::from_translation([(index % 1000) as f32, 0.0, (index / 1000) as f32]);
+        let visible = actors.iter().enumerate().map(|(index, &actor)| Visible::new(actor, place(index))).collect();
+        Self { crowd, visible, palettes: Palettes::new(), written: 0, events: Events::new() }
     }
 
     /// Times one frame: `advance`, `plan` and `evaluate`, on the current rayon pool.

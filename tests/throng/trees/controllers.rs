@@ -42,14 +42,18 @@ fn look_at_keeps_within_limits_that_move_evenly() {
 #[test]
 fn prone_moves_its_fraction_and_bends_the_legs_to_the_ground() {
     let mut p = Puppet::rifleman();
-    let [down, level, up, legs_up, legs_down] = ["lowered", "level", "raised", "legs_up", "legs_down"].map(|name| p.node(name));
+    let [down, level, up, legs_up, legs_down] =
+        ["lowered", "level", "raised", "legs_up", "legs_down"].map(|name| p.node(name));
     assert_eq!(p.calls().enter_prone(ms(500)).unwrap_err().kind(), ErrorKind::NotConfigured);
     assert_eq!(p.calls().set_prone_nodes(0.0, 45.0, down, level, up).unwrap_err().kind(), ErrorKind::BadArgument);
     p.calls().set_prone_nodes(-45.0, 45.0, down, level, up).unwrap().set_ground_bend(9.0).unwrap();
     p.calls().update_prone(legs_up, legs_down, 1.0, ms(0), 1.0).unwrap();
     assert_eq!(p.state().live().len(), 0, "nothing happens unless it is prone");
     p.calls().enter_prone(ms(500)).unwrap().update_prone(legs_up, legs_down, 1.0, ms(0), 1.0).unwrap();
-    assert_eq!(p.update(3).weights("legs_up 1, legs_down 1, raised 0.2, level 0.8, lowered 0").state().prone_fraction(), 0.75);
+    assert_eq!(
+        p.update(3).weights("legs_up 1, legs_down 1, raised 0.2, level 0.8, lowered 0").state().prone_fraction(),
+        0.75
+    );
     p.calls().set_ground_bend(-90.0).unwrap().exit_prone(ms(1000)).unwrap();
     assert_near(p.update(2).weights("raised 0, level 0.01, lowered 0.99").state().prone_fraction(), 0.5, 1e-6);
     assert!(p.update(3).state().is_prone() && !p.update(1).state().is_prone());
@@ -135,5 +139,8 @@ fn the_modes_are_kept_for_the_game() {
     assert_eq!(modes(&p), (AnimMode::NoPhysics, TraverseMode::NoClip, OrientMode::Angle(-90.0)));
     assert_eq!(p.calls().face_direction([0.0, 1.0, 0.0]).unwrap_err().kind(), ErrorKind::BadArgument);
     assert!(p.calls().set_orient_mode(OrientMode::Angle(f32::NAN)).is_err());
-    assert_eq!(p.calls().face_direction([1.0, 5.0, 1.0]).unwrap().state().unwrap().orient_mode(), OrientMode::Angle(45.0));
+    assert_eq!(
+        p.calls().face_direction([1.0, 5.0, 1.0]).unwrap().state().unwrap().orient_mode(),
+        OrientMode::Angle(45.0)
+    );
 }

@@ -19,7 +19,9 @@ fn a_knob_reaches_only_siblings_and_can_be_reversed_half_way() {
     let body = p.node("body");
     p.cut("idle", 1.0).set("throw", 1.0, 0.0, Set::knob).shares("leg", "idle 0.5, throw 0.5");
     p.clear("act", 0.0).set("walk", 1.0, 0.5, |set| set.knob_all(body)).update(2);
-    p.weights("idle 0.5, move 0.5005, walk 0.5005").times("idle 0.125, walk 0.25").shares("leg", "idle 0.4998, walk 0.5002");
+    p.weights("idle 0.5, move 0.5005, walk 0.5005")
+        .times("idle 0.125, walk 0.25")
+        .shares("leg", "idle 0.4998, walk 0.5002");
     p.set("idle", 1.0, 0.5, Set::knob).update(1).weights("idle 0.75, move 0.2505, walk 0.7502");
     p.times("idle 0.1875, walk 0.375").shares("leg", "idle 0.7496, walk 0.2504");
     p.update(2).weights("idle 1, move 0, walk 1").times("idle 0.3125, walk 0").shares("leg", "idle 1");
@@ -111,7 +113,9 @@ fn a_behaviour_starts_by_clearing_the_body_and_setting_it_low() {
     let mut p = Puppet::demo();
     let body = p.node("body");
     p.cut("idle", 1.0).update(1).clear("body", 0.3).set("body", 0.2, 0.2, |set| set);
-    p.set("run", 1.0, 0.25, |set| set.knob_all(body)).update(1).weights("body 0.375, idle 0.5, move 0.5005, run 0.5005");
+    p.set("run", 1.0, 0.25, |set| set.knob_all(body))
+        .update(1)
+        .weights("body 0.375, idle 0.5, move 0.5005, run 0.5005");
     p.shares("leg", "idle 0.4998, run 0.5002");
     p.update(1).weights("body 0.2, idle 0, move 1, run 1").shares("leg", "run 1");
 }

@@ -67,7 +67,8 @@ pub fn bake(trees: &[(&str, &str)]) -> Bank {
             Channel { node, interpolation: Interpolation::Linear, times: times.clone(), keys }
         };
         let place = |joint| 1 + JOINTS.iter().position(|own| own == joint).unwrap();
-        let mut channels: Vec<_> = clip.covers.iter().map(|joint| channel(place(joint), [mark(clip.name); 2])).collect();
+        let mut channels: Vec<_> =
+            clip.covers.iter().map(|joint| channel(place(joint), [mark(clip.name); 2])).collect();
         channels.extend((clip.travel > 0.0).then(|| channel(0, [Vec3::ZERO, Vec3::Z * clip.travel])));
         Take { name: clip.name.into(), channels }
     });
@@ -80,10 +81,12 @@ pub fn bake(trees: &[(&str, &str)]) -> Bank {
         baker = baker.clip(clip.name, clip.notes.iter().fold(settings, note));
     }
     let trees = trees.iter().map(|(name, text)| (format!("{name}.atr"), text.as_bytes().to_vec()));
-    Bank::from_bytes(baker.input_files("art", trees.chain([("puppet.glb".into(), model)])).bake().unwrap().bytes()).unwrap()
+    Bank::from_bytes(baker.input_files("art", trees.chain([("puppet.glb".into(), model)])).bake().unwrap().bytes())
+        .unwrap()
 }
 
-pub static BANK: LazyLock<Bank> = LazyLock::new(|| bake(&[("demo", DEMO), ("rifleman", RIFLEMAN), ("bare", "nothing")]));
+pub static BANK: LazyLock<Bank> =
+    LazyLock::new(|| bake(&[("demo", DEMO), ("rifleman", RIFLEMAN), ("bare", "nothing")]));
 
 pub fn turned(degrees: f32, position: [f32; 3]) -> throng::Transform {
     let matrix = glam::Mat4::from_rotation_translation(Quat::from_rotation_y(degrees.to_radians()), position.into());
@@ -157,7 +160,8 @@ impl Puppet {
     pub fn step(&mut self, step: Duration) -> &mut Self {
         self.crowd.advance(step, &mut self.events).unwrap();
         for event in &self.events {
-            let text = event.name.filter(|_| event.kind == EventKind::Note).map(|name| self.crowd.bank().text(name).unwrap());
+            let text =
+                event.name.filter(|_| event.kind == EventKind::Note).map(|name| self.crowd.bank().text(name).unwrap());
             self.notes.push((event.flag, text.unwrap_or(event.kind.as_str()).into(), event.time));
         }
         let span = self.crowd.span();

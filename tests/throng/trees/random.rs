@@ -75,7 +75,8 @@ struct Model([State; NODES.len()]);
 
 impl Model {
     fn is_visible(&self, node: usize) -> bool {
-        line(node).all(|node| self.0[node].weight > 0.0) && (clip(node).is_some() || children(node).any(|child| self.is_visible(child)))
+        line(node).all(|node| self.0[node].weight > 0.0)
+            && (clip(node).is_some() || children(node).any(|child| self.is_visible(child)))
     }
 
     fn aim(&mut self, node: usize, goal: f64, blend: f64, rate: f64, is_flagged: bool) {
@@ -110,8 +111,11 @@ impl Model {
         if let Some(clip) = clip(node) {
             return if clip.seconds > 0.0 { 1e3 / f64::from(clip.seconds * 1e3) } else { 0.0 };
         }
-        let moving = || children(node).map(|child| (self.0[child], self.frequency(child))).filter(|(own, f)| own.weight * f > 0.0);
-        moving().map(|(own, f)| own.weight * own.rate * f).sum::<f64>() / moving().map(|(own, _)| own.weight).sum::<f64>().max(1e-300)
+        let moving = || {
+            children(node).map(|child| (self.0[child], self.frequency(child))).filter(|(own, f)| own.weight * f > 0.0)
+        };
+        moving().map(|(own, f)| own.weight * own.rate * f).sum::<f64>()
+            / moving().map(|(own, _)| own.weight).sum::<f64>().max(1e-300)
     }
 
     /// A leaf's share of something that those clips cover.
@@ -158,7 +162,8 @@ impl Model {
             }
             for lap in (0..=if clip.loops { to as usize } else { 0 }).map(|lap| lap as f64) {
                 let ends = to >= lap + 1.0 || clip.seconds == 0.0;
-                let passed = clip.notes.iter().filter(|(_, at)| from < 1.0 && from <= lap + at && (lap + at < to || ends));
+                let passed =
+                    clip.notes.iter().filter(|(_, at)| from < 1.0 && from <= lap + at && (lap + at < to || ends));
                 notes[node].extend(passed.map(|&(text, _)| text).chain(ends.then_some("end")));
                 self.0[node].has_ended = ends;
             }
@@ -169,7 +174,8 @@ impl Model {
 
 fn call() -> impl Strategy<Value = Call> {
     let (node, blend) = (|| 1..NODES.len(), || prop::sample::select(&[0.0, 0.0, 0.11, 0.47, 1.3][..]));
-    let (weight, rate) = (prop::sample::select(&[0.0, 0.3, 1.0, 1.0, 2.5][..]), prop::sample::select(&[0.0, 0.61, 1.0, 1.0, 2.3][..]));
+    let (weight, rate) =
+        (prop::sample::select(&[0.0, 0.3, 1.0, 1.0, 2.5][..]), prop::sample::select(&[0.0, 0.61, 1.0, 1.0, 2.3][..]));
     let options = [0.3, 0.3, 0.2, 0.2, 0.5].map(prop::bool::weighted);
     prop_oneof![
         5 => (node(), weight, blend(), rate, options).prop_map(|(node, weight, blend, rate, options)| Call::Set { node, weight, blend, rate, options }),
@@ -179,7 +185,8 @@ fn call() -> impl Strategy<Value = Call> {
 }
 
 fn play(calls: &[Call]) {
-    let (mut p, mut model) = (Puppet::on(&NESTED, "nested"), Model([State { rate: 1.0, ..State::default() }; NODES.len()]));
+    let (mut p, mut model) =
+        (Puppet::on(&NESTED, "nested"), Model([State { rate: 1.0, ..State::default() }; NODES.len()]));
     let root = p.node("root");
     for call in calls {
         match *call {
@@ -187,8 +194,13 @@ fn play(calls: &[Call]) {
                 let flag = flag && weight > 0.0 && clip(node).is_some();
                 p.set(NODES[node].0, weight as f32, blend, |set| {
                     let named = |set: Set| set.flagged(Flag::named(NODES[node].0));
-                    let options: [(bool, &dyn Fn(Set) -> Set); 5] =
-                        [(knob, &Set::knob), (all, &|set| set.knob_all(root)), (limited, &Set::limited), (restart, &Set::restart), (flag, &named)];
+                    let options: [(bool, &dyn Fn(Set) -> Set); 5] = [
+                        (knob, &Set::knob),
+                        (all, &|set| set.knob_all(root)),
+                        (limited, &Set::limited),
+                        (restart, &Set::restart),
+                        (flag, &named),
+                    ];
                     options.iter().fold(set.rate(rate as f32), |set, (on, option)| if *on { option(set) } else { set })
                 });
                 if knob || all {
@@ -207,7 +219,9 @@ fn play(calls: &[Call]) {
             }
             Call::Clear(node, blend) => {
                 p.clear(NODES[node].0, blend);
-                (node..NODES.len()).filter(|&below| line(below).any(|up| up == node)).for_each(|below| model.fade(below, blend));
+                (node..NODES.len())
+                    .filter(|&below| line(below).any(|up| up == node))
+                    .for_each(|below| model.fade(below, blend));
             }
             Call::Update(millis) => {
                 let (notes, travel) = model.update(millis as f64 / 1e3);
@@ -216,12 +230,18 @@ fn play(calls: &[Call]) {
                 assert!((moved - travel).abs() < 5e-3, "it moved {moved}, not {travel}");
                 for (node, expected) in notes.iter().enumerate() {
                     let own = p.notes.iter().filter(|(flag, ..)| *flag == Some(Flag::named(NODES[node].0)));
-                    assert_eq!(own.map(|(_, text, _)| text.as_str()).collect::<Vec<_>>(), *expected, "{}", NODES[node].0);
+                    assert_eq!(
+                        own.map(|(_, text, _)| text.as_str()).collect::<Vec<_>>(),
+                        *expected,
+                        "{}",
+                        NODES[node].0
+                    );
                 }
                 p.notes.clear();
                 for joint in JOINTS {
                     let share = |node| model.share(node, &|clip| clip.covers.contains(&joint)) as f32;
-                    let expected: Vec3 = (0..NODES.len()).filter_map(|node| Some(mark(clip(node)?.name) * share(node))).sum();
+                    let expected: Vec3 =
+                        (0..NODES.len()).filter_map(|node| Some(mark(clip(node)?.name) * share(node))).sum();
                     let found = p.joint(joint, p.crowd.now());
                     assert!(found.abs_diff_eq(expected, 5e-4), "{joint} is at {found}, not {expected}");
                 }
