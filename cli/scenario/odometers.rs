@@ -15,7 +15,10 @@ pub struct Odometers(BTreeMap<ActorId, Odometer>);
 
 impl Odometer {
     fn read(&mut self, span: &Span, actor: ActorId, time: Time) -> Result<()> {
-        self.moved = self.moved.then(span.root_motion(actor, self.read_at.max(span.start()), time)?);
+        // An actor that is despawned at the start of a turn is not in its span, and has no more to add.
+        if time > span.start() {
+            self.moved = self.moved.then(span.root_motion(actor, self.read_at.max(span.start()), time)?);
+        }
         self.read_at = time;
         Ok(())
     }

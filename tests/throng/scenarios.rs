@@ -119,7 +119,7 @@ fn a_scenario_as_windows_saves_it_gives_the_same_lines() {
 fn a_faulty_command_is_refused_with_its_line_before_anything_is_printed() {
     let shop = Workshop::new();
     for (command, words) in [
-        (r#""actor": "a", "do": "dance""#, "unknown variant `dance`"),
+        (r#""actor": "a", "do": "dance""#, "there is no command `dance`; the nearest is"),
         (r#""actor": "a", "do": "walk", "sped": 1"#, "unknown field `sped`"),
         (r#""actor": "a", "do": "walk", "speed": "fast""#, "walk.speed"),
         (r#""actor": "a", "do": "walk", "speed": -1"#, "the speed is -1"),
