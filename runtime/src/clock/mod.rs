@@ -155,6 +155,12 @@ impl Clock {
         Self { anchor, state: self.position(now) as u64 | flags, rate, period: self.period }
     }
 
+    /// The clock that is always as far from the cycle's end as this one is from its start.
+    pub fn mirrored(&self) -> Self {
+        let position = self.length() as u64 - (self.state & !(ONCE | FRESH));
+        Self { state: position | self.state & (ONCE | FRESH), rate: -self.rate, ..*self }
+    }
+
     /// A fresh clock at `micros` of the cycle, unless this one is there already.
     pub fn moved_to(&self, now: i64, micros: i64) -> Self {
         let moved = Self::new(now, micros, self.period, self.rate, self.wrap());

@@ -10,6 +10,7 @@ mod warp;
 
 pub(crate) use masks::Masks;
 pub use query::{LayerInfo, ModelInfo};
+pub(crate) use root_motion::follow_stepped;
 pub use root_motion_delta::RootMotion;
 pub(crate) use root_motion_delta::{Up, wrapped};
 pub(crate) use root_motion_track::Track;

@@ -126,7 +126,7 @@ impl Span {
 }
 
 /// A tree or a graph has given each layer its share, and a step is the weighted sum of the clips' steps.
-fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -> RootMotion {
+pub(crate) fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -> RootMotion {
     let (mut translation, mut turn, mut up) = ([0.0; 3], 0.0, Up::Y);
     for layer in layers.iter().filter(|layer| layer.pace != 0) {
         let clip = &t.clips[layer.clip as usize];
