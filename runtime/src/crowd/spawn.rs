@@ -28,7 +28,7 @@ pub(super) enum Source {
 /// | [`RigId`] | a plain actor with the meshes of the rig's file, at rest | [`Crowd::plain`] |
 /// | [`MeshId`] | a plain actor with that mesh alone | [`Crowd::plain`] |
 /// | [`TreeId`] | an actor of the tree's rig that uses the tree | [`Crowd::tree`] |
-/// | [`GraphId`] | an actor of the graph's rig that the graph drives | `Crowd::graph` |
+/// | [`GraphId`] | an actor of the graph's rig that the graph drives | [`Crowd::graph`] |
 ///
 /// The variants and desync concern units only, and the seed units and graphs.
 #[derive(Clone, Copy, Debug)]

@@ -1,29 +1,149 @@
-//! Animation graphs.
+//! Animation graphs: parameters in, a pose and events out.
+//!
+//! Spawn an actor from a [`GraphId`](crate::GraphId), or give it one with [`Crowd::set_graph`](crate::Crowd::set_graph).
+//! [`Crowd::graph`](crate::Crowd::graph) is its [`Animator`], which takes the handles that a [`GraphInfo`] finds.
 
+mod animator;
+mod blend;
+mod clip;
+mod ease;
+mod info;
+mod machine;
+mod masks;
+mod measure;
+mod mixer;
+mod motion;
+mod query;
+mod rig;
+mod stack;
+mod step;
+mod terms;
+mod values;
+mod words;
+
+pub use animator::Animator;
+pub use info::{
+    ClipNode, GraphInfo, MachineInfo, ParameterId, ParameterInfo, ParameterKind, StateId, StateInfo, TransitionInfo,
+};
+pub use query::{Gates, GraphState, LiveState};
+
+use crate::clock::{Clock, Swing};
 use crate::crowd::Tick;
+use crate::pool::{Block, Pool, Room, Slab, lists};
+use crate::time::MILLION;
+use bytemuck::{Pod, Zeroable};
 use std::hash::Hasher;
+use step::{Scratch, Step};
+use terms::Term;
 use throng_formats::bank::Tables;
+use throng_formats::bank::graphs::{Graph, NO_NODE};
+
+/// The first of an actor's words.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    /// What random choices are drawn from, if `is_seeded`. Otherwise the actor's id serves.
+    seed: u64,
+    /// In millionths.
+    speed: i32,
+    /// The clip node that has attack timing, or `NO_NODE`.
+    attacker: u16,
+    is_seeded: u8,
+    /// Whether the attack's clock was playing in the last tick.
+    is_swinging: u8,
+}
+
+/// The hits of an actor's attack, and the clock that they set.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Assault {
+    swing: Swing,
+    clock: Clock,
+}
+
+impl Assault {
+    /// Lets the hits before `time` go by. They keep their rhythm while the node does not play.
+    fn skip_to(&mut self, time: i64) {
+        let Swing { next_hit, repeat, .. } = &mut self.swing;
+        if *next_hit < time {
+            *next_hit += (time - *next_hit + i64::from(*repeat) - 1) / i64::from(*repeat) * i64::from(*repeat);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Instance {
+    head: Head,
+    graph: u32,
+    words: Block,
+    /// The still poses of interrupted fades.
+    frozen: Block,
+}
 
 /// The parameters and live state of every actor that a graph drives.
 #[derive(Clone, Default)]
-pub(crate) struct Graphs;
+pub(crate) struct Graphs {
+    instances: Slab<Instance>,
+    /// One for each instance. They lie apart because few ticks read them.
+    assaults: Slab<Assault>,
+    words: Pool<u64>,
+    frozen: Pool<Term>,
+    scratch: Scratch,
+    /// A copy of one actor's words.
+    rehearsal: Vec<u64>,
+}
+
+lists!(Graphs: instances, assaults, words, frozen, scratch, rehearsal);
 
 impl Graphs {
     /// Gives the index that the other calls take.
-    pub fn create(&mut self, _t: &Tables, _graph: u32, _seed: Option<u64>) -> u32 {
-        0
+    pub fn create(&mut self, t: &Tables, graph: u32, seed: Option<u64>) -> u32 {
+        let record: &Graph = &t.graphs.graphs[graph as usize];
+        let root = &t.graphs.nodes[record.nodes.start as usize];
+        self.rehearsal.clear();
+        self.rehearsal.resize(record.fixed_words as usize + usize::from(root.words), 0);
+        for parameter in record.parameters.of(t.graphs.parameters) {
+            let (start, count): ([u64; 2], _) = (bytemuck::cast(parameter.start), parameter.words());
+            self.rehearsal[parameter.word.into()..][..count].copy_from_slice(&start[..count]);
+        }
+        let (is_seeded, seed) = (seed.is_some().into(), seed.unwrap_or(0));
+        let head = Head { seed, speed: MILLION, attacker: NO_NODE, is_seeded, is_swinging: 0 };
+        let mut instance = Instance { head, graph, words: Block::default(), frozen: Block::default() };
+        self.words.set(&mut instance.words, &self.rehearsal);
+        self.assaults.insert(Assault { swing: Swing::NONE, clock: Clock::zeroed() });
+        self.instances.insert(instance)
     }
 
-    pub fn destroy(&mut self, _state: u32) {}
+    pub fn destroy(&mut self, state: u32) {
+        let instance = self.instances.remove(state);
+        self.assaults.remove(state);
+        self.words.free(instance.words);
+        self.frozen.free(instance.frozen);
+    }
 
     /// Gives the first instant at which a turn that reaches it has anything to decide or report.
-    pub fn tick(&mut self, _state: u32, _tick: &mut Tick) -> i64 {
-        crate::time::NEVER
+    pub fn tick(&mut self, state: u32, tick: &mut Tick) -> i64 {
+        let (instance, assault) = (&mut self.instances[state], &mut self.assaults[state]);
+        let (words, scratch) = (self.words.get_mut(instance.words), &mut self.scratch);
+        if tick.from < tick.to {
+            return Step::take(tick, instance, assault, words, &mut self.frozen, scratch);
+        }
+        // A tick of no length must leave no trace, so it is taken on a copy.
+        self.rehearsal.clear();
+        self.rehearsal.extend_from_slice(words);
+        Step::take(tick, &mut { *instance }, &mut { *assault }, &mut self.rehearsal, &mut self.frozen, scratch)
     }
 
-    pub fn hash(&self, _state: u32, _hasher: &mut impl Hasher) {}
+    pub fn hash(&self, state: u32, hasher: &mut impl Hasher) {
+        let instance = &self.instances[state];
+        hasher.write_u32(instance.graph);
+        hasher.write(bytemuck::bytes_of(&instance.head));
+        hasher.write(bytemuck::bytes_of(&self.assaults[state]));
+        hasher.write(bytemuck::cast_slice(self.words.get(instance.words)));
+        hasher.write(bytemuck::cast_slice(self.frozen.get(instance.frozen)));
+    }
 
     pub fn memory(&self) -> usize {
-        0
+        Room::memory(self)
     }
 }

@@ -1,0 +1,49 @@
+//! Where nodes keep their state among an actor's words. The baker and the validation both work it out here.
+
+use super::{Input, Kind, Node};
+
+/// The most states of one machine that play at once.
+pub const MAX_LIVE: usize = 4;
+/// The most words of an actor.
+pub const MAX_WORDS: usize = 1 << 14;
+/// A clip's own words, unless it feeds a blend, whose clock it takes.
+pub const CLIP_WORDS: usize = 4;
+/// A blend's own words.
+pub const BLEND_WORDS: usize = 6;
+/// A machine's own words.
+pub const MACHINE_WORDS: usize = 5 + 2 * MAX_LIVE;
+
+/// The words of one node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// For each input, [`Node::offset`].
+    pub offsets: Vec<usize>,
+    /// [`Node::words`].
+    pub words: usize,
+    /// [`Node::slot_words`].
+    pub slot_words: usize,
+}
+
+impl Layout {
+    /// That of `node`, whose `inputs` have theirs among `nodes`.
+    pub fn of(node: &Node, inputs: &[Input], nodes: &[Node]) -> Self {
+        let own = match node.kind {
+            Kind::CLIP if nodes.get(usize::from(node.parent)).is_some_and(|parent| parent.kind.is_blend()) => 0,
+            Kind::CLIP => CLIP_WORDS,
+            Kind::MACHINE => MACHINE_WORDS,
+            Kind::BLEND_1D | Kind::BLEND_2D => BLEND_WORDS,
+            Kind::WEIGHTED | Kind::LAYERS => inputs.len(),
+            Kind::CROSSFADE => super::EASE_WORDS,
+            Kind::STILL | Kind::SELECT | Kind::SELECT_FIRST | Kind::SELECT_RANDOM => 1,
+            Kind::REACH | Kind::LOOK | Kind::FEET | Kind::RAGDOLL => 1,
+            _ => 0,
+        };
+        let sizes = inputs.iter().map(|input| usize::from(nodes[input.node as usize].words));
+        let (total, largest) = (sizes.clone().sum::<usize>(), sizes.clone().max().unwrap_or(0));
+        if node.kind == Kind::MACHINE && total > MAX_LIVE * largest {
+            return Self { offsets: vec![own; inputs.len()], words: own + MAX_LIVE * largest, slot_words: largest };
+        }
+        let offsets = sizes.scan(own, |next, size| Some(std::mem::replace(next, *next + size))).collect();
+        Self { offsets, words: own + total, slot_words: 0 }
+    }
+}

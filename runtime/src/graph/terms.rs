@@ -1,0 +1,128 @@
+//! A pose while it is being put together: a list of terms, which become an actor's layers.
+
+use crate::Stage;
+use crate::clock::{Clock, Fade};
+use crate::crowd::Tick;
+use crate::layer::{Layer, Timing};
+use bytemuck::{Pod, Zeroable};
+use throng_formats::bank::graphs::Node;
+
+/// What a term does. Neighbours of one role make one sum, unless the later one opens another.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Role(u8);
+
+impl Role {
+    /// The first such sum is the base, and later ones cover it.
+    pub const POSE: Self = Self(0);
+    /// An additive clip.
+    pub const ADDED: Self = Self(1);
+    /// What the next difference subtracts. Only the ratios of these weights count.
+    pub const REFERENCE: Self = Self(2);
+    pub const DIFFERENCE: Self = Self(3);
+    /// No clip, but a rig node, which is weighed with the pose that it corrects.
+    pub const CORRECTION: Self = Self(4);
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Term {
+    pub clock: Clock,
+    /// A correction's is its node.
+    pub clip: u32,
+    /// At the tick's start and end.
+    pub weights: [f32; 2],
+    /// Its shares of the travel, the height and the turn of root motion.
+    pub motion: [f32; 3],
+    /// If it opens a sum that covers the pose so far: on each joint, that sum's weights come to this times `cover_mask`.
+    pub cover: [f32; 2],
+    pub cover_mask: u16,
+    pub mask: u16,
+    /// If it is frozen, the machine that it belongs to.
+    pub machine: u16,
+    pub role: Role,
+    pub opens: u8,
+}
+
+impl Term {
+    #[inline]
+    pub fn new(node: &Node, clip: u32, clock: Clock) -> Self {
+        let role = if node.is(Node::ADDITIVE) { Role::ADDED } else { Role::POSE };
+        Self { clock, clip, weights: [1.0; 2], motion: [1.0; 3], role, ..Self::zeroed() }
+    }
+
+    #[inline]
+    pub fn unmoving(self) -> Self {
+        Self { motion: [0.0; 3], ..self }
+    }
+
+    #[inline]
+    pub fn opens(&self) -> bool {
+        self.opens != 0
+    }
+
+    /// Whether it takes more than the base's sum.
+    #[inline]
+    pub fn is_staged(&self) -> bool {
+        self.opens() || self.role != Role::POSE && self.role != Role::CORRECTION
+    }
+
+    #[inline]
+    pub fn scale(&mut self, [from, to]: [f32; 2]) {
+        if self.role != Role::REFERENCE {
+            self.weights = [self.weights[0] * from, self.weights[1] * to];
+        }
+    }
+
+    #[inline]
+    pub fn scale_motion(&mut self, factor: f32) {
+        self.motion = self.motion.map(|share| share * factor);
+    }
+
+    /// Drops the lightest of too many.
+    pub fn thin_out(terms: &mut Vec<Self>, most: usize) {
+        while terms.len() > most {
+            let lightest =
+                (0..terms.len()).min_by_key(|&place| (terms[place].opens, terms[place].weights[1].to_bits()));
+            terms.remove(lightest.unwrap_or(0));
+        }
+    }
+
+    /// Appends the terms to the tick's draft as layers. Tells whether any is a correction.
+    #[inline]
+    pub fn draft(terms: &[Self], tick: &mut Tick) -> bool {
+        let (mut stage, mut role, mut levels, mut corrects) = (Stage::BASE, Role::POSE, 0u8, false);
+        for term in terms {
+            if term.role == Role::CORRECTION {
+                corrects = true;
+                continue;
+            }
+            if term.opens() || term.role != role {
+                // The last level is the overlays'.
+                levels = levels.saturating_add((term.role != Role::DIFFERENCE || role != Role::REFERENCE).into());
+                role = term.role;
+                stage = match role {
+                    Role::POSE => Stage::over(levels - 1),
+                    Role::ADDED => Stage::additive_sum(levels - 1),
+                    Role::REFERENCE => Stage::reference(levels - 1),
+                    _ => Stage::difference(levels - 1),
+                };
+            }
+            let ([from, to], [travel, height, turn]) = (term.weights, term.motion);
+            let layer =
+                |fade, share| Layer { stage, mask: term.mask, ..Layer::stepped(term.clip, term.clock, fade, share) };
+            let is_whole = travel == height && travel == turn;
+            if from > 0.0 || to > 0.0 || is_whole && travel != 0.0 {
+                let fade = if from == to { Fade::level(to) } else { Fade::across(tick.from, tick.to, from, to) };
+                tick.draft.push(layer(fade, if is_whole { travel } else { 0.0 }));
+            }
+            if !is_whole {
+                let parts = [(travel, Timing::TRAVEL_ONLY), (height, Timing::HEIGHT_ONLY), (turn, Timing::TURN_ONLY)];
+                for (share, timing) in parts.into_iter().filter(|&(share, _)| share != 0.0) {
+                    tick.draft.push(Layer { timing, ..layer(Fade::level(0.0), share) });
+                }
+            }
+        }
+        corrects
+    }
+}
