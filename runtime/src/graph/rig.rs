@@ -6,6 +6,7 @@ use super::values::Spot;
 use super::words::exchange;
 use crate::clock::Fade;
 use crate::correction::{FootSettings, Ground, LookSettings, RagdollSettings};
+use crate::span::Up;
 use bytemuck::Zeroable;
 use throng_formats::bank::graphs::{Kind, Node};
 use ultraviolet::Vec3;
@@ -67,7 +68,12 @@ impl<'a> Step<'a, '_> {
                     max_foot_angle,
                     foot_lift_height,
                 };
-                let given = |first| Ground::new(self.pin(node, first), self.pins::<3>(node, first + 1));
+                // Ground with no normal is level.
+                let given = |first| {
+                    let mut normal: [f32; 3] = self.pins(node, first + 1);
+                    normal[Up::of(self.p.t).axis()] += f32::from(normal == [0.0; 3]);
+                    Ground::new(self.pin(node, first), normal)
+                };
                 self.tick.ground_feet(index, (probes == 0.0).then(|| [9, 13].map(given)), &settings, weight);
             }
             _ => {

@@ -201,7 +201,7 @@ impl<'a> Reader<'a, '_> {
         let (has_reached, forwards) = (phase >= threshold, clock.rate() > 0);
         let phases = match clock.wrap() {
             _ if clock.rate() == 0 => return has_reached,
-            Wrap::Once if has_reached == forwards || !(0..=PHASE_ONE.into()).contains(&threshold) => {
+            Wrap::Once if has_reached == forwards || !(0..=i64::from(PHASE_ONE)).contains(&threshold) => {
                 return has_reached;
             }
             Wrap::Loop if has_reached == forwards && forwards => i64::from(PHASE_ONE) - phase,
