@@ -151,7 +151,7 @@ impl<'a> Reader<'a, '_> {
         let parent = self.locate(node.parent)?;
         let slot = match parent.node.kind {
             Kind::MACHINE => match record::<Machine>(self.words, parent.at).live() {
-                [] => Some(0).filter(|_| parent.node.link == node.place.into())?,
+                [] => (parent.node.link == u32::from(node.place)).then_some(0)?,
                 live => live.iter().find(|live| live.state == node.place)?.slot(),
             },
             _ => 0,
@@ -199,7 +199,7 @@ impl<'a> Reader<'a, '_> {
     /// The answer changes where the clock crosses the threshold or the seam.
     fn has_reached(&self, clock: &Clock, phase: i64, threshold: i64) -> bool {
         let (has_reached, forwards) = (phase >= threshold, clock.rate() > 0);
-        let phases = match clock.wrap() {
+        let phases: i64 = match clock.wrap() {
             _ if clock.rate() == 0 => return has_reached,
             Wrap::Once if has_reached == forwards || !(0..=i64::from(PHASE_ONE)).contains(&threshold) => {
                 return has_reached;
