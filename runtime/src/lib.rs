@@ -52,6 +52,7 @@ mod dice;
 mod error;
 mod event;
 mod frame;
+pub mod gpu;
 pub mod graph;
 mod kernel;
 mod layer;

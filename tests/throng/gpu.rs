@@ -1,0 +1,1 @@
+//! GPU crowds, as far as they need no GPU.

@@ -1,0 +1,1 @@
+//! Throng's actor viewer and reference renderer.
