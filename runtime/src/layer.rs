@@ -60,6 +60,10 @@ impl Stage {
         [Self::additive(0), Self::additive_sum(0)].contains(&self.at_first_level())
     }
 
+    pub(crate) fn is_reference(self) -> bool {
+        self.at_first_level() == Self::reference(0)
+    }
+
     pub(crate) fn is_difference(self) -> bool {
         self.at_first_level() == Self::difference(0)
     }
@@ -211,6 +215,20 @@ impl Layer {
         self.clock.phase(time).min(if self.clock.wrap() == Wrap::Once { clip.hold } else { PHASE_ONE })
     }
 
+    /// None while it has no weight.
+    #[inline(always)]
+    fn sample(&self, t: &Tables, time: i64, mask: u32, op: Op) -> Option<Sample> {
+        let weight = Some(self.fade.weight(time)).filter(|&weight| weight > 0.0)?;
+        let clip = &t.clips[self.clip as usize];
+        Some(Sample {
+            clip: self.clip,
+            place: clip.locate(t.timelines, self.shown_phase(clip, time)),
+            weight,
+            mask,
+            op,
+        })
+    }
+
     /// The phase of its first marker of a kind.
     pub fn marker_phase(&self, t: &Tables, kind: u32) -> Option<u32> {
         self.markers(t).iter().find(|marker| marker.kind == kind).map(|marker| marker.phase)
@@ -254,17 +272,28 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
 /// Turns one model's layers into what the kernels take.
 #[inline(always)]
 pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
+    for (place, layer) in layers.iter().enumerate() {
+        if layer.stage != Stage::BASE || layer.mask != 0 {
+            return sample_layered(t, masks, &layers[place..], time, &mut add);
+        }
+        layer.sample(t, time, NONE, Op::Blend).into_iter().for_each(&mut add);
+    }
+}
+
+/// The base's unmasked layers go before its masked ones, since the kernels sum those faster.
+#[inline(never)]
+pub(crate) fn sample_layered(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, add: &mut impl FnMut(Sample)) {
+    let (base, others) = layers.split_at(layers.iter().take_while(|layer| layer.stage == Stage::BASE).count());
+    for layer in base.iter().filter(|layer| layer.mask == 0) {
+        layer.sample(t, time, NONE, Op::Blend).into_iter().for_each(&mut *add);
+    }
     let mut stage = Stage::BASE;
-    for layer in layers {
-        let weight = layer.fade.weight(time);
-        if weight > 0.0 {
-            let clip = &t.clips[layer.clip as usize];
-            let op = if layer.stage == stage { Op::Blend } else { layer.stage.opening(stage) };
+    for layer in base.iter().filter(|layer| layer.mask != 0).chain(others) {
+        let op = if layer.stage == stage { Op::Blend } else { layer.stage.opening(stage) };
+        if let Some(sample) = layer.sample(t, time, masks.first_row(layer.mask), op) {
             // Each additive clip is applied by itself, so no layer joins it.
             stage = if op == Op::Add { Stage::BASE } else { layer.stage };
-            let mask = masks.first_row(layer.mask);
-            let place = clip.locate(t.timelines, layer.shown_phase(clip, time));
-            add(Sample { clip: layer.clip, place, weight, mask, op });
+            add(sample);
         }
     }
 }

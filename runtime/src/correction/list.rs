@@ -5,8 +5,8 @@ use crate::clock::Fade;
 use crate::pool::{PerActor, Room};
 use bytemuck::{Pod, Zeroable};
 
-/// The most corrections that an actor has from its controller, and the most from the game.
-pub(super) const MAX_CORRECTIONS: usize = 32;
+/// The most corrections that an actor has from its controller.
+const MAX_CORRECTIONS: usize = 32;
 /// In a key: the game gave it.
 pub(super) const GIVEN: u32 = 1 << 31;
 
@@ -47,7 +47,7 @@ impl Entry {
     /// Takes over from the one that it replaces, gliding from that one's values across a turn.
     pub fn follow(&mut self, last: &Self, [from, to]: [i64; 2]) {
         (self.before, self.began) = (last.values(from), last.began);
-        if self.before != self.after {
+        if self.before != self.after && self.began < from {
             self.glide = Fade::across(from, to, 1.0, 0.0);
         }
     }
@@ -60,6 +60,12 @@ impl Entry {
     /// Whether it has any weight from `time` on.
     pub fn lasts(&self, time: i64) -> bool {
         self.weight(time) > 0.0 || self.weight.target() > 0.0
+    }
+
+    /// The largest size that each of its values has from `time` on.
+    pub fn extremes(&self, time: i64) -> Values {
+        let now = self.values(time);
+        std::array::from_fn(|at| now[at].abs().max(self.after[at].abs()))
     }
 
     #[inline]
@@ -89,7 +95,8 @@ impl Corrections {
     }
 
     pub(super) fn add_to_draft(&mut self, actor: u32, mut entry: Entry, times: [i64; 2]) {
-        if let Some(last) = self.of(actor).iter().find(|last| (last.key, last.shape) == (entry.key, entry.shape)) {
+        let is_same = |last: &&Entry| (last.key, last.shape) == (entry.key, entry.shape) && last.lasts(times[0]);
+        if let Some(last) = self.of(actor).iter().find(is_same) {
             entry.follow(last, times);
         }
         self.has_given_ground |= self.shapes[entry.shape].kind == Kind::FootingOnGivenGround;

@@ -1,30 +1,26 @@
 //! Pose corrections: two-bone IK, look-at, foot grounding, joint overrides and ragdolls, on any actor.
+//!
+//! They change palettes and props, and never an event, a lockstep query or the lockstep hash.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/corrections.md")]
+struct Manual;
 
 mod controller;
 mod ground;
+mod kinds;
 mod list;
+mod ragdoll;
+mod requests;
+mod settings;
 mod shape;
 
-pub(crate) use controller::{FootSettings, LookSettings, RagdollSettings};
-pub use ground::Ground;
-pub(crate) use list::Corrections;
-
-use crate::Crowd;
-
-/// What commands have asked for since the last turn.
-#[derive(Clone, Default)]
-pub(crate) struct Requests;
-
-impl Requests {
-    /// Runs when an actor's place becomes free.
-    pub fn forget(&mut self, _index: u32) {}
-
-    pub fn memory(&self) -> usize {
-        0
-    }
-}
-
-impl Crowd {
-    /// Runs once in a turn, after every controller.
-    pub(crate) fn apply_corrections(&mut self) {}
-}
+pub(crate) use ground::Footholds;
+pub use ground::{Ground, Probe};
+pub use kinds::{Correction, Footing, JointId, LookAt, Ragdoll, Reach};
+pub(crate) use list::{Corrections, Entry};
+pub(crate) use ragdoll::Bodies;
+pub use ragdoll::{Handover, Part};
+pub(crate) use requests::Requests;
+pub(crate) use settings::{FootSettings, LookSettings, RagdollSettings};
+pub(crate) use shape::{Kind, MAX_PARTS, Shape, up_axis};

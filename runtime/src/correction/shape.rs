@@ -1,6 +1,6 @@
 //! Which joints a correction moves, and how. Actors whose corrections have one shape are solved together.
 
-use crate::kernel::exact_joint;
+use crate::kernel::{exact_joint, into_parts};
 use crate::pool::{Room, grow, lists};
 use crate::{Bank, Error, Result, Transform};
 use throng_formats::bank::{NO_PARENT, NONE, Tables};
@@ -17,7 +17,7 @@ pub(crate) enum Kind {
     LookAt {
         spine: u8,
     },
-    /// The hips and two limbs, with their axes. The host answers probes.
+    /// The hips and two limbs, with their axes and then the heights of their ends at rest. The host answers probes.
     Footing,
     FootingOnGivenGround,
     /// One joint.
@@ -87,6 +87,11 @@ impl Shape {
     }
 
     #[inline]
+    pub fn limb_from(&self, first: usize) -> [u16; 3] {
+        [self.joints[first], self.joints[first + 1], self.joints[first + 2]]
+    }
+
+    #[inline]
     pub fn axis(&self, number: usize) -> [f32; 3] {
         bytemuck::cast(self.axes[number])
     }
@@ -94,6 +99,19 @@ impl Shape {
     #[inline]
     pub fn is_footing(&self) -> bool {
         matches!(self.kind, Kind::Footing | Kind::FootingOnGivenGround)
+    }
+
+    /// The least by which the first joint scales anything at rest, from its parent or in model space.
+    pub fn scale_at_rest(&self, bank: &Bank, in_model_space: bool) -> f32 {
+        let (t, joint) = (bank.tables(), self.joints[0]);
+        let (parent, mut own) = (
+            t.rigs[self.rig as usize].joints.of(t.joints)[usize::from(joint)].parent,
+            at_rest(bank, self.rig, joint.into()),
+        );
+        if !in_model_space && parent != NO_PARENT {
+            own = at_rest(bank, self.rig, parent.into()).inverse().map_or(Transform([0.0; 12]), |back| back * own);
+        }
+        into_parts(&own.0)[7..].iter().fold(f32::MAX, |least, scale| least.min(scale.abs()))
     }
 
     /// Refuses joints unless each hangs from the one before it.
@@ -148,7 +166,8 @@ impl Shape {
         let axis = |leg: [u32; 3]| {
             Self::check_descent(bank, rig, &[hips, leg[0]]).and(Self::limb(bank, rig, leg)).map(|limb| limb.axes[0])
         };
-        let axes = [axis(left)?, axis(right)?, [0; 3]];
+        let height = |foot| at_rest(bank, rig, foot).translation()[up_axis(bank.tables())].to_bits();
+        let axes = [axis(left)?, axis(right)?, [height(left[2]), height(right[2]), 0]];
         Ok(Self { axes, ..Self::new(rig, Kind::Footing, &[&[hips][..], &left, &right].concat()) })
     }
 

@@ -2,14 +2,14 @@
 //! prop where its parent's pose has left it.
 
 use super::job::Context;
+use super::subject::{Host, Subject};
 use super::{Draw, Item, LOOK_AHEAD, Tier, Visible};
-use crate::kernel::{Batches, FinishedPlace, prefetch};
-use crate::layer::Layer;
-use crate::model::{Model, NO_MODEL, Visibility, layers_of};
+use crate::kernel::{Batches, prefetch};
+use crate::model::{Model, NO_MODEL, Visibility};
 use crate::pool::{Room, lists};
 use crate::transform::product;
-use crate::{Stage, Transform};
-use throng_formats::bank::{KeyPlace, NO_PARENT, NONE, Tables};
+use crate::{Backend, Transform};
+use throng_formats::bank::{NO_PARENT, NONE, Tables};
 
 /// A prop whose world transform waits for its parent's.
 #[derive(Clone, Copy)]
@@ -45,60 +45,27 @@ struct Placed {
 #[derive(Default)]
 pub(super) struct Gathered {
     pub batches: Batches,
+    /// For a joint that is needed while `batches` is being filled.
+    pub spare: Batches,
     links: Vec<Link>,
     placed: Vec<Placed>,
 }
 
-lists!(Gathered: batches, links, placed);
-
-/// The layers and models of the actor in hand.
-#[derive(Clone, Copy)]
-struct Subject<'a> {
-    context: &'a Context<'a>,
-    t: &'a Tables<'a>,
-    actor: u32,
-    layers: &'a [Layer],
-    models: &'a [Model],
-}
-
-impl Subject<'_> {
-    #[inline]
-    fn layers_of(&self, model: &Model) -> &[Layer] {
-        if self.models.len() == 1 { self.layers } else { layers_of(self.layers, model.pose.into()) }
-    }
-
-    /// Where a model is in a finished clip, if one clip is all that it shows and the bank has that for its skin.
-    fn finished(&self, model: &Model) -> Option<FinishedPlace> {
-        let layers = self.layers_of(model).iter().chain(self.context.span.overlays_of(self.actor, model));
-        let mut shown = layers.filter(|layer| layer.fade.weight(self.context.time) > 0.0);
-        let layer =
-            shown.next().filter(|layer| shown.next().is_none() && layer.mask == 0 && layer.stage == Stage::BASE)?;
-        let clip = self.t.find_finished(layer.clip, model.skin)?;
-        let phase = layer.shown_phase(&self.t.clips[layer.clip as usize], self.context.time);
-        Some(FinishedPlace { clip, place: KeyPlace::among_even(self.t.finished[clip as usize].frames, phase) })
-    }
-
-    /// One of a model's joints in its own space, from its finished palette.
-    fn finished_joint(&self, model: &Model, joint: u16) -> Option<Transform> {
-        let (finished, skin) = (self.finished(model)?, self.t.skins[model.skin as usize].joints.of(self.t.skin_joints));
-        let place = skin.iter().position(|entry| entry.joint == u32::from(joint))?;
-        Some(Transform(finished.matrix(self.t, place)) * Transform(skin[place].inverse_bind).inverse()?)
-    }
-}
+lists!(Gathered: batches, spare, links, placed);
 
 impl Gathered {
     /// Writes the draw records, but for the props' world transforms.
     #[inline]
     pub fn gather(
         &mut self,
-        context: &Context,
+        (context, host): (&Context, &Host),
         tier: &Tier,
         first_line: u32,
         items: &[Item],
         in_own_space: bool,
         draws: &mut [Draw],
     ) {
-        let (&Context { span, time, precision, .. }, t) = (context, context.span.bank.tables());
+        let (&Context { span, time, precision, backend, .. }, t) = (context, context.span.bank.tables());
         let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
         let record =
             |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
@@ -118,15 +85,8 @@ impl Gathered {
                 span.prefetch_content(span.look(near.source));
             }
             let Visible { world, actor, .. } = &context.visible[item.visible as usize];
+            let subject = Subject::new(span, time, *actor, world, item.source);
             let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
-            let look = span.look(item.source);
-            let subject = Subject {
-                context,
-                t,
-                actor: actor.index,
-                layers: span.layers.get(look.layers),
-                models: span.models.get(look.models),
-            };
             let mut free_line = next_line;
             next_line += item.size;
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
@@ -135,6 +95,9 @@ impl Gathered {
             {
                 span.sample(actor.index, model, subject.layers, time, |sample| self.batches.add_sample(sample));
                 let pose = self.batches.end_pose(model.rig(t));
+                if !subject.corrections.is_empty() {
+                    subject.add_corrections(model, subject.world, host, &mut self.batches);
+                }
                 self.batches.add_palette(pose, model.skin, free_line);
                 draws[draw as usize] = record(actor, *world, 0, model, free_line);
                 draw += 1;
@@ -155,7 +118,7 @@ impl Gathered {
                     match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
                         Some(finished) => self.batches.add_finished(finished, line),
                         None => {
-                            let pose = self.pose(&subject, model);
+                            let pose = self.pose(&subject, model, host, backend);
                             self.batches.add_palette(pose, model.skin, line);
                         }
                     }
@@ -173,7 +136,7 @@ impl Gathered {
                         world = joint;
                         Seat::Finished
                     } else {
-                        let pose = self.pose(&subject, parent);
+                        let pose = self.pose(&subject, parent, host, backend);
                         Seat::Posed(self.batches.add_joint(pose, model.joint.into()))
                     };
                     self.links.push(Link {
@@ -191,11 +154,14 @@ impl Gathered {
 
     /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
     #[inline(always)]
-    fn pose(&mut self, subject: &Subject, model: &Model) -> u32 {
-        let (pose, &Context { span, time, .. }) = (&mut self.placed[usize::from(model.pose)].pose, subject.context);
+    fn pose(&mut self, subject: &Subject, model: &Model, host: &Host, backend: Backend) -> u32 {
+        let pose = &mut self.placed[usize::from(model.pose)].pose;
         if *pose == NONE {
-            span.sample(subject.actor, model, subject.layers_of(model), time, |sample| self.batches.add_sample(sample));
-            *pose = self.batches.end_pose(model.rig(subject.t));
+            *pose = subject.add_pose(model, &mut self.batches);
+            if subject.is_corrected(model) {
+                let world = subject.world_of(model.pose.into(), host, backend, &mut self.spare);
+                subject.add_corrections(model, &world, host, &mut self.batches);
+            }
         }
         *pose
     }

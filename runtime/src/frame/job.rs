@@ -1,6 +1,7 @@
 //! One job: a few hundred actors, from their layers to their palettes and draw records.
 
 use super::gather::Gathered;
+use super::subject::Host;
 use super::{Draw, Item, LOOK_AHEAD, Share, Tier, Treatment, Visible};
 use crate::kernel::{LINE_BYTES, Output, Precision, prefetch};
 use crate::pool::{Room, lists};
@@ -31,6 +32,7 @@ pub(super) struct Outputs<'a> {
 #[must_use = "a frame is incomplete until each of its jobs has run"]
 pub struct Job<'a> {
     context: Context<'a>,
+    host: &'a Host,
     tier: Tier,
     treatment: Treatment,
     items: &'a [Item],
@@ -44,7 +46,7 @@ pub struct Job<'a> {
 /// One thread's working memory for jobs. Keep it and use it again.
 #[derive(Default)]
 pub struct Scratch {
-    gathered: Gathered,
+    pub(super) gathered: Gathered,
 }
 
 lists!(Scratch: gathered);
@@ -69,6 +71,7 @@ impl<'a> Context<'a> {
         shares: &'a [Share],
         mut items: &'a [Item],
         earlier: &'a [Vec<Draw>],
+        host: &'a Host,
         Outputs { mut palettes, mut draws, mut kept }: Outputs<'a>,
     ) -> impl ExactSizeIterator<Item = Job<'a>> + Send {
         let mut next_line = 0;
@@ -83,7 +86,7 @@ impl<'a> Context<'a> {
                     .unwrap_or_default(),
             };
             let items = items.split_off(..count).unwrap_or_default();
-            Job { context: self, tier, treatment, items, earlier, first_line: lines.start as u32, outputs }
+            Job { context: self, host, tier, treatment, items, earlier, first_line: lines.start as u32, outputs }
         })
     }
 }
@@ -91,14 +94,23 @@ impl<'a> Context<'a> {
 impl Job<'_> {
     /// Does the work, on this thread.
     pub fn run(self, Scratch { gathered }: &mut Scratch) {
-        let Self { context, tier, treatment, items, earlier, first_line, outputs: Outputs { palettes, draws, kept } } =
-            self;
+        let Self {
+            context,
+            host,
+            tier,
+            treatment,
+            items,
+            earlier,
+            first_line,
+            outputs: Outputs { palettes, draws, kept },
+        } = self;
         let Context { span, visible, backend, precision, stream, .. } = context;
         if treatment != Treatment::Repeat {
             let keeps = treatment == Treatment::PoseAndKeep;
             let posed = if keeps { &mut *kept } else { &mut *draws };
-            gathered.gather(&context, &tier, first_line, items, keeps, posed);
-            gathered.batches.run(backend, span.bank.data(), &span.masks.rows, Output::new(palettes, precision, stream));
+            gathered.gather((&context, host), &tier, first_line, items, keeps, posed);
+            let output = Output::new(palettes, precision, stream);
+            gathered.batches.run(backend, span.bank.data(), &span.masks.rows, span.corrections.shapes.all(), output);
             gathered.attach_props(span.bank.tables(), posed);
         }
         if treatment != Treatment::Pose {

@@ -7,6 +7,8 @@ mod held;
 mod job;
 mod palettes;
 mod plan;
+mod reader;
+mod subject;
 mod tier;
 
 pub use appearance::{Appearance, AppearanceInfo, Decal};
@@ -14,13 +16,16 @@ pub use draw::{Draw, Visible};
 pub use job::{Job, Scratch};
 pub use palettes::{Element, Palettes};
 pub use plan::Plan;
+pub(crate) use reader::Reading;
+pub(crate) use subject::Subject;
 pub use tier::Tier;
 
 use crate::kernel::{LINE_BYTES, Output, Precision};
 use crate::pool::{Room, lists};
-use crate::{Backend, Error, ErrorKind, Result};
+use crate::{Backend, Error, ErrorKind, Result, Transform};
 use held::Held;
 use std::ops::Range;
+use subject::Host;
 use tier::MAX_TIERS;
 
 /// Output of more cache lines than this is written past the caches, which it would only flush.
@@ -89,9 +94,12 @@ pub struct Frame {
     prices: Vec<f64>,
     /// One for each thread.
     scratch: Vec<Scratch>,
+    host: Host,
+    /// For `corrected_joints`.
+    joints: Vec<Transform>,
 }
 
-lists!(Frame: tiers, items, unsorted, places, shares, draws, held, prices, scratch);
+lists!(Frame: tiers, items, unsorted, places, shares, draws, held, prices, scratch, host, joints);
 
 impl Frame {
     /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
@@ -111,6 +119,8 @@ impl Frame {
             held,
             prices: Vec::new(),
             scratch: Vec::new(),
+            host: Host::default(),
+            joints: Vec::new(),
         }
     }
 

@@ -37,6 +37,9 @@ impl Span {
         frame.shares.clear();
         frame.held.begin_frame();
         self.list_items(time, visible, kinds, frame)?;
+        if self.corrections.has_given_ground {
+            self.follow_given_ground(time, visible, frame)?;
+        }
         let [lines, draws, kept] = cut_into_shares(visible, kinds, frame);
         if frame.held.lines() > (u32::MAX as usize).min(usize::MAX / LINE_BYTES) {
             return Err(Error::argument("the palettes of these actors would not fit in one buffer"));
@@ -135,7 +138,7 @@ impl Span {
 }
 
 #[cold]
-fn refusal(entry: &Visible, tiers: usize) -> Error {
+pub(super) fn refusal(entry: &Visible, tiers: usize) -> Error {
     match entry.world.is_finite() {
         true => Error::argument(format_args!(
             "{} is in tier {}, and the frame's last is {}",
@@ -209,7 +212,7 @@ impl<'a> Plan<'a> {
     pub fn evaluate<T: Element>(mut self, palettes: &mut [T]) -> Result<&'a [Draw]> {
         let palettes = self.accept(palettes)?;
         let (jobs, scratch) = split(self.context, self.frame, palettes);
-        spread(jobs, scratch);
+        spread(jobs, scratch, Job::run);
         Ok(self.frame.draws())
     }
 
@@ -243,12 +246,16 @@ fn split<'a>(
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
 ) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a mut Vec<Scratch>) {
-    let Frame { items, shares, draws, held: Held { earlier, fresh, .. }, scratch, .. } = frame;
-    (context.jobs(shares, items, earlier, Outputs { palettes, draws, kept: fresh }), scratch)
+    let Frame { items, shares, draws, held: Held { earlier, fresh, .. }, scratch, host, .. } = frame;
+    (context.jobs(shares, items, earlier, host, Outputs { palettes, draws, kept: fresh }), scratch)
 }
 
 /// Runs the jobs on as many threads as there are, each taking the next when it is done with one.
-fn spread<'a>(jobs: impl ExactSizeIterator<Item = Job<'a>> + Send, scratch: &mut Vec<Scratch>) {
+pub(super) fn spread<J>(
+    jobs: impl ExactSizeIterator<Item = J> + Send,
+    scratch: &mut Vec<Scratch>,
+    run: impl Fn(J, &mut Scratch) + Sync,
+) {
     #[cfg(feature = "rayon")]
     if jobs.len() > 1 && rayon::current_num_threads() > 1 {
         use crate::pool::Room;
@@ -260,7 +267,7 @@ fn spread<'a>(jobs: impl ExactSizeIterator<Item = Job<'a>> + Send, scratch: &mut
         scratch[..threads]
             .par_iter_mut()
             .with_max_len(1)
-            .for_each(|scratch| std::iter::from_fn(next).for_each(|job| job.run(scratch)));
+            .for_each(|scratch| std::iter::from_fn(next).for_each(|job| run(job, scratch)));
         // Which thread meets the largest job is chance, so without this one of them could have to grow many frames later.
         if let Some((first, others)) = scratch.split_first_mut() {
             others.iter().for_each(|other| first.reserve_like(other));
@@ -269,5 +276,5 @@ fn spread<'a>(jobs: impl ExactSizeIterator<Item = Job<'a>> + Send, scratch: &mut
         return;
     }
     scratch.resize_with(scratch.len().max(1), Scratch::new);
-    jobs.for_each(|job| job.run(&mut scratch[0]));
+    jobs.for_each(|job| run(job, &mut scratch[0]));
 }

@@ -26,14 +26,14 @@ impl Tier {
     pub const FULL: Self = Self { smallest_joint: 0.0, finished: false, interval: 1, cost: None };
 
     /// Leaves at rest the joints that, with all that hangs from them, reach less than this fraction of the rig's size:
-    /// fingers at about 0.1. Their matrices are still written. A joint that a prop sits on is never dropped.
+    /// fingers at about 0.1. Their matrices are still written. A joint that a prop sits on, or that is corrected, is never dropped.
     #[must_use]
     pub const fn without_joints_below(self, fraction: f32) -> Self {
         Self { smallest_joint: fraction, ..self }
     }
 
     /// Takes a model that plays a single clip from the finished palettes in the bank, within the bound that those were
-    /// baked to. A blend, or a clip that has none, is posed as usual.
+    /// baked to. A blend, a corrected pose, or a clip that has none, is posed as usual.
     #[must_use]
     pub const fn finished(self) -> Self {
         Self { finished: true, ..self }

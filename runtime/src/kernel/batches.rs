@@ -1,6 +1,7 @@
 //! Collects a job's poses, and takes them through the stages a batch at a time.
 
 use super::Backend;
+use super::correct::{Correction, Solver, mark_posed};
 use super::finished::FinishedPlace;
 use super::lanes::{Kernel, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
@@ -10,12 +11,14 @@ use super::output::Output;
 use super::palette;
 use super::prune::Pruned;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
+use crate::correction::{Shape, up_axis};
 use crate::pool::{Room, lists};
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
 
 struct Pose {
     rig: u32,
     samples: Run,
+    corrections: Run,
     /// The head of its list of palettes, which is in falling order of skin, or [`NONE`].
     palettes: u32,
     /// The head of its list of joint requests, or [`NONE`].
@@ -40,13 +43,15 @@ struct Work {
     poses: Vec<Pose>,
     palettes: Vec<Palette>,
     requests: Vec<Request>,
+    corrections: Vec<Correction>,
+    numbers: Vec<f32>,
     /// Each with its first line.
     finished: Vec<(FinishedPlace, u32)>,
     /// Joints below this fraction of their rig's size are left at rest.
     smallest_joint: f32,
 }
 
-lists!(Work: samples, poses, palettes, requests, finished);
+lists!(Work: samples, poses, palettes, requests, corrections, numbers, finished);
 
 /// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
 #[derive(Default)]
@@ -65,7 +70,10 @@ lists!(Batches: work, joints, order, locals, walk, pruned);
 impl Batches {
     /// Forgets the work, and keeps the memory.
     pub fn clear(&mut self) {
-        let Work { samples, poses, palettes, requests, finished, smallest_joint } = &mut self.work;
+        let Work { samples, poses, palettes, requests, corrections, numbers, finished, smallest_joint } =
+            &mut self.work;
+        corrections.clear();
+        numbers.clear();
         finished.clear();
         *smallest_joint = 0.0;
         samples.clear();
@@ -86,8 +94,20 @@ impl Batches {
     pub fn end_pose(&mut self, rig: u32) -> u32 {
         let start = self.work.poses.last().map_or(0, |pose| pose.samples.indices().end);
         let samples = Run { start, len: self.work.samples.len() as u32 - start };
-        self.work.poses.push(Pose { rig, samples, palettes: NONE, requests: NONE });
+        self.work.poses.push(Pose { rig, samples, corrections: Run::default(), palettes: NONE, requests: NONE });
         self.work.poses.len() as u32 - 1
+    }
+
+    /// Corrects the pose that was closed last, after its other corrections. [`Correction`] tells what the numbers are.
+    #[inline]
+    pub fn add_correction(&mut self, shape: u32, weight: f32, numbers: &[f32]) {
+        let Work { poses, corrections, numbers: all, .. } = &mut self.work;
+        if let Some(Pose { corrections: run, .. }) = poses.last_mut() {
+            *run = Run { start: corrections.len() as u32 - run.len, len: run.len + 1 };
+            corrections.push(Correction { shape, numbers: all.len() as u32 });
+            all.push(weight);
+            all.extend_from_slice(numbers);
+        }
     }
 
     /// Asks for a pose's palette, `line` cache lines from the start of the output.
@@ -109,6 +129,7 @@ impl Batches {
     }
 
     /// Until the next [`Self::clear`], leaves at rest the joints that reach less than this fraction of their rig's size.
+    /// A job that has no palettes may give infinity.
     pub fn drop_joints_below(&mut self, fraction: f32) {
         self.work.smallest_joint = fraction;
     }
@@ -125,10 +146,10 @@ impl Batches {
     /// Computes all that was asked for.
     ///
     /// # Panics
-    /// If the back end is not available, a clip or a skin is not of its pose's rig, or an index is out of range.
-    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], output: Output) {
+    /// If the back end is not available, a clip, a skin or a shape is not of its pose's rig, or an index is out of range.
+    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], shapes: &[Shape], output: Output) {
         self.joints.resize(self.work.requests.len(), IDENTITY);
-        backend.run(Job { batches: self, bank, masks, output });
+        backend.run(Job { batches: self, bank, masks, shapes, output });
     }
 
     /// The matrix that [`Self::run`] computed for a ticket.
@@ -139,7 +160,7 @@ impl Batches {
 }
 
 impl Work {
-    /// Poses must share a rig to share a batch. Sharing skins saves most, and sharing clips the next most, but neither
+    /// Poses must share a rig to share a batch. Sharing corrections and skins saves most, and sharing clips the next most, but none
     /// is needed, so their low bits will do.
     fn sort_key(&self, pose: &Pose) -> u64 {
         let first = self.palettes.get(pose.palettes as usize);
@@ -148,7 +169,16 @@ impl Work {
             first.map_or(0, |first| first.skin << 4 | second.map_or(0, |second| (first.skin - second.skin) & 0xF));
         let samples = pose.samples.of(&self.samples);
         let clip = |index| samples.get(index).map_or(0, |sample: &Sample| u64::from(sample.clip));
-        u64::from(pose.rig) << 32 | u64::from(skins as u16) << 16 | (clip(0) & 0xFFF) << 4 | clip(1) & 0xF
+        let shape = if pose.corrections.len == 0 {
+            0
+        } else {
+            self.corrections[pose.corrections.start as usize].shape % 255 + 1
+        };
+        u64::from(pose.rig) << 40
+            | u64::from(shape) << 32
+            | u64::from(skins as u16) << 16
+            | (clip(0) & 0xFFF) << 4
+            | clip(1) & 0xF
     }
 
     /// The next skin that a batch needs, and where each lane wants it. `heads` are what is left of the lanes' lists.
@@ -161,6 +191,17 @@ impl Work {
             }
         }
         Some((skin, lines))
+    }
+
+    /// The shapes of some poses' corrections, without repeating the last pose's.
+    fn shapes_of<'a>(&'a self, poses: &'a [u32], shapes: &'a [Shape]) -> impl Iterator<Item = &'a Shape> {
+        let (poses, mut last) = (if self.corrections.is_empty() { &[] } else { poses }, &[][..]);
+        poses.iter().flat_map(move |&pose| {
+            let own = self.poses[pose as usize].corrections.of(&self.corrections);
+            let before: &[Correction] = std::mem::replace(&mut last, own);
+            let is_same = own.iter().map(|own| own.shape).eq(before.iter().map(|before| before.shape));
+            own[..if is_same { 0 } else { own.len() }].iter().map(|correction| &shapes[correction.shape as usize])
+        })
     }
 
     /// The joints that a pose was asked for.
@@ -187,13 +228,14 @@ struct Job<'a> {
     batches: &'a mut Batches,
     bank: &'a BankData,
     masks: &'a [RowValues],
+    shapes: &'a [Shape],
     output: Output<'a>,
 }
 
 impl Kernel for Job<'_> {
     fn run<V: Vector>(self) {
-        let Self { batches: Batches { work, joints: answers, order, locals, walk, pruned }, bank, masks, mut output } =
-            self;
+        let Self { batches, bank, masks, shapes, mut output } = self;
+        let Batches { work, joints: answers, order, locals, walk, pruned } = batches;
         let tables = bank.tables();
         V::stage(
             #[inline(always)]
@@ -211,14 +253,12 @@ impl Kernel for Job<'_> {
             let sources = Sources { bank, masks, rig };
             let mut pruned = (work.smallest_joint > 0.0).then_some(&mut *pruned);
             if let Some(pruned) = &mut pruned {
-                pruned.prepare(
-                    &sources,
-                    work.smallest_joint,
-                    group.iter().flat_map(|index| work.requested(pose(index))),
-                );
+                let corrected = work.shapes_of(group, shapes).flat_map(Shape::joints).map(|&joint| joint.into());
+                let requested = group.iter().flat_map(|index| work.requested(pose(index)));
+                pruned.prepare(&sources, work.smallest_joint, requested.chain(corrected));
             }
-            let joints =
-                pruned.as_ref().map_or(tables.rigs[rig as usize].joints.of(tables.joints), |pruned| &pruned.joints);
+            let all_joints = tables.rigs[rig as usize].joints.of(tables.joints);
+            let joints = pruned.as_ref().map_or(all_joints, |pruned| &pruned.joints);
             let mut locals = Locals::<V>::new(locals, sources, joints);
             let mut hierarchy = Hierarchy::<V>::new(walk, joints);
             let joints_of = |skin: u32| {
@@ -236,7 +276,19 @@ impl Kernel for Job<'_> {
                     (palettes[lane], requests[lane]) = (pose.palettes, pose.requests);
                 }
                 let (palettes, requests) = (&mut palettes[..V::N], &requests[..V::N]);
-                locals.sample(&samples[..batch.len()]);
+                let mut corrected = [0; 3];
+                work.shapes_of(batch, shapes).for_each(|shape| mark_posed(shape, all_joints, &mut corrected));
+                locals.sample(&samples[..batch.len()], corrected);
+                if corrected != [0; 3] {
+                    let list =
+                        |lane| batch.get(lane).map_or(&[][..], |own| pose(own).corrections.of(&work.corrections));
+                    let up = std::array::from_fn(|axis| f32::from(axis == up_axis(tables)));
+                    Solver { locals: &mut locals, joints: all_joints, up }.run(
+                        std::array::from_fn(list),
+                        shapes,
+                        &work.numbers,
+                    );
+                }
 
                 let mut next = work.next_skin(palettes);
                 let has_requests = requests.iter().any(|&head| head != NONE);

@@ -1,8 +1,9 @@
 //! One joint, to the same bits on every CPU.
 
+use super::geometry::{Xyz, decompose};
 use super::layers::{Sample, Sources};
-use super::matrix::{Transform, normaliser, product, rigid, scaled};
-use throng_formats::bank::{BankData, IDENTITY, Matrix, NO_PARENT, RowValues};
+use super::matrix::{local_matrix, product};
+use throng_formats::bank::{BankData, CHANNELS, IDENTITY, Matrix, NO_PARENT, RowValues};
 
 /// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
 ///
@@ -31,6 +32,11 @@ pub(super) fn rest_matrix(sources: &Sources, slot: usize) -> Matrix {
     local_matrix(sources.rest(slot))
 }
 
-fn local_matrix([x, y, z, w, tx, ty, tz, sx, sy, sz]: Transform<f32>) -> Matrix {
-    scaled(rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]), [sx, sy, sz])
+/// A matrix as a rotation, a translation and a scale. Any shear is lost, and a mirror is in the scale's x.
+pub(crate) fn into_parts(matrix: &Matrix) -> [f32; CHANNELS] {
+    decompose(matrix, Xyz(1.0, 1.0, 1.0))
+}
+
+pub(crate) fn from_parts(parts: [f32; CHANNELS]) -> Matrix {
+    local_matrix(parts)
 }

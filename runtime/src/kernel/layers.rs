@@ -1,5 +1,6 @@
 //! What a pose's samples mean, and the general way to blend them: any masks and operations, one pose at a time.
 
+use super::geometry::{conjugate, normalise};
 use super::keys::{ClipKeys, read_transform};
 use super::lanes::Lanes;
 use super::matrix::{Transform, dot, quaternion_product, squared_length};
@@ -140,18 +141,14 @@ fn cover<V: Lanes>(pose: &mut Transform<V>, sum: &Transform<V>, total: V, is_bas
 fn normalised<V: Lanes>(sum: &Transform<V>, total: V, rest: &Transform<V>) -> Transform<V> {
     let mut pose = *rest;
     cover(&mut pose, sum, total, true);
-    let to_unit = V::splat(1.0) / squared_length([pose[0], pose[1], pose[2], pose[3]]).sqrt();
-    for channel in &mut pose[..4] {
-        *channel = *channel * to_unit;
-    }
+    [pose[0], pose[1], pose[2], pose[3]] = normalise([pose[0], pose[1], pose[2], pose[3]]);
     pose
 }
 
 /// What an additive clip would hold.
 #[inline(always)]
 fn difference<V: Lanes>(pose: &Transform<V>, reference: &Transform<V>) -> Transform<V> {
-    let (mut delta, zero) = (*pose, V::splat(0.0));
-    let undo = [zero - reference[0], zero - reference[1], zero - reference[2], reference[3]];
+    let (mut delta, undo) = (*pose, conjugate([reference[0], reference[1], reference[2], reference[3]]));
     delta[..4].copy_from_slice(&quaternion_product(undo, [pose[0], pose[1], pose[2], pose[3]]));
     for channel in 4..CHANNELS {
         delta[channel] = pose[channel] - reference[channel];
@@ -160,7 +157,7 @@ fn difference<V: Lanes>(pose: &Transform<V>, reference: &Transform<V>) -> Transf
 }
 
 #[inline(always)]
-fn add<V: Lanes>(pose: &mut Transform<V>, delta: &Transform<V>, amount: V) {
+pub(super) fn add<V: Lanes>(pose: &mut Transform<V>, delta: &Transform<V>, amount: V) {
     let (one, signed) = (V::splat(1.0), amount.negate_where(delta[3]));
     let turn = [delta[0] * signed, delta[1] * signed, delta[2] * signed, delta[3].mul_add(signed, one - amount)];
     // The length of the pose's rotation is its weight in a later override, so the turn must not change it.

@@ -5,6 +5,7 @@ use super::layers::{Sample, Sources};
 use super::matrix::{Affine, Transform, normaliser, rigid, scaled};
 use super::mix::{PlainPose, Target, mix};
 use super::scratch::carve;
+use super::stack::{Spare, Stack, lay};
 use crate::pool::{Room, lists};
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
 
@@ -15,9 +16,18 @@ pub(super) struct LocalsScratch {
     rest: Vec<Transform<f32>>,
     used: Vec<u16>,
     posed: Vec<u16>,
+    stacks: StackScratch,
 }
 
-lists!(LocalsScratch: transforms, rest, used, posed);
+#[derive(Default)]
+struct StackScratch {
+    sums: Vec<RowValues>,
+    totals: Vec<RowValues>,
+    slots: Vec<u16>,
+}
+
+lists!(LocalsScratch: transforms, rest, used, posed, stacks);
+lists!(StackScratch: sums, totals, slots);
 
 /// The local transforms of one batch after another, all of one rig.
 pub(super) struct Locals<'a, V> {
@@ -34,6 +44,7 @@ pub(super) struct Locals<'a, V> {
     used_slots: &'a [u16],
     /// Those of them that have a posed part.
     posed_slots: &'a mut Vec<u16>,
+    stacks: &'a mut StackScratch,
 }
 
 impl<'a, V: Vector> Locals<'a, V> {
@@ -55,6 +66,11 @@ impl<'a, V: Vector> Locals<'a, V> {
         scratch.used.extend((0..slots).step_by(V::N).filter(|slot| used[slot / V::N]).map(|slot| slot as u16));
         scratch.posed.clear();
         scratch.posed.reserve(scratch.used.len());
+        // Room is made now, so that a steady crowd's first masked layer allocates nothing.
+        carve::<Transform<V>>(&mut scratch.stacks.sums, slots);
+        carve::<V>(&mut scratch.stacks.totals, slots);
+        scratch.stacks.slots.clear();
+        scratch.stacks.slots.reserve(scratch.used.len());
         Self {
             sources,
             transforms: carve(&mut scratch.transforms, slots),
@@ -63,13 +79,15 @@ impl<'a, V: Vector> Locals<'a, V> {
             scaled_at_rest,
             used_slots: &scratch.used,
             posed_slots: &mut scratch.posed,
+            stacks: &mut scratch.stacks,
         }
     }
 
-    /// Samples and blends up to `V::N` poses, each into the lane of its index.
-    pub fn sample(&mut self, poses: &[&[Sample]]) {
+    /// Samples and blends up to `V::N` poses, each into the lane of its index. The parts in `posed` are made even if no clip
+    /// poses them.
+    pub fn sample(&mut self, poses: &[&[Sample]], mut posed: [u64; 3]) {
         let (mut plain, mut plain_count) = ([PlainPose::default(); MAX_LANES], 0);
-        let (mut layered, mut posed) = (0u32, [0; 3]);
+        let mut layered = 0u32;
         for (lane, &samples) in poses.iter().enumerate() {
             for sample in samples {
                 let parts = self.sources.clip(sample.clip).posed;
@@ -87,15 +105,13 @@ impl<'a, V: Vector> Locals<'a, V> {
         self.posed_slots.clear();
         self.posed_slots.extend(self.used_slots.iter().filter(is_posed));
 
-        let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed };
-        V::stage(
-            #[inline(always)]
-            || mix(&self.sources, &plain[..plain_count], &mut target),
-        );
-        if layered != 0 {
+        if layered == 0 {
+            let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed };
+            mix(&self.sources, &plain[..plain_count], &mut target);
+        } else {
             V::stage(
                 #[inline(always)]
-                || self.blend_layered(poses, layered),
+                || self.blend_layered(poses, layered, &mut plain, plain_count),
             );
         }
         V::stage(
@@ -104,10 +120,31 @@ impl<'a, V: Vector> Locals<'a, V> {
         );
     }
 
-    /// Takes the general way for the poses whose bit is set in `lanes`.
+    /// Blends a batch in which the poses whose bit is set in `lanes` are not among the first `count` of `plain`.
     #[inline(always)]
-    fn blend_layered(&mut self, poses: &[&[Sample]], lanes: u32) {
-        for &slot in self.posed_slots.iter() {
+    fn blend_layered<'s>(
+        &mut self,
+        poses: &[&'s [Sample]],
+        mut lanes: u32,
+        plain: &mut [PlainPose<'s>],
+        mut count: usize,
+    ) {
+        let (mut stacks, mut stacked) = ([Stack::default(); MAX_LANES], 0);
+        for (lane, samples) in poses.iter().enumerate() {
+            if lanes >> lane & 1 != 0
+                && let Some((base, stack)) = Stack::new(samples, lane)
+            {
+                (stacks[stacked], plain[count]) = (stack, base.unwrap_or_default());
+                (stacked, count, lanes) = (stacked + 1, count + usize::from(base.is_some()), lanes ^ 1 << lane);
+            }
+        }
+        let (StackScratch { sums, totals, slots }, len) = (&mut *self.stacks, self.transforms.len());
+        let spare = Spare { sums: carve(sums, len), totals: carve(totals, len), slots };
+        let mut target = Target { locals: self.transforms, slots: self.posed_slots, posed: self.posed };
+        mix(&self.sources, &plain[..count], &mut target);
+        lay(&self.sources, &mut stacks[..stacked], &mut target, spare);
+        // Those that are left take the general way.
+        for &slot in self.posed_slots.iter().filter(|_| lanes != 0) {
             let slot = usize::from(slot);
             let rest = self.sources.rest(slot);
             for (lane, samples) in poses.iter().enumerate() {
@@ -139,7 +176,14 @@ impl<'a, V: Vector> Locals<'a, V> {
         }
     }
 
+    /// A slot of the batch that was sampled last. Only its posed parts mean anything.
+    #[inline(always)]
+    pub fn slot_mut(&mut self, slot: usize) -> &mut Transform<V> {
+        &mut self.transforms[slot]
+    }
+
     /// The batch that was sampled last.
+    #[inline(always)]
     pub fn batch(&self) -> LocalBatch<'_, V> {
         let scaled = self.posed[2] | self.scaled_at_rest;
         LocalBatch { transforms: self.transforms, rest: self.rest, posed: self.posed, scaled }
@@ -188,7 +232,7 @@ impl<V: Lanes> LocalBatch<'_, V> {
 
     /// One of [`PARTS`] of a slot's transform.
     #[inline(always)]
-    fn part<const C: usize>(&self, slot: usize, part: usize) -> [V; C] {
+    pub fn part<const C: usize>(&self, slot: usize, part: usize) -> [V; C] {
         let (mut values, first) = ([V::splat(0.0); C], PARTS[part].start);
         if self.posed[part] >> (slot / BLOCK) & 1 != 0 {
             values.copy_from_slice(&self.transforms[slot][first..first + C]);

@@ -9,7 +9,7 @@ pub(super) type Transform<V> = [V; CHANNELS];
 pub(super) type Affine<V> = [V; 12];
 
 /// Added to a squared length, so that nothing is divided by zero. It is too small to change any real one.
-const TINY: f32 = 1e-30;
+pub(super) const TINY: f32 = 1e-30;
 
 #[inline(always)]
 pub(super) fn splat<V: Lanes>(matrix: &Matrix) -> Affine<V> {
@@ -75,6 +75,11 @@ pub(super) fn scaled<V: Lanes>(mut matrix: Affine<V>, scale: [V; 3]) -> Affine<V
         }
     }
     matrix
+}
+
+#[inline(always)]
+pub(super) fn local_matrix<V: Lanes>([x, y, z, w, tx, ty, tz, sx, sy, sz]: Transform<V>) -> Affine<V> {
+    scaled(rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]), [sx, sy, sz])
 }
 
 /// The transform `b` and then `a`.

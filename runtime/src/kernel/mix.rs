@@ -4,7 +4,7 @@
 //! same clips are taken together, so that the description of a row is decoded once for all of them.
 
 use super::keys::{ClipKeys, Cursor, Reader};
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Lanes, MAX_LANES, Vector};
 use super::layers::{MIN_WEIGHT, Op, Sample, Sources};
 use super::matrix::{Transform, dot};
 use std::mem::MaybeUninit;
@@ -27,7 +27,13 @@ impl<'a> PlainPose<'a> {
             total += sample.weight;
             plain &= (sample.op == Op::Blend) & (sample.mask == NONE);
         }
-        (plain && total >= MIN_WEIGHT).then(|| Self { samples, factor: 1.0 / total, lane: lane as u32 })
+        (plain && total >= MIN_WEIGHT).then(|| Self::weighing(samples, total, lane))
+    }
+
+    /// Samples whose weights come to `total`, whatever their masks and operations.
+    #[inline]
+    pub fn weighing(samples: &'a [Sample], total: f32, lane: usize) -> Self {
+        Self { samples, factor: 1.0 / total, lane: lane as u32 }
     }
 }
 
@@ -50,8 +56,15 @@ pub(super) struct Target<'a, V> {
 }
 
 /// Blends up to `V::N` poses.
+pub(super) fn mix<V: Vector>(sources: &Sources, poses: &[PlainPose], target: &mut Target<V>) {
+    V::stage(
+        #[inline(always)]
+        || mix_in_rounds(sources, poses, target),
+    );
+}
+
 #[inline(always)]
-pub(super) fn mix<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut Target<V>) {
+fn mix_in_rounds<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut Target<V>) {
     let (mut from, mut taken) = (0, 2);
     loop {
         // The clips that each pose has in this round, and a bit for each pose that has any.

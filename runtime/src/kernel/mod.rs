@@ -6,13 +6,15 @@
 //! 2. [`walk`] goes down the hierarchy with lanes across poses, where no lane waits for another.
 //! 3. [`palette`] applies the inverse bind matrices, transposes back and writes whole cache lines.
 //!
-//! Each stage is written once, over [`lanes::Lanes`]. For distant actors, [`prune`] shortens the rig that they are given, and
-//! [`finished`] does without them.
+//! Each stage is written once, over [`lanes::Lanes`]. A batch that has corrections goes through [`correct`] after the first.
+//! For distant actors, [`prune`] shortens the rig that the stages are given, and [`finished`] does without them.
 
 mod backend;
 mod batches;
+mod correct;
 mod exact;
 mod finished;
+mod geometry;
 mod keys;
 mod lanes;
 mod layers;
@@ -24,13 +26,14 @@ mod output;
 mod palette;
 mod prune;
 mod scratch;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod walk;
 
 pub use backend::Backend;
 pub(crate) use batches::Batches;
-pub(crate) use exact::exact_joint;
+pub(crate) use exact::{exact_joint, from_parts, into_parts};
 pub(crate) use finished::FinishedPlace;
 pub(crate) use lanes::prefetch;
 pub(crate) use layers::{Op, Sample};

@@ -34,7 +34,8 @@ pub(super) struct Pruned {
 lists!(Pruned: joints, places, is_kept, skins, skin_joints);
 
 impl Pruned {
-    /// Keeps the roots, the joints that move at least `smallest` of the rig's size, and those that props sit on.
+    /// Keeps the roots, the joints that move at least `smallest` of the rig's size, and those that are asked for.
+    /// If `smallest` is infinite, only the joints are of use and not the skins.
     pub fn prepare(&mut self, sources: &Sources, smallest: f32, sockets: impl Iterator<Item = u32>) {
         let tables = sources.bank.tables();
         let rig = &tables.rigs[sources.rig as usize];
@@ -52,6 +53,7 @@ impl Pruned {
         for (joint, &is_kept) in all.iter().zip(&self.is_kept) {
             let above = self.places.get(usize::from(joint.parent)).copied();
             self.places.push(match above.filter(|_| !is_kept) {
+                Some(above) if smallest.is_infinite() => above,
                 Some(above) => {
                     let rest = rest_matrix(sources, joint.slot.into());
                     Place { offset: Some(above.offset.map_or(rest, |offset| product(&offset, &rest))), ..above }

@@ -1,16 +1,21 @@
 //! Boxes for culling, made from what the baker measured, with no pose computed.
 
 use super::{Look, Span, query::absent};
+use crate::correction::{FootSettings, Kind};
 use crate::layer::Layer;
 use crate::model::layers_of;
 use crate::{ActorId, Bounds, Result, Stage, Transform};
-use throng_formats::bank::NONE;
+use throng_formats::bank::{NONE, Rig};
+
+/// The reach of a pose that could be anywhere. Its square is still finite.
+const ANYWHERE: f32 = 1e15;
 
 impl Span {
     /// A box in the actor's own space that holds it and its props at every time in the span.
     ///
-    /// It is tight to the clip while one clip plays. A blend can reach where none of its clips does, so during one it is
-    /// as large as the rig's reach.
+    /// It is tight to the clip while one clip plays. A blend can reach where none of its clips does, and so can a
+    /// correction, so then it is as large as the rig's reach. With a ragdoll it holds all of space, since only the host
+    /// knows where the bodies are.
     ///
     /// # Errors
     /// If the id is stale, or the actor is not yet in the span.
@@ -29,19 +34,21 @@ impl Span {
         let layers = layers_of(self.layers.get(look.layers), model.pose.into());
         let mut shown =
             layers.iter().chain(self.overlays_of(actor, model)).filter(|layer| !layer.has_faded_out(self.start));
+        let corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
+        let (added, growth) = corrected.unwrap_or((0.0, 1.0));
         let own = match (rig, shown.next(), shown.next()) {
             (None, ..) => {
                 t.meshes.get(model.mesh as usize).map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds))
             }
-            (Some(rig), None, _) => Bounds::from_record(&t.clips[rig.rest as usize].bounds),
-            (Some(_), Some(layer), None) if layer.mask == 0 && layer.stage == Stage::BASE && layer.is_live() => {
+            (Some(rig), None, _) if corrected.is_none() => Bounds::from_record(&t.clips[rig.rest as usize].bounds),
+            (Some(_), Some(layer), None)
+                if corrected.is_none() && layer.mask == 0 && layer.stage == Stage::BASE && layer.is_live() =>
+            {
                 Bounds::from_record(&t.clips[layer.clip as usize].bounds)
             }
             (Some(rig), ..) => {
-                let added = |layer: &Layer| {
-                    t.clips[layer.clip as usize].added_reach * layer.fade.weight(self.start).max(layer.fade.target())
-                };
-                Bounds::ORIGIN.grown(rig.reach + layers.iter().map(added).sum::<f32>())
+                let added = layers.iter().map(|layer| self.added_reach(rig, layer)).sum::<f32>() + added;
+                Bounds::ORIGIN.grown(((rig.reach + added) * growth).min(ANYWHERE))
             }
         };
         let mut bounds = own;
@@ -53,10 +60,40 @@ impl Span {
                 Some(point) if point.joint == NONE => inner.transformed(&Transform(point.offset)),
                 // The joint is somewhere in the parent's box, and may be turned any way.
                 Some(point) => {
-                    own.grown(inner.transformed(&Transform(point.offset)).radius() * rig.map_or(1.0, |rig| rig.stretch))
+                    let stretch = rig.map_or(1.0, |rig| rig.stretch) * growth;
+                    own.grown((inner.transformed(&Transform(point.offset)).radius() * stretch).min(ANYWHERE))
                 }
             });
         }
         bounds
+    }
+
+    /// What a layer can add to its rig's reach.
+    fn added_reach(&self, rig: &Rig, layer: &Layer) -> f32 {
+        let clip = &self.bank.tables().clips[layer.clip as usize];
+        let weight = layer.fade.weight(self.start).max(layer.fade.target());
+        match layer.stage {
+            // Added scales multiply down a chain, and the bank does not say which joints have them.
+            stage if (stage.is_reference() || stage.is_difference()) && clip.posed[2] != 0 => ANYWHERE,
+            stage if stage.is_difference() => 2.0 * rig.reach * weight,
+            _ => clip.added_reach * weight,
+        }
+    }
+
+    /// What an actor's corrections can add to a rig's reach, and by what they can multiply that. None if it has none.
+    fn corrected_reach(&self, actor: u32, number: u32, rig: &Rig) -> Option<(f32, f32)> {
+        let entries = self.corrections.of(actor).iter().map(|entry| (entry, &self.corrections.shapes[entry.shape]));
+        let entries = entries.filter(|(entry, shape)| shape.rig == number && entry.lasts(self.start));
+        let effects = entries.map(|(entry, shape)| match (shape.kind, entry.extremes(self.start)) {
+            (Kind::Footing | Kind::FootingOnGivenGround, values) => (FootSettings::of(&values).max_step_down, 1.0),
+            (Kind::Override { in_model_space, turns_only: false }, [_, _, _, _, x, y, z, sx, sy, sz, ..]) => {
+                let growth = sx.max(sy).max(sz) / shape.scale_at_rest(&self.bank, in_model_space);
+                ((x * x + y * y + z * z).sqrt() * rig.stretch.max(1.0), growth.max(1.0))
+            }
+            (Kind::Ragdoll, _) => (ANYWHERE, 1.0),
+            // The reach allows for every joint to be turned any way.
+            _ => (0.0, 1.0),
+        });
+        effects.reduce(|(added, growth), (more, factor)| (added + more, growth * factor))
     }
 }

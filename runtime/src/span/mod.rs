@@ -9,6 +9,7 @@ mod root_motion_track;
 mod warp;
 
 pub(crate) use masks::Masks;
+pub(crate) use query::absent;
 pub use query::{LayerInfo, ModelInfo};
 pub(crate) use root_motion::follow_stepped;
 pub use root_motion_delta::RootMotion;
@@ -18,7 +19,7 @@ pub(crate) use warp::Warp;
 
 use crate::correction::Corrections;
 use crate::kernel::{Sample, prefetch};
-use crate::layer::{Layer, sample};
+use crate::layer::{Layer, sample, sample_layered};
 use crate::model::{Model, Shown, lay_out_palettes};
 use crate::pool::{Block, PerActor, Pool, Room, grow, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
@@ -258,8 +259,9 @@ impl Span {
     /// What the kernels take for the pose of one of an actor's models, whose own layers are `layers`.
     #[inline(always)]
     pub(crate) fn sample(&self, actor: u32, model: &Model, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
-        for layers in [layers, self.overlays_of(actor, model)] {
-            sample(self.bank.tables(), &self.masks, layers, time, &mut add);
+        sample(self.bank.tables(), &self.masks, layers, time, &mut add);
+        if !self.overlays.get(actor).is_empty() {
+            sample_layered(self.bank.tables(), &self.masks, self.overlays_of(actor, model), time, &mut add);
         }
     }
 

@@ -219,7 +219,7 @@ fn checked_model(look: &Look, actor: ActorId, model: u16) -> Result<usize> {
     )))
 }
 
-pub(super) fn absent(actor: ActorId, time: Time) -> Error {
+pub(crate) fn absent(actor: ActorId, time: Time) -> Error {
     let message = format_args!(
         "{actor} does not exist at {time}; an actor joins the span at the first `advance` after its spawn"
     );

@@ -44,7 +44,7 @@ impl Chain {
             samples.iter().for_each(|&sample| batches.add_sample(sample));
             let pose = batches.end_pose(0);
             batches.add_palette(pose, 0, 0);
-            batches.run(backend, &bank, &masks, Output::new(&mut out, Precision::Single, false));
+            batches.run(backend, &bank, &masks, &[], Output::new(&mut out, Precision::Single, false));
             results.push(out.as_chunks().0[last]);
         }
         for got in results {

@@ -24,7 +24,7 @@ fn runs(backend: Backend, sample: Sample, skin: u32, line: u32, joint: u32) -> b
         let pose = batches.end_pose(0);
         batches.add_palette(pose, skin, line);
         batches.add_joint(pose, joint);
-        batches.run(backend, &bank(), &[], Output::new(&mut [0f32; 47], Precision::Single, false));
+        batches.run(backend, &bank(), &[], &[], Output::new(&mut [0f32; 47], Precision::Single, false));
     };
     catch_unwind(run).is_ok()
 }

@@ -49,25 +49,39 @@ fn weighted_sum(terms: &[(Key, f64)]) -> Key {
     })
 }
 
+fn added(pose: Key, delta: Key, amount: f64) -> Key {
+    let towards = |axis: usize| delta[axis] * delta[3].signum() * amount;
+    let turn = unit([towards(0), towards(1), towards(2), towards(3) + 1.0 - amount]);
+    let turned = hamilton(from_fn(|axis| pose[axis]), turn);
+    from_fn(|channel| if channel < 4 { turned[channel] } else { pose[channel] + delta[channel] * amount })
+}
+
+fn less(pose: Key, reference: Key) -> Key {
+    let turn = unit(hamilton([-reference[0], -reference[1], -reference[2], reference[3]], from_fn(|axis| pose[axis])));
+    from_fn(|channel| if channel < 4 { turn[channel] } else { pose[channel] - reference[channel] })
+}
+
 fn local(tables: &Tables, masks: &[RowValues], rig: u32, samples: &[Sample], slot: usize) -> Key {
     let term = |sample: &Sample| {
         let mask = if sample.mask == NONE { 1.0 } else { masks[sample.mask as usize + slot / BLOCK].0[slot % BLOCK] };
         (key(tables, sample.clip, sample.place, slot), f64::from(sample.weight) * f64::from(mask))
     };
-    let mut pose = key(tables, tables.rigs[rig as usize].rest, KeyPlace::default(), slot);
+    let rest = key(tables, tables.rigs[rig as usize].rest, KeyPlace::default(), slot);
+    let (mut pose, mut reference) = (rest, rest);
     for (index, group) in samples.chunk_by(|a, b| a.op != Op::Add && b.op == Op::Blend).enumerate() {
         let terms: Vec<_> = group.iter().map(term).collect();
         let total: f64 = terms.iter().map(|(_, weight)| weight).sum();
         let mean = weighted_sum(&terms).map(|sum| sum / total);
         pose = match group[0].op {
-            Op::Add => {
-                let delta = terms[0].0;
-                let towards = |axis: usize| delta[axis] * delta[3].signum() * total;
-                let turn = unit([towards(0), towards(1), towards(2), towards(3) + 1.0 - total]);
-                let turned = hamilton(from_fn(|axis| pose[axis]), turn);
-                from_fn(|channel| if channel < 4 { turned[channel] } else { pose[channel] + delta[channel] * total })
+            Op::Add => added(pose, terms[0].0, total),
+            Op::Reference => {
+                reference = if total < 1e-6 { rest } else { mean };
+                pose
             }
             _ if total < 1e-6 => pose,
+            Op::AddSum => added(pose, less(mean, from_fn(|channel| f64::from(channel == 3))), total.min(1.0)),
+            Op::Difference => added(pose, less(mean, reference), total.min(1.0)),
+            Op::DifferenceFromRest => added(pose, less(mean, rest), total.min(1.0)),
             Op::Blend if index == 0 => mean,
             _ => weighted_sum(&[(pose, 1.0 - total.min(1.0)), (mean, total.min(1.0))]),
         };

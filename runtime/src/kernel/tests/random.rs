@@ -84,6 +84,8 @@ enum Style {
     /// Unmasked sums, with one skin that is in the rig's order.
     Plain,
     Anything,
+    /// As [`Self::Anything`], and also with sums that are added, and a second mask that leaves out whole blocks.
+    Differences,
 }
 
 struct Job {
@@ -159,7 +161,9 @@ fn rig(random: &mut Random, builder: &mut Builder, masks: &mut Vec<RowValues>, j
         builder.skin(rig, order.iter().map(joint))
     });
     let rows = (0..64).map(|_| RowValues(from_fn(|_| random.pick(&[0.0, 0.0, 0.25, 0.7, 1.0]))));
-    Made { joints, depth, clips, additive, skins: skins.to_vec(), mask: Run::append(masks, rows).start }
+    let mask = Run::append(masks, rows).start;
+    masks.extend((0..64).map(|block| RowValues(from_fn(|lane| f32::from(block % 2 == 1 && lane > 6)))));
+    Made { joints, depth, clips, additive, skins: skins.to_vec(), mask }
 }
 
 impl Job {
@@ -175,19 +179,28 @@ impl Job {
     fn add_pose(&mut self, random: &mut Random, style: Style) {
         let (rig, tables) = (random.below(self.rigs.len()), self.bank.tables());
         let made = &self.rigs[rig];
-        let layered = style == Style::Anything && random.one_in(2);
+        let layered = style != Style::Plain && random.one_in(2);
+        let (mut is_additive, mut last_mask) = (false, NONE);
         let samples = (0..random.below(6)).map(|_| {
-            let op = if layered { random.pick(&[Op::Blend, Op::Blend, Op::Override, Op::Add]) } else { Op::Blend };
-            let clip = if op == Op::Add { made.additive } else { random.pick(&made.clips) };
+            let mut op = if layered { random.pick(&[Op::Blend, Op::Blend, Op::Override, Op::Add]) } else { Op::Blend };
+            if style == Style::Differences && layered {
+                op = random.pick(&[op, op, op, op, Op::AddSum, Op::Reference, Op::Difference, Op::DifferenceFromRest]);
+            }
+            is_additive = op == Op::AddSum || is_additive && op == Op::Blend;
+            let clip = if op == Op::Add || is_additive { made.additive } else { random.pick(&made.clips) };
             let frame = random.below(tables.clips[clip as usize].frames as usize - 1) as u32;
             let alpha = if random.one_in(5) { random.pick(&[0.0, 1.0]) } else { random.fraction() };
-            let mask = if layered && random.one_in(2) { made.mask } else { NONE };
+            let mut mask = if layered && random.one_in(2) { made.mask } else { NONE };
+            if style == Style::Differences && layered {
+                mask = random.pick(&[mask, last_mask, last_mask, made.mask + 64]);
+            }
+            last_mask = mask;
             let weight = random.pick(&[0.0, 0.05, 0.3, 0.5, 0.8, 1.0]);
             Sample { place: KeyPlace { frame, alpha }, mask, ..sample(op, clip, weight) }
         });
         let mut pose = Pose { rig: rig as u32, samples: samples.collect(), palettes: Vec::new(), joints: Vec::new() };
         let mut skins = vec![made.skins[0]];
-        if style == Style::Anything {
+        if style != Style::Plain {
             skins = (0..random.below(4)).map(|_| random.pick(&made.skins)).collect();
             pose.joints = (0..random.pick(&[0, 0, 1, 10])).map(|_| random.below(made.joints) as u32).collect();
         }
@@ -217,6 +230,7 @@ impl Job {
             backend,
             &self.bank,
             &self.masks,
+            &[],
             Output::new(&mut guarded[16..][..self.lines as usize * 16], Precision::Single, stream),
         );
         guarded.iter().chain(tickets.iter().flat_map(|&ticket| batches.joint(ticket))).copied().collect()
@@ -286,6 +300,13 @@ fn any_count_of_poses_agrees_with_the_oracle() {
         for style in [Style::Plain, Style::Anything] {
             Job::new(100 + poses as u64, &[(37, Shape::Tree)], poses, style).check(&mut batches);
         }
+    }
+}
+
+#[test]
+fn differences_and_added_sums_agree_with_the_oracle() {
+    for (seed, poses) in (600..).zip([1, 15, 17, 400]) {
+        Job::new(seed, &[(50, Shape::Tree)], poses, Style::Differences).check(&mut Batches::default());
     }
 }
 
