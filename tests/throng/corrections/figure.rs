@@ -77,7 +77,7 @@ impl Figure {
         };
         let nodes: Vec<Node> = (0..JOINTS.len()).map(node).collect();
         let channel = |node: usize| {
-            let key = |key| nodes[node].rotation * Quat::from_scaled_axis(noise(100 * key + node) * 0.4);
+            let key = |key: usize| nodes[node].rotation * Quat::from_scaled_axis(noise(100 * key + node) * 0.4);
             let keys = Keys::Rotation(vec![key(1), key(2)]);
             Channel { node, interpolation: Interpolation::Linear, times: vec![0.0, 1.0], keys }
         };
@@ -167,7 +167,7 @@ impl Troop {
         Pose(JOINTS.iter().map(name).map(socket).collect())
     }
 
-    /// Each actor's palette, which is its joints in model space. It also holds the bounds to them.
+    /// Each actor's joints in model space, from its palette. It also holds the bounds to them.
     pub fn drawn_at(&mut self, time: Time) -> Vec<Pose> {
         let (visible, mut palettes) = (self.visible(), Palettes::new());
         let plan = self.crowd.span().plan(time, &visible, &mut self.frame).unwrap();
@@ -176,10 +176,16 @@ impl Troop {
         assert!(palettes.iter().all(|number| number.is_finite()));
         let pose = |draw: &Draw| {
             let bounds = self.crowd.span().bounds(draw.actor()).unwrap();
-            for place in palettes.of(draw).iter().map(Transform::translation) {
-                assert!(place.clamped(bounds.min(), bounds.max()) == place, "{place:?} is outside {bounds:?}");
+            let skin = self.figure.bank.mesh_info(draw.mesh().unwrap()).unwrap().joints().zip(palettes.of(draw));
+            let joints: Vec<_> =
+                skin.map(|(joint, own)| precise(own) * precise(&joint.inverse_bind).inverse()).collect();
+            for place in joints.iter().map(|&joint| rough(joint).translation()) {
+                assert!(
+                    (place.clamped(bounds.min(), bounds.max()) - place).mag() < 1e-5,
+                    "{place:?} is outside {bounds:?}"
+                );
             }
-            Pose(palettes.of(draw).iter().map(precise).collect())
+            Pose(joints)
         };
         draws.iter().map(pose).collect()
     }
