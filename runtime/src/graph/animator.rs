@@ -8,7 +8,7 @@ use crate::time::millionths;
 use crate::{ActorId, Attack, Crowd, Error, GraphId, Name, Result};
 use std::time::Duration;
 use throng_formats::bank::NONE;
-use throng_formats::bank::graphs::{Kind, NO_NODE};
+use throng_formats::bank::graphs::Kind;
 use ultraviolet::Vec3;
 
 /// Calls for one actor that a graph drives, from [`Crowd::graph`]. They change its parameters at once, and the next
@@ -198,11 +198,11 @@ impl Animator<'_> {
         Ok(self)
     }
 
-    /// Ends attack timing. There are no more hits, and the clip goes on from where it is at its own pace.
+    /// Ends attack timing. The clip goes on from where it is at its own pace, and does not report its event marker
+    /// until it starts again.
     pub fn cancel_attack(&mut self) -> &mut Self {
         if std::mem::replace(&mut self.crowd.graphs.assaults[self.state].swing, Swing::NONE).is_on() {
-            let head = self.head();
-            (head.attacker, head.is_swinging) = (NO_NODE, 0);
+            self.head().is_swinging = 0;
         }
         self
     }

@@ -101,6 +101,9 @@ impl<'a> Step<'a, '_> {
     pub fn blend(&mut self, spot: Spot<'a>, flow: Flow) -> Lead {
         let (last, shares) = (*record::<Blend>(self.words, spot.at), self.read().shares(spot.node));
         let is_new = last.mode == Player::UNSTARTED;
+        if is_new {
+            self.forget_cancelled(spot);
+        }
         let before = if is_new { shares } else { Shares { inputs: last.inputs, weights: last.weights } };
         let clock = flow.leader.copied().unwrap_or_else(|| {
             let rate = self.blend_rate(spot, shares, &flow);
@@ -134,9 +137,9 @@ impl<'a> Step<'a, '_> {
             self.mixer.add(Part::new([before.weight(place), weight]));
         }
         self.mixer.finish(mix, spot.node, self.tick);
-        let node = self.p.input(spot, speaker).node;
-        if flow.speaks && !flow.is_hushed && node.kind == Kind::CLIP && attacker != Some(speaker) {
-            self.voice(node, self.following(node, &clock));
+        let input = self.p.input(spot, speaker);
+        if flow.speaks && !flow.is_hushed && input.node.kind == Kind::CLIP && attacker != Some(speaker) {
+            self.voice(input, self.following(input.node, &clock));
         }
         Lead::free(clock.settled())
     }

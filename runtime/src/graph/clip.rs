@@ -16,6 +16,8 @@ pub(super) struct Voice {
     clock: Clock,
     clip: u32,
     has_attack: bool,
+    /// Whether it has attack timing, or had until a cancel.
+    is_attacker: bool,
     /// Where it keeps a copy of its clock, unless its state has been left or it feeds a blend.
     player: Option<u16>,
 }
@@ -66,6 +68,7 @@ impl<'a> Step<'a, '_> {
             if last.mode != Player::UNSTARTED && (!restarts || last.was_restarting != 0) {
                 return own.after(&last.clock, last.mode, self.from);
             }
+            self.forget_cancelled(spot);
             let start = match self.pin(node, 1) {
                 _ if node.is(Node::RANDOM_START) => self.read().chance(spot, 0),
                 0.0 if rate < 0 || rate == 0 && speed < 0.0 => 1.0,
@@ -78,9 +81,15 @@ impl<'a> Step<'a, '_> {
         *record_mut(self.words, spot.at) = Player { clock: clock.settled(), mode, was_restarting: restarts.into() };
         self.mixer.terms.push(Term::new(node, node.link, clock));
         if attack.is_some() {
-            self.voices.push(Voice { clock, clip: node.link, has_attack: true, player: Some(spot.at as u16) });
+            self.voices.push(Voice {
+                clock,
+                clip: node.link,
+                has_attack: true,
+                is_attacker: true,
+                player: Some(spot.at as u16),
+            });
         } else if flow.speaks && !flow.is_hushed {
-            self.voice(node, clock);
+            self.voice(spot, clock);
         }
         Lead { clock: clock.settled(), is_held: attack.is_some() }
     }
@@ -92,7 +101,7 @@ impl<'a> Step<'a, '_> {
         let clock = attack.unwrap_or_else(|| self.following(spot.node, blend));
         self.mixer.terms.push(Term::new(spot.node, spot.node.link, clock));
         if attack.is_some() {
-            self.voices.push(Voice { clock, clip: spot.node.link, has_attack: true, player: None });
+            self.voices.push(Voice { clock, clip: spot.node.link, has_attack: true, is_attacker: true, player: None });
         }
         attack.is_some()
     }
@@ -103,9 +112,18 @@ impl<'a> Step<'a, '_> {
     }
 
     #[inline]
-    pub fn voice(&mut self, node: &Node, clock: Clock) {
+    pub fn voice(&mut self, Spot { node, index, .. }: Spot, clock: Clock) {
         if clock.wrap() == Wrap::Once || self.p.t.clips[node.link as usize].markers.len > 0 {
-            self.voices.push(Voice { clock, clip: node.link, has_attack: false, player: None });
+            let is_attacker = self.instance.head.attacker == index;
+            self.voices.push(Voice { clock, clip: node.link, has_attack: false, is_attacker, player: None });
+        }
+    }
+
+    /// For a node that starts, with all below it.
+    pub fn forget_cancelled(&mut self, spot: Spot) {
+        let head = &mut self.instance.head;
+        if (spot.index..spot.node.end).contains(&head.attacker) && !self.assault.swing.is_on() {
+            head.attacker = NO_NODE;
         }
     }
 
@@ -117,7 +135,7 @@ impl<'a> Step<'a, '_> {
     #[inline]
     fn attack_clock(&self, spot: Spot, flow: &Flow) -> Option<Clock> {
         let (head, swing) = (&self.instance.head, &self.assault.swing);
-        (head.attacker == spot.index && flow.is_current)
+        (head.attacker == spot.index && flow.is_current && swing.is_on())
             .then(|| if head.is_swinging != 0 { self.assault.clock } else { swing.join(self.from, swing.hit_phase) })
     }
 
@@ -140,7 +158,7 @@ impl<'a> Step<'a, '_> {
     pub fn speak(&mut self) {
         let attacks = self.voices.iter().any(|voice| voice.has_attack);
         for place in 0..self.voices.len() {
-            let (t, Voice { mut clock, clip, has_attack, player }) = (self.p.t, self.voices[place]);
+            let (t, Voice { mut clock, clip, has_attack, is_attacker, player }) = (self.p.t, self.voices[place]);
             let clip = &t.clips[clip as usize];
             let end = Some(clip.name).filter(|_| clock.wrap() == Wrap::Once);
             let source = Source { markers: clip.markers.of(t.markers), end, ..Source::SILENT };
@@ -152,7 +170,12 @@ impl<'a> Step<'a, '_> {
                 }
                 due
             } else {
-                self.tick.play_between([self.from, self.to], &clock, &source, attacks.then_some(Marker::EVENT))
+                self.tick.play_between(
+                    [self.from, self.to],
+                    &clock,
+                    &source,
+                    (attacks || is_attacker).then_some(Marker::EVENT),
+                )
             };
             self.wake_by(due);
         }

@@ -46,7 +46,8 @@ struct Head {
     seed: u64,
     /// In millionths.
     speed: i32,
-    /// The clip node that has attack timing, or `NO_NODE`.
+    /// The clip node that has attack timing, or `NO_NODE`. After a cancel it stays until that node starts again, so that
+    /// the rest of the swing reports no hit.
     attacker: u16,
     is_seeded: u8,
     /// Whether the attack's clock was playing in the last tick.

@@ -115,6 +115,10 @@ impl<'a, 'b> Step<'a, 'b> {
         let rate = f64::from(head.speed) / f64::from(MILLION);
         step.run(p.root(), Flow { rate, is_current: true, speaks: true, ..Flow::PAUSED });
         let corrects = Term::draft(&step.mixer.terms, step.tick);
+        // Once the weights are level, the same pose may take fewer layers and stages.
+        if step.mixer.terms.iter().any(|term| term.weights[0] != term.weights[1]) {
+            step.stay_awake();
+        }
         step.tick.commit_layers();
         if corrects {
             step.correct();

@@ -1,1 +1,13 @@
-//! Graphs at run time.
+//! Animation graphs, from op lists to poses and events.
+
+mod animator;
+mod blends;
+mod examples;
+mod figure;
+mod machines;
+mod markers;
+mod nodes;
+mod ops;
+mod poses;
+mod random;
+mod values;
