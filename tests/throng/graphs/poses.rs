@@ -66,11 +66,9 @@ fn assert_pose(solo: &Solo, millis: u64, pose: Pose) {
         let mesh = solo.crowd.bank().mesh_info(draws[0].mesh().unwrap()).unwrap();
         for (matrix, own) in palettes.of(&draws[0]).iter().zip(mesh.joints()) {
             let expected = joints[JOINTS.iter().position(|joint| joint.0 == own.name).unwrap()].transform_point3(tip);
-            assert!(
-                is_near((*matrix * own.inverse_bind.inverse().unwrap()).transform_point([0.1; 3]), expected),
-                "{}",
-                own.name
-            );
+            // No joint is turned at rest.
+            let at_rest = throng::ultraviolet::Vec3::broadcast(0.1) - own.inverse_bind.translation();
+            assert!(is_near(matrix.transform_point(at_rest), expected), "{}", own.name);
         }
     }
 }

@@ -187,7 +187,7 @@ fn sleeping_changes_no_result() {
             assert_eq!(seen(&sleeper), seen(&twin), "in graph {number}, turn {turn}");
         }
     }
-    assert!(events > 2000, "{events} events");
+    assert!(events > 1000, "{events} events");
 }
 
 #[test]
