@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::{fs, path::Path};
 
+/// Writes a temporary file beside `path` and renames it, so that `path` is never half written.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A link goes on pointing at the bank, and a device or a pipe is never renamed over.
     let target = path.canonicalize().unwrap_or_else(|_| path.into());

@@ -64,7 +64,7 @@ fn a_missing_clip_is_an_error_once_there_are_models_and_in_any_bake() {
 
 #[test]
 fn a_clip_of_another_rig_is_an_error_or_with_no_joint_in_common_moves_nothing() {
-    let graph = ops("add makeAdditive m; add clip a Clip=Walk; add clip b Clip=Wag; wire a m; wire b m");
+    let graph = ops("add layer m; add clip a Clip=Walk; add clip b Clip=Wag; wire a m; wire b m");
     let with = |root| baker(&graph, &[("stick.glb", stick()), ("dog.glb", other(root, "Wag"))]);
     assert_only(&with("hip"), "clip-moves-nothing", &["`Wag`", "no joint of the graph's rig `stick.glb`"]);
     assert_only(&with("root"), "clip-does-not-fit", &["`Wag`", r#"rig = "stick.glb""#]);
