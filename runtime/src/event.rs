@@ -70,6 +70,20 @@ pub struct Event {
     pub(crate) cause: Cause,
 }
 
+/// For the C interface, whose events are plain numbers.
+#[doc(hidden)]
+impl Event {
+    pub fn is_commanded(&self) -> bool {
+        self.cause == Cause::Commands
+    }
+
+    /// All of an event that [`Span::launch_point`](crate::Span::launch_point) reads.
+    pub fn launch(time: Time, actor: ActorId, is_commanded: bool) -> Self {
+        let (kind, cause) = (EventKind::Event, if is_commanded { Cause::Commands } else { Cause::Due });
+        Self { time, actor, model: 0, kind, name: None, projectile: None, flag: None, node: None, cause }
+    }
+}
+
 /// The events of one turn, by time, then actor, model and marker. It keeps its memory from turn to turn.
 ///
 /// At any one instant, what was already due comes before what commands of that instant caused. That is the only order

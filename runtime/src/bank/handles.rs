@@ -27,6 +27,17 @@ macro_rules! handles {
                 self.index as usize
             }
 
+            /// Its bank's tag and its index, for the C interface.
+            #[doc(hidden)]
+            pub fn to_parts(self) -> [u32; 2] {
+                [self.tag.get(), self.index]
+            }
+
+            #[doc(hidden)]
+            pub fn from_parts([tag, index]: [u32; 2]) -> Option<Self> {
+                Some(Self { index, tag: $crate::bank::Tag::new(tag)? })
+            }
+
             /// The index, if the handle is this bank's.
             #[inline]
             pub(crate) fn checked(self, bank: &$crate::Bank) -> $crate::Result<u32> {

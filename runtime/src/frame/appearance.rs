@@ -1,7 +1,7 @@
 //! What actor XML says about how a model looks: its material, textures, colour, decal or particles.
 
 use crate::unit::chosen_variants;
-use crate::{Bank, ModelId, Result};
+use crate::{Bank, Error, ModelId, Result};
 use throng_formats::bank::{NONE, Tables, Variant};
 
 /// A model with one variant of each of its groups: a small key under which a renderer can keep its material.
@@ -15,6 +15,19 @@ impl Appearance {
     /// The actor file.
     pub fn model(&self) -> ModelId {
         self.model
+    }
+
+    /// Its variants as one number, for the C interface.
+    #[doc(hidden)]
+    pub fn choices(&self) -> u64 {
+        self.choices
+    }
+
+    #[doc(hidden)]
+    pub fn from_parts(bank: &Bank, model: ModelId, choices: u64) -> Result<Self> {
+        let (t, index) = (bank.tables(), model.checked(bank)?);
+        let is_whole = chosen_variants(t, index, choices).count() == t.models[index as usize].groups.len as usize;
+        is_whole.then_some(Self { model, choices }).ok_or_else(|| Error::argument("the model has no such variants"))
     }
 }
 

@@ -8,6 +8,17 @@ use throng_formats::bank::NO_PARENT;
 pub struct MaskId(u16);
 
 impl MaskId {
+    /// As a bank's handles have, for the C interface.
+    #[doc(hidden)]
+    pub fn to_parts(self) -> [u32; 2] {
+        [0, self.0.into()]
+    }
+
+    #[doc(hidden)]
+    pub fn from_parts([tag, number]: [u32; 2]) -> Option<Self> {
+        number.try_into().ok().filter(|_| tag == 0).map(Self)
+    }
+
     /// What a layer stores, if the mask is one of the crowd's and fits the rig.
     pub(super) fn checked(self, crowd: &Crowd, rig: u32) -> Result<u16> {
         match crowd.span.masks.rig(self.0) {

@@ -51,7 +51,7 @@ pub(crate) fn chosen_variants<'a>(
     groups.iter().scan(choices, move |choices, &group| {
         let choice = *choices & !(u64::MAX << choice_bits(group));
         *choices >>= choice_bits(group);
-        Some(&group.of(variants)[choice as usize])
+        group.of(variants).get(choice as usize)
     })
 }
 
