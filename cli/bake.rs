@@ -3,12 +3,12 @@
 use crate::options::Format;
 use crate::output::{self, count};
 use crate::recipe::{Recipe, with_progress};
-use crate::{Outcome, cache};
+use crate::{Outcome, cache, watch};
 use clap::Args;
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
-use throng_baker::Baker;
+use throng_baker::{Baked, Baker};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,28 +20,48 @@ pub struct Arguments {
     /// Neither reuse the last bake of this bank nor keep this one's work in the user's cache folder (or THRONG_CACHE_DIR)
     #[arg(long)]
     no_cache: bool,
+    /// Go on, and bake again whenever a source is saved. A broken save shows its error and keeps the last good bank
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let target = arguments.output.canonicalize().ok();
-    if let Some(input) = arguments
-        .recipe
-        .inputs
-        .iter()
-        .chain(&arguments.recipe.settings)
-        .find(|input| target.is_some() && input.canonicalize().ok() == target)
-    {
+    let Arguments { recipe, output: bank, .. } = arguments;
+    let (named, target) = (Vec::from_iter(recipe.inputs.iter().chain(&recipe.settings)), bank.canonicalize().ok());
+    if let Some(input) = named.iter().find(|input| target.is_some() && input.canonicalize().ok() == target) {
         return Err(format!("{}: the bank would replace this input; give -o another name", input.display()).into());
     }
-    let cache = cache::folder_for(&arguments.output).filter(|_| !arguments.no_cache);
-    let baked = with_progress(cache.iter().fold(arguments.recipe.baker(), Baker::cache), Baker::bake)??;
-    if let Some(folder) = &cache {
-        cache::make_room(folder);
+    let cache = cache::folder_for(bank).filter(|_| !arguments.no_cache);
+    let baker = cache.iter().fold(recipe.baker(), Baker::cache);
+    let bake = |baker| -> Outcome<Baked> {
+        let baked = with_progress(baker, Baker::bake)??;
+        cache.iter().for_each(|folder| cache::make_room(folder));
+        // A game that reloads when the file changes is spared a save that changed nothing.
+        if !(arguments.watch && bank.is_file() && std::fs::read(bank).is_ok_and(|old| old == baked.bytes())) {
+            baked.write(bank)?;
+        }
+        Ok(baked)
+    };
+    if !arguments.watch {
+        return report(arguments, &bake(baker)?, out);
     }
-    baked.write(&arguments.output)?;
+    watch::run(&baker, &named, &Vec::from_iter(cache.iter().chain([bank])), |baker| {
+        match bake(baker) {
+            Ok(baked) => report(arguments, &baked, out)?,
+            Err(failure) => {
+                output::note("error", &failure);
+                if arguments.format.json {
+                    output::json(out, &json!({ "error": failure.to_string() }))?;
+                }
+            }
+        }
+        Ok(out.flush()?)
+    })
+}
 
+fn report(arguments: &Arguments, baked: &Baked, out: &mut impl Write) -> Outcome {
     let share =
         |clip: &throng_baker::ClipReport| f64::from(clip.error) / f64::from(clip.error_bound).max(f64::MIN_POSITIVE);
     let worst = baked.clips().iter().max_by(|a, b| share(a).total_cmp(&share(b)));

@@ -14,6 +14,7 @@ mod pose;
 mod recipe;
 mod scenario;
 mod sim;
+mod watch;
 
 use clap::{Parser, Subcommand};
 use std::io::{ErrorKind, Write};

@@ -4,8 +4,8 @@ use crate::builder::Builder;
 use crate::inputs::{self, Input};
 use crate::settings::{Rules, Source};
 use crate::{BakeError, Baked, ClipSettings, ModelSettings};
-use std::{fmt, path::PathBuf, sync::Arc};
-use throng_formats::source::Files;
+use std::{fmt, path::Path, path::PathBuf, sync::Arc};
+use throng_formats::source::{Files, Observer};
 
 /// The axes and units of a bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,6 +66,7 @@ pub struct Baker {
     pub(crate) settings: Vec<Source>,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) progress: Option<ProgressCallback>,
+    pub(crate) observer: Option<Observer>,
 }
 
 impl Default for Baker {
@@ -90,6 +91,7 @@ impl Baker {
             settings: Vec::new(),
             cache: None,
             progress: None,
+            observer: None,
         }
     }
 
@@ -211,6 +213,14 @@ impl Baker {
     /// Has `callback` called after each clip, from any of rayon's threads but never from two at once.
     pub fn progress(mut self, callback: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
         self.progress = Some(ProgressCallback(Arc::new(callback)));
+        self
+    }
+
+    /// Has `callback` told of each folder and file that the inputs lead to, before it is read and from any thread, for
+    /// `throng bake --watch`.
+    #[doc(hidden)]
+    pub fn observe(mut self, callback: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        self.observer = Some(Observer(Arc::new(callback)));
         self
     }
 

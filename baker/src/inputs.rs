@@ -75,7 +75,7 @@ type Opened = (Arc<Files>, Option<String>);
 fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
     // 0 A.D. hands out its mods as zips that end in `.pyromod`.
     let is_zip = |extension: &OsStr| ["zip", "pyromod"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
-    let share = |files: Files| Arc::new(files.allow_outside(baker.allow_outside));
+    let share = |files: Files| Arc::new(files.allow_outside(baker.allow_outside).observed_by(baker.observer.clone()));
     match input {
         Input::Memory(files) => Ok((files.clone(), None)),
         Input::Path(path) if path.is_dir() || path.extension().is_some_and(is_zip) => {

@@ -26,18 +26,22 @@ impl Workshop {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
-    /// The exit status, standard output and standard error.
-    pub fn run(&self, arguments: &str) -> (Option<i32>, String, String) {
+    pub fn command(&self, arguments: &str) -> Command {
         // A program that was built for another CPU is started through an emulator.
         let runner = std::env::var_os("THRONG_TEST_RUNNER");
         let mut words = runner.into_iter().chain([env!("CARGO_BIN_EXE_throng").into()]);
-        let output = Command::new(words.next().unwrap())
+        let mut command = Command::new(words.next().unwrap());
+        command
             .args(words)
             .args(arguments.split_whitespace())
             .current_dir(&self.0)
-            .env("THRONG_CACHE_DIR", self.0.path().join(".cache"))
-            .output()
-            .unwrap();
+            .env("THRONG_CACHE_DIR", self.0.path().join(".cache"));
+        command
+    }
+
+    /// The exit status, standard output and standard error.
+    pub fn run(&self, arguments: &str) -> (Option<i32>, String, String) {
+        let output = self.command(arguments).output().unwrap();
         (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
     }
 

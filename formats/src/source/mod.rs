@@ -22,4 +22,4 @@ pub mod xml;
 pub mod zero_ad;
 
 pub use error::{Place, SourceError};
-pub use files::Files;
+pub use files::{Files, Observer};

@@ -1,6 +1,6 @@
 //! Files on disk.
 
-use super::{Kind, Listing, read_exactly};
+use super::{Kind, Listing, Observer, read_exactly};
 use std::{
     collections::HashMap,
     fs::File,
@@ -17,6 +17,7 @@ pub(super) struct Folder {
     /// A file that the user named, and so may be read wherever it is.
     pub(super) chosen: Option<PathBuf>,
     pub(super) allow_outside: bool,
+    pub(super) observer: Option<Observer>,
     listings: Mutex<HashMap<String, Arc<Listing>>>,
 }
 
@@ -26,12 +27,17 @@ impl Folder {
         if !root.is_dir() {
             return Err(io::Error::other("it is not a folder"));
         }
-        Ok(Self { root, chosen: None, allow_outside: false, listings: Mutex::default() })
+        Ok(Self { root, chosen: None, allow_outside: false, observer: None, listings: Mutex::default() })
     }
 
     /// Where a path leads once links are followed.
     pub(super) fn target(&self, path: &str) -> io::Result<PathBuf> {
         self.root.join(path).canonicalize()
+    }
+
+    /// The target of a path that is about to be listed or read.
+    fn observed(&self, path: &str) -> io::Result<PathBuf> {
+        self.target(path).inspect(|target| self.observer.iter().for_each(|observer| observer.0(target)))
     }
 
     pub(super) fn listing(&self, folder: &str) -> io::Result<Arc<Listing>> {
@@ -40,7 +46,7 @@ impl Folder {
             return Ok(listing.clone());
         }
         let mut entries = Vec::new();
-        for entry in self.target(folder)?.read_dir()? {
+        for entry in self.observed(folder)?.read_dir()? {
             let entry = entry?;
             entries.extend(entry.file_name().into_string().ok().zip(Kind::of(&entry.path())));
         }
@@ -55,7 +61,7 @@ impl Folder {
     }
 
     pub(super) fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        let target = self.target(path)?;
+        let target = self.observed(path)?;
         if !(self.allow_outside || target.starts_with(&self.root) || self.chosen.as_ref() == Some(&target)) {
             return Err(io::Error::other(OUTSIDE));
         }

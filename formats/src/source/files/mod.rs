@@ -31,6 +31,16 @@ pub struct Files {
     store: Store,
 }
 
+/// Is given the canonical path of each folder before it is listed, and of each file before it is read.
+#[derive(Clone)]
+pub struct Observer(pub Arc<dyn Fn(&Path) + Send + Sync>);
+
+impl std::fmt::Debug for Observer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
 enum Store {
     Folder(Folder),
     Zip(Tree, Archive),
@@ -92,6 +102,14 @@ impl Files {
     pub fn allow_outside(mut self, allow: bool) -> Self {
         if let Store::Folder(folder) = &mut self.store {
             folder.allow_outside = allow;
+        }
+        self
+    }
+
+    /// Tells an observer what is looked at in a folder. A zip is one file, which its user has named.
+    pub fn observed_by(mut self, observer: Option<Observer>) -> Self {
+        if let Store::Folder(folder) = &mut self.store {
+            folder.observer = observer;
         }
         self
     }
