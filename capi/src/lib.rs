@@ -1,1 +1,46 @@
-//! The C interface of the Throng crowd animation runtime.
+//! The C interface of the Throng crowd animation runtime: a static and a shared library, and `include/throng.h`, which
+//! is generated from this crate and documents it. Rust programs use the `throng` crate instead.
+//!
+//! # Safety
+//! Every function has the same contract, which the header gives its callers: a pointer that is neither null nor
+//! misaligned points to as many live items as the size beside it says, and buffers do not overlap. Only `pointer` and
+//! `frame` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that would each
+//! repeat that reason.
+#![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+// The names are those of the header.
+#![allow(non_camel_case_types)]
+
+// The header has its functions in the order of these.
+mod lock;
+mod pointer;
+
+mod status;
+mod value;
+
+mod bank;
+mod bank_info;
+
+mod crowd;
+mod event;
+mod plain;
+mod unit;
+
+mod span;
+
+mod frame;
+
+mod tree;
+mod tree_controllers;
+mod tree_state;
+
+mod graph;
+
+#[cfg(test)]
+mod tests;
+
+pub use {
+    bank::*, bank_info::*, crowd::*, event::*, frame::*, graph::*, plain::*, span::*, status::*, tree::*,
+    tree_controllers::*, tree_state::*, unit::*, value::*,
+};
+
+use {lock::*, pointer::*};

@@ -1,0 +1,2034 @@
+// Throng, a crowd animation runtime for RTS engines. MIT OR Apache-2.0.
+// cbindgen generates this file from the sources of the throng-c crate, so make changes there.
+//
+// Status     A function returns THRONG_OK or why it refused, and throng_last_error() has the message. A null or
+//            misaligned pointer, a stale actor, a foreign handle, a short buffer and a bug in Throng are all refusals.
+// Pointers   What cannot be checked is the caller's to keep: a pointer has as many items behind it as the size beside it
+//            says, buffers do not overlap, and nothing is used after it is destroyed. A pointer with a size of 0, a
+//            pointer to options and an object to destroy may be null. A pointer with no size beside it is to one item.
+// Lists      A function that takes `capacity` and `count` sets `count` to the length of the whole list. If that is more
+//            than `capacity` it writes what fits and returns THRONG_SHORT_BUFFER, unless the buffer is null, which asks
+//            for the length alone.
+// Batches    A call on several actors stops at the first that is refused, and its message starts with that item's place.
+//            Those before it stay done.
+// Options    Zero a struct of options, set its `size` to its sizeof, and then set what you need: a field of 0 takes its
+//            default. Later versions add fields at the end, and a program that lacks them goes on working.
+// Times      They are microseconds. An instant counts from the making of the crowd, and a duration is an hour at most.
+// Threads    Throng starts none. Any number of calls that read an object can run at once, and one that changes it runs
+//            alone. Nothing waits: a call that would clash returns THRONG_BUSY. An object is not tied to a thread.
+// Lockstep   Events, queries and the hash are bit-identical on every machine, given the default floating-point mode.
+
+#ifndef THRONG_H
+#define THRONG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+// A small number that no other actor in the span has, for a game's own arrays. Later actors reuse it.
+#define THRONG_ACTOR_INDEX(actor) ((size_t)((actor) & 0xffffffffu))
+
+// A number below the count of such things in the bank, for a game's own arrays.
+#define THRONG_HANDLE_INDEX(handle) ((size_t)((handle) & 0x7ffffffu))
+
+// Plays a seeded unit's free clips at exactly their speed, and not up to 5% faster or slower.
+#define THRONG_SPAWN_WITHOUT_DESYNC 1
+
+// Wraps at the end, however the clip was baked.
+#define THRONG_PLAY_LOOPING 1
+
+// Reports `THRONG_EVENT_KIND_END` at the end and holds the last frame, however the clip was baked.
+#define THRONG_PLAY_ONCE 2
+
+// Starts again even if the clip is playing; the old run fades out beside the new.
+#define THRONG_PLAY_RESTART 4
+
+// Starts a further run even if the clip is playing.
+#define THRONG_PLAY_OVERLAPPING 8
+
+// Shares one phase with the stage's heaviest clip, so that a walk and a run keep their feet in step.
+#define THRONG_PLAY_IN_PHASE 16
+
+// Starts at `start_us` even if that is 0, as a clip in reverse otherwise would not.
+#define THRONG_PLAY_EXACT_START 32
+
+// Puts `hit_at_us` on the hits even if that is 0.
+#define THRONG_PLAY_EXACT_HIT 64
+
+// Starts the state from its beginning even if the unit is in it. Otherwise a command can be repeated every turn.
+#define THRONG_UNIT_RESTART 1
+
+// Takes `fade_us` as it is, so that 0 cuts.
+#define THRONG_UNIT_EXACT_FADE 2
+
+// Stands for the first of an actor's models that has a name.
+#define THRONG_ANY_MODEL 4294967295
+
+// Makes each number of a palette an IEEE half float, in place of a `float`.
+#define THRONG_FRAME_HALF_PRECISION 1
+
+// Takes a model that plays a single clip from the finished palettes in the bank, if it has them.
+#define THRONG_TIER_FINISHED 1
+
+// Fades the node's siblings out.
+#define THRONG_SET_KNOB 1
+
+// Leaves alone the ancestors whose goal is 0, which are otherwise raised to 1.
+#define THRONG_SET_LIMITED 2
+
+// Rewinds the node's clock.
+#define THRONG_SET_RESTART 4
+
+// Puts `hit_at_us` on the hits even if that is 0.
+#define THRONG_SET_EXACT_HIT 8
+
+// What a call returns. Later versions may add codes, so treat any that is not `THRONG_OK` as a refusal.
+//
+enum ThrongStatus
+#ifdef __cplusplus
+  : int32_t
+#endif // __cplusplus
+ {
+    // It worked.
+    THRONG_OK = 0,
+    // A fault that has no code of its own.
+    THRONG_OTHER_ERROR = 1,
+    // A bug in Throng. An object that it was changing refuses all later calls but its destruction.
+    THRONG_PANIC = 2,
+    // A pointer is null or misaligned, or the size beside it is impossible.
+    THRONG_BAD_POINTER = 3,
+    // A number is not finite or is out of range, or arguments do not go together.
+    THRONG_BAD_ARGUMENT = 4,
+    // The buffer cannot hold the output.
+    THRONG_SHORT_BUFFER = 5,
+    // Another thread, or the call that is calling back, is using the object.
+    THRONG_BUSY = 6,
+    // A frame's calls came in the wrong order, or its span changed between them.
+    THRONG_OUT_OF_ORDER = 7,
+    // A file could not be read.
+    THRONG_IO = 8,
+    // The bytes are not a bank, or are a truncated or damaged one.
+    THRONG_BAD_BANK = 9,
+    // The bank needs a newer Throng.
+    THRONG_NEWER_BANK = 10,
+    // The bank has nothing of that name.
+    THRONG_UNKNOWN_NAME = 11,
+    // The bank has several things of that name.
+    THRONG_AMBIGUOUS_NAME = 12,
+    // The handle is 0, is of another kind, or comes from another bank or crowd.
+    THRONG_FOREIGN_HANDLE = 13,
+    // The actor was despawned, or never spawned.
+    THRONG_STALE_ACTOR = 14,
+    // The clip or mask was made for another rig.
+    THRONG_WRONG_RIG = 15,
+    // The call is for another sort of actor, such as a unit's for a plain actor.
+    THRONG_WRONG_CONTROLLER = 16,
+    // The time lies outside the span, or the actor does not exist at that time.
+    THRONG_OUTSIDE_SPAN = 17,
+    // This CPU cannot run that back end.
+    THRONG_UNAVAILABLE_BACKEND = 18,
+    // The actor has no anim tree.
+    THRONG_NO_TREE = 19,
+    // The node is another tree's.
+    THRONG_WRONG_TREE = 20,
+    // The node that was given as the top is not above the other.
+    THRONG_NOT_AN_ANCESTOR = 21,
+    // The node is a plain group, which has no clock.
+    THRONG_NO_CLOCK = 22,
+    // The flagged group has no leaf with a weight to report.
+    THRONG_NO_WEIGHTED_LEAF = 23,
+    // The node is a group.
+    THRONG_NOT_A_LEAF = 24,
+    // Another tree is held by its users.
+    THRONG_TREE_IN_USE = 25,
+    // The tree was released more often than it was acquired.
+    THRONG_NOT_ACQUIRED = 26,
+    // A controller's nodes have not been set.
+    THRONG_NOT_CONFIGURED = 27,
+    // The actor would hold state for more nodes than it can.
+    THRONG_TOO_MANY_LIVE_NODES = 28,
+    // Another actor has claimed the place.
+    THRONG_PLACE_TAKEN = 29,
+};
+#ifndef __cplusplus
+typedef int32_t ThrongStatus;
+#endif // __cplusplus
+
+// What happened. Later versions may add kinds.
+enum ThrongEventKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // None of the others.
+    THRONG_EVENT_KIND_OTHER = 0,
+    // Ammunition appears in the hand.
+    THRONG_EVENT_KIND_LOAD,
+    // In an attack, a hit: the blow lands or the missile leaves. Otherwise, an event point was passed.
+    THRONG_EVENT_KIND_EVENT,
+    // The state's sound plays. The name is the template's sound group, if it has one.
+    THRONG_EVENT_KIND_SOUND,
+    // A named marker was passed.
+    THRONG_EVENT_KIND_NOTE,
+    // Something that plays once has ended. The name is the unit's state, or the clip's.
+    THRONG_EVENT_KIND_END,
+    // A graph has entered the state of that name.
+    THRONG_EVENT_KIND_STATE,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongEventKind;
+#endif // __cplusplus
+
+// What the game should do for a scripted animation.
+enum ThrongScriptedMode
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Nothing, as none is playing.
+    THRONG_SCRIPTED_MODE_NONE = 0,
+    // Put the actor where the clip has it.
+    THRONG_SCRIPTED_MODE_NORMAL,
+    // The same, and settle its body on the ground.
+    THRONG_SCRIPTED_MODE_DEATH_PLANT,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongScriptedMode;
+#endif // __cplusplus
+
+// What the game should do with an actor's root motion.
+enum ThrongAnimMode
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // As it sees fit.
+    THRONG_ANIM_MODE_NONE = 0,
+    // Steer it along its path.
+    THRONG_ANIM_MODE_NORMAL,
+    // Apply the translation and the turn, with gravity.
+    THRONG_ANIM_MODE_GRAVITY,
+    // The same without gravity.
+    THRONG_ANIM_MODE_NO_GRAVITY,
+    // Apply the turn alone.
+    THRONG_ANIM_MODE_ANGLE_DELTAS,
+    // Use physics on the vertical alone.
+    THRONG_ANIM_MODE_Z_ONLY_PHYSICS,
+    // Use no physics.
+    THRONG_ANIM_MODE_NO_PHYSICS,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongAnimMode;
+#endif // __cplusplus
+
+// The instruction set that computes palettes. They agree across back ends to 1e-5 of the rig's size.
+enum ThrongBackend
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // The fastest that this CPU has.
+    THRONG_BACKEND_BEST = 0,
+    // Four lanes, on every CPU.
+    THRONG_BACKEND_PORTABLE,
+    // Eight lanes.
+    THRONG_BACKEND_AVX2,
+    // Sixteen lanes.
+    THRONG_BACKEND_AVX512,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongBackend;
+#endif // __cplusplus
+
+// What a handle stands for.
+enum ThrongKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // A hierarchy of joints. A model file's rig has the file's name.
+    THRONG_KIND_RIG = 1,
+    // Keys for one rig, named `Fox.glb#Walk`, or `Walk` if no other clip is.
+    THRONG_KIND_CLIP,
+    // Something to draw, skinned or rigid.
+    THRONG_KIND_MESH,
+    // An entity template, such as `units/archer`.
+    THRONG_KIND_UNIT,
+    // An actor XML file, such as `props/arrow.xml`.
+    THRONG_KIND_MODEL,
+    // An anim tree, named after its file without `.atr`.
+    THRONG_KIND_TREE,
+    // An animation graph, named after its file without `.animgraph.json`.
+    THRONG_KIND_GRAPH,
+    // The name of a state, variant, marker, joint, prop point or sound group.
+    THRONG_KIND_NAME,
+    // From `throng_crowd_add_mask`.
+    THRONG_KIND_MASK,
+    // A leaf or group of a tree.
+    THRONG_KIND_NODE,
+    // A parameter of a graph.
+    THRONG_KIND_PARAMETER,
+    // A state of a graph.
+    THRONG_KIND_STATE,
+    // A clip node of a graph.
+    THRONG_KIND_CLIP_NODE,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongKind;
+#endif // __cplusplus
+
+// Which way the game should turn an actor.
+enum ThrongOrientMode
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // As it sees fit.
+    THRONG_ORIENT_MODE_DEFAULT = 0,
+    // Not at all.
+    THRONG_ORIENT_MODE_CURRENT,
+    // To a heading, in degrees from +Z about +Y, or from +X about +Z.
+    THRONG_ORIENT_MODE_ANGLE,
+    // To its enemy.
+    THRONG_ORIENT_MODE_ENEMY,
+    // To its enemy, or else the way that it moves.
+    THRONG_ORIENT_MODE_ENEMY_OR_MOTION,
+    // To its goal.
+    THRONG_ORIENT_MODE_GOAL,
+    // The way that it moves.
+    THRONG_ORIENT_MODE_MOTION,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongOrientMode;
+#endif // __cplusplus
+
+// What a parameter holds.
+enum ThrongParameterKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // A float.
+    THRONG_PARAMETER_KIND_NUMBER = 0,
+    // True or false.
+    THRONG_PARAMETER_KIND_FLAG,
+    // A flag that turns false when a transition fires on it.
+    THRONG_PARAMETER_KIND_TRIGGER,
+    // A whole number.
+    THRONG_PARAMETER_KIND_INTEGER,
+    // One of the bank's names, or none.
+    THRONG_PARAMETER_KIND_ID,
+    // Three floats.
+    THRONG_PARAMETER_KIND_VECTOR,
+    // A place in the world, or none.
+    THRONG_PARAMETER_KIND_TARGET,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongParameterKind;
+#endif // __cplusplus
+
+// One of a unit's selections. Each holds one name at a time, and together with the state they pick the variants.
+enum ThrongSelection
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // What the unit carries or how it stands, such as `carry_wood`.
+    THRONG_SELECTION_VARIANT = 0,
+    // Whether it is garrisoned.
+    THRONG_SELECTION_GARRISON,
+    // How hurt it is.
+    THRONG_SELECTION_HEALTH,
+    // The first of five that are the game's to use as it likes.
+    THRONG_SELECTION_CUSTOM,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongSelection;
+#endif // __cplusplus
+
+// One of the sums that make a plain actor's pose. They apply in rising order of level, after the base.
+enum ThrongStage
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // The pose that the others change. Its weights are normalised for each joint.
+    THRONG_STAGE_BASE = 0,
+    // Covers the pose so far, on each joint by as much as its weights sum to.
+    THRONG_STAGE_OVER,
+    // Adds its additive clips to the pose so far.
+    THRONG_STAGE_ADDITIVE,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongStage;
+#endif // __cplusplus
+
+// How the game should move an actor while it climbs or vaults.
+enum ThrongTraverseMode
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // With gravity and collisions.
+    THRONG_TRAVERSE_MODE_GRAVITY = 0,
+    // With collisions alone.
+    THRONG_TRAVERSE_MODE_NO_GRAVITY,
+    // With neither.
+    THRONG_TRAVERSE_MODE_NO_CLIP,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongTraverseMode;
+#endif // __cplusplus
+
+// Baked rigs, clips, meshes, units, trees and graphs. It never changes.
+typedef struct ThrongBank ThrongBank;
+
+// Actors that play the clips of one bank. A command is checked at once, and carried out by the next turn.
+typedef struct ThrongCrowd ThrongCrowd;
+
+// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
+// steady frame allocates nothing.
+typedef struct ThrongFrame ThrongFrame;
+
+// How every actor looks from the start of the last turn to its end, both included. It is a crowd's own, and then a call
+// that reads it reads the crowd, or it is a copy.
+typedef struct ThrongSpan ThrongSpan;
+
+// UTF-8 that does not end in a NUL. Text from a bank lasts until its `ThrongBank` is destroyed.
+typedef struct ThrongText {
+    // It may be null if the size is 0.
+    const char *data;
+    // In bytes.
+    size_t size;
+} ThrongText;
+
+// A point or a direction.
+typedef struct ThrongVector {
+    // Along X.
+    float x;
+    // Along Y.
+    float y;
+    // Along Z.
+    float z;
+} ThrongVector;
+
+// A bank as a whole. If it keeps its sources' spaces and they differ or do not say, that part of its space is 0.
+typedef struct ThrongBankInfo {
+    // For lockstep peers to compare before a game.
+    uint64_t content_hash;
+    // Its size.
+    uint64_t bytes;
+    // The length of one unit.
+    float metres_per_unit;
+    // The direction away from the ground.
+    struct ThrongVector up;
+    // 1 if it is right-handed, and -1 if left-handed.
+    int32_t handedness;
+} ThrongBankInfo;
+
+// Something in a bank, or a crowd's mask. It is never 0, and 0 stands for none. It knows its kind and its bank, so a
+// wrong one is refused and never taken for something else.
+typedef uint64_t ThrongHandle;
+
+// A rig.
+typedef struct ThrongRigInfo {
+    // A mesh without geometry whose palette is the joints themselves, in model space.
+    ThrongHandle skeleton;
+    // The diagonal of the rest pose's box.
+    float size;
+} ThrongRigInfo;
+
+// An axis-aligned box.
+typedef struct ThrongBounds {
+    // The lowest corner.
+    struct ThrongVector min;
+    // The highest corner.
+    struct ThrongVector max;
+} ThrongBounds;
+
+// How clips move an actor between two times.
+typedef struct ThrongRootMotion {
+    // In the actor's own space at the first.
+    struct ThrongVector translation;
+    // In radians about the bank's up axis, and not wrapped.
+    float turn;
+} ThrongRootMotion;
+
+// A clip.
+typedef struct ThrongClipInfo {
+    // The rig that it was baked for.
+    ThrongHandle rig;
+    // Its length, which may be 0.
+    uint64_t duration_us;
+    // Holds the rig's joints and meshes throughout.
+    struct ThrongBounds bounds;
+    // How one whole cycle moves an actor.
+    struct ThrongRootMotion root_motion;
+    // The level distance that its root motion covers in a second.
+    float speed;
+    // Whether it loops unless told otherwise.
+    bool loops;
+    // Whether it holds differences, for an additive stage.
+    bool is_additive;
+} ThrongClipInfo;
+
+// A marker of a clip.
+typedef struct ThrongMarker {
+    // A note's name, or else the kind's.
+    struct ThrongText name;
+    // From 0 at the clip's start to 1 at its end.
+    double phase;
+    // What passing it reports.
+    ThrongEventKind kind;
+} ThrongMarker;
+
+// A mesh.
+typedef struct ThrongMeshInfo {
+    // The rig that it is skinned to, or 0 if it is rigid.
+    ThrongHandle rig;
+    // The matrices of its palette.
+    size_t joint_count;
+    // 0 if the bank was baked without geometry.
+    size_t vertex_count;
+    // Three for each triangle.
+    size_t index_count;
+} ThrongMeshInfo;
+
+// An affine transform as a row-major 3x4 matrix, which is also the layout of each matrix in a palette.
+typedef struct ThrongTransform {
+    // Three rows of four numbers, with the translation last in each.
+    float rows[12];
+} ThrongTransform;
+
+// One matrix of a mesh's palette.
+typedef struct ThrongJoint {
+    // The joint's name.
+    struct ThrongText name;
+    // From the mesh's space to the joint's.
+    struct ThrongTransform inverse_bind;
+    // The place in the palette of its nearest ancestor that has one, or -1.
+    int32_t parent;
+} ThrongJoint;
+
+// A vertex of a mesh.
+typedef struct ThrongVertex {
+    // In the mesh's space.
+    float position[3];
+    // Of unit length, or zero if the source has none.
+    float normal[3];
+    // The first set of texture coordinates.
+    float uv[2];
+    // Places in the mesh's palette.
+    uint16_t joints[4];
+    // They sum to 1 in a skinned mesh, and are 0 in a rigid one.
+    float weights[4];
+    // sRGB and linear alpha.
+    uint8_t colour[4];
+} ThrongVertex;
+
+// A unit's template.
+typedef struct ThrongUnitInfo {
+    // The distance in a second, or 0.
+    float walk_speed;
+    // The distance in a second, or 0.
+    float run_speed;
+} ThrongUnitInfo;
+
+// The game's hits: one at `first_hit_us + k * repeat_us` after the command, for every k from 0 on.
+typedef struct ThrongAttack {
+    // From 1 ms to an hour.
+    uint64_t repeat_us;
+    // From 0 to an hour.
+    uint64_t first_hit_us;
+} ThrongAttack;
+
+// One of a template's attacks, or its healing.
+typedef struct ThrongUnitAttack {
+    // The name of its state, such as `attack_ranged`.
+    ThrongHandle state;
+    // Its repeat and prepare times.
+    struct ThrongAttack attack;
+} ThrongUnitAttack;
+
+// A model with one variant of each of its groups: a key under which a renderer can keep its material.
+typedef struct ThrongAppearance {
+    // The actor file; 0 for a plain actor's mesh, whose material is its source file's.
+    ThrongHandle model;
+    // Which variants.
+    uint64_t choices;
+} ThrongAppearance;
+
+// What actor XML says about the looks of one appearance.
+typedef struct ThrongAppearanceInfo {
+    // The material's file; empty if there is none.
+    struct ThrongText material;
+    // The particle system's file; empty unless it is an emitter.
+    struct ThrongText particles;
+    // Along X and along Z.
+    float decal_size[2];
+    // Along X and along Z.
+    float decal_offset[2];
+    // About +Y, in radians.
+    float decal_angle;
+    // The object colour: red, green and blue.
+    uint8_t colour[3];
+    // Whether it has an object colour.
+    bool has_colour;
+    // Whether it is a texture laid on the ground.
+    bool is_decal;
+} ThrongAppearanceInfo;
+
+// A texture of an appearance.
+typedef struct ThrongTexture {
+    // Such as `baseTex`.
+    struct ThrongText sampler;
+    // As actor XML spells it.
+    struct ThrongText file;
+} ThrongTexture;
+
+// A crowd as a whole.
+typedef struct ThrongCrowdInfo {
+    // The present time: the end of the last turn.
+    uint64_t now_us;
+    // How many actors take commands.
+    size_t actor_count;
+    // The memory that it holds, the bank apart.
+    size_t bytes;
+} ThrongCrowdInfo;
+
+// Options of `throng_crowd_spawn`.
+typedef struct ThrongSpawnOptions {
+    // `sizeof(ThrongSpawnOptions)`.
+    uint32_t size;
+    // `THRONG_SPAWN_` flags.
+    uint32_t flags;
+    // A later time at which the actors appear.
+    uint64_t at_us;
+    // What each actor draws its variants, clips and desync from. Without them nothing is random.
+    const uint64_t *seeds;
+    // 0, or as many as there are actors.
+    size_t seed_count;
+    // Names of variants to take wherever a group has one.
+    const ThrongHandle *variants;
+    // Up to 256.
+    size_t variant_count;
+} ThrongSpawnOptions;
+
+// An actor of a crowd. It is never 0, and once the actor is despawned it is refused.
+typedef uint64_t ThrongActor;
+
+// A joint's weight in a mask.
+typedef struct ThrongJointWeight {
+    // Its name, or a humanoid bone's after an `@`.
+    struct ThrongText joint;
+    // From 0 to 1.
+    float weight;
+} ThrongJointWeight;
+
+// Something that happened to an actor, at an exact time.
+typedef struct ThrongEvent {
+    // When.
+    uint64_t time_us;
+    // The actor that was spawned, also for an event of its rider or prop.
+    ThrongActor actor;
+    // The note, sound group, state or clip, as the kind says; or 0.
+    ThrongHandle name;
+    // The model of the missile that a unit's hit launches, or 0.
+    ThrongHandle projectile;
+    // The node of a tree that reports, or 0.
+    ThrongHandle node;
+    // A `ThrongEventKind`.
+    uint32_t kind;
+    // The flag under which a tree's node reports, or 0.
+    uint32_t flag;
+    // Which of the actor's models, as `throng_span_models` counts them.
+    uint32_t model;
+    // 1 if a command put a marker on this very instant, and 0 if time reached it.
+    uint32_t is_commanded;
+} ThrongEvent;
+
+// Is given each event of a turn. It must return: an exception or a `longjmp` may not leave it.
+typedef void (*ThrongEventCallback)(void *user, const struct ThrongEvent *event);
+
+// Options of the commands for plain actors. Those from `mask` on, and the flags, concern the commands that start a clip.
+typedef struct ThrongPlainOptions {
+    // `sizeof(ThrongPlainOptions)`.
+    uint32_t size;
+    // `THRONG_PLAY_` flags.
+    uint32_t flags;
+    // A later time at which to act, which may be in the middle of a turn.
+    uint64_t at_us;
+    // The `ThrongStage` to act on.
+    uint32_t stage;
+    // The stage's level, from 0 to 255.
+    uint32_t level;
+    // The one clip that a stop, a rate or a seek is for, in place of all of the stage's.
+    ThrongHandle only;
+    // Multiplies the clip's weight, joint by joint.
+    ThrongHandle mask;
+    // The time of the clip at which it starts.
+    uint64_t start_us;
+    // Loops the clip with its event marker on these hits, whatever its rate.
+    struct ThrongAttack attack;
+    // The name of a marker to put on the hits, in place of the event marker.
+    ThrongHandle hit_on;
+    // A time of the clip to put on the hits, for a clip with no markers.
+    uint64_t hit_at_us;
+} ThrongPlainOptions;
+
+// Options of the commands for units.
+typedef struct ThrongUnitOptions {
+    // `sizeof(ThrongUnitOptions)`.
+    uint32_t size;
+    // `THRONG_UNIT_` flags.
+    uint32_t flags;
+    // A later time at which to act, which may be in the middle of a turn.
+    uint64_t at_us;
+    // How long to fade, in place of 150 ms.
+    uint64_t fade_us;
+} ThrongUnitOptions;
+
+// A span as a whole.
+typedef struct ThrongSpanInfo {
+    // The first instant that can be drawn.
+    uint64_t start_us;
+    // The last.
+    uint64_t end_us;
+    // The memory that it holds, the bank apart.
+    size_t bytes;
+} ThrongSpanInfo;
+
+// One of an actor's models at one time.
+typedef struct ThrongModel {
+    // Its actor file; 0 for a plain actor's mesh.
+    ThrongHandle model;
+    // 0 for a decal or an emitter.
+    ThrongHandle mesh;
+    // The name of the prop point of its parent that it sits on, or 0.
+    ThrongHandle point;
+    // Its parent's place among the actor's models, or -1.
+    int32_t parent;
+    // Whether it is its parent's ammunition.
+    bool is_ammunition;
+    // Whether it is drawn at that time.
+    bool is_shown;
+} ThrongModel;
+
+// One of an actor's layers at one time.
+typedef struct ThrongLayer {
+    // The clip whose clock it runs.
+    ThrongHandle clip;
+    // From 0 at the clip's start to 1 at its end.
+    double phase;
+    // Negative in reverse.
+    double cycles_per_second;
+    // Before any normalising or mask.
+    float weight;
+    // The model that it drives.
+    uint32_t model;
+    // Whether it is on the base stage.
+    bool is_base;
+} ThrongLayer;
+
+// Which socket to find.
+typedef struct ThrongSocket {
+    // Whose.
+    ThrongActor actor;
+    // When.
+    uint64_t time_us;
+    // A prop point or a joint, or 0 for the model's own origin.
+    ThrongHandle name;
+    // A place among the actor's models, or `THRONG_ANY_MODEL`.
+    uint32_t model;
+} ThrongSocket;
+
+// Where an actor is in the world, if its animation decides that.
+typedef struct ThrongPlacement {
+    // The identity unless it is placed.
+    struct ThrongTransform world;
+    // Whether it plays a scripted animation or is lined up with a smart object.
+    bool is_placed;
+} ThrongPlacement;
+
+// Options of `throng_frame_create`.
+typedef struct ThrongFrameOptions {
+    // `sizeof(ThrongFrameOptions)`.
+    uint32_t size;
+    // `THRONG_FRAME_` flags.
+    uint32_t flags;
+    // A `ThrongBackend`.
+    uint32_t backend;
+} ThrongFrameOptions;
+
+// A level of detail. All zero, it is full detail. Tiers never change an event, a query or the hash.
+typedef struct ThrongTier {
+    // `THRONG_TIER_` flags.
+    uint32_t flags;
+    // Leaves at rest the joints that reach less than this fraction of the rig's size: fingers at 0.1.
+    float smallest_joint;
+    // Poses each actor in one of so many frames, up to 16. Every frame must then get the same buffer, unchanged.
+    uint32_t every;
+    // What an actor costs here as a fraction of full detail, in place of the estimate.
+    float cost;
+} ThrongTier;
+
+// An actor to draw, and where the game has it.
+typedef struct ThrongVisible {
+    // From the actor's own space to the game's.
+    struct ThrongTransform world;
+    // Which.
+    ThrongActor actor;
+    // For `throng_frame_choose_tiers`: how much it matters, such as its area on the screen.
+    float significance;
+    // One of the frame's tiers, counted from 0.
+    uint32_t tier;
+} ThrongVisible;
+
+// The sizes of a frame.
+typedef struct ThrongPlan {
+    // How large the buffer must be.
+    size_t palette_bytes;
+    // How many draw records there will be.
+    size_t draw_count;
+} ThrongPlan;
+
+// One model to draw. A vertex goes to `world * sum(weight * palette[joint]) * vertex`, or for a rigid mesh to
+// `world * vertex`.
+typedef struct ThrongDraw {
+    // From the model's space to the game's.
+    struct ThrongTransform world;
+    // The actor that was spawned, also for its rider or prop.
+    ThrongActor actor;
+    // 0 for a decal or an emitter.
+    ThrongHandle mesh;
+    // Which material and textures it has.
+    struct ThrongAppearance appearance;
+    // Where its palette starts in the buffer, in bytes. It is a multiple of 64.
+    size_t palette_offset;
+    // How many matrices its palette has; 0 for a rigid mesh.
+    uint32_t joint_count;
+    // Which of the actor's models, as `throng_span_models` counts them.
+    uint32_t model;
+    // The least and the most by which to raise this prop to follow the ground; or both 0.
+    float height_limits[2];
+} ThrongDraw;
+
+// A stretch of a buffer, in bytes.
+typedef struct ThrongRange {
+    // Where it starts.
+    size_t offset;
+    // How long it is.
+    size_t size;
+} ThrongRange;
+
+// Where a node is to go.
+typedef struct ThrongAim {
+    // Which.
+    ThrongHandle node;
+    // The time that a change of 1 in weight takes.
+    uint64_t blend_us;
+    // The goal, from 0 to a million. Only the ratios between siblings count.
+    float weight;
+    // From 0, which pauses, to 1,000. The rates of a node and its ancestors multiply.
+    float rate;
+} ThrongAim;
+
+// Options of the set family.
+typedef struct ThrongSetOptions {
+    // `sizeof(ThrongSetOptions)`.
+    uint32_t size;
+    // `THRONG_SET_` flags.
+    uint32_t flags;
+    // Makes it a knob, and one on each ancestor below this node as well.
+    ThrongHandle top;
+    // Loops a leaf with its event marker on these hits, whatever the rates.
+    struct ThrongAttack attack;
+    // The name of a note to put on the hits, in place of the event marker.
+    ThrongHandle hit_on;
+    // A time of the clip to put on the hits, for a clip with no markers.
+    uint64_t hit_at_us;
+    // What the node reports its markers and its end under. With 0 it is silent.
+    uint32_t flag;
+    // Must be 0.
+    uint32_t reserved;
+} ThrongSetOptions;
+
+// A leaf to play at a fixed place.
+typedef struct ThrongScripted {
+    // What to play.
+    ThrongHandle leaf;
+    // It takes the place of all below this node.
+    ThrongHandle top;
+    // Where the origin of the clip's own scene is. Only its position and heading count.
+    struct ThrongTransform anchor;
+    // Where the actor is now.
+    struct ThrongTransform actual;
+    // What it reports under; not 0.
+    uint32_t flag;
+    // A `ThrongScriptedMode` for the game to read, where 0 is normal too.
+    uint32_t mode;
+} ThrongScripted;
+
+// One of a tree's nodes.
+typedef struct ThrongNodeInfo {
+    // Its handle, which is valid in every bank whose tree has the same name and nodes.
+    ThrongHandle node;
+    // 0 for the root.
+    ThrongHandle parent;
+    // 0 for a group, and for a leaf that found no clip.
+    ThrongHandle clip;
+    // The length of a leaf's clip, whatever the rates.
+    uint64_t length_us;
+    // Whether it plays a clip, as opposed to being a group.
+    bool is_leaf;
+    // Whether it has a time and can be flagged: it is a leaf, or is or lies in a sync group.
+    bool has_clock;
+} ThrongNodeInfo;
+
+// One actor's tree at the present time, with all calls so far.
+typedef struct ThrongTreeState {
+    // The tree that it uses.
+    ThrongHandle tree;
+    // How many have acquired the tree and not released it.
+    uint32_t users;
+    // A `ThrongAnimMode`.
+    uint32_t anim_mode;
+    // A `ThrongTraverseMode`.
+    uint32_t traverse_mode;
+    // A `ThrongOrientMode`.
+    uint32_t orient_mode;
+    // The heading of `THRONG_ORIENT_MODE_ANGLE`.
+    float orient_angle;
+    // Whether a scripted animation is playing, and how.
+    ThrongScriptedMode scripted_mode;
+    // How far look-at has turned, in degrees.
+    float look_angle;
+    // From 0 to 1: how far the game should tilt the body to the ground.
+    float prone_fraction;
+    // It is, from `throng_tree_enter_prone` until the fraction is back at 0.
+    bool is_prone;
+} ThrongTreeState;
+
+// One node of one actor.
+typedef struct ThrongLiveNode {
+    // Which it is.
+    ThrongHandle node;
+    // Before any normalising.
+    float weight;
+    // The weight that it is on its way to.
+    float goal;
+    // Its own, without its ancestors'.
+    float rate;
+    // The flag under which it reports, or 0.
+    uint32_t flag;
+    // Whether weights lead from the root through it to a leaf.
+    bool is_visible;
+} ThrongLiveNode;
+
+// A parameter of a graph.
+typedef struct ThrongParameter {
+    // Its handle.
+    ThrongHandle parameter;
+    // Its name.
+    struct ThrongText name;
+    // A `ThrongParameterKind`.
+    uint32_t kind;
+} ThrongParameter;
+
+// A state of a graph.
+typedef struct ThrongStateInfo {
+    // Its handle.
+    ThrongHandle state;
+    // Its machine's name.
+    struct ThrongText machine;
+    // Its own, which no other state of the machine has.
+    struct ThrongText name;
+} ThrongStateInfo;
+
+// The graph that drives an actor.
+typedef struct ThrongGraphState {
+    // Which.
+    ThrongHandle graph;
+    // What `throng_graph_set_speeds` last set.
+    float speed;
+} ThrongGraphState;
+
+// What an actor's parameter holds. The fields that its kind does not use are 0.
+typedef struct ThrongValue {
+    // An Id's name.
+    ThrongHandle id;
+    // A Vector, or a Target's place.
+    struct ThrongVector vector;
+    // A Number.
+    float number;
+    // An Integer.
+    int32_t integer;
+    // Whether a Flag is true, a trigger is waiting or a Target has a place.
+    bool is_set;
+} ThrongValue;
+
+// A state that is current or fading out.
+typedef struct ThrongLiveState {
+    // Which.
+    ThrongHandle state;
+    // How long it has played, by its machine's time.
+    uint64_t time_us;
+    // For a current state, from 0 at its start to 1 at its end; or -1.
+    double phase;
+    // Its share of its machine's pose.
+    float weight;
+    // How far it has faded in, from 0 to 1, before easing.
+    float fade_progress;
+    // Whether it is its machine's current state.
+    bool is_current;
+} ThrongLiveState;
+
+// Which of a state's gates are open.
+typedef struct ThrongGates {
+    // Whether a transition may lead into it.
+    bool enter;
+    // Whether a transition may lead out of it.
+    bool exit;
+} ThrongGates;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Why this thread's last refused call was refused, in UTF-8 that ends in a NUL. It is never null, and lasts until the
+// thread's next refusal.
+//
+// Threads: any.
+const char *throng_last_error(void);
+
+// The library's version, such as `0.1.0`, ending in a NUL.
+//
+// Threads: any.
+const char *throng_version(void);
+
+// Maps a bank and checks its offsets, counts and indices, so an untrusted file is safe. While it is open the file must
+// not be changed in place.
+//
+// Threads: any.
+ThrongStatus throng_bank_open(struct ThrongText path, struct ThrongBank **bank);
+
+// As `throng_bank_open`, but reads a copy, which leaves the file free to change. Use it for hot reload.
+//
+// Threads: any.
+ThrongStatus throng_bank_read(struct ThrongText path, struct ThrongBank **bank);
+
+// As `throng_bank_open`, but copies `size` bytes from memory, such as a pak file.
+//
+// Threads: any.
+ThrongStatus throng_bank_from_bytes(const uint8_t *bytes, size_t size, struct ThrongBank **bank);
+
+// Lets go of a bank. Crowds, spans and frames that use it keep it for as long as they need it.
+//
+// Threads: any, once no other call is using this pointer.
+ThrongStatus throng_bank_destroy(struct ThrongBank *bank);
+
+// Reads the whole bank, keys included, and compares its checksum.
+//
+// Threads: any.
+ThrongStatus throng_bank_verify(const struct ThrongBank *bank);
+
+// Gives the bank's hash, size and space.
+//
+// Threads: any.
+ThrongStatus throng_bank_info(const struct ThrongBank *bank, struct ThrongBankInfo *info);
+
+// Finds something of a `ThrongKind` from `THRONG_KIND_RIG` to `THRONG_KIND_NAME`. If there is none, the message has
+// the nearest name.
+//
+// Threads: any.
+ThrongStatus throng_bank_find(const struct ThrongBank *bank,
+                              uint32_t kind,
+                              struct ThrongText name,
+                              ThrongHandle *handle);
+
+// Lists up to `capacity` of the bank's rigs, clips, meshes, units, trees or graphs, as the `ThrongKind` says.
+//
+// Threads: any.
+ThrongStatus throng_bank_list(const struct ThrongBank *bank,
+                              uint32_t kind,
+                              ThrongHandle *handles,
+                              size_t capacity,
+                              size_t *count);
+
+// Gives the full name of anything that `throng_bank_find` finds, or of a tree's node.
+//
+// Threads: any.
+ThrongStatus throng_bank_text(const struct ThrongBank *bank, ThrongHandle handle, struct ThrongText *text);
+
+// Describes a rig.
+//
+// Threads: any.
+ThrongStatus throng_rig_info(const struct ThrongBank *bank, ThrongHandle rig, struct ThrongRigInfo *info);
+
+// Lists up to `capacity` of the meshes that an actor spawned from the rig draws.
+//
+// Threads: any.
+ThrongStatus throng_rig_meshes(const struct ThrongBank *bank,
+                               ThrongHandle rig,
+                               ThrongHandle *meshes,
+                               size_t capacity,
+                               size_t *count);
+
+// Describes a clip.
+//
+// Threads: any.
+ThrongStatus throng_clip_info(const struct ThrongBank *bank, ThrongHandle clip, struct ThrongClipInfo *info);
+
+// Lists up to `capacity` of a clip's own markers, in order.
+//
+// Threads: any.
+ThrongStatus throng_clip_markers(const struct ThrongBank *bank,
+                                 ThrongHandle clip,
+                                 struct ThrongMarker *markers,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Describes a mesh.
+//
+// Threads: any.
+ThrongStatus throng_mesh_info(const struct ThrongBank *bank, ThrongHandle mesh, struct ThrongMeshInfo *info);
+
+// Lists up to `capacity` of the matrices of a mesh's palette, in order.
+//
+// Threads: any.
+ThrongStatus throng_mesh_joints(const struct ThrongBank *bank,
+                                ThrongHandle mesh,
+                                struct ThrongJoint *joints,
+                                size_t capacity,
+                                size_t *count);
+
+// Lists up to `capacity` of the names of a mesh's prop points.
+//
+// Threads: any.
+ThrongStatus throng_mesh_points(const struct ThrongBank *bank,
+                                ThrongHandle mesh,
+                                struct ThrongText *names,
+                                size_t capacity,
+                                size_t *count);
+
+// Lists up to `capacity` of a mesh's vertices. Only `throng_bank_verify` shows that they are as baked.
+//
+// Threads: any.
+ThrongStatus throng_mesh_vertices(const struct ThrongBank *bank,
+                                  ThrongHandle mesh,
+                                  struct ThrongVertex *vertices,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards. Only
+// `throng_bank_verify` shows that they are as baked.
+//
+// Threads: any.
+ThrongStatus throng_mesh_indices(const struct ThrongBank *bank,
+                                 ThrongHandle mesh,
+                                 uint32_t *indices,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Describes a unit's template.
+//
+// Threads: any.
+ThrongStatus throng_unit_info(const struct ThrongBank *bank, ThrongHandle unit, struct ThrongUnitInfo *info);
+
+// Lists up to `capacity` of a template's attacks.
+//
+// Threads: any.
+ThrongStatus throng_unit_attacks(const struct ThrongBank *bank,
+                                 ThrongHandle unit,
+                                 struct ThrongUnitAttack *attacks,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Gives the name of a template's sound group for a state, or for another key such as `select`; 0 if it has none.
+//
+// Threads: any.
+ThrongStatus throng_unit_sound(const struct ThrongBank *bank,
+                               ThrongHandle unit,
+                               struct ThrongText key,
+                               ThrongHandle *name);
+
+// Describes a draw record's appearance.
+//
+// Threads: any.
+ThrongStatus throng_appearance_info(const struct ThrongBank *bank,
+                                    struct ThrongAppearance appearance,
+                                    struct ThrongAppearanceInfo *info);
+
+// Lists up to `capacity` of an appearance's textures.
+//
+// Threads: any.
+ThrongStatus throng_appearance_textures(const struct ThrongBank *bank,
+                                        struct ThrongAppearance appearance,
+                                        struct ThrongTexture *textures,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Lists up to `capacity` of the names of an appearance's variants, one for each group.
+//
+// Threads: any.
+ThrongStatus throng_appearance_variants(const struct ThrongBank *bank,
+                                        struct ThrongAppearance appearance,
+                                        struct ThrongText *names,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Makes an empty crowd at time 0.
+//
+// Threads: any.
+ThrongStatus throng_crowd_create(const struct ThrongBank *bank, struct ThrongCrowd **crowd);
+
+// Frees a crowd and its span. It is refused inside a callback of that crowd.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_destroy(struct ThrongCrowd *crowd);
+
+// Gives the crowd's time, its count of actors and its memory.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_info(const struct ThrongCrowd *crowd, struct ThrongCrowdInfo *info);
+
+// Gives a hash of all that decides later events and queries. Peers that run one release of Throng and give the same
+// commands get the same hash, whatever their CPUs and however they draw.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_hash(const struct ThrongCrowd *crowd, uint64_t *hash);
+
+// Makes room for `actors` actors with `models` models in all. A crowd grows by itself, so this only moves the
+// allocations forward.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_reserve(struct ThrongCrowd *crowd, size_t actors, size_t models);
+
+// Adds `count` actors, and fills `actors` with their ids, or with 0 from the first that is refused. They take commands
+// at once, and can be drawn after the next turn.
+//
+// A unit or a model as the `source` makes units, a rig or a mesh plain actors, and a tree or a graph actors that it
+// drives.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_spawn(struct ThrongCrowd *crowd,
+                                ThrongHandle source,
+                                const struct ThrongSpawnOptions *options,
+                                ThrongActor *actors,
+                                size_t count);
+
+// Removes `count` actors from the time `at_us` on, or from the present time if that is 0. The last turn can still be
+// drawn with them.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_despawn(struct ThrongCrowd *crowd, const ThrongActor *actors, size_t count, uint64_t at_us);
+
+// Tells whether an actor takes commands: it has been spawned and not despawned.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_contains(const struct ThrongCrowd *crowd, uint64_t id, bool *contains);
+
+// Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its
+// nearest listed ancestor, and otherwise 0.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_add_mask(struct ThrongCrowd *crowd,
+                                   ThrongHandle rig,
+                                   const struct ThrongJointWeight *weights,
+                                   size_t count,
+                                   ThrongHandle *mask);
+
+// Plays one turn, and tells how many events it had. A step of 0 carries out the waiting commands.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_advance(struct ThrongCrowd *crowd, uint64_t step_us, size_t *event_count);
+
+// Lists up to `capacity` of the last turn's events, by time, then actor, model and marker. They fell after its start
+// and up to its end, or on its start if a command put a marker exactly there.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_events(const struct ThrongCrowd *crowd,
+                                 struct ThrongEvent *events,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Plays one turn, and then calls back for each event in order, on this thread. `user` is only handed on.
+//
+// The callback may query, command, spawn and despawn, which acts from the turn's end. It may not advance, replace or
+// destroy this crowd, and gets `THRONG_BUSY` if it tries.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_advance_with(struct ThrongCrowd *crowd,
+                                       uint64_t step_us,
+                                       ThrongEventCallback callback,
+                                       void *user);
+
+// Cuts `count` actors to a clip, from its start, in place of all that the stage plays. The rate is from -1,000 to 1,000,
+// where 1 is the clip's own.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_play(struct ThrongCrowd *crowd,
+                               const ThrongActor *actors,
+                               size_t count,
+                               ThrongHandle clip,
+                               float rate,
+                               const struct ThrongPlainOptions *options);
+
+// Fades a clip in and all else on the stage out, for `count` actors. Asking again for the clip that is playing changes
+// nothing, so this can be called every turn.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_cross_fade(struct ThrongCrowd *crowd,
+                                     const ThrongActor *actors,
+                                     size_t count,
+                                     ThrongHandle clip,
+                                     float rate,
+                                     uint64_t fade_us,
+                                     const struct ThrongPlainOptions *options);
+
+// Fades a clip to a weight from 0 to 1,000, for `count` actors, and leaves the stage's other clips as they are.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_blend(struct ThrongCrowd *crowd,
+                                const ThrongActor *actors,
+                                size_t count,
+                                ThrongHandle clip,
+                                float rate,
+                                float weight,
+                                uint64_t fade_us,
+                                const struct ThrongPlainOptions *options);
+
+// Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_stop(struct ThrongCrowd *crowd,
+                               const ThrongActor *actors,
+                               size_t count,
+                               uint64_t fade_us,
+                               const struct ThrongPlainOptions *options);
+
+// Changes the rate of the clips of `count` actors without moving them: 0 pauses, and a negative one plays in reverse.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_set_rate(struct ThrongCrowd *crowd,
+                                   const ThrongActor *actors,
+                                   size_t count,
+                                   float rate,
+                                   const struct ThrongPlainOptions *options);
+
+// Makes the clips of `count` actors jump to a time. Nothing on the way is reported.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_seek(struct ThrongCrowd *crowd,
+                               const ThrongActor *actors,
+                               size_t count,
+                               uint64_t time_us,
+                               const struct ThrongPlainOptions *options);
+
+// Changes the repeat time of the attacks of `count` actors. Each one's next hit stays where it is.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_plain_set_repeat(struct ThrongCrowd *crowd,
+                                     const ThrongActor *actors,
+                                     size_t count,
+                                     uint64_t repeat_us,
+                                     const struct ThrongPlainOptions *options);
+
+// Makes `count` units stand idle.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_idle(struct ThrongCrowd *crowd,
+                              const ThrongActor *actors,
+                              size_t count,
+                              const struct ThrongUnitOptions *options);
+
+// Makes `count` units move at a ground speed from 0 to 1,000. They walk, run or stand as their templates' speeds say.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_walk(struct ThrongCrowd *crowd,
+                              const ThrongActor *actors,
+                              size_t count,
+                              float speed,
+                              const struct ThrongUnitOptions *options);
+
+// Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_play(struct ThrongCrowd *crowd,
+                              const ThrongActor *actors,
+                              size_t count,
+                              ThrongHandle state,
+                              float factor,
+                              const struct ThrongUnitOptions *options);
+
+// As `throng_unit_play`, but the `count` units stop on the last frame, and report `THRONG_EVENT_KIND_END`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_play_once(struct ThrongCrowd *crowd,
+                                   const ThrongActor *actors,
+                                   size_t count,
+                                   ThrongHandle state,
+                                   float factor,
+                                   const struct ThrongUnitOptions *options);
+
+// Makes `count` units play `death` once and hold it.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_die(struct ThrongCrowd *crowd,
+                             const ThrongActor *actors,
+                             size_t count,
+                             const struct ThrongUnitOptions *options);
+
+// Makes `count` units attack in the state of a name, such as `attack_ranged`, until another state is asked for. Each
+// hit is one `THRONG_EVENT_KIND_EVENT`, on its exact microsecond. The first counts from each call.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_attack(struct ThrongCrowd *crowd,
+                                const ThrongActor *actors,
+                                size_t count,
+                                ThrongHandle state,
+                                struct ThrongAttack attack,
+                                const struct ThrongUnitOptions *options);
+
+// Changes the repeat time of the attacks of `count` units. Each one's next hit stays where it is.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_set_repeat(struct ThrongCrowd *crowd,
+                                    const ThrongActor *actors,
+                                    size_t count,
+                                    uint64_t repeat_us,
+                                    const struct ThrongUnitOptions *options);
+
+// Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_unit_select(struct ThrongCrowd *crowd,
+                                const ThrongActor *actors,
+                                size_t count,
+                                uint32_t selection,
+                                ThrongHandle variant,
+                                const struct ThrongUnitOptions *options);
+
+// Gives the crowd's own span. It lasts as long as the crowd, and always shows the last turn.
+//
+// Threads: any.
+ThrongStatus throng_crowd_span(const struct ThrongCrowd *crowd, const struct ThrongSpan **span);
+
+// Makes a copy of a span, to draw one turn while the crowd simulates the next.
+//
+// Threads: reads the source.
+ThrongStatus throng_span_create(const struct ThrongSpan *source, struct ThrongSpan **copy);
+
+// Replaces what a copy holds, in the memory that it has.
+//
+// Threads: changes the copy, and reads the source.
+ThrongStatus throng_span_copy(struct ThrongSpan *copy, const struct ThrongSpan *source);
+
+// Frees a copy.
+//
+// Threads: changes the copy.
+ThrongStatus throng_span_destroy(struct ThrongSpan *copy);
+
+// Gives the span's times and its memory.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_info(const struct ThrongSpan *span, struct ThrongSpanInfo *info);
+
+// Tells whether an actor exists at some time in the span: from the first turn after its spawn, and until the turn after
+// the one in which it is despawned.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_contains(const struct ThrongSpan *span, uint64_t id, bool *contains);
+
+// Lists up to `capacity` of an actor's models, parents first. Events and draws name a model by its place in this list.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_models(const struct ThrongSpan *span,
+                                ThrongActor actor,
+                                uint64_t time_us,
+                                struct ThrongModel *models,
+                                size_t capacity,
+                                size_t *count);
+
+// Lists up to `capacity` of the clips that an actor plays, in order of model and stage.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_layers(const struct ThrongSpan *span,
+                                ThrongActor actor,
+                                uint64_t time_us,
+                                struct ThrongLayer *layers,
+                                size_t capacity,
+                                size_t *count);
+
+// Finds `count` sockets, and writes as many transforms, each in its actor's own space. They are bit-identical on every
+// CPU.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_sockets(const struct ThrongSpan *span,
+                                 const struct ThrongSocket *sockets,
+                                 struct ThrongTransform *transforms,
+                                 size_t count);
+
+// For `count` events of the span's turn, writes as many transforms: where each one's missile starts, in its actor's own
+// space. It is the pose that made the hit, even if a command of that instant has replaced it.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_launch_points(const struct ThrongSpan *span,
+                                       const struct ThrongEvent *events,
+                                       struct ThrongTransform *transforms,
+                                       size_t count);
+
+// For `count` actors, writes as many transforms: where a missile would start at any time, in the actor's own space.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_launch_points_at(const struct ThrongSpan *span,
+                                          uint64_t time_us,
+                                          const ThrongActor *actors,
+                                          struct ThrongTransform *transforms,
+                                          size_t count);
+
+// For `count` actors, writes as many boxes for culling. Each holds its actor and its props throughout the span, in the
+// actor's own space.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_bounds(const struct ThrongSpan *span,
+                                const ThrongActor *actors,
+                                struct ThrongBounds *bounds,
+                                size_t count);
+
+// For `count` actors, writes as many motions: how the base stage moves each from one time of the span to another.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_root_motions(const struct ThrongSpan *span,
+                                      uint64_t from_us,
+                                      uint64_t to_us,
+                                      const ThrongActor *actors,
+                                      struct ThrongRootMotion *motions,
+                                      size_t count);
+
+// Moves the `count` transforms of as many actors by their root motion over the whole span. Call it once after each turn.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_apply_root_motion(const struct ThrongSpan *span,
+                                           const ThrongActor *actors,
+                                           struct ThrongTransform *transforms,
+                                           size_t count);
+
+// For `count` actors, writes as many placements.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_placements(const struct ThrongSpan *span,
+                                    uint64_t time_us,
+                                    const ThrongActor *actors,
+                                    struct ThrongPlacement *placements,
+                                    size_t count);
+
+// Makes a frame with one tier, of full detail.
+//
+// Threads: any.
+ThrongStatus throng_frame_create(const struct ThrongFrameOptions *options, struct ThrongFrame **frame);
+
+// Frees a frame.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_destroy(struct ThrongFrame *frame);
+
+// Sets the frame's levels of detail: a `count` of from 1 to 8, from the finest to the coarsest. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_tiers(struct ThrongFrame *frame, const struct ThrongTier *tiers, size_t count);
+
+// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost or the
+// time jumps. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_forget_poses(struct ThrongFrame *frame);
+
+// Sets the tier of each of `count` visible actors, so that the frame's work is at most `budget` and is shared by their
+// significance, and gives the work that was chosen. Work counts matrices, so a budget of infinity gives that of full
+// detail. It ends any plan.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_choose_tiers(struct ThrongFrame *frame,
+                                       const struct ThrongSpan *span,
+                                       struct ThrongVisible *visible,
+                                       size_t count,
+                                       double budget,
+                                       double *work);
+
+// Plans the picture of `count` visible actors at a time in the span, and gives its sizes. The list is copied. Until the
+// plan has been evaluated, a call that changes the span or its crowd ends it.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_plan(struct ThrongFrame *frame,
+                               const struct ThrongSpan *span,
+                               uint64_t time_us,
+                               const struct ThrongVisible *visible,
+                               size_t count,
+                               struct ThrongPlan *plan);
+
+// Carries out the plan on this thread. `palettes` has `size` bytes, at least the plan's `palette_bytes`, and is aligned
+// for its numbers. It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_evaluate(struct ThrongFrame *frame, void *palettes, size_t size);
+
+// Cuts the plan into jobs for the engine's own threads, and tells how many there are. `palettes` and `size` are as for
+// `throng_frame_evaluate`, and the buffer must last until the last job has ended.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_start_jobs(struct ThrongFrame *frame, void *palettes, size_t size, size_t *job_count);
+
+// Runs the job numbered `job`, from 0 up. Each runs once, in any order and on any thread, and the result is the same as
+// that of `throng_frame_evaluate`.
+//
+// Threads: reads the frame and the span, so any number of jobs can run at once.
+ThrongStatus throng_frame_run_job(const struct ThrongFrame *frame, size_t job);
+
+// Writes `count` of an evaluated frame's draw records, from the one numbered `first`, so threads can take a part each.
+// An actor's records are together, parents first.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_draws(const struct ThrongFrame *frame, size_t first, struct ThrongDraw *draws, size_t count);
+
+// Lists up to `capacity` of the stretches of the buffer that an evaluated frame wrote: what has to be uploaded. Without
+// a tier's `every` that is one, of all the palettes.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_written(const struct ThrongFrame *frame,
+                                  struct ThrongRange *ranges,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Gives the flag of a name, which is the same in every program. A game can also use any numbers of its own but 0.
+//
+// Threads: any.
+ThrongStatus throng_flag_named(struct ThrongText name, uint32_t *flag);
+
+// Gives an actor a tree, in place of its clips, graph or other tree. With 0 it takes the tree away.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_use(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
+
+// As `throng_tree_use`, for one of several users, as when gunners share a turret.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_acquire(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
+
+// Counts one user less. The last one takes the tree away.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_release(struct ThrongCrowd *crowd, ThrongActor actor);
+
+// Aims a node of `count` actors at a weight. A tree's calls change its state at once, and the next turn plays on from
+// there.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set(struct ThrongCrowd *crowd,
+                             const ThrongActor *actors,
+                             size_t count,
+                             struct ThrongAim aim,
+                             const struct ThrongSetOptions *options);
+
+// A knob on each of three nodes in turn, with the middle one's weight, blend and rate. Only that one keeps its flag.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_three_knobs(struct ThrongCrowd *crowd,
+                                         ThrongActor actor,
+                                         ThrongHandle left,
+                                         struct ThrongAim middle,
+                                         ThrongHandle right,
+                                         const struct ThrongSetOptions *options);
+
+// Fades a node and all below it out, silently, for `count` actors. Here `blend_us` is the whole time.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_clear(struct ThrongCrowd *crowd,
+                               const ThrongActor *actors,
+                               size_t count,
+                               ThrongHandle node,
+                               uint64_t blend_us);
+
+// Changes an attack's repeat time. The next hit stays where it is.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_repeat(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+
+// Plays a leaf at a fixed place. Until its first end, `throng_span_placements` has the actor on the clip's path, which
+// it comes onto within 200 ms.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_start_scripted(struct ThrongCrowd *crowd,
+                                        ThrongActor actor,
+                                        const struct ThrongScripted *scripted);
+
+// Says where the game has `count` actors, in as many transforms, for look-at and `throng_tree_face_point`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_placements(struct ThrongCrowd *crowd,
+                                        const ThrongActor *actors,
+                                        const struct ThrongTransform *transforms,
+                                        size_t count);
+
+// Names the three siblings that look-at weights in every turn from now on, of which `straight` holds the whole body.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_look_at_nodes(struct ThrongCrowd *crowd,
+                                           ThrongActor actor,
+                                           ThrongHandle straight,
+                                           ThrongHandle left,
+                                           ThrongHandle right);
+
+// Turns towards a point in the world, at 0.22 degrees a second for each unit of speed. The speed starts at 120, and only
+// one above 20 replaces it.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_look_at(struct ThrongCrowd *crowd,
+                                 ThrongActor actor,
+                                 struct ThrongVector point,
+                                 float speed);
+
+// Turns back to straight ahead. The speed is as for `throng_tree_look_at`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_stop_look_at(struct ThrongCrowd *crowd, ThrongActor actor, float speed);
+
+// Moves two angles evenly to new values, in degrees: `max`, at which a side has half the weight, and `limit`, the
+// largest that is turned to. Both start at 90.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_look_at_limits(struct ThrongCrowd *crowd,
+                                            ThrongActor actor,
+                                            float max,
+                                            float limit,
+                                            uint64_t blend_us);
+
+// Names the nodes that bend a prone actor's legs, and the bends at which they are fully down and up: `min < 0 < max`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_prone_nodes(struct ThrongCrowd *crowd,
+                                         ThrongActor actor,
+                                         float min,
+                                         float max,
+                                         ThrongHandle down,
+                                         ThrongHandle straight,
+                                         ThrongHandle up);
+
+// Moves the prone fraction to 1, at a pace that takes `time_us` for the whole way.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_enter_prone(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
+
+// Moves the prone fraction back to 0 in the same way.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_exit_prone(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
+
+// Says how the ground bends under the actor, in degrees. While it is prone, a change bends its legs.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_ground_bend(struct ThrongCrowd *crowd, ThrongActor actor, float bend);
+
+// If the actor is prone, sets the clips of its legs up and down, and then bends its legs to the ground.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_update_prone(struct ThrongCrowd *crowd,
+                                      ThrongActor actor,
+                                      ThrongHandle up,
+                                      ThrongHandle down,
+                                      float weight,
+                                      uint64_t blend_us,
+                                      float rate);
+
+// Names a gunner's aim grid: a group of rows from down to up, each a group of leaves from left to right, `step` degrees
+// apart. The caller raises the node itself.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_turret(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, float step);
+
+// Says where the gun points, in degrees: `yaw` to the left, and `pitch` up.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_aim_turret(struct ThrongCrowd *crowd, ThrongActor actor, float yaw, float pitch);
+
+// Stops weighting the aim grid, which keeps its last weights.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_stop_turret(struct ThrongCrowd *crowd, ThrongActor actor);
+
+// Keeps a `ThrongAnimMode` for the game to read.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_anim_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
+
+// Keeps a `ThrongTraverseMode` for the game to read.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_traverse_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
+
+// Keeps a `ThrongOrientMode` for the game to read, with the `angle` of `THRONG_ORIENT_MODE_ANGLE`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_set_orient_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode, float angle);
+
+// Sets `THRONG_ORIENT_MODE_ANGLE` to the heading of a direction in the world.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_face_direction(struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongVector direction);
+
+// Sets `THRONG_ORIENT_MODE_ANGLE` to the heading of a point in the world, from the actor's placement.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_tree_face_point(struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongVector point);
+
+// Finds a tree's node by its name, in any letter case.
+//
+// Threads: any.
+ThrongStatus throng_tree_find_node(const struct ThrongBank *bank,
+                                   ThrongHandle tree,
+                                   struct ThrongText name,
+                                   ThrongHandle *node);
+
+// Lists up to `capacity` of a tree's nodes, depth first, starting with the root.
+//
+// Threads: any.
+ThrongStatus throng_tree_nodes(const struct ThrongBank *bank,
+                               ThrongHandle tree,
+                               struct ThrongNodeInfo *nodes,
+                               size_t capacity,
+                               size_t *count);
+
+// Describes a node.
+//
+// Threads: any.
+ThrongStatus throng_node_info(const struct ThrongBank *bank, ThrongHandle node, struct ThrongNodeInfo *info);
+
+// Tells whether a leaf's clip has a marker with exactly that text. Every leaf has `end`.
+//
+// Threads: any.
+ThrongStatus throng_node_has_note(const struct ThrongBank *bank,
+                                  ThrongHandle node,
+                                  struct ThrongText text,
+                                  bool *has_note);
+
+// Tells how a leaf's clip moves an actor from one phase to a later one, both from 0 to 1.
+//
+// Threads: any.
+ThrongStatus throng_node_root_motion(const struct ThrongBank *bank,
+                                     ThrongHandle node,
+                                     double from,
+                                     double to,
+                                     struct ThrongRootMotion *motion);
+
+// Gives an actor's tree, its modes and its controllers' outputs.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_tree_state(const struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongTreeState *state);
+
+// Lists up to `capacity` of the nodes for which an actor holds state, in the tree's order and without the root.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_tree_live_nodes(const struct ThrongCrowd *crowd,
+                                    ThrongActor actor,
+                                    struct ThrongLiveNode *nodes,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Gives any node of an actor, whether it holds state or not.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_tree_node(const struct ThrongCrowd *crowd,
+                              ThrongActor actor,
+                              ThrongHandle node,
+                              struct ThrongLiveNode *live);
+
+// Gives the phase of a node's clock, from 0 to 1. Every node of a sync group reads the group's.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_tree_time(const struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, double *phase);
+
+// Finds a graph's parameter.
+//
+// Threads: any.
+ThrongStatus throng_graph_find_parameter(const struct ThrongBank *bank,
+                                         ThrongHandle graph,
+                                         struct ThrongText name,
+                                         ThrongHandle *parameter);
+
+// Finds a graph's clip node by its name or id, or by the name of a state whose pose it is.
+//
+// Threads: any.
+ThrongStatus throng_graph_find_clip_node(const struct ThrongBank *bank,
+                                         ThrongHandle graph,
+                                         struct ThrongText name,
+                                         ThrongHandle *node);
+
+// Finds a state of one of a graph's machines.
+//
+// Threads: any.
+ThrongStatus throng_graph_find_state(const struct ThrongBank *bank,
+                                     ThrongHandle graph,
+                                     struct ThrongText machine,
+                                     struct ThrongText name,
+                                     ThrongHandle *state);
+
+// Lists up to `capacity` of a graph's parameters, in the order of their declaration.
+//
+// Threads: any.
+ThrongStatus throng_graph_parameters(const struct ThrongBank *bank,
+                                     ThrongHandle graph,
+                                     struct ThrongParameter *parameters,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists up to `capacity` of a graph's states, machine by machine.
+//
+// Threads: any.
+ThrongStatus throng_graph_states(const struct ThrongBank *bank,
+                                 ThrongHandle graph,
+                                 struct ThrongStateInfo *states,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Gives an actor a graph, which starts afresh, in place of its clips, tree or graph. With 0 it takes the graph away.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_use(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle graph);
+
+// Sets a Number of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
+// them.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_floats(struct ThrongCrowd *crowd,
+                                     ThrongHandle parameter,
+                                     const ThrongActor *actors,
+                                     const float *values,
+                                     size_t count);
+
+// Sets a Flag or a trigger of `count` actors to as many values.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_bools(struct ThrongCrowd *crowd,
+                                    ThrongHandle parameter,
+                                    const ThrongActor *actors,
+                                    const bool *values,
+                                    size_t count);
+
+// Sets an Integer of `count` actors to as many values.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_ints(struct ThrongCrowd *crowd,
+                                   ThrongHandle parameter,
+                                   const ThrongActor *actors,
+                                   const int32_t *values,
+                                   size_t count);
+
+// Sets an Id of `count` actors to as many names, where 0 is none.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_ids(struct ThrongCrowd *crowd,
+                                  ThrongHandle parameter,
+                                  const ThrongActor *actors,
+                                  const ThrongHandle *values,
+                                  size_t count);
+
+// Sets a Vector of `count` actors to as many values.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_vectors(struct ThrongCrowd *crowd,
+                                      ThrongHandle parameter,
+                                      const ThrongActor *actors,
+                                      const struct ThrongVector *values,
+                                      size_t count);
+
+// Sets a Target of `count` actors to as many places in the world.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_targets(struct ThrongCrowd *crowd,
+                                      ThrongHandle parameter,
+                                      const ThrongActor *actors,
+                                      const struct ThrongVector *values,
+                                      size_t count);
+
+// Unsets a Target of `count` actors, so that the nodes which read it let go over the next turn.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_clear_targets(struct ThrongCrowd *crowd,
+                                        ThrongHandle parameter,
+                                        const ThrongActor *actors,
+                                        size_t count);
+
+// Scales the time of the graphs of `count` actors by as many speeds: their clips, fades and timers, but not their hits.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_speeds(struct ThrongCrowd *crowd,
+                                     const ThrongActor *actors,
+                                     const float *speeds,
+                                     size_t count);
+
+// Gives a clip node attack timing, in place of any other node. While it plays in a current state, each hit is one
+// `THRONG_EVENT_KIND_EVENT`. Entering the state is up to the graph's gates.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_attack(struct ThrongCrowd *crowd,
+                                 ThrongActor actor,
+                                 ThrongHandle node,
+                                 struct ThrongAttack attack);
+
+// Changes an attack's repeat time. The next hit stays where it is.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_set_repeat(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+
+// Ends attack timing. The clip goes on from where it is at its own pace.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_graph_cancel_attack(struct ThrongCrowd *crowd, ThrongActor actor);
+
+// Gives an actor's graph and its speed.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_graph_state(const struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongGraphState *state);
+
+// Reads a parameter of any kind.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_graph_value(const struct ThrongCrowd *crowd,
+                                ThrongActor actor,
+                                ThrongHandle parameter,
+                                struct ThrongValue *value);
+
+// Lists up to `capacity` of the states that an actor plays, machine by machine, with each one's current state last.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_graph_live_states(const struct ThrongCrowd *crowd,
+                                      ThrongActor actor,
+                                      struct ThrongLiveState *states,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Tells what a state's Enter and Exit read now.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_graph_gates(const struct ThrongCrowd *crowd,
+                                ThrongActor actor,
+                                ThrongHandle state,
+                                struct ThrongGates *gates);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* THRONG_H */
+
+#ifndef THRONG_TEXT_H
+#define THRONG_TEXT_H
+
+// The text of a string that ends in a NUL.
+static inline ThrongText throng_text(const char *string) {
+    ThrongText text = {string, string ? strlen(string) : 0};
+    return text;
+}
+
+#endif  // THRONG_TEXT_H

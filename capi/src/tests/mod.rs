@@ -1,0 +1,1 @@
+pub fn panic_if_asked() {}
