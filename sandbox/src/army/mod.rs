@@ -20,6 +20,7 @@ mod clip;
 mod colours;
 mod horse;
 mod human;
+pub(crate) mod marcher;
 mod mod_files;
 mod motion;
 mod props;

@@ -52,7 +52,10 @@ impl Stage {
     pub fn canvas(&self) -> Canvas<'_> {
         let width = self.size[0] * self.supersampling;
         let mut nearness = Vec::with_capacity(width * self.ground.len());
-        self.ground.iter().for_each(|&ground| nearness.extend(std::iter::repeat_n(ground, width)));
+        match &self.terrain {
+            Some(terrain) => nearness.extend(&terrain.nearness),
+            None => self.ground.iter().for_each(|&ground| nearness.extend(std::iter::repeat_n(ground, width))),
+        }
         let samples = vec![[0, 0, 0, SUNLIT]; nearness.len()];
         Canvas { stage: self, samples, nearness, placed: Vec::new(), joints: Vec::new() }
     }
@@ -81,7 +84,9 @@ impl Canvas<'_> {
             let outwards = (b.position - a.position).cross(c.position - a.position) * handedness;
             if outwards.dot(stage.sun) > 0.0 {
                 scan([a.shadow, b.shadow, c.shadow], size, |_, _, span| {
-                    samples[span].iter_mut().for_each(|sample| sample[3] = sample[3].max(SHADED));
+                    if stage.terrain.as_ref().is_none_or(|terrain| terrain.shows(span.start, a.shadow.z)) {
+                        samples[span].iter_mut().for_each(|sample| sample[3] = sample[3].max(SHADED));
+                    }
                 });
             }
 
@@ -135,13 +140,8 @@ impl Canvas<'_> {
             let seen = stage.projection.transform_point3a(position);
             let [red, green, blue, alpha] = vertex.colour.map(f32::from);
             let colour = vec3a(red, green, blue) * if alpha == 0.0 { tint } else { Vec3A::ONE };
-            Placed {
-                point: divide(seen),
-                shadow: divide(seen - sunbeam * position.y.max(0.0)),
-                position,
-                normal,
-                colour,
-            }
+            let height = stage.terrain.as_ref().map_or(position.y, |terrain| terrain.fall(position, stage.sun));
+            Placed { point: divide(seen), shadow: divide(seen - sunbeam * height.max(0.0)), position, normal, colour }
         }));
     }
 

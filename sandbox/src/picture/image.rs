@@ -10,9 +10,23 @@ pub struct Image {
 }
 
 impl Image {
+    /// A white sheet to lay other images on.
+    pub fn blank(size: [u16; 2]) -> Self {
+        let size = size.map(|side| side.max(1));
+        Self { size, pixels: vec![[255; 3]; usize::from(size[0]) * usize::from(size[1])] }
+    }
+
     /// sRGB, row by row from the top left.
     pub fn pixels(&self) -> &[[u8; 3]] {
         &self.pixels
+    }
+
+    /// Lays another image over this one, with its top left corner at a pixel. What does not fit is cut off.
+    pub fn inset(&mut self, other: &Self, [x, y]: [usize; 2]) {
+        let rows = self.pixels.chunks_mut(self.size[0].into()).skip(y);
+        for (row, over) in rows.zip(other.pixels.chunks(other.size[0].into())) {
+            row.iter_mut().skip(x).zip(over).for_each(|(pixel, over)| *pixel = *over);
+        }
     }
 
     /// The bytes of a PNG file.

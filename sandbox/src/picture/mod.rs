@@ -1,7 +1,7 @@
 //! A small software renderer, so that the demo can show its battle with no GPU.
 //!
 //! A [`Stage`] is the empty field as one camera sees it. Each frame is drawn on a [`Canvas`] of its own, so frames can
-//! be drawn in parallel. The world is right-handed with +Y up, and the ground is at y = 0.
+//! be drawn in parallel. The world is right-handed with +Y up, and the ground is at y = 0 unless the stage has hills.
 //!
 //! ```
 //! use throng_sandbox::picture::{Camera, Stage, Vertex, animated_gif};
@@ -25,6 +25,7 @@ mod canvas;
 mod image;
 mod landscape;
 mod stage;
+mod terrain;
 #[cfg(test)]
 mod tests;
 

@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec2, Vec3A, vec2, vec3a};
 
 use super::landscape;
+use super::terrain::Terrain;
 
 /// Where the picture is taken from. It must be above the ground, and not look straight down.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +20,7 @@ pub struct Camera {
 const SUNLIGHT: Vec3A = vec3a(0.52, 0.46, 0.34);
 const SKYLIGHT: Vec3A = vec3a(0.66, 0.7, 0.8);
 const GROUNDLIGHT: Vec3A = vec3a(0.5, 0.5, 0.44);
-const SHADE: Vec3A = vec3a(0.62, 0.68, 0.76);
+pub(super) const SHADE: Vec3A = vec3a(0.62, 0.68, 0.76);
 
 /// The empty field, as one camera sees it.
 pub struct Stage {
@@ -34,6 +35,8 @@ pub struct Stage {
     clear_depth: f32,
     /// One over the ground's depth, for each row of samples; 0 for the sky.
     pub(super) ground: Vec<f32>,
+    /// In place of that, if the ground is not flat.
+    pub(super) terrain: Option<Terrain>,
     /// Each pixel in the sun and in the shade.
     pub(super) backdrop: Vec<[[u8; 3]; 2]>,
 }
@@ -63,6 +66,7 @@ impl Stage {
             soldier_height,
             clear_depth: distance,
             ground: (0..size[1] * supersampling).map(|row| nearness(ray(vec2(0.0, row as f32 + 0.5)))).collect(),
+            terrain: None,
             backdrop: Vec::new(),
         };
         let pixel = |index: usize| {
@@ -86,7 +90,7 @@ impl Stage {
         self.through_haze(colour * light, depth)
     }
 
-    fn through_haze(&self, colour: Vec3A, depth: f32) -> [u8; 3] {
+    pub(super) fn through_haze(&self, colour: Vec3A, depth: f32) -> [u8; 3] {
         let far = (depth - self.clear_depth).max(0.0);
         bytes(colour.lerp(landscape::HAZE, far / (far + 70.0 * self.soldier_height)))
     }

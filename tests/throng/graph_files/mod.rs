@@ -1,14 +1,16 @@
 //! Graph files: their ops, their lints and `throng graph`.
 
+mod hills;
 mod lints;
 mod ops;
 mod program;
 mod rigs;
+mod scenarios;
+mod soldier;
 
+use crate::graphs::figure::SOLDIER;
 use serde_json::{Value, json};
 use throng_baker::{Baker, Problem};
-
-const SOLDIER: &str = include_str!("../../data/graphs/soldier.animgraph.json");
 
 /// An op list from shorthand, one op on a line. Each statement ends in `;`, and may go on with `key=value`.
 ///

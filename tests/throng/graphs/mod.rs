@@ -3,7 +3,7 @@
 mod animator;
 mod blends;
 mod examples;
-mod figure;
+pub mod figure;
 mod machines;
 mod markers;
 mod nodes;

@@ -114,6 +114,8 @@ const RUN: Pace = Pace {
     arm_swing: 42.0,
 };
 
+pub const GAITS: [&Gait; 2] = [&WALK.gait, &RUN.gait];
+
 impl Bearing {
     pub fn standing(&self) -> Controls {
         Controls::default().with(STANDING).with(self.at_ease)

@@ -79,8 +79,8 @@ const CAPE: usize = 13;
 const HAFT: usize = 14;
 
 /// The ends of the sole, from the ankle.
-const HEEL: f64 = -0.07;
-const TOE: f64 = 0.19;
+pub const HEEL: f64 = -0.07;
+pub const TOE: f64 = 0.19;
 
 pub fn pose(controls: Controls) -> Pose {
     let (waist, chest) = (turn(controls[WAIST]), turn(controls[CHEST]));
