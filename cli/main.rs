@@ -5,6 +5,7 @@ mod bench;
 mod cache;
 mod check;
 mod demo;
+mod diff;
 mod graph;
 mod inspect;
 mod objects;
@@ -52,6 +53,8 @@ enum Call {
     Pose(pose::Arguments),
     /// Play a scenario's timed commands, and print what happens as one JSON object a line
     Run(scenario::Arguments),
+    /// Name the first actor and field in which two snapshots differ
+    Diff(diff::Arguments),
     /// Fight a headless battle, and print its hash and its cost
     Sim(sim::Arguments),
     /// Time `advance` and `evaluate` over counts of actors, layers and threads, and over back ends
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Call::Objects(arguments) => objects::run(&arguments, &mut out),
         Call::Pose(arguments) => pose::run(&arguments, &mut out),
         Call::Run(arguments) => scenario::run(&arguments, &mut out),
+        Call::Diff(arguments) => diff::run(&arguments, &mut out),
         Call::Bench(arguments) => bench::run(&arguments, &mut out),
         Call::Sim(arguments) => sim::run(&arguments, &mut out),
     };

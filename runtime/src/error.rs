@@ -35,6 +35,10 @@ pub enum ErrorKind {
     OutsideSpan,
     /// This CPU cannot run that back end.
     UnavailableBackend,
+    /// The bytes are not a snapshot, or are a truncated or damaged one.
+    BadSnapshot,
+    /// The snapshot needs a newer Throng.
+    NewerSnapshot,
     /// The actor has no anim tree.
     NoTree,
     /// The node is another tree's.

@@ -1,5 +1,6 @@
 //! What a turn reports, and the queue that puts it in order.
 
+use crate::pool::copies;
 use crate::tree::{Flag, Node};
 use crate::{ActorId, ModelId, Name, Time};
 use throng_formats::bank::Marker;
@@ -88,13 +89,15 @@ impl Event {
 ///
 /// At any one instant, what was already due comes before what commands of that instant caused. That is the only order
 /// possible on a turn's boundary, and keeping it everywhere makes the sequence the same for every length of turn.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Events {
     sorted: Vec<Event>,
     unsorted: Vec<Event>,
     /// For each unsorted event, its place in the order with its index in the low bits.
     keys: Vec<(i64, u64, u32)>,
 }
+
+copies!(Events: sorted, unsorted, keys);
 
 /// Why an actor is being looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

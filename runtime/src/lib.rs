@@ -60,6 +60,7 @@ mod model;
 mod plain;
 mod pool;
 pub mod smart_object;
+mod snapshot;
 mod span;
 mod time;
 mod transform;
@@ -76,6 +77,7 @@ pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Pa
 pub use kernel::{Backend, Precision};
 pub use layer::Stage;
 pub use plain::{MaskId, PlainCommands, Playback};
+pub use snapshot::{Difference, first_difference};
 pub use span::{LayerInfo, ModelInfo, RootMotion, Span};
 pub use time::{Time, ms};
 pub use transform::{Bounds, Transform};

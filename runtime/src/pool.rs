@@ -46,17 +46,6 @@ impl<T> Default for Pool<T> {
     }
 }
 
-impl<T: Pod> Clone for Pool<T> {
-    fn clone(&self) -> Self {
-        Self { items: self.items.clone(), free: self.free }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.items.clone_from(&source.items);
-        self.free = source.free;
-    }
-}
-
 fn capacity_for(len: usize) -> usize {
     if len <= EXACT { len } else { len.next_power_of_two() }
 }
@@ -147,17 +136,6 @@ impl<T> Default for PerActor<T> {
     }
 }
 
-impl<T: Pod> Clone for PerActor<T> {
-    fn clone(&self) -> Self {
-        Self { blocks: self.blocks.clone(), pool: self.pool.clone() }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.blocks.clone_from(&source.blocks);
-        self.pool.clone_from(&source.pool);
-    }
-}
-
 impl<T: Pod> PerActor<T> {
     #[inline]
     pub fn get(&self, actor: u32) -> &[T] {
@@ -188,17 +166,6 @@ pub(crate) struct Slab<T> {
 impl<T> Default for Slab<T> {
     fn default() -> Self {
         Self { items: Vec::new(), free: Vec::new() }
-    }
-}
-
-impl<T: Copy> Clone for Slab<T> {
-    fn clone(&self) -> Self {
-        Self { items: self.items.clone(), free: self.free.clone() }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.items.clone_from(&source.items);
-        self.free.clone_from(&source.free);
     }
 }
 
@@ -278,6 +245,25 @@ macro_rules! lists {
 }
 pub(crate) use lists;
 
+/// Implements `Clone` by naming all the fields, with a `clone_from` that reuses their memory, as a derived one does not.
+macro_rules! copies {
+    ($name:ident $(<$item:ident>)?: $($field:ident),*) => {
+        impl $(<$item: Copy>)? Clone for $name $(<$item>)? {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone(),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+pub(crate) use copies;
+
+copies!(Pool<T>: items, free);
+copies!(PerActor<T>: blocks, pool);
+copies!(Slab<T>: items, free);
 lists!(Pool<T>: items);
 lists!(PerActor<T>: blocks, pool);
 lists!(Slab<T>: items, free);

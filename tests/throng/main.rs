@@ -20,6 +20,7 @@ mod refusals;
 mod root_motion;
 mod samples;
 mod scenarios;
+mod snapshots;
 mod time;
 mod tree_files;
 mod trees;

@@ -61,8 +61,8 @@ pub(crate) fn repeat_micros(repeat: Duration) -> Result<u32> {
 /// An [`Attack`] that has been checked, in microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SwingOrder {
-    repeat: u32,
-    first_hit: u32,
+    pub(super) repeat: u32,
+    pub(super) first_hit: u32,
 }
 
 impl SwingOrder {

@@ -6,10 +6,10 @@ use bytemuck::{Pod, Zeroable};
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, packed(4))]
 pub(crate) struct Fade {
-    end: i64,
-    duration: u32,
-    from: f32,
-    to: f32,
+    pub(super) end: i64,
+    pub(super) duration: u32,
+    pub(super) from: f32,
+    pub(super) to: f32,
 }
 
 impl Fade {

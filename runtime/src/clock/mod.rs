@@ -5,6 +5,7 @@ mod fade;
 mod hit_point;
 mod laps;
 mod scan;
+mod stored;
 
 pub use attack::Attack;
 pub(crate) use attack::{Swing, SwingOrder, repeat_micros};
@@ -12,6 +13,7 @@ pub(crate) use fade::Fade;
 pub(crate) use hit_point::HitPoint;
 pub(crate) use laps::Progress;
 pub(crate) use scan::{Cycle, Edge, Pass};
+pub(crate) use stored::{transfer_hit_phase, transfer_repeat};
 
 use crate::time::MILLION;
 use bytemuck::{Pod, Zeroable};

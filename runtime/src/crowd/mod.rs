@@ -4,6 +4,7 @@ mod hash;
 mod orders;
 mod roster;
 mod spawn;
+mod stored;
 mod tick;
 mod turn;
 
@@ -17,7 +18,7 @@ pub(crate) use turn::Visit;
 use crate::clock::Swing;
 use crate::graph::Graphs;
 use crate::layer::Layer;
-use crate::pool::{Room, reserve_total};
+use crate::pool::{Room, copies, reserve_total};
 use crate::tree::Trees;
 use crate::unit::Units;
 use crate::{
@@ -25,7 +26,6 @@ use crate::{
 };
 use orders::Orders;
 use roster::Roster;
-use std::collections::BTreeMap;
 
 /// The most actors, and the most models in all, that [`Crowd::reserve`] makes room for.
 const MAX_RESERVED: usize = 1 << 28;
@@ -34,7 +34,6 @@ const MAX_RESERVED: usize = 1 << 28;
 ///
 /// A command is checked at once and carried out by [`advance`](Self::advance), at the present time or at a later one
 /// that it names. Everything that can be seen of the actors is in the [`span`](Self::span) that `advance` leaves.
-#[derive(Clone)]
 pub struct Crowd {
     pub(crate) bank: Bank,
     pub(crate) span: Span,
@@ -48,8 +47,8 @@ pub struct Crowd {
     pub(crate) object_users: smart_object::Users,
     pub(crate) corrections: correction::Requests,
     orders: Orders,
-    /// The span's kind for each thing that has been spawned.
-    kinds: BTreeMap<spawn::Source, u32>,
+    /// The span's kind for each thing that has been spawned, in order of those.
+    kinds: Vec<(spawn::Source, u32)>,
     /// Nanoseconds that steps have asked for and the time does not show, from −500 to 499.
     carry: i32,
     /// Actors that took a command at the instant being carried out, or that are due in the turn.
@@ -61,6 +60,8 @@ pub struct Crowd {
     /// For `advance_with`.
     events: Events,
 }
+
+copies!(Crowd: bank, span, roster, due, swings, units, trees, graphs, object_users, corrections, orders, kinds, carry, visits, leaving, draft, events);
 
 impl Crowd {
     /// An empty crowd at [`Time::ZERO`].
@@ -77,7 +78,7 @@ impl Crowd {
             due: Vec::new(),
             swings: Vec::new(),
             orders: Orders::default(),
-            kinds: BTreeMap::new(),
+            kinds: Vec::new(),
             carry: 0,
             visits: Vec::new(),
             leaving: Vec::new(),

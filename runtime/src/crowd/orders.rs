@@ -1,5 +1,6 @@
 //! Commands that have been checked and wait for the turn that carries them out.
 
+use crate::pool::copies;
 use crate::{ActorId, plain, unit};
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
@@ -38,7 +39,7 @@ impl PartialOrd for Timed {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Orders {
     /// For the crowd's present time. Nearly all orders are, and these need no sorting.
     immediate: VecDeque<(ActorId, Order)>,
@@ -46,14 +47,21 @@ pub(super) struct Orders {
     given: u64,
 }
 
+copies!(Orders: immediate, timed, given);
+
 impl Orders {
     #[inline]
     pub fn push(&mut self, now: i64, time: i64, actor: ActorId, order: Order) {
-        if time == now {
-            self.immediate.push_back((actor, order));
-        } else {
+        self.add(Some(time).filter(|&time| time != now), actor, order);
+    }
+
+    #[inline]
+    pub fn add(&mut self, time: Option<i64>, actor: ActorId, order: Order) {
+        if let Some(time) = time {
             self.given += 1;
             self.timed.push(Reverse(Timed { time, number: self.given, actor, order }));
+        } else {
+            self.immediate.push_back((actor, order));
         }
     }
 
@@ -77,6 +85,18 @@ impl Orders {
     #[inline]
     pub fn ahead(&self, distance: usize) -> Option<&(ActorId, Order)> {
         self.immediate.get(distance)
+    }
+
+    /// All of them, in the order in which they will be carried out, each with its time unless it is for the present.
+    pub fn in_order(&self) -> Vec<(Option<i64>, ActorId, Order)> {
+        let timed = self
+            .timed
+            .clone()
+            .into_sorted_vec()
+            .into_iter()
+            .rev()
+            .map(|Reverse(timed)| (Some(timed.time), timed.actor, timed.order));
+        self.immediate.iter().map(|&(actor, order)| (None, actor, order)).chain(timed).collect()
     }
 
     pub fn reserve(&mut self, orders: usize) {

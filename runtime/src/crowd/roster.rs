@@ -1,6 +1,6 @@
 //! Actor ids, and which of them are in use.
 
-use crate::pool::{Room, grow, lists, reserve_total};
+use crate::pool::{Room, copies, grow, lists, reserve_total};
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, num::NonZeroU32};
 
@@ -12,6 +12,10 @@ pub struct ActorId {
 }
 
 impl ActorId {
+    pub(super) fn new(index: u32, generation: NonZeroU32) -> Self {
+        Self { index, generation }
+    }
+
     /// A small number that no other actor in the span has, for a game's own arrays. Later actors reuse it.
     #[inline]
     pub fn index(self) -> usize {
@@ -75,7 +79,7 @@ impl Controller {
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Slot {
-    generation: NonZeroU32,
+    pub generation: NonZeroU32,
     /// Into the span's kinds.
     pub kind: u32,
     pub controller: Controller,
@@ -86,13 +90,15 @@ pub(crate) struct Slot {
     pub takes_commands: bool,
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Debug, Default, Hash)]
 pub(crate) struct Roster {
     pub slots: Vec<Slot>,
-    vacant: Vec<u32>,
+    pub vacant: Vec<u32>,
     /// How many take commands.
     pub count: usize,
 }
+
+copies!(Roster: slots, vacant, count);
 
 lists!(Roster: slots, vacant);
 

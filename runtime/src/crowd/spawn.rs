@@ -94,7 +94,36 @@ impl Crowd {
             return Err(Error::argument(format_args!("a spawn can name {MAX_NAMED_VARIANTS} variants at most")));
         }
         spawn.variants.iter().try_for_each(|name| name.checked(bank).map(drop))?;
-        let t = bank.tables();
+        let kind = self.kind_of(spawn.source)?;
+        let t = self.bank.tables();
+        let (controller, state) = match spawn.source {
+            Source::Unit(UnitId { index, .. }) => {
+                (Controller::Unit, self.units.create(t, index, t.units[index as usize].models.of(t.indices), &spawn))
+            }
+            Source::Model(model) => (Controller::Unit, self.units.create(t, NONE, &[model.index], &spawn)),
+            Source::Rig(_) | Source::Mesh(_) => (Controller::Plain, NONE),
+            Source::Tree(tree) => (Controller::Tree, self.trees.create(tree.index)),
+            Source::Graph(graph) => (Controller::Graph, self.graphs.create(t, graph.index, spawn.seed)),
+        };
+        let actor = self.roster.enrol(kind, controller, state);
+        self.fit_roster();
+        self.orders.push(self.span.end, time, actor, Order::Spawn);
+        Ok(actor)
+    }
+
+    /// Lengthens the lists that have something for every actor.
+    pub(super) fn fit_roster(&mut self) {
+        grow(&mut self.due, self.roster.slots.len(), NEVER);
+        grow(&mut self.swings, self.roster.slots.len(), Swing::NONE);
+    }
+
+    /// The span's kind for what is spawned from a handle, if that is this bank's.
+    pub(super) fn kind_of(&mut self, source: Source) -> Result<u32> {
+        let place = match self.kinds.binary_search_by_key(&source, |&(own, _)| own) {
+            Ok(place) => return Ok(self.kinds[place].1),
+            Err(place) => place,
+        };
+        let (bank, t) = (&self.bank, self.bank.tables());
         // A tree or a graph with no clips has no rig, and draws nothing.
         let meshes_of = |rig: u32| {
             t.rigs.get(rig as usize).map_or(&[NONE][..], |rig| {
@@ -103,43 +132,22 @@ impl Crowd {
                 if skinned { meshes } else { std::slice::from_ref(&rig.skeleton) }
             })
         };
-        let (controller, state, template, meshes) = match &spawn.source {
-            Source::Unit(unit) => {
-                let template = unit.checked(bank)?;
-                let models = t.units[template as usize].models.of(t.indices);
-                (Controller::Unit, self.units.create(t, template, models, &spawn), template, &[][..])
-            }
-            Source::Model(model) => {
-                (Controller::Unit, self.units.create(t, NONE, &[model.checked(bank)?], &spawn), NONE, &[][..])
-            }
-            Source::Rig(rig) => (Controller::Plain, NONE, NONE, meshes_of(rig.checked(bank)?)),
-            Source::Mesh(mesh) => {
-                (Controller::Plain, NONE, NONE, mesh.checked(bank).map(|_| std::slice::from_ref(&mesh.index))?)
-            }
-            Source::Tree(tree) => {
-                let tree = tree.checked(bank)?;
-                (Controller::Tree, self.trees.create(tree), NONE, meshes_of(t.trees.trees[tree as usize].rig))
-            }
-            Source::Graph(graph) => {
-                let graph = graph.checked(bank)?;
-                let state = self.graphs.create(t, graph, spawn.seed);
-                (Controller::Graph, state, NONE, meshes_of(t.graphs.graphs[graph as usize].rig))
-            }
+        let (template, meshes) = match &source {
+            Source::Unit(unit) => (unit.checked(bank)?, &[][..]),
+            Source::Model(model) => model.checked(bank).map(|_| (NONE, &[][..]))?,
+            Source::Rig(rig) => (NONE, meshes_of(rig.checked(bank)?)),
+            Source::Mesh(mesh) => (NONE, mesh.checked(bank).map(|_| std::slice::from_ref(&mesh.index))?),
+            Source::Tree(tree) => (NONE, meshes_of(t.trees.trees[tree.checked(bank)? as usize].rig)),
+            Source::Graph(graph) => (NONE, meshes_of(t.graphs.graphs[graph.checked(bank)? as usize].rig)),
         };
-        let kind = *self.kinds.entry(spawn.source).or_insert_with(|| {
-            let mut models = if controller == Controller::Unit { Vec::new() } else { plain_models(t, meshes) };
-            let rig = models.first().map_or(NONE, |root| root.rig(t));
-            let mut kind =
-                Kind { unit: template, rig, models: Default::default(), lines: lay_out_palettes(t, &mut models) };
-            self.span.models.set(&mut kind.models, &models);
-            self.span.kinds.push(kind);
-            self.span.kinds.len() as u32 - 1
-        });
-        let actor = self.roster.enrol(kind, controller, state);
-        grow(&mut self.due, self.roster.slots.len(), NEVER);
-        grow(&mut self.swings, self.roster.slots.len(), Swing::NONE);
-        self.orders.push(self.span.end, time, actor, Order::Spawn);
-        Ok(actor)
+        let mut models = plain_models(t, meshes);
+        let rig = models.first().map_or(NONE, |root| root.rig(t));
+        let mut kind =
+            Kind { unit: template, rig, models: Default::default(), lines: lay_out_palettes(t, &mut models) };
+        self.span.models.set(&mut kind.models, &models);
+        self.kinds.insert(place, (source, self.span.kinds.len() as u32));
+        self.span.kinds.push(kind);
+        Ok(self.span.kinds.len() as u32 - 1)
     }
 }
 

@@ -74,14 +74,14 @@ impl Tick<'_> {
     /// The same for a clip with attack timing, once the layers are committed: the hits take the place of its event
     /// markers. If a new repeat time moves the clock at a hit, the layers that have that clock move with it.
     pub fn play_attack(&mut self, clock: &mut Clock, swing: &mut Swing, source: &Source) -> i64 {
-        let mut from = self.from;
+        let (mut from, repeat) = (self.from, i64::from(swing.repeat));
+        // An actor that was to appear later may have been told to hit sooner.
+        if swing.next_hit < from {
+            swing.next_hit = from + (swing.next_hit - from).rem_euclid(repeat);
+        }
         while swing.next_hit <= self.to {
             let hit = swing.next_hit;
             swing.strike(hit);
-            // An actor that was to appear later may have been told to hit sooner.
-            if hit < self.from {
-                continue;
-            }
             self.report(hit, EventKind::Event, NONE, source);
             let next = swing.follow_through(hit, swing.hit_phase);
             if !clock.agrees_with(&next, hit) {

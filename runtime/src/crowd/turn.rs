@@ -231,6 +231,12 @@ impl Crowd {
             Controller::Unit => units.step(slot.state, &mut visit),
             Controller::Tree | Controller::Graph => return self.due[index as usize] = now,
         }
+        self.settle(index, now);
+    }
+
+    /// Notes that all up to `now` has been reported, and finds the actor's next due time.
+    #[inline]
+    pub(super) fn settle(&mut self, index: u32, now: i64) {
         // Drawing cannot tell a settled clock from a fresh one, so this needs no new look.
         for layer in self.span.layers.get_mut(self.span.looks[index as usize].layers) {
             layer.clock = layer.clock.settled_by(now);
@@ -239,13 +245,13 @@ impl Crowd {
     }
 
     #[inline]
-    fn schedule(&mut self, index: u32, now: i64) {
+    pub(super) fn schedule(&mut self, index: u32, now: i64) {
         let layers = self.span.layers_of(index).iter().map(|layer| layer.next_due(self.bank.tables(), now));
         self.due[index as usize] = layers.fold(self.swings[index as usize].next_hit, i64::min);
     }
 
     #[inline]
-    fn visit<'a>(
+    pub(super) fn visit<'a>(
         &'a mut self,
         index: u32,
         now: i64,

@@ -126,7 +126,7 @@ fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
     (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
 }
 
-fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
+pub(super) fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
     layer.pace = rate;
     if layer.timing == layer::Timing::FREE {
         // An attack or a shared phase may have left it with a cycle that is not its clip's.
@@ -256,7 +256,7 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
 }
 
 /// Gives a stage's in-phase layers one clock, whose cycle lasts the weighted mean of theirs.
-fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
+pub(super) fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
     let shares = |layer: &Layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE;
     let Some(leader) = heaviest(layers, shares).map(|place| layers[place]) else { return };
     let (mut weights, mut seconds) = (0.0, 0.0);
@@ -271,7 +271,7 @@ fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
 }
 
 /// Layers that are staying report, except that one speaks for all that share a phase, and hits replace event markers.
-fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
+pub(super) fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
     for place in 0..layers.len() {
         let layer = layers[place];
         let shares = |other: &Layer| other.stage == layer.stage && other.timing == layer::Timing::IN_PHASE;

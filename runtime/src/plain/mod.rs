@@ -3,10 +3,12 @@
 mod control;
 mod mask;
 mod playback;
+mod stored;
 
 pub(crate) use control::{Order, carry_out, step};
 pub use mask::MaskId;
 pub use playback::Playback;
+pub(crate) use stored::refit;
 
 use crate::clock::repeat_micros;
 use crate::time::{millionths, short_micros};

@@ -1,6 +1,6 @@
 //! The masks that a crowd's layers refer to. Each is kept once, and for as long as the crowd.
 
-use crate::pool::{Room, lists};
+use crate::pool::{Room, copies, lists};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, NONE, RowValues, Tables};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -13,11 +13,18 @@ pub(crate) struct Masks {
     pub rows: Vec<RowValues>,
 }
 
+copies!(Masks: places, by_hash, rows);
+
 lists!(Masks: places, by_hash, rows);
 
 impl Masks {
     /// The number, from 1 up, of the mask that gives each of a rig's joints this weight. None if there are too many.
     pub fn intern(&mut self, t: &Tables, rig: u32, weight_of: impl Fn(usize) -> f32) -> Option<u16> {
+        self.add(t, rig, weight_of, true)
+    }
+
+    /// Unless it `shares`, the mask gets the next number even if there is one like it.
+    pub(super) fn add(&mut self, t: &Tables, rig: u32, weight_of: impl Fn(usize) -> f32, shares: bool) -> Option<u16> {
         let (record, mut rows) = (&t.rigs[rig as usize], [RowValues::default(); MAX_JOINTS / BLOCK]);
         for (place, joint) in record.joints.of(t.joints).iter().enumerate() {
             rows[usize::from(joint.slot) / BLOCK].0[usize::from(joint.slot) % BLOCK] = weight_of(place);
@@ -25,7 +32,8 @@ impl Masks {
         let rows = &rows[..record.blocks as usize];
         let hash = xxh3_64_with_seed(bytemuck::cast_slice(rows), rig.into());
         let place = self.by_hash.partition_point(|&(own, _)| own < hash);
-        let mut alike = self.by_hash[place..].iter().take_while(|&&(own, _)| own == hash).map(|&(_, mask)| mask);
+        let mut alike =
+            self.by_hash[place..].iter().take_while(|&&(own, _)| shares && own == hash).map(|&(_, mask)| mask);
         let is_same =
             |&mask: &u16| self.rig(mask) == Some(rig) && self.rows[self.first_row(mask) as usize..].starts_with(rows);
         alike.find(is_same).or_else(|| {
@@ -35,6 +43,10 @@ impl Masks {
             self.rows.extend(rows);
             Some(mask)
         })
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.places.len()
     }
 
     /// None unless it is one of these masks.
@@ -51,11 +63,5 @@ impl Masks {
     #[inline]
     pub fn weight(&self, mask: u16, slot: usize) -> f32 {
         if mask == 0 { 1.0 } else { self.rows[self.first_row(mask) as usize + slot / BLOCK].0[slot % BLOCK] }
-    }
-
-    pub fn copy_from(&mut self, Self { places, by_hash, rows }: &Self) {
-        self.places.clone_from(places);
-        self.by_hash.clone_from(by_hash);
-        self.rows.clone_from(rows);
     }
 }

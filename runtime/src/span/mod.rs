@@ -6,6 +6,7 @@ mod query;
 mod root_motion;
 mod root_motion_delta;
 mod root_motion_track;
+mod stored;
 mod warp;
 
 pub(crate) use masks::Masks;
@@ -21,7 +22,7 @@ use crate::correction::Corrections;
 use crate::kernel::{Sample, prefetch};
 use crate::layer::{Layer, sample, sample_layered};
 use crate::model::{Model, Shown, lay_out_palettes};
-use crate::pool::{Block, PerActor, Pool, Room, grow, reserve_total};
+use crate::pool::{Block, PerActor, Pool, Room, copies, grow, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
 use throng_formats::bank::NONE;
 
@@ -47,7 +48,7 @@ pub(crate) struct Look {
 }
 
 impl Look {
-    fn vacant(generation: u32) -> Self {
+    pub fn vacant(generation: u32) -> Self {
         let empty = Block::default();
         Self {
             since: 0,
@@ -97,6 +98,8 @@ pub struct Span {
     pub(crate) warps: PerActor<Warp>,
     pub(crate) corrections: Corrections,
 }
+
+copies!(Span: bank, start, end, looks, past, layers, models, kinds, masks, overlays, warps, corrections);
 
 /// Which look to take at the very instant of a change.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -325,28 +328,6 @@ impl Span {
         let lists = self.looks.memory() + self.past.memory() + self.kinds.memory();
         let extras = self.overlays.memory() + self.warps.memory() + self.corrections.memory();
         lists + self.layers.memory() + self.models.memory() + self.masks.memory() + extras
-    }
-}
-
-impl Clone for Span {
-    fn clone(&self) -> Self {
-        let mut copy = Self::new(self.bank.clone());
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let Self { bank, start, end, looks, past, layers, models, kinds, masks, overlays, warps, corrections } = source;
-        (self.bank, self.start, self.end) = (bank.clone(), *start, *end);
-        self.looks.clone_from(looks);
-        self.past.clone_from(past);
-        self.layers.clone_from(layers);
-        self.models.clone_from(models);
-        self.kinds.clone_from(kinds);
-        self.masks.copy_from(masks);
-        self.overlays.clone_from(overlays);
-        self.warps.clone_from(warps);
-        self.corrections.clone_from(corrections);
     }
 }
 

@@ -16,11 +16,11 @@ pub(crate) struct Warp {
     /// It may be changed for one that is at the same place in its first lap.
     pub clock: Clock,
     /// Where the path is at phase 0, in the world: a position and a turn.
-    anchor: [f64; 4],
-    error: [f64; 4],
+    pub(super) anchor: [f64; 4],
+    pub(super) error: [f64; 4],
     /// How much of the error is left.
-    left: Fade,
-    clip: u32,
+    pub(super) left: Fade,
+    pub(super) clip: u32,
 }
 
 impl Warp {

@@ -20,13 +20,13 @@ const ANY_ANGLE: [f32; 2] = [-1e9, 1e9];
 #[repr(C)]
 pub(super) struct LookAt {
     /// The angle at which a side has half the weight, and the largest that is turned to.
-    limits: [Fade; 2],
-    target: [f32; 3],
-    angle: f32,
-    speed: f32,
+    pub limits: [Fade; 2],
+    pub target: [f32; 3],
+    pub angle: f32,
+    pub speed: f32,
     /// Straight, left and right.
-    nodes: [u16; 3],
-    tracks: u16,
+    pub nodes: [u16; 3],
+    pub tracks: u16,
 }
 
 impl LookAt {
@@ -57,20 +57,20 @@ impl LookAt {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Prone {
-    fraction: Fade,
+    pub fraction: Fade,
     /// The bends at which the legs are fully down and fully up.
-    range: [f32; 2],
-    bend: f32,
+    pub range: [f32; 2],
+    pub bend: f32,
     /// Down, straight and up.
-    nodes: [u16; 3],
-    spare: u16,
+    pub nodes: [u16; 3],
+    pub spare: u16,
 }
 
 impl Prone {
     pub const NONE: Self =
         Self { fraction: Fade::level(0.0), range: [0.0; 2], bend: 0.0, nodes: [NO_NODE; 3], spare: 0 };
 
-    fn is_on(&self, now: i64) -> bool {
+    pub fn is_on(&self, now: i64) -> bool {
         self.fraction.target() > 0.0 || self.fraction.weight(now) > 0.0
     }
 
@@ -91,20 +91,20 @@ impl Prone {
 #[repr(C)]
 pub(super) struct Turret {
     /// Degrees between neighbours.
-    step: f32,
-    yaw: f32,
-    pitch: f32,
-    node: u16,
+    pub step: f32,
+    pub yaw: f32,
+    pub pitch: f32,
+    pub node: u16,
     /// 0 without a grid.
-    rows: u16,
-    columns: u32,
+    pub rows: u16,
+    pub columns: u32,
 }
 
 impl Turret {
     pub const NONE: Self = Self { step: 15.0, yaw: 0.0, pitch: 0.0, node: NO_NODE, rows: 0, columns: 0 };
 
     /// A group's rows and columns, if it is a grid. Each row is then followed by its leaves.
-    fn measure(live: &Live, node: u16) -> Option<(u16, u16)> {
+    pub fn measure(live: &Live, node: u16) -> Option<(u16, u16)> {
         let cells = &live.tree[usize::from(node) + 1..usize::from(live.node(node).end)];
         let stride = cells.first()?.end - node - 1;
         let is_row = |row: &[trees::Node]| {

@@ -14,6 +14,7 @@ mod scripted;
 mod set;
 mod shares;
 mod state;
+mod stored;
 mod update;
 mod view;
 

@@ -54,14 +54,14 @@ impl Scripted {
 #[repr(C)]
 pub(super) struct Scene {
     /// Where the clip's path starts, and where the actor was: each a position and a turn.
-    places: [[f64; 4]; 2],
+    pub places: [[f64; 4]; 2],
     /// `NO_NODE` unless one is playing.
-    leaf: u16,
-    plants: u16,
+    pub leaf: u16,
+    pub plants: u16,
     /// 1 until a turn has begun it.
-    is_new: u16,
+    pub is_new: u16,
     /// 1 while the span has a warp of this tree's that has not ended.
-    has_warp: u16,
+    pub has_warp: u16,
 }
 
 impl Scene {

@@ -10,7 +10,7 @@ use crate::Stage;
 use crate::clock::Fade;
 use crate::crowd::Tick;
 use crate::layer::Layer;
-use crate::pool::{Room, lists};
+use crate::pool::{Room, copies, lists};
 use std::ops::Range;
 use throng_formats::bank::NONE;
 use throng_formats::bank::trees::Node;
@@ -38,7 +38,7 @@ struct Part {
 /// At the start of the turn, at its end, and for root motion.
 type Lanes = [f32; 3];
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Mixer {
     leaves: Vec<Leaf>,
     /// Sets of joints as bits, one after another: the classes, and the joints of each part.
@@ -51,6 +51,8 @@ pub(super) struct Mixer {
     /// For each node of the bank, the mask of its cover, or 0 until that is needed.
     masks: Vec<u16>,
 }
+
+copies!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
 
 lists!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
 

@@ -6,7 +6,7 @@ use super::scripted::Scene;
 use super::shares::Mixer;
 use super::update::Row;
 use crate::clock::Swing;
-use crate::pool::{Block, Pool, Room, Slab, lists};
+use crate::pool::{Block, Pool, Room, Slab, copies, lists};
 use bytemuck::{Pod, Zeroable};
 use std::hash::Hasher;
 use throng_formats::bank::trees::NO_NODE;
@@ -64,7 +64,7 @@ impl Extras {
 }
 
 /// The controller of all of a crowd's actors that use a tree.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Trees {
     pub(super) actors: Slab<Actor>,
     pub(super) nodes: Pool<NodeState>,
@@ -74,6 +74,8 @@ pub(crate) struct Trees {
     pub(super) rows: Vec<Row>,
     pub(super) mixer: Mixer,
 }
+
+copies!(Trees: actors, nodes, extras, draft, rows, mixer);
 
 lists!(Trees: actors, nodes, extras, draft, rows, mixer);
 

@@ -40,13 +40,15 @@ pub(crate) enum Action {
 
 /// What a model's new clip has to do with its old one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Succession {
+pub(super) enum Succession {
     /// It starts afresh.
     Restart,
     /// It takes over the phase, as a run does from a walk.
     InPhase,
     /// The old one carries on if it is still a candidate; otherwise the new one takes over the phase.
     Continue,
+    /// The same in a patched bank, where even the old one may have another length, speed or event point.
+    Reload,
 }
 
 impl Units {
@@ -124,7 +126,7 @@ impl Units {
     }
 
     /// Resolves the unit's models again and gives each its layers.
-    fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
+    pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
         let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index]);
         let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
         let attacks = t.units.get(unit.template as usize).map_or(&[][..], |template| template.attacks.of(t.attacks));
@@ -137,7 +139,7 @@ impl Units {
         let states = [unit.state, self.states.idle];
         let continued = |old: &[Layer], candidates: &Candidates| {
             old.last()
-                .filter(|_| succession == Succession::Continue)
+                .filter(|_| matches!(succession, Succession::Continue | Succession::Reload))
                 .and_then(|last| candidates.equivalent_of(last.animation))
         };
         let roots = Candidates::find(t, &mut self.candidates, &self.models[0], states, NONE);
@@ -168,6 +170,9 @@ impl Units {
             match visit.draft[first..].last_mut() {
                 Some(last) if kept.is_some() || animation == NONE && last.animation == NONE => {
                     (last.animation, last.clip, last.watch) = (animation, layer.clip, layer.watch);
+                    if succession == Succession::Reload {
+                        retime(t, last, &layer, visit.swing, now);
+                    }
                 }
                 _ => succeed(visit.draft, first, layer, previous.is_some(), fade, now),
             }
@@ -177,6 +182,17 @@ impl Units {
         visit.span.set_models(visit.actor.index, now, &mut self.models);
         visit.commit_layers();
     }
+}
+
+/// Gives a layer that carries on the timing of a new one for its animation, unless it has that already.
+fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &Swing, now: i64) {
+    let pace = |layer: &Layer| (layer.timing, layer.clock.period(), layer.clock.rate());
+    match new.marker_phase(t, Marker::EVENT).filter(|_| new.timing == Timing::ATTACK) {
+        Some(hit_phase) if layer.timing == Timing::ATTACK => layer.clock = swing.rejoin(layer.clock, now, hit_phase),
+        _ if pace(layer) != pace(new) => layer.clock = new.clock.settled_by(now),
+        _ => {}
+    }
+    (layer.timing, layer.pace) = (new.timing, new.pace);
 }
 
 /// Lets each prop that plays just as its parent does share its pose. Tells whether that changed anything.

@@ -6,6 +6,7 @@ mod draw;
 mod report;
 mod resolve;
 mod state;
+mod stored;
 
 pub(crate) use control::Order;
 pub(crate) use report::sound_group;

@@ -3,7 +3,7 @@
 use super::draw::{Dice, Purpose};
 use super::state::Unit;
 use crate::model::{Model, NO_MODEL, Shown};
-use crate::pool::{Room, lists};
+use crate::pool::{Room, copies, lists};
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
 
 /// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
@@ -25,7 +25,6 @@ const MAX_NAMES: usize = 4096;
 /// The most props that one resolution looks at, which bounds the work whatever a bank holds.
 const MAX_PROPS: usize = 16 * MAX_MODELS;
 
-#[derive(Clone)]
 pub(super) struct Resolver {
     /// For each of the bank's names. All are `Claim::None` between resolutions.
     claims: Vec<Claim>,
@@ -36,6 +35,8 @@ pub(super) struct Resolver {
     props_seen: usize,
     projectile: u32,
 }
+
+copies!(Resolver: claims, claimed, props, props_seen, projectile);
 
 lists!(Resolver: claims, claimed, props);
 

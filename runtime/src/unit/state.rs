@@ -5,7 +5,7 @@ use super::resolve::Resolver;
 use crate::Spawn;
 use crate::clock::Wrap;
 use crate::model::Model;
-use crate::pool::{Block, Pool, Room, Slab, lists};
+use crate::pool::{Block, Pool, Room, Slab, copies, lists};
 use crate::time::MILLION;
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{NONE, Tables};
@@ -51,8 +51,29 @@ pub(super) struct Unit {
     pub selections: [u32; SELECTIONS],
 }
 
+impl Unit {
+    /// In no state yet.
+    pub fn new(template: u32, root: u32, dice: Dice) -> Self {
+        Self {
+            state: NONE,
+            pace: MILLION,
+            desync: MILLION,
+            wrap: Wrap::Loop,
+            desyncs: false,
+            just_entered: false,
+            id: NONE,
+            ids_vary: false,
+            template,
+            root,
+            projectile: NONE,
+            named: 0,
+            dice,
+            selections: [NONE; SELECTIONS],
+        }
+    }
+}
+
 /// The controller of all of a crowd's units.
-#[derive(Clone)]
 pub(crate) struct Units {
     /// Each with the variant names that it got when it was spawned, which keep its looks from changing.
     pub(super) units: Slab<(Unit, Block)>,
@@ -65,6 +86,8 @@ pub(crate) struct Units {
     /// Animations among which one is being chosen.
     pub(super) candidates: Vec<u32>,
 }
+
+copies!(Units: units, names, states, resolver, models, forebears, candidates);
 
 lists!(Units: units, names, resolver, models, forebears, candidates);
 
@@ -85,22 +108,9 @@ impl Units {
     /// Draws a new unit's phenotype, one of `roots`, and its variants. It has no state until its spawn is carried out.
     pub fn create(&mut self, t: &Tables, template: u32, roots: &[u32], spawn: &Spawn) -> u32 {
         let dice = Dice(spawn.seed);
-        let unit = Unit {
-            state: NONE,
-            pace: MILLION,
-            desync: MILLION,
-            wrap: Wrap::Loop,
-            desyncs: spawn.desync && spawn.seed.is_some(),
-            just_entered: false,
-            id: NONE,
-            ids_vary: false,
-            template,
-            root: roots[dice.roll(Purpose::Phenotype, roots.len() as u64) as usize],
-            projectile: NONE,
-            named: spawn.variants.len() as u32,
-            dice,
-            selections: [NONE; SELECTIONS],
-        };
+        let root = roots[dice.roll(Purpose::Phenotype, roots.len() as u64) as usize];
+        let (desyncs, named) = (spawn.desync && spawn.seed.is_some(), spawn.variants.len() as u32);
+        let unit = Unit { desyncs, named, ..Unit::new(template, root, dice) };
         let mut names = Block::default();
         let asked = spawn.variants.iter().map(|name| name.index);
         self.names.set(&mut names, self.resolver.draw_names(t, &unit, asked, &mut self.models));

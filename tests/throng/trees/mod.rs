@@ -4,5 +4,5 @@ mod attacks;
 mod calls;
 mod controllers;
 mod examples;
-mod puppet;
+pub mod puppet;
 mod random;

@@ -50,12 +50,16 @@ const DEMO: &str = "body { \n idle \n wave \n move : loopsync { walk \n run } \n
     lean : additive { lean_left } } \n face { blink }";
 
 /// The nodes that the controllers need. Only some leaves have clips.
-const RIFLEMAN: &str = "ahead { body { idle \n throw \n reload \n gait : loopsync { walk \n run \n limp }
+pub const RIFLEMAN: &str = "ahead { body { idle \n throw \n reload \n gait : loopsync { walk \n run \n limp }
     level { flat } \n raised { legs_up } \n lowered { legs_down }
     grid : nonloopsync { low { low_l \n low_m \n low_r } \n high { high_l \n high_m \n high_r } }
     ragged { one { a } \n two { b \n c } } \n twin \n twin } \n squint } \n left { wave } \n right { blink }";
 
 pub fn bake(trees: &[(&str, &str)]) -> Bank {
+    Bank::from_bytes(baker(trees).bake().unwrap().bytes()).unwrap()
+}
+
+pub fn baker(trees: &[(&str, &str)]) -> Baker {
     let mut nodes = vec![gltf::Node::new("hips", None, Vec3::ZERO)];
     nodes.extend(JOINTS.map(|joint| gltf::Node::new(joint, Some(0), Vec3::ZERO)));
     nodes.push(gltf::Node::new("crown", Some(0), Vec3::Y));
@@ -81,8 +85,7 @@ pub fn bake(trees: &[(&str, &str)]) -> Bank {
         baker = baker.clip(clip.name, clip.notes.iter().fold(settings, note));
     }
     let trees = trees.iter().map(|(name, text)| (format!("{name}.atr"), text.as_bytes().to_vec()));
-    Bank::from_bytes(baker.input_files("art", trees.chain([("puppet.glb".into(), model)])).bake().unwrap().bytes())
-        .unwrap()
+    baker.input_files("art", trees.chain([("puppet.glb".into(), model)]))
 }
 
 pub static BANK: LazyLock<Bank> =

@@ -1,0 +1,216 @@
+//! The whole crowd in a snapshot: its time, its actors, its free places and its waiting commands.
+
+use super::roster::{Controller, Life, Slot};
+use super::spawn::Source;
+use super::{Crowd, Order};
+use crate::clock::transfer_repeat;
+use crate::event::Cause;
+use crate::layer::{Layer, Timing};
+use crate::snapshot::{ANY_TIME, Archive, Need, Table};
+use crate::span::Look;
+use crate::time::NEVER;
+use crate::{ActorId, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain, unit};
+use std::num::NonZeroU32;
+use throng_formats::bank::NONE;
+
+impl Crowd {
+    /// Writes it, or reads into one that is new.
+    pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        let mut bank = self.bank.content_hash();
+        a.integer("bank", &mut bank, 0..=u64::MAX)?;
+        a.is_patched = bank != self.bank.content_hash();
+        a.integer("time", &mut self.span.end, 0..=Time::MAX.0 - 1)?;
+        (a.now, self.span.start) = (self.span.end, self.span.end);
+        a.integer("carry", &mut self.carry, -500..=499)?;
+        self.span.masks.transfer(a)?;
+        let mut sources = self.kinds.clone();
+        sources.sort_by_key(|&(_, kind)| kind);
+        a.repeat("actors", self.roster.slots.len(), NONE as usize, |a, index| {
+            self.transfer_actor(a, index as u32, &sources)
+        })?;
+        self.roster.count = self.roster.slots.iter().filter(|slot| slot.takes_commands).count();
+
+        let mut is_listed = vec![false; self.roster.slots.len()];
+        for (key, places, life) in
+            [("vacant", &mut self.roster.vacant, Life::Vacant), ("leaving", &mut self.leaving, Life::Leaving)]
+        {
+            a.list(key, places, (is_listed.len(), 0), |a, index| {
+                a.integer("actor", index, 0..=is_listed.len() as u32 - 1)?;
+                let is_new = !std::mem::replace(&mut is_listed[*index as usize], true);
+                a.ensure(is_new && self.roster.slots[*index as usize].life == life, "the place is not free")
+            })?;
+        }
+        self.transfer_orders(a)?;
+        if a.is_patched {
+            (0..self.roster.slots.len() as u32).for_each(|index| self.refit(index));
+        }
+        Ok(())
+    }
+
+    fn transfer_actor(&mut self, a: &mut Archive, index: u32, sources: &[(Source, u32)]) -> Result<()> {
+        let blank = Slot {
+            generation: NonZeroU32::MIN,
+            kind: 0,
+            controller: Controller::Plain,
+            state: NONE,
+            life: Life::Vacant,
+            takes_commands: false,
+        };
+        let mut slot = self.roster.slots.get(index as usize).copied().unwrap_or(blank);
+        let lives = [
+            ("vacant", Life::Vacant),
+            ("expected", Life::Expected),
+            ("alive", Life::Alive),
+            ("leaving", Life::Leaving),
+        ];
+        a.choice("life", &mut slot.life, &lives)?;
+        let mut generation = slot.generation.get();
+        a.integer("generation", &mut generation, 1..=u32::MAX)?;
+        slot.generation = NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN);
+        if matches!(slot.life, Life::Expected | Life::Alive) {
+            a.flag("takes_commands", &mut slot.takes_commands)?;
+            let source = transfer_source(a, sources.get(slot.kind as usize).map(|&(source, _)| source), &self.bank)?;
+            slot.kind = self.kind_of(source)?;
+            let (plain, unit, tree, graph) = (Controller::Plain, Controller::Unit, Controller::Tree, Controller::Graph);
+            a.choice(
+                "controller",
+                &mut slot.controller,
+                &[("plain", plain), ("unit", unit), ("tree", tree), ("graph", graph)],
+            )?;
+            let (kind, is_unit) =
+                (self.span.kinds[slot.kind as usize], matches!(source, Source::Unit(_) | Source::Model(_)));
+            a.ensure(is_unit == (slot.controller == unit), "the controller is not for such an actor")?;
+            match slot.controller {
+                Controller::Plain => {}
+                Controller::Unit => a.group("unit", |a| self.units.transfer(a, &mut slot.state, kind.unit))?,
+                Controller::Tree => a.group("tree", |a| self.trees.transfer(a, &mut slot.state, kind.rig))?,
+                Controller::Graph => {}
+            }
+        }
+        if a.is_reading() {
+            self.roster.slots.push(slot);
+            self.span.looks.push(Look::vacant(generation));
+            self.fit_roster();
+        }
+        if slot.life == Life::Alive { self.transfer_look(a, index, slot) } else { Ok(()) }
+    }
+
+    fn transfer_look(&mut self, a: &mut Archive, index: u32, slot: Slot) -> Result<()> {
+        let (now, rig, layers) = (a.now, self.span.kinds[slot.kind as usize].rig, &mut self.draft);
+        if a.is_reading() {
+            self.span.spawn(index, now, slot.kind);
+        }
+        let mut attacker = NONE;
+        if slot.controller == Controller::Unit {
+            self.units.transfer_look(a, slot.state, &mut self.span, index, layers)?;
+        } else {
+            // A tree or a graph makes its layers anew, and so needs none of them.
+            let is_needed = |layer: &Layer| layer.is_live() && !layer.timing.is_stepped();
+            self.span.layers_of(index).clone_into(layers);
+            self.span.transfer_layers(a, "layers", layers, Some(rig), is_needed)?;
+            attacker = layers.iter().find(|layer| layer.timing == Timing::ATTACK).map_or(NONE, |layer| layer.clip);
+            if a.is_reading() {
+                self.span.set_layers(index, now, layers);
+            }
+        }
+        let swing = &mut self.swings[index as usize];
+        swing.transfer(a, attacker, now + 1)?;
+        a.ensure(
+            swing.is_on() || layers.iter().all(|layer| layer.timing != Timing::ATTACK),
+            "a layer's attack is missing",
+        )?;
+        self.span.transfer_extras(a, index, layers)?;
+        if slot.controller.is_stepped() {
+            // Waking it sooner would give the same events, but not the same bits for the hash.
+            return a.integer("due", &mut self.due[index as usize], 0..=NEVER);
+        }
+        self.schedule(index, now);
+        Ok(())
+    }
+
+    fn transfer_orders(&mut self, a: &mut Archive) -> Result<()> {
+        let (mut orders, anyone) = (self.orders.in_order(), ActorId::new(0, NonZeroU32::MIN));
+        a.list("commands", &mut orders, (usize::MAX, (None, anyone, Order::Spawn)), |a, (time, actor, order)| {
+            let (is_timed, mut micros) = (a.has("timed", time.is_some())?, time.unwrap_or(a.now));
+            a.integer("time", &mut micros, a.now..=*ANY_TIME.end())?;
+            *time = is_timed.then_some(micros);
+            let (mut index, mut generation) = (actor.index, actor.generation());
+            a.integer("actor", &mut index, 0..=u32::MAX)?;
+            a.ensure((index as usize) < self.roster.slots.len(), "there is no such actor")?;
+            // An id that is still to be given out could go to any kind of actor.
+            let slot = self.roster.slots[index as usize];
+            a.integer("generation", &mut generation, 1..=slot.generation.get() - u32::from(slot.life == Life::Vacant))?;
+            *actor = ActorId::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN));
+            let own = Some(slot).filter(|slot| slot.generation.get() == generation && slot.life != Life::Leaving);
+            let blanks = [
+                ("spawn", Order::Spawn),
+                ("despawn", Order::Despawn),
+                ("clear", Order::Clear),
+                ("repeat", Order::Repeat(0)),
+                ("plain", Order::Plain(plain::Order::BLANK)),
+                ("unit", Order::Unit(unit::Order::BLANK)),
+            ];
+            a.variant("command", order, &blanks)?;
+            let is_unit = own.map(|slot| slot.controller == Controller::Unit);
+            match order {
+                Order::Spawn | Order::Despawn => Ok(()),
+                Order::Clear => a.ensure(!is_timed && is_unit != Some(true), "the command is not for this actor"),
+                Order::Repeat(repeat) => transfer_repeat(a, repeat),
+                Order::Plain(order) => {
+                    order.transfer(a, &self.span.masks, own.map(|slot| self.span.kinds[slot.kind as usize].rig))
+                }
+                Order::Unit(order) => {
+                    a.ensure(is_unit != Some(false), "the actor is no unit").and_then(|()| order.transfer(a))
+                }
+            }
+        })?;
+        if a.is_reading() {
+            orders.into_iter().for_each(|(time, actor, order)| self.orders.add(time, actor, order));
+        }
+        Ok(())
+    }
+
+    /// Brings an actor that has been read into a patched bank up to date with its art. That reports nothing.
+    fn refit(&mut self, index: u32) {
+        let (slot, now, mut events) = (self.roster.slots[index as usize], self.span.end, Events::new());
+        if slot.life != Life::Alive {
+            return;
+        }
+        if slot.controller.is_stepped() {
+            return self.take_step(index, now, &mut events);
+        }
+        let (mut visit, units) = self.visit(index, now, Cause::Due, &mut events);
+        if slot.controller == Controller::Unit {
+            units.reload(slot.state, &mut visit);
+        } else {
+            visit.draft_layers();
+            plain::refit(visit.t, visit.draft, visit.swing, now);
+            visit.commit_layers();
+        }
+        self.settle(index, now);
+    }
+}
+
+/// What an actor was spawned from.
+fn transfer_source(a: &mut Archive, source: Option<Source>, bank: &crate::Bank) -> Result<Source> {
+    let tag = bank.tag();
+    let blanks = [
+        ("unit", Source::Unit(UnitId::new(tag, NONE))),
+        ("model", Source::Model(ModelId::new(tag, NONE))),
+        ("rig", Source::Rig(RigId::new(tag, NONE))),
+        ("mesh", Source::Mesh(MeshId::new(tag, NONE))),
+        ("tree", Source::Tree(TreeId::new(tag, NONE))),
+        ("graph", Source::Graph(GraphId::new(tag, NONE))),
+    ];
+    let mut source = source.unwrap_or(blanks[0].1);
+    a.variant("kind", &mut source, &blanks)?;
+    let (table, index) = match &mut source {
+        Source::Unit(unit) => (Table::UNIT, &mut unit.index),
+        Source::Model(model) => (Table::MODEL, &mut model.index),
+        Source::Rig(rig) => (Table::RIG, &mut rig.index),
+        Source::Mesh(mesh) => (Table::MESH, &mut mesh.index),
+        Source::Tree(tree) => (Table::TREE, &mut tree.index),
+        Source::Graph(graph) => (Table::GRAPH, &mut graph.index),
+    };
+    a.refer("source", table, index, Need::Always).map(|()| source)
+}

@@ -1,0 +1,327 @@
+//! One description of each piece of state serves to write it and to read it back.
+//!
+//! Each call names a field and lends its place. In writing the place is only read. In reading it is filled, and the value
+//! is checked against what the call says that it may be.
+
+use super::wire::{Path, Reader, Value, Writer, damaged};
+use crate::{Bank, Error, ErrorKind, Result, Time};
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use throng_formats::bank::{Clip, NONE, Tables};
+use throng_formats::nearest_name;
+
+/// Every instant that state can hold: a due time or a fade's end may lie a few hours past the last.
+pub(crate) const ANY_TIME: RangeInclusive<i64> = 0..=Time::MAX.0 + (1 << 40);
+/// Any number that is finite.
+pub(crate) const ANY_NUMBER: RangeInclusive<f32> = f32::MIN..=f32::MAX;
+
+/// A bank's things that a snapshot refers to by name.
+#[derive(Clone, Copy)]
+pub(crate) struct Table {
+    pub what: &'static str,
+    pub count: fn(&Tables) -> usize,
+    /// Into `names`.
+    pub name: fn(&Tables, usize) -> u32,
+    /// Whether it can be found by its name.
+    pub is_listed: fn(&Tables, usize) -> bool,
+}
+
+/// The [`Table`] of some records that have a `name`.
+macro_rules! table {
+    ($what:literal, $($table:ident).+) => {
+        $crate::snapshot::Table {
+            what: $what,
+            count: |t| t.$($table).+.len(),
+            name: |t, index| t.$($table).+[index].name,
+            is_listed: |_, _| true,
+        }
+    };
+}
+pub(crate) use table;
+
+impl Table {
+    pub const NAME: Self =
+        Self { what: "name", count: |t| t.names.len(), name: |_, index| index as u32, is_listed: |_, _| true };
+    pub const CLIP: Self =
+        Self { is_listed: |t, index| t.clips[index].flags & Clip::HIDDEN == 0, ..table!("clip", clips) };
+    pub const RIG: Self = table!("rig", rigs);
+    pub const MESH: Self = table!("mesh", meshes);
+    pub const UNIT: Self = table!("unit", units);
+    pub const MODEL: Self = table!("model", models);
+    pub const TREE: Self = table!("tree", trees.trees);
+    pub const GRAPH: Self = table!("graph", graphs.graphs);
+}
+
+/// When a reference may be `NONE`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    /// Never.
+    Always,
+    /// If it was when it was written.
+    IfThere,
+    /// Also if a patch has taken the thing away.
+    Never,
+}
+
+enum Way<'a> {
+    Out(Writer<'a>),
+    In(Reader<'a>),
+}
+
+pub(crate) struct Archive<'a> {
+    pub t: &'a Tables<'a>,
+    /// The crowd's time.
+    pub now: i64,
+    /// Whether it is being read into another bank than it was written from.
+    pub is_patched: bool,
+    way: Way<'a>,
+    path: Path<'a>,
+    /// For each table that has been searched, its things by their names.
+    found: BTreeMap<&'static str, BTreeMap<u32, u32>>,
+}
+
+impl<'a> Archive<'a> {
+    fn new(bank: &'a Bank, way: Way<'a>) -> Self {
+        Self { t: bank.tables(), now: 0, is_patched: false, way, path: Path::default(), found: BTreeMap::new() }
+    }
+
+    pub(super) fn writing(bank: &'a Bank) -> Self {
+        Self::new(bank, Way::Out(Writer::default()))
+    }
+
+    pub(super) fn reading(bank: &'a Bank, bytes: &'a [u8]) -> Result<Self> {
+        Ok(Self::new(bank, Way::In(Reader::new(bytes)?)))
+    }
+
+    /// Gives what was written.
+    pub(super) fn finish(self) -> Result<Vec<u8>> {
+        match self.way {
+            Way::Out(writer) => Ok(writer.finish()),
+            Way::In(reader) if reader.is_at_end() => Ok(Vec::new()),
+            Way::In(_) => Err(damaged("there is more after the crowd")),
+        }
+    }
+
+    pub fn is_reading(&self) -> bool {
+        matches!(self.way, Way::In(_))
+    }
+
+    /// Refuses what is being read unless something holds.
+    pub fn ensure(&self, holds: bool, fault: &str) -> Result<()> {
+        if holds || !self.is_reading() { Ok(()) } else { Err(self.fault("", fault)) }
+    }
+
+    #[cold]
+    fn fault(&self, key: &str, fault: &str) -> Error {
+        let place = self.path.to(0, key);
+        if self.is_patched {
+            return Error::new(
+                ErrorKind::BadSnapshot,
+                format_args!("the snapshot does not fit this bank: in `{place}`, {fault}"),
+            );
+        }
+        damaged(format_args!("in `{place}`, {fault}"))
+    }
+
+    /// The error for something that a patch has taken away. `others` are the names that there are.
+    #[cold]
+    pub fn missing<'n>(&self, what: &str, name: &str, others: impl Iterator<Item = &'n str>) -> Error {
+        let nearest =
+            nearest_name(name, others).map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
+        let place = self.path.to(0, "");
+        Error::new(
+            ErrorKind::UnknownName,
+            format_args!("the bank has no {what} `{name}`, which `{place}` needs{nearest}"),
+        )
+    }
+
+    /// Writes `value`, or else reads the entry, which must have the key.
+    fn entry(&mut self, key: &'static str, value: Value) -> Result<Option<Value>> {
+        match &mut self.way {
+            Way::Out(writer) => writer.put(key, value),
+            Way::In(reader) => match reader.next()? {
+                (found, value) if found == key => return Ok(Some(value)),
+                (found, _) => return Err(self.fault(key, &format!("there is `{found}` instead"))),
+            },
+        }
+        Ok(None)
+    }
+
+    fn field<T>(
+        &mut self,
+        key: &'static str,
+        place: &mut T,
+        out: Value,
+        back: impl FnOnce(Value) -> Option<T>,
+    ) -> Result<()> {
+        if let Some(value) = self.entry(key, out)? {
+            *place = back(value).ok_or_else(|| self.fault(key, "the value is out of range"))?;
+        }
+        Ok(())
+    }
+
+    pub fn integer<T>(&mut self, key: &'static str, place: &mut T, range: RangeInclusive<T>) -> Result<()>
+    where
+        T: Copy + PartialOrd + Into<i128> + TryFrom<i128>,
+    {
+        self.field(key, place, Value::Integer((*place).into()), |value| match value {
+            Value::Integer(number) => T::try_from(number).ok().filter(|number| range.contains(number)),
+            _ => None,
+        })
+    }
+
+    pub fn flag(&mut self, key: &'static str, place: &mut bool) -> Result<()> {
+        self.choice(key, place, &[("no", false), ("yes", true)])
+    }
+
+    /// Tells whether something is there, which in writing `is_there` says.
+    pub fn has(&mut self, key: &'static str, mut is_there: bool) -> Result<bool> {
+        self.flag(key, &mut is_there).map(|()| is_there)
+    }
+
+    pub fn seed(&mut self, seed: Option<u64>) -> Result<Option<u64>> {
+        let (is_seeded, mut seed) = (self.has("seeded", seed.is_some())?, seed.unwrap_or(0));
+        self.integer("seed", &mut seed, 0..=u64::MAX).map(|()| is_seeded.then_some(seed))
+    }
+
+    pub fn number(&mut self, key: &'static str, place: &mut f32, range: RangeInclusive<f32>) -> Result<()> {
+        self.field(key, place, Value::Single(place.to_bits()), |value| match value {
+            Value::Single(bits) => Some(f32::from_bits(bits)).filter(|number| range.contains(number)),
+            _ => None,
+        })
+    }
+
+    /// Each is finite.
+    pub fn numbers(&mut self, key: &'static str, places: &mut [f32]) -> Result<()> {
+        places.iter_mut().try_for_each(|place| self.number(key, place, ANY_NUMBER))
+    }
+
+    /// Each is within what an `f32` can hold, and a little more.
+    pub fn doubles(&mut self, key: &'static str, places: &mut [f64]) -> Result<()> {
+        places.iter_mut().try_for_each(|place| {
+            self.field(key, place, Value::Double(place.to_bits()), |value| match value {
+                Value::Double(bits) => Some(f64::from_bits(bits)).filter(|number| number.abs() < 1e40),
+                _ => None,
+            })
+        })
+    }
+
+    /// Writes a text, or gives the one that was written.
+    pub fn text(&mut self, key: &'static str, text: Option<&'a str>) -> Result<Option<&'a str>> {
+        let out = match (&mut self.way, text) {
+            (Way::Out(writer), Some(text)) => Value::Text(writer.text(text)),
+            _ => Value::Nothing,
+        };
+        match (self.entry(key, out)?, &self.way) {
+            (None, _) => Ok(text),
+            (Some(Value::Text(text)), Way::In(reader)) => Ok(Some(reader.texts[text])),
+            (Some(Value::Nothing), _) => Ok(None),
+            _ => Err(self.fault(key, "the value is no text")),
+        }
+    }
+
+    /// One of some values, by its word.
+    pub fn choice<T: Copy + PartialEq>(
+        &mut self,
+        key: &'static str,
+        place: &mut T,
+        words: &[(&'static str, T)],
+    ) -> Result<()> {
+        let word = self.text(key, words.iter().find(|(_, value)| value == place).map(|&(word, _)| word))?;
+        let found = words.iter().find(|&&(own, _)| Some(own) == word);
+        *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
+        Ok(())
+    }
+
+    /// One of the variants of an enum. In reading, the place becomes that variant as `blanks` has it, to be filled next.
+    pub fn variant<T: Copy>(&mut self, key: &'static str, place: &mut T, blanks: &[(&'static str, T)]) -> Result<()> {
+        let own = blanks.iter().find(|(_, blank)| std::mem::discriminant(blank) == std::mem::discriminant(place));
+        let word = self.text(key, own.map(|&(word, _)| word))?;
+        if self.is_reading() {
+            let found = blanks.iter().find(|&&(own, _)| Some(own) == word);
+            *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
+        }
+        Ok(())
+    }
+
+    /// An index into one of the bank's tables, or `NONE`. It is stored with its name, by which another bank finds it.
+    pub fn refer(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<()> {
+        let (t, count) = (self.t, (table.count)(self.t));
+        let name_of = |index: usize| t.name((table.name)(t, index));
+        let Some(name) = self.text(key, Some(*place as usize).filter(|&index| index < count).map(name_of))? else {
+            *place = NONE;
+            return self.ensure(need != Need::Always, "something that is needed is not named");
+        };
+        self.integer("index", place, 0..=u32::MAX)?;
+        if !self.is_patched {
+            return self.ensure((*place as usize) < count, "an index is out of range");
+        }
+        let listed = || (0..count).filter(|&index| (table.is_listed)(t, index));
+        let by_name = self
+            .found
+            .entry(table.what)
+            .or_insert_with(|| listed().map(|index| ((table.name)(t, index), index as u32)).collect());
+        *place = t.find_name(name).and_then(|name| by_name.get(&name).copied()).unwrap_or(NONE);
+        if *place == NONE && need != Need::Never {
+            return Err(self.missing(table.what, name, listed().map(name_of)));
+        }
+        Ok(())
+    }
+
+    pub fn group<T>(&mut self, key: &'static str, fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.item(key, None, fields)
+    }
+
+    fn item<T>(
+        &mut self,
+        key: &'static str,
+        number: Option<u64>,
+        fields: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.field(key, &mut (), Value::Open(number), |found| (found == Value::Open(number)).then_some(()))?;
+        self.path.0.push((key, number));
+        let result = fields(self)?;
+        self.field("", &mut (), Value::Close, |found| (found == Value::Close).then_some(()))?;
+        self.path.0.pop();
+        Ok(result)
+    }
+
+    /// So many groups, or in reading as many as there are. No count is stored, so none has to be trusted.
+    pub fn repeat(
+        &mut self,
+        key: &'static str,
+        count: usize,
+        most: usize,
+        mut fields: impl FnMut(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
+        for place in 0.. {
+            let is_there = match &mut self.way {
+                Way::Out(_) => place < count,
+                Way::In(reader) => !reader.is_at_end() && reader.peek()?.0 == key,
+            };
+            if !is_there {
+                break;
+            }
+            self.ensure(place < most, "a list is too long")?;
+            self.item(key, Some(place as u64), |archive| fields(archive, place))?;
+        }
+        Ok(())
+    }
+
+    /// In reading, each item starts as `blank`.
+    pub fn list<T: Copy>(
+        &mut self,
+        key: &'static str,
+        items: &mut Vec<T>,
+        (most, blank): (usize, T),
+        mut fields: impl FnMut(&mut Self, &mut T) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_reading() {
+            items.clear();
+        }
+        self.repeat(key, items.len(), most, |archive, place| {
+            items.resize(items.len().max(place + 1), blank);
+            fields(archive, &mut items[place])
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! A crowd as bytes, for saved games and for finding where two machines have parted, and the move to another bank.
+//!
+//! Each module describes its own state, in a `stored.rs`.
+
+mod archive;
+mod difference;
+mod wire;
+
+pub(crate) use archive::{ANY_NUMBER, ANY_TIME, Archive, Need, Table, table};
+pub use difference::{Difference, first_difference};
+
+use crate::{Bank, Crowd, Result};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/snapshots.md")]
+struct Manual;
+
+impl Crowd {
+    /// The whole crowd at its present time, with its waiting commands. The bytes are the same on every platform, and
+    /// every later Throng reads them.
+    ///
+    /// For rollback, [`clone_from`](Clone::clone_from) is far quicker, and allocates nothing once it has the room.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let (mut copy, mut archive) = (self.clone(), Archive::writing(&self.bank));
+        // Only reading can fail.
+        copy.transfer(&mut archive).and_then(|()| archive.finish()).unwrap_or_default()
+    }
+
+    /// The crowd that a snapshot was taken of. With the same bank it goes on with the same ids, events and hash. Its span
+    /// is the one instant, since the last turn is not stored.
+    ///
+    /// With a bank whose art has changed, things are found by their names. Actors keep their states, phases and hit
+    /// times, and take the new clips' lengths and markers.
+    ///
+    /// # Errors
+    /// If the bytes are no snapshot, are damaged or need a newer Throng; or if the bank lacks something that an actor
+    /// needs, which the message names.
+    pub fn restore(bank: Bank, snapshot: &[u8]) -> Result<Self> {
+        let (mut crowd, mut archive) = (Self::new(bank.clone()), Archive::reading(&bank, snapshot)?);
+        crowd.transfer(&mut archive)?;
+        archive.finish().map(|_| crowd)
+    }
+
+    /// Moves the crowd to a bank whose art has changed, as [`restore`](Self::restore) would. Actor ids and masks stay
+    /// valid. The old bank's handles are refused from then on, so look them up again.
+    ///
+    /// # Errors
+    /// If the bank lacks something that an actor needs. Then the crowd stays as it was.
+    pub fn move_to(&mut self, bank: Bank) -> Result<()> {
+        if bank.content_hash() != self.bank.content_hash() {
+            *self = Self::restore(bank, &self.snapshot())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! A snapshot's bytes: a header, a stream of named values, and the texts that those refer to. It describes itself, so
+//! two snapshots can be compared without their banks. `docs/snapshots.md` is the reference.
+
+use crate::{Error, ErrorKind, Result};
+use std::collections::BTreeMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+const MAGIC: [u8; 8] = *b"THRONGSV";
+pub(super) const VERSION: u32 = 1;
+/// The magic, and then as 64 bits each the version, the checksum of all after the header, the size, and where the texts start.
+const HEADER: usize = 40;
+
+/// One entry's value. Texts are counted in the order in which they first occur.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Value {
+    Integer(i128),
+    /// The bits of an `f32`.
+    Single(u32),
+    /// The bits of an `f64`.
+    Double(u64),
+    Text(usize),
+    Nothing,
+    /// Starts a group, which is one of a list if it has a number.
+    Open(Option<u64>),
+    Close,
+}
+
+#[cold]
+pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::BadSnapshot, format_args!("the snapshot is damaged: {why}"))
+}
+
+#[derive(Default)]
+pub(super) struct Writer<'a> {
+    body: Vec<u8>,
+    texts: Vec<&'a str>,
+    numbers: BTreeMap<&'a str, usize>,
+    /// The same for the keys, which are few and come again and again, by their addresses.
+    keys: BTreeMap<(usize, usize), usize>,
+}
+
+fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+impl<'a> Writer<'a> {
+    pub fn text(&mut self, text: &'a str) -> usize {
+        *self.numbers.entry(text).or_insert_with(|| {
+            self.texts.push(text);
+            self.texts.len() - 1
+        })
+    }
+
+    pub fn put(&mut self, key: &'static str, value: Value) {
+        let address = (key.as_ptr().addr(), key.len());
+        let key = self.keys.get(&address).copied().unwrap_or_else(|| {
+            let number = self.text(key);
+            self.keys.insert(address, number);
+            number
+        });
+        let mut put = |kind: u128, number: Option<u128>, bytes: &[u8]| {
+            put_number(&mut self.body, (key as u128) << 3 | kind);
+            number.into_iter().for_each(|number| put_number(&mut self.body, number));
+            self.body.extend(bytes);
+        };
+        match value {
+            Value::Integer(number) => put(0, Some((number << 1 ^ number >> 127) as u128), &[]),
+            Value::Single(bits) => put(1, None, &bits.to_le_bytes()),
+            Value::Double(bits) => put(2, None, &bits.to_le_bytes()),
+            Value::Text(text) => put(3, Some(text as u128), &[]),
+            Value::Nothing => put(4, None, &[]),
+            Value::Open(None) => put(5, None, &[]),
+            Value::Open(Some(number)) => put(6, Some(number.into()), &[]),
+            Value::Close => put(7, None, &[]),
+        }
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        let mut bytes = [&[0; HEADER], &self.body[..]].concat();
+        let texts = bytes.len() as u64;
+        for text in self.texts {
+            put_number(&mut bytes, text.len() as u128);
+            bytes.extend(text.as_bytes());
+        }
+        let numbers = [VERSION.into(), xxh3_64(&bytes[HEADER..]), bytes.len() as u64, texts];
+        bytes[..8].copy_from_slice(&MAGIC);
+        bytes[8..HEADER].copy_from_slice(numbers.map(u64::to_le_bytes).as_flattened());
+        bytes
+    }
+}
+
+pub(super) struct Reader<'a> {
+    body: &'a [u8],
+    pub texts: Vec<&'a str>,
+}
+
+fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
+    bytes.split_off(..count).ok_or_else(|| damaged("it ends in the middle of a value"))
+}
+
+fn take_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
+    let mut number = 0;
+    for shift in (0..70).step_by(7) {
+        let byte = take(bytes, 1)?[0];
+        number |= u128::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return T::try_from(number).map_err(|_| damaged("a number is too large"));
+        }
+    }
+    Err(damaged("a number is too long"))
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
+        let refuse = |kind, message: String| Err(Error::new(kind, message));
+        if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+            return refuse(ErrorKind::BadSnapshot, "it is not a snapshot of a Throng crowd".into());
+        }
+        let header: Option<[u64; 4]> = bytes.get(8..HEADER).map(bytemuck::pod_read_unaligned);
+        let [version, checksum, size, texts] = header.unwrap_or([VERSION.into(), 0, HEADER as u64, 0]);
+        if version > VERSION.into() {
+            let message = format!("the snapshot has format version {version}, and this Throng reads up to {VERSION}");
+            return refuse(ErrorKind::NewerSnapshot, message);
+        }
+        if size > bytes.len() as u64 {
+            return refuse(
+                ErrorKind::BadSnapshot,
+                format!("the snapshot is cut short: it has {} of {size} bytes", bytes.len()),
+            );
+        }
+        if version == 0
+            || !(HEADER as u64..=size).contains(&texts)
+            || xxh3_64(&bytes[HEADER..size as usize]) != checksum
+        {
+            return Err(damaged("its checksum does not match its content"));
+        }
+        let (mut rest, mut reader) =
+            (&bytes[texts as usize..size as usize], Self { body: &bytes[HEADER..texts as usize], texts: Vec::new() });
+        while !rest.is_empty() {
+            let length = take_number(&mut rest)?;
+            reader
+                .texts
+                .push(std::str::from_utf8(take(&mut rest, length)?).map_err(|_| damaged("a text is not UTF-8"))?);
+        }
+        Ok(reader)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.body.is_empty()
+    }
+
+    /// The next entry's key and value.
+    pub fn next(&mut self) -> Result<(&'a str, Value)> {
+        let (body, count) = (&mut self.body, self.texts.len());
+        let text = |number: usize| if number < count { Ok(number) } else { Err(damaged("a text is missing")) };
+        let head: usize = take_number(body)?;
+        let value = match head & 7 {
+            0 => take_number(body).map(|number: i128| Value::Integer(number >> 1 ^ -(number & 1)))?,
+            1 => Value::Single(bytemuck::pod_read_unaligned(take(body, 4)?)),
+            2 => Value::Double(bytemuck::pod_read_unaligned(take(body, 8)?)),
+            3 => Value::Text(text(take_number(body)?)?),
+            4 => Value::Nothing,
+            5 => Value::Open(None),
+            6 => Value::Open(Some(take_number(body)?)),
+            _ => Value::Close,
+        };
+        Ok((self.texts[text(head >> 3)?], value))
+    }
+
+    /// The next entry, which stays the next.
+    pub fn peek(&mut self) -> Result<(&'a str, Value)> {
+        let body = self.body;
+        let entry = self.next();
+        self.body = body;
+        entry
+    }
+}
+
+/// The groups that an entry lies in, for messages.
+#[derive(Default)]
+pub(super) struct Path<'a>(pub Vec<(&'a str, Option<u64>)>);
+
+impl Path<'_> {
+    /// As in `layers[1].clock.rate`, without the first so many groups.
+    pub fn to(&self, skipped: usize, key: &str) -> String {
+        let groups = self.0.iter().skip(skipped).map(|(name, number)| match number {
+            Some(number) => format!("{name}[{number}]"),
+            None => (*name).to_owned(),
+        });
+        groups.chain((!key.is_empty()).then(|| key.to_owned())).collect::<Vec<_>>().join(".")
+    }
+}

@@ -1,0 +1,6 @@
+//! Snapshots, rollback, and the move to a patched bank.
+
+mod bad;
+mod menagerie;
+mod patches;
+mod resuming;
