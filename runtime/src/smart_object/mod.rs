@@ -1,24 +1,31 @@
-//! Smart objects.
+//! Smart objects: the animation that suits both the actor and its surroundings, lined up with the object.
+//!
+//! A [`Validator`] answers a [`Query`] about an [`Object`] with the [`Variant`]s that its helpers allow, each checked
+//! against the game's [`World`]. [`Crowd::objects`](crate::Crowd::objects) claims a variant's [`Place`] and plays it.
 
-use crate::{Crowd, Events};
-use std::hash::Hasher;
+mod answer;
+mod commands;
+mod location;
+mod names;
+mod play;
+mod query;
+mod sheet;
+mod tags;
+mod users;
+mod validator;
+mod variant;
+mod world;
 
-/// What actors have claimed and are playing.
-#[derive(Clone, Default)]
-pub(crate) struct Users;
+pub use answer::{Answer, LeadReport, Resolution, Verdict};
+pub use commands::ObjectCommands;
+pub use location::Location;
+pub use names::{ClassId, Fragment, HelperSetId, LeadId, Tag};
+pub use query::{Object, Place, Query};
+pub(crate) use users::Users;
+pub use validator::Validator;
+pub use variant::{Fault, Kind, Variant};
+pub use world::{OpenGround, Spot, World};
 
-impl Users {
-    pub fn hash(&self, _hasher: &mut impl Hasher) {}
-
-    pub fn memory(&self) -> usize {
-        0
-    }
-}
-
-impl Crowd {
-    /// Runs once in a turn, after every controller.
-    pub(crate) fn play_objects(&mut self, _events: &mut Events) {}
-
-    /// Runs when an actor is despawned at `now`, which is in the turn being played, before it leaves the span.
-    pub(crate) fn leave_objects(&mut self, _index: u32, _now: i64, _events: &mut Events) {}
-}
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/smart-objects.md")]
+struct Manual;

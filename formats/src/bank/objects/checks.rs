@@ -39,6 +39,9 @@ pub enum Rule {
 pub struct Checks(u16);
 
 impl Checks {
+    /// Nothing is forced or omitted.
+    pub const USUAL: Self = Self(0);
+
     /// What is said of a check.
     #[inline]
     pub fn rule(self, check: Check) -> Rule {
