@@ -41,7 +41,7 @@ pub(crate) struct Builder<'a> {
     namer: Namer<'a>,
     names: Names,
     shared: Shared,
-    space: Option<bank::Space>,
+    pub space: Option<bank::Space>,
     /// For each kind of thing and each name of one, the file that it came from.
     owners: HashMap<(&'static str, u32), String>,
     warnings: Vec<SourceError>,
