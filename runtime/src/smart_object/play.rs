@@ -31,7 +31,8 @@ impl Crowd {
     }
 
     fn play_object(&mut self, index: u32, to: i64, events: &mut Events) {
-        let mut tick = tick!(self, index, [self.span.start, to], events);
+        let times = [self.span.start, to];
+        let mut tick = tick!(self, index, times, events);
         let user = self.object_users.get_or_add(index);
         let order = std::mem::replace(&mut user.order, Order::zeroed());
         tick.draft.extend(tick.span.overlays.get(index).iter().filter(|layer| !layer.has_faded_out(tick.from)));
