@@ -44,7 +44,9 @@ impl Context {
             fragment: self.fragment.min(own.fragment),
             classes,
             checks: own.checks.over(self.checks),
-            tags: [0, 1].map(|kind| BTreeSet::from_iter(self.tags[kind].iter().chain(&own.tags[kind])).into_iter().copied().collect()),
+            tags: [0, 1].map(|kind| {
+                BTreeSet::from_iter(self.tags[kind].iter().chain(&own.tags[kind])).into_iter().copied().collect()
+            }),
         })
     }
 
@@ -63,7 +65,8 @@ pub fn write(builder: &mut Builder, library: &Library, axes: Axes) -> Result<(),
         let mut leads = Vec::new();
         for lead in places.iter().map(|&place| &set.helpers[place]) {
             let (name, combinations) = (walker.builder.name(&lead.name), walker.walk(set, lead)?);
-            let alternatives = lead.alternatives.iter().map(|other| places.partition_point(|place| place < other) as u32);
+            let alternatives =
+                lead.alternatives.iter().map(|other| places.partition_point(|place| place < other) as u32);
             let alternatives = Run::append(&mut walker.builder.tables.objects.alternatives, alternatives);
             leads.push(Lead { place: record(axes.rigid(lead.place)), name, spare: 0, alternatives, combinations });
         }
@@ -90,15 +93,22 @@ impl Walker<'_, '_> {
         let mut waiting = vec![(lead, Rc::<[Context]>::from([Context::ANY]), None)];
         while let Some((helper, mut contexts, categories)) = waiting.pop() {
             let categories = self.categories(set, helper, categories);
-            let statements = helper.markup.statements.iter().filter_map(|statement| self.context(set, helper, statement));
+            let statements =
+                helper.markup.statements.iter().filter_map(|statement| self.context(set, helper, statement));
             let (statements, mut merged, mut seen) = (Vec::from_iter(statements), Vec::new(), HashSet::new());
             let incoming = if statements.is_empty() { &[] } else { &contexts[..] };
             for (above, own) in incoming.iter().flat_map(|above| statements.iter().map(move |own| (above, own))) {
                 self.work += above.size() + own.size();
                 let count = self.builder.tables.objects.combinations.len();
                 if count - start > MAX_IN_LEAD || count > MAX_IN_BANK || self.work > MAX_WORK {
-                    let limits = format!("the limits are {MAX_IN_LEAD} for a lead and {MAX_IN_BANK} in all, or fewer with many tags");
-                    return Err(set.fault(helper, 0, format!("its statements and those above make too many combinations; {limits}")));
+                    let limits = format!(
+                        "the limits are {MAX_IN_LEAD} for a lead and {MAX_IN_BANK} in all, or fewer with many tags"
+                    );
+                    return Err(set.fault(
+                        helper,
+                        0,
+                        format!("its statements and those above make too many combinations; {limits}"),
+                    ));
                 }
                 if let Some(context) = above.merged(own).filter(|context| seen.insert(context.clone())) {
                     self.emit(set, helper, &context, categories);
@@ -108,7 +118,8 @@ impl Walker<'_, '_> {
             if !helper.markup.statements.is_empty() {
                 contexts = merged.into();
             }
-            waiting.extend(helper.children.iter().rev().map(|&child| (&set.helpers[child], contexts.clone(), categories)));
+            waiting
+                .extend(helper.children.iter().rev().map(|&child| (&set.helpers[child], contexts.clone(), categories)));
         }
         Ok(Run { start: start as u32, len: (self.builder.tables.objects.combinations.len() - start) as u32 })
     }
@@ -124,7 +135,11 @@ impl Walker<'_, '_> {
         let both = Vec::from_iter(own.into_iter().filter(fits));
         let run = self.lists.share(lists, &both);
         if both.is_empty() {
-            self.builder.warn(set.fault(helper, 0, "its category differs from one above it, so no request reaches it".into()));
+            self.builder.warn(set.fault(
+                helper,
+                0,
+                "its category differs from one above it, so no request reaches it".into(),
+            ));
         }
         Some(run)
     }
@@ -137,7 +152,8 @@ impl Walker<'_, '_> {
             if let Some(class) = known.clone().position(|own| own == name) {
                 classes.get_or_insert_default()[class / 64] |= 1 << (class % 64);
             } else {
-                let cause = format!("`{name}` matches nobody, since it is no actor class{}", suggest(name, known.clone()));
+                let cause =
+                    format!("`{name}` matches nobody, since it is no actor class{}", suggest(name, known.clone()));
                 self.builder.warn(set.fault(helper, 0, cause));
             }
         }
@@ -146,7 +162,8 @@ impl Walker<'_, '_> {
         }
         let mut tags = [Vec::new(), Vec::new()];
         for tag in &statement.tags {
-            tags[usize::from(tag.starts_with('!'))].push(self.builder.name(&folded(tag.trim_start_matches('!').trim())));
+            tags[usize::from(tag.starts_with('!'))]
+                .push(self.builder.name(&folded(tag.trim_start_matches('!').trim())));
         }
         let fragment = statement.fragment.as_ref().map_or(NONE, |written| {
             let name = self.builder.name(&folded(written));

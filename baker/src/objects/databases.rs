@@ -11,28 +11,49 @@ use throng_formats::bank::{MAX_DURATION_US, NONE, Run};
 use throng_formats::source::objects::{Choice, Database, Entry, Vocabulary, folded};
 use throng_formats::source::{Place, SourceError};
 
-pub fn write(builder: &mut Builder, library: &Library, motions: BTreeMap<&str, Motion>, axes: Axes) -> Result<(), SourceError> {
+pub fn write(
+    builder: &mut Builder,
+    library: &Library,
+    motions: BTreeMap<&str, Motion>,
+    axes: Axes,
+) -> Result<(), SourceError> {
     builder.tables.objects.motions.extend(motions.values());
     let mut writer = Writer { builder, motions: motions.into_keys().zip(0..).collect(), vocabularies: HashMap::new() };
     let databases = library.databases.iter().map(|(file, database)| writer.database(file, database));
     let databases: Vec<[Run; 2]> = databases.collect::<Result<_, _>>()?;
     for member @ Member { class, database, .. } in &library.classes {
         let standing = standing_tags(builder, member, &library.databases[*database].1.tags)?;
-        let (name, [tags, fragments], radius) = (builder.name(&class.name), databases[*database], axes.length(class.radius));
-        builder.tables.objects.classes.push(records::Class { id: class.id, radius, name, spare: 0, standing, tags, fragments });
+        let (name, [tags, fragments], radius) =
+            (builder.name(&class.name), databases[*database], axes.length(class.radius));
+        builder.tables.objects.classes.push(records::Class {
+            id: class.id,
+            radius,
+            name,
+            spare: 0,
+            standing,
+            tags,
+            fragments,
+        });
     }
     Ok(())
 }
 
-fn standing_tags(builder: &mut Builder, Member { class, level, .. }: &Member, globals: &Vocabulary) -> Result<Run, SourceError> {
-    let (fault, mut groups, mut names) = (|cause| level.fault(format!("class `{}`", class.name), cause), HashMap::new(), Vec::new());
+fn standing_tags(
+    builder: &mut Builder,
+    Member { class, level, .. }: &Member,
+    globals: &Vocabulary,
+) -> Result<Run, SourceError> {
+    let (fault, mut groups, mut names) =
+        (|cause| level.fault(format!("class `{}`", class.name), cause), HashMap::new(), Vec::new());
     for name in &class.tags {
         let Some(tag) = globals.find(name.trim()).map(|place| &globals.tags[place]) else {
             let nearest = suggest(name, globals.tags.iter().map(|tag| tag.name.as_str()));
             builder.warn(fault(format!("`{name}` is left out, since it is no global tag{nearest}")));
             continue;
         };
-        if let Some(rival) = tag.group.as_ref().and_then(|group| groups.insert(group, &tag.name)).filter(|&rival| *rival != tag.name) {
+        if let Some(rival) =
+            tag.group.as_ref().and_then(|group| groups.insert(group, &tag.name)).filter(|&rival| *rival != tag.name)
+        {
             return Err(fault(format!("its tags `{rival}` and `{name}` are of one group; keep one")));
         }
         names.push(builder.name(&folded(&tag.name)));
@@ -68,7 +89,11 @@ impl Writer<'_, '_> {
             // Priorities in falling order compare as the counts of tags at each priority do.
             let mut ranked = Vec::from_iter(&fragment.entries);
             ranked.sort_by_cached_key(|entry| {
-                let tags = entry.tags.iter().zip(sources).flat_map(|(places, source)| places.iter().map(|&place| &source.tags[place]));
+                let tags = entry
+                    .tags
+                    .iter()
+                    .zip(sources)
+                    .flat_map(|(places, source)| places.iter().map(|&place| &source.tags[place]));
                 let mut priorities = Vec::from_iter(tags.map(|tag| tag.priority));
                 priorities.sort_unstable_by_key(|&priority| Reverse(priority));
                 Reverse(priorities)
@@ -85,13 +110,15 @@ impl Writer<'_, '_> {
 
     fn vocabulary(&mut self, source: &Vocabulary) -> Rc<Placed> {
         let placed = self.vocabularies.entry(source.file.clone()).or_insert_with(|| {
-            let names = source.tags.iter().map(|tag| [&folded(&tag.name), &tag.name].map(|name| self.builder.name(name)));
+            let names =
+                source.tags.iter().map(|tag| [&folded(&tag.name), &tag.name].map(|name| self.builder.name(name)));
             let mut sorted = Vec::from_iter(names.zip(0..));
             sorted.sort_unstable();
             let (mut groups, mut places) = (HashMap::new(), vec![0; sorted.len()]);
             let tags = sorted.into_iter().enumerate().map(|(place, ([name, spelling], written))| {
                 places[written] = place;
-                let group = source.tags[written].group.as_ref().map_or(place, |group| *groups.entry(group).or_insert(place));
+                let group =
+                    source.tags[written].group.as_ref().map_or(place, |group| *groups.entry(group).or_insert(place));
                 records::Tag { name, spelling, group: group as u32 }
             });
             Rc::new(Placed { tags: Run::append(&mut self.builder.tables.objects.tags, tags), places })

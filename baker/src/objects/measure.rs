@@ -10,7 +10,10 @@ pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
     let (joints, track) = (t.rigs[clip.rig as usize].joints.of(t.joints), t.root_track_of(clip));
     let motion = track.and_then(|track| {
         let (key, up) = (track.keys.of(t.root_keys).last()?, if track.up == 1 { DVec3::Y } else { DVec3::Z });
-        Some(Rigid { position: Vec3::from(key.translation).into(), rotation: DQuat::from_axis_angle(up, key.turn.into()) })
+        Some(Rigid {
+            position: Vec3::from(key.translation).into(),
+            rotation: DQuat::from_axis_angle(up, key.turn.into()),
+        })
     });
     let motion = motion.unwrap_or_default();
     // Exporters put a namespace in front, as in `villager:Align`.
@@ -29,7 +32,8 @@ pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
         });
         // Root motion is taken out of the joints that move. A bone beside them that stands still in the source, as the
         // object does, is still in the pose too, although the actor leaves it behind.
-        let is_left_behind = first == last && track.is_some_and(|track| chain().all(|joint| joint != track.joint as usize));
+        let is_left_behind =
+            first == last && track.is_some_and(|track| chain().all(|joint| joint != track.joint as usize));
         [first, if is_left_behind { motion.inverse() * first } else { last }]
     });
     ClipSummary { motion, align }

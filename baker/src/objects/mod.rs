@@ -38,7 +38,12 @@ impl Baker {
     /// For `throng objects`, and not promised to stay: a bank of nothing but what a level names, with the clips measured
     /// in another bank, which is in the default space.
     #[doc(hidden)]
-    pub fn bake_level<'a>(reader: Reader<'a>, file: &File<'a>, level: &Level, art: &Tables) -> Result<Baked, BakeError> {
+    pub fn bake_level<'a>(
+        reader: Reader<'a>,
+        file: &File<'a>,
+        level: &Level,
+        art: &Tables,
+    ) -> Result<Baked, BakeError> {
         let bake = || {
             let (baker, rules, mut library) = (Self::new(), Rules::gather(&[])?, Library::default());
             let mut builder = Builder::new(&baker, &rules)?;
@@ -103,7 +108,8 @@ impl<'a> Library<'a> {
             let found = reader.find(file, reference).map_err(|cause| file.fault(key, cause))?;
             Ok(self.read.insert((key, found.name())).then_some(found))
         };
-        let (helpers, clips) = (unread("helpers", &level.helpers)?, level.clips.as_ref().map(|clips| unread("clips", clips)));
+        let (helpers, clips) =
+            (unread("helpers", &level.helpers)?, level.clips.as_ref().map(|clips| unread("clips", clips)));
         if let Some(helpers) = helpers {
             self.sets.extend(reader.helper_sets(&helpers)?.into_iter().map(|set| (helpers.name(), set)));
         }
@@ -149,7 +155,10 @@ struct Axes {
 impl Axes {
     fn of(space: Space) -> Option<Self> {
         let up = [DVec3::Y, DVec3::Z].get(usize::from(space.up).checked_sub(1)?).filter(|_| space.handedness == 1)?;
-        Some(Self { up: *up, metres_per_unit: if space.metres_per_unit > 0.0 { space.metres_per_unit.into() } else { 1.0 } })
+        Some(Self {
+            up: *up,
+            metres_per_unit: if space.metres_per_unit > 0.0 { space.metres_per_unit.into() } else { 1.0 },
+        })
     }
 
     fn length(self, metres: f64) -> f64 {

@@ -18,10 +18,19 @@ enum Found<'a> {
 }
 
 /// By the name that a database has for it. A motion names its clip only if that is `playable`.
-pub fn find<'a>(library: &'a Library, art: &Tables, playable: bool, axes: Axes, warnings: &mut Vec<SourceError>) -> BTreeMap<&'a str, Motion> {
+pub fn find<'a>(
+    library: &'a Library,
+    art: &Tables,
+    playable: bool,
+    axes: Axes,
+    warnings: &mut Vec<SourceError>,
+) -> BTreeMap<&'a str, Motion> {
     let real = (0..).zip(art.clips).filter(|(_, clip)| clip.flags & (Clip::HIDDEN | Clip::ADDITIVE) == 0);
     let real = real.flat_map(|(index, clip)| {
-        [clip.name, clip.take].into_iter().filter(|&name| name != NONE).map(move |name| (art.name(name), Found::Real(index)))
+        [clip.name, clip.take]
+            .into_iter()
+            .filter(|&name| name != NONE)
+            .map(move |name| (art.name(name), Found::Real(index)))
     });
     let known = real.chain(library.summaries.iter().map(|(name, summary)| (name.as_str(), Found::Summary(summary))));
     let mut alike = HashMap::<String, Vec<(&str, Found)>>::new();
@@ -41,11 +50,17 @@ pub fn find<'a>(library: &'a Library, art: &Tables, playable: bool, axes: Axes, 
                 if let [(same, Found::Real(other)), ..] = *others
                     && (same == own && other != clip && full(clip) != name)
                 {
-                    warn(format!("`{name}` is taken for `{}` and not `{}`; give the full name", full(clip), full(other)));
+                    warn(format!(
+                        "`{name}` is taken for `{}` and not `{}`; give the full name",
+                        full(clip),
+                        full(other)
+                    ));
                 }
                 let summary = measure::summary(art, &art.clips[clip as usize]);
                 if summary.align.is_some_and(|[first, _]| (first.rotation * axes.up).dot(axes.up) < 0.5) {
-                    warn(format!("the Align bone of `{name}` lies on its side, which would tip the actor over; stand it up"));
+                    warn(format!(
+                        "the Align bone of `{name}` lies on its side, which would tip the actor over; stand it up"
+                    ));
                 }
                 (if playable { clip } else { NONE }, summary)
             }
@@ -67,7 +82,10 @@ pub fn find<'a>(library: &'a Library, art: &Tables, playable: bool, axes: Axes, 
         let start = align.map_or(Rigid::default(), |[first, _]| first.inverse());
         let drift = align.map_or(Rigid::default(), |[_, last]| start * motion * last);
         let drift = [drift.position.length(), 2.0 * libm::atan2(drift.rotation.xyz().length(), drift.rotation.w.abs())];
-        motions.insert(name, Motion { start: record(start), travel: record(motion), drift, clip, has_bone: align.is_some().into() });
+        motions.insert(
+            name,
+            Motion { start: record(start), travel: record(motion), drift, clip, has_bone: align.is_some().into() },
+        );
     }
     motions
 }

@@ -81,7 +81,8 @@ impl<'a> Answer<'a> {
     /// Where a lead's requests lie, among all of them and in their other order alike.
     fn requests_of(&self, lead: u32) -> std::ops::Range<usize> {
         let requests = &self.sheet.requests;
-        requests.partition_point(|request| request.lead < lead)..requests.partition_point(|request| request.lead <= lead)
+        requests.partition_point(|request| request.lead < lead)
+            ..requests.partition_point(|request| request.lead <= lead)
     }
 
     /// For each used pair with no passing variant, the places of its requests.
@@ -90,7 +91,10 @@ impl<'a> Answer<'a> {
         let pair = move |place: &u32| (request(place).fragment, request(place).class);
         let pairs = self.sheet.order[self.requests_of(lead)].chunk_by(move |one, other| pair(one) == pair(other));
         pairs.filter(move |places| {
-            places.iter().flat_map(|place| request(place).variants.of(self.variants)).all(|variant| variant.fault().is_some())
+            places
+                .iter()
+                .flat_map(|place| request(place).variants.of(self.variants))
+                .all(|variant| variant.fault().is_some())
         })
     }
 }
@@ -130,7 +134,9 @@ impl<'a> LeadReport<'a> {
 
     /// Each fragment and class that has no passing variant, with what was tried for them. They are in byte order of
     /// fragment, and then of class.
-    pub fn failures(&self) -> impl Iterator<Item = (&'a str, &'a str, impl Iterator<Item = Resolution<'a>> + use<'a>)> + use<'a> {
+    pub fn failures(
+        &self,
+    ) -> impl Iterator<Item = (&'a str, &'a str, impl Iterator<Item = Resolution<'a>> + use<'a>)> + use<'a> {
         let answer = self.answer;
         let resolution = move |&place: &u32| answer.resolution(&answer.sheet.requests[place as usize]);
         answer.failed_pairs(self.index).map(move |places| {
@@ -183,7 +189,9 @@ impl<'a> Resolution<'a> {
     pub fn candidates(&self) -> impl Iterator<Item = impl Iterator<Item = &'a str> + use<'a>> + use<'a> {
         let (t, bits) = (self.bank.tables(), self.bits);
         self.vocabulary().filter(|_| self.request.entry.is_ok()).into_iter().flat_map(move |vocabulary| {
-            vocabulary.candidates(bits).map(move |entry| vocabulary.spellings(vocabulary.entry(entry)).map(|name| t.name(name)))
+            vocabulary
+                .candidates(bits)
+                .map(move |entry| vocabulary.spellings(vocabulary.entry(entry)).map(|name| t.name(name)))
         })
     }
 

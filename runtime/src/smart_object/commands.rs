@@ -82,7 +82,10 @@ impl ObjectCommands<'_> {
         if let Some(rival) = self.rival(place) {
             let t = self.crowd.bank.tables();
             let lead = t.objects.leads.get(lead as usize).map_or("the pivot", |lead| t.name(lead.name));
-            return Err(Error::new(ErrorKind::PlaceTaken, format_args!("{lead} of object {object} is taken by {rival}")));
+            return Err(Error::new(
+                ErrorKind::PlaceTaken,
+                format_args!("{lead} of object {object} is taken by {rival}"),
+            ));
         }
         self.crowd.object_users.claim(self.actor.index, key);
         Ok(self)
@@ -113,23 +116,30 @@ impl ObjectCommands<'_> {
         variant.fragment().checked(bank).map_err(|error| Error::new(error.kind(), "the variant is another bank's"))?;
         let (t, name) = (bank.tables(), variant.clip_name().and_then(|name| bank.text(name).ok()).unwrap_or_default());
         if let Some(fault) = variant.fault() {
-            return Err(Error::argument(format_args!("`{name}` cannot be played here, since it is {}", fault.as_str())));
+            return Err(Error::argument(format_args!(
+                "`{name}` cannot be played here, since it is {}",
+                fault.as_str()
+            )));
         }
         let choice = &t.objects.choices[variant.choice as usize];
         let Some(clip) = t.clips.get(t.objects.motions[choice.motion as usize].clip as usize) else {
             let cure = "bake the level together with a model that has it";
-            return Err(Error::argument(format_args!("`{name}` is only in the clip summary, so there is nothing to play; {cure}")));
+            return Err(Error::argument(format_args!(
+                "`{name}` is only in the clip summary, so there is nothing to play; {cure}"
+            )));
         };
         self.check_rig(clip.rig)?;
         let order = Order {
-            places: [from, variant.start()].map(|place| place.upright(Up::of(t))).map(|place| {
-                let [x, y, z] = place.translation;
-                [x, y, z, place.turn]
+            places: [from, variant.start()].map(|place| {
+                let [x, y, z] = place.position();
+                [x, y, z, place.turn(Up::of(t))]
             }),
             choice: variant.choice,
             fragment: variant.fragment,
             fade: self.fade_or(choice.fades_us[0])?,
-            flags: Order::PLAYS | (Order::WARPS * u32::from(variant.kind() == Kind::In)) | (Order::HOLDS * u32::from(self.holds)),
+            flags: Order::PLAYS
+                | (Order::WARPS * u32::from(variant.kind() == Kind::In))
+                | (Order::HOLDS * u32::from(self.holds)),
         };
         Ok(self.claim(variant.place)?.give(order))
     }
@@ -140,7 +150,8 @@ impl ObjectCommands<'_> {
     /// If the fade is over an hour.
     pub fn stop(&mut self) -> Result<&mut Self> {
         let playing = self.crowd.object_users.get(self.actor.index).filter(|user| user.is_playing == 1);
-        let usual = playing.map_or(0, |user| self.crowd.bank.tables().objects.choices[user.choice as usize].fades_us[1]);
+        let usual =
+            playing.map_or(0, |user| self.crowd.bank.tables().objects.choices[user.choice as usize].fades_us[1]);
         Ok(self.give(Order { fade: self.fade_or(usual)?, flags: Order::STOPS, ..Order::zeroed() }))
     }
 
@@ -165,6 +176,9 @@ impl ObjectCommands<'_> {
             return Ok(());
         }
         let rig = t.name(t.rigs[rig as usize].name);
-        Err(Error::new(ErrorKind::WrongRig, format_args!("the clip was baked for rig `{rig}`, and the unit's body has another")))
+        Err(Error::new(
+            ErrorKind::WrongRig,
+            format_args!("the clip was baked for rig `{rig}`, and the unit's body has another"),
+        ))
     }
 }

@@ -1,7 +1,7 @@
 //! Where things are in the world. It is all `f64` in a fixed order, so it is safe for lockstep and exact far from the origin.
 
 use crate::span::Up;
-use crate::{Error, Result, RootMotion, Transform};
+use crate::{Bank, Error, Result, Transform};
 use throng_formats::bank::objects::Rigid;
 
 /// A position and a rotation in the bank's space, with no scale.
@@ -25,6 +25,13 @@ impl Location {
     pub fn new(position: [f64; 3], rotation: [f64; 4]) -> Self {
         let length = length(rotation);
         Self(Rigid { position, rotation: rotation.map(|part| part / length) })
+    }
+
+    /// Turned by so many radians about the bank's up axis, as a [`RootMotion::turn`](crate::RootMotion::turn) is.
+    pub fn upright(bank: &Bank, position: [f64; 3], turn: f64) -> Self {
+        let ((sin, cos), mut rotation) = (libm::sincos(turn / 2.0), [0.0; 4]);
+        (rotation[Up::of(bank.tables()).axis()], rotation[3]) = (sin, cos);
+        Self::new(position, rotation)
     }
 
     /// Where it is.
@@ -75,11 +82,6 @@ impl Location {
         let [x, y, z] = self.turned(if up == Up::Y { [0.0, 0.0, 1.0] } else { [0.0, 1.0, 0.0] });
         if up == Up::Y { libm::atan2(x, z) } else { libm::atan2(-x, y) }
     }
-
-    /// The same without its tilt.
-    pub(super) fn upright(&self, up: Up) -> RootMotion {
-        RootMotion::new(self.0.position, self.turn(up), up)
-    }
 }
 
 /// Leaves out the scale.
@@ -94,7 +96,8 @@ impl From<Transform> for Location {
             [z[0] + x[2], y[2] + z[1], 1.0 - x[0] - y[1] + z[2], x[1] - y[0]],
             [y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2]],
         ];
-        let largest = (0..3).fold(3, |best, part| if multiples[part][part] > multiples[best][best] { part } else { best });
+        let largest =
+            (0..3).fold(3, |best, part| if multiples[part][part] > multiples[best][best] { part } else { best });
         Self::new(column(3), multiples[largest])
     }
 }

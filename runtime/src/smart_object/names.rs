@@ -43,7 +43,12 @@ impl Bank {
     /// # Errors
     /// If there is none of that name, as for the other look-ups of smart objects.
     pub fn actor_class(&self, name: &str) -> Result<ClassId> {
-        self.find("actor class", name, (0..).zip(self.tables().objects.classes.iter().map(|class| class.name)), ClassId::new)
+        self.find(
+            "actor class",
+            name,
+            (0..).zip(self.tables().objects.classes.iter().map(|class| class.name)),
+            ClassId::new,
+        )
     }
 
     /// Finds an actor class by the game's number for it.
@@ -52,7 +57,8 @@ impl Bank {
     /// If none has that number.
     pub fn actor_class_by_id(&self, id: i64) -> Result<ClassId> {
         let found = self.tables().objects.classes.iter().position(|class| class.id == id);
-        let unknown = || Error::new(ErrorKind::UnknownName, format_args!("the bank has no actor class with the id {id}"));
+        let unknown =
+            || Error::new(ErrorKind::UnknownName, format_args!("the bank has no actor class with the id {id}"));
         found.map(|index| ClassId::new(self.tag(), index as u32)).ok_or_else(unknown)
     }
 
@@ -61,7 +67,12 @@ impl Bank {
     /// # Errors
     /// If there is none of that name.
     pub fn helper_set(&self, name: &str) -> Result<HelperSetId> {
-        self.find("helper set", name, (0..).zip(self.tables().objects.sets.iter().map(|set| set.name)), HelperSetId::new)
+        self.find(
+            "helper set",
+            name,
+            (0..).zip(self.tables().objects.sets.iter().map(|set| set.name)),
+            HelperSetId::new,
+        )
     }
 
     /// Finds one of a set's lead helpers.
@@ -82,7 +93,8 @@ impl Bank {
         let objects = &self.tables().objects;
         let named = objects.combinations.iter().map(|combination| (combination.fragment, combination.spelling));
         let declared = objects.fragments.iter().map(|fragment| (fragment.name, fragment.spelling));
-        let (name, spelling) = self.find_folded("fragment", name, declared.chain(named.filter(|&(name, _)| name != NONE)))?;
+        let (name, spelling) =
+            self.find_folded("fragment", name, declared.chain(named.filter(|&(name, _)| name != NONE)))?;
         Ok(Fragment { name, spelling })
     }
 
@@ -96,7 +108,12 @@ impl Bank {
     }
 
     /// `named` gives each candidate's name in lower case, and its spelling.
-    fn find_folded(&self, what: &str, text: &str, named: impl Iterator<Item = (u32, u32)> + Clone) -> Result<(Name, u32)> {
+    fn find_folded(
+        &self,
+        what: &str,
+        text: &str,
+        named: impl Iterator<Item = (u32, u32)> + Clone,
+    ) -> Result<(Name, u32)> {
         let wanted = self.tables().find_name(&text.to_lowercase());
         match named.clone().find(|&(name, _)| Some(name) == wanted) {
             Some((name, spelling)) => Ok((Name::new(self.tag(), name), spelling)),

@@ -67,7 +67,9 @@ impl User {
 
         let (layers, fade) = (&mut *tick.draft, if leaves == NEVER { order.fade } else { order.fade.min(length) });
         layers.iter_mut().for_each(|layer| layer.fade_out(now, fade));
-        layers.retain(|layer| !layer.has_faded_out(now) && t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig);
+        layers.retain(|layer| {
+            !layer.has_faded_out(now) && t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig
+        });
         if layers.len() == MAX_OVERLAYS {
             layers.remove((0..MAX_OVERLAYS).min_by_key(|&place| layers[place].fade.weight(now).to_bits()).unwrap_or(0));
         }
@@ -83,7 +85,11 @@ impl User {
         }
         let wait = choice.window_us[0].min(length.saturating_sub(1));
         let since = now + i64::from(wait);
-        let warp = Warp::new(clip, clock, start, [since, until]).from(t, plain.place(t, since), choice.window_us[1].min(length - wait));
+        let warp = Warp::new(clip, clock, start, [since, until]).from(
+            t,
+            plain.place(t, since),
+            choice.window_us[1].min(length - wait),
+        );
         let warp = if choice.flags & Choice::KEEPS_HEIGHT == 0 { warp } else { warp.keeping_height(t) };
         tick.span.warps.set(index, &[Warp::new(clip, clock, actual, [now, since]), warp][usize::from(wait == 0)..]);
     }

@@ -69,7 +69,12 @@ impl Sheet {
         self.bits.clear();
         self.variants.clear();
         if leads.is_none() {
-            self.add_requests(bank, NONE, &Combination { helper: NONE, fragment: NONE, ..Combination::zeroed() }, asker)?;
+            self.add_requests(
+                bank,
+                NONE,
+                &Combination { helper: NONE, fragment: NONE, ..Combination::zeroed() },
+                asker,
+            )?;
         }
         for lead in self.leads.indices() {
             let combinations = o.leads[lead as usize].combinations.of(o.combinations);
@@ -79,7 +84,8 @@ impl Sheet {
         let Self { requests, order, .. } = self;
         order.clear();
         order.extend(0..requests.len() as u32);
-        let variants_of = |request: &Request| (request.lead, request.class, request.fragment, request.entry.ok(), request.checks);
+        let variants_of =
+            |request: &Request| (request.lead, request.class, request.fragment, request.entry.ok(), request.checks);
         order.sort_unstable_by_key(|&place| (variants_of(&requests[place as usize]), place));
         for (&earlier, &later) in order.iter().zip(order.iter().skip(1)) {
             if variants_of(&requests[earlier as usize]) == variants_of(&requests[later as usize]) {
@@ -102,7 +108,8 @@ impl Sheet {
                 radius: o.classes[request.class as usize].radius,
             };
             within_limit(self.variants.len() + request.options.len as usize)?;
-            let variants = (0..).zip(request.options.indices()).map(|(option, choice)| Variant::new(t, &origin, option, choice));
+            let variants =
+                (0..).zip(request.options.indices()).map(|(option, choice)| Variant::new(t, &origin, option, choice));
             request.variants = Run::append(&mut self.variants, variants);
         }
         Ok(())
@@ -122,9 +129,13 @@ impl Sheet {
             (classes, tags, actor_tags) = (query.class.index..query.class.index + 1, query.tags, query.actor_tags);
         }
         let ([fragment, spelling], mut is_declared) = (names, None);
-        let mut is_declared =
-            || *is_declared.get_or_insert_with(|| o.classes.iter().any(|class| Vocabulary::of(o, class, fragment).is_some()));
-        for class in classes.filter(|&class| fragment != NONE && !matches!(asker, Asker::Verification(limit) if !has(limit, class))) {
+        let mut is_declared = || {
+            *is_declared
+                .get_or_insert_with(|| o.classes.iter().any(|class| Vocabulary::of(o, class, fragment).is_some()))
+        };
+        for class in classes
+            .filter(|&class| fragment != NONE && !matches!(asker, Asker::Verification(limit) if !has(limit, class)))
+        {
             let record = &o.classes[class as usize];
             let vocabulary = Vocabulary::of(o, record, fragment);
             // A fragment that no class declares applies to them all, so that a typing mistake fails.
@@ -142,14 +153,26 @@ impl Sheet {
                     listed(combination.forbidden).chain(names_of(tags, true)).chain(names_of(given, true)),
                 );
                 self.bits.extend(&request.0[..vocabulary.words]);
-                rivals.map_or(Ok(()), |rivals| Err(Fault::RivalTags(rivals.map(|rival| Name::new(bank.tag(), rival)))))?;
+                rivals
+                    .map_or(Ok(()), |rivals| Err(Fault::RivalTags(rivals.map(|rival| Name::new(bank.tag(), rival)))))?;
                 let entry = vocabulary.candidates(&request.0).next().ok_or(Fault::NoEntry)?;
                 options = vocabulary.fragment.entries.of(o.entries)[entry as usize];
                 Ok(entry)
             });
             let (spelling, variants) = (vocabulary.map_or(spelling, |own| own.fragment.spelling), Run::default());
             let Combination { helper, checks, .. } = *combination;
-            self.requests.push(Request { lead, helper, class, fragment, spelling, bits, entry, variants, options, checks });
+            self.requests.push(Request {
+                lead,
+                helper,
+                class,
+                fragment,
+                spelling,
+                bits,
+                entry,
+                variants,
+                options,
+                checks,
+            });
         }
         within_limit(self.requests.len())
     }
@@ -163,5 +186,7 @@ fn within_limit(lines: usize) -> Result<()> {
     if lines <= MAX_LINES {
         return Ok(());
     }
-    Err(Error::argument(format_args!("the object has more than {MAX_LINES} variants or requests; split its helper set")))
+    Err(Error::argument(format_args!(
+        "the object has more than {MAX_LINES} variants or requests; split its helper set"
+    )))
 }

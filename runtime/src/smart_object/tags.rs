@@ -40,7 +40,8 @@ impl<'a> Vocabulary<'a> {
     pub fn of(o: &ObjectTables<'a>, class: &Class, name: u32) -> Option<Self> {
         let fragments = class.fragments.of(o.fragments);
         let fragment = &fragments[fragments.binary_search_by_key(&name, |fragment| fragment.name).ok()?];
-        let (globals, locals, words) = (class.tags.of(o.tags), fragment.tags.of(o.tags), words(class.tags, fragment.tags));
+        let (globals, locals, words) =
+            (class.tags.of(o.tags), fragment.tags.of(o.tags), words(class.tags, fragment.tags));
         Some(Self { fragment, words, globals, locals, entry_bits: &o.bits[fragment.bits as usize..] })
     }
 
@@ -50,7 +51,8 @@ impl<'a> Vocabulary<'a> {
 
     /// The tag of a bit, and the bit that stands for its group.
     fn tag(&self, bit: usize) -> (&'a Tag, usize) {
-        let (tags, first) = if bit < self.globals.len() { (self.globals, 0) } else { (self.locals, self.globals.len()) };
+        let (tags, first) =
+            if bit < self.globals.len() { (self.globals, 0) } else { (self.locals, self.globals.len()) };
         (&tags[bit - first], (first + tags[bit - first].group as usize).min(bit))
     }
 

@@ -34,12 +34,15 @@ impl Validator {
     /// location is not finite, or there are over a million variants.
     pub fn query(&mut self, query: &Query, object: &Object, world: &mut (impl World + ?Sized)) -> Result<Answer<'_>> {
         let (bank, tags) = (&self.bank, query.tags.iter().chain(query.actor_tags.into_iter().flatten()));
-        let mut names = tags.map(|tag| tag.name).chain(query.fragment.map(|fragment| fragment.name)).chain(query.category);
+        let mut names =
+            tags.map(|tag| tag.name).chain(query.fragment.map(|fragment| fragment.name)).chain(query.category);
         names.try_for_each(|name| name.checked(bank).map(drop)).and(query.class.checked(bank))?;
         let leads = match (self.leads_of(object)?, query.lead.map(|lead| lead.checked(bank)).transpose()?) {
             (Some(leads), Some(lead)) if leads.indices().contains(&lead) => Some(Run { start: lead, len: 1 }),
             (_, Some(_)) => return Err(Error::argument("the lead is not one of the object's helper set")),
-            (None, None) if query.fragment.is_none() => return Err(Error::argument("a query for a pivot must name a fragment")),
+            (None, None) if query.fragment.is_none() => {
+                return Err(Error::argument("a query for a pivot must name a fragment"));
+            }
             (leads, None) => leads,
         };
         self.sheet.fill(bank, leads, Asker::Actor(query))?;
@@ -52,7 +55,8 @@ impl Validator {
     /// As for [`query`](Self::query), and for a pivot, which offers nothing by itself.
     pub fn verify(&mut self, object: &Object, world: &mut (impl World + ?Sized)) -> Result<Answer<'_>> {
         let leads = self.leads_of(object)?;
-        let set = object.set.ok_or_else(|| Error::argument("a pivot cannot be verified; give the object a helper set"))?;
+        let set =
+            object.set.ok_or_else(|| Error::argument("a pivot cannot be verified; give the object a helper set"))?;
         self.verified.resize(self.bank.tables().objects.sets.len(), None);
         let sheet = match &mut self.verified[set.index()] {
             Some(sheet) => sheet,

@@ -115,7 +115,9 @@ impl Variant {
         let fault = match motion {
             None => Some(Fault::NoClip),
             Some(motion) if is_projected && motion.has_bone == 0 => Some(Fault::NoAlignBone),
-            Some(motion) if is_aligned && exceeds(motion.drift) => Some(Fault::Drift { distance: motion.drift[0], angle: motion.drift[1] }),
+            Some(motion) if is_aligned && exceeds(motion.drift) => {
+                Some(Fault::Drift { distance: motion.drift[0], angle: motion.drift[1] })
+            }
             Some(_) => None,
         };
         let stays = match checks.rule(Check::Identity) {
@@ -127,16 +129,32 @@ impl Variant {
         let kind = if stays { Kind::Ident } else { [Kind::Out, Kind::In][usize::from(is_aligned)] };
         let ([beside, height_tolerance], [bottom, top]) = (settings.navigation, settings.heights);
         let level_tolerance = if is_aligned { radius } else { beside };
-        let spot = Spot { object: 0, position: [0.0; 3], turn: 0.0, level_tolerance, height_tolerance, radius, bottom, top };
+        let spot =
+            Spot { object: 0, position: [0.0; 3], turn: 0.0, level_tolerance, height_tolerance, radius, bottom, top };
         let (clip_name, ends) = (record.name, [start, end]);
-        Self { tag, place, resolution, choice, fragment, option, clip_name, kind, is_aligned, asks_world, fault, ends, spot }
+        Self {
+            tag,
+            place,
+            resolution,
+            choice,
+            fragment,
+            option,
+            clip_name,
+            kind,
+            is_aligned,
+            asks_world,
+            fault,
+            ends,
+            spot,
+        }
     }
 
     /// The same in the world, and through the rest of the checks.
     pub(super) fn placed(mut self, object: &Object, up: Up, world: &mut (impl World + ?Sized)) -> Self {
         self.ends = self.ends.map(|end| object.location.then(&end.0));
         let free = self.ends[usize::from(!self.is_aligned)];
-        (self.place.object, self.spot) = (object.id, Spot { object: object.id, position: free.position(), turn: free.turn(up), ..self.spot });
+        (self.place.object, self.spot) =
+            (object.id, Spot { object: object.id, position: free.position(), turn: free.turn(up), ..self.spot });
         self.fault = (self.fault)
             .or_else(|| (self.asks_world[0] && !world.is_on_navmesh(&self.spot)).then_some(Fault::OffNavmesh))
             .or_else(|| (self.asks_world[1] && world.is_blocked(&self.spot)).then_some(Fault::Blocked));

@@ -33,6 +33,11 @@ impl Clip {
         }
     }
 
+    /// A take that ends on another pose than it began with, and serves no state of a unit's.
+    pub fn once(take: &str, frames: usize, pose: impl Fn(f64) -> Pose) -> Self {
+        Self::new(take, "death", frames, pose)
+    }
+
     pub fn of_gait(state: &'static str, gait: &Gait, pose: impl Fn(f64) -> Pose) -> Self {
         Self::new(gait.take, state, gait.frames, pose).with("speed", gait.speed)
     }

@@ -29,6 +29,7 @@ mod roster;
 mod shape;
 #[cfg(test)]
 mod tests;
+pub mod village;
 
 use throng_baker::{BakeError, Baked, Baker};
 

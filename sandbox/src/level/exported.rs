@@ -24,7 +24,8 @@ fn read(path: &Path) -> Result<(Scene, Vec<(Option<usize>, Vec<DVec3>)>), Source
     let meshes = Vec::from_iter(scene.meshes.iter().map(|mesh| {
         let node = if let Binding::Rigid { node } = mesh.binding { node } else { None };
         let world = node.map(|node| pose[node]).unwrap_or_default();
-        let points = mesh.vertices.iter().map(|vertex| swap_axes(world.transform_point3(Vec3::from(vertex.position).into())));
+        let points =
+            mesh.vertices.iter().map(|vertex| swap_axes(world.transform_point3(Vec3::from(vertex.position).into())));
         (node, Vec::from_iter(points))
     }));
     if !meshes.iter().flat_map(|(_, points)| points).all(|point| point.abs().cmple(DVec3::splat(MAX_LENGTH)).all()) {
@@ -43,7 +44,11 @@ pub fn navmesh(path: &Path) -> Result<Vec<Polygon>, SourceError> {
 }
 
 /// Each mesh is the tightest upright box around it. An object owns it if its node, or one above, has that object's name.
-pub fn colliders(path: &Path, objects: &HashMap<&str, u64>, warnings: &mut Vec<String>) -> Result<Vec<Collider>, SourceError> {
+pub fn colliders(
+    path: &Path,
+    objects: &HashMap<&str, u64>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Collider>, SourceError> {
     let ((scene, meshes), mut loose) = (read(path)?, Vec::new());
     let mut owners = vec![None; scene.nodes.len()];
     for node in scene.depth_first() {
@@ -53,7 +58,8 @@ pub fn colliders(path: &Path, objects: &HashMap<&str, u64>, warnings: &mut Vec<S
     let solid = scene.meshes.iter().zip(&meshes).filter(|(mesh, _)| !mesh.triangles.is_empty());
     let colliders = Vec::from_iter(solid.map(|(mesh, (node, points))| {
         let edges = mesh.triangles.iter().take(TRIED_TRIANGLES).flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let axes = edges.filter_map(|[from, to]| (points[to as usize] - points[from as usize]).truncate().try_normalize());
+        let axes =
+            edges.filter_map(|[from, to]| (points[to as usize] - points[from as usize]).truncate().try_normalize());
         let tighter = |best: Block, block: Block| if block.ground_area() < best.ground_area() { block } else { best };
         let block = axes.map(|axis| Block::around(points, axis)).fold(Block::around(points, DVec2::X), tighter);
         let name = node.map_or(&mesh.name, |node| &scene.nodes[node].name);
@@ -64,7 +70,9 @@ pub fn colliders(path: &Path, objects: &HashMap<&str, u64>, warnings: &mut Vec<S
     }));
     if let Some(first) = loose.first() {
         let (file, count) = (&scene.file, loose.len());
-        warnings.push(format!("{file}: meshes that are not upright boxes get the box around them: {count}, such as `{first}`"));
+        warnings.push(format!(
+            "{file}: meshes that are not upright boxes get the box around them: {count}, such as `{first}`"
+        ));
     }
     Ok(colliders)
 }

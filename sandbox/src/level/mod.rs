@@ -111,7 +111,9 @@ impl Level {
             None => {
                 let art = extras.art.as_ref().map(BankData::tables).copied().unwrap_or_default();
                 if art.space.iter().any(|&space| space != Space::GLTF) {
-                    return Err("the clips' bank keeps its sources' axes or units; bake it into the default space".into());
+                    return Err(
+                        "the clips' bank keeps its sources' axes or units; bake it into the default space".into()
+                    );
                 }
                 let baked = Baker::bake_level(reader, &file, &level, &art)?;
                 (Bank::from_bytes(baked.bytes())?, baked.warnings().iter().map(ToString::to_string).collect())
@@ -135,10 +137,11 @@ impl Level {
                 return Err(SourceError::new(file.name(), Place::File, cause).into());
             }
         };
-        let mut blocks = Vec::from_iter(colliders.into_iter().map(|source::Collider { name, center, half, yaw, owner }| {
-            let owner = owner.and_then(|owner| ids.get(owner.as_str()).copied());
-            (Block::new(center.into(), half.into(), (yaw % 360.0).to_radians()), owner, name)
-        }));
+        let mut blocks =
+            Vec::from_iter(colliders.into_iter().map(|source::Collider { name, center, half, yaw, owner }| {
+                let owner = owner.and_then(|owner| ids.get(owner.as_str()).copied());
+                (Block::new(center.into(), half.into(), (yaw % 360.0).to_radians()), owner, name)
+            }));
         for path in &extras.colliders {
             blocks.extend(exported::colliders(path, &ids, &mut warnings)?);
         }
@@ -151,7 +154,8 @@ fn place_objects(bank: &Bank, file: &File, objects: Vec<source::Object>) -> Resu
     let placed = (0..).zip(objects).map(|(id, source::Object { name, helper_set, place })| {
         if !sets.contains_key(&helper_set) {
             let fault = |error: throng::Error| error.to_string().replace("the bank has", "the helpers' file has");
-            let set = bank.helper_set(&helper_set).map_err(|error| file.fault(format!("object `{name}`"), fault(error)))?;
+            let set =
+                bank.helper_set(&helper_set).map_err(|error| file.fault(format!("object `{name}`"), fault(error)))?;
             sets.insert(helper_set.clone(), set);
         }
         let Rigid { position, rotation } = place.with_axes_swapped();

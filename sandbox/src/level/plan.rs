@@ -85,11 +85,21 @@ impl<'a> Plan<'a> {
     pub fn new(level: &'a Level, options: PlanOptions) -> Self {
         let items = options.animations.split(';').map(folded).filter(|item| !item.trim().is_empty()).map(|item| {
             let (fragment, tags) = item.split_once(':').unwrap_or((&item, ""));
-            (fragment.trim().into(), tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(Into::into).collect())
+            (
+                fragment.trim().into(),
+                tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(Into::into).collect(),
+            )
         });
-        let mut plan = Self { level, filter: items.collect(), options, layers: Default::default(), columns: Vec::new() };
+        let mut plan =
+            Self { level, filter: items.collect(), options, layers: Default::default(), columns: Vec::new() };
         for polygon in &level.terrain.polygons {
-            plan.draw(0, "navmesh", Shape::Polygon(polygon.corners.iter().map(|corner| corner.truncate()).collect()), GROUND, 0.35);
+            plan.draw(
+                0,
+                "navmesh",
+                Shape::Polygon(polygon.corners.iter().map(|corner| corner.truncate()).collect()),
+                GROUND,
+                0.35,
+            );
         }
         for (block, ..) in &level.terrain.colliders {
             plan.draw(0, "collider", Shape::Polygon(block.corners().into()), SOLID, 0.4);
@@ -116,7 +126,8 @@ impl<'a> Plan<'a> {
 
     /// Adds a line to the list under a place. Leads may share one.
     fn list(&mut self, place: DVec2, text: String, colour: Colour) {
-        let column = self.columns.iter().position(|[start, _]| start.distance(place) < 0.3).unwrap_or(self.columns.len());
+        let column =
+            self.columns.iter().position(|[start, _]| start.distance(place) < 0.3).unwrap_or(self.columns.len());
         self.columns.resize(self.columns.len().max(column + 1), [place, place + DVec2::new(-0.46, -0.12)]);
         self.columns[column][1].y -= 1.15 * SMALL;
         self.label(self.columns[column][1], SMALL, text, colour);
@@ -128,10 +139,14 @@ impl<'a> Plan<'a> {
             return;
         }
         self.columns.clear();
-        let at = placed.place.position.truncate() + DVec2::new(-0.05 * placed.name.chars().count() as f64, 1.6 + self.options.z_offset);
+        let at = placed.place.position.truncate()
+            + DVec2::new(-0.05 * placed.name.chars().count() as f64, 1.6 + self.options.z_offset);
         self.label(at, 0.2, placed.name.clone(), if answer.is_valid() { WHITE } else { PINK });
         let only_valid = self.options.only_valid;
-        answer.leads().filter(|lead| !only_valid || lead.verdict() != Verdict::Invalid).for_each(|lead| self.add_lead(&lead));
+        answer
+            .leads()
+            .filter(|lead| !only_valid || lead.verdict() != Verdict::Invalid)
+            .for_each(|lead| self.add_lead(&lead));
         let helpers = self.level.helpers.get(&placed.set).filter(|_| self.options.helper_positions);
         for (name, place) in helpers.into_iter().flatten() {
             let at = self.raised((placed.place * *place).position);
@@ -149,14 +164,29 @@ impl<'a> Plan<'a> {
     }
 
     fn add_lead(&mut self, lead: &LeadReport) {
-        let ((position, yaw), colour) = (stance(lead.location()), if lead.verdict() == Verdict::Invalid { RED } else { GREEN });
+        let ((position, yaw), colour) =
+            (stance(lead.location()), if lead.verdict() == Verdict::Invalid { RED } else { GREEN });
         let at = self.raised(position);
-        self.draw(2, "lead", Shape::Polygon(Block::new(at.extend(0.0), DVec3::splat(0.1), yaw).corners().into()), colour, 0.5);
+        self.draw(
+            2,
+            "lead",
+            Shape::Polygon(Block::new(at.extend(0.0), DVec3::splat(0.1), yaw).corners().into()),
+            colour,
+            0.5,
+        );
         self.draw(1, "facing", Shape::Line([at, at + 0.25 * forward(yaw)], 0.02), colour, 1.0);
-        self.list(at, format!("{}: {}", lead.name(), lead.verdict().as_str()), if colour == RED { PINK } else { WHITE });
+        self.list(
+            at,
+            format!("{}: {}", lead.name(), lead.verdict().as_str()),
+            if colour == RED { PINK } else { WHITE },
+        );
 
-        let (mut points, mut lines) = (Vec::<(DVec3, Vec<&Variant>)>::new(), Vec::<(String, Option<Fault>, Vec<&str>)>::new());
-        let mut note = |text: String, fault: Option<Fault>, class| match lines.iter_mut().find(|line| (&line.0, line.1) == (&text, fault)) {
+        let (mut points, mut lines) =
+            (Vec::<(DVec3, Vec<&Variant>)>::new(), Vec::<(String, Option<Fault>, Vec<&str>)>::new());
+        let mut note = |text: String, fault: Option<Fault>, class| match lines
+            .iter_mut()
+            .find(|line| (&line.0, line.1) == (&text, fault))
+        {
             Some(line) => line.2.push(class),
             None => lines.push((text, fault, vec![class])),
         };
@@ -168,7 +198,11 @@ impl<'a> Plan<'a> {
                     None => points.push((end, vec![variant])),
                 }
                 let tags = entry_tags(&resolution).join("+");
-                note(format!("{} {tags} [{}]", resolution.fragment(), variant.option()), variant.fault(), resolution.class());
+                note(
+                    format!("{} {tags} [{}]", resolution.fragment(), variant.option()),
+                    variant.fault(),
+                    resolution.class(),
+                );
                 self.add_details(variant);
             }
         }
@@ -181,7 +215,8 @@ impl<'a> Plan<'a> {
             }
         }
         for (point, variants) in points {
-            let passing = |aligned| variants.iter().any(|variant| variant.fault().is_none() && variant.is_aligned() == aligned);
+            let passing =
+                |aligned| variants.iter().any(|variant| variant.fault().is_none() && variant.is_aligned() == aligned);
             let colour = match (passing(true), passing(false)) {
                 (true, true) => VIOLET,
                 (true, false) => YELLOW,
@@ -193,7 +228,11 @@ impl<'a> Plan<'a> {
         }
         let lists = !self.options.omit_text;
         for (text, fault, classes) in lines.into_iter().filter(|_| lists) {
-            let text = format!("{text} {} {}", classes.join(", "), fault.map_or("", |fault| &fault.as_str()["Invalid".len()..]));
+            let text = format!(
+                "{text} {} {}",
+                classes.join(", "),
+                fault.map_or("", |fault| &fault.as_str()["Invalid".len()..])
+            );
             self.list(at, text.trim_end().into(), if fault.is_some() { PINK } else { WHITE });
         }
     }

@@ -21,7 +21,9 @@ impl Polygon {
         let first = corners[0];
         let normal: DVec3 = corners.windows(2).map(|pair| (pair[0] - first).cross(pair[1] - first)).sum();
         let slope = (normal.z.abs() > 1e-12 * normal.length()).then(|| -normal.truncate() / normal.z);
-        let is_off = |slope: DVec2| corners.iter().any(|&corner| (slope.dot((corner - first).truncate()) + first.z - corner.z).abs() > SLACK);
+        let is_off = |slope: DVec2| {
+            corners.iter().any(|&corner| (slope.dot((corner - first).truncate()) + first.z - corner.z).abs() > SLACK)
+        };
         let flaw = match slope {
             None => Some("it covers no ground, so only its edges count"),
             Some(slope) if is_off(slope) => Some("it is not planar, so it gets its mean slope"),
@@ -43,12 +45,14 @@ impl Polygon {
         let edges = self.edges().map(|(_, along)| along.truncate()).filter(|along| along.length() > 1e-9);
         let pairs = edges.clone().zip(edges.cycle().skip(1));
         let turn = |(before, after): (DVec2, DVec2)| libm::atan2(before.perp_dot(after), before.dot(after));
-        let turns_left = pairs.clone().all(|(before, after)| before.perp_dot(after) >= -SLACK * (before + after).length());
+        let turns_left =
+            pairs.clone().all(|(before, after)| before.perp_dot(after) >= -SLACK * (before + after).length());
         turns_left && (self.slope.is_none() || pairs.map(turn).sum::<f64>() < 7.0)
     }
 
     pub fn extent(&self) -> Extent {
-        let [low, high] = self.corners.iter().fold([self.corners[0]; 2], |[low, high], &corner| [low.min(corner), high.max(corner)]);
+        let [low, high] =
+            self.corners.iter().fold([self.corners[0]; 2], |[low, high], &corner| [low.min(corner), high.max(corner)]);
         // The mean plane of one that is not planar may pass above or below its corners.
         let heights = self.corners.iter().filter_map(|corner| self.on_plane(corner.truncate()));
         heights.fold([low, high], |[low, high], point| [low.min(point), high.max(point)])
@@ -63,7 +67,8 @@ impl Polygon {
         let is_inside = self.edges().all(|(from, along)| along.truncate().perp_dot(point - from.truncate()) >= 0.0);
         self.on_plane(point).filter(|_| is_inside).unwrap_or_else(|| {
             let on_edges = self.edges().map(|(from, along)| {
-                let share = (point - from.truncate()).dot(along.truncate()) / along.truncate().length_squared().max(f64::MIN_POSITIVE);
+                let share = (point - from.truncate()).dot(along.truncate())
+                    / along.truncate().length_squared().max(f64::MIN_POSITIVE);
                 from + along * share.clamp(0.0, 1.0)
             });
             let distance = |near: &DVec3| near.truncate().distance_squared(point);
@@ -90,7 +95,9 @@ impl Block {
 
     /// The one around some points that has this x axis.
     pub fn around(points: &[DVec3], across: DVec2) -> Self {
-        let local = points.iter().map(|point| DVec3::new(across.dot(point.truncate()), across.perp_dot(point.truncate()), point.z));
+        let local = points
+            .iter()
+            .map(|point| DVec3::new(across.dot(point.truncate()), across.perp_dot(point.truncate()), point.z));
         let [low, high] = local.fold([DVec3::MAX, DVec3::MIN], |[low, high], point| [low.min(point), high.max(point)]);
         let middle = low.midpoint(high);
         Self { centre: across.rotate(middle.truncate()).extend(middle.z), half: (high - low) / 2.0, across }
@@ -103,7 +110,9 @@ impl Block {
     /// How far a point lies from the nearest of its corners.
     pub fn distance_to_corner(&self, point: DVec3) -> f64 {
         let offset = point - self.centre;
-        (DVec3::new(self.across.dot(offset.truncate()), self.across.perp_dot(offset.truncate()), offset.z).abs() - self.half).length()
+        (DVec3::new(self.across.dot(offset.truncate()), self.across.perp_dot(offset.truncate()), offset.z).abs()
+            - self.half)
+            .length()
     }
 
     /// How far it reaches from its centre along a level direction.
@@ -124,7 +133,8 @@ impl Block {
 
     /// How far one would have to move to clear the other; below 0 if it is clear.
     pub fn overlap(&self, other: &Self) -> f64 {
-        let (offset, axes) = (other.centre - self.centre, [self.across, self.across.perp(), other.across, other.across.perp()]);
+        let (offset, axes) =
+            (other.centre - self.centre, [self.across, self.across.perp(), other.across, other.across.perp()]);
         let level = axes.map(|axis| self.reach(axis) + other.reach(axis) - offset.truncate().dot(axis).abs());
         level.into_iter().fold(self.half.z + other.half.z - offset.z.abs(), f64::min)
     }
@@ -136,7 +146,10 @@ impl Block {
             let beyond = |point: DVec2| (point - other.centre.truncate()).dot(outwards) - other.reach(outwards);
             let edges = outline.iter().zip(outline.iter().cycle().skip(1)).flat_map(|(&from, &to)| {
                 let (before, after) = (beyond(from), beyond(to));
-                [(before <= 0.0).then_some(from), (before * after < 0.0).then(|| from.lerp(to, before / (before - after)))]
+                [
+                    (before <= 0.0).then_some(from),
+                    (before * after < 0.0).then(|| from.lerp(to, before / (before - after))),
+                ]
             });
             outline = edges.flatten().collect();
         }

@@ -57,7 +57,9 @@ impl Sheet {
     /// With its headings.
     pub fn new(report: Report) -> Self {
         let headings = match report {
-            Report::Results => "Name,Position,InvalidLeadHelpers,InvalidLeadHelpersAtUsability,InvalidLeadHelpersInTotal\n",
+            Report::Results => {
+                "Name,Position,InvalidLeadHelpers,InvalidLeadHelpersAtUsability,InvalidLeadHelpersInTotal\n"
+            }
             Report::Leads => "Object,Lead,Verdict,FailedPairs\n",
             Report::Variants => "Object,Lead,Fragment,ActorClass,Tags,Option,Clip,Kind,X,Y,Z,Yaw,Result,Colliders\n",
         };
@@ -73,15 +75,27 @@ impl Sheet {
             Report::Results if answer.is_valid() => {}
             Report::Results => {
                 let with = |verdict| answer.leads().filter(move |lead| lead.verdict() == verdict);
-                let invalid = Vec::from_iter(with(Verdict::Invalid).map(|lead| format!("{}({})", lead.name(), failed_pairs(&lead))));
-                let [unusable, in_total] = [0, with(Verdict::Saved).count()].map(|saved| (invalid.len() + saved).to_string());
+                let invalid = Vec::from_iter(
+                    with(Verdict::Invalid).map(|lead| format!("{}({})", lead.name(), failed_pairs(&lead))),
+                );
+                let [unusable, in_total] =
+                    [0, with(Verdict::Saved).count()].map(|saved| (invalid.len() + saved).to_string());
                 let position = decimals(placed.place.position).join(" ");
-                self.writer.write_record([text(&placed.name), position, text(&invalid.join(";")), unusable, in_total])?;
+                self.writer.write_record([
+                    text(&placed.name),
+                    position,
+                    text(&invalid.join(";")),
+                    unusable,
+                    in_total,
+                ])?;
             }
             Report::Leads => answer.leads().try_for_each(|lead| {
-                self.writer.write_record([&placed.name, lead.name(), lead.verdict().as_str(), &failed_pairs(&lead)].map(text))
+                self.writer
+                    .write_record([&placed.name, lead.name(), lead.verdict().as_str(), &failed_pairs(&lead)].map(text))
             })?,
-            Report::Variants => answer.resolutions().try_for_each(|resolution| self.add_variants(level, placed, &resolution))?,
+            Report::Variants => {
+                answer.resolutions().try_for_each(|resolution| self.add_variants(level, placed, &resolution))?
+            }
         }
         Ok(())
     }
@@ -91,7 +105,8 @@ impl Sheet {
             let (spot, clip) = (variant.spot(), variant.clip_name().and_then(|name| level.bank.text(name).ok()));
             let hits = if variant.fault() == Some(Fault::Blocked) { level.terrain.hits(spot) } else { Vec::new() };
             let hits = Vec::from_iter(hits.into_iter().map(|((_, _, name), _)| name.as_str())).join(";");
-            let (lead, tags, option) = (resolution.lead().unwrap_or_default(), entry_tags(resolution).join("+"), variant.option().to_string());
+            let (lead, tags, option) =
+                (resolution.lead().unwrap_or_default(), entry_tags(resolution).join("+"), variant.option().to_string());
             let (fragment, class, kind) = (resolution.fragment(), resolution.class(), variant.kind().as_str());
             let names = [&placed.name, lead, fragment, class, &tags, &option, clip.unwrap_or_default(), kind].map(text);
             let outcome = [heading(spot.turn), variant.fault().map_or("Valid", Fault::as_str).into(), text(&hits)];

@@ -43,12 +43,17 @@ impl Shape {
 
 /// Text that stays text, in a file that stays XML.
 fn escaped(text: &str) -> String {
-    let allowed = |letter: char| if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { letter };
+    let allowed = |letter: char| {
+        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { letter }
+    };
     String::from_iter(text.chars().map(allowed)).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// Shows the ground around `framed`, with +Y at the top. Later primitives cover earlier ones.
-pub fn write<'a>(primitives: impl Iterator<Item = &'a Primitive>, framed: impl Iterator<Item = &'a Primitive>) -> String {
+pub fn write<'a>(
+    primitives: impl Iterator<Item = &'a Primitive>,
+    framed: impl Iterator<Item = &'a Primitive>,
+) -> String {
     let points = framed.flat_map(|primitive| primitive.shape.points()).map(|&point| [point; 2]);
     let [low, high] = points.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)]).unwrap_or_default();
     let size = (high - low + 2.0 * MARGIN) * UNITS_PER_METRE;
@@ -63,17 +68,28 @@ pub fn write<'a>(primitives: impl Iterator<Item = &'a Primitive>, framed: impl I
     );
     for Primitive { class, shape, colour, fill } in primitives {
         let filled = || format!(r#"class="{class}" fill="{colour}" fill-opacity="{fill}" stroke="{colour}""#);
-        let points = || Vec::from_iter(shape.points().iter().map(at).map(|at| format!("{:.1},{:.1}", at.x, at.y))).join(" ");
+        let points =
+            || Vec::from_iter(shape.points().iter().map(at).map(|at| format!("{:.1},{:.1}", at.x, at.y))).join(" ");
         let DVec2 { x, y } = shape.points().first().map(at).unwrap_or_default();
         let _ = match shape {
             Shape::Polygon(_) => writeln!(svg, r#"<polygon {} points="{}"/>"#, filled(), points()),
-            Shape::Disc(_, radius) => writeln!(svg, r#"<circle {} cx="{x:.1}" cy="{y:.1}" r="{:.1}"/>"#, filled(), length(radius)),
+            Shape::Disc(_, radius) => {
+                writeln!(svg, r#"<circle {} cx="{x:.1}" cy="{y:.1}" r="{:.1}"/>"#, filled(), length(radius))
+            }
             Shape::Line(_, width) => {
-                writeln!(svg, r#"<polyline class="{class}" stroke="{colour}" stroke-width="{:.1}" points="{}"/>"#, length(width), points())
+                writeln!(
+                    svg,
+                    r#"<polyline class="{class}" stroke="{colour}" stroke-width="{:.1}" points="{}"/>"#,
+                    length(width),
+                    points()
+                )
             }
             Shape::Label(_, height, text) => {
                 let (size, text) = (length(height), escaped(text));
-                writeln!(svg, r#"<text class="{class}" fill="{colour}" x="{x:.1}" y="{y:.1}" font-size="{size:.1}">{text}</text>"#)
+                writeln!(
+                    svg,
+                    r#"<text class="{class}" fill="{colour}" x="{x:.1}" y="{y:.1}" font-size="{size:.1}">{text}</text>"#
+                )
             }
         };
     }

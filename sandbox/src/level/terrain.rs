@@ -36,7 +36,10 @@ fn rounded_out([low, high]: Extent) -> Aabb {
 
 impl Index {
     fn new(extents: Vec<Extent>) -> Self {
-        Self { tree: Bvh::from_iter(BvhBuildStrategy::Binned, extents.iter().copied().map(rounded_out).enumerate()), extents }
+        Self {
+            tree: Bvh::from_iter(BvhBuildStrategy::Binned, extents.iter().copied().map(rounded_out).enumerate()),
+            extents,
+        }
     }
 }
 
@@ -53,7 +56,10 @@ pub(super) fn body(spot: &Spot) -> Block {
 
 impl Terrain {
     pub(super) fn new(polygons: Vec<Polygon>, colliders: Vec<Collider>) -> Self {
-        let extents = [polygons.iter().map(Polygon::extent).collect(), colliders.iter().map(|(block, ..)| block.extent()).collect()];
+        let extents = [
+            polygons.iter().map(Polygon::extent).collect(),
+            colliders.iter().map(|(block, ..)| block.extent()).collect(),
+        ];
         Self { polygons, colliders, indices: extents.map(Index::new) }
     }
 
@@ -66,7 +72,8 @@ impl Terrain {
     pub(super) fn nearest(&self, spot: &Spot) -> Option<DVec3> {
         let at = in_file_axes(spot.position);
         let excess = |offset: DVec3| {
-            let [beside, above] = [offset.truncate().length() - spot.level_tolerance, offset.z.abs() - spot.height_tolerance];
+            let [beside, above] =
+                [offset.truncate().length() - spot.level_tolerance, offset.z.abs() - spot.height_tolerance];
             // Of those within the tolerances, the nearest wins.
             (beside.max(0.0).hypot(above.max(0.0)) + 1e-6 * offset.length()) as f32
         };
@@ -74,7 +81,8 @@ impl Terrain {
         let best = self.indices[0].tree.find_best(
             f32::MAX,
             |node, _| {
-                let [low, high] = [node.mins(), node.maxs()].map(|corner| DVec3::from(corner.to_array().map(f64::from)));
+                let [low, high] =
+                    [node.mins(), node.maxs()].map(|corner| DVec3::from(corner.to_array().map(f64::from)));
                 excess(at.max(low).min(high) - at)
             },
             |polygon, _| Some(excess(point_of(polygon) - at)),
@@ -92,7 +100,9 @@ impl Terrain {
         let body = body(spot);
         let mut near = Vec::from_iter(self.indices[1].tree.intersect_aabb(&rounded_out(body.extent())));
         near.sort_unstable();
-        near.into_iter().filter_map(|at| Some((&self.colliders[at as usize], self.depth(at, &body, spot.object)?))).collect()
+        near.into_iter()
+            .filter_map(|at| Some((&self.colliders[at as usize], self.depth(at, &body, spot.object)?)))
+            .collect()
     }
 }
 
@@ -115,9 +125,14 @@ impl Near {
         if !self.region.is_some_and(|region| region[0].cmple(low).all() && region[1].cmpge(high).all()) {
             let region = *self.region.insert([low - NEIGHBOURHOOD, high + NEIGHBOURHOOD]);
             self.items.clear();
-            self.items.extend(index.tree.intersect_aabb(&rounded_out(region)).map(|item| (item, index.extents[item as usize])));
+            self.items.extend(
+                index.tree.intersect_aabb(&rounded_out(region)).map(|item| (item, index.extents[item as usize])),
+            );
         }
-        self.items.iter().filter(move |(_, own)| own[0].cmple(high).all() && own[1].cmpge(low).all()).map(|&(item, _)| item)
+        self.items
+            .iter()
+            .filter(move |(_, own)| own[0].cmple(high).all() && own[1].cmpge(low).all())
+            .map(|&(item, _)| item)
     }
 }
 

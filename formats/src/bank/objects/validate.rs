@@ -54,13 +54,16 @@ pub(in crate::bank) fn validate(t: &Tables) -> Result<(), BankError> {
         if combination.fragment != NONE {
             name(combination.spelling)?;
         }
-        [combination.categories, combination.tags, combination.forbidden].iter().try_for_each(|&list| run(list, o.lists).map(drop))
+        [combination.categories, combination.tags, combination.forbidden]
+            .iter()
+            .try_for_each(|&list| run(list, o.lists).map(drop))
     })?;
     each("lead", o.leads, |lead| {
         name(lead.name).and(rigid(&lead.place))?;
         run(lead.alternatives, o.alternatives).and(run(lead.combinations, o.combinations)).map(drop)
     })?;
     each("helper set", o.sets, |set| name(set.name).and(run(set.leads, o.leads).map(drop)))?;
-    let apart = are_apart(o.leads.iter().map(|lead| lead.combinations)) && are_apart(o.leads.iter().map(|lead| lead.alternatives));
+    let apart = are_apart(o.leads.iter().map(|lead| lead.combinations))
+        && are_apart(o.leads.iter().map(|lead| lead.alternatives));
     if apart { Ok(()) } else { Err(BankError::Damaged("two lead helpers share their records".into())) }
 }

@@ -89,7 +89,13 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn add_entries(&mut self, file: &File<'a>, root: Element, database: &mut Database, includes: &mut Includes) -> Result<(), SourceError> {
+    fn add_entries(
+        &mut self,
+        file: &File<'a>,
+        root: Element,
+        database: &mut Database,
+        includes: &mut Includes,
+    ) -> Result<(), SourceError> {
         for list in children(root, "FragmentList").flat_map(Element::children) {
             let Some(place) = database.names.find(list.name()) else {
                 let (name, definition) = (list.name(), &database.names.file);
@@ -98,13 +104,14 @@ impl<'a> Reader<'a> {
             };
             let fragment = &mut database.fragments[place];
             for element in children(list, "Fragment") {
-                let tags = match (tag_set(element, "Tags", &database.tags), tag_set(element, "FragTags", &fragment.tags)) {
-                    (Ok(global), Ok(local)) => [global, local],
-                    (Err(warning), _) | (_, Err(warning)) => {
-                        self.warnings.push(warning);
-                        continue;
-                    }
-                };
+                let tags =
+                    match (tag_set(element, "Tags", &database.tags), tag_set(element, "FragTags", &fragment.tags)) {
+                        (Ok(global), Ok(local)) => [global, local],
+                        (Err(warning), _) | (_, Err(warning)) => {
+                            self.warnings.push(warning);
+                            continue;
+                        }
+                    };
                 let place = *fragment.places.entry(tags.clone()).or_insert(fragment.entries.len());
                 if place == fragment.entries.len() {
                     fragment.entries.push(Entry { tags, options: Vec::new() });
@@ -140,14 +147,17 @@ impl<'a> Reader<'a> {
                 choice.loops = flags.any(|flag| flag.eq_ignore_ascii_case("Loop"));
                 match number(animation, "speed")?.unwrap_or(1.0) {
                     speed @ 0.001..=1000.0 => choice.speed = speed,
-                    speed => self.warnings.push(animation.error(format!("speed {speed} is not from 0.001 to 1000, so 1 is used"))),
+                    speed => self
+                        .warnings
+                        .push(animation.error(format!("speed {speed} is not from 0.001 to 1000, so 1 is used"))),
                 }
             }
         }
         let mut procedurals = children(element, "ProcLayer").flat_map(|layer| clips(layer, "Procedural"));
         let aligns = |kind: &str| kind.to_ascii_lowercase().starts_with("positionadjust");
         if let Some((blend, procedural)) = procedurals.find(|&(_, clip)| attribute(clip, "type").is_some_and(aligns)) {
-            let window = [blend_time(blend, "ExitTime")?, blend_time(blend, "Duration")?].map(Option::unwrap_or_default);
+            let window =
+                [blend_time(blend, "ExitTime")?, blend_time(blend, "Duration")?].map(Option::unwrap_or_default);
             choice.proclip = Some(Proclip { window, uses_height: uses_height(procedural)? });
         }
         Ok(choice)

@@ -57,7 +57,11 @@ impl HelperSet {
                 self.places.get(name).copied().filter(|&found| fits(&self.helpers[found])).ok_or_else(|| {
                     let others = self.helpers.iter().filter(|other| fits(other)).map(|other| other.name.as_str());
                     let nearest = nearest_name(name, others).map(|nearest| format!("; the nearest is `{nearest}`"));
-                    self.fault(helper, *column, format!("`{name}` is not a {what} of the set{}", nearest.unwrap_or_default()))
+                    self.fault(
+                        helper,
+                        *column,
+                        format!("`{name}` is not a {what} of the set{}", nearest.unwrap_or_default()),
+                    )
                 })
             };
             let parent = helper.markup.parent.as_ref().map(|parent| find(parent, "helper", |_| true)).transpose()?;
@@ -119,7 +123,14 @@ impl<'a> Reader<'a> {
         self.warnings.extend(warnings.into_iter().map(fault));
         let (place, line) = (place.map_err(|cause| fault((0, cause)))?, element.line());
         set.places.insert(name.into(), set.helpers.len());
-        set.helpers.push(Helper { name: name.into(), place, markup, children: Vec::new(), alternatives: Vec::new(), line });
+        set.helpers.push(Helper {
+            name: name.into(),
+            place,
+            markup,
+            children: Vec::new(),
+            alternatives: Vec::new(),
+            line,
+        });
         Ok(())
     }
 }

@@ -165,13 +165,24 @@ impl Settings {
         size("bodyHeight", self.body_height).and(size("stepHeight", self.step_height))?;
         size("alignDistance", self.align_distance).and(size("alignAngle", self.align_angle))?;
         size("identityDistance", self.identity_distance)?;
-        if self.step_height > self.body_height { Err("`stepHeight` must not be above `bodyHeight`".into()) } else { Ok(()) }
+        if self.step_height > self.body_height {
+            Err("`stepHeight` must not be above `bodyHeight`".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// Checks each item of the list under `key`.
-fn each<'a, T>(file: &File, key: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Result<(), String>) -> Result<(), SourceError> {
-    (0..).zip(items).try_for_each(|(place, item)| check(item).map_err(|cause| file.fault(format!("{key}[{place}]"), cause)))
+fn each<'a, T>(
+    file: &File,
+    key: &str,
+    items: &'a [T],
+    mut check: impl FnMut(&'a T) -> Result<(), String>,
+) -> Result<(), SourceError> {
+    (0..)
+        .zip(items)
+        .try_for_each(|(place, item)| check(item).map_err(|cause| file.fault(format!("{key}[{place}]"), cause)))
 }
 
 fn unique<'a>(names: &mut HashSet<&'a str>, name: &'a str) -> Result<(), String> {
@@ -193,10 +204,12 @@ impl<'a> Reader<'a> {
         })?;
         if let Some(Navmesh { vertices, polygons }) = &level.navmesh {
             each(file, "navmesh.vertices", vertices, |&vertex| point("vertices", vertex).map(drop))?;
-            each(file, "navmesh.polygons", polygons, |corners| match corners.iter().find(|&&at| at >= vertices.len()) {
-                Some(at) => Err(format!("it names vertex {at}, and there are {}, counted from 0", vertices.len())),
-                None if corners.len() < 3 => Err("a polygon needs three corners or more".into()),
-                None => Ok(()),
+            each(file, "navmesh.polygons", polygons, |corners| {
+                match corners.iter().find(|&&at| at >= vertices.len()) {
+                    Some(at) => Err(format!("it names vertex {at}, and there are {}, counted from 0", vertices.len())),
+                    None if corners.len() < 3 => Err("a polygon needs three corners or more".into()),
+                    None => Ok(()),
+                }
             })?;
         }
         let mut objects = HashSet::with_capacity(level.objects.len());

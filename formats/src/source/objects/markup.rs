@@ -59,15 +59,22 @@ type Part = (usize, Vec<String>);
 
 impl Markup {
     /// `attribute` gives the helper's other attributes.
-    pub(super) fn parse<'a>(text: &str, attribute: impl Fn(&str) -> Option<&'a str>, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let (mut markup, mut cursor, mut unclosed) = (Self::default(), Cursor { text: text.chars().collect(), at: 0 }, 0);
+    pub(super) fn parse<'a>(
+        text: &str,
+        attribute: impl Fn(&str) -> Option<&'a str>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Self, Fault> {
+        let (mut markup, mut cursor, mut unclosed) =
+            (Self::default(), Cursor { text: text.chars().collect(), at: 0 }, 0);
         while cursor.peek().is_some() {
             let (column, word) = (cursor.at + 1, cursor.take_while(|letter| letter.is_alphanumeric() || letter == '_'));
             if word.is_empty() {
                 cursor.at += 1;
             } else if !cursor.eat('(') {
                 continue;
-            } else if let Some(&(name, keyword, form, _)) = KEYWORDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&word)) {
+            } else if let Some(&(name, keyword, form, _)) =
+                KEYWORDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&word))
+            {
                 let malformed = |(column, cause)| (column, format!("{cause}; write it as {name}{form}"));
                 markup.add(keyword, cursor.arguments(keyword).map_err(malformed)?)?;
             } else if cursor.skip_brackets() {
@@ -92,7 +99,12 @@ impl Markup {
         match keyword {
             Keyword::Animation => {
                 let fragment = only("fragment", column, names)?;
-                self.statements.push(Statement { fragment, tags: next().1, classes: next().1, checks: checks(next())? });
+                self.statements.push(Statement {
+                    fragment,
+                    tags: next().1,
+                    classes: next().1,
+                    checks: checks(next())?,
+                });
             }
             Keyword::Alternatives => self.alternatives.extend(names.into_iter().map(|name| (column, name))),
             Keyword::Category => self.categories.extend(names),
@@ -104,7 +116,8 @@ impl Markup {
             }
             Keyword::Parent => {
                 let other = self.parent.take().map(|(_, name)| name).filter(|name| !names.contains(name));
-                self.parent = only("parent", column, other.into_iter().chain(names).collect())?.map(|name| (column, name));
+                self.parent =
+                    only("parent", column, other.into_iter().chain(names).collect())?.map(|name| (column, name));
             }
         }
         Ok(())
@@ -178,7 +191,9 @@ impl Cursor {
     fn arguments(&mut self, keyword: Keyword) -> Result<Vec<Part>, Fault> {
         let is_bare = |letter: char| !letter.is_whitespace() && !"'\"(),:;".contains(letter);
         let mut parts = match self.peek() {
-            Some(first) if keyword == Keyword::Category && is_bare(first) => vec![(self.at + 1, vec![self.take_while(is_bare)])],
+            Some(first) if keyword == Keyword::Category && is_bare(first) => {
+                vec![(self.at + 1, vec![self.take_while(is_bare)])]
+            }
             _ => vec![self.quoted()?],
         };
         if keyword == Keyword::Animation && self.eat(',') {
@@ -195,7 +210,8 @@ impl Cursor {
     /// starts, since prose has apostrophes.
     fn skip_brackets(&mut self) -> bool {
         let (mut depth, mut last, mut in_quotes) = (1, '(', false);
-        for (place, &letter) in self.text.iter().enumerate().skip(self.at).filter(|(_, letter)| !letter.is_whitespace()) {
+        for (place, &letter) in self.text.iter().enumerate().skip(self.at).filter(|(_, letter)| !letter.is_whitespace())
+        {
             match letter {
                 '\'' => in_quotes = !in_quotes && "(,:".contains(last),
                 '(' if !in_quotes => depth += 1,

@@ -172,7 +172,10 @@ impl Includes {
     fn enter(&mut self, file: &File) -> Result<bool, String> {
         let name = file.name();
         if let Some(first) = self.open.iter().position(|open| *open == name) {
-            return Err(format!("the includes form a cycle: {} -> {name}; remove one", self.open[first..].join(" -> ")));
+            return Err(format!(
+                "the includes form a cycle: {} -> {name}; remove one",
+                self.open[first..].join(" -> ")
+            ));
         }
         if self.open.len() > MAX_INCLUDE_DEPTH {
             return Err(format!("the includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}"));

@@ -36,13 +36,19 @@ impl Vocabulary<'_> {
 
 impl<'a> Reader<'a> {
     pub(super) fn vocabulary(&mut self, file: &File<'a>) -> Result<Vocabulary<'a>, SourceError> {
-        let (mut vocabulary, mut includes) = (Vocabulary { file: file.name(), ..Default::default() }, Includes::default());
+        let (mut vocabulary, mut includes) =
+            (Vocabulary { file: file.name(), ..Default::default() }, Includes::default());
         includes.enter(file).ok();
         self.add_definition(file, &mut vocabulary, &mut includes)?;
         Ok(vocabulary)
     }
 
-    fn add_definition(&mut self, file: &File<'a>, all: &mut Vocabulary<'a>, includes: &mut Includes) -> Result<(), SourceError> {
+    fn add_definition(
+        &mut self,
+        file: &File<'a>,
+        all: &mut Vocabulary<'a>,
+        includes: &mut Includes,
+    ) -> Result<(), SourceError> {
         file.xml("TagDefinition", |root| {
             // The format's first version has no <Tags>.
             let bare = children(root, "Tags").next().is_none().then_some(root);
@@ -53,7 +59,8 @@ impl<'a> Reader<'a> {
                     } else if element.name().eq_ignore_ascii_case("Group") {
                         let unnamed = || format!("{}:{}", element.file(), element.offset());
                         let group = attribute(element, "name").map_or_else(unnamed, folded);
-                        children(element, "Tag").try_for_each(|tag| self.add_tag(file, tag, Some(group.clone()), all))?;
+                        children(element, "Tag")
+                            .try_for_each(|tag| self.add_tag(file, tag, Some(group.clone()), all))?;
                     }
                 }
             }
@@ -68,7 +75,13 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn add_tag(&mut self, file: &File<'a>, element: Element, group: Option<String>, all: &mut Vocabulary<'a>) -> Result<(), SourceError> {
+    fn add_tag(
+        &mut self,
+        file: &File<'a>,
+        element: Element,
+        group: Option<String>,
+        all: &mut Vocabulary<'a>,
+    ) -> Result<(), SourceError> {
         let (name, priority) = (required(element, "name")?, number(element, "priority")?.unwrap_or(0.0));
         if f64::from(priority as i32) != priority {
             return Err(element.attribute_error("priority", format!("priority is {priority}; it must be an integer")));

@@ -4,6 +4,7 @@ pub mod actions;
 pub mod bearing;
 pub mod body;
 pub mod headgear;
+pub mod sitting;
 
 use glam::{DVec3, dvec3};
 
