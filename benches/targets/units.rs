@@ -81,6 +81,27 @@ fn battle(samples: &Samples, bank: &Bank) -> Outcome {
     Ok(())
 }
 
+/// Keeping a crowd and going back to it, in memory and as bytes, against one frame of it.
+fn rollback(what: &str, flock: &mut Flock) -> Outcome {
+    let (mut checkpoint, mut frame, mut bytes) = (flock.crowd.clone(), Frame::new(), 0);
+    let [mut drawing, mut copying, mut saving, mut loading] = <[Timings; 4]>::default();
+    for _ in 0..40 {
+        flock.frame(&mut frame)?;
+        drawing.add(time(|| flock.draw(&mut frame)).1, ACTORS);
+        copying.add(time(|| (checkpoint.clone_from(&flock.crowd), flock.crowd.clone_from(&checkpoint))).1, ACTORS);
+        let (snapshot, duration) = time(|| flock.crowd.snapshot());
+        saving.add(duration, ACTORS);
+        let (restored, duration) = time(|| Crowd::restore(flock.crowd.bank().clone(), &snapshot));
+        loading.add(restored.map(|_| duration)?, ACTORS);
+        bytes = snapshot.len() / ACTORS;
+    }
+    let [drawing, copying, saving, loading] = [drawing, copying, saving, loading].map(|timings| timings.median());
+    let ratio = format!("{:.2}x ({copying:.0} and {drawing:.0} ns)", copying / drawing);
+    report(&format!("{what}: a checkpoint and a rollback, against one evaluate"), ratio);
+    report(&format!("{what}: a snapshot"), format!("{bytes} bytes, {saving:.0} ns to take and {loading:.0} to restore"));
+    Ok(())
+}
+
 /// Commands for every unit and the `advance` that carries them out, against one frame of the same units.
 fn turns(bank: &Bank) -> Outcome {
     let (mut crowd, mut events, mut view) = (Crowd::new(bank.clone()), Events::new(), View::default());
@@ -118,5 +139,6 @@ fn turns(bank: &Bank) -> Outcome {
             _ => commands.die(),
         }
         .map(drop)
-    })
+    })?;
+    rollback("a unit", &mut Flock::of(crowd, &units.iter().map(|&(actor, _)| actor).collect::<Vec<_>>()))
 }

@@ -1,6 +1,6 @@
 //! Snapshots, rollback, and the move to a patched bank.
 
 mod bad;
-mod menagerie;
+pub mod menagerie;
 mod patches;
 mod resuming;

@@ -1,5 +1,6 @@
-//! A steady frame allocates nothing. This is a program of its own, because it has its own allocator.
+//! A steady turn, frame or rollback allocates nothing.
 
+use crate::snapshots::menagerie::Menagerie;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,17 +8,28 @@ use throng::*;
 
 struct Counting;
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+/// Of the threads of the one pool that is counted.
+static IN_THE_POOL: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
-    /// Set on the pool's threads. The test harness allocates on its own thread whenever it likes.
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
     static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// How often `work` allocates on this thread.
+pub fn allocations(work: impl FnOnce()) -> usize {
+    let before = ALLOCATIONS.get();
+    work();
+    ALLOCATIONS.get() - before
 }
 
 // SAFETY: every call is passed on to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(IS_COUNTED.get().into(), Ordering::Relaxed);
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        if IS_COUNTED.get() {
+            IN_THE_POOL.fetch_add(1, Ordering::Relaxed);
+        }
         // SAFETY: the caller's promises are the ones that `System` needs.
         unsafe { System.alloc(layout) }
     }
@@ -43,7 +55,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
     let mut soldiers: Vec<ActorId> = (0..2000).map(|index| crowd.spawn(spawn(index))).collect::<Result<_>>()?;
     let plain: Vec<ActorId> = (0..500).map(|_| crowd.spawn(bank.clip_info(walk)?.rig().id())).collect::<Result<_>>()?;
     crowd.reserve(3000, 20_000)?;
-    let (mut copy, mut counts) = (crowd.span().clone(), [ALLOCATIONS.load(Ordering::Relaxed); 3]);
+    let (mut copy, mut counts) = (crowd.span().clone(), [IN_THE_POOL.load(Ordering::Relaxed); 3]);
     for turn in 0..WARM + 100 {
         for (index, actor) in soldiers.iter_mut().enumerate() {
             let mut unit = crowd.unit(*actor)?;
@@ -73,7 +85,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
         let plan = copy.plan(copy.start() + ms(100), &visible, &mut frame)?;
         let floats = plan.palette_len();
         assert!(plan.evaluate(palettes.at_least(floats))?.len() > 6000);
-        counts[1 + usize::from(turn >= WARM)] = ALLOCATIONS.load(Ordering::Relaxed);
+        counts[1 + usize::from(turn >= WARM)] = IN_THE_POOL.load(Ordering::Relaxed);
     }
     Ok([counts[1] - counts[0], counts[2] - counts[1]])
 }
@@ -89,10 +101,9 @@ fn roam() -> Result<usize> {
     crowd.plain(actors[0])?.play(walk)?;
     crowd.plain(actors[0])?.at(Time::from_millis(1100)).cross_fade(run, ms(300))?;
     crowd.advance(ms(2345), &mut Events::new())?;
-    let before = ALLOCATIONS.load(Ordering::Relaxed);
-    crowd.span().apply_root_motion(&actors, &mut transforms)?;
+    let count = allocations(|| crowd.span().apply_root_motion(&actors, &mut transforms).unwrap());
     assert_ne!(transforms[0], Transform::IDENTITY);
-    Ok(ALLOCATIONS.load(Ordering::Relaxed) - before)
+    Ok(count)
 }
 
 #[test]
@@ -110,6 +121,22 @@ fn a_steady_frame_allocates_nothing() {
             "{threads} threads: {warming} allocations while warming up, and {steady} after"
         );
     }
-    IS_COUNTED.set(true);
     assert_eq!(roam().unwrap(), 0);
+}
+
+#[test]
+fn every_controller_is_rolled_back_and_played_again_without_allocating() {
+    let mut live = Menagerie::new(60, 8);
+    live.play(30);
+    live.command();
+    let (mut checkpoint, mut events) = (live.crowd.clone(), Events::new());
+    let mut replay = || {
+        allocations(|| {
+            checkpoint.clone_from(&live.crowd);
+            (0..10).for_each(|_| live.crowd.advance(ms(200), &mut events).unwrap());
+            live.crowd.clone_from(&checkpoint);
+        })
+    };
+    assert!(replay() > 0, "the first time makes the room");
+    assert_eq!(replay(), 0);
 }
