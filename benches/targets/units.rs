@@ -39,7 +39,8 @@ fn distinct_matrices(draws: &[Draw]) -> [usize; 2] {
 pub fn run(samples: &Samples, bank: &Bank) -> Outcome {
     println!("\n10,000 units of {} kinds, one thread", bank.units().count());
     battle(samples, bank)?;
-    turns(bank)
+    turns(bank)?;
+    rollback("a plain actor", &mut Flock::new(&samples.subject, ACTORS, 2)?)
 }
 
 /// Ten seconds of the battle, with its marching, fighting, dying and fades, taking turns with the plain benchmark.
