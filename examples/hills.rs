@@ -31,10 +31,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let (mut events, mut frame, mut visible, mut ground) = (Events::new(), Frame::new(), Vec::new(), Vec::new());
-    let (mut animated, mut grounded) = (Vec::new(), Vec::new());
+    let (mut gaps, mut strayed) = (Vec::new(), (0.0, 0));
     for turn in 0..TURNS {
-        // They set off one by one. The near files walk, and the far ones run.
-        for (index, &actor) in actors.iter().enumerate().filter(|(index, _)| index * 7 % 11 == turn) {
+        // They set off rank by rank. The near files walk, and the far ones run.
+        for (index, &actor) in actors.iter().enumerate().filter(|(index, _)| index / FILES + index % 3 == turn) {
             crowd.graph(actor)?.set_float(speed, 1.3 + 0.03 * (index % FILES).pow(2) as f32)?;
         }
         crowd.advance(ms(TURN_MS), &mut events)?;
@@ -57,11 +57,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             frame.set_ground(&ground)?;
 
             // A socket has no corrections, so it tells which feet the clips plant, and where those would be.
+            strayed = (0.0, 0);
             for (index, &corrected) in span.corrected_joints(time, &visible, &feet, &mut frame)?.iter().enumerate() {
                 let foot = span.socket(actors[index / 2], ankles[index % 2], time)?;
-                if sole_gap(foot, |_, _| 0.0) < 0.005 {
-                    animated.push(sole_gap(worlds[index / 2] * foot, hills::height).abs());
-                    grounded.push(sole_gap(corrected, hills::height).abs());
+                let level = sole_gap(foot, |_, _| 0.0);
+                if level < 0.005 {
+                    let gap = sole_gap(worlds[index / 2] * foot, hills::height).abs();
+                    strayed = if gap > strayed.0 { (gap, index / 2) } else { strayed };
+                    gaps.push([gap, sole_gap(corrected, hills::height).abs(), level.abs()]);
                 }
             }
         }
@@ -70,17 +73,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let covered = places[0].translation().x;
     println!("{SOLDIERS} soldiers marched for {}; the first covered {covered:.2} m at 1.3 m/s", crowd.now());
-    println!("How far {} planted feet were above or below the ground:", grounded.len());
-    for (label, mut gaps) in [("without grounding", animated), ("with grounding", grounded)] {
-        gaps.sort_by(f32::total_cmp);
-        let [median, most, worst] = [50, 95, 100].map(|share| gaps[(gaps.len() - 1) * share / 100] * 1e3);
+    println!("How far {} planted feet were above or below the ground:", gaps.len());
+    for (way, label) in ["without grounding", "with grounding", "were it level"].into_iter().enumerate() {
+        gaps.sort_by(|a, b| a[way].total_cmp(&b[way]));
+        let [median, most, worst] = [50, 95, 100].map(|share| gaps[(gaps.len() - 1) * share / 100][way] * 1e3);
         println!("  {label:17}  median {median:5.1} mm, 95% within {most:5.1} mm, worst {worst:5.1} mm");
     }
 
     let path =
         std::env::args().nth(1).unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/target/hills.png").into());
-    let near = hills::on_ground(places[5 * FILES]).translation();
+    let near = (visible[strayed.1], hills::on_ground(places[strayed.1]).translation());
     std::fs::write(&path, hills::picture(crowd.span(), crowd.now(), &visible, near, &mut frame)?.to_png()?)?;
-    println!("Wrote {path}: the crowd, and one soldier without and with grounding");
+    println!("Wrote {path}: the crowd, and the soldier who needs it most without and with grounding");
     Ok(())
 }

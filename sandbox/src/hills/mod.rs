@@ -21,10 +21,10 @@ pub fn bake() -> std::result::Result<Baked, BakeError> {
     Baker::new().input_files("hills", files).set("rigType", "humanoid").bake()
 }
 
-/// The ground's height, in metres. Its slopes reach about 25 degrees.
+/// The ground's height, in metres. Its slopes reach about 26 degrees.
 pub fn height(x: f32, z: f32) -> f32 {
     let wave = |across: f32, along: f32| libm::sinf(across * x + along * z);
-    3.0 + 1.4 * wave(0.17, 0.07) + 0.9 * wave(-0.06, 0.23) + 0.3 * wave(0.45, -0.3)
+    4.0 + 1.1 * wave(0.27, 0.05) + 2.0 * wave(0.02, -0.09) + 0.25 * wave(0.5, -0.3)
 }
 
 /// The ground under a place.
@@ -45,28 +45,30 @@ pub fn sole_gap(foot: Transform, floor: fn(f32, f32) -> f32) -> f32 {
     heel.min(toe)
 }
 
-/// The crowd, over two close views of one actor: on the left as he is animated, and on the right on the ground that
-/// `grounded` was told of.
+/// The crowd, over two close views of one of it, who stands at `near`: on the left as he is animated, and on the right on
+/// the ground that `grounded` was told of.
 ///
 /// # Errors
 /// If the time is outside the span, or an actor is not of it.
-pub fn picture(span: &Span, time: Time, visible: &[Visible], near: Vec3, grounded: &mut Frame) -> Result<Image> {
-    let shoot = |frame: &mut Frame, camera: &Camera, size| {
+pub fn picture(
+    span: &Span,
+    time: Time,
+    crowd: &[Visible],
+    (one, near): (Visible, Vec3),
+    grounded: &mut Frame,
+) -> Result<Image> {
+    let shoot = |visible: &[Visible], frame: &mut Frame, camera: &Camera, size| {
         let (plan, mut palettes) = (span.plan(time, visible, frame)?, Palettes::new());
         let floats = plan.palette_len();
         let draws = plan.evaluate(palettes.at_least(floats))?;
         let team = |actor: throng::ActorId| [[52, 104, 214], [205, 50, 42]][actor.index() % 2];
         photograph(&Stage::with_hills(camera, size, 2, 1.8, height), span.bank(), draws, &palettes, team)
     };
-    let looking = |from: [f32; 3], at: [f32; 3], field_of_view| {
-        let [eye, target] = [from, at].map(|offset| (near + Vec3::from(offset)).into());
-        Camera { eye, target, field_of_view }
-    };
-    let (wide, close) =
-        (looking([2.0, 6.5, 17.0], [0.0, 0.6, -4.0], 24.0), looking([0.0, 1.5, 5.5], [0.0, 0.75, 0.0], 24.0));
-    let mut sheet = Image::blank([1204, 924]);
-    sheet.inset(&shoot(grounded, &wide, [1204, 500])?, [0, 0]);
-    sheet.inset(&shoot(&mut Frame::new(), &close, [600, 420])?, [0, 504]);
-    sheet.inset(&shoot(grounded, &close, [600, 420])?, [604, 504]);
+    let wide = Camera { eye: [3.0, 10.0, 23.0], target: [-1.0, 5.6, -6.0], field_of_view: 21.0 };
+    let [eye, target] = [[0.0, 1.1, 5.5], [0.0, 0.8, 0.0]].map(|offset| (near + Vec3::from(offset)).into());
+    let (close, mut sheet) = (Camera { eye, target, field_of_view: 23.0 }, Image::blank([1204, 924]));
+    sheet.inset(&shoot(crowd, grounded, &wide, [1204, 500])?, [0, 0]);
+    sheet.inset(&shoot(&[one], &mut Frame::new(), &close, [600, 420])?, [0, 504]);
+    sheet.inset(&shoot(&[one], grounded, &close, [600, 420])?, [604, 504]);
     Ok(sheet)
 }

@@ -3,7 +3,7 @@
 use super::SOLDIER;
 use crate::fixtures::{Solo, sample_path};
 use crate::program::Workshop;
-use glam::{Mat4, Quat};
+use glam::{Mat4, Quat, Vec3};
 use throng::{Bank, ms};
 
 const SETTINGS: &str = r#"rigType = "humanoid"
@@ -35,7 +35,7 @@ fn set(solo: &mut Solo, name: &str, value: f32) {
     if is_number { animator.set_float(id, value) } else { animator.set_bool(id, true) }.unwrap();
 }
 
-/// Each joint must turn from its parent as a blend of Walk and Ready does, with that share of Ready.
+/// Each joint must lie on its parent as in a blend of Walk and Ready, with that share of Ready.
 fn assert_mask(bank: &Bank, shares: &[(&str, &str, f32)]) {
     let mut graph = Solo::new(bank, bank.graph("soldier").unwrap());
     set(&mut graph, "Speed", 1.5);
@@ -53,11 +53,12 @@ fn assert_mask(bank: &Bank, shares: &[(&str, &str, f32)]) {
                 let rows = solo.crowd.span().socket(solo.actor, solo.name(name), solo.crowd.now()).unwrap().to_array();
                 Mat4::from_cols_slice(&[&rows[..], &[0.0, 0.0, 0.0, 1.0]].concat()).transpose()
             });
-            (parent.inverse() * joint).to_scale_rotation_translation().1
+            let (_, rotation, translation) = (parent.inverse() * joint).to_scale_rotation_translation();
+            (rotation, translation)
         });
-        let apart = |a: Quat, b: Quat| (a - b).length().min((a + b).length());
-        assert!(apart(walk, ready) > 0.01, "{joint} is alike in both clips");
-        assert!(apart(found, walk.lerp(ready, share)) < 0.001, "{joint}");
+        let apart = |(a, p): (Quat, Vec3), (b, q): (Quat, Vec3)| (a - b).length().min((a + b).length()) + p.distance(q);
+        assert!(apart(walk, ready) > 0.01, "{joint} is alike in both clips: {}", apart(walk, ready));
+        assert!(apart(found, (walk.0.lerp(ready.0, share), walk.1.lerp(ready.1, share))) < 0.001, "{joint}");
     }
 }
 
