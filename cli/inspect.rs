@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
-use throng::{Bank, ClipInfo, UnitInfo};
+use throng::{Bank, ClipInfo, RigId, UnitInfo, tree::TreeInfo};
 use throng_formats::source::{Files, atr};
 
 #[derive(Args)]
@@ -46,7 +46,33 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             bank.units().map(|unit| unit_row(&bank, unit)),
         )?;
     }
+    if bank.trees().next().is_some() {
+        writeln!(out)?;
+        let rows = bank.trees().map(|tree| {
+            let [nodes, leaves, clips] = tree_counts(tree).map(|count| count.to_string());
+            [tree.name().into(), nodes, leaves, clips, rig_name(&bank, tree.rig()).unwrap_or_default().into()]
+        });
+        table(out, ["Tree", " Nodes", " Leaves", " With a clip", "Rig"], rows)?;
+    }
+    if bank.graphs().next().is_some() {
+        writeln!(out)?;
+        let rows = bank.graphs().map(|graph| {
+            let rig = rig_name(&bank, graph.rig()).unwrap_or_default();
+            [graph.name().into(), graph.parameters().count().to_string(), rig.into()]
+        });
+        table(out, ["Graph", " Parameters", "Rig"], rows)?;
+    }
     Ok(())
+}
+
+/// Its nodes, its leaves and those of them that have a clip.
+fn tree_counts(tree: TreeInfo) -> [usize; 3] {
+    let leaves = tree.nodes().filter(|node| node.is_leaf());
+    [tree.nodes().len(), leaves.clone().count(), leaves.filter(|leaf| leaf.clip().is_some()).count()]
+}
+
+fn rig_name(bank: &Bank, rig: Option<RigId>) -> Option<&str> {
+    Some(bank.rig_info(rig?).ok()?.name())
 }
 
 fn tree_file(arguments: &Arguments, out: &mut impl Write) -> Outcome {
@@ -158,6 +184,13 @@ fn describe(bank: &Bank) -> Value {
             "points": mesh.points().collect::<Value>(),
         })
     });
+    let trees = bank.trees().map(|tree| {
+        let ([nodes, leaves, clips], rig) = (tree_counts(tree), rig_name(bank, tree.rig()));
+        json!({"name": tree.name(), "rig": rig, "node_count": nodes, "leaf_count": leaves, "clip_count": clips})
+    });
+    let graphs = bank.graphs().map(|graph| {
+        json!({"name": graph.name(), "rig": rig_name(bank, graph.rig()), "parameter_count": graph.parameters().count()})
+    });
     let space = bank.space();
     json!({
         "bytes": bank.size(),
@@ -165,6 +198,8 @@ fn describe(bank: &Bank) -> Value {
         "space": {"metres_per_unit": space.metres_per_unit.map(short), "up": space.up.map(<[f32; 3]>::from), "right_handed": space.right_handed},
         "clips": clips.collect::<Value>(),
         "units": units.collect::<Value>(),
+        "trees": trees.collect::<Value>(),
+        "graphs": graphs.collect::<Value>(),
         "rigs": rigs.collect::<Value>(),
         "meshes": meshes.collect::<Value>(),
     })

@@ -122,7 +122,7 @@ impl<'a> Performance<'a> {
         let crowd = &mut self.manager.crowd;
         let answer = match &entry.call {
             Call::Timed(_) => None,
-            Call::Tree(command) => self.trees.give(crowd, actor, command)?,
+            Call::Tree(command) => self.trees.give(crowd, &self.manager.names, actor, command)?,
             Call::Graph(command) => self.graphs.give(crowd, actor, entry.time, command)?,
             Call::Object(command) => self.objects.give(crowd, actor, command)?,
             Call::Correction(command) => self.corrections.give(crowd, actor, command)?,

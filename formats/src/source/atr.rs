@@ -19,7 +19,7 @@ const SYNC: u16 = Node::LOOP_SYNC | Node::NON_LOOP_SYNC;
 pub struct Tree {
     /// The file, as messages name it.
     pub file: String,
-    /// The file's stem.
+    /// The file's stem, in lower case.
     pub name: String,
     /// In depth-first order; the first is `root`.
     pub entries: Vec<Entry>,
@@ -80,7 +80,11 @@ impl Tree {
             rest = unmarked;
         }
         let line_end = if rest.contains(&b'\n') { b'\n' } else { b'\r' };
-        Ok(Self { file: file.into(), name: name.into(), entries: parse(Tokens { file, rest, line: 1, line_end })? })
+        Ok(Self {
+            file: file.into(),
+            name: name.to_ascii_lowercase(),
+            entries: parse(Tokens { file, rest, line: 1, line_end })?,
+        })
     }
 
     /// The second entry of each name that is repeated.

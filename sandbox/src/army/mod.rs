@@ -16,17 +16,17 @@
 //! The maths is in f64, for which glam has no SIMD paths, so the bytes are the same on every processor.
 
 mod bow;
-mod clip;
-mod colours;
+pub(crate) mod clip;
+pub(crate) mod colours;
 mod horse;
-mod human;
+pub(crate) mod human;
 pub(crate) mod marcher;
 mod mod_files;
-mod motion;
+pub(crate) mod motion;
 mod props;
-mod rig;
+pub(crate) mod rig;
 mod roster;
-mod shape;
+pub(crate) mod shape;
 #[cfg(test)]
 mod tests;
 pub mod village;

@@ -65,7 +65,7 @@ fn spacing_case_and_comments_mean_nothing() {
 
 #[test]
 fn a_tree_reads_the_same_however_it_was_saved() {
-    let clean = sample("soldier.atr");
+    let clean = sample("demo.atr");
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
     let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     for saved in [

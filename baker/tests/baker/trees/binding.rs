@@ -127,7 +127,7 @@ fn a_trees_identity_follows_its_names_and_shape_alone() {
         Decoder::new(&Baker::new().input_files("", [(name, text)]).bake().unwrap()).tables().trees.trees[0].identity
     };
     let first = identity("t.atr", "a { b }\nc");
-    assert_eq!(first, identity("x/t.ATR", "A : loopsync\n{ b } // moved\nc"));
+    assert_eq!(first, identity("x/T.ATR", "A : loopsync\n{ b } // moved\nc"));
     for (name, text) in [("u.atr", "a { b }\nc"), ("t.atr", "a { b\nc }"), ("t.atr", "a { b }\nd")] {
         assert_ne!(first, identity(name, text));
     }

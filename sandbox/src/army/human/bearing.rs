@@ -77,8 +77,8 @@ const COUCHED: Changes = &[
 ];
 
 /// What the rest of the body does in a gait.
-struct Pace {
-    gait: Gait,
+pub struct Pace {
+    pub gait: Gait,
     /// The hips' mean height, how far they bob, and the phase at which they are highest.
     hips: [f64; 3],
     /// In degrees.
@@ -86,7 +86,7 @@ struct Pace {
     arm_swing: f64,
 }
 
-const WALK: Pace = Pace {
+pub const WALK: Pace = Pace {
     gait: Gait {
         take: "Walk",
         frames: 30,
@@ -100,7 +100,7 @@ const WALK: Pace = Pace {
     arm_swing: 24.0,
 };
 
-const RUN: Pace = Pace {
+pub const RUN: Pace = Pace {
     gait: Gait {
         take: "Run",
         frames: 20,
@@ -132,7 +132,7 @@ impl Bearing {
     }
 
     /// The left foot lands at the phase 0.
-    fn stride(&self, mut controls: Controls, pace: &Pace, phase: f64) -> Controls {
+    pub fn stride(&self, mut controls: Controls, pace: &Pace, phase: f64) -> Controls {
         let [height, bob, highest] = pace.hips;
         let (left_ahead, on_left) = (wave(phase + 0.04), wave(phase - pace.gait.contact / 2.0));
         controls[HIPS] = dvec3(0.018 * on_left, height + bob * wave(2.0 * (phase - highest)), 0.06);

@@ -14,9 +14,9 @@ use super::rig::{Hinge, Place, Pose, Rig, turn};
 const PELVIS: usize = 0;
 const SPINE: usize = 1;
 const RIBS: usize = 2;
-const SKULL: usize = 3;
+pub const SKULL: usize = 3;
 /// The first joint of each arm and of each leg, left then right.
-const ARMS: [usize; 2] = [4, 7];
+pub const ARMS: [usize; 2] = [4, 7];
 const LEGS: [usize; 2] = [10, 13];
 const CAPE_JOINTS: [usize; 2] = [16, 17];
 pub const FISTS: [usize; 2] = [ARMS[0] + 2, ARMS[1] + 2];
@@ -55,29 +55,29 @@ pub static RIG: Rig = Rig {
 
 // The controls. All are along the model's axes, so that a head stays level and a bow on target as the body turns.
 /// Where the pelvis is.
-const HIPS: usize = 0;
+pub const HIPS: usize = 0;
 /// The angles of the pelvis, the chest and the head.
-const WAIST: usize = 1;
-const CHEST: usize = 2;
-const HEAD: usize = 3;
+pub const WAIST: usize = 1;
+pub const CHEST: usize = 2;
+pub const HEAD: usize = 3;
 /// Where a fist is, from midway between the shoulders.
-const HAND_L: usize = 4;
-const HAND_R: usize = 5;
+pub const HAND_L: usize = 4;
+pub const HAND_R: usize = 5;
 /// The angles of what a fist holds, which points along +Z.
-const AIM_L: usize = 6;
-const AIM_R: usize = 7;
+pub const AIM_L: usize = 6;
+pub const AIM_R: usize = 7;
 /// The ground under an ankle.
-const FOOT_L: usize = 8;
-const FOOT_R: usize = 9;
+pub const FOOT_L: usize = 8;
+pub const FOOT_R: usize = 9;
 /// The angles of a foot, which rocks on its heel or its toe.
-const TOE_L: usize = 10;
-const TOE_R: usize = 11;
+pub const TOE_L: usize = 10;
+pub const TOE_R: usize = 11;
 /// How far the left and the right elbow are raised outwards.
-const ELBOWS: usize = 12;
+pub const ELBOWS: usize = 12;
 /// How far the top and the hem of a cape are lifted from the back, and its sway.
 const CAPE: usize = 13;
 /// How fully the left hand grips the right hand's weapon, and how far along it.
-const HAFT: usize = 14;
+pub const HAFT: usize = 14;
 
 /// The ends of the sole, from the ankle.
 pub const HEEL: f64 = -0.07;
