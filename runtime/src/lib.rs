@@ -65,6 +65,7 @@ mod span;
 mod time;
 mod transform;
 pub mod tree;
+pub mod tuning;
 mod unit;
 
 pub use bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};

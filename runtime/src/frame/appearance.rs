@@ -7,8 +7,8 @@ use throng_formats::bank::{NONE, Tables, Variant};
 /// A model with one variant of each of its groups: a small key under which a renderer can keep its material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Appearance {
-    pub(super) model: ModelId,
-    pub(super) choices: u64,
+    pub(crate) model: ModelId,
+    pub(crate) choices: u64,
 }
 
 impl Appearance {

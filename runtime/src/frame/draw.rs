@@ -35,6 +35,16 @@ impl Visible {
         Self { significance, ..self }
     }
 
+    /// Who it is.
+    pub fn actor(&self) -> ActorId {
+        self.actor
+    }
+
+    /// From the actor's own space to the game's.
+    pub fn world(&self) -> &Transform {
+        &self.world
+    }
+
     /// The tier that it is in.
     pub fn tier(&self) -> u8 {
         self.tier

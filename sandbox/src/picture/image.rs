@@ -16,6 +16,11 @@ impl Image {
         Self { size, pixels: vec![[255; 3]; usize::from(size[0]) * usize::from(size[1])] }
     }
 
+    /// A picture that was drawn elsewhere; none unless the pixels fill that width and height.
+    pub fn new(size: [u16; 2], pixels: Vec<[u8; 3]>) -> Option<Self> {
+        (pixels.len() == usize::from(size[0]) * usize::from(size[1])).then_some(Self { size, pixels })
+    }
+
     /// sRGB, row by row from the top left.
     pub fn pixels(&self) -> &[[u8; 3]] {
         &self.pixels
