@@ -1,0 +1,58 @@
+//! What is open, and the bakes in the background that replace it.
+
+use crate::source::Loaded;
+use crate::watch::Watch;
+use crate::{Outcome, Source};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+/// Why a bake was started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Opened,
+    /// The user asked for it, and takes what comes.
+    Asked,
+    /// A file was saved, perhaps with a mistake.
+    Saved,
+}
+
+#[derive(Default)]
+pub struct Library {
+    /// What was last asked for, whether it could be opened or not.
+    pub source: Source,
+    /// Why saves go unnoticed, if they do.
+    pub watch_fault: Option<String>,
+    watch: Option<Watch>,
+    cache: Option<Arc<tempfile::TempDir>>,
+    baking: Option<(Reason, JoinHandle<Outcome<Loaded>>)>,
+}
+
+impl Library {
+    /// A bake that is under way is left to end unseen.
+    pub fn load(&mut self, source: Source, reason: Reason) {
+        if reason != Reason::Saved {
+            let watch = Watch::new(&source);
+            self.watch_fault =
+                watch.as_ref().err().map(|fault| format!("saves are not noticed, so use Reload: {fault}"));
+            self.watch = watch.ok();
+        }
+        self.cache = self.cache.take().or_else(|| tempfile::tempdir().ok().map(Arc::new));
+        self.source = source.clone();
+        let cache = self.cache.clone();
+        self.baking =
+            Some((reason, std::thread::spawn(move || source.load(cache.as_deref().map(|folder| folder.path())))));
+    }
+
+    pub fn is_baking(&self) -> bool {
+        self.baking.is_some()
+    }
+
+    /// Gives a bake that has ended, and starts one after a save.
+    pub fn poll(&mut self) -> Option<(Reason, Outcome<Loaded>)> {
+        if !self.is_baking() && self.watch.as_ref().is_some_and(Watch::take_change) {
+            self.load(self.source.clone(), Reason::Saved);
+        }
+        let (reason, thread) = self.baking.take_if(|(_, thread)| thread.is_finished())?;
+        Some((reason, thread.join().unwrap_or_else(|_| Err("the baker crashed, which is a bug in Throng".into()))))
+    }
+}

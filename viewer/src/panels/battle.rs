@@ -1,0 +1,52 @@
+//! The battle's settings and timings.
+
+use super::heading;
+use crate::field::{Gauge, MOST_SOLDIERS, TIERS};
+use crate::{Outcome, Viewer};
+use eframe::egui::{self, Slider, Ui};
+use throng::Time;
+
+impl Viewer {
+    pub(super) fn battle_details(&mut self, ui: &mut Ui) -> Outcome {
+        let (Some(field), Some(open)) = (&mut self.field, &self.open) else { return Ok(()) };
+        heading(ui, "The armies");
+        let mut soldiers = field.soldiers;
+        if ui.add(Slider::new(&mut soldiers, 2..=MOST_SOLDIERS).logarithmic(true).text("soldiers")).changed() {
+            *field = field.again(&open.bank, soldiers, Time::ZERO)?;
+        }
+        ui.checkbox(&mut field.culls, "Culling");
+        let mut has_budget = field.budget.is_some();
+        if ui.checkbox(&mut has_budget, "Level of detail").changed() {
+            field.budget = has_budget.then_some(40.0);
+        }
+        if let Some(budget) = &mut field.budget {
+            ui.add(Slider::new(budget, 1.0..=4000.0).logarithmic(true).integer().text("thousand matrices"));
+        }
+        let tally = field.battle.tally();
+        ui.label(format!(
+            "{} blows, {} missiles, {} and {} dead",
+            tally.blows, tally.missiles, tally.dead[0], tally.dead[1]
+        ));
+
+        heading(ui, "This frame");
+        ui.label(format!("{} actors in view, {} models", field.visible.len(), field.frame.draws().len()));
+        for (tier, (name, _)) in (0..).zip(TIERS) {
+            ui.weak(format!("{} at {name}", field.visible.iter().filter(|entry| entry.tier() == tier).count()));
+        }
+        heading(ui, "Milliseconds");
+        egui::Grid::new("timings").show(ui, |ui| {
+            for (what, Gauge(milliseconds), part) in [
+                ("Animation", field.posing, "tiers, plan and evaluate"),
+                ("", field.turn, "advance, once in 200 ms"),
+                ("Culling", field.culling, "bounds and the frustum"),
+                ("Drawing", field.drawing, "upload and the GPU"),
+            ] {
+                ui.label(what);
+                ui.monospace(milliseconds.map_or(String::new(), |milliseconds| format!("{milliseconds:7.2}")));
+                ui.weak(part);
+                ui.end_row();
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! The interface: which panel goes where, the bar above them, and the scene between them.
+
+mod battle;
+mod browser;
+mod graph;
+mod overlay;
+mod timeline;
+mod tree;
+mod unit;
+
+pub(crate) use timeline::Grip;
+pub(crate) use unit::states;
+
+use crate::act::Kind;
+use crate::library::Reason;
+use crate::{Outcome, Source, Start, Viewer};
+use eframe::egui::{self, Color32, Context, Key, PointerButton, Rect, Sense, Ui, pos2};
+use std::path::PathBuf;
+use std::time::Duration;
+use throng::ms;
+
+const RED: Color32 = Color32::from_rgb(255, 112, 100);
+const AMBER: Color32 = Color32::from_rgb(250, 190, 80);
+const GREEN: Color32 = Color32::from_rgb(120, 210, 130);
+const BLUE: Color32 = Color32::from_rgb(110, 180, 255);
+
+fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(8.0);
+    ui.strong(text);
+    ui.separator();
+}
+
+/// The last part of a path.
+fn short(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+impl Viewer {
+    /// Lays out one frame, `elapsed` after the last.
+    pub fn ui(&mut self, context: &Context, elapsed: Duration) {
+        context.set_theme(egui::Theme::Dark);
+        self.attempt(Self::take_bake);
+        self.take_keys_and_files(context);
+        self.attempt(|viewer| viewer.play(elapsed));
+        if !self.bare {
+            egui::TopBottomPanel::top("bar").show(context, |ui| self.bar(ui));
+            egui::SidePanel::left("browser")
+                .default_width(230.0)
+                .show(context, |ui| self.attempt(|viewer| viewer.browser(ui)));
+            egui::SidePanel::right("details").default_width(300.0).min_width(300.0).show(context, |ui| {
+                egui::ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.attempt(|viewer| viewer.details(ui)));
+            });
+            egui::TopBottomPanel::bottom("timeline").show(context, |ui| self.attempt(|viewer| viewer.timeline(ui)));
+        }
+        egui::CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show(context, |ui| self.attempt(|viewer| viewer.scene(ui)));
+        // Even while it is paused, a save or a bake's end has to be noticed.
+        context.request_repaint_after(if self.playing { Duration::ZERO } else { ms(100) });
+    }
+
+    fn open_paths(&mut self, inputs: Vec<PathBuf>) {
+        self.path = inputs.first().map(|path| path.display().to_string()).unwrap_or_default();
+        self.open(Start { source: Source { inputs, ..Source::default() }, ..Start::default() });
+    }
+
+    fn take_keys_and_files(&mut self, context: &Context) {
+        let dropped: Vec<_> =
+            context.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect());
+        if !dropped.is_empty() {
+            self.open_paths(dropped);
+        }
+        let pressed = |key| !context.wants_keyboard_input() && context.input(|input| input.key_pressed(key));
+        self.playing ^= pressed(Key::Space);
+        for (key, frames) in [(Key::ArrowLeft, -1), (Key::ArrowRight, 1)] {
+            if pressed(key) {
+                self.step(frames);
+            }
+        }
+        if pressed(Key::F) {
+            self.frame_all();
+        }
+    }
+
+    fn bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let hint = "A bank, model file, mod or level; or drop one here";
+            let field = ui.add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(340.0));
+            if ui.button("Open").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                // Windows puts quotes around a path that is copied.
+                let path = self.path.trim().trim_matches('"');
+                self.open_paths(Vec::from_iter((!path.is_empty()).then(|| path.into())));
+            }
+            if ui.button("Reload").on_hover_text("Bakes the files as they are, and drops what was tuned").clicked() {
+                self.library.load(self.library.source.clone(), Reason::Asked);
+            }
+            ui.separator();
+            ui.checkbox(&mut self.overlays.skeleton, "Skeleton");
+            ui.checkbox(&mut self.overlays.points, "Prop points");
+            ui.checkbox(&mut self.overlays.bounds, "Bounds");
+            ui.checkbox(&mut self.shows_ground, "Ground")
+                .on_hover_text(format!("Its squares are {} across", self.square));
+            ui.checkbox(&mut self.moves, "Move").on_hover_text("Slides the ground at the actor's speed");
+            ui.separator();
+            match self.open.as_ref().map_or(0, |open| open.reloads) {
+                _ if self.is_baking() => drop(ui.label("Baking…")),
+                0 => {}
+                reloads => drop(ui.weak(format!("Reloads: {reloads}"))),
+            }
+        });
+        if let Some(error) = &self.error {
+            ui.colored_label(RED, error);
+        }
+        if let Some(fault) = &self.library.watch_fault {
+            ui.colored_label(AMBER, fault);
+        }
+    }
+
+    fn details(&mut self, ui: &mut Ui) -> Outcome {
+        match self.stage.as_ref().map(|stage| stage.act.subject.clone()).filter(|_| self.field.is_none()) {
+            None => self.battle_details(ui)?,
+            Some(subject) => {
+                heading(ui, &subject.name);
+                match subject.kind {
+                    Kind::Unit => self.unit_details(ui)?,
+                    Kind::Tree => self.tree_details(ui)?,
+                    Kind::Graph => self.graph_details(ui)?,
+                    Kind::Clip | Kind::Mesh => self.clip_details(ui),
+                }
+                self.log(ui)?;
+            }
+        }
+        self.problems(ui);
+        Ok(())
+    }
+
+    fn clip_details(&self, ui: &mut Ui) {
+        let Some(stage) = &self.stage else { return };
+        let Ok(clip) = stage.bank().clip(&stage.act.subject.name).and_then(|clip| stage.bank().clip_info(clip)) else {
+            return;
+        };
+        let how = if clip.loops() { "loops" } else { "plays once" };
+        ui.label(format!(
+            "{:.3} s, {how}{}",
+            clip.duration().as_secs_f64(),
+            if clip.is_additive() { ", additive" } else { "" }
+        ));
+        ui.label(format!(
+            "{} joints, {} frames, {} bytes",
+            clip.rig().skeleton().joints().len(),
+            clip.frames(),
+            clip.bytes()
+        ));
+        if clip.root_motion().is_some() {
+            ui.label(format!("Its root motion covers {:.2} a second", clip.speed()));
+        }
+    }
+
+    fn problems(&self, ui: &mut Ui) {
+        let Some(open) = &self.open else { return };
+        let name = self.stage.as_ref().map_or("", |stage| &stage.act.subject.name);
+        let problems = open.loaded.problems.iter().flatten();
+        let own = problems.filter(|problem| problem.units().len() == 0 || problem.units().any(|unit| unit == name));
+        let lines = Vec::from_iter(open.materials.warnings.iter().cloned().chain(own.map(ToString::to_string)));
+        if !lines.is_empty() {
+            ui.add_space(8.0);
+            egui::CollapsingHeader::new(format!("Problems: {}", lines.len())).id_salt("problems").show(ui, |ui| {
+                lines.iter().for_each(|line| drop(ui.colored_label(AMBER, line)));
+            });
+        }
+    }
+
+    fn scene(&mut self, ui: &mut Ui) -> Outcome {
+        let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+        if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
+            self.camera.orbit(response.drag_delta());
+        } else {
+            self.camera.pan(response.drag_delta(), view);
+        }
+        if response.hovered() {
+            self.camera.zoom(ui.input(|input| input.smooth_scroll_delta.y));
+        }
+        if response.double_clicked() {
+            self.frame_all();
+        }
+        self.view = (view, ui.pixels_per_point());
+        let painter = ui.painter_at(view);
+        painter.image(self.picture, view, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        let Some(stage) = self.stage.as_mut().filter(|_| self.field.is_none()) else { return Ok(()) };
+        // The panels may have moved the time since the frame began.
+        stage.pose()?;
+        overlay::draw(&painter, stage, &self.camera, self.overlays)
+    }
+}

@@ -1,0 +1,131 @@
+//! The three passes over one picture, and the layouts of what they read.
+
+use crate::Gpu;
+use bytemuck::{Pod, Zeroable};
+use wgpu::{BindingType, CompareFunction, ShaderStages, TextureFormat, VertexStepMode, vertex_attr_array};
+
+pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
+pub const DEPTH: TextureFormat = TextureFormat::Depth24PlusStencil8;
+pub const SAMPLES: u32 = 4;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    pub normal: [f32; 3],
+    pub uv: [f32; 2],
+    pub joints: [u16; 4],
+    pub weights: [f32; 4],
+    pub colour: [u8; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    pub world: [f32; 12],
+    /// In rows of four floats; all ones for a rigid mesh.
+    pub palette: u32,
+    pub alpha: u32,
+    pub team: [u8; 4],
+    pub colour: [u8; 4],
+}
+
+const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: VertexStepMode::Vertex,
+        attributes: &vertex_attr_array![
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4, 5 => Unorm8x4
+        ],
+    },
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Instance>() as u64,
+        step_mode: VertexStepMode::Instance,
+        attributes: &vertex_attr_array![
+            6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x2, 10 => Unorm8x4, 11 => Unorm8x4
+        ],
+    },
+];
+
+pub struct Pipelines {
+    pub frame_layout: wgpu::BindGroupLayout,
+    pub texture_layout: wgpu::BindGroupLayout,
+    pub ground: wgpu::RenderPipeline,
+    pub shadows: wgpu::RenderPipeline,
+    pub models: wgpu::RenderPipeline,
+}
+
+impl Pipelines {
+    pub fn new(Gpu { device, .. }: &Gpu) -> Self {
+        let layout_of = |types: &[BindingType]| {
+            let visibility = ShaderStages::VERTEX_FRAGMENT;
+            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries = &Vec::from_iter((0..).zip(types).map(entry));
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        };
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let frame_layout = layout_of(&[
+            buffer(wgpu::BufferBindingType::Uniform),
+            buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ]);
+        let texture_layout = layout_of(&[BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        }]);
+        let module = &device.create_shader_module(wgpu::include_wgsl!("scene.wgsl"));
+        let pipeline = |name: &str, buffers: &[_], depth_compare, stencil, blend| {
+            let bind_group_layouts = &[&frame_layout, &texture_layout][..buffers.len().max(1)];
+            let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(name),
+                layout: Some(&device.create_pipeline_layout(&layout)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(&format!("{name}_vertex")),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                primitive: wgpu::PrimitiveState::default(),
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH,
+                    depth_write_enabled: depth_compare != CompareFunction::Always,
+                    depth_compare,
+                    stencil,
+                    bias: Default::default(),
+                }),
+                multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(&format!("{name}_fragment")),
+                    compilation_options: Default::default(),
+                    targets: &[Some(wgpu::ColorTargetState {
+                        format: COLOUR,
+                        blend,
+                        write_mask: wgpu::ColorWrites::ALL,
+                    })],
+                }),
+                multiview: None,
+                cache: None,
+            })
+        };
+        // Shadows are meshes pressed flat. The stencil lets each sample be darkened only once.
+        let (compare, pass_op) = (CompareFunction::Equal, wgpu::StencilOperation::IncrementClamp);
+        let face = wgpu::StencilFaceState { compare, pass_op, ..Default::default() };
+        let once = wgpu::StencilState { front: face, back: face, read_mask: !0, write_mask: !0 };
+        Self {
+            ground: pipeline("ground", &[], CompareFunction::Always, Default::default(), None),
+            shadows: pipeline(
+                "shadow",
+                &BUFFERS,
+                CompareFunction::Always,
+                once,
+                Some(wgpu::BlendState::ALPHA_BLENDING),
+            ),
+            models: pipeline("model", &BUFFERS, CompareFunction::Less, Default::default(), None),
+            frame_layout,
+            texture_layout,
+        }
+    }
+}

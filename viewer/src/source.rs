@@ -1,0 +1,80 @@
+//! From what the user opened to a bank.
+
+use crate::Outcome;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use throng::Bank;
+use throng_baker::{Baker, Problem, Severity};
+use throng_formats::source::{Files, zero_ad};
+use throng_sandbox::army;
+
+/// A mod with more units than this is baked one unit at a time, so that it opens and reloads in a moment.
+const MOST_UNITS: usize = 24;
+
+/// What to open.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// One bank; or model files, folders and mods, which bake as one. With none it is the built-in army.
+    pub inputs: Vec<PathBuf>,
+    /// The baker's settings file.
+    pub settings: Option<PathBuf>,
+    /// The templates to bake. With none it is all of a small mod's, or the first of a large one's.
+    pub units: Vec<String>,
+}
+
+pub struct Loaded {
+    pub bank: Bank,
+    /// Templates that can be picked, but are not in the bank.
+    pub unbaked: Vec<String>,
+    /// None for a bank, which has no sources to check.
+    pub problems: Option<Vec<Problem>>,
+    pub files: Arc<Files>,
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+impl Source {
+    pub(crate) fn load(&self, cache: Option<&Path>) -> Outcome<Loaded> {
+        let open = |path: &PathBuf| match path.is_dir() || has_extension(path, &["zip", "pyromod"]) {
+            true => Files::open(path).map(Arc::new),
+            false => Files::around(path).map(|(files, _)| Arc::new(files)),
+        };
+        let layers = self.inputs.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let files =
+            Arc::new(if layers.is_empty() { Files::memory::<&str, &[u8]>("", []) } else { Files::layered(layers) });
+        if let Some(path) = self.inputs.iter().find(|path| has_extension(path, &["throng"])) {
+            if self.inputs.len() > 1 {
+                return Err(format!("{} is a bank, which cannot be joined to other inputs", path.display()).into());
+            }
+            let bank = Bank::read(path)?;
+            return Ok(bank.verify().map(|()| Loaded { bank, unbaked: Vec::new(), problems: None, files })?);
+        }
+        let mut unbaked = if zero_ad::is_mod(&files) { zero_ad::Template::names(&files)? } else { Vec::new() };
+        unbaked.retain(|name| ["units/", "gaia/fauna"].iter().any(|start| name.to_lowercase().starts_with(start)));
+        let units = match &self.units[..] {
+            [] if unbaked.len() > MOST_UNITS => unbaked[..1].to_vec(),
+            units => units.to_vec(),
+        };
+        unbaked.retain(|name| !units.is_empty() && !units.contains(name));
+
+        let mut baker = units.iter().fold(self.inputs.iter().fold(Baker::new(), Baker::input), Baker::unit);
+        if self.inputs.is_empty() {
+            baker = baker.input_files("built-in army", army::files());
+        }
+        baker = cache.into_iter().fold(self.settings.iter().fold(baker, Baker::settings_file), Baker::cache);
+        let bank = Bank::from_bytes(baker.bake()?.bytes())?;
+        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files })
+    }
+}
+
+impl Loaded {
+    /// The first error that `before` did not have. The baker goes on without a broken prop, but a reload must not.
+    pub fn new_error(&self, before: &Self) -> Option<&Problem> {
+        let is_known = |new: &Problem| {
+            before.problems.iter().flatten().any(|old| (old.file(), old.message()) == (new.file(), new.message()))
+        };
+        self.problems.iter().flatten().find(|problem| problem.severity() == Severity::Error && !is_known(problem))
+    }
+}

@@ -1,0 +1,143 @@
+//! One actor on show: its act, the time, and its pose then.
+
+use crate::Outcome;
+use crate::act::{Act, Kind, Order, Run};
+use crate::camera::matrix;
+use glam::{Mat4, Vec3};
+use std::ops::Range;
+use std::time::Duration;
+use throng::{Bank, Draw, Event, EventKind, Frame, Palettes, Time, Transform, Visible, ms};
+
+pub struct Stage {
+    /// Call [`Stage::restage`] after changing it.
+    pub act: Act,
+    pub time: Time,
+    pub run: Run,
+    /// It has played to the end of the timeline, so that events show before they fall.
+    ahead: Run,
+    /// How much time the timeline shows.
+    page: Duration,
+    pub frame: Frame,
+    pub palettes: Palettes,
+}
+
+/// From a bank's space to the viewer's, which is right-handed with +Y up.
+pub fn upright(bank: &Bank) -> Transform {
+    let flip = if bank.space().right_handed == Some(false) { -1.0 } else { 1.0 };
+    Transform::from_array(match bank.space().up {
+        Some(up) if up.z > 0.5 => [1., 0., 0., 0., 0., 0., 1., 0., 0., -flip, 0., 0.],
+        _ => [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., flip, 0.],
+    })
+}
+
+pub fn seconds(time: Time) -> f64 {
+    (time - Time::ZERO).as_secs_f64()
+}
+
+impl Stage {
+    pub fn new(bank: &Bank, act: Act, time: Time) -> Outcome<Self> {
+        let clip = bank.clip(&act.subject.name).and_then(|clip| bank.clip_info(clip)).ok();
+        let page = match (act.timing(bank), clip.filter(|_| act.subject.kind == Kind::Clip)) {
+            (Some(attack), _) => attack.first_hit() + attack.repeat() * 5 / 2,
+            (_, Some(clip)) => clip.duration() * 2,
+            _ => ms(4000),
+        };
+        let (run, ahead, page) = (Run::new(bank, &act)?, Run::new(bank, &act)?, page.clamp(ms(500), ms(60_000)));
+        let mut stage = Self { act, time, run, ahead, page, frame: Frame::new(), palettes: Palettes::new() };
+        stage.pose().map(|()| stage)
+    }
+
+    pub fn bank(&self) -> &Bank {
+        self.run.crowd.bank()
+    }
+
+    /// Plays the act again to the same time, on any bank. If that fails, the picture stays as it was.
+    pub fn restage(&mut self, bank: &Bank) -> Outcome {
+        Self::new(bank, self.act.clone(), self.time).map(|stage| *self = stage)
+    }
+
+    /// Gives an order now, in place of any that were given later.
+    pub fn order(&mut self, order: Order) -> Outcome {
+        let now = self.run.crowd.now();
+        self.act.orders.retain(|&(time, _)| time <= now);
+        self.act.orders.push((now, order));
+        self.ahead = Run::new(self.bank(), &self.act)?;
+        Ok(())
+    }
+
+    /// The stretch of time that the timeline shows.
+    pub fn page(&self) -> Range<Time> {
+        let length = self.page.as_micros() as u64;
+        let start = self.time.as_micros() / length * length;
+        Time::from_micros(start)..Time::from_micros(start + length)
+    }
+
+    /// Those of the page, past and to come.
+    pub fn events_of_page(&self) -> &[Event] {
+        let (events, page) = (&self.ahead.events, self.page());
+        &events[events.partition_point(|event| event.time < page.start)
+            ..events.partition_point(|event| event.time < page.end)]
+    }
+
+    /// Lets time pass. What plays once starts again at the end of the page on which it ended.
+    pub fn play(&mut self, elapsed: Duration) {
+        let plays_once = matches!(self.act.subject.kind, Kind::Unit | Kind::Clip)
+            && self.run.events.iter().rev().take(8).any(|event| event.kind == EventKind::End);
+        self.time = if plays_once && self.time + elapsed >= self.page().end { Time::ZERO } else { self.time + elapsed };
+    }
+
+    pub fn pose(&mut self) -> Outcome {
+        self.run.play_to(&self.act, self.time)?;
+        self.ahead.play_to(&self.act, self.page().end.max(self.ahead.crowd.now()))?;
+        let visible = [Visible::new(self.run.actor, upright(self.bank()))];
+        let plan = self.run.crowd.span().plan(self.time, &visible, &mut self.frame)?;
+        let floats = plan.palette_len();
+        Ok(plan.evaluate(self.palettes.at_least(floats)).map(drop)?)
+    }
+
+    /// From the world to the ground's own space, in which the actor has been moving while it stayed in view.
+    pub fn travel(&self) -> Mat4 {
+        let (span, upright) = (self.run.crowd.span(), matrix(&upright(self.bank())));
+        if let Some(speed) = self.act.ground_speed(self.bank()) {
+            return Mat4::from_translation(Vec3::Z * (f64::from(speed) * seconds(self.time)) as f32);
+        }
+        let moved = span
+            .root_motion(self.run.actor, span.start(), self.time)
+            .map(|motion| motion.applied_to(self.run.travelled));
+        upright * matrix(&moved.unwrap_or_default()) * upright.inverse()
+    }
+
+    /// Each of a draw's joints in the world, with its parent's place in the list.
+    pub fn joints(&self, draw: &Draw) -> Vec<(Vec3, Option<usize>)> {
+        let mesh = draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok());
+        let joints = mesh.iter().flat_map(|mesh| mesh.joints()).zip(self.palettes.of(draw));
+        let place =
+            |skinning: &Transform, bind: &Transform| matrix(&(*draw.world() * *skinning)) * matrix(bind).inverse();
+        joints.map(|(joint, skinning)| (place(skinning, &joint.inverse_bind).w_axis.truncate(), joint.parent)).collect()
+    }
+
+    /// Whether it has any triangles. A bank may have none, and a BVH file has none.
+    pub fn has_geometry(&self) -> bool {
+        let meshes = self.frame.draws().iter().filter_map(|draw| self.bank().mesh_info(draw.mesh()?).ok());
+        meshes.into_iter().any(|mesh| !mesh.triangles().is_empty())
+    }
+
+    /// The box around the present pose. Throng's own bounds hold every pose, which is too much to frame a picture by.
+    pub fn extent(&self) -> [Vec3; 2] {
+        let mut points = Vec::new();
+        for draw in self.frame.draws() {
+            let (palette, mesh) =
+                (self.palettes.of(draw), draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok()));
+            points.extend(mesh.iter().flat_map(|mesh| mesh.vertices()).map(|vertex| {
+                let skinning = palette.get(usize::from(vertex.joints[0])).copied().unwrap_or_default();
+                Vec3::from_array((*draw.world() * skinning).transform_point(vertex.position).into())
+            }));
+            if !self.has_geometry() {
+                points.extend(self.joints(draw).into_iter().map(|(place, _)| place));
+            }
+        }
+        points.retain(|point| point.is_finite());
+        let first = points.first().map_or([Vec3::NEG_ONE, Vec3::ONE], |&point| [point; 2]);
+        points.into_iter().fold(first, |[low, high], point| [low.min(point), high.max(point)])
+    }
+}

@@ -1,0 +1,314 @@
+//! The viewer's state, and what changes it.
+
+use crate::act::{Act, Kind, Subject};
+use crate::camera::Camera;
+use crate::field::Field;
+use crate::library::{Library, Reason};
+use crate::materials::Materials;
+use crate::panels::Grip;
+use crate::renderer::{Renderer, Scene};
+use crate::source::Loaded;
+use crate::stage::Stage;
+use crate::{Gpu, Outcome, Source};
+use eframe::egui::{Rect, TextureId, vec2};
+use eframe::egui_wgpu;
+use glam::{Mat4, Vec3};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+use throng::{ActorId, Bank, Time};
+
+const TEAMS: [[u8; 3]; 2] = [[62, 118, 228], [214, 58, 48]];
+
+/// What is drawn over the actor.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overlays {
+    /// Its joints.
+    pub skeleton: bool,
+    /// Its prop points.
+    pub points: bool,
+    /// The box that a game would cull it by.
+    pub bounds: bool,
+}
+
+/// What the viewer first shows.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// What to open.
+    pub source: Source,
+    /// A unit, clip, tree or graph; otherwise the first.
+    pub show: Option<String>,
+    /// A unit's state.
+    pub state: Option<String>,
+    /// Draws its variants.
+    pub seed: Option<u64>,
+    /// How far it has played.
+    pub time: Duration,
+    /// Whether it waits there.
+    pub paused: bool,
+    /// A battle of so many soldiers, in place of one actor.
+    pub battle: Option<usize>,
+    /// The camera's yaw and pitch, in degrees.
+    pub view: Option<[f32; 2]>,
+    /// What is drawn over the actor.
+    pub overlays: Overlays,
+    /// Whether to leave out all but the scene.
+    pub bare: bool,
+}
+
+/// What has been loaded, with the user's tuning.
+pub(crate) struct Open {
+    pub loaded: Loaded,
+    /// The loaded bank, or a tuned copy.
+    pub bank: Bank,
+    pub subjects: Vec<Subject>,
+    pub materials: Materials,
+    /// For each animation and attribute that was tuned, the XML to copy.
+    pub changes: BTreeMap<(String, String), String>,
+    pub reloads: usize,
+}
+
+/// The whole interface. Call [`ui`](Self::ui) in each of egui's frames, and then [`paint`](Self::paint).
+pub struct Viewer {
+    pub(crate) library: Library,
+    pub(crate) open: Option<Open>,
+    pub(crate) stage: Option<Stage>,
+    /// While there is a battle, it is shown in the stage's place.
+    pub(crate) field: Option<Field>,
+    /// What to show once the bake in hand has ended.
+    wish: Option<Start>,
+    pub(crate) error: Option<String>,
+    pub(crate) camera: Camera,
+    /// The side of the grid's squares.
+    pub(crate) square: f32,
+    pub(crate) overlays: Overlays,
+    pub(crate) shows_ground: bool,
+    pub(crate) moves: bool,
+    pub(crate) bare: bool,
+    pub(crate) playing: bool,
+    pub(crate) rate: f32,
+    pub(crate) search: String,
+    pub(crate) path: String,
+    pub(crate) grip: Option<Grip>,
+    /// Where the scene is, in egui's points; and how many pixels one is.
+    pub(crate) view: (Rect, f32),
+    pub(crate) picture: TextureId,
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+impl Viewer {
+    /// Starts to open the source in the background. `painter` is what will paint the interface.
+    pub fn new(gpu: &Gpu, painter: &mut egui_wgpu::Renderer, start: Start) -> Self {
+        let renderer = Renderer::new(gpu);
+        let mut viewer = Self {
+            library: Library::default(),
+            open: None,
+            stage: None,
+            field: None,
+            wish: None,
+            error: None,
+            camera: Camera::USUAL,
+            square: 1.0,
+            overlays: start.overlays,
+            shows_ground: true,
+            moves: true,
+            bare: start.bare,
+            playing: !start.paused,
+            rate: 1.0,
+            search: String::new(),
+            path: start.source.inputs.first().map(|path| path.display().to_string()).unwrap_or_default(),
+            grip: None,
+            view: (Rect::from_min_size(Default::default(), vec2(1.0, 1.0)), 1.0),
+            picture: painter.register_native_texture(&gpu.device, renderer.picture(), wgpu::FilterMode::Linear),
+            gpu: gpu.clone(),
+            renderer,
+        };
+        viewer.open(start);
+        viewer
+    }
+
+    /// Whether a bake is under way.
+    pub fn is_baking(&self) -> bool {
+        self.library.is_baking()
+    }
+
+    /// The error that it shows.
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    /// Starts or stops the time.
+    pub fn set_playing(&mut self, playing: bool) {
+        self.playing = playing;
+    }
+
+    pub(crate) fn open(&mut self, start: Start) {
+        self.library.load(start.source.clone(), Reason::Opened);
+        self.wish = Some(start);
+    }
+
+    /// Shows a failure until the next bake or pick succeeds.
+    pub(crate) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome) {
+        if let Err(fault) = work(self) {
+            self.error = Some(fault.to_string());
+        }
+    }
+
+    pub(crate) fn take_bake(&mut self) -> Outcome {
+        let Some((reason, loaded)) = self.library.poll() else { return Ok(()) };
+        let (loaded, before) = (loaded?, self.open.as_ref().filter(|_| self.wish.is_none()));
+        if let Some(problem) =
+            before.filter(|_| reason == Reason::Saved).and_then(|open| loaded.new_error(&open.loaded))
+        {
+            return Err(problem.to_string().into());
+        }
+        let (bank, reloads) = (loaded.bank.clone(), before.map_or(0, |open| open.reloads + 1));
+        let (subjects, materials) = (Subject::all(&bank, &loaded.unbaked), Materials::new(loaded.files.clone()));
+        let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
+        let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
+            (Some(wish), _) => Some(wish),
+            (None, Some(Err(fault))) if reason == Reason::Saved => return Err(fault),
+            (None, Some(Ok(()))) => None,
+            (None, _) => Some(Start::default()),
+        };
+        self.renderer.forget_art();
+        (self.open, self.error, self.grip) = (Some(open), None, None);
+        let field = self.field.take().filter(|_| wish.is_none());
+        self.field = field.map(|field| field.again(&bank, field.soldiers, field.time)).transpose()?;
+        wish.map_or(Ok(()), |wish| self.grant(wish))
+    }
+
+    fn grant(&mut self, wish: Start) -> Outcome {
+        let Some(Open { bank, subjects, loaded, .. }) = &self.open else { return Ok(()) };
+        self.stage = None;
+        let subject = match &wish.show {
+            None => subjects.iter().find(|subject| !loaded.unbaked.contains(&subject.name)),
+            Some(name) => {
+                let take = bank.clip(name).and_then(|clip| bank.clip_info(clip)).map(|clip| clip.name());
+                let found = subjects.iter().find(|subject| subject.name == *name || Ok(&*subject.name) == take);
+                let nearest = || throng_formats::nearest_name(name, subjects.iter().map(|subject| &*subject.name));
+                let hint = || nearest().map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+                Some(found.ok_or_else(|| format!("there is no unit, clip, tree or graph `{name}`{}", hint()))?)
+            }
+        };
+        let (subject, time) = (subject.ok_or("it holds nothing to show")?.clone(), Time::ZERO + wish.time);
+        if loaded.unbaked.contains(&subject.name) {
+            self.open(Start { source: Source { units: vec![subject.name], ..self.library.source.clone() }, ..wish });
+            return Ok(());
+        }
+        let mut act = Act { seed: wish.seed, ..Act::new(subject) };
+        if let Some(state) = wish.state {
+            let states = crate::panels::states(bank, &act.unit(bank).ok_or("only a unit has states")?)?;
+            if !states.contains(&*state) {
+                let states = Vec::from_iter(states).join(", ");
+                return Err(format!("{} has no state `{state}`; it has {states}", act.subject.name).into());
+            }
+            act.state = state;
+        }
+        self.stage = Some(Stage::new(bank, act, time)?);
+        self.field = wish.battle.map(|soldiers| Field::new(bank, soldiers, time)).transpose()?;
+        self.frame_all();
+        if let Some(view) = wish.view {
+            [self.camera.yaw, self.camera.pitch] = view.map(f32::to_radians);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn pick(&mut self, subject: Subject) -> Outcome {
+        let Some(open) = &self.open else { return Ok(()) };
+        if open.loaded.unbaked.contains(&subject.name) {
+            return self.grant(Start { show: Some(subject.name), ..Start::default() });
+        }
+        // Going from clip to clip of one rig, the user wants to compare them from the same place.
+        let rig = |subject: &Subject| {
+            open.bank.clip_info(open.bank.clip(&subject.name).ok()?).ok().map(|clip| clip.rig().id())
+        };
+        let is_alike = |stage: &Stage| subject.kind == Kind::Clip && rig(&stage.act.subject) == rig(&subject);
+        let stays = self.field.is_none() && self.stage.as_ref().is_some_and(is_alike);
+        self.stage = Some(Stage::new(&open.bank, Act::new(subject), Time::ZERO)?);
+        (self.field, self.error) = (None, None);
+        if !stays {
+            self.frame_all();
+        }
+        Ok(())
+    }
+
+    /// Puts the actor, or the middle of the battle, in view.
+    pub(crate) fn frame_all(&mut self) {
+        let mut size = 1.0;
+        if let Some(field) = &self.field {
+            size = field.battle.soldier_height();
+            self.camera = Camera { target: Vec3::Y * size / 2.0, distance: 20.0 * size, yaw: -0.5, pitch: 0.36 };
+        } else if let Some(extent @ [low, high]) = self.stage.as_ref().map(Stage::extent) {
+            size = (high - low).max_element().max(1e-3);
+            self.camera.frame(extent);
+        }
+        self.square = 10f32.powf((size / 3.0).log10().round());
+    }
+
+    /// Shows a copy of the bank with one attribute of one animation changed.
+    pub(crate) fn tune(&mut self, bank: Bank, animation: String, attribute: String, xml: String) -> Outcome {
+        let (Some(open), Some(stage)) = (&mut self.open, &mut self.stage) else { return Ok(()) };
+        stage.restage(&bank)?;
+        open.bank = bank;
+        open.changes.insert((animation, attribute), xml);
+        Ok(())
+    }
+
+    /// The time of what is shown.
+    pub(crate) fn time(&mut self) -> Option<&mut Time> {
+        self.field.as_mut().map(|field| &mut field.time).or(self.stage.as_mut().map(|stage| &mut stage.time))
+    }
+
+    /// Lets so much of the user's time pass, and poses what is shown.
+    pub(crate) fn play(&mut self, elapsed: Duration) -> Outcome {
+        let elapsed =
+            if self.playing && self.grip.is_none() { elapsed.mul_f64(self.rate.into()) } else { Duration::ZERO };
+        if let Some(field) = &mut self.field {
+            field.time = field.time + elapsed;
+            return field.pose(&self.camera.to_clip(self.view.0), self.camera.eye());
+        }
+        self.stage.iter_mut().try_for_each(|stage| {
+            stage.play(elapsed);
+            stage.pose()
+        })
+    }
+
+    /// Draws the scene that the last [`ui`](Self::ui) made room for. Call it before `painter` paints that frame.
+    pub fn paint(&mut self, painter: &mut egui_wgpu::Renderer) {
+        self.attempt(Self::draw_scene);
+        let (device, picture) = (&self.gpu.device, self.renderer.picture());
+        painter.update_egui_texture_from_wgpu_texture(device, picture, wgpu::FilterMode::Linear, self.picture);
+    }
+
+    fn draw_scene(&mut self) -> Outcome {
+        let Some(Open { bank, materials, .. }) = &mut self.open else { return Ok(()) };
+        let (draws, palettes, travel) = match (&self.field, &self.stage) {
+            (Some(field), _) => (field.frame.draws(), &field.palettes[..], None),
+            (None, Some(stage)) => (stage.frame.draws(), &stage.palettes[..], self.moves.then(|| stage.travel())),
+            (None, None) => (&[][..], &[][..], None),
+        };
+        let (camera, (view, zoom), start) = (self.camera, self.view, Instant::now());
+        let army_of = |actor: ActorId| self.field.as_ref().and_then(|field| field.battle.army_of(actor));
+        let scene = Scene {
+            bank,
+            draws,
+            palettes,
+            team: &|actor| TEAMS[army_of(actor).unwrap_or(0)],
+            to_clip: camera.to_clip(view),
+            eye: camera.eye(),
+            to_ground: Mat4::from_scale(Vec3::splat(self.square.recip())) * travel.unwrap_or_default(),
+            horizon: if self.shows_ground { camera.distance * 6.0 } else { 0.0 },
+        };
+        let size = [view.width(), view.height()].map(|side| (side * zoom).round() as u32);
+        self.renderer.draw(&scene, size, |mesh, look| {
+            materials.of(mesh, look.and_then(|look| bank.appearance_info(look).ok()))
+        })?;
+        if let Some(field) = &mut self.field {
+            // Waiting costs a little speed, and is the one way to time the drawing on every GPU.
+            self.gpu.wait()?;
+            field.drawing.add(start.elapsed());
+        }
+        Ok(())
+    }
+}
