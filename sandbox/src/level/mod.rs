@@ -13,6 +13,7 @@ mod terrain;
 pub use finding::Finding;
 pub use plan::{Plan, PlanOptions};
 pub use sheets::{Report, Sheet, decimals, entry_tags, heading};
+pub use svg::{Primitive, Shape};
 pub use terrain::{Probe, Terrain};
 
 use glam::DVec3;

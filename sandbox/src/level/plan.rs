@@ -266,6 +266,11 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// What it draws, in the level file's x and y. Later primitives cover earlier ones.
+    pub fn into_primitives(self) -> Vec<Primitive> {
+        self.layers.into_iter().flatten().collect()
+    }
+
     /// The picture. With a selection, it shows only the ground around those objects.
     pub fn to_svg(&self) -> String {
         let framed = if self.options.selection.is_empty() { &self.layers[..] } else { &self.layers[2..] };

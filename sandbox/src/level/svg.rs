@@ -14,7 +14,9 @@ pub type Colour = &'static str;
 
 /// Lengths are in metres.
 pub enum Shape {
+    /// Its corners.
     Polygon(Vec<DVec2>),
+    /// With its radius.
     Disc(DVec2, f64),
     /// With its width.
     Line([DVec2; 2], f64),
@@ -22,16 +24,20 @@ pub enum Shape {
     Label(DVec2, f64, String),
 }
 
+/// One coloured shape of a plan.
 pub struct Primitive {
     /// What it stands for, as its SVG class.
     pub class: &'static str,
+    /// Where it is.
     pub shape: Shape,
+    /// As `#rrggbb`.
     pub colour: Colour,
     /// How fully a polygon or a disc is filled, from 0 to 1.
     pub fill: f64,
 }
 
 impl Shape {
+    /// The points that place it.
     pub fn points(&self) -> &[DVec2] {
         match self {
             Self::Polygon(points) => points,
