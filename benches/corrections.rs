@@ -13,7 +13,9 @@ use throng_sandbox::bench::{Flock, LayerSetup, Subject, Timings, time};
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const ACTORS: usize = 10_000;
-const ROUNDS: usize = 30;
+const ROUNDS: usize = 40;
+/// The percentile that is reported. Frames are short enough for some to escape whatever else the machine is doing.
+const LOW: usize = 10;
 
 struct Entrant {
     label: &'static str,
@@ -100,8 +102,8 @@ fn run(subject: &Subject) -> Outcome {
             subject.clips.len()
         );
         for (Entrant { label, control, cost, exchange, .. }, _) in &entrants {
-            let ratio = cost.median() / entrants[*control].0.cost.median();
-            println!("  {label:<24}{:6.0} {ratio:6.2}x {:6.0}", cost.median(), exchange.median());
+            let ratio = cost.percentile(LOW) / entrants[*control].0.cost.percentile(LOW);
+            println!("  {label:<24}{:6.0} {ratio:6.2}x {:6.0}", cost.percentile(LOW), exchange.percentile(LOW));
         }
     }
     Ok(())

@@ -16,6 +16,11 @@ thread_local! {
     static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
 }
 
+/// How often this thread has allocated.
+pub fn so_far() -> usize {
+    ALLOCATIONS.get()
+}
+
 /// How often `work` allocates on this thread.
 pub fn allocations(work: impl FnOnce()) -> usize {
     let before = ALLOCATIONS.get();
@@ -106,6 +111,23 @@ fn roam() -> Result<usize> {
     Ok(count)
 }
 
+/// Units of a GPU crowd that walk and stop by turns. Returns the allocations of preparing them, once warm.
+fn march() -> Result<usize> {
+    let baker = throng_baker::Baker::new().input_files("", throng_sandbox::army::files()).unit("units/archer");
+    let bank = Bank::from_bytes(baker.finished_palettes_mm(40.0).bake().unwrap().bytes())?;
+    let (mut crowd, mut instances, mut count) = (Crowd::new(bank.clone()), gpu::Instances::new(), 0);
+    let actors: Vec<ActorId> = (0..100).map(|_| crowd.spawn(bank.unit("units/archer")?)).collect::<Result<_>>()?;
+    for turn in 0..6 {
+        actors.iter().try_for_each(|&actor| crowd.unit(actor)?.walk((turn % 2) as f32).map(drop))?;
+        crowd.advance(ms(100), &mut Events::new())?;
+        let before = so_far();
+        crowd.span().prepare_instances(crowd.now(), &actors, &mut instances)?;
+        count += if turn < 2 { 0 } else { so_far() - before };
+    }
+    assert!(instances.len() > actors.len());
+    Ok(count)
+}
+
 #[test]
 fn a_steady_frame_allocates_nothing() {
     let bank = Bank::from_bytes(throng_sandbox::army::bake().unwrap().bytes()).unwrap();
@@ -122,6 +144,7 @@ fn a_steady_frame_allocates_nothing() {
         );
     }
     assert_eq!(roam().unwrap(), 0);
+    assert_eq!(march().unwrap(), 0);
 }
 
 #[test]

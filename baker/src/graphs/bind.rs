@@ -73,7 +73,10 @@ fn candidates(t: &Tables, given: &str) -> Vec<u32> {
 
 fn missing(t: &Tables, given: &str) -> String {
     let takes = listed(t).map(|(_, clip)| t.name(if clip.take == NONE { clip.name } else { clip.take }));
-    match suggest(given.split_once('#').map_or(given, |(_, take)| take), takes) {
+    let (take, takes) = (given.split_once('#').map_or(given, |(_, take)| take), Vec::from_iter(takes));
+    // `Walk` more likely means `Walking_A` than `Idle`, though that takes fewer edits.
+    let longer = Vec::from_iter(takes.iter().copied().filter(|own| own.to_lowercase().contains(&take.to_lowercase())));
+    match suggest(take, if longer.is_empty() { takes } else { longer }) {
         hint if hint.is_empty() => "but the inputs have no clips; bake the graph together with its model".into(),
         hint => format!("which is no clip of the inputs{hint}. Set its Clip, or give a take that name in the settings"),
     }

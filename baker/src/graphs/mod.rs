@@ -60,7 +60,7 @@ fn add_one(builder: &mut Builder, Definition { files, path }: &Definition) -> Re
         let message = first.message.clone() + if others.is_empty() { "" } else { &more };
         return Err(SourceError { message, ..first.clone() });
     }
-    let is_sound = errors.is_empty() && !is_alone;
+    let is_sound = errors.is_empty();
     faults.into_iter().for_each(|(rule, fault)| builder.warn_as(rule, fault));
     if is_sound { compile::compile(builder, &bound) } else { Ok(()) }
 }

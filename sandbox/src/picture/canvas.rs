@@ -141,7 +141,9 @@ impl Canvas<'_> {
             let [red, green, blue, alpha] = vertex.colour.map(f32::from);
             let colour = vec3a(red, green, blue) * if alpha == 0.0 { tint } else { Vec3A::ONE };
             let height = stage.terrain.as_ref().map_or(position.y, |terrain| terrain.fall(position, stage.sun));
-            Placed { point: divide(seen), shadow: divide(seen - sunbeam * height.max(0.0)), position, normal, colour }
+            let is_buried = stage.terrain.is_some() && height < -0.02 * stage.soldier_height;
+            let shadow = if is_buried { Vec3A::NAN } else { divide(seen - sunbeam * height.max(0.0)) };
+            Placed { point: divide(seen), shadow, position, normal, colour }
         }));
     }
 

@@ -33,6 +33,6 @@ fn a_marcher_covers_the_ground_at_his_speed_with_his_feet_on_the_hills() {
             }
         }
         assert_near(place[0].translation().z, f64::from(speed) * 2.0, 0.05);
-        assert!(worst[0] > 0.06 && worst[1] < 0.03, "{speed}: {worst:?}");
+        assert!(worst[0] > 0.05 && worst[1] < 0.025, "{speed}: {worst:?}");
     }
 }

@@ -200,6 +200,13 @@ fn what_is_never_used_is_found_once() {
 }
 
 #[test]
+fn what_the_compiler_refuses_is_found_without_clips_too() {
+    let difference = "add makeAdditive d; add clip a Clip=A; add clip b Clip=B; wire a d; wire b d";
+    let layered = "add layer l Additive=true; add clip c Clip=C; wire c l; wire d l; root l";
+    fires(difference, "bad-input", &["makeAdditive n1", "additive"], layered);
+}
+
+#[test]
 fn a_bake_stops_at_an_error_and_passes_warnings_on() {
     let failure = baker(&ops("add parameter p Name=P"), &[]).bake().unwrap_err();
     assert!(failure.message().contains("no root") && failure.message().contains("1 more"), "{failure}");

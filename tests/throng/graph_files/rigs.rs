@@ -58,6 +58,7 @@ fn the_other_clips_settle_which_rigs_clip_is_meant() {
 #[test]
 fn a_missing_clip_is_an_error_once_there_are_models_and_in_any_bake() {
     assert_only(&on_stick("add clip c Clip=Hero.glb#Wlak"), "missing-clip", &["clip n1", "the nearest is `Walk`"]);
+    assert_only(&on_stick("add clip c Clip=Mar"), "missing-clip", &["the nearest is `Marked`"]);
     let alone = baker(&ops("add clip c Clip=Walk"), &[]);
     assert!(alone.check().is_empty() && alone.bake().unwrap_err().message().contains("together with its model"));
 }

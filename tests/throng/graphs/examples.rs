@@ -172,3 +172,14 @@ fn example_13_root_motion_turns_and_crosses_the_seam() {
     solo.pass(250).pass(250).moves([-0.191342, 0.0, 0.46194, 22.5]);
     solo.pass(250).pass(500).moves([-0.270598, 0.0, 0.653281, 45.0]);
 }
+
+#[test]
+fn example_15_a_trim_keeps_its_slice_and_a_reversed_one_is_ignored() {
+    for (start, end, millis, warnings) in [("0.5", "1.5", 1000, 0), ("1.5", "0.5", 2000, 1)] {
+        let baker = throng_baker::Baker::new().input_files("", [("figure.glb", super::figure::MODEL.clone())]);
+        let baked = baker.set("clips.Idle.trimStart", start).set("clips.Idle.trimEnd", end).bake().unwrap();
+        let bank = throng::Bank::from_bytes(baked.bytes()).unwrap();
+        let duration = bank.clip_info(bank.clip("Idle").unwrap()).unwrap().duration();
+        assert_eq!((duration, baked.warnings().len()), (throng::ms(millis), warnings));
+    }
+}

@@ -1,13 +1,16 @@
 //! Animation graphs, from op lists to poses and events.
 
+mod allocation;
 mod animator;
 mod blends;
 mod examples;
 pub mod figure;
 mod machines;
+mod manual;
 mod markers;
 mod nodes;
 mod ops;
 mod poses;
 mod random;
+mod rig;
 mod values;
