@@ -30,7 +30,10 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let playback = if metres > 0.0 { Playback::Loop } else { Playback::Once };
         baker = std::mem::take(&mut baker).clip(name, ClipSettings::new().playback(playback));
         let (times, keys) = (vec![0.0, seconds], Keys::Translation(vec![Vec3::ZERO, Vec3::Z * metres]));
-        Take { name: name.into(), channels: vec![Channel { node: 0, interpolation: Interpolation::Linear, times, keys }] }
+        Take {
+            name: name.into(),
+            channels: vec![Channel { node: 0, interpolation: Interpolation::Linear, times, keys }],
+        }
     });
     let nodes = vec![gltf::Node::new("hips", None, Vec3::ZERO), gltf::Node::new("head", Some(0), Vec3::Y)];
     let model = Document { nodes, skin: vec![0, 1], meshes: vec![], takes: takes.collect() }.to_glb();

@@ -83,11 +83,20 @@ fn every_route_takes_the_steps_of_the_table() {
             assert_eq!((&*private.playing(), private.calls().heading_for()), (leaf, Some(parse(target))), "{route}");
             let rises = state.starts_with('P') && !next.starts_with('P');
             private.turns(1, millis / 2 - 1);
-            assert_eq!((private.code(), private.state().orient_mode() == OrientMode::Current), (state, rises), "{route}");
+            assert_eq!(
+                (private.code(), private.state().orient_mode() == OrientMode::Current),
+                (state, rises),
+                "{route}"
+            );
             private.turns(1, 1);
             assert_eq!((private.code(), private.state().orient_mode()), (next, OrientMode::Default), "{route}");
-            let is_casual = clip == "~" && next.ends_with('r') || ["start_crouch_walk", "rise_to_run", "crawl_start"].contains(&clip);
-            assert_eq!(private.variables().alertness, if is_casual { Alertness::Casual } else { Alertness::Aiming }, "{route}");
+            let is_casual = clip == "~" && next.ends_with('r')
+                || ["start_crouch_walk", "rise_to_run", "crawl_start"].contains(&clip);
+            assert_eq!(
+                private.variables().alertness,
+                if is_casual { Alertness::Casual } else { Alertness::Aiming },
+                "{route}"
+            );
             private.turns(1, millis / 2 - 1);
             assert_eq!(private.playing(), leaf, "{route}");
             private.turns(1, 1);
@@ -177,9 +186,20 @@ fn a_route_that_cannot_be_taken_is_refused_and_changes_nothing() {
 
     let (mut small, tree) = (Private::on("small", 0), BANK.tree_info(BANK.tree("small").unwrap()).unwrap());
     assert!(small.calls().set_pose_movement(Pose::Crouch, None).unwrap_err().to_string().contains("no node `body`"));
-    assert!(small.scripts.soldiers().configure(tree, &[("bdy", "torso")]).unwrap_err().to_string().contains("nearest is `body`"));
+    assert!(
+        small
+            .scripts
+            .soldiers()
+            .configure(tree, &[("bdy", "torso")])
+            .unwrap_err()
+            .to_string()
+            .contains("nearest is `body`")
+    );
     small.scripts.soldiers().configure(tree, &[("body", "torso")]).unwrap();
-    assert_eq!(small.calls().set_pose_movement(Pose::Crouch, Movement::Run).unwrap_err().kind(), ErrorKind::UnknownName);
+    assert_eq!(
+        small.calls().set_pose_movement(Pose::Crouch, Movement::Run).unwrap_err().kind(),
+        ErrorKind::UnknownName
+    );
     assert_eq!(small.state().live().len(), 0);
     small.head_for("Cs");
     small.turns(1, 400);

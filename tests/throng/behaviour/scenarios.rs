@@ -19,7 +19,10 @@ fn write(shop: &Workshop, commands: &[(u64, &str, Value)]) {
         command.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
         command
     });
-    shop.write("s.json", json!({"tick_ms": 100, "until_ms": 2000, "commands": commands.collect::<Value>()}).to_string());
+    shop.write(
+        "s.json",
+        json!({"tick_ms": 100, "until_ms": 2000, "commands": commands.collect::<Value>()}).to_string(),
+    );
 }
 
 fn lines(shop: &Workshop) -> Vec<Value> {
@@ -60,7 +63,9 @@ fn each_of_the_set_family_has_the_options_of_its_name() {
     }
     for name in &names {
         let mut keys = json!({"actor": name, "node": "walk_stand", "weight": 3, "blend_ms": 0, "rate": 0.5});
-        for (_, key, value) in [("flagged", "flag", "f"), ("all", "top", "body")].into_iter().filter(|key| name.contains(key.0)) {
+        for (_, key, value) in
+            [("flagged", "flag", "f"), ("all", "top", "body")].into_iter().filter(|key| name.contains(key.0))
+        {
             keys[key] = value.into();
         }
         let cut = |node| (0, "set_anim", json!({"actor": name, "node": node, "blend_ms": 0}));
@@ -72,7 +77,8 @@ fn each_of_the_set_family_has_the_options_of_its_name() {
     for (name, weights) in names.iter().zip(of_kind(&lines, "weights")) {
         let (leaf, is_out) = (live(weights, "walk_stand"), |node| live(weights, node)["goal"] == 0.0);
         assert_eq!((&leaf["weight"], &leaf["rate"]), (&json!(3.0), &json!(0.5)), "{name}");
-        let seen = [leaf["flag"] == "f", is_out("walk_crouch"), is_out("lying"), is_out("gaze_ahead"), leaf["time"] == 0.0];
+        let seen =
+            [leaf["flag"] == "f", is_out("walk_crouch"), is_out("lying"), is_out("gaze_ahead"), leaf["time"] == 0.0];
         assert_eq!(seen, ["flagged", "knob", "all", "limited", "restart"].map(|word| name.contains(word)), "{name}");
     }
     assert_eq!(of_kind(&lines, "weights").len(), 24);
@@ -111,7 +117,11 @@ fn the_controllers_and_modes_show_in_the_weights() {
         (0, "set_look_at_anim_nodes", json!({"straight": "gaze_ahead", "left": "gaze_left", "right": "gaze_right"})),
         (0, "set_look_at_yaw_limits", json!({"max": 60, "limit": 30})),
         (0, "set_look_at", json!({"position": [1, 0, 5], "speed": 1000})),
-        (0, "set_prone_anim_nodes", json!({"min": -45, "max": 40, "down": "legs_lowered", "straight": "legs_level", "up": "legs_raised"})),
+        (
+            0,
+            "set_prone_anim_nodes",
+            json!({"min": -45, "max": 40, "down": "legs_lowered", "straight": "legs_level", "up": "legs_raised"}),
+        ),
         (0, "enter_prone", json!({"time_ms": 1000})),
         (0, "set_ground_bend", json!({"bend": 10})),
         (0, "update_prone", json!({"up": "legs_raised_pose", "down": "legs_lowered_pose", "weight": 2})),
@@ -125,13 +135,19 @@ fn the_controllers_and_modes_show_in_the_weights() {
         (500, "exit_prone", json!({"time_ms": 0})),
         (500, "stop_turret_anim", json!({})),
         (500, "orient_mode", json!({"mode": "face enemy or motion"})),
-        (500, "start_scripted_anim", json!({"flag": "s", "node": "crawl", "anchor": {"position": [5, 0, 0], "yaw": 90}, "mode": "deathplant"})),
+        (
+            500,
+            "start_scripted_anim",
+            json!({"flag": "s", "node": "crawl", "anchor": {"position": [5, 0, 0], "yaw": 90}, "mode": "deathplant"}),
+        ),
         (1000, "weights", json!({})),
     ]);
     let [first, second] = of_kind(&lines, "weights")[..] else { panic!("{lines:?}") };
-    let goals = ["gaze_right", "legs_raised", "legs_raised_pose", "gunner_hold_flat_left"].map(|name| live(first, name)["goal"].clone());
+    let goals = ["gaze_right", "legs_raised", "legs_raised_pose", "gunner_hold_flat_left"]
+        .map(|name| live(first, name)["goal"].clone());
     assert_eq!(goals, [0.25, 0.25, 2.0, 0.25]);
-    let keys = ["look_angle", "prone_fraction", "anim_mode", "traverse_mode", "orient_mode", "orient_angle", "scripted"];
+    let keys =
+        ["look_angle", "prone_fraction", "anim_mode", "traverse_mode", "orient_mode", "orient_angle", "scripted"];
     let [before, after] = [first, second].map(|line| keys.iter().map(|key| line[key].clone()).collect::<Value>());
     assert_eq!(before, json!([-30.0, 0.5, "angle_deltas", "noclip", "face angle", -90.0, null]));
     assert_eq!(after, json!([0.0, 0.0, "angle_deltas", "noclip", "face enemy or motion", null, "deathplant"]));
@@ -141,7 +157,9 @@ fn the_controllers_and_modes_show_in_the_weights() {
 
 #[test]
 fn a_tree_is_given_shared_and_taken_away() {
-    let of_gun = |at, name, tree: Option<&str>| (at, name, tree.map_or(json!({"actor": "gun"}), |tree| json!({"actor": "gun", "tree": tree})));
+    let of_gun = |at, name, tree: Option<&str>| {
+        (at, name, tree.map_or(json!({"actor": "gun"}), |tree| json!({"actor": "gun", "tree": tree})))
+    };
     let commands = [
         (0, "spawn", json!({"actor": "gun", "rig": "man.glb"})),
         of_gun(0, "use_anim_tree", Some("small")),
@@ -153,7 +171,8 @@ fn a_tree_is_given_shared_and_taken_away() {
         (600, "man_turret", json!({"gun": "gun", "tree": "turret"})),
         (700, "killanimscript", json!({})),
     ];
-    let lines = run(&Vec::from_iter(commands.into_iter().chain((0..8).map(|tick| of_gun(100 * tick, "weights", None)))));
+    let lines =
+        run(&Vec::from_iter(commands.into_iter().chain((0..8).map(|tick| of_gun(100 * tick, "weights", None)))));
     let seen = of_kind(&lines, "weights").into_iter().map(|line| json!([line["tree"], line["users"]]));
     let (none, one) = (json!([null, null]), json!(["turret", 1]));
     assert_eq!(seen.collect::<Value>(), json!([["small", 0], none, one, ["turret", 2], one, none, one, none]));
@@ -185,7 +204,10 @@ fn a_soldier_prints_his_effects_his_waits_and_his_variables() {
         effect:sound:step_run_mud@1175 effect:move_gun:left@1300 effect:killanimscript:stop@1900";
     assert_eq!(trace(&lines, "effect arrived custom_note note_tracks_done"), expected);
     let own = of_kind(&lines, "variables")[0];
-    assert_eq!([&own["pose"], &own["script"], &own["gun_hand"], &own["tracked"]["reason"]], ["crouch", "stop", "left", "code"]);
+    assert_eq!(
+        [&own["pose"], &own["script"], &own["gun_hand"], &own["tracked"]["reason"]],
+        ["crouch", "stop", "left", "code"]
+    );
     assert!((10_000..=16_000).contains(&own["combat_end_ms"].as_u64().unwrap()));
     assert_eq!(live(of_kind(&lines, "weights")[0], "face_calm")["goal"], 1.0);
     assert_eq!(of_kind(&lines, "note")[0]["flag"], "pose_movement");

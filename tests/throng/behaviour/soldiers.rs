@@ -84,7 +84,10 @@ fn only_another_behaviour_kills_and_it_leaves_weights_and_flags_alone() {
     assert!(calls.pick("pain"));
     assert_eq!((calls.heading_for(), calls.script_state()), (None, ScriptState::default()));
     assert_eq!((private.state().anim_mode(), private.state().orient_mode()), (AnimMode::None, OrientMode::Default));
-    assert_eq!((private.goal("kneel_down"), private.state().node(node("arms_reload")).unwrap().flag), (1.0, Some(flag)));
+    assert_eq!(
+        (private.goal("kneel_down"), private.state().node(node("arms_reload")).unwrap().flag),
+        (1.0, Some(flag))
+    );
     private.turns(1, 1000);
     assert_eq!((private.variables().pose, &*private.effects()), (Pose::Stand, "Kill(\"walk\")@0"));
 }
@@ -93,7 +96,8 @@ fn only_another_behaviour_kills_and_it_leaves_weights_and_flags_alone() {
 fn a_gun_keeps_its_tree_until_its_last_gunner_is_killed_or_despawned() {
     let Private { mut crowd, actor: first, mut events, .. } = Private::new();
     let (mut soldiers, tree) = (Soldiers::new(), BANK.tree("turret").unwrap());
-    let [second, gun] = [crowd.spawn(BANK.tree("soldier").unwrap()), crowd.spawn(BANK.rig("man.glb").unwrap())].map(Result::unwrap);
+    let [second, gun] =
+        [crowd.spawn(BANK.tree("soldier").unwrap()), crowd.spawn(BANK.rig("man.glb").unwrap())].map(Result::unwrap);
     for actor in [first, second] {
         soldiers.add(&mut crowd, actor, 0).unwrap();
         (0..2).for_each(|_| soldiers.command(&mut crowd, actor).unwrap().man_turret(gun, tree).unwrap());
@@ -121,7 +125,8 @@ fn a_copy_taken_on_the_way_goes_on_alike_without_scripts() {
     private.calls().set_pose_movement(Pose::Crouch, Movement::Run).unwrap();
     assert_ne!(private.scripts.soldiers().lockstep_hash(), idle);
     private.turns(3, 130);
-    let (mut crowd, mut soldiers, mut events) = (private.crowd.clone(), is_plain(private.scripts.soldiers()), Events::new());
+    let (mut crowd, mut soldiers, mut events) =
+        (private.crowd.clone(), is_plain(private.scripts.soldiers()), Events::new());
     for _ in 0..15 {
         private.turns(1, 130);
         crowd.advance(ms(130), &mut events).unwrap();

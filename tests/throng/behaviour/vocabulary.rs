@@ -62,7 +62,9 @@ fn veteran(change: impl FnOnce(&mut Variables)) -> Private {
 
 impl Private {
     fn hear(&mut self, text: &str) -> Heard {
-        let is_it = |event: &&Event| if text == "end" { event.kind == EventKind::End } else { event.name == BANK.name(text).ok() };
+        let is_it = |event: &&Event| {
+            if text == "end" { event.kind == EventKind::End } else { event.name == BANK.name(text).ok() }
+        };
         let event = *self.events.iter().find(is_it).unwrap();
         self.calls().handle_note(&event).unwrap()
     }
@@ -76,8 +78,14 @@ fn every_note_has_its_effect_and_no_other() {
             let mut private = veteran(|own| (own.movement, own.alertness) = first);
             let mut expected = private.variables();
             change(&mut expected);
-            assert_eq!((private.hear(text), &*private.effects(), private.variables()), (heard, effects, expected), "{text}");
-            let mode = [("gravity on", AnimMode::Gravity), ("gravity off", AnimMode::NoGravity)].into_iter().find(|mode| mode.0 == text);
+            assert_eq!(
+                (private.hear(text), &*private.effects(), private.variables()),
+                (heard, effects, expected),
+                "{text}"
+            );
+            let mode = [("gravity on", AnimMode::Gravity), ("gravity off", AnimMode::NoGravity)]
+                .into_iter()
+                .find(|mode| mode.0 == text);
             assert_eq!(private.state().anim_mode(), mode.map_or(AnimMode::None, |mode| mode.1), "{text}");
             assert_eq!(private.state().is_prone(), text.contains("prone"), "{text}");
         }

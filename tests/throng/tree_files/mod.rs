@@ -27,7 +27,9 @@ fn bake(space: Space) -> Bank {
 fn inspect_prints_the_nodes_that_are_expected() {
     let (shop, expected) = (Workshop(tempfile::tempdir().unwrap()), sample("trees.expected.json"));
     let expected: Value = serde_json::from_str(&expected).unwrap();
-    for (name, text) in [("soldier", squad::SOLDIER_TREE), ("turret", squad::TURRET_TREE), ("demo", &sample("demo.atr"))] {
+    for (name, text) in
+        [("soldier", squad::SOLDIER_TREE), ("turret", squad::TURRET_TREE), ("demo", &sample("demo.atr"))]
+    {
         shop.write(&format!("{name}.atr"), text);
         let mut expected = expected[format!("{name}.atr")].clone();
         expected["name"] = name.into();
