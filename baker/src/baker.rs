@@ -161,7 +161,7 @@ impl Baker {
     }
 
     /// With `false`, all movement stays in every pose, whatever a clip's settings say. Otherwise clips that travel or turn
-    /// get root motion, except additive ones and those that actor XML names.
+    /// get root motion, except additive ones and, unless their settings ask for it, those that actor XML names.
     pub fn root_motion(mut self, extract: bool) -> Self {
         self.root_motion = extract;
         self

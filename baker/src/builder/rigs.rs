@@ -85,7 +85,8 @@ impl Builder<'_> {
         self.warnings.extend(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
         let twins = self.stock.twins(&drafts);
         self.expect_clips(twins.len());
-        let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, root_motion));
+        let moves = |draft: &Draft| root_motion || self.baker.root_motion && draft.asks_for_root_motion();
+        let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, moves(draft)));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
         let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
         for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {

@@ -108,6 +108,12 @@ impl<'a> Draft<'a> {
         picked.map_err(|why| self.fault(|given| given.cover.is_some(), format!("in its `cover`, {why}")))
     }
 
+    /// Whether its settings name a part of its movement to take out of the pose.
+    pub fn asks_for_root_motion(&self) -> bool {
+        let RootParts { travel, turn, height } = self.settings.root;
+        [travel, turn, height].contains(&Some(true))
+    }
+
     /// `all` are the clips of the rig, and `error_mm` is the bank's bound.
     pub fn plan(&'a self, all: &'a [Self], error_mm: f64, root_motion: bool) -> Result<ClipPlan<'a>, SourceError> {
         let (settings, (name, take_name)) = (&self.settings, self.label.names());
