@@ -14,6 +14,7 @@ mod panels;
 pub mod renderer;
 mod source;
 mod stage;
+mod survey;
 mod viewer;
 mod watch;
 

@@ -7,6 +7,7 @@ use throng::Bank;
 use throng_baker::{Baker, Problem, Severity};
 use throng_formats::source::{Files, zero_ad};
 use throng_sandbox::army;
+use throng_sandbox::level::{Extras, Level};
 
 /// A mod with more units than this is baked one unit at a time, so that it opens and reloads in a moment.
 const MOST_UNITS: usize = 24;
@@ -14,7 +15,7 @@ const MOST_UNITS: usize = 24;
 /// What to open.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    /// One bank; or model files, folders and mods, which bake as one. With none it is the built-in army.
+    /// One bank or one level; or model files, folders and mods, which bake as one. With none it is the built-in army.
     pub inputs: Vec<PathBuf>,
     /// The baker's settings file.
     pub settings: Option<PathBuf>,
@@ -29,6 +30,7 @@ pub struct Loaded {
     /// None for a bank, which has no sources to check.
     pub problems: Option<Vec<Problem>>,
     pub files: Arc<Files>,
+pub level: Option<Level>,
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -44,12 +46,14 @@ impl Source {
         let layers = self.inputs.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let files =
             Arc::new(if layers.is_empty() { Files::memory::<&str, &[u8]>("", []) } else { Files::layered(layers) });
-        if let Some(path) = self.inputs.iter().find(|path| has_extension(path, &["throng"])) {
-            if self.inputs.len() > 1 {
-                return Err(format!("{} is a bank, which cannot be joined to other inputs", path.display()).into());
-            }
-            let bank = Bank::read(path)?;
-            return Ok(bank.verify().map(|()| Loaded { bank, unbaked: Vec::new(), problems: None, files })?);
+        let is_level = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(".level.json");
+if let Some(path) = self.inputs.iter().find(|path| has_extension(path, &["throng"]) || is_level(path)) { if self.inputs.len() > 1 {
+                return Err(format!("{} cannot be joined to other inputs; open it alone", path.display()).into());
+            } else if is_level(path) {
+let level = Level::open(path, &Extras { lists_helpers: true, ..Extras::default() })?;
+return Ok(Loaded { bank: level.bank.clone(), unbaked: Vec::new(), problems: None, files, level: Some(level) });
+} let bank = Bank::read(path)?;
+            return Ok(bank.verify().map(|()| Loaded { bank, unbaked: Vec::new(), problems: None, files, level: None })?);
         }
         let mut unbaked = if zero_ad::is_mod(&files) { zero_ad::Template::names(&files)? } else { Vec::new() };
         unbaked.retain(|name| ["units/", "gaia/fauna"].iter().any(|start| name.to_lowercase().starts_with(start)));
@@ -65,7 +69,7 @@ impl Source {
         }
         baker = cache.into_iter().fold(self.settings.iter().fold(baker, Baker::settings_file), Baker::cache);
         let bank = Bank::from_bytes(baker.bake()?.bytes())?;
-        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files })
+        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files, level: None })
     }
 }
 

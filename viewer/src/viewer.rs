@@ -9,6 +9,7 @@ use crate::panels::Grip;
 use crate::renderer::{Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
+use crate::survey::Survey;
 use crate::{Gpu, Outcome, Source};
 use eframe::egui::{Rect, TextureId, vec2};
 use eframe::egui_wgpu;
@@ -74,7 +75,9 @@ pub struct Viewer {
     pub(crate) stage: Option<Stage>,
     /// While there is a battle, it is shown in the stage's place.
     pub(crate) field: Option<Field>,
-    /// What to show once the bake in hand has ended.
+    /// While there is a level, nothing else is shown.
+pub(crate) survey: Option<Survey>,
+/// What to show once the bake in hand has ended.
     wish: Option<Start>,
     pub(crate) error: Option<String>,
     pub(crate) camera: Camera,
@@ -105,7 +108,7 @@ impl Viewer {
             open: None,
             stage: None,
             field: None,
-            wish: None,
+            survey: None, wish: None,
             error: None,
             camera: Camera::USUAL,
             square: 1.0,
@@ -165,14 +168,20 @@ impl Viewer {
         let (bank, reloads) = (loaded.bank.clone(), before.map_or(0, |open| open.reloads + 1));
         let (subjects, materials) = (Subject::all(&bank, &loaded.unbaked), Materials::new(loaded.files.clone()));
         let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
-        let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
+        if let Some(level) = &open.loaded.level {
+self.survey.take_if(|_| self.wish.is_some());
+self.survey.get_or_insert_default().update(level)?;
+(self.open, self.stage, self.field, self.wish, self.error) = (Some(open), None, None, None, None);
+return Ok(());
+}
+let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
             (Some(wish), _) => Some(wish),
             (None, Some(Err(fault))) if reason == Reason::Saved => return Err(fault),
             (None, Some(Ok(()))) => None,
             (None, _) => Some(Start::default()),
         };
         self.renderer.forget_art();
-        (self.open, self.error, self.grip) = (Some(open), None, None);
+        (self.open, self.error, self.grip, self.survey) = (Some(open), None, None, None);
         let field = self.field.take().filter(|_| wish.is_none());
         self.field = field.map(|field| field.again(&bank, field.soldiers, field.time)).transpose()?;
         wish.map_or(Ok(()), |wish| self.grant(wish))
@@ -235,7 +244,7 @@ impl Viewer {
 
     /// Puts the actor, or the middle of the battle, in view.
     pub(crate) fn frame_all(&mut self) {
-        let mut size = 1.0;
+        let mut size = 2.0;
         if let Some(field) = &self.field {
             size = field.battle.soldier_height();
             self.camera = Camera { target: Vec3::Y * size / 2.0, distance: 20.0 * size, yaw: -0.5, pitch: 0.36 };
@@ -243,7 +252,7 @@ impl Viewer {
             size = (high - low).max_element().max(1e-3);
             self.camera.frame(extent);
         }
-        self.square = 10f32.powf((size / 3.0).log10().round());
+        self.square = 10f32.powf((size / 1.5).log10().floor());
     }
 
     /// Shows a copy of the bank with one attribute of one animation changed.

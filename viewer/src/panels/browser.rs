@@ -7,6 +7,14 @@ use throng::Time;
 
 const SOLDIERS: usize = 4000;
 
+/// Names differ at their ends, so it is the start that is cut to fit so many letters.
+fn ending(name: &str, letters: usize) -> String {
+    match name.char_indices().nth_back(letters) {
+        Some((start, _)) if start > 0 => format!("…{}", name[start..].chars().skip(2).collect::<String>()),
+        _ => name.into(),
+    }
+}
+
 impl Viewer {
     pub(super) fn browser(&mut self, ui: &mut Ui) -> Outcome {
         ui.add_space(6.0);
@@ -31,8 +39,8 @@ impl Viewer {
                 for &subject in &found[rows] {
                     ui.horizontal(|ui| {
                         ui.weak(format!("{:?}", subject.kind).to_lowercase());
-                        if ui
-                            .selectable_label(shown == Some(subject), &subject.name)
+                        let text = ending(&subject.name, (ui.available_width() / 6.6) as usize);
+if ui.selectable_label(shown == Some(subject), text)
                             .on_hover_text(&subject.name)
                             .clicked()
                         {

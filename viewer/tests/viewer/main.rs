@@ -1,0 +1,8 @@
+//! The viewer and the GPU crowds' shaders, on a real driver. `.ci/viewer` installs a software one and runs these.
+
+mod controllers;
+mod interface;
+mod looks;
+mod program;
+mod shaders;
+mod user;
