@@ -6,7 +6,9 @@ use std::{fs, io, path::Path};
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     // The last two are there in a checkout, where they can change while the version does not.
-    for path in ["src", "../formats/src", "../Cargo.lock"].map(Path::new).into_iter().filter(|path| path.exists()) {
+    let paths = ["src", "../formats/src", "../Cargo.lock"].map(Path::new);
+    let is_packaged = Path::new("Cargo.toml.orig").exists();
+    for path in paths.into_iter().take(if is_packaged { 1 } else { 3 }).filter(|path| path.exists()) {
         println!("cargo::rerun-if-changed={}", path.display());
         digest(path, &mut hasher)?;
     }

@@ -89,8 +89,8 @@ pub unsafe extern "C" fn throng_bank_info(bank: *const ThrongBank, info: *mut Th
     })
 }
 
-/// Finds something of a `ThrongKind` from `THRONG_KIND_RIG` to `THRONG_KIND_NAME`. If there is none, the message has
-/// the nearest name.
+/// Finds something of a `ThrongKind` from `THRONG_KIND_RIG` to `THRONG_KIND_HELPER_SET`. If there is none, the
+/// message has the nearest name.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -111,6 +111,8 @@ pub unsafe extern "C" fn throng_bank_find(
             Some(ThrongKind::Tree) => bank.tree(name)?.bits(),
             Some(ThrongKind::Graph) => bank.graph(name)?.bits(),
             Some(ThrongKind::Name) => bank.name(name)?.bits(),
+            Some(ThrongKind::ActorClass) => bank.actor_class(name)?.bits(),
+            Some(ThrongKind::HelperSet) => bank.helper_set(name)?.bits(),
             _ => return refuse(THRONG_BAD_ARGUMENT, format_args!("things of kind {kind} are not found by name alone")),
         })
     })
@@ -118,7 +120,9 @@ pub unsafe extern "C" fn throng_bank_find(
 
 fn findable(number: u32) -> Option<ThrongKind> {
     use ThrongKind::*;
-    [Rig, Clip, Mesh, Unit, Model, Tree, Graph, Name].into_iter().find(|&kind| kind as u32 == number)
+    [Rig, Clip, Mesh, Unit, Model, Tree, Graph, Name, ActorClass, HelperSet]
+        .into_iter()
+        .find(|&kind| kind as u32 == number)
 }
 
 /// Lists up to `capacity` of the bank's rigs, clips, meshes, units, trees or graphs, as the `ThrongKind` says.
@@ -146,7 +150,7 @@ pub unsafe extern "C" fn throng_bank_list(
     })
 }
 
-/// Gives the full name of anything that `throng_bank_find` finds, or of a tree's node.
+/// Gives the full name of something from `THRONG_KIND_RIG` to `THRONG_KIND_NAME`, or of a tree's node.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]

@@ -119,6 +119,12 @@ pub struct ThrongAppearance {
     pub choices: u64,
 }
 
+impl From<Option<Appearance>> for ThrongAppearance {
+    fn from(own: Option<Appearance>) -> Self {
+        Self { model: bits(own.map(|own| own.model())), choices: own.map_or(0, |own| own.choices()) }
+    }
+}
+
 /// What actor XML says about the looks of one appearance.
 #[repr(C)]
 #[derive(Clone, Copy)]

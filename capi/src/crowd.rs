@@ -3,13 +3,13 @@
 use crate::*;
 use std::ops::{Deref, DerefMut};
 use std::sync::{RwLockReadGuard, RwLockWriteGuard};
-use throng::{Crowd, Events, GraphId, MeshId, ModelId, Name, RigId, Spawn, TreeId, UnitId};
+use throng::{Crowd, GraphId, MeshId, ModelId, Name, RigId, Spawn, TreeId, UnitId};
 
 /// Actors that play the clips of one bank. A command is checked at once, and carried out by the next turn.
 pub struct ThrongCrowd {
     pub(crate) span: ThrongSpan,
     /// The last turn's. They have a lock of their own, since a callback that reads them may command the crowd.
-    pub(crate) events: Lock<Events>,
+    pub(crate) events: Lock<Reported>,
 }
 
 impl ThrongCrowd {

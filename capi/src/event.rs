@@ -2,7 +2,7 @@
 
 use crate::*;
 use std::ffi::c_void;
-use throng::{Event, EventKind};
+use throng::{Event, EventKind, Events};
 
 /// What happened. Later versions may add kinds.
 #[repr(u32)]
@@ -81,10 +81,25 @@ impl From<&Event> for ThrongEvent {
 /// Is given each event of a turn. It must return: an exception or a `longjmp` may not leave it.
 pub type ThrongEventCallback = Option<unsafe extern "C" fn(user: *mut c_void, event: *const ThrongEvent)>;
 
+/// The last turn's events.
+#[derive(Default)]
+pub(crate) struct Reported {
+    events: Events,
+    /// 0 once the crowd has been replaced, which keeps the queue's memory.
+    pub count: usize,
+}
+
+impl Reported {
+    fn iter(&self) -> impl Iterator<Item = ThrongEvent> {
+        self.events[..self.count].iter().map(ThrongEvent::from)
+    }
+}
+
 unsafe fn advance(crowd: *mut ThrongCrowd, step_us: u64) -> Result<usize> {
-    let mut events = get(crowd)?.events.write()?;
-    change(crowd)?.advance(us(step_us), &mut events)?;
-    Ok(events.len())
+    let mut reported = get(crowd)?.events.write()?;
+    change(crowd)?.advance(us(step_us), &mut reported.events)?;
+    reported.count = reported.events.len();
+    Ok(reported.count)
 }
 
 /// Plays one turn, and tells how many events it had. A step of 0 carries out the waiting commands.
@@ -110,7 +125,7 @@ pub unsafe extern "C" fn throng_crowd_events(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    call(|| list((events, capacity, count), get(crowd)?.events.read()?.iter().map(ThrongEvent::from)))
+    call(|| list((events, capacity, count), get(crowd)?.events.read()?.iter()))
 }
 
 /// Plays one turn, and then calls back for each event in order, on this thread. `user` is only handed on.
@@ -129,7 +144,7 @@ pub unsafe extern "C" fn throng_crowd_advance_with(
     call(|| {
         let Some(callback) = callback else { return refuse(THRONG_BAD_POINTER, "the callback is null") };
         advance(crowd, step_us)?;
-        get(crowd)?.events.read()?.iter().for_each(|event| callback(user, &event.into()));
+        get(crowd)?.events.read()?.iter().for_each(|event| callback(user, &event));
         Ok(())
     })
 }

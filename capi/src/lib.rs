@@ -4,7 +4,7 @@
 //! # Safety
 //! Every function has the same contract, which the header gives its callers: a pointer that is neither null nor
 //! misaligned points to as many live items as the size beside it says, and buffers do not overlap. Only `pointer` and
-//! `frame` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that would each
+//! `plan` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that would each
 //! repeat that reason.
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 // The names are those of the header.
@@ -12,6 +12,7 @@
 
 // The header has its functions in the order of these.
 mod lock;
+mod plan;
 mod pointer;
 
 mod status;
@@ -35,12 +36,21 @@ mod tree_state;
 
 mod graph;
 
+mod correction;
+mod correction_host;
+
+mod object;
+mod object_query;
+
+mod snapshot;
+
 #[cfg(test)]
 mod tests;
 
 pub use {
-    bank::*, bank_info::*, crowd::*, event::*, frame::*, graph::*, plain::*, span::*, status::*, tree::*,
-    tree_controllers::*, tree_state::*, unit::*, value::*,
+    bank::*, bank_info::*, correction::*, correction_host::*, crowd::*, event::*, frame::*, graph::*, object::*,
+    object_query::*, plain::*, plan::*, snapshot::*, span::*, status::*, tree::*, tree_controllers::*, tree_state::*,
+    unit::*, value::*,
 };
 
 use {lock::*, pointer::*};

@@ -71,6 +71,10 @@ pub enum ThrongStatus {
     THRONG_TOO_MANY_LIVE_NODES = 28,
     /// Another actor has claimed the place.
     THRONG_PLACE_TAKEN = 29,
+    /// The bytes are not a snapshot, or are a truncated or damaged one.
+    THRONG_BAD_SNAPSHOT = 30,
+    /// The snapshot needs a newer Throng.
+    THRONG_NEWER_SNAPSHOT = 31,
 }
 
 pub(crate) use ThrongStatus::*;
@@ -113,6 +117,8 @@ impl From<throng::Error> for Refusal {
             ErrorKind::NotConfigured => THRONG_NOT_CONFIGURED,
             ErrorKind::TooManyLiveNodes => THRONG_TOO_MANY_LIVE_NODES,
             ErrorKind::PlaceTaken => THRONG_PLACE_TAKEN,
+            ErrorKind::BadSnapshot => THRONG_BAD_SNAPSHOT,
+            ErrorKind::NewerSnapshot => THRONG_NEWER_SNAPSHOT,
             _ => THRONG_OTHER_ERROR,
         };
         Self(status, error.to_string())

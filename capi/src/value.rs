@@ -34,6 +34,10 @@ pub enum ThrongKind {
     Graph,
     /// The name of a state, variant, marker, joint, prop point or sound group.
     Name,
+    /// A kind of actor that uses smart objects.
+    ActorClass,
+    /// The helpers of one kind of smart object, named by their `className`.
+    HelperSet,
     /// From `throng_crowd_add_mask`.
     Mask,
     /// A leaf or group of a tree.
@@ -44,6 +48,8 @@ pub enum ThrongKind {
     State,
     /// A clip node of a graph.
     ClipNode,
+    /// A lead helper of a smart object.
+    Lead,
 }
 
 /// A handle is its bank's tag in the high half, and below that its kind and its index.
@@ -105,6 +111,9 @@ ids! {
     throng::graph::ParameterId, Parameter, "a parameter";
     throng::graph::StateId, State, "a graph's state";
     throng::graph::ClipNode, ClipNode, "a graph's clip node";
+    throng::smart_object::ClassId, ActorClass, "an actor class";
+    throng::smart_object::HelperSetId, HelperSet, "a helper set";
+    throng::smart_object::LeadId, Lead, "a lead helper";
 }
 
 impl Id for throng::tree::Node {

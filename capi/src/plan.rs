@@ -1,0 +1,160 @@
+//! What a frame keeps from its plan to its last job.
+//!
+//! A plan and its jobs borrow the span, the frame and the buffer from one call to the next, which no lifetime can say.
+//! So they are kept as bytes that mean nothing, and are taken as what they were only under the span's lock, once its
+//! version shows that it has not changed.
+
+use crate::*;
+use std::cell::UnsafeCell;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
+use throng::{Bank, Element, Frame, Job, Plan, Scratch, Span, Time, Visible};
+
+/// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
+/// steady frame allocates nothing.
+pub struct ThrongFrame {
+    pub(crate) work: Lock<Work>,
+    /// Under the lock of `work`, but outside it, since a plan points here.
+    frame: UnsafeCell<Frame>,
+}
+
+impl ThrongFrame {
+    pub(crate) fn new(frame: Frame, width: usize) -> Self {
+        Self { work: Lock::new(Work { width, ..Work::default() }), frame: frame.into() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Work {
+    pub visible: Vec<Visible>,
+    pub ground: Vec<throng::correction::Ground>,
+    /// What was planned, and its version then.
+    span: (Weak<Lock<Versioned>>, u64),
+    bank: Option<Bank>,
+    /// Bytes for each number of a palette.
+    pub width: usize,
+    plan: Option<(MaybeUninit<Plan<'static>>, ThrongPlan)>,
+    jobs: Vec<Mutex<Option<MaybeUninit<Job<'static>>>>>,
+    /// How many jobs have yet to end; none before they start.
+    left: Option<AtomicUsize>,
+    /// What no thread is using just now.
+    scratch: Mutex<Vec<Scratch>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Work {
+    fn jobs_left(&self) -> Option<usize> {
+        self.left.as_ref().map(|left| left.load(Ordering::Acquire))
+    }
+
+    fn while_unchanged<T>(span: &(Weak<Lock<Versioned>>, u64), work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let source = span.0.upgrade();
+        match source.as_deref().map(Lock::read).transpose()? {
+            Some(held) if held.version == span.1 => work(),
+            _ => {
+                refuse(THRONG_OUT_OF_ORDER, "the frame has no plan, or its crowd or span has changed since; plan again")
+            }
+        }
+    }
+
+    pub(crate) fn take_visible(&mut self, visible: &[ThrongVisible]) -> Result<()> {
+        self.visible.clear();
+        each(visible, |entry| {
+            let visible = Visible::new(Id::of(entry.actor)?, entry.world).significance(entry.significance);
+            self.visible.push(visible.in_tier(entry.tier.try_into().unwrap_or(u8::MAX)));
+            Ok(())
+        })
+    }
+
+    /// Plans the actors of [`Self::take_visible`].
+    pub(crate) fn plan(&mut self, span: &ThrongSpan, time: Time, frame: &'static mut Frame) -> Result<ThrongPlan> {
+        let held = span.0.read()?;
+        // SAFETY: both are there now, and the plan is used again only while they are unchanged.
+        let (own, visible): (&Span, &[Visible]) =
+            unsafe { (&*std::ptr::from_ref(held.span()), &*std::ptr::from_ref(&self.visible[..])) };
+        let plan = own.plan(time, visible, frame)?;
+        let sizes = ThrongPlan { palette_bytes: plan.palette_len() * self.width, draw_count: plan.draw_count() };
+        self.span = (std::sync::Arc::downgrade(&span.0), held.version);
+        (self.bank, self.plan) = (Some(own.bank().clone()), Some((MaybeUninit::new(plan), sizes)));
+        Ok(sizes)
+    }
+
+    unsafe fn start<T: Element>(&mut self, palettes: *mut T, size: usize) -> Result<usize> {
+        let (Self { span, plan, jobs, left, .. }, palettes) = (self, items_mut(palettes, size / size_of::<T>())?);
+        Self::while_unchanged(span, || {
+            let Some((plan, _)) = plan.take_if(|(_, sizes)| sizes.palette_bytes <= size) else {
+                return match plan {
+                    Some((_, ThrongPlan { palette_bytes, .. })) => refuse(
+                        THRONG_SHORT_BUFFER,
+                        format_args!("the palettes need {palette_bytes} bytes, and the buffer has {size}"),
+                    ),
+                    None => refuse(THRONG_OUT_OF_ORDER, "a plan is evaluated once; plan again"),
+                };
+            };
+            // SAFETY: the span is locked and unchanged, and whatever touches the frame or `visible` drops the plan first.
+            let plan = unsafe { plan.assume_init() };
+            jobs.extend(plan.jobs(palettes)?.map(|job| Mutex::new(Some(MaybeUninit::new(job)))));
+            *left = Some(jobs.len().into());
+            Ok(jobs.len())
+        })
+    }
+
+    pub(crate) unsafe fn start_jobs(&mut self, palettes: *mut c_void, size: usize) -> Result<usize> {
+        if self.width == 2 {
+            self.start(palettes.cast::<u16>(), size)
+        } else {
+            self.start(palettes.cast::<f32>(), size)
+        }
+    }
+
+    pub(crate) fn run(&self, number: usize) -> Result<()> {
+        Self::while_unchanged(&self.span, || {
+            let Some((job, left)) = self.jobs.get(number).and_then(|job| lock(job).take()).zip(self.left.as_ref())
+            else {
+                return refuse(THRONG_OUT_OF_ORDER, format_args!("job {number} of {} is not waiting", self.jobs.len()));
+            };
+            let mut scratch = lock(&self.scratch).pop().unwrap_or_default();
+            // SAFETY: as for the plan, and the caller keeps the buffer until every job has ended.
+            unsafe { job.assume_init() }.run(&mut scratch);
+            lock(&self.scratch).push(scratch);
+            left.fetch_sub(1, Ordering::Release);
+            Ok(())
+        })
+    }
+}
+
+/// Drops the frame's plan and jobs, after which it can be changed.
+pub(crate) unsafe fn replan<T>(
+    frame: *mut ThrongFrame,
+    change: impl FnOnce(&mut Work, &'static mut Frame) -> Result<T>,
+) -> Result<T> {
+    let own = get(frame)?;
+    let mut work = own.work.write()?;
+    let is_cut_short = work.jobs_left().is_some_and(|left| left > 0);
+    (work.plan, work.left, work.span) = Default::default();
+    work.jobs.clear();
+    // SAFETY: the lock is held, and nothing that borrowed the frame is left.
+    let frame = unsafe { &mut *own.frame.get() };
+    if is_cut_short {
+        frame.forget_poses();
+    }
+    change(&mut work, frame)
+}
+
+pub(crate) unsafe fn finished<T>(
+    frame: *const ThrongFrame,
+    read: impl FnOnce(&Work, &Bank, &Frame) -> Result<T>,
+) -> Result<T> {
+    let own = get(frame)?;
+    let work = own.work.read()?;
+    let (Some(0), Some(bank)) = (work.jobs_left(), &work.bank) else {
+        return refuse(THRONG_OUT_OF_ORDER, "the frame has not been evaluated, or some of its jobs have not ended");
+    };
+    // SAFETY: every job has ended, and no more can start while the lock is held.
+    read(&work, bank, unsafe { &*own.frame.get() })
+}
