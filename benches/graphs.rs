@@ -86,7 +86,8 @@ struct Squad {
 
 impl Squad {
     fn new(bank: &Bank, role: Role) -> Outcome<Self> {
-        let (mut crowd, graph) = (Crowd::new(bank.clone()), bank.graph_info(bank.graph(role.graph.unwrap_or("soldier"))?)?);
+        let (mut crowd, graph) =
+            (Crowd::new(bank.clone()), bank.graph_info(bank.graph(role.graph.unwrap_or("soldier"))?)?);
         let rig = bank.rig_info(graph.rig().ok_or("the graph has no clips")?)?;
         let mesh = rig.meshes().find(|mesh| mesh.rig().is_some()).ok_or("there is no skin")?;
         let actors = (0..ACTORS).map(|_| crowd.spawn(mesh.id())).collect::<Result<Vec<_>, _>>()?;
@@ -151,7 +152,8 @@ impl Squad {
             let crowd = &self.flock.crowd;
             let probes = crowd.span().ground_probes(crowd.now(), &self.flock.visible, &mut self.frame)?;
             self.ground.clear();
-            self.ground.extend(probes.iter().map(|probe| Ground::new(0.2 * (probe.position.x % 1.0 - 0.5), [-0.2, 1.0, 0.0])));
+            self.ground
+                .extend(probes.iter().map(|probe| Ground::new(0.2 * (probe.position.x % 1.0 - 0.5), [-0.2, 1.0, 0.0])));
             assert_eq!(self.ground.len(), 2 * ACTORS);
             self.frame.set_ground(&self.ground)?;
         }
@@ -161,11 +163,14 @@ impl Squad {
     fn take_turn(&mut self) -> Outcome {
         for frame in 0..=FRAMES {
             self.frames += 1;
-            let (called, calls) = time(|| (0..if self.role.is_busy { ACTORS } else { 0 }).try_for_each(|index| self.steer(index)));
+            let (called, calls) =
+                time(|| (0..if self.role.is_busy { ACTORS } else { 0 }).try_for_each(|index| self.steer(index)));
             let (advanced, advance) = time(|| self.flock.crowd.advance(FRAME, &mut self.events));
             let (drawn, drawing) = time(|| self.draw());
             called.and(drawn).and(Ok(advanced?))?;
-            for (timings, duration) in self.timings.iter_mut().zip([calls, advance, advance + drawing]).filter(|_| frame > 0) {
+            for (timings, duration) in
+                self.timings.iter_mut().zip([calls, advance, advance + drawing]).filter(|_| frame > 0)
+            {
                 timings.add(duration, ACTORS);
             }
         }

@@ -48,7 +48,9 @@ fn town(count: usize) -> Result<Files, Failure> {
         let (x, y, yaw) = ((tile % side) as f64 * 4.0, (tile / side) as f64 * 4.0, index * 37 % 360);
         let (name, set) = (format!("object_{index}"), &models[index % 16]["helperSet"]);
         objects.push(json!({"name": name, "helperSet": set, "pos": [x + 2.0, y + 2.0, 0], "yaw": yaw}));
-        colliders.push(json!({"name": format!("crate_{index}"), "center": [x + 2.5, y + 3.0, 0.5], "half": [0.3, 0.3, 0.5]}));
+        colliders.push(
+            json!({"name": format!("crate_{index}"), "center": [x + 2.5, y + 3.0, 0.5], "half": [0.3, 0.3, 0.5]}),
+        );
         vertices.extend([[x, y, 0.0], [x + 4.0, y, 0.0], [x + 4.0, y + 4.0, 0.0], [x, y + 4.0, 0.0]]);
     }
     let polygons = Vec::from_iter((0..count).map(|tile| [0, 1, 2, 3].map(|corner| 4 * tile + corner)));
@@ -63,7 +65,8 @@ fn town(count: usize) -> Result<Files, Failure> {
 
 /// Gives the count of invalid objects.
 fn verify(level: &Level) -> Result<usize, Failure> {
-    let (mut validator, mut world, mut sheet) = (Validator::new(level.bank.clone()), level.terrain.probe(), Sheet::new(Report::Results));
+    let (mut validator, mut world, mut sheet) =
+        (Validator::new(level.bank.clone()), level.terrain.probe(), Sheet::new(Report::Results));
     for placed in &level.objects {
         sheet.add(level, placed, &validator.verify(&placed.object, &mut world)?)?;
     }
@@ -76,13 +79,21 @@ fn query(level: &Level) -> Result<(), Failure> {
     let (mut validator, tags) = (Validator::new(bank.clone()), [!bank.fragment_tag("fast")?]);
     let query = Query::new(bank.actor_class("Guard")?).fragment(bank.fragment("SitDown")?).tags(&tags);
     let mut ask_all = || -> throng::Result<usize> {
-        level.objects.iter().map(|placed| Ok(validator.query(&query, &placed.object, &mut world)?.passing().count())).sum()
+        level
+            .objects
+            .iter()
+            .map(|placed| Ok(validator.query(&query, &placed.object, &mut world)?.passing().count()))
+            .sum()
     };
     ask_all()?;
     let before = TALLY.0.load(Relaxed);
     let (passing, duration) = time(ask_all);
     let (allocations, count) = (TALLY.0.load(Relaxed) - before, level.objects.len());
-    println!("{count} queries gave {} variants, at {} ns each, with {allocations} allocations", passing?, duration.as_nanos() / count as u128);
+    println!(
+        "{count} queries gave {} variants, at {} ns each, with {allocations} allocations",
+        passing?,
+        duration.as_nanos() / count as u128
+    );
     if allocations > 0 { Err("a query must allocate nothing".into()) } else { Ok(()) }
 }
 
@@ -95,7 +106,10 @@ fn main() -> Result<(), Failure> {
             let level = level?;
             let (found, verifying) = time(|| verify(&level));
             invalid[size] = found?;
-            timings[size].iter_mut().zip([reading, verifying]).for_each(|(timings, took)| timings.add(took, SIZES[size]));
+            timings[size]
+                .iter_mut()
+                .zip([reading, verifying])
+                .for_each(|(timings, took)| timings.add(took, SIZES[size]));
             if (round, size) == (0, SIZES.len() - 1) {
                 query(&level)?;
             }

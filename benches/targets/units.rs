@@ -99,7 +99,10 @@ fn rollback(what: &str, flock: &mut Flock) -> Outcome {
     let [drawing, copying, saving, loading] = [drawing, copying, saving, loading].map(|timings| timings.median());
     let ratio = format!("{:.2}x ({copying:.0} and {drawing:.0} ns)", copying / drawing);
     report(&format!("{what}: a checkpoint and a rollback, against one evaluate"), ratio);
-    report(&format!("{what}: a snapshot"), format!("{bytes} bytes, {saving:.0} ns to take and {loading:.0} to restore"));
+    report(
+        &format!("{what}: a snapshot"),
+        format!("{bytes} bytes, {saving:.0} ns to take and {loading:.0} to restore"),
+    );
     Ok(())
 }
 

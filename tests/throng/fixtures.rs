@@ -222,3 +222,21 @@ impl Solo {
 pub fn clip(name: &str) -> Playback {
     STICK.clip(name).unwrap().into()
 }
+
+/// Numbers that depend on nothing but where they start.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    pub fn millis(&mut self, most: usize) -> Duration {
+        ms(self.below(most) as u64)
+    }
+}

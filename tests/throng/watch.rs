@@ -70,7 +70,8 @@ fn saving_a_riders_included_file_bakes_again_and_a_broken_save_keeps_the_last_ba
     watch.until_error("rider/base.xml");
     assert!(shop.read("out.throng") == first);
 
-    let textured = good.replace("</variant>", r#"<textures><texture name="mended" file="a.png"/></textures></variant>"#);
+    let textured =
+        good.replace("</variant>", r#"<textures><texture name="mended" file="a.png"/></textures></variant>"#);
     save_by_renaming(&shop, name, textured);
     watch.until(|bake| bake["units"] == 1 && bank(&shop, "out.throng").name("mended").is_ok());
 }

@@ -30,7 +30,7 @@ pub struct Loaded {
     /// None for a bank, which has no sources to check.
     pub problems: Option<Vec<Problem>>,
     pub files: Arc<Files>,
-pub level: Option<Level>,
+    pub level: Option<Level>,
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -47,13 +47,27 @@ impl Source {
         let files =
             Arc::new(if layers.is_empty() { Files::memory::<&str, &[u8]>("", []) } else { Files::layered(layers) });
         let is_level = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(".level.json");
-if let Some(path) = self.inputs.iter().find(|path| has_extension(path, &["throng"]) || is_level(path)) { if self.inputs.len() > 1 {
+        if let Some(path) = self.inputs.iter().find(|path| has_extension(path, &["throng"]) || is_level(path)) {
+            if self.inputs.len() > 1 {
                 return Err(format!("{} cannot be joined to other inputs; open it alone", path.display()).into());
             } else if is_level(path) {
-let level = Level::open(path, &Extras { lists_helpers: true, ..Extras::default() })?;
-return Ok(Loaded { bank: level.bank.clone(), unbaked: Vec::new(), problems: None, files, level: Some(level) });
-} let bank = Bank::read(path)?;
-            return Ok(bank.verify().map(|()| Loaded { bank, unbaked: Vec::new(), problems: None, files, level: None })?);
+                let level = Level::open(path, &Extras { lists_helpers: true, ..Extras::default() })?;
+                return Ok(Loaded {
+                    bank: level.bank.clone(),
+                    unbaked: Vec::new(),
+                    problems: None,
+                    files,
+                    level: Some(level),
+                });
+            }
+            let bank = Bank::read(path)?;
+            return Ok(bank.verify().map(|()| Loaded {
+                bank,
+                unbaked: Vec::new(),
+                problems: None,
+                files,
+                level: None,
+            })?);
         }
         let mut unbaked = if zero_ad::is_mod(&files) { zero_ad::Template::names(&files)? } else { Vec::new() };
         unbaked.retain(|name| ["units/", "gaia/fauna"].iter().any(|start| name.to_lowercase().starts_with(start)));

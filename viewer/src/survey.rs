@@ -21,7 +21,8 @@ impl Survey {
         let (mut validator, mut world) = (Validator::new(level.bank.clone()), level.terrain.probe());
         let (mut plan, mut verdicts) = (Plan::new(level, self.options.clone()), Vec::new());
         for placed in &level.objects {
-            let answer = validator.verify(&placed.object, &mut world).map_err(|fault| format!("`{}`: {fault}", placed.name))?;
+            let answer =
+                validator.verify(&placed.object, &mut world).map_err(|fault| format!("`{}`: {fault}", placed.name))?;
             plan.add(placed, &answer);
             verdicts.push(answer.is_valid());
         }

@@ -76,8 +76,8 @@ pub struct Viewer {
     /// While there is a battle, it is shown in the stage's place.
     pub(crate) field: Option<Field>,
     /// While there is a level, nothing else is shown.
-pub(crate) survey: Option<Survey>,
-/// What to show once the bake in hand has ended.
+    pub(crate) survey: Option<Survey>,
+    /// What to show once the bake in hand has ended.
     wish: Option<Start>,
     pub(crate) error: Option<String>,
     pub(crate) camera: Camera,
@@ -108,7 +108,8 @@ impl Viewer {
             open: None,
             stage: None,
             field: None,
-            survey: None, wish: None,
+            survey: None,
+            wish: None,
             error: None,
             camera: Camera::USUAL,
             square: 1.0,
@@ -169,12 +170,12 @@ impl Viewer {
         let (subjects, materials) = (Subject::all(&bank, &loaded.unbaked), Materials::new(loaded.files.clone()));
         let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
         if let Some(level) = &open.loaded.level {
-self.survey.take_if(|_| self.wish.is_some());
-self.survey.get_or_insert_default().update(level)?;
-(self.open, self.stage, self.field, self.wish, self.error) = (Some(open), None, None, None, None);
-return Ok(());
-}
-let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
+            self.survey.take_if(|_| self.wish.is_some());
+            self.survey.get_or_insert_default().update(level)?;
+            (self.open, self.stage, self.field, self.wish, self.error) = (Some(open), None, None, None, None);
+            return Ok(());
+        }
+        let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
             (Some(wish), _) => Some(wish),
             (None, Some(Err(fault))) if reason == Reason::Saved => return Err(fault),
             (None, Some(Ok(()))) => None,

@@ -37,7 +37,7 @@ impl Ground {
 
     #[inline]
     fn numbers(&self) -> f32x4 {
-        f32x4::new([self.height, self.normal.x, self.normal.y, self.normal.z])
+        f32x4::from([self.height, self.normal.x, self.normal.y, self.normal.z])
     }
 }
 
@@ -86,7 +86,7 @@ impl Footholds {
     ) {
         let (rows, up) = (world.rows(), self.up);
         let scale = [0, 4, 8].iter().map(|row| world.0[row + up] * world.0[row + up]).sum::<f32>().sqrt();
-        let level = f32x4::new([0.0, 0.0, f32::from(up == 1), f32::from(up == 2)]);
+        let level = f32x4::from([0.0, 0.0, f32::from(up == 1), f32::from(up == 2)]);
         let foot = |side: usize| {
             let Ground { height, normal } = ground[side];
             // A normal goes back through a transform by its transpose.
@@ -96,7 +96,7 @@ impl Footholds {
                 return level;
             }
             let offset = offset.min(settings.max_step_up).max(-settings.max_step_down);
-            f32x4::new([offset, x, y, z]) / f32x4::new([1.0, length, length, length])
+            f32x4::from([offset, x, y, z]) / f32x4::from([1.0, length, length, length])
         };
         let feet = [foot(0), foot(1)];
         let hips = if settings.adjust_hips { feet[0].to_array()[0].min(feet[1].to_array()[0]).min(0.0) } else { 0.0 };

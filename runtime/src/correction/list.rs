@@ -2,7 +2,7 @@
 
 use super::shape::{Kind, Shapes};
 use crate::clock::Fade;
-use crate::pool::{PerActor, Room};
+use crate::pool::{PerActor, Room, copies};
 use bytemuck::{Pod, Zeroable};
 
 /// The most corrections that an actor has from its controller.
@@ -32,7 +32,7 @@ pub(crate) struct Entry {
     pub shape: u32,
     pub weight: Fade,
     /// How much of `before` there is in its values.
-    glide: Fade,
+    pub(super) glide: Fade,
     pub after: Values,
     pub before: Values,
     /// Since when the actor has had it without a break.
@@ -88,6 +88,8 @@ pub(crate) struct Corrections {
     pub has_given_ground: bool,
 }
 
+copies!(Corrections: lists, shapes, draft, has_given_ground);
+
 impl Corrections {
     #[inline]
     pub fn of(&self, actor: u32) -> &[Entry] {
@@ -123,19 +125,5 @@ impl Corrections {
 
     pub fn memory(&self) -> usize {
         self.lists.memory() + self.shapes.memory() + self.draft.memory()
-    }
-}
-
-impl Clone for Corrections {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, Self { lists, shapes, draft: _, has_given_ground }: &Self) {
-        self.lists.clone_from(lists);
-        self.shapes.copy_from(shapes);
-        self.has_given_ground = *has_given_ground;
     }
 }

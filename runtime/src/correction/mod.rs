@@ -14,6 +14,7 @@ mod ragdoll;
 mod requests;
 mod settings;
 mod shape;
+mod stored;
 
 pub(crate) use ground::Footholds;
 pub use ground::{Ground, Probe};

@@ -4,42 +4,42 @@ use super::list::{Entry, GIVEN, Values};
 use super::{Correction, Corrections, Kind, Shape};
 use crate::clock::Fade;
 use crate::crowd::Controller;
-use crate::pool::Room;
+use crate::pool::{Room, copies};
 use crate::time::short_micros;
 use crate::{ActorId, Crowd, Error, ErrorKind, Result};
 use std::time::Duration;
 
 /// The most corrections that an actor has. It is four for each joint of the largest rig.
-const MAX_ENTRIES: usize = 4096;
+pub(super) const MAX_ENTRIES: usize = 4096;
 
 #[derive(Clone, Copy)]
-struct Request {
-    actor: ActorId,
+pub(super) struct Request {
+    /// The whole id, so that the request dies with its actor.
+    pub actor: ActorId,
     /// The shape's number and the values; none to stop all.
-    correction: Option<(u32, Values)>,
-    weight: f32,
-    fade: u32,
+    pub correction: Option<(u32, Values)>,
+    pub weight: f32,
+    pub fade: u32,
 }
 
 /// What commands have asked for since the last turn.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Requests {
-    waiting: Vec<Request>,
+    pub(super) waiting: Vec<Request>,
     /// The actors that have a correction on its way out.
-    fading: Vec<u32>,
+    pub(super) fading: Vec<u32>,
 }
 
-impl Requests {
-    /// Runs when an actor's place becomes free. A request has its actor's whole id, so it dies with that.
-    pub fn forget(&mut self, _index: u32) {}
+copies!(Requests: waiting, fading);
 
+impl Requests {
     pub fn memory(&self) -> usize {
         self.waiting.memory() + self.fading.memory()
     }
 }
 
 /// What tells a correction of the game's from an actor's others on that rig. They apply in the order of these.
-fn key_of(shape: &Shape) -> u32 {
+pub(super) fn key_of(shape: &Shape) -> u32 {
     let (rank, joint) = match (shape.kind, shape.joints()) {
         (Kind::Override { in_model_space: false, .. }, joints) => (0, joints[0]),
         (Kind::Footing | Kind::FootingOnGivenGround, _) => (1, 0),

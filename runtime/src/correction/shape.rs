@@ -1,7 +1,7 @@
 //! Which joints a correction moves, and how. Actors whose corrections have one shape are solved together.
 
 use crate::kernel::{exact_joint, into_parts};
-use crate::pool::{Room, grow, lists};
+use crate::pool::{Room, copies, grow, lists};
 use crate::{Bank, Error, Result, Transform};
 use throng_formats::bank::{NO_PARENT, NONE, Tables};
 use ultraviolet::Vec3;
@@ -183,6 +183,25 @@ impl Shape {
         Ok(Self::new(rig, Kind::Ragdoll, &parts))
     }
 
+    /// One that was stored, if these joints of the rig make such a shape. Only a look keeps its stored axes.
+    pub fn remade(bank: &Bank, rig: u32, kind: Kind, joints: &[u32], axes: [[f32; 3]; 3]) -> Option<Self> {
+        match (kind, joints) {
+            (Kind::Reach, &[upper, middle, end]) => Self::limb(bank, rig, [upper, middle, end]).ok(),
+            (Kind::LookAt { spine }, _) => {
+                let (spine, rest) = joints.split_at_checked(spine.into())?;
+                let shape = Self::gaze(bank, rig, spine, *rest.first()?, &rest[1..], Vec3::unit_x()).ok()?;
+                let are_directions = axes[..rest.len()].iter().all(|&axis| (Vec3::from(axis).mag() - 1.0).abs() < 1e-3);
+                are_directions.then_some(Self { axes: bytemuck::cast(axes), ..shape })
+            }
+            (Kind::Footing | Kind::FootingOnGivenGround, &[hips, a, b, c, d, e, f]) => {
+                Some(Self { kind, ..Self::legs(bank, rig, hips, [[a, b, c], [d, e, f]]).ok()? })
+            }
+            (Kind::Override { .. }, [_]) => Some(Self::new(rig, kind, joints)),
+            (Kind::Ragdoll, _) => Self::body(bank, rig, joints).ok(),
+            _ => None,
+        }
+    }
+
     pub fn humanoid(bank: &Bank, rig: u32, part: Humanoid) -> Result<Self> {
         let bone = |name: &str| bank.find_joint(rig, &format!("@{name}"));
         let present = |names: &[&str]| names.iter().filter_map(|name| bone(name).ok()).collect::<Vec<_>>();
@@ -225,6 +244,7 @@ pub(crate) struct Shapes {
     limbs: Vec<((u32, [u32; 3]), u32)>,
 }
 
+copies!(Shapes: all, sorted, humanoids, limbs);
 lists!(Shapes: all, sorted, humanoids, limbs);
 
 impl Shapes {
@@ -258,13 +278,6 @@ impl Shapes {
 
     pub fn all(&self) -> &[Shape] {
         &self.all
-    }
-
-    pub fn copy_from(&mut self, Self { all, sorted, humanoids, limbs }: &Self) {
-        self.all.clone_from(all);
-        self.sorted.clone_from(sorted);
-        self.humanoids.clone_from(humanoids);
-        self.limbs.clone_from(limbs);
     }
 }
 

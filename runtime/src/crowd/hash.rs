@@ -54,7 +54,7 @@ impl Crowd {
                 Controller::Plain => {}
                 Controller::Unit => self.units.hash(slot.state, &mut hasher),
                 Controller::Tree => self.trees.hash(slot.state, &mut hasher),
-                Controller::Graph => self.graphs.hash(slot.state, &mut hasher),
+                Controller::Graph => self.graphs.hash(self.bank.tables(), slot.state, &mut hasher),
             }
         }
         hasher.finish()

@@ -10,7 +10,7 @@ mod turn;
 
 pub(crate) use orders::Order;
 pub use roster::ActorId;
-pub(crate) use roster::{Controller, Slot};
+pub(crate) use roster::Controller;
 pub use spawn::Spawn;
 pub(crate) use tick::{Source, Tick, tick};
 pub(crate) use turn::Visit;

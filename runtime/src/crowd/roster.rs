@@ -12,7 +12,7 @@ pub struct ActorId {
 }
 
 impl ActorId {
-    pub(super) fn new(index: u32, generation: NonZeroU32) -> Self {
+    pub(crate) fn new(index: u32, generation: NonZeroU32) -> Self {
         Self { index, generation }
     }
 

@@ -41,6 +41,8 @@ impl Crowd {
             })?;
         }
         self.transfer_orders(a)?;
+        // Peers may differ in these, so they come after all that `first_difference` is asked to find.
+        self.transfer_corrections(a)?;
         if a.is_patched {
             (0..self.roster.slots.len() as u32).for_each(|index| self.refit(index));
         }
@@ -84,8 +86,11 @@ impl Crowd {
                 Controller::Plain => {}
                 Controller::Unit => a.group("unit", |a| self.units.transfer(a, &mut slot.state, kind.unit))?,
                 Controller::Tree => a.group("tree", |a| self.trees.transfer(a, &mut slot.state, kind.rig))?,
-                Controller::Graph => {}
+                Controller::Graph => {
+                    a.group("graph", |a| self.graphs.transfer(a, &mut slot.state, kind.rig, &self.span.masks))?;
+                }
             }
+            self.object_users.transfer(a, index)?;
         }
         if a.is_reading() {
             self.roster.slots.push(slot);

@@ -279,7 +279,6 @@ impl Crowd {
     }
 
     fn vacate(&mut self, index: u32) {
-        self.corrections.forget(index);
         self.span.vacate(index, self.roster.vacate(index));
     }
 }

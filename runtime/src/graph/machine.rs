@@ -59,11 +59,15 @@ impl Machine {
         }
     }
 
-    fn drop_oldest(&mut self, count: usize) {
+    pub fn drop_oldest(&mut self, count: usize) {
         self.live.copy_within(count.., 0);
         self.count -= count as u8;
         self.live[self.count.into()..].fill(Live::zeroed());
         (self.live[0].fade_us, self.live[0].bits) = (0, self.live[0].bits & !Live::KEEPS_PACE);
+    }
+
+    pub fn clear(&mut self) {
+        (self.count, self.live) = (0, Zeroable::zeroed());
     }
 
     pub fn push(&mut self, live: Live) {
@@ -112,7 +116,7 @@ impl<'a> Step<'a, '_> {
             if fade_us == 0 {
                 self.mixer.cancel(mix);
                 shown.count = 0;
-                self.own(spot).count = 0;
+                self.own(spot).clear();
             } else if self.own(spot).live().iter().any(|live| live.state == transition.to) {
                 shown.assign(self.mixer.parts_of(mix));
                 self.mixer.finish(mix, node, self.tick);
@@ -241,7 +245,7 @@ impl<'a> Step<'a, '_> {
         let is_kept = |term: &&Term| term.machine != machine && read.locate(term.machine).is_some_and(is_frozen);
         mixer.spare.extend(self.frozen.get(self.instance.frozen).iter().filter(is_kept).take(1 << 14));
         self.frozen.set(&mut self.instance.frozen, &mixer.spare);
-        self.own(spot).count = 0;
+        self.own(spot).clear();
         self.own(spot).push(Live { state: FROZEN, ..Live::zeroed() });
     }
 

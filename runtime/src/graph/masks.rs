@@ -1,14 +1,14 @@
 //! The span's numbers for graphs' masks and their products, so that each is made only once.
 
 use crate::crowd::Tick;
-use crate::pool::{Room, grow, lists};
+use crate::pool::{Room, copies, grow, lists};
 use throng_formats::bank::{MAX_JOINTS, NONE};
 
 /// Two masks, and whether it is the second's complement that counts.
 type Factors = (u16, u16, bool);
 
 /// Mask 0 weighs every joint fully. It also stands in for any that a crowd has no room for.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct MaskCache {
     /// For each of the bank's masks that has been asked for.
     own: Vec<Option<u16>>,
@@ -16,6 +16,7 @@ pub(super) struct MaskCache {
     products: Vec<(Factors, u16)>,
 }
 
+copies!(MaskCache: own, products);
 lists!(MaskCache: own, products);
 
 impl MaskCache {

@@ -7,7 +7,7 @@
 use super::masks::MaskCache;
 use super::terms::{Role, Term};
 use crate::crowd::Tick;
-use crate::pool::{Room, lists};
+use crate::pool::{Room, copies, lists};
 use throng_formats::bank::graphs::{Input, Node};
 
 /// Each mask that is flattened doubles the terms below it. Past so many, masks are left out of that.
@@ -39,7 +39,7 @@ pub(super) struct Mix {
     first_part: usize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Mixer {
     pub terms: Vec<Term>,
     /// Room for whoever needs it, between two calls.
@@ -51,6 +51,7 @@ pub(super) struct Mixer {
     masks: MaskCache,
 }
 
+copies!(Mixer: terms, spare, weights, parts, flat, masks);
 lists!(Mixer: terms, spare, weights, parts, flat, masks);
 
 /// Leaves to the terms from `start` on what a cover does not take.

@@ -17,6 +17,8 @@ mod query;
 mod rig;
 mod stack;
 mod step;
+mod stored;
+mod stored_nodes;
 mod terms;
 mod values;
 mod words;
@@ -29,7 +31,7 @@ pub use query::{Gates, GraphState, LiveState};
 
 use crate::clock::{Clock, Swing};
 use crate::crowd::Tick;
-use crate::pool::{Block, Pool, Room, Slab, lists};
+use crate::pool::{Block, Pool, Room, Slab, copies, lists};
 use crate::time::MILLION;
 use bytemuck::{Pod, Zeroable};
 use std::hash::Hasher;
@@ -37,6 +39,7 @@ use step::{Scratch, Step};
 use terms::Term;
 use throng_formats::bank::Tables;
 use throng_formats::bank::graphs::{Graph, NO_NODE};
+use values::Program;
 
 /// The first of an actor's words.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -82,7 +85,7 @@ struct Instance {
 }
 
 /// The parameters and live state of every actor that a graph drives.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Graphs {
     instances: Slab<Instance>,
     /// One for each instance. They lie apart because few ticks read them.
@@ -94,6 +97,7 @@ pub(crate) struct Graphs {
     rehearsal: Vec<u64>,
 }
 
+copies!(Graphs: instances, assaults, words, frozen, scratch, rehearsal);
 lists!(Graphs: instances, assaults, words, frozen, scratch, rehearsal);
 
 impl Graphs {
@@ -135,12 +139,14 @@ impl Graphs {
         Step::take(tick, &mut { *instance }, &mut { *assault }, &mut self.rehearsal, &mut self.frozen, scratch)
     }
 
-    pub fn hash(&self, state: u32, hasher: &mut impl Hasher) {
+    pub fn hash(&self, t: &Tables, state: u32, hasher: &mut impl Hasher) {
         let instance = &self.instances[state];
         hasher.write_u32(instance.graph);
         hasher.write(bytemuck::bytes_of(&instance.head));
         hasher.write(bytemuck::bytes_of(&self.assaults[state]));
-        hasher.write(bytemuck::cast_slice(self.words.get(instance.words)));
+        let (p, words) = (Program::new(t, instance.graph), self.words.get(instance.words));
+        hasher.write(bytemuck::cast_slice(&words[..p.root().at]));
+        p.visit_words(words, p.root(), true, &mut |_, own, _| hasher.write(bytemuck::cast_slice(own)));
         hasher.write(bytemuck::cast_slice(self.frozen.get(instance.frozen)));
     }
 

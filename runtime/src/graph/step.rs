@@ -8,19 +8,20 @@ use super::values::{Program, Reader, Spot};
 use super::{Assault, Instance};
 use crate::clock::Clock;
 use crate::crowd::Tick;
-use crate::pool::{Pool, Room, lists};
+use crate::pool::{Pool, Room, copies, lists};
 use crate::time::{MILLION, NEVER};
 use bytemuck::Zeroable;
 use std::cell::Cell;
 use throng_formats::bank::graphs::{Kind, NO_NODE, Node};
 
 /// What a tick works in. Between ticks only the mixer's masks mean anything.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Scratch {
     pub mixer: Mixer,
     pub voices: Vec<Voice>,
 }
 
+copies!(Scratch: mixer, voices);
 lists!(Scratch: mixer, voices);
 
 /// What a node's ancestors ask of it.

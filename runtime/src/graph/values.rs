@@ -1,6 +1,6 @@
 //! Reads an actor's words: its values, and when those that depend on time can next change.
 
-use super::words::{Machine, record};
+use super::words::{FROZEN, Machine, record};
 use crate::clock::{Clock, Wrap};
 use crate::time::NEVER;
 use std::cell::Cell;
@@ -53,6 +53,57 @@ impl<'a> Program<'a> {
     pub fn state(&self, machine: Spot, state: u16, slot: usize) -> Spot<'a> {
         let pose = self.input(machine, state.into());
         Spot { at: pose.at + slot * usize::from(machine.node.slot_words), ..pose }
+    }
+
+    /// Where a node's words are, if every state that it lies in is live. With `defaults`, a machine that has yet to start
+    /// is in its default state.
+    fn locate(&self, words: &[u64], index: u16, defaults: bool) -> Option<Spot<'a>> {
+        let node = &self.nodes[usize::from(index)];
+        if index == 0 {
+            return Some(self.root());
+        }
+        let parent = self.locate(words, node.parent, defaults)?;
+        let slot = match parent.node.kind {
+            Kind::MACHINE => match record::<Machine>(words, parent.at).live() {
+                [] => (defaults && parent.node.link == u32::from(node.place)).then_some(0)?,
+                live => live.iter().find(|live| live.state == node.place)?.slot(),
+            },
+            _ => 0,
+        };
+        let at = parent.at + usize::from(node.offset) + slot * usize::from(parent.node.slot_words);
+        Some(Spot { node, index, at })
+    }
+
+    pub fn locate_started(&self, words: &[u64], index: u16) -> Option<Spot<'a>> {
+        self.locate(words, index, false)
+    }
+
+    /// How many words a node has before its inputs'.
+    pub fn own_words(&self, node: &Node) -> usize {
+        self.inputs(node).first().map_or(node.words, |input| self.nodes[input.node as usize].offset).into()
+    }
+
+    /// Gives each node from `spot` down, parents first, with its own words and whether its states are all current. States
+    /// that are not live are left out, since their words are cleared before they are read again.
+    pub fn visit_words(
+        &self,
+        words: &[u64],
+        spot: Spot<'a>,
+        is_current: bool,
+        visit: &mut impl FnMut(Spot<'a>, &[u64], bool),
+    ) {
+        visit(spot, &words[spot.at..][..self.own_words(spot.node)], is_current);
+        if spot.node.kind == Kind::MACHINE {
+            let live = record::<Machine>(words, spot.at).live();
+            for (place, own) in live.iter().enumerate().filter(|(_, own)| own.state != FROZEN) {
+                let pose = self.state(spot, own.state, own.slot());
+                self.visit_words(words, pose, is_current && place + 1 == live.len(), visit);
+            }
+        } else {
+            for place in 0..spot.node.inputs.len as usize {
+                self.visit_words(words, self.input(spot, place), is_current, visit);
+            }
+        }
     }
 }
 
@@ -142,25 +193,9 @@ impl<'a> Reader<'a, '_> {
         last
     }
 
-    /// Where a node's words are, if every state that it lies in is live. A machine that has yet to start is in its default.
+    #[inline]
     pub fn locate(&self, index: u16) -> Option<Spot<'a>> {
-        let node = &self.p.nodes[usize::from(index)];
-        if index == 0 {
-            return Some(self.p.root());
-        }
-        let parent = self.locate(node.parent)?;
-        let slot = match parent.node.kind {
-            Kind::MACHINE => match record::<Machine>(self.words, parent.at).live() {
-                [] => (parent.node.link == u32::from(node.place)).then_some(0)?,
-                live => live.iter().find(|live| live.state == node.place)?.slot(),
-            },
-            _ => 0,
-        };
-        Some(Spot {
-            node,
-            index,
-            at: parent.at + usize::from(node.offset) + slot * usize::from(parent.node.slot_words),
-        })
+        self.p.locate(self.words, index, true)
     }
 
     fn ask_machine(&self, op: &Op) -> f32 {

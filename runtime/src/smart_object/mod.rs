@@ -10,6 +10,7 @@ mod names;
 mod play;
 mod query;
 mod sheet;
+mod stored;
 mod tags;
 mod users;
 mod validator;

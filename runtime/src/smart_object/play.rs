@@ -46,6 +46,9 @@ impl Crowd {
             }
         }
         let due = if user.is_playing == 1 { user.go_on(&mut tick) } else { NEVER };
+        if user.is_playing == 0 {
+            (user.clock, user.leaves, user.choice, user.fragment) = (Clock::zeroed(), 0, 0, 0);
+        }
         // A layer that has faded out goes in the next turn.
         let due = tick.draft.iter().filter(|layer| !layer.is_live()).map(|layer| layer.fade.end()).fold(due, i64::min);
         tick.span.overlays.set(index, tick.draft);

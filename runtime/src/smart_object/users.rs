@@ -44,13 +44,13 @@ pub(super) struct User {
     pub clock: Clock,
     /// When the last overlay starts to fade out, if no call comes first.
     pub leaves: i64,
-    /// What the last overlay plays, if it `is_playing`: it is not yet fading out.
+    /// What the last overlay plays, if it `is_playing`: it is not yet fading out. Otherwise these four are zero.
     pub choice: u32,
     pub fragment: u32,
     pub is_playing: u64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Users {
     /// One for each actor that has had to do with an object.
     users: PerActor<User>,
@@ -60,6 +60,26 @@ pub(crate) struct Users {
     earliest: i64,
     /// Who has each place. It only indexes the users, and is never walked, so its order does not matter.
     holders: HashMap<(u64, u32), u32, BuildHasherDefault<DefaultHasher>>,
+}
+
+impl Clone for Users {
+    fn clone(&self) -> Self {
+        Self {
+            users: self.users.clone(),
+            due: self.due.clone(),
+            earliest: self.earliest,
+            holders: self.holders.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, Self { users, due, earliest, holders }: &Self) {
+        self.users.clone_from(users);
+        self.due.clone_from(due);
+        self.earliest = *earliest;
+        // A map's own `clone_from` allocates unless the two have the same room.
+        self.holders.clear();
+        self.holders.extend(holders);
+    }
 }
 
 impl Users {
@@ -79,6 +99,10 @@ impl Users {
         self.release(actor);
         self.users.set(actor, &[]);
         self.due[actor as usize] = NEVER;
+    }
+
+    pub(super) fn due(&self, actor: u32) -> i64 {
+        self.due[actor as usize]
     }
 
     pub(super) fn schedule(&mut self, actor: u32, due: i64) {

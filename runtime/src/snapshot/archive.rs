@@ -29,7 +29,7 @@ pub(crate) struct Table {
 /// The [`Table`] of some records that have a `name`.
 macro_rules! table {
     ($what:literal, $($table:ident).+) => {
-        $crate::snapshot::Table {
+        Table {
             what: $what,
             count: |t| t.$($table).+.len(),
             name: |t, index| t.$($table).+[index].name,
@@ -37,7 +37,6 @@ macro_rules! table {
         }
     };
 }
-pub(crate) use table;
 
 impl Table {
     pub const NAME: Self =
@@ -50,6 +49,7 @@ impl Table {
     pub const MODEL: Self = table!("model", models);
     pub const TREE: Self = table!("tree", trees.trees);
     pub const GRAPH: Self = table!("graph", graphs.graphs);
+    pub const HELPER_SET: Self = table!("helper set", objects.sets);
 }
 
 /// When a reference may be `NONE`.
@@ -266,6 +266,16 @@ impl<'a> Archive<'a> {
             return Err(self.missing(table.what, name, listed().map(name_of)));
         }
         Ok(())
+    }
+
+    /// A clip, or the rest pose of `rig`, which may be `NONE`.
+    pub fn clip_or_rest(&mut self, clip: &mut u32, rig: u32, need: Need) -> Result<()> {
+        let rest = self.t.rigs.get(rig as usize).map_or(NONE, |rig| rig.rest);
+        if self.has("rests", rest != NONE && *clip == rest)? {
+            *clip = rest;
+            return Ok(());
+        }
+        self.refer("clip", Table::CLIP, clip, need)
     }
 
     pub fn group<T>(&mut self, key: &'static str, fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

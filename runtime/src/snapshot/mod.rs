@@ -6,7 +6,7 @@ mod archive;
 mod difference;
 mod wire;
 
-pub(crate) use archive::{ANY_NUMBER, ANY_TIME, Archive, Need, Table, table};
+pub(crate) use archive::{ANY_NUMBER, ANY_TIME, Archive, Need, Table};
 pub use difference::{Difference, first_difference};
 
 use crate::{Bank, Crowd, Result};

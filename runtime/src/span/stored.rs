@@ -76,13 +76,8 @@ impl Span {
         let (t, most) = (a.t, if rig.is_some() { MAX_LAYERS } else { MAX_OVERLAYS });
         a.list(key, layers, (most, Layer { animation: NONE, ..Layer::zeroed() }), |a, layer| {
             layer.transfer(a)?;
-            let rest = rig.and_then(|rig| t.rigs.get(rig as usize)).map_or(NONE, |rig| rig.rest);
-            if a.has("rests", rest != NONE && layer.clip == rest)? {
-                layer.clip = rest;
-            } else {
-                let need = if needed(layer) { Need::Always } else { Need::Never };
-                a.refer("clip", Table::CLIP, &mut layer.clip, need)?;
-            }
+            let need = if needed(layer) { Need::Always } else { Need::Never };
+            a.clip_or_rest(&mut layer.clip, rig.unwrap_or(NONE), need)?;
             let own = t.clips.get(layer.clip as usize).map(|clip: &Clip| clip.rig);
             if a.is_patched && !needed(layer) && (own.is_none() || rig.is_some() && own != rig) {
                 layer.clip = NONE;

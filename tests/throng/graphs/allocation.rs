@@ -10,8 +10,13 @@ use throng::*;
 /// Two layered states with grounded feet, which interrupt each other. It has the soldier's parameters.
 fn restless() -> String {
     graph(|g| {
-        let layered = |clip, bones| g.node("layer", &[g.legs(g.number("Speed")), g.clip(clip), g.number("Combat"), g.mask(bones)]);
-        let states = [("A", layered("Attack", "Spine"), g.on("Hit"), Open), ("B", layered("Wave", "Neck"), g.on("Attack"), Open)];
+        let layered = |clip, bones| {
+            g.node("layer", &[g.legs(g.number("Speed")), g.clip(clip), g.number("Combat"), g.mask(bones)])
+        };
+        let states = [
+            ("A", layered("Attack", "Spine"), g.on("Hit"), Open),
+            ("B", layered("Wave", "Neck"), g.on("Attack"), Open),
+        ];
         let machine = g.go(g.machine(&states), "A>B", 2.0, json!({"canInterrupt": true}));
         g.node("footGrounding", &[g.fades(machine, &[("B>A", 0.3)])])
     })

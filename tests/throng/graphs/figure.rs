@@ -81,6 +81,10 @@ pub const SOLDIER: &str = include_str!("../../data/graphs/soldier.animgraph.json
 
 /// The figure and some graphs, which are called `0`, `1` and so on.
 pub fn bake(graphs: &[&str]) -> Result<Baked, BakeError> {
+    add_to(Baker::new().error_mm(0.2), graphs).bake()
+}
+
+pub fn add_to(baker: Baker, graphs: &[&str]) -> Baker {
     let notes = |name: &str, phases: &[f64]| {
         let note =
             |settings: ClipSettings, &phase| settings.marker(MarkerKind::Note(name.into()), Position::Phase(phase));
@@ -88,19 +92,17 @@ pub fn bake(graphs: &[&str]) -> Result<Baked, BakeError> {
     };
     let files =
         graphs.iter().enumerate().map(|(name, ops)| (format!("{name}.animgraph.json"), ops.as_bytes().to_vec()));
-    Baker::new()
+    baker
         .input_files("", files.chain([("Soldier.glb".into(), MODEL.clone())]))
         .model("Soldier.glb", ModelSettings::new().rig_type(RigType::Humanoid))
-        .error_mm(0.2)
-        .clip("Walk", notes("step", &[0.25, 0.75]))
-        .clip("Run", notes("step", &[0.25, 0.75]))
-        .clip("Limp", notes("step", &[0.35, 0.85]))
-        .clip("Wave", notes("wave", &[0.0, 0.5]))
-        .clip("Attack", notes("whoosh", &[0.2]).marker(MarkerKind::Event, Position::Phase(0.4)))
-        .clip("Climb", ClipSettings::new().root_height(true))
-        .clip("Death", ClipSettings::new().playback(throng_baker::Playback::Once))
-        .clip("Nod", ClipSettings::new().additive(Reference::FirstFrame))
-        .bake()
+        .clip("Soldier.glb#Walk", notes("step", &[0.25, 0.75]))
+        .clip("Soldier.glb#Run", notes("step", &[0.25, 0.75]))
+        .clip("Soldier.glb#Limp", notes("step", &[0.35, 0.85]))
+        .clip("Soldier.glb#Wave", notes("wave", &[0.0, 0.5]))
+        .clip("Soldier.glb#Attack", notes("whoosh", &[0.2]).marker(MarkerKind::Event, Position::Phase(0.4)))
+        .clip("Soldier.glb#Climb", ClipSettings::new().root_height(true))
+        .clip("Soldier.glb#Death", ClipSettings::new().playback(throng_baker::Playback::Once))
+        .clip("Soldier.glb#Nod", ClipSettings::new().additive(Reference::FirstFrame))
 }
 
 pub fn bank(graphs: &[&str]) -> Bank {

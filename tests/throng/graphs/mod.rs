@@ -11,6 +11,7 @@ mod markers;
 mod nodes;
 mod ops;
 mod poses;
-mod random;
+pub mod random;
+mod reloading;
 mod rig;
 mod values;

@@ -2,7 +2,7 @@
 
 use super::figure::{JOINTS, bank, rotation};
 use super::ops::{Gate::*, Id, Ops, graph, play};
-use super::random::Dice;
+use crate::fixtures::Dice;
 use crate::fixtures::{Solo, at, backends, evaluate};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use serde_json::json;

@@ -2,25 +2,12 @@
 
 use super::figure::{SOLDIER, bake, bank};
 use super::ops::{Gate, Id, Ops, graph};
-use crate::fixtures::{Solo, evaluate};
+use crate::fixtures::{Dice, Solo, evaluate};
 use serde_json::json;
 use std::time::Duration;
 use throng::graph::ParameterKind;
 use throng::*;
 use throng_formats::bank::BankData;
-
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
-    }
-
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-}
 
 const NUMBERS: [f64; 7] = [0.0, 0.0, 0.3, 1.0, 1.0, 2.5, -0.7];
 
@@ -127,7 +114,7 @@ impl Maker<'_> {
     }
 }
 
-fn graphs(count: usize) -> Vec<String> {
+pub fn graphs(count: usize) -> Vec<String> {
     let make = |seed| {
         graph(|g| {
             g.number("Alarm");
@@ -137,12 +124,15 @@ fn graphs(count: usize) -> Vec<String> {
     (0..count).map(make).collect()
 }
 
-/// Makes a random call, which may be refused.
 fn call(solo: &mut Solo, dice: &mut Dice) {
-    let (bank, id) = (solo.crowd.bank().clone(), solo.graph_state().graph().id());
-    let graph = bank.graph_info(id).unwrap();
-    let parameters = Vec::from_iter(graph.parameters());
-    let (number, mut animator) = (dice.pick(&NUMBERS) as f32, solo.animator());
+    let bank = solo.crowd.bank().clone();
+    call_animator(solo.animator(), &bank, dice);
+}
+
+/// Makes a random call, which may be refused.
+pub fn call_animator(mut animator: graph::Animator, bank: &Bank, dice: &mut Dice) {
+    let graph = bank.graph_info(animator.state().graph().id()).unwrap();
+    let (parameters, number) = (Vec::from_iter(graph.parameters()), dice.pick(&NUMBERS) as f32);
     _ = match (dice.below(16), parameters.get(dice.below(parameters.len() + 1))) {
         (0, _) => animator.set_speed(number),
         (1, _) => animator.set_repeat(ms(250)),

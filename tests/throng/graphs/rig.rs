@@ -59,7 +59,9 @@ fn a_rig_node_fades_with_its_state() {
 
 #[test]
 fn a_look_turns_the_head_by_its_settings() {
-    for (settings, degrees) in [(json!({}), 90.0), (json!({"Clamp": 0.75}), 45.0), (json!({"Body": 0, "Head": 0.2}), 18.0)] {
+    for (settings, degrees) in
+        [(json!({}), 90.0), (json!({"Clamp": 0.75}), 45.0), (json!({"Body": 0, "Head": 0.2}), 18.0)]
+    {
         let solo = play(|g| g.add("lookAt", settings, &[g.node("referencePose", &[]), g.read("Target", "Aim")]));
         let head = joint(aim(solo, [20.0, 1.65, 0.0]).pass(100), "Head", at(100), &mut Frame::new());
         let facing = head.transform_point([0.0, 0.0, 1.0]) - head.translation();
@@ -70,11 +72,13 @@ fn a_look_turns_the_head_by_its_settings() {
 #[test]
 fn feet_stand_on_the_ground_that_the_host_finds() {
     let limits = json!({"Max Step Up": 0.15, "Max Step Down": 0.3});
-    let (mut solo, frame) = (play(|g| g.add("footGrounding", limits, &[g.node("referencePose", &[])])), &mut Frame::new());
+    let (mut solo, frame) =
+        (play(|g| g.add("footGrounding", limits, &[g.node("referencePose", &[])])), &mut Frame::new());
     solo.pass(100);
     assert_eq!(solo.crowd.span().ground_probes(at(100), &seen(&solo), frame).unwrap().len(), 2);
     frame.set_ground(&[0.4, -0.2].map(|height| Ground::new(height, Vec3::unit_y()))).unwrap();
-    for (name, place) in [("LeftFoot", [10.1, 0.2, 0.0]), ("RightFoot", [9.9, -0.15, 0.0]), ("Hips", [10.0, 0.8, 0.0])] {
+    for (name, place) in [("LeftFoot", [10.1, 0.2, 0.0]), ("RightFoot", [9.9, -0.15, 0.0]), ("Hips", [10.0, 0.8, 0.0])]
+    {
         assert_at(&solo, name, at(100), frame, place);
     }
 }
@@ -89,7 +93,8 @@ fn feet_stand_on_ground_that_is_wired_in() {
     let frame = &mut Frame::new();
     solo.pass(100);
     assert!(solo.crowd.span().ground_probes(at(100), &seen(&solo), frame).unwrap().is_empty());
-    let plan = solo.crowd.span().plan(at(100), &seen(&solo), frame).unwrap();
+    let visible = seen(&solo);
+    let plan = solo.crowd.span().plan(at(100), &visible, frame).unwrap();
     let floats = plan.palette_len();
     plan.evaluate(Palettes::new().at_least(floats)).unwrap();
     for (name, place, slope) in [("LeftFoot", [10.1, 0.25, 0.0], 1.0 / 3.0), ("RightFoot", [9.9, 0.15, 0.0], 0.0)] {
@@ -102,14 +107,16 @@ fn feet_stand_on_ground_that_is_wired_in() {
 
 #[test]
 fn a_ragdoll_is_handed_over_with_its_settings_and_blended_back() {
-    let settings = json!({"Muscle Strength": 0.8, "Pinning": "Hips", "Blend": 0.5, "Total Mass": 90, "Hands and Feet": true});
+    let settings =
+        json!({"Muscle Strength": 0.8, "Pinning": "Hips", "Blend": 0.5, "Total Mass": 90, "Hands and Feet": true});
     let mut solo = play(|g| g.add("ragdoll", settings, &[g.node("referencePose", &[]), g.number("Active")]));
     let frame = &mut Frame::new();
     solo.put("Active=0.5").pass(100);
     let body = solo.crowd.span().ragdoll(at(100), &seen(&solo)[0], frame).unwrap().unwrap();
     assert_eq!((body.muscle_strength, body.total_mass, body.blend, body.parts.len()), (0.4, 90.0, 0.5, 15));
     assert_eq!([0, 1].map(|part| body.parts[part].pin_strength), [0.25, 0.0]);
-    let fallen = Vec::from_iter(body.parts.iter().map(|part| Transform::from_translation([0.0, -0.8, 0.0]) * part.transform));
+    let fallen =
+        Vec::from_iter(body.parts.iter().map(|part| Transform::from_translation([0.0, -0.8, 0.0]) * part.transform));
     solo.crowd.span().set_ragdoll_pose(solo.actor, &fallen, frame).unwrap();
     assert_at(&solo, "Hips", at(100), frame, [10.0, 0.6, 0.0]);
 }

@@ -7,7 +7,8 @@ use throng_formats::bank::BankData;
 
 fn use_all(bank: &Bank, set: &str) -> Result<()> {
     let (mut validator, mut crowd) = (Validator::new(bank.clone()), Crowd::new(bank.clone()));
-    let (object, actor) = (Object::new(1, bank.helper_set(set)?, Location::ORIGIN), crowd.spawn(bank.rig("sitter.glb")?)?);
+    let (object, actor) =
+        (Object::new(1, bank.helper_set(set)?, Location::ORIGIN), crowd.spawn(bank.rig("sitter.glb")?)?);
     let answer = validator.verify(&object, &mut OpenGround)?;
     let names = answer.resolutions().flat_map(|own| own.candidates().flatten().chain(own.tags()).chain(own.helper()));
     std::hint::black_box((names.count(), answer.is_valid()));
@@ -34,7 +35,21 @@ fn no_damage_to_the_tables_makes_a_query_or_a_clip_panic() {
         macro_rules! words {
             ($($table:ident),*) => { [$(bytemuck::cast_slice_mut::<_, u32>(&mut tables.objects.$table)),*] };
         }
-        let mut all = words!(settings, classes, tags, fragments, entries, bits, choices, motions, sets, leads, alternatives, combinations, lists);
+        let mut all = words!(
+            settings,
+            classes,
+            tags,
+            fragments,
+            entries,
+            bits,
+            choices,
+            motions,
+            sets,
+            leads,
+            alternatives,
+            combinations,
+            lists
+        );
         let table = &mut all[round % 13];
         let word = &mut table[roll(table.len())];
         *word = [0, 1, u32::MAX, u32::MAX / 2, word.wrapping_add(1), word.wrapping_sub(1), roll(64) as u32][roll(7)];

@@ -7,7 +7,10 @@ use crate::fixtures::Solo;
 /// The candidates for the request A+B+C, of which the first is chosen; or else the result.
 fn candidates(entries: &[&str], priority_of_c: i32, on_helper: &str) -> Result<Vec<String>, &'static str> {
     let tags = format!("{}<Tag name='C' priority='{priority_of_c}'/>", declared("A B X"));
-    let level = Site::village().entries(&tags, entries).helpers(&[("Lead", format!("Animation('SitDown','{on_helper}')"))]).level();
+    let level = Site::village()
+        .entries(&tags, entries)
+        .helpers(&[("Lead", format!("Animation('SitDown','{on_helper}')"))])
+        .level();
     Ask { tags: "A,B,C", ..Ask::default() }.with(&level, |answer| {
         let resolution = answer.resolutions().next().unwrap();
         assert_eq!(answer.passing().count(), usize::from(resolution.fault().is_none()));
@@ -66,12 +69,18 @@ fn example_8_a_tree_gives_its_combinations_in_order() {
     let sides = declared("Left Right");
     for (sides, is_nonsense) in [(format!("<Group name='side'>{sides}</Group>"), true), (sides, false)] {
         let entries = ["sitTable", "sitSideFront", "sitTable+Left"];
-        let level = Site::village().entries(&(declared("sitTable sitSideFront fast") + &sides), &entries).helpers(&helpers).level();
+        let level = Site::village()
+            .entries(&(declared("sitTable sitSideFront fast") + &sides), &entries)
+            .helpers(&helpers)
+            .level();
         let emitted = |ask: Ask| {
-            ask.with(&level, |answer| Vec::from_iter(answer.resolutions().map(|own| format!("{} {}", own.fragment(), sorted(own.tags())))))
+            ask.with(&level, |answer| {
+                Vec::from_iter(answer.resolutions().map(|own| format!("{} {}", own.fragment(), sorted(own.tags()))))
+            })
         };
         let sit = Ask { fragment: "SitDown", lead: "Place0", ..Ask::default() };
-        let sitting = ["sitTable", "sitSideFront", "sitTable", "Left+sitTable", "Left+Right+sitTable"].map(|tags| format!("SitDown {tags}"));
+        let sitting = ["sitTable", "sitSideFront", "sitTable", "Left+sitTable", "Left+Right+sitTable"]
+            .map(|tags| format!("SitDown {tags}"));
         assert_eq!(emitted(sit), sitting);
         assert_eq!(sit.entries(&level), ["SitDown sitTable", "SitDown sitSideFront", "SitDown Left+sitTable"]);
         let last = sit.with(&level, |answer| answer.resolutions().last().unwrap().fault());
@@ -87,12 +96,16 @@ fn example_8_a_tree_gives_its_combinations_in_order() {
 fn example_9_an_alternative_saves_one_way_and_never_a_request() {
     let site = |failing: &str| {
         Site::village().helpers(&["Place0", "Place1", "Place2"].map(|name| {
-            let (side, alternatives) = (if name == failing { "left" } else { "back" }, "Alternatives('Place1,Place2');");
+            let (side, alternatives) =
+                (if name == failing { "left" } else { "back" }, "Alternatives('Place1,Place2');");
             (name, format!("Animation('SitDown','{side}');{}", if name == "Place0" { alternatives } else { "" }))
         }))
     };
     assert_eq!(site("Place0").report(Report::Results), "");
-    assert_eq!(site("Place1").report(Report::Results), "it,34.000 5.000 0.000,Place1(SitDown:Guard SitDown:Villager),1,1\n");
+    assert_eq!(
+        site("Place1").report(Report::Results),
+        "it,34.000 5.000 0.000,Place1(SitDown:Guard SitDown:Villager),1,1\n"
+    );
     assert!(Ask { lead: "Place0", ..Ask::default() }.clips(&site("Place0").level()).is_empty());
 }
 
@@ -110,8 +123,14 @@ fn example_10_the_deepest_check_flag_wins() {
         ("Grandchild", "Parent('Child') Animation('StandUp','') Animation('','!back,table,left')"),
     ];
     assert_eq!(ran(&tree), ["Valid InvalidMNM InvalidMNM", "Valid Valid Valid"]);
-    assert_eq!(ran(&[("Lead", "Animation('TurnInBed':'lying':'Villager':'ForcePhys')")]), ["Valid", "InvalidCollisions"]);
-    assert_eq!(ran(&[("Lead", "Animation('TurnInBed':'lying':'Villager':'OmmitIdentity')")]), ["InvalidMNM", "InvalidCollisions"]);
+    assert_eq!(
+        ran(&[("Lead", "Animation('TurnInBed':'lying':'Villager':'ForcePhys')")]),
+        ["Valid", "InvalidCollisions"]
+    );
+    assert_eq!(
+        ran(&[("Lead", "Animation('TurnInBed':'lying':'Villager':'OmmitIdentity')")]),
+        ["InvalidMNM", "InvalidCollisions"]
+    );
 }
 
 #[test]
@@ -135,7 +154,9 @@ fn example_12_a_warp_takes_the_actor_onto_the_helper() {
     assert_at(variant(&BANK, &bench(&BANK), "sit_front_a").start(), [3.5, 5.7, 0.0, 0.0]);
     let mut solo = Solo::sitter(&BANK);
     let mut world = solo.use_bench("sit_front_a", [3.7, 5.8, 0.0, 20.0], false).unwrap();
-    for (step, expected) in [(250, [3.6, 5.6625, 0.0, 10.0]), (250, [3.5, 5.525, 0.0, 0.0]), (1500, [3.5, 5.0, 0.0, 0.0])] {
+    for (step, expected) in
+        [(250, [3.6, 5.6625, 0.0, 10.0]), (250, [3.5, 5.525, 0.0, 0.0]), (1500, [3.5, 5.0, 0.0, 0.0])]
+    {
         solo.carry(step, &mut world);
         assert_at(world, expected);
         assert_at(solo.crowd.span().placement(solo.actor, solo.crowd.now()).unwrap().unwrap(), expected);
@@ -160,5 +181,8 @@ fn example_13_queries_heed_the_category_and_the_world_and_verification_the_limit
     validator.limit_to(&[level.bank.actor_class("Villager").unwrap()]).unwrap();
     assert!(validator.verify(narrow, &mut level.terrain.probe()).unwrap().is_valid());
     let guard = Query::new(level.bank.actor_class("Guard").unwrap());
-    assert!(validator.query(&guard, narrow, &mut OpenGround).unwrap().passing().count() > 0, "requests are not limited");
+    assert!(
+        validator.query(&guard, narrow, &mut OpenGround).unwrap().passing().count() > 0,
+        "requests are not limited"
+    );
 }

@@ -7,7 +7,7 @@ mod program;
 mod reading;
 mod reference;
 mod rules;
-mod sitter;
+pub mod sitter;
 mod terrain;
 
 use serde_json::{Value, json};
@@ -26,7 +26,8 @@ struct Site(BTreeMap<String, Vec<u8>>);
 impl Site {
     fn village() -> Self {
         let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/village")).unwrap();
-        let read = |entry: std::fs::DirEntry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap());
+        let read =
+            |entry: std::fs::DirEntry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap());
         Self(entries.map(Result::unwrap).map(read).collect())
     }
 
@@ -67,10 +68,14 @@ impl Site {
     /// Gives `SitDown` and `StandUp` these local tags, and entries whose tags are joined by `+`. Only villagers are left.
     fn entries(self, tags: &str, entries: &[impl AsRef<str>]) -> Self {
         let clip = r#"<AnimLayer><Animation name="stand_front"/></AnimLayer>"#;
-        let entries: String = entries.iter().map(|tags| format!(r#"<Fragment FragTags="{}">{clip}</Fragment>"#, tags.as_ref())).collect();
+        let entries: String =
+            entries.iter().map(|tags| format!(r#"<Fragment FragTags="{}">{clip}</Fragment>"#, tags.as_ref())).collect();
         let list = format!("<FragmentList><SitDown>{entries}</SitDown><StandUp>{entries}</StandUp></FragmentList>");
         self.with("sit_tags.xml", format!("<TagDefinition><Tags>{tags}</Tags></TagDefinition>"))
-            .with("villager.adb", format!(r#"<AnimDB FragDef="villager_fragments.xml" TagDef="global_tags.xml">{list}</AnimDB>"#))
+            .with(
+                "villager.adb",
+                format!(r#"<AnimDB FragDef="villager_fragments.xml" TagDef="global_tags.xml">{list}</AnimDB>"#),
+            )
             .set("actorClasses", json!([{"id": 8, "name": "Villager", "database": "villager.adb", "radius": 0.3}]))
     }
 
@@ -97,7 +102,8 @@ impl Site {
     /// Some columns of each variant's row.
     #[track_caller]
     fn variants(&self, columns: &[usize]) -> Vec<String> {
-        let pick = |row: &str| Vec::from_iter(columns.iter().map(|&column| row.split(',').nth(column).unwrap())).join(" ");
+        let pick =
+            |row: &str| Vec::from_iter(columns.iter().map(|&column| row.split(',').nth(column).unwrap())).join(" ");
         self.report(Report::Variants).lines().map(pick).collect()
     }
 }
@@ -129,19 +135,23 @@ impl Ask<'_> {
         let tags = Vec::from_iter(self.tags.split_terminator(',').map(|tag| bank.fragment_tag(tag).unwrap()));
         let mut query = Query::new(bank.actor_class(given(self.class).unwrap_or("Villager")).unwrap()).tags(&tags);
         query = given(self.fragment).map_or(query, |name| query.fragment(bank.fragment(name).unwrap()));
-        query = given(self.lead).map_or(query, |name| query.lead(bank.lead(bank.helper_set(&placed.set).unwrap(), name).unwrap()));
+        query = given(self.lead)
+            .map_or(query, |name| query.lead(bank.lead(bank.helper_set(&placed.set).unwrap(), name).unwrap()));
         query = given(self.category).map_or(query, |name| query.category(bank.name(name).unwrap()));
         read(Validator::new(bank.clone()).query(&query, &placed.object, &mut level.terrain.probe()).unwrap())
     }
 
     /// The clips of the variants that pass.
     fn clips(self, level: &Level) -> Vec<String> {
-        self.with(level, |answer| answer.passing().map(|variant| level.bank.text(variant.clip_name().unwrap()).unwrap().into()).collect())
+        self.with(level, |answer| {
+            answer.passing().map(|variant| level.bank.text(variant.clip_name().unwrap()).unwrap().into()).collect()
+        })
     }
 
     /// The fragment and the entry's tags of each variant.
     fn entries(self, level: &Level) -> Vec<String> {
-        let describe = |own: Resolution| vec![format!("{} {}", own.fragment(), entry_tags(&own).join("+")); own.variants().len()];
+        let describe =
+            |own: Resolution| vec![format!("{} {}", own.fragment(), entry_tags(&own).join("+")); own.variants().len()];
         self.with(level, |answer| answer.resolutions().flat_map(describe).collect())
     }
 }

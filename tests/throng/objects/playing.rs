@@ -9,7 +9,8 @@ const OFF: [f64; 4] = [3.7, 5.8, 0.0, 20.0];
 const SEAT: [f64; 4] = [3.5, 5.0, 0.0, 0.0];
 
 fn village_with_clips() -> Level {
-    Level::read(&Files::memory("", Site::village().0), LEVEL, &Extras { bank: Some(BANK.clone()), ..Extras::default() }).unwrap()
+    Level::read(&Files::memory("", Site::village().0), LEVEL, &Extras { bank: Some(BANK.clone()), ..Extras::default() })
+        .unwrap()
 }
 
 fn hand(solo: &Solo, millis: u64) -> f32 {
@@ -19,7 +20,8 @@ fn hand(solo: &Solo, millis: u64) -> f32 {
 #[test]
 fn real_clips_are_measured_and_win_over_the_summary_wherever_the_bone_hangs() {
     for parent in [Some(0), None] {
-        let bank = Bank::from_bytes(Site::village().with("sitter.glb", model(parent)).baker().bake().unwrap().bytes()).unwrap();
+        let bank = Bank::from_bytes(Site::village().with("sitter.glb", model(parent)).baker().bake().unwrap().bytes())
+            .unwrap();
         for (clip, start) in [("sit_front_b", [3.5, 6.0, 0.0, 180.0]), ("sit_back", [3.5, 4.2, 0.0, 0.0])] {
             assert_at(variant(&bank, &bench(&bank), clip).start(), start);
             assert_at(variant(&bank, &bench(&bank), clip).end(), SEAT);
@@ -27,7 +29,9 @@ fn real_clips_are_measured_and_win_over_the_summary_wherever_the_bone_hangs() {
         // A bone that stands still in the world cannot drift, so this ends short of the seat and still passes.
         let (mut validator, fast) = (Validator::new(bank.clone()), [bank.fragment_tag("fast").unwrap()]);
         let query = Query::new(bank.actor_class("Villager").unwrap()).tags(&fast);
-        let ends = Vec::from_iter(validator.query(&query, &bench(&bank), &mut OpenGround).unwrap().passing().map(Variant::end));
+        let ends = Vec::from_iter(
+            validator.query(&query, &bench(&bank), &mut OpenGround).unwrap().passing().map(Variant::end),
+        );
         assert_at(ends[0], [3.5, 5.2, 0.0, 0.0]);
     }
 }
@@ -37,7 +41,8 @@ fn a_clip_reports_its_markers_and_its_end_at_the_same_times_in_any_turns() {
     for step in [50, 500, 2500] {
         let mut solo = Solo::sitter(&BANK);
         let mut world = solo.use_bench("sit_front_a", OFF, false).unwrap();
-        let traces = Vec::from_iter((0..5000 / step).map(|_| solo.carry(step, &mut world)).filter(|trace| !trace.is_empty()));
+        let traces =
+            Vec::from_iter((0..5000 / step).map(|_| solo.carry(step, &mut world)).filter(|trace| !trace.is_empty()));
         assert_eq!(traces.join(" "), "creak@1500 end@2000");
         assert_at(world, SEAT);
         assert!(solo.layers().is_empty() && solo.crowd.span().placement(solo.actor, at(5000)).unwrap().is_none());
@@ -55,19 +60,30 @@ fn a_clip_covers_any_controller_and_alone_moves_the_actor_until_it_ends() {
         solo.trace(500);
         let mut world = solo.use_bench("sit_front_b", [3.4, 6.1, 0.1, 170.0], false).unwrap();
         solo.carry(400, &mut world);
-        [(500, 1.6), (600, 1.35), (700, 1.1)].into_iter().for_each(|(time, height)| assert_near(hand(&solo, time), height, 1e-3));
+        [(500, 1.6), (600, 1.35), (700, 1.1)]
+            .into_iter()
+            .for_each(|(time, height)| assert_near(hand(&solo, time), height, 1e-3));
         assert_eq!(solo.carry(2600, &mut world), "end@3000");
         assert_eq!(solo.events[0].name, BANK.name("SitDown").ok());
-        [(3000, 1.1), (3100, 1.35), (3200, 1.6)].into_iter().for_each(|(time, height)| assert_near(hand(&solo, time), height, 1e-3));
+        [(3000, 1.1), (3100, 1.35), (3200, 1.6)]
+            .into_iter()
+            .for_each(|(time, height)| assert_near(hand(&solo, time), height, 1e-3));
         assert_at(world, [3.5, 5.0 + 0.5 * speed, 0.0, 0.0]);
     }
 }
 
 #[test]
 fn a_unit_sits_down_with_a_clip_whose_settings_ask_for_root_motion() {
-    let animations = "<animation name='idle' file='sitter.glb#walk'/><animation name='sit' file='sitter.glb#sit_front_a'/>";
-    let actor = format!("<actor><group><variant><mesh>sitter.glb</mesh><animations>{animations}</animations></variant></group></actor>");
-    let files = [("art/meshes/sitter.glb", model(Some(0))), ("art/animation/sitter.glb", model(Some(0))), ("art/actors/a.xml", actor.into())];
+    let animations =
+        "<animation name='idle' file='sitter.glb#walk'/><animation name='sit' file='sitter.glb#sit_front_a'/>";
+    let actor = format!(
+        "<actor><group><variant><mesh>sitter.glb</mesh><animations>{animations}</animations></variant></group></actor>"
+    );
+    let files = [
+        ("art/meshes/sitter.glb", model(Some(0))),
+        ("art/animation/sitter.glb", model(Some(0))),
+        ("art/actors/a.xml", actor.into()),
+    ];
     let baked = Site::village().baker().input_files("mod", files).actor("a.xml").bake().unwrap();
     let bank = Bank::from_bytes(baked.bytes()).unwrap();
     let mut solo = Solo::new(&bank, bank.model("a.xml").unwrap());
@@ -132,20 +148,31 @@ fn the_proclip_gives_the_window_and_the_height_and_the_animation_its_speed() {
     path(edited(blend, r#"<Blend ExitTime="1" Duration="9"/>"#), &late);
     path(edited(blend, r#"<Blend ExitTime="7" Duration="1"/>"#), &[(2000, SEAT)]);
     path(edited(blend, r#"<Blend ExitTime="-1" Duration="0"/>"#), &[(200, [3.5, 5.63, 0.0, 0.0])]);
-    path(edited(r#"<ProceduralParams><UseZAxis value="true"/>"#, r#"<ProceduralParams UseZAxis="0">"#), &[(2000, [3.5, 5.0, 0.2, 0.0])]);
+    path(
+        edited(r#"<ProceduralParams><UseZAxis value="true"/>"#, r#"<ProceduralParams UseZAxis="0">"#),
+        &[(2000, [3.5, 5.0, 0.2, 0.0])],
+    );
     assert_eq!(path(edited(first, &format!("{first} speed='2'")), &[(1000, SEAT)]), "creak@750 end@1000");
-    assert_eq!(path(edited(first, &format!("{first} flags='Loop'")), &[(4000, [3.5, 4.3, 0.0, 0.0])]), "creak@1500 creak@3500");
+    assert_eq!(
+        path(edited(first, &format!("{first} flags='Loop'")), &[(4000, [3.5, 4.3, 0.0, 0.0])]),
+        "creak@1500 creak@3500"
+    );
 }
 
 #[test]
 fn a_pivot_lines_the_actor_up_and_an_ident_clip_plays_where_it_is() {
     let (mut solo, mut validator) = (Solo::sitter(&BANK), Validator::new(BANK.clone()));
     let pivot = Object::pivot(7, Transform::from(located(&BANK, [20.0, -3.0, 1.0, -135.0])));
-    for (fragment, tag, kind, end) in [("SitDown", "back", Kind::In, [20.0, -3.0, 1.0, -135.0]), ("TurnInBed", "lying", Kind::Ident, [19.0, -2.0, 1.0, 190.0])] {
+    for (fragment, tag, kind, end) in [
+        ("SitDown", "back", Kind::In, [20.0, -3.0, 1.0, -135.0]),
+        ("TurnInBed", "lying", Kind::Ident, [19.0, -2.0, 1.0, 190.0]),
+    ] {
         let tags = [BANK.fragment_tag(tag).unwrap()];
-        let query = Query::new(BANK.actor_class("Villager").unwrap()).fragment(BANK.fragment(fragment).unwrap()).tags(&tags);
+        let query =
+            Query::new(BANK.actor_class("Villager").unwrap()).fragment(BANK.fragment(fragment).unwrap()).tags(&tags);
         let mut world = Transform::from(located(&BANK, [19.0, -2.0, 1.0, 10.0]));
-        let variant = solo.objects().choose(&validator.query(&query, &pivot, &mut OpenGround).unwrap(), world, 0).unwrap();
+        let variant =
+            solo.objects().choose(&validator.query(&query, &pivot, &mut OpenGround).unwrap(), world, 0).unwrap();
         assert_eq!((variant.kind(), variant.place()), (kind, Place::new(7, None)));
         solo.objects().play(&variant, world).unwrap();
         solo.carry(3000, &mut world);
@@ -158,7 +185,8 @@ fn two_actors_never_get_one_seat() {
     let (mut crowd, mut validator) = (Crowd::new(BANK.clone()), Validator::new(BANK.clone()));
     let [a, b, c] = [(); 3].map(|()| crowd.spawn(BANK.rig("sitter.glb").unwrap()).unwrap());
     let query = Query::new(BANK.actor_class("Villager").unwrap()).fragment(BANK.fragment("SitDown").unwrap());
-    let (answer, behind) = (validator.query(&query, &bench(&BANK), &mut OpenGround).unwrap(), located(&BANK, [3.0, 3.0, 0.0, 0.0]));
+    let (answer, behind) =
+        (validator.query(&query, &bench(&BANK), &mut OpenGround).unwrap(), located(&BANK, [3.0, 3.0, 0.0, 0.0]));
     let [first, second] = [(a, 3.5), (b, 4.5)].map(|(actor, x)| {
         let variant = crowd.objects(actor).unwrap().choose(&answer, behind, 0).unwrap();
         assert_at(variant.start(), [x, 4.2, 0.0, 0.0]);
@@ -167,7 +195,10 @@ fn two_actors_never_get_one_seat() {
     });
     assert_eq!(crowd.objects(c).unwrap().choose(&answer, behind, 0), None);
     assert_eq!(crowd.objects(c).unwrap().play(&first, behind).unwrap_err().kind(), ErrorKind::PlaceTaken);
-    assert_eq!(crowd.objects(a).unwrap().claim(second.place()).unwrap_err().to_string(), format!("Place1 of object 1 is taken by {b}"));
+    assert_eq!(
+        crowd.objects(a).unwrap().claim(second.place()).unwrap_err().to_string(),
+        format!("Place1 of object 1 is taken by {b}")
+    );
     assert_eq!(crowd.objects(a).unwrap().claimed(), Some(first.place()), "a refused claim changes nothing");
 
     crowd.objects(b).unwrap().release();
@@ -180,10 +211,17 @@ fn two_actors_never_get_one_seat() {
     crowd.advance(ms(100), &mut events).unwrap();
     assert_eq!(crowd.holder(second.place()), Some(c));
     crowd.advance(ms(5000), &mut events).unwrap();
-    assert_eq!((crowd.holder(second.place()), events[0].time), (None, at(2500)), "what it did before its despawn is reported");
+    assert_eq!(
+        (crowd.holder(second.place()), events[0].time),
+        (None, at(2500)),
+        "what it did before its despawn is reported"
+    );
     crowd.advance(ms(100), &mut events).unwrap();
     let heirs = [(); 2].map(|()| crowd.spawn(BANK.rig("sitter.glb").unwrap()).unwrap());
-    assert!(heirs.iter().all(|&heir| crowd.objects(heir).unwrap().claimed().is_none()) && crowd.holder(second.place()).is_none());
+    assert!(
+        heirs.iter().all(|&heir| crowd.objects(heir).unwrap().claimed().is_none())
+            && crowd.holder(second.place()).is_none()
+    );
 }
 
 #[test]
@@ -191,8 +229,9 @@ fn options_are_drawn_from_the_seed_among_those_that_pass() {
     let level = village_with_clips();
     let draws = |object: &str, seed| {
         let (mut solo, from) = (Solo::sitter(&BANK), located(&BANK, [4.0, 9.0, 0.0, 0.0]));
-        Ask { object, fragment: "SitDown", ..Ask::default() }
-            .with(&level, |answer| Vec::from_iter((0..64).map(|_| solo.objects().choose(&answer, from, seed).unwrap().option())))
+        Ask { object, fragment: "SitDown", ..Ask::default() }.with(&level, |answer| {
+            Vec::from_iter((0..64).map(|_| solo.objects().choose(&answer, from, seed).unwrap().option()))
+        })
     };
     assert!((20..44).contains(&draws("bench_open", 1).iter().sum::<usize>()));
     assert!(draws("bench_open", 1) == draws("bench_open", 1) && draws("bench_open", 1) != draws("bench_open", 2));
@@ -223,16 +262,25 @@ fn what_cannot_be_played_is_refused_and_claims_nothing() {
     let table = Object::new(2, BANK.helper_set("Table").unwrap(), Location::ORIGIN);
     let (sit, mut solo) = (variant(&BANK, &bench(&BANK), "sit_back"), Solo::sitter(&BANK));
     let mut refusal = |variant: Variant, from: Location| solo.objects().play(&variant, from).unwrap_err().to_string();
-    assert!(refusal(variant(&BANK, &table, "sit_table_left"), Location::ORIGIN).contains("`sit_table_left` is only in the clip summary"));
+    assert!(
+        refusal(variant(&BANK, &table, "sit_table_left"), Location::ORIGIN)
+            .contains("`sit_table_left` is only in the clip summary")
+    );
     assert!(refusal(sit, Location::new([f64::INFINITY; 3], [1.0; 4])).contains("must have a position"));
     let level = village_with_clips();
     let wall = Ask { object: "bench_wall", lead: "Place0", fragment: "SitDown", ..Ask::default() };
-    assert!(refusal(wall.with(&level, |answer| answer.resolutions().last().unwrap().variants()[0]), Location::ORIGIN).contains("InvalidCollisions"));
+    assert!(
+        refusal(wall.with(&level, |answer| answer.resolutions().last().unwrap().variants()[0]), Location::ORIGIN)
+            .contains("InvalidCollisions")
+    );
     assert_eq!(solo.objects().claimed(), None);
     let mut stranger = Solo::new(&STICK, STICK.rig("stick.glb").unwrap());
     assert_eq!(stranger.objects().play(&sit, Location::ORIGIN).unwrap_err().kind(), ErrorKind::ForeignHandle);
     let bank = Site::village().with("stick.glb", crate::fixtures::stick()).bake();
-    assert_eq!(Solo::new(&bank, bank.rig("stick.glb").unwrap()).use_bench("sit_back", OFF, false).unwrap_err().kind(), ErrorKind::WrongRig);
+    assert_eq!(
+        Solo::new(&bank, bank.rig("stick.glb").unwrap()).use_bench("sit_back", OFF, false).unwrap_err().kind(),
+        ErrorKind::WrongRig
+    );
 
     let mut late = Solo::new(&BANK, Spawn::from(BANK.rig("sitter.glb").unwrap()).at(at(50)));
     late.use_bench("sit_back", OFF, false).unwrap();
@@ -243,9 +291,18 @@ fn what_cannot_be_played_is_refused_and_claims_nothing() {
 fn a_bank_with_z_up_keeps_the_files_axes() {
     let dae = r#"<COLLADA version="1.4.1"><asset><up_axis>Z_UP</up_axis><unit meter="0.01"/></asset><library_visual_scenes>
         <visual_scene id="s"><node id="n" name="n" type="JOINT"/></visual_scene></library_visual_scenes></COLLADA>"#;
-    let baker = throng_baker::Baker::new().input_files("", Site::village().with("z.dae", dae).0).space(throng_baker::Space::Source);
+    let baker = throng_baker::Baker::new()
+        .input_files("", Site::village().with("z.dae", dae).0)
+        .space(throng_baker::Space::Source);
     let bank = Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap();
-    let object = Object::new(1, bank.helper_set("Bench").unwrap(), Location::upright(&bank, [400.0, 500.0, 0.0], 90f64.to_radians()));
+    let object = Object::new(
+        1,
+        bank.helper_set("Bench").unwrap(),
+        Location::upright(&bank, [400.0, 500.0, 0.0], 90f64.to_radians()),
+    );
     let spot = *variant(&bank, &object, "sit_back").spot();
-    [spot.position[0], spot.position[1], spot.turn.to_degrees(), spot.radius].into_iter().zip([490.0, 450.0, 90.0, 30.0]).for_each(|(found, expected)| assert_near(found, expected, 1e-4));
+    [spot.position[0], spot.position[1], spot.turn.to_degrees(), spot.radius]
+        .into_iter()
+        .zip([490.0, 450.0, 90.0, 30.0])
+        .for_each(|(found, expected)| assert_near(found, expected, 1e-4));
 }

@@ -5,7 +5,10 @@ use throng_baker::Baker;
 
 #[track_caller]
 fn assert_like_the_village(site: &Site) {
-    assert_eq!(site.report(Report::Variants), Site::village().text("expected-variants.csv").split_once('\n').unwrap().1);
+    assert_eq!(
+        site.report(Report::Variants),
+        Site::village().text("expected-variants.csv").split_once('\n').unwrap().1
+    );
     assert_eq!(site.level().warnings, [""; 0]);
 }
 
@@ -44,9 +47,21 @@ fn paths_are_tried_under_the_root_and_then_beside_their_file_in_any_case() {
 #[test]
 fn markup_takes_any_spacing_and_case_and_prose_and_its_outdated_forms() {
     let site = Site::village()
-        .edit(HELPERS, "Animation('SitDown','');Animation", "Bob's seat: the animation :) \n ANIMATION ( &apos; sitdown &apos; )\tanimation")
-        .edit(HELPERS, "Parent('Place0');Animation('','front');\"", "AnimationTags(' FRONT, ')\" Parent=\" Place0\" Category=\"\" colour=\"red\"")
-        .edit(HELPERS, "Parent('Seat');AnimationFragment('StandUp');", "Parent('Seat')\" AnimationFragment=\"StandUp\" AnimationTags=\"sitting\" x=\"")
+        .edit(
+            HELPERS,
+            "Animation('SitDown','');Animation",
+            "Bob's seat: the animation :) \n ANIMATION ( &apos; sitdown &apos; )\tanimation",
+        )
+        .edit(
+            HELPERS,
+            "Parent('Place0');Animation('','front');\"",
+            "AnimationTags(' FRONT, ')\" Parent=\" Place0\" Category=\"\" colour=\"red\"",
+        )
+        .edit(
+            HELPERS,
+            "Parent('Seat');AnimationFragment('StandUp');",
+            "Parent('Seat')\" AnimationFragment=\"StandUp\" AnimationTags=\"sitting\" x=\"",
+        )
         .edit(HELPERS, "-0.5,0,0\" rot=\"1,0,0,0", " -5e-001, +0 ,0.\" rot=\"2,0,0,0")
         .edit(HELPERS, "</Smart", "<SmartObject Name='x'><Helper/></SmartObject></Smart")
         .edit("villager.adb", "<UseZAxis value=\"true\"/>", "<UseZAxis value=\" TRUE\"/>")
@@ -62,10 +77,21 @@ fn what_is_skipped_gets_a_warning_that_names_it() {
         ("Lead", "StanceIdle('Animation(x', f(1)) Animation('SitDown':'back,bakc':'Villager,Dgo')"),
         ("Lead", "Animation('Nope')"),
     ];
-    let site = Site::village().helpers(&helpers).edit("villager.adb", "</AnimLayer>", "<Blend/><Animation name='more'/></AnimLayer>");
+    let site = Site::village().helpers(&helpers).edit(
+        "villager.adb",
+        "</AnimLayer>",
+        "<Blend/><Animation name='more'/></AnimLayer>",
+    );
     assert_eq!(site.variants(&[CLIP]), ["sit_back"]);
     let warnings = site.edit("clips.json", "{\"duration", "{\"note\": 1, \"duration").level().warnings.join("\n");
-    for words in ["xml:2: set `Set`, helper `Lead`, column 1 of its description: `StanceIdle(...)`", "xml:3: set `Set`, helper `Lead`: the name is repeated", "`Dgo` matches nobody", "`bakc` is left out", "adb:5: `more` is left out", "`note` is ignored"] {
+    for words in [
+        "xml:2: set `Set`, helper `Lead`, column 1 of its description: `StanceIdle(...)`",
+        "xml:3: set `Set`, helper `Lead`: the name is repeated",
+        "`Dgo` matches nobody",
+        "`bakc` is left out",
+        "adb:5: `more` is left out",
+        "`note` is ignored",
+    ] {
         assert!(warnings.contains(words), "{words} in {warnings}");
     }
 }
@@ -109,7 +135,12 @@ fn faulty_files_are_refused_with_the_place_and_the_cause() {
         (LEVEL, "0.45, \"tags", "-1, \"tags", "`radius` is -1"),
         (LEVEL, "[\"armed\"]", "[\"sitting\", \"lying\"]", "are of one group"),
         (LEVEL, "[6, 7, 8, 9]", "[6, 7, 10]", "navmesh.polygons[2]: it names vertex 10"),
-        (LEVEL, "\"Stump\"", "\"stump\"", "object `stump_field`: the helpers' file has no helper set `stump`; the nearest is `Stump`"),
+        (
+            LEVEL,
+            "\"Stump\"",
+            "\"stump\"",
+            "object `stump_field`: the helpers' file has no helper set `stump`; the nearest is `Stump`",
+        ),
         (LEVEL, "clips.json", "a/clip.json", "clips: there is no `a/clip.json`"),
         (LEVEL, "SmartObjects.xml", "guard.adb", "guard.adb:1: it starts with <AnimDB>"),
         ("clips.json", "sit_front_b", "sit_front_a", "clips.json:3: there is already a clip `sit_front_a`"),
@@ -117,8 +148,18 @@ fn faulty_files_are_refused_with_the_place_and_the_cause() {
         (HELPERS, "-0.5,0,0", "-0,5,0,0", "xml:2: pos is \"-0,5,0,0\"; it must be 3 numbers"),
         (HELPERS, "1,0,0,0", "NaN,0,0,0", "xml:2: rot is"),
         ("global_tags.xml", "priority=\"1\"", "priority=\"1.5\"", "global_tags.xml:7: priority is 1.5"),
-        ("side_tags.xml", "<Tags>", "<Imports><Import filename='SIT_TAGS.xml'/></Imports><Tags>", "side_tags.xml:2: the includes form a cycle"),
-        ("villager.adb", "<FragmentList>", "<SubADBs><SubADB File='guard.adb'/></SubADBs><FragmentList>", "the includes form a cycle"),
+        (
+            "side_tags.xml",
+            "<Tags>",
+            "<Imports><Import filename='SIT_TAGS.xml'/></Imports><Tags>",
+            "side_tags.xml:2: the includes form a cycle",
+        ),
+        (
+            "villager.adb",
+            "<FragmentList>",
+            "<SubADBs><SubADB File='guard.adb'/></SubADBs><FragmentList>",
+            "the includes form a cycle",
+        ),
         ("villager.adb", "\"true\"", "\"maybe\"", "villager.adb:8: UseZAxis is \"maybe\""),
     ] {
         assert_refused(&Site::village().edit(file, from, to), words);
@@ -134,15 +175,21 @@ fn a_deep_tree_is_read_and_one_that_doubles_at_each_step_is_refused() {
         Site::village().helpers(&Vec::from_iter([lead].into_iter().chain((1..length).map(link))))
     };
     assert_eq!(chain(5000, |_| "Animation('','back') Animation('','BACK')".into()).variants(&[CLIP]), ["sit_back"]);
-    assert_refused(&chain(60, |place| format!("Animation('','a{place}') Animation('','b{place}')")), "too many combinations");
+    assert_refused(
+        &chain(60, |place| format!("Animation('','a{place}') Animation('','b{place}')")),
+        "too many combinations",
+    );
 }
 
 #[test]
 fn levels_that_share_their_files_bake_as_one_unless_they_disagree() {
     let village = Site::village();
-    let bake = |second: &Site| Baker::new().input_files("", village.clone().with("b.level.json", second.text(LEVEL)).0).bake();
+    let bake =
+        |second: &Site| Baker::new().input_files("", village.clone().with("b.level.json", second.text(LEVEL)).0).bake();
     let alone = Baker::new().input_files("", village.0.clone()).bake().unwrap();
-    assert!(bake(&village.clone().set("objects", json!([])).set("colliders", json!([]))).unwrap().bytes() == alone.bytes());
+    assert!(
+        bake(&village.clone().set("objects", json!([])).set("colliders", json!([]))).unwrap().bytes() == alone.bytes()
+    );
     for (from, to, part) in [("0.45, \"tags", "0.5, \"tags", "class `Guard`"), ("1.8", "2", "settings")] {
         let error = bake(&village.clone().edit(LEVEL, from, to)).unwrap_err().to_string();
         assert!(error.contains(&format!("{part}: b.level.json has it otherwise")), "{error}");

@@ -33,8 +33,12 @@ pub fn model(bone_parent: Option<usize>) -> Vec<u8> {
         let channels = [(0, root), (1, hand), (3, bone)].into_iter().flat_map(|(node, keys)| {
             let (positions, rotations) = keys.into_iter().unzip();
             let times = vec![0.0, seconds / 2.0, seconds];
-            [Keys::Translation(positions), Keys::Rotation(rotations)]
-                .map(|keys| Channel { node, interpolation: Interpolation::Linear, times: times.clone(), keys })
+            [Keys::Translation(positions), Keys::Rotation(rotations)].map(|keys| Channel {
+                node,
+                interpolation: Interpolation::Linear,
+                times: times.clone(),
+                keys,
+            })
         });
         Take { name: name.into(), channels: channels.collect() }
     });
@@ -54,15 +58,25 @@ const GRAPH: &str = r#"[{"op": "add", "type": "motion.clip", "as": "c"}, {"op": 
 
 impl Site {
     pub fn baker(self) -> Baker {
+        self.add_to(Baker::new())
+    }
+
+    fn add_to(self, baker: Baker) -> Baker {
         let creak = ClipSettings::new().marker(MarkerKind::Note("creak".into()), Position::Phase(0.75));
-        Baker::new().input_files("", self.0).clip("sit_front_a", creak.root_travel(true))
+        baker.input_files("", self.0).clip("sit_front_a", creak.root_travel(true))
     }
 
     /// With the sitter, and a tree and a graph that can play its walk.
     pub fn bake(self) -> Bank {
-        let site = self.with("sitter.glb", model(Some(0))).with("walker.atr", "walk").with("walker.animgraph.json", GRAPH);
+        let site =
+            self.with("sitter.glb", model(Some(0))).with("walker.atr", "walk").with("walker.animgraph.json", GRAPH);
         Bank::from_bytes(site.baker().bake().unwrap().bytes()).unwrap()
     }
+}
+
+/// Adds the village and the sitter.
+pub fn add_to(baker: Baker) -> Baker {
+    Site::village().with("sitter.glb", model(Some(0))).add_to(baker)
 }
 
 pub static BANK: LazyLock<Bank> = LazyLock::new(|| Site::village().bake());

@@ -1,10 +1,11 @@
 //! Snapshots that are not what a crowd wrote.
 
 use super::menagerie::*;
+use crate::fixtures::Dice;
 use throng::*;
 
 fn sample() -> (Menagerie, Vec<u8>) {
-    let mut menagerie = Menagerie::new(9, 5);
+    let mut menagerie = Menagerie::new(15, 5);
     menagerie.play(14);
     menagerie.command();
     let bytes = menagerie.crowd.snapshot();
@@ -47,7 +48,7 @@ fn whatever_snapshot_opens_can_be_played_and_drawn() {
             let mut damaged = Menagerie { crowd, ..menagerie.clone() };
             damaged.pictures();
             damaged.play(4);
-            damaged.pictures();
+            assert!(damaged.pictures().concat().iter().all(|number| number.is_finite()));
             opened += 1;
         }
     }

@@ -1,37 +1,27 @@
 //! A crowd in which every controller is given seeded commands in every turn.
 
-use crate::fixtures::{backends, evaluate};
+use crate::fixtures::{Dice, backends, evaluate};
+use crate::graphs::{figure, random};
+use crate::objects::sitter;
 use crate::trees::puppet;
 use std::sync::LazyLock;
+use throng::correction::{Correction, Footing, LookAt, Ragdoll, Reach};
+use throng::smart_object::{Object, ObjectCommands};
 use throng::tree::{Flag, Scripted, Set, TreeCommands};
 use throng::*;
 use throng_baker::Baker;
 
 pub fn baker() -> Baker {
-    puppet::baker(&[("rifleman", puppet::RIFLEMAN)]).input_files("army", throng_sandbox::army::files())
+    let graphs =
+        random::graphs(9).into_iter().map(|ops| ops.replace(r#""Clip","value":""#, r#""Clip","value":"Soldier.glb#"#));
+    let graphs = Vec::from_iter(graphs);
+    let baker = puppet::baker(&[("rifleman", puppet::RIFLEMAN)]).input_files("army", throng_sandbox::army::files());
+    sitter::add_to(figure::add_to(baker.error_mm(1.0), &Vec::from_iter(graphs.iter().map(String::as_str))))
 }
 
 pub static BANK: LazyLock<Bank> = LazyLock::new(|| Bank::from_bytes(baker().bake().unwrap().bytes()).unwrap());
 
-/// Numbers that depend on nothing but where they start.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-
-    fn millis(&mut self, most: usize) -> std::time::Duration {
-        ms(self.below(most) as u64)
-    }
-}
-
-const KINDS: usize = 3;
+const KINDS: usize = 5;
 
 #[derive(Clone)]
 pub struct Menagerie {
@@ -52,7 +42,9 @@ impl Menagerie {
         let spawn: Spawn = match place % KINDS {
             0 => dice.pick(&bank.units().collect::<Vec<_>>()).id().into(),
             1 => bank.rig("puppet.glb").unwrap().into(),
-            _ => bank.tree("rifleman").unwrap().into(),
+            2 => bank.tree("rifleman").unwrap().into(),
+            3 => bank.graph(&dice.below(9).to_string()).unwrap().into(),
+            _ => bank.rig("sitter.glb").unwrap().into(),
         };
         let time = self.crowd.now() + dice.pick(&[ms(0), ms(0), ms(330)]);
         self.crowd.spawn(spawn.seed(dice.0).at(time)).unwrap()
@@ -75,7 +67,10 @@ impl Menagerie {
                 _ => match place % KINDS {
                     0 => self.crowd.unit(actor).and_then(|unit| command_unit(unit.at(time), &bank, attack, &mut dice)),
                     1 => self.command_plain(actor, time, attack, &mut dice),
-                    _ => self.crowd.tree(actor).and_then(|tree| command_tree(tree, &bank, attack, &mut dice)),
+                    2 => self.crowd.tree(actor).and_then(|tree| command_tree(tree, &bank, attack, &mut dice)),
+                    3 if dice.below(4) == 0 => self.correct(actor, &mut dice),
+                    3 => self.crowd.graph(actor).map(|animator| random::call_animator(animator, &bank, &mut dice)),
+                    _ => self.crowd.objects(actor).and_then(|calls| use_bench(calls, &bank, &mut dice)),
                 },
             };
         }
@@ -101,6 +96,21 @@ impl Menagerie {
             6 => plain.set_rate(0.5).map(drop),
             _ => plain.stop(fade).map(drop),
         }
+    }
+
+    fn correct(&mut self, actor: ActorId, dice: &mut Dice) -> Result<()> {
+        let bank = self.crowd.bank().clone();
+        let (rig, target) = (bank.rig("Soldier.glb")?, [0.3, 1.0, dice.below(9) as f32 / 10.0]);
+        let correction = match dice.below(7) {
+            0 => Reach::new(&bank, rig, ["LeftArm", "LeftForeArm", "LeftHand"])?.to(target),
+            1 => LookAt::new(&bank, rig, &["Spine"], "Head", &[], [1.0, 0.0, 1.0])?.at(target),
+            2 => Footing::humanoid(&bank, rig)?.into(),
+            3 => Ragdoll::humanoid(&bank, rig, true)?.into(),
+            4 => Correction::local(bank.joint(rig, "Neck")?, puppet::turned(40.0, target)).rotation_only(),
+            5 => Correction::model(bank.joint(rig, "RightHand")?, puppet::turned(200.0, target)),
+            _ => return self.crowd.stop_correcting(actor, dice.millis(900)),
+        };
+        self.crowd.correct(actor, correction, dice.pick(&[0.0, 0.6, 1.0, 1.0]), dice.millis(900))
     }
 
     /// Plays the turn, and gives all that a game could act on as text, which is the same for any bank.
@@ -175,4 +185,18 @@ fn command_tree(mut calls: TreeCommands, bank: &Bank, attack: Attack, dice: &mut
         _ => calls.acquire_tree(tree.id()),
     }
     .map(drop)
+}
+
+fn use_bench(calls: ObjectCommands, bank: &Bank, dice: &mut Dice) -> Result<()> {
+    let bench =
+        Object::new(dice.below(4) as u64, bank.helper_set("Bench")?, sitter::located(bank, [4.0, 5.0, 0.0, 0.0]));
+    let variant = sitter::variant(bank, &bench, dice.pick(&["sit_front_a", "sit_front_b", "stand_front"]));
+    let mut calls = if dice.below(2) == 0 { calls.hold() } else { calls.fade(dice.millis(700)) };
+    match dice.below(12) {
+        0 | 1 => calls.play(&variant, sitter::located(bank, [3.7, 5.8, 0.0, 20.0])).map(drop),
+        2 => calls.stop().map(drop),
+        3 => calls.claim(variant.place()).map(drop),
+        4 => calls.release().stop().map(drop),
+        _ => Ok(()),
+    }
 }

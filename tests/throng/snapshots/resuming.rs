@@ -1,12 +1,14 @@
 //! A crowd that is restored, or rolled back, with the same bank.
 
 use super::menagerie::*;
+use crate::fixtures::Dice;
+use crate::graphs::{figure, random};
 use crate::program::Workshop;
 use throng::*;
 
 #[test]
 fn a_restored_crowd_goes_on_with_the_same_ids_events_hash_and_poses() {
-    let mut original = Menagerie::new(30, 1);
+    let mut original = Menagerie::new(60, 1);
     for round in 0..25 {
         original.play(1);
         // In every other round there are commands that have yet to be carried out.
@@ -101,4 +103,27 @@ fn whenever_hashes_differ_the_snapshots_say_where() {
                 || difference.is_some_and(|found| found.values()[0] != found.values()[1])
         );
     }
+}
+
+#[test]
+fn any_graph_goes_on_from_any_turn() {
+    let graphs = random::graphs(60);
+    let (bank, mut dice) = (figure::bank(&Vec::from_iter(graphs.iter().map(String::as_str))), Dice(11));
+    let (mut crowd, mut events, mut others) = (Crowd::new(bank.clone()), Events::new(), Events::new());
+    let actors = Vec::from_iter(bank.graphs().map(|graph| crowd.spawn(graph.id()).unwrap()));
+    let (mut restored, mut has_frozen) = (crowd.clone(), false);
+    for turn in 0..150 {
+        for &actor in &actors {
+            random::call_animator(restored.graph(actor).unwrap(), &bank, &mut Dice(dice.0));
+            random::call_animator(crowd.graph(actor).unwrap(), &bank, &mut dice);
+        }
+        let bytes = restored.snapshot();
+        has_frozen |= bytes.windows(6).any(|text| text == b"frozen");
+        restored = Crowd::restore(bank.clone(), &bytes).unwrap();
+        crowd.advance(ms(70), &mut events).unwrap();
+        restored.advance(ms(70), &mut others).unwrap();
+        assert_eq!(first_difference(&crowd.snapshot(), &restored.snapshot()), Ok(None), "in turn {turn}");
+        assert_eq!((&others[..], restored.lockstep_hash()), (&events[..], crowd.lockstep_hash()), "in turn {turn}");
+    }
+    assert!(has_frozen, "no fade was interrupted");
 }

@@ -40,10 +40,7 @@ impl Viewer {
                     ui.horizontal(|ui| {
                         ui.weak(format!("{:?}", subject.kind).to_lowercase());
                         let text = ending(&subject.name, (ui.available_width() / 6.6) as usize);
-if ui.selectable_label(shown == Some(subject), text)
-                            .on_hover_text(&subject.name)
-                            .clicked()
-                        {
+                        if ui.selectable_label(shown == Some(subject), text).on_hover_text(&subject.name).clicked() {
                             picked = Some(subject.clone());
                         }
                     });

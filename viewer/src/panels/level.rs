@@ -13,14 +13,20 @@ const NEAR: f64 = 200.0;
 fn objects(ui: &mut Ui, level: &Level, survey: &mut Survey) {
     let invalid = survey.verdicts.iter().filter(|is_valid| !**is_valid).count();
     heading(ui, &format!("{} objects, {invalid} invalid", level.objects.len()));
-    egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, survey.verdicts.len(), |ui, rows| {
-        for (placed, &is_valid) in level.objects.iter().zip(&survey.verdicts).skip(rows.start).take(rows.len()) {
-            let (word, colour) = if is_valid { ("valid", GREEN) } else { ("invalid", RED) };
-            if ui.selectable_label(false, RichText::new(format!("{}: {word}", placed.name)).color(colour)).clicked() {
-                survey.view = Some((placed.place.position.truncate(), NEAR));
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        ui.spacing().interact_size.y,
+        survey.verdicts.len(),
+        |ui, rows| {
+            for (placed, &is_valid) in level.objects.iter().zip(&survey.verdicts).skip(rows.start).take(rows.len()) {
+                let (word, colour) = if is_valid { ("valid", GREEN) } else { ("invalid", RED) };
+                if ui.selectable_label(false, RichText::new(format!("{}: {word}", placed.name)).color(colour)).clicked()
+                {
+                    survey.view = Some((placed.place.position.truncate(), NEAR));
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 /// Tells whether any has changed.
@@ -35,7 +41,9 @@ fn options(ui: &mut Ui, options: &mut PlanOptions) -> bool {
         (&mut options.all_solutions, "All solutions"),
         (&mut options.intersection_names, "Intersections"),
     ];
-    switches.into_iter().fold(ui.add(filter).changed(), |changed, (switch, name)| ui.checkbox(switch, name).changed() | changed)
+    switches
+        .into_iter()
+        .fold(ui.add(filter).changed(), |changed, (switch, name)| ui.checkbox(switch, name).changed() | changed)
 }
 
 fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
@@ -44,12 +52,14 @@ fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
     view.take_if(|_| response.double_clicked());
     let (centre, scale) = view.get_or_insert_with(|| {
         let points = primitives.iter().flat_map(|primitive| primitive.shape.points()).map(|&point| [point; 2]);
-        let [low, high] = points.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)]).unwrap_or_default();
+        let [low, high] =
+            points.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)]).unwrap_or_default();
         (low.midpoint(high), (on_ground(room.size()).abs().max(DVec2::ONE) / (high - low + 2.0)).min_element())
     });
     *centre -= on_ground(response.drag_delta()) / *scale;
     if let Some(pointer) = response.hover_pos().map(|pointer| on_ground(pointer - room.center())) {
-        let zoomed = (*scale * (f64::from(ui.input(|input| input.smooth_scroll_delta.y)) * 0.003).exp()).clamp(0.01, 1000.0);
+        let zoomed =
+            (*scale * (f64::from(ui.input(|input| input.smooth_scroll_delta.y)) * 0.003).exp()).clamp(0.01, 1000.0);
         (*centre, *scale) = (*centre + pointer / *scale - pointer / zoomed, zoomed);
     }
     let length = |metres: f64| (metres * *scale) as f32;
@@ -59,11 +69,22 @@ fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
         let colour = Color32::from_hex(colour).unwrap_or(Color32::WHITE);
         let (inside, edge) = (colour.gamma_multiply(*fill as f32), (1.0, colour));
         match shape {
-            Shape::Polygon(corners) => painter.add(egui::Shape::convex_polygon(corners.iter().map(at).collect(), inside, edge)),
+            Shape::Polygon(corners) => {
+                painter.add(egui::Shape::convex_polygon(corners.iter().map(at).collect(), inside, edge))
+            }
             Shape::Disc(middle, radius) => painter.circle(at(middle), length(*radius), inside, edge),
-            Shape::Line(ends, width) => painter.line_segment(ends.each_ref().map(at), (length(*width).max(1.0), colour)),
+            Shape::Line(ends, width) => {
+                painter.line_segment(ends.each_ref().map(at), (length(*width).max(1.0), colour))
+            }
             Shape::Label(start, height, text) if length(*height) >= 5.0 && room.expand(400.0).contains(at(start)) => {
-                painter.text(at(start), Align2::LEFT_BOTTOM, text, FontId::proportional(length(*height).round().min(40.0)), colour)
+                painter.text(
+                    at(start),
+                    Align2::LEFT_BOTTOM,
+                    text,
+                    FontId::proportional(length(*height).round().min(40.0)),
+                    colour,
+                );
+                continue;
             }
             Shape::Label(..) => continue,
         };
@@ -73,13 +94,18 @@ fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
 impl Viewer {
     /// All but the bar, when a level is open.
     pub(super) fn level(&mut self, context: &egui::Context) -> Outcome {
-        let (Some(level), Some(survey)) = (self.open.as_ref().and_then(|open| open.loaded.level.as_ref()), &mut self.survey) else {
+        let (Some(level), Some(survey)) =
+            (self.open.as_ref().and_then(|open| open.loaded.level.as_ref()), &mut self.survey)
+        else {
             return Ok(());
         };
-        egui::SidePanel::left("objects").default_width(230.0).show_animated(context, !self.bare, |ui| objects(ui, level, survey));
+        egui::SidePanel::left("objects")
+            .default_width(230.0)
+            .show_animated(context, !self.bare, |ui| objects(ui, level, survey));
         let changed = egui::SidePanel::right("drawing").default_width(230.0).show_animated(context, !self.bare, |ui| {
             let changed = options(ui, &mut survey.options);
-            egui::ScrollArea::vertical().show(ui, |ui| level.warnings.iter().for_each(|line| drop(ui.colored_label(super::AMBER, line))));
+            egui::ScrollArea::vertical()
+                .show(ui, |ui| level.warnings.iter().for_each(|line| drop(ui.colored_label(super::AMBER, line))));
             changed
         });
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| plan(ui, survey));

@@ -44,10 +44,14 @@ impl Viewer {
         self.take_keys_and_files(context);
         self.attempt(|viewer| viewer.play(elapsed));
         // Even while it is paused, a save or a bake's end has to be noticed.
-context.request_repaint_after(if self.playing && self.stage.is_some() { Duration::ZERO } else { ms(100) });
-if !self.bare || self.error.is_some() { egui::TopBottomPanel::top("bar").show(context, |ui| self.bar(ui)); }
-if self.survey.is_some() { return self.attempt(|viewer| viewer.level(context)); }
-if !self.bare {
+        context.request_repaint_after(if self.playing && self.stage.is_some() { Duration::ZERO } else { ms(100) });
+        if !self.bare || self.error.is_some() {
+            egui::TopBottomPanel::top("bar").show(context, |ui| self.bar(ui));
+        }
+        if self.survey.is_some() {
+            return self.attempt(|viewer| viewer.level(context));
+        }
+        if !self.bare {
             egui::SidePanel::left("browser")
                 .default_width(230.0)
                 .show(context, |ui| self.attempt(|viewer| viewer.browser(ui)));
@@ -61,7 +65,6 @@ if !self.bare {
         egui::CentralPanel::default()
             .frame(egui::Frame::NONE)
             .show(context, |ui| self.attempt(|viewer| viewer.scene(ui)));
-        
     }
 
     fn open_paths(&mut self, inputs: Vec<PathBuf>) {

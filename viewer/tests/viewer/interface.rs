@@ -18,7 +18,9 @@ fn studio(unit: &str, state: &str) -> (tempfile::TempDir, User) {
 #[ignore = "needs a Vulkan driver"]
 fn an_artist_opens_a_mod_picks_a_unit_attacks_and_scrubs() {
     let (folder, mut user) = (folder_of(army::files()), User::new(opening("no such file.glb")));
-    assert!(user.0.viewer.error().is_some_and(|error| error.contains("no such file.glb") && user.text().contains(error)));
+    assert!(
+        user.0.viewer.error().is_some_and(|error| error.contains("no such file.glb") && user.text().contains(error))
+    );
     user.enter("no such file.glb", folder.path().to_str().unwrap());
     user.enter("Search", "unit RID");
     user.does_not_see("units/spearman");
@@ -56,7 +58,9 @@ fn a_dragged_load_shows_the_arrow_at_once_and_gives_its_attribute() {
     user.sees("0.800 hit arrow.xml");
     user.sees("arrow.xml is hidden");
     // The clip's row has `event` at 0.4 and `load` at 0.7, below the ruler's marks.
-    let all = |user: &User, name: &str| user.0.texts().into_iter().filter(|(text, _)| text == name).map(|(_, place)| place).collect::<Vec<_>>();
+    let all = |user: &User, name: &str| {
+        user.0.texts().into_iter().filter(|(text, _)| text == name).map(|(_, place)| place).collect::<Vec<_>>()
+    };
     let (event, load) = (all(&user, "event")[0], *all(&user, "load").last().unwrap());
     user.drag(load.center(), vec2((event.left() - load.left()) / 0.3 * 0.15, 0.0));
     // A cycle of 2 s has its hit at 0.8 s, so 0.15 of it later is 1.1 s.

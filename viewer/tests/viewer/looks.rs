@@ -21,10 +21,18 @@ fn png() -> Vec<u8> {
 fn dds(is_compressed: bool) -> Vec<u8> {
     let mut header = [0u32; 32];
     header[..5].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x1007, 8, 8]);
-    let format = if is_compressed { [32, 4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0] } else { [32, 0x40, 0, 24, 0xFF_0000, 0xFF00, 0xFF] };
+    let format = if is_compressed {
+        [32, 4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0]
+    } else {
+        [32, 0x40, 0, 24, 0xFF_0000, 0xFF00, 0xFF]
+    };
     header[19..26].copy_from_slice(&format);
     let blocks = [0xF800u64, 0x07E0, 0x001F, 0xFFFF].into_iter().flat_map(u64::to_le_bytes);
-    let pixels = if is_compressed { blocks.collect() } else { Vec::from_iter(quarters().into_iter().flat_map(|[r, g, b]| [b, g, r])) };
+    let pixels = if is_compressed {
+        blocks.collect()
+    } else {
+        Vec::from_iter(quarters().into_iter().flat_map(|[r, g, b]| [b, g, r]))
+    };
     [header.map(u32::to_le_bytes).as_flattened(), &pixels].concat()
 }
 
@@ -46,7 +54,8 @@ fn sign(image: &str) -> Vec<u8> {
 
 /// Which channels are bright in each quarter of the sign, seen from the front.
 fn seen(start: Start) -> [[bool; 3]; 4] {
-    let mut screen = Offscreen::new(&GPU, Start { bare: true, view: Some([0.0; 2]), ..start }, [SIDE as u16; 2]).unwrap();
+    let mut screen =
+        Offscreen::new(&GPU, Start { bare: true, view: Some([0.0; 2]), ..start }, [SIDE as u16; 2]).unwrap();
     let picture = screen.picture().unwrap();
     assert_eq!(screen.viewer.error(), None);
     [[32, 32], [64, 32], [32, 64], [64, 64]].map(|[x, y]| picture.pixels()[y * SIDE + x].map(|channel| channel > 150))
@@ -58,7 +67,12 @@ const UPRIGHT: [[bool; 3]; 4] = [[true, false, false], [false, true, false], [fa
 #[ignore = "needs a Vulkan driver"]
 fn a_gltf_image_is_upright_and_unmirrored_and_a_broken_one_is_named() {
     let inline = format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(png()));
-    let files = [("a.gltf", sign("the%20sign.png")), ("the sign.png", png()), ("b.gltf", sign(&inline)), ("c.gltf", sign("a.gltf"))];
+    let files = [
+        ("a.gltf", sign("the%20sign.png")),
+        ("the sign.png", png()),
+        ("b.gltf", sign(&inline)),
+        ("c.gltf", sign("a.gltf")),
+    ];
     let folder = folder_of(files);
     assert_eq!(["a.gltf", "b.gltf"].map(|file| seen(opening(folder.path().join(file)))), [UPRIGHT; 2]);
     let mut user = User::new(opening(folder.path().join("c.gltf")));
@@ -73,9 +87,13 @@ fn a_gltf_image_is_upright_and_unmirrored_and_a_broken_one_is_named() {
 fn a_units_base_texture_is_found_as_png_or_as_the_games_cached_dds() {
     let actor = r#"<actor><group><variant><mesh>sign.gltf</mesh>
         <textures><texture name="baseTex" file="sign.png"/></textures></variant></group></actor>"#;
-    for (name, image) in [("sign.png", png()), ("sign.png.cached.dds", dds(true)), ("sign.png.cached.dds", dds(false))] {
+    for (name, image) in [("sign.png", png()), ("sign.png.cached.dds", dds(true)), ("sign.png.cached.dds", dds(false))]
+    {
         let folder = folder_of([
-            ("simulation/templates/units/sign.xml", "<Entity><VisualActor><Actor>sign.xml</Actor></VisualActor></Entity>".into()),
+            (
+                "simulation/templates/units/sign.xml",
+                "<Entity><VisualActor><Actor>sign.xml</Actor></VisualActor></Entity>".into(),
+            ),
             ("art/actors/sign.xml", actor.into()),
             ("art/meshes/sign.gltf", sign("none.png")),
             (&format!("art/textures/skins/{name}"), image),

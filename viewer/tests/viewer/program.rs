@@ -21,13 +21,17 @@ fn a_bank_gives_a_picture_and_a_film_and_a_mistake_gives_no_file() {
     throng_sandbox::army::bake().unwrap().write(folder.join("army.throng")).unwrap();
     let run = |arguments: &str| run(folder, &format!("army.throng --size 200x120 --bare {arguments}"), &[]);
     assert!(run("--show units/archr --screenshot a.png").unwrap_err().contains("the nearest is `units/archer`"));
-    assert!(run("--show units/archer --state fly --screenshot a.png").unwrap_err().contains("it has attack_ranged, death"));
+    assert!(
+        run("--show units/archer --state fly --screenshot a.png").unwrap_err().contains("it has attack_ranged, death")
+    );
     assert!(run("--screenshot army.throng").unwrap_err().contains("end its name in .png"));
     assert!(!folder.join("a.png").exists());
 
     run("--show units/archer --state walk --screenshot a.png --record a.gif --seconds 0.2").unwrap();
     let picture = image::open(folder.join("a.png")).unwrap().into_rgb8();
-    assert!(picture.dimensions() == (200, 120) && picture.pixels().filter(|pixel| pixel[2] / 2 > pixel[0]).count() > 50);
+    assert!(
+        picture.dimensions() == (200, 120) && picture.pixels().filter(|pixel| pixel[2] / 2 > pixel[0]).count() > 50
+    );
     let film = std::fs::read(folder.join("a.gif")).unwrap();
     // Each frame starts with its control block, which gives it four hundredths of a second.
     let frames = film.windows(6).filter(|bytes| matches!(bytes, [0x21, 0xF9, 4, _, 4, 0]));

@@ -54,14 +54,17 @@ fn on_gpu(span: &Span, time: Time, actors: &[ActorId], reader: &str) -> Vec<Vec3
     });
     table.resize(table.len().next_multiple_of(WIDTH), [0; 2]);
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let texture = GPU.texture([WIDTH as u32, (table.len() / WIDTH) as u32], wgpu::TextureFormat::Rg32Uint, [1, 1], usage);
+    let texture =
+        GPU.texture([WIDTH as u32, (table.len() / WIDTH) as u32], wgpu::TextureFormat::Rg32Uint, [1, 1], usage);
     let rows = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(8 * WIDTH as u32), ..Default::default() };
     GPU.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(&table), rows, texture.size());
     let (texture, buffer) = (texture.create_view(&Default::default()), GPU.filled(&table, BufferUsages::STORAGE));
-    let table = if reader == FROM_BUFFER { buffer.as_entire_binding() } else { wgpu::BindingResource::TextureView(&texture) };
+    let table =
+        if reader == FROM_BUFFER { buffer.as_entire_binding() } else { wgpu::BindingResource::TextureView(&texture) };
     let instances = GPU.filled(instances.as_bytes(), BufferUsages::STORAGE);
     let output = GPU.filled(&vertices, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-    let group = GPU.bind(&pipeline.get_bind_group_layout(0), [table, instances.as_entire_binding(), output.as_entire_binding()]);
+    let group = GPU
+        .bind(&pipeline.get_bind_group_layout(0), [table, instances.as_entire_binding(), output.as_entire_binding()]);
 
     let mut encoder = GPU.device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -69,7 +72,8 @@ fn on_gpu(span: &Span, time: Time, actors: &[ActorId], reader: &str) -> Vec<Vec3
     pass.set_bind_group(0, &group, &[]);
     pass.dispatch_workgroups(vertices.len() as u32, 1, 1);
     drop(pass);
-    let bytes = GPU.read_back(encoder, output.size(), |encoder, to| encoder.copy_buffer_to_buffer(&output, 0, to, 0, None));
+    let bytes =
+        GPU.read_back(encoder, output.size(), |encoder, to| encoder.copy_buffer_to_buffer(&output, 0, to, 0, None));
     bytes.unwrap().chunks(48).map(|vertex| bytemuck::pod_read_unaligned::<[f32; 3]>(&vertex[..12]).into()).collect()
 }
 
@@ -84,7 +88,11 @@ fn on_cpu(span: &Span, time: Time, actors: &[ActorId], tier: Tier) -> Vec<Vec3> 
             vertices.extend(BANK.mesh_info(draw.mesh().unwrap()).unwrap().vertices().map(|vertex| {
                 let moved = |joint: u16| palettes.of(draw)[usize::from(joint)].transform_point(vertex.position);
                 let skinned = || (0..4).map(|at| moved(vertex.joints[at]) * vertex.weights[at]).sum();
-                draw.world().transform_point(if draw.palette().is_some() { skinned() } else { Vec3::from(vertex.position) })
+                draw.world().transform_point(if draw.palette().is_some() {
+                    skinned()
+                } else {
+                    Vec3::from(vertex.position)
+                })
             }));
         }
     }
@@ -153,8 +161,12 @@ fn the_glsl_is_valid_for_opengl_opengl_es_and_vulkan() {
         layout(location = 0) in uvec4 joints;
         layout(location = 1) in vec4 weights;
         void main() { gl_Position = vec4(weights * throng_vertex(joints.x, joints, weights), 1.0); }";
-    for (version, binding, flag) in [("330 core", "", "-l"), ("300 es", "", "-l"), ("450", "layout(binding = 0)", "-V")] {
-        let folder = folder_of([("crowd.vert", format!("#version {version}\n{}{}\n", gpu::GLSL, shader.replace("BINDING", binding)))]);
+    for (version, binding, flag) in [("330 core", "", "-l"), ("300 es", "", "-l"), ("450", "layout(binding = 0)", "-V")]
+    {
+        let folder = folder_of([(
+            "crowd.vert",
+            format!("#version {version}\n{}{}\n", gpu::GLSL, shader.replace("BINDING", binding)),
+        )]);
         let mut validator = std::process::Command::new("glslangValidator");
         let output = validator.current_dir(&folder).args([flag, "crowd.vert"]).output().unwrap();
         assert!(output.status.success(), "{version}: {}", String::from_utf8_lossy(&output.stdout));

@@ -73,9 +73,17 @@ impl User {
     }
 
     pub fn drag(&mut self, from: Pos2, by: Vec2) {
-        let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         let moves = [0.5, 1.0].map(|share| Event::PointerMoved(from + by * share));
-        self.act([[Event::PointerMoved(from), button(from, true)], moves, [button(from + by, false), Event::PointerGone]].concat());
+        self.act(
+            [[Event::PointerMoved(from), button(from, true)], moves, [button(from + by, false), Event::PointerGone]]
+                .concat(),
+        );
     }
 
     #[track_caller]
@@ -111,6 +119,13 @@ impl User {
     /// The pixels around the actor.
     pub fn scene(&mut self) -> Vec<[u8; 3]> {
         let ([columns, rows], picture) = (SCENE, self.0.picture().unwrap());
-        picture.pixels().chunks(WIDTH).take(rows.end).skip(rows.start).flat_map(|row| &row[columns.clone()]).copied().collect()
+        picture
+            .pixels()
+            .chunks(WIDTH)
+            .take(rows.end)
+            .skip(rows.start)
+            .flat_map(|row| &row[columns.clone()])
+            .copied()
+            .collect()
     }
 }
