@@ -4,7 +4,8 @@
 
 use super::build_rig::NOMINAL_SIZE;
 use super::survey::SHELL;
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use super::unpack::pose;
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use throng_formats::bank::*;
 
@@ -164,31 +165,4 @@ fn affine(m: [f64; 12]) -> DAffine3 {
 fn rows(matrix: &DAffine3) -> [f64; 12] {
     let columns = matrix.to_cols_array_2d();
     std::array::from_fn(|at| columns[at % 4][at / 4])
-}
-
-/// A baked clip's joints in model space.
-fn pose(t: &Tables, clip: &Clip, phase: u32) -> Vec<DAffine3> {
-    let (KeyPlace { frame, alpha }, rows) = (clip.locate(t.timelines, phase), t.rows_of(clip));
-    let mut pose: Vec<DAffine3> = Vec::new();
-    for joint in t.rigs[clip.rig as usize].joints.of(t.joints) {
-        let (block, lane) = (usize::from(joint.slot) / BLOCK, usize::from(joint.slot) % BLOCK);
-        let [x, y, z, w, tx, ty, tz, sx, sy, sz] = std::array::from_fn(|channel| {
-            let row = rows[block * CHANNELS + channel];
-            let range = |which: usize| f64::from(t.ranges[row.ranges as usize + which].0[lane]);
-            let key = |frame: u32| {
-                let at = (clip.keys + frame * clip.frame_bytes).wrapping_add_signed(row.offset.into()) as usize
-                    + lane * usize::from(row.bits / 8);
-                if row.bits == 8 {
-                    f64::from(t.keys[at] as i8)
-                } else {
-                    i16::from_le_bytes([t.keys[at], t.keys[at + 1]]).into()
-                }
-            };
-            range(0) + if row.bits == 0 { 0.0 } else { lerp(key(frame), key(frame + 1), alpha) * range(1) }
-        });
-        let rotation = DQuat::from_xyzw(x, y, z, w).normalize();
-        let local = DAffine3::from_scale_rotation_translation(DVec3::new(sx, sy, sz), rotation, DVec3::new(tx, ty, tz));
-        pose.push(pose.get(usize::from(joint.parent)).map_or(local, |parent| *parent * local));
-    }
-    pose
 }

@@ -9,7 +9,8 @@
 //!    [`extract_root_motion`] takes its travel out of the pose.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
 //! 6. [`compress`] searches for the smallest keys within the bound, with [`resample`], [`quantise`] and [`measure`].
-//! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted.
+//! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted,
+//!    from the keys as [`unpack`] reads them.
 //! 8. [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
 
 pub mod bind;
@@ -36,5 +37,6 @@ pub mod retarget;
 pub mod share_rigs;
 pub mod survey;
 pub mod trim;
+pub mod unpack;
 pub mod unplace;
 pub mod write;

@@ -61,7 +61,8 @@ fn corrections_are_outside_the_lockstep_hash_and_in_a_copy_of_the_span() {
     let [mut plain, mut corrected] = [Troop::one(), Troop::one()];
     corrected.correct(0, shift(3.0), 1.0);
     assert_eq!(plain.crowd.lockstep_hash(), corrected.crowd.lockstep_hash());
-    [&mut plain, &mut corrected].map(|troop| troop.advance(100));
+    plain.advance(100);
+    corrected.advance(100);
     assert_eq!(
         (plain.crowd.lockstep_hash(), plain.animated(0)),
         (corrected.crowd.lockstep_hash(), corrected.animated(0))

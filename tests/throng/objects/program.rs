@@ -156,7 +156,7 @@ fn a_query_shows_what_it_resolves_to_and_why() {
     let pivot = shop.json(&format!("{call} --pivot --fragment SitDown --tags front,!armed"));
     assert_eq!(
         (&pivot["passing"], &pivot["combinations"][0]["tried"][0]["start"]),
-        (&json!(1), &json!({"position": [9.0, 5.7, 0.0], "yaw": 0.0}))
+        (&json!(2), &json!({"position": [9.0, 5.7, 0.0], "yaw": 0.0}))
     );
     shop.refuses(&format!("{call} --fragment LieDown --category fight"), 1, "nothing plays");
     shop.refuses(&call.replace("_wall", "_wal"), 1, "the nearest is `bench_wall`");

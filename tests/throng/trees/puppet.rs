@@ -82,7 +82,7 @@ pub fn baker(trees: &[(&str, &str)]) -> Baker {
         let note = |settings: ClipSettings, &(text, phase): &(&str, f64)| {
             settings.marker(MarkerKind::Note(text.into()), Position::Phase(phase))
         };
-        baker = baker.clip(clip.name, clip.notes.iter().fold(settings, note));
+        baker = baker.clip(format!("puppet.glb#{}", clip.name), clip.notes.iter().fold(settings, note));
     }
     let trees = trees.iter().map(|(name, text)| (format!("{name}.atr"), text.as_bytes().to_vec()));
     baker.input_files("art", trees.chain([("puppet.glb".into(), model)]))

@@ -25,6 +25,8 @@ struct Task {
     actor: ActorId,
     kills: u64,
     since: Time,
+    /// Whether it is being polled. It stays so if it panics, and is then never polled again.
+    is_busy: bool,
 }
 
 /// What the scripts share.
@@ -67,9 +69,10 @@ impl Stage {
         tasks.retain_mut(|task| {
             // The notes of a turn are not for a script that began at its end.
             if self.is_alive(task) && (note.is_none() || task.since < last.now) {
-                let Poll::Ready(own) = task.future.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
-                    return self.is_alive(task);
-                };
+                task.is_busy = true;
+                let progress = task.future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+                task.is_busy = false;
+                let Poll::Ready(own) = progress else { return self.is_alive(task) };
                 outcome = outcome.clone().and(own);
                 return false;
             }
@@ -103,7 +106,7 @@ impl World {
 
 impl Task {
     fn belongs_to(&self, soldiers: &Soldiers) -> bool {
-        soldiers.record(self.actor).is_some_and(|own| own.kills == self.kills)
+        !self.is_busy && soldiers.record(self.actor).is_some_and(|own| own.kills == self.kills)
     }
 }
 
@@ -186,7 +189,7 @@ impl Scripts {
             (self.soldiers.command(crowd, actor)?.own.kills, Soldier::new(self.stage.clone(), actor));
         self.tasks.resize_with(self.tasks.len().max(actor.index() + 1), Vec::new);
         let future = Box::pin(async move { script(soldier).await });
-        self.tasks[actor.index()].push(Task { future, actor, kills, since: crowd.now() });
+        self.tasks[actor.index()].push(Task { future, actor, kills, since: crowd.now(), is_busy: false });
         self.wake(crowd, actor, None)
     }
 
