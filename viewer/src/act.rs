@@ -3,6 +3,7 @@
 use crate::Outcome;
 use std::time::Duration;
 use throng::graph::ParameterKind;
+use throng::tree::behaviour::{Effect, Movement, Pose, Soldiers};
 use throng::tree::{Flag, Set};
 use throng::{
     ActorId, Attack, Bank, Crowd, Event, Events, Playback, Selection, Spawn, Stage, Time, Transform, UnitInfo, ms,
@@ -10,6 +11,8 @@ use throng::{
 
 /// Trees and graphs decide once a turn, so every replay takes the same turns.
 const TURN: Duration = ms(20);
+/// Only a flagged node reports its notes.
+const NOTES: Flag = Flag::named("viewer");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -50,6 +53,8 @@ pub enum Order {
     Weigh(usize, String, f32),
     /// Plays a node alone, from its start.
     Solo(usize, String),
+    /// Sends a soldier on his way to a pose and a movement.
+    Route(Pose, Movement),
     /// Sets a parameter. All but a vector and a target take the first number.
     Set(String, [f32; 3]),
     /// Sets an Id parameter, or with no text clears it or a target.
@@ -135,6 +140,10 @@ pub struct Run {
     pub actor: ActorId,
     /// All so far.
     pub events: Vec<Event>,
+    /// A tree's actor is a soldier, whose notes have their effects.
+    pub soldiers: Soldiers,
+    /// All that he has asked of the game.
+    pub effects: Vec<Effect>,
     /// Where root motion had taken the actor at the start of the last turn.
     pub travelled: Transform,
     /// How many of the act's orders have been given.
@@ -147,7 +156,12 @@ impl Run {
     pub fn new(bank: &Bank, act: &Act) -> Outcome<Self> {
         let mut crowd = Crowd::new(bank.clone());
         let actor = act.begin(&mut crowd)?;
-        Ok(Self { crowd, actor, events: Vec::new(), travelled: Transform::IDENTITY, given: 0, refusal: None })
+        let (mut soldiers, events, effects) = (Soldiers::new(), Vec::new(), Vec::new());
+        if act.subject.kind == Kind::Tree {
+            soldiers.add(&mut crowd, actor, 0)?;
+            soldiers.drain_effects().for_each(drop);
+        }
+        Ok(Self { crowd, actor, events, soldiers, effects, travelled: Transform::IDENTITY, given: 0, refusal: None })
     }
 
     /// Makes `time` lie in the span, by playing again from the start if it has passed.
@@ -170,27 +184,37 @@ impl Run {
             }
             self.crowd.advance(TURN, &mut events)?;
             self.events.extend(&events);
+            if let Err(fault) = self.hear(&events) {
+                self.refusal = Some(fault.to_string());
+            }
+            self.effects.extend(self.soldiers.drain_effects());
         }
     }
 
+    fn hear(&mut self, events: &[Event]) -> throng::Result<()> {
+        self.soldiers.update(&mut self.crowd, events)?;
+        let mut notes = events.iter().filter(|event| event.flag == Some(NOTES));
+        notes.try_for_each(|note| self.soldiers.command(&mut self.crowd, self.actor)?.handle_note(note).map(drop))
+    }
+
     fn give(&mut self, order: &Order) -> Outcome {
-        let (bank, Self { crowd, actor, .. }) = (self.crowd.bank().clone(), self);
+        let (bank, Self { crowd, actor, soldiers, .. }) = (self.crowd.bank().clone(), self);
         match order {
             Order::Weigh(place, name, _) | Order::Solo(place, name) => {
                 let tree = bank.tree_info(crowd.tree_state(*actor)?.tree())?;
                 let node = tree.nodes().nth(*place).filter(|node| node.name() == name);
                 let node = node.map_or_else(|| bank.node_info(tree.node(name)?), Ok)?;
-                // Only a flagged node reports its notes.
-                let set = if node.is_leaf() {
-                    Set::new(node.id()).flagged(Flag::named("viewer"))
-                } else {
-                    Set::new(node.id())
-                };
+                let set = if node.is_leaf() { Set::new(node.id()).flagged(NOTES) } else { Set::new(node.id()) };
+                if matches!(order, Order::Solo(..)) {
+                    // He leaves the way to a pose that he was on.
+                    soldiers.command(crowd, *actor)?.kill();
+                }
                 crowd.tree(*actor)?.set(match order {
                     Order::Weigh(.., weight) => set.weight(*weight),
                     _ => set.knob_all(tree.root()).restart(),
                 })?;
             }
+            &Order::Route(pose, movement) => soldiers.command(crowd, *actor)?.set_pose_movement(pose, movement)?,
             Order::Set(name, _) | Order::Name(name, _) => {
                 let graph = bank.graph_info(crowd.graph_state(*actor)?.graph().id())?;
                 let (id, mut animator) = (graph.parameter(name)?, crowd.graph(*actor)?);

@@ -5,6 +5,7 @@ use crate::watch::Watch;
 use crate::{Outcome, Source};
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use throng_formats::source::Observer;
 
 /// Why a bake was started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +21,7 @@ pub enum Reason {
 pub struct Library {
     /// What was last asked for, whether it could be opened or not.
     pub source: Source,
-    /// Why saves go unnoticed, if they do.
-    pub watch_fault: Option<String>,
-    watch: Option<Watch>,
+    watch: Option<Outcome<Arc<Watch>>>,
     cache: Option<Arc<tempfile::TempDir>>,
     baking: Option<(Reason, JoinHandle<Outcome<Loaded>>)>,
 }
@@ -31,16 +30,23 @@ impl Library {
     /// A bake that is under way is left to end unseen.
     pub fn load(&mut self, source: Source, reason: Reason) {
         if reason != Reason::Saved {
-            let watch = Watch::new(&source);
-            self.watch_fault =
-                watch.as_ref().err().map(|fault| format!("saves are not noticed, so use Reload: {fault}"));
-            self.watch = watch.ok();
+            self.watch = Some(Watch::new(&source).map(Arc::new));
         }
         self.cache = self.cache.take().or_else(|| tempfile::tempdir().ok().map(Arc::new));
         self.source = source.clone();
-        let cache = self.cache.clone();
-        self.baking =
-            Some((reason, std::thread::spawn(move || source.load(cache.as_deref().map(|folder| folder.path())))));
+        let (cache, watch) = (self.cache.clone(), self.watch().cloned());
+        let observer = Observer(Arc::new(move |file| watch.iter().for_each(|watch| watch.add(file))));
+        let bake = move || source.load(cache.as_deref().map(|folder| folder.path()), observer);
+        self.baking = Some((reason, std::thread::spawn(bake)));
+    }
+
+    fn watch(&self) -> Option<&Arc<Watch>> {
+        self.watch.as_ref()?.as_ref().ok()
+    }
+
+    /// Why saves go unnoticed, if they do.
+    pub fn watch_fault(&self) -> Option<String> {
+        self.watch.as_ref()?.as_ref().map_or_else(|fault| Some(fault.to_string()), |watch| watch.fault())
     }
 
     pub fn is_baking(&self) -> bool {
@@ -49,7 +55,7 @@ impl Library {
 
     /// Gives a bake that has ended, and starts one after a save.
     pub fn poll(&mut self) -> Option<(Reason, Outcome<Loaded>)> {
-        if !self.is_baking() && self.watch.as_ref().is_some_and(Watch::take_change) {
+        if !self.is_baking() && self.watch().is_some_and(|watch| watch.take_change()) {
             self.load(self.source.clone(), Reason::Saved);
         }
         let (reason, thread) = self.baking.take_if(|(_, thread)| thread.is_finished())?;

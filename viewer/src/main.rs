@@ -27,7 +27,7 @@ struct Arguments {
     /// The unit, clip, tree or graph to show [default: the first]
     #[arg(long, value_name = "NAME")]
     show: Option<String>,
-    /// The unit's state [default: idle]
+    /// The unit's state [default: idle], or the node that a tree plays
     #[arg(long)]
     state: Option<String>,
     /// Draws the unit's variants

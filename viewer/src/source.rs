@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throng::Bank;
 use throng_baker::{Baker, Problem, Severity};
-use throng_formats::source::{Files, zero_ad};
+use throng_formats::source::{Files, Observer, zero_ad};
 use throng_sandbox::army;
 use throng_sandbox::level::{Extras, Level};
 
@@ -33,15 +33,17 @@ pub struct Loaded {
     pub level: Option<Level>,
 }
 
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 impl Source {
-    pub(crate) fn load(&self, cache: Option<&Path>) -> Outcome<Loaded> {
+    /// `observer` is told of each file that is read: now, or later for a texture.
+    pub(crate) fn load(&self, cache: Option<&Path>, observer: Observer) -> Outcome<Loaded> {
+        let observed = |files: Files| Arc::new(files.observed_by(Some(observer.clone())));
         let open = |path: &PathBuf| match path.is_dir() || has_extension(path, &["zip", "pyromod"]) {
-            true => Files::open(path).map(Arc::new),
-            false => Files::around(path).map(|(files, _)| Arc::new(files)),
+            true => Files::open(path).map(observed),
+            false => Files::around(path).map(|(files, _)| observed(files)),
         };
         let layers = self.inputs.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let files =
@@ -51,7 +53,8 @@ impl Source {
             if self.inputs.len() > 1 {
                 return Err(format!("{} cannot be joined to other inputs; open it alone", path.display()).into());
             } else if is_level(path) {
-                let level = Level::open(path, &Extras { lists_helpers: true, ..Extras::default() })?;
+                let ((around, name), extras) = (Files::around(path)?, Extras { lists_helpers: true, ..Extras::default() });
+                let level = Level::read(&observed(around.allow_outside(true)), &name, &extras)?;
                 return Ok(Loaded {
                     bank: level.bank.clone(),
                     unbaked: Vec::new(),
@@ -82,6 +85,7 @@ impl Source {
             baker = baker.input_files("built-in army", army::files());
         }
         baker = cache.into_iter().fold(self.settings.iter().fold(baker, Baker::settings_file), Baker::cache);
+        baker = baker.observe(move |file| observer.0(file));
         let bank = Bank::from_bytes(baker.bake()?.bytes())?;
         Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files, level: None })
     }

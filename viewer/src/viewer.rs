@@ -1,6 +1,6 @@
 //! The viewer's state, and what changes it.
 
-use crate::act::{Act, Kind, Subject};
+use crate::act::{Act, Kind, Order, Subject};
 use crate::camera::Camera;
 use crate::field::Field;
 use crate::library::{Library, Reason};
@@ -38,7 +38,7 @@ pub struct Start {
     pub source: Source,
     /// A unit, clip, tree or graph; otherwise the first.
     pub show: Option<String>,
-    /// A unit's state.
+    /// A unit's state, or the node that a tree plays.
     pub state: Option<String>,
     /// Draws its variants.
     pub seed: Option<u64>,
@@ -207,8 +207,13 @@ impl Viewer {
             return Ok(());
         }
         let mut act = Act { seed: wish.seed, ..Act::new(subject) };
-        if let Some(state) = wish.state {
-            let states = crate::panels::states(bank, &act.unit(bank).ok_or("only a unit has states")?)?;
+        if let (Some(name), Kind::Tree) = (&wish.state, act.subject.kind) {
+            let tree = bank.tree_info(bank.tree(&act.subject.name)?)?;
+            let node = bank.node_info(tree.node(name)?)?;
+            let place = tree.nodes().take_while(|other| other.id() != node.id()).count();
+            act.orders.push((Time::ZERO, Order::Solo(place, node.name().into())));
+        } else if let Some(state) = wish.state {
+            let states = crate::panels::states(bank, &act.unit(bank).ok_or("only a unit or a tree takes a state")?)?;
             if !states.contains(&*state) {
                 let states = Vec::from_iter(states).join(", ");
                 return Err(format!("{} has no state `{state}`; it has {states}", act.subject.name).into());

@@ -119,8 +119,8 @@ impl Viewer {
         if let Some(error) = &self.error {
             ui.colored_label(RED, error);
         }
-        if let Some(fault) = &self.library.watch_fault {
-            ui.colored_label(AMBER, fault);
+        if let Some(fault) = self.library.watch_fault() {
+            ui.colored_label(AMBER, format!("Saves may go unnoticed, so use Reload: {fault}"));
         }
     }
 

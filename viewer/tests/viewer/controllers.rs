@@ -1,7 +1,8 @@
 //! The panels of trees, graphs and levels.
 
 use crate::user::*;
-use throng_sandbox::army;
+use throng_sandbox::{army, squad};
+use throng_viewer::Start;
 
 const GRAPH: &str = r#"[
   {"op": "param", "name": "Speed"},
@@ -48,6 +49,27 @@ fn a_trees_weights_blend_as_they_were_told_and_come_back_when_scrubbed() {
     user.click("0.5 s");
     user.sees("idle\nweight 1.00");
     user.does_not_see("walk\nweight");
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_soldiers_script_state_follows_his_way_to_a_pose_and_comes_back_when_scrubbed() {
+    let folder = folder_of([("squad.throng", squad::bake().unwrap().bytes())]);
+    let (show, state) = (Some("soldier".into()), Some("idle_stand_a".into()));
+    let mut user = User::new(Start { show, state, ..opening(folder.path().join("squad.throng")) });
+    user.watch(1000);
+    let standing = user.scene();
+    user.click("prone");
+    user.sees("Pose\nstand");
+    user.click("3.5 s");
+    user.sees("Pose\nprone");
+    assert!(pixels_that_differ(&standing, &user.scene()) > 1000);
+    user.click("0.5 s");
+    user.sees("Pose\nstand");
+    user.click("run");
+    user.click("3.5 s");
+    user.sees("Pose\nstand\nMovement\nrun");
+    user.sees("the sound step_run_dirt");
 }
 
 #[test]

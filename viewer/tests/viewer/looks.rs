@@ -84,6 +84,19 @@ fn a_gltf_image_is_upright_and_unmirrored_and_a_broken_one_is_named() {
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
+fn saving_an_image_that_a_model_file_refers_to_shows_it() {
+    let folder = folder_of([("a.gltf", sign("skins/sign.png")), ("skins/sign.png", png())]);
+    let mut user = User::new(opening(folder.path().join("a.gltf")));
+    let reds = |user: &mut User| user.scene().iter().filter(|[red, green, _]| *red > 100 && *green < 20).count();
+    let quarter = reds(&mut user);
+    let red = Image::new([8, 8], vec![[255, 0, 0]; 64]).unwrap();
+    std::fs::write(folder.path().join("skins/sign.png"), red.to_png().unwrap()).unwrap();
+    user.wait_for("Reloads: 1");
+    assert!(quarter > 1000 && reds(&mut user) > 3 * quarter);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
 fn a_units_base_texture_is_found_as_png_or_as_the_games_cached_dds() {
     let actor = r#"<actor><group><variant><mesh>sign.gltf</mesh>
         <textures><texture name="baseTex" file="sign.png"/></textures></variant></group></actor>"#;
