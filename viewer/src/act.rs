@@ -14,7 +14,7 @@ const TURN: Duration = ms(20);
 /// Only a flagged node reports its notes.
 const NOTES: Flag = Flag::named("viewer");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Unit,
     Tree,

@@ -5,6 +5,8 @@ use glam::{Mat4, Quat, Vec3, Vec4};
 use throng::Transform;
 
 const FIELD_OF_VIEW: f32 = 0.55;
+/// How much of the view's width or height is filled by what is framed.
+const FILLED: f32 = 0.88;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -22,13 +24,24 @@ pub fn matrix(transform: &Transform) -> Mat4 {
     Mat4::from_cols(x, y, z, Vec4::W).transpose()
 }
 
+/// The box around some points.
+pub fn extent(points: &[Vec3]) -> [Vec3; 2] {
+    let boxes = points.iter().map(|&point| [point; 2]);
+    boxes.reduce(|[low, high], [point, _]| [low.min(point), high.max(point)]).unwrap_or([Vec3::NEG_ONE, Vec3::ONE])
+}
+
 impl Camera {
     pub const USUAL: Self = Self { target: Vec3::Y, distance: 5.0, yaw: -0.65, pitch: 0.25 };
 
-    /// Comes as near as it can with all of a box in view.
-    pub fn frame(&mut self, [low, high]: [Vec3; 2]) {
+    /// Comes as near as it can with some points, and a margin around them, in view.
+    pub fn frame(&mut self, points: &[Vec3], view: Rect) {
+        let [low, high] = extent(points);
         self.target = low.midpoint(high);
-        self.distance = (0.55 * low.distance(high) / (FIELD_OF_VIEW / 2.0).tan()).max(1e-3);
+        let (to_camera, up) = (self.rotation().inverse(), FILLED * (FIELD_OF_VIEW / 2.0).tan());
+        let across = up * view.width().max(1.0) / view.height().max(1.0);
+        let seen = points.iter().map(|&point| to_camera * (point - self.target));
+        let nearest = seen.map(|point| point.z + (point.x.abs() / across).max(point.y.abs() / up));
+        self.distance = nearest.fold(low.distance(high).max(1e-3), f32::max);
     }
 
     fn rotation(&self) -> Quat {

@@ -2,6 +2,8 @@
 //!
 //! [`Viewer`] is the whole interface, and knows of no window: eframe or an [`Offscreen`] gives it input and shows what
 //! it paints. [`renderer`] draws Throng's output with wgpu alone, and is the part for an engine to read.
+//!
+//! These items serve the program and its tests, and are not promised to stay.
 
 mod act;
 mod camera;

@@ -24,7 +24,7 @@ struct Arguments {
     /// Bakes only this template of a mod; can be repeated
     #[arg(long = "unit", value_name = "TEMPLATE")]
     units: Vec<String>,
-    /// The unit, clip, tree or graph to show [default: the first]
+    /// The unit, clip, tree, graph or level's object to show [default: the first]
     #[arg(long, value_name = "NAME")]
     show: Option<String>,
     /// The unit's state [default: idle], or the node that a tree plays

@@ -13,7 +13,7 @@ const SKINS: &str = "art/textures/skins";
 const MAX_IMAGE_BYTES: u64 = 256 << 20;
 /// Stand in for textures that are missing, so that a prop can be told from its holder.
 const CLAYS: [[u8; 3]; 6] =
-    [[222, 205, 180], [186, 198, 212], [204, 168, 140], [178, 196, 166], [214, 214, 208], [190, 170, 186]];
+    [[226, 204, 172], [168, 184, 206], [206, 156, 120], [176, 132, 100], [218, 216, 208], [214, 180, 124]];
 
 type Texture = Option<Arc<RgbaImage>>;
 

@@ -53,7 +53,8 @@ impl Source {
             if self.inputs.len() > 1 {
                 return Err(format!("{} cannot be joined to other inputs; open it alone", path.display()).into());
             } else if is_level(path) {
-                let ((around, name), extras) = (Files::around(path)?, Extras { lists_helpers: true, ..Extras::default() });
+                let ((around, name), extras) =
+                    (Files::around(path)?, Extras { lists_helpers: true, ..Extras::default() });
                 let level = Level::read(&observed(around.allow_outside(true)), &name, &extras)?;
                 return Ok(Loaded {
                     bank: level.bank.clone(),

@@ -3,10 +3,12 @@
 use crate::Outcome;
 use crate::act::{Act, Kind, Order, Run};
 use crate::camera::matrix;
-use glam::{Mat4, Vec3};
+use glam::{BVec3, Mat4, Vec3};
 use std::ops::Range;
 use std::time::Duration;
 use throng::{Bank, Draw, Event, EventKind, Frame, Palettes, Time, Transform, Visible, ms};
+
+const OUTLINE_POSES: u32 = 12;
 
 pub struct Stage {
     /// Call [`Stage::restage`] after changing it.
@@ -122,9 +124,33 @@ impl Stage {
         meshes.into_iter().any(|mesh| !mesh.triangles().is_empty())
     }
 
-    /// The box around the present pose. Throng's own bounds hold every pose, which is too much to frame a picture by.
-    pub fn extent(&self) -> [Vec3; 2] {
-        let mut points = Vec::new();
+    /// The corners of the box that a game would cull it by. Each bit of a corner's place stands for an axis.
+    pub fn bounds(&self) -> Outcome<[Vec3; 8]> {
+        let (bounds, upright) = (self.run.crowd.span().bounds(self.run.actor)?, matrix(&upright(self.bank())));
+        let [low, high] = [bounds.min(), bounds.max()].map(|corner| Vec3::from_array(corner.into()));
+        let corner = |bits: usize| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low);
+        Ok(std::array::from_fn(|bits| upright.transform_point3(corner(bits))))
+    }
+
+    /// Points around what the actor does on this page. Throng's own bounds hold every pose of every clip, which is too
+    /// much to frame a picture by.
+    pub fn outline(&self) -> Vec<Vec3> {
+        let mut points = self.extremes();
+        if let Ok(mut other) = Self::new(self.bank(), self.act.clone(), self.page().start) {
+            for _ in 0..OUTLINE_POSES {
+                points.extend(other.extremes());
+                other.time = other.time + self.page / (OUTLINE_POSES + 1);
+                if other.pose().is_err() {
+                    break;
+                }
+            }
+        }
+        points
+    }
+
+    /// The present pose's farthest points in 26 directions.
+    fn extremes(&self) -> Vec<Vec3> {
+        let (mut points, has_geometry) = (Vec::new(), self.has_geometry());
         for draw in self.frame.draws() {
             let (palette, mesh) =
                 (self.palettes.of(draw), draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok()));
@@ -132,12 +158,13 @@ impl Stage {
                 let skinning = palette.get(usize::from(vertex.joints[0])).copied().unwrap_or_default();
                 Vec3::from_array((*draw.world() * skinning).transform_point(vertex.position).into())
             }));
-            if !self.has_geometry() {
+            if !has_geometry {
                 points.extend(self.joints(draw).into_iter().map(|(place, _)| place));
             }
         }
         points.retain(|point| point.is_finite());
-        let first = points.first().map_or([Vec3::NEG_ONE, Vec3::ONE], |&point| [point; 2]);
-        points.into_iter().fold(first, |[low, high], point| [low.min(point), high.max(point)])
+        let directions = (0..27).map(|at| Vec3::from_array([1, 3, 9].map(|step| (at / step % 3 - 1) as f32)));
+        let farthest = |way: Vec3| points.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+        directions.filter(|&way| way != Vec3::ZERO).filter_map(farthest).collect()
     }
 }

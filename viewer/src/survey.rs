@@ -3,7 +3,10 @@
 use crate::Outcome;
 use glam::DVec2;
 use throng::smart_object::Validator;
-use throng_sandbox::level::{Level, Plan, PlanOptions, Primitive};
+use throng_sandbox::level::{Level, Placed, Plan, PlanOptions, Primitive};
+
+/// In points to a metre: near enough to read an object's text.
+const NEAR: f64 = 200.0;
 
 #[derive(Default)]
 pub struct Survey {
@@ -16,6 +19,10 @@ pub struct Survey {
 }
 
 impl Survey {
+    pub fn go_to(&mut self, placed: &Placed) {
+        self.view = Some((placed.place.position.truncate(), NEAR));
+    }
+
     /// Checks and draws the level afresh.
     pub fn update(&mut self, level: &Level) -> Outcome {
         let (mut validator, mut world) = (Validator::new(level.bank.clone()), level.terrain.probe());

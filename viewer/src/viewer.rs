@@ -1,7 +1,7 @@
 //! The viewer's state, and what changes it.
 
 use crate::act::{Act, Kind, Order, Subject};
-use crate::camera::Camera;
+use crate::camera::{Camera, extent};
 use crate::field::Field;
 use crate::library::{Library, Reason};
 use crate::materials::Materials;
@@ -36,7 +36,7 @@ pub struct Overlays {
 pub struct Start {
     /// What to open.
     pub source: Source,
-    /// A unit, clip, tree or graph; otherwise the first.
+    /// A unit, clip, tree or graph, or a level's object; otherwise the first, or all of the level.
     pub show: Option<String>,
     /// A unit's state, or the node that a tree plays.
     pub state: Option<String>,
@@ -81,6 +81,8 @@ pub struct Viewer {
     wish: Option<Start>,
     pub(crate) error: Option<String>,
     pub(crate) camera: Camera,
+    /// What the camera keeps in view as the window changes, until the user moves it.
+    pub(crate) framed: Option<Vec<Vec3>>,
     /// The side of the grid's squares.
     pub(crate) square: f32,
     pub(crate) overlays: Overlays,
@@ -112,6 +114,7 @@ impl Viewer {
             wish: None,
             error: None,
             camera: Camera::USUAL,
+            framed: None,
             square: 1.0,
             overlays: start.overlays,
             shows_ground: true,
@@ -171,7 +174,12 @@ impl Viewer {
         let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
         if let Some(level) = &open.loaded.level {
             self.survey.take_if(|_| self.wish.is_some());
-            self.survey.get_or_insert_default().update(level)?;
+            let survey = self.survey.get_or_insert_default();
+            survey.update(level)?;
+            if let Some(name) = self.wish.as_ref().and_then(|wish| wish.show.as_ref()) {
+                let placed = level.objects.iter().find(|placed| placed.name == *name);
+                survey.go_to(placed.ok_or_else(|| format!("the level has no object `{name}`"))?);
+            }
             (self.open, self.stage, self.field, self.wish, self.error) = (Some(open), None, None, None, None);
             return Ok(());
         }
@@ -250,13 +258,14 @@ impl Viewer {
 
     /// Puts the actor, or the middle of the battle, in view.
     pub(crate) fn frame_all(&mut self) {
+        self.framed = self.stage.as_ref().filter(|_| self.field.is_none()).map(Stage::outline);
         let mut size = 2.0;
         if let Some(field) = &self.field {
             size = field.battle.soldier_height();
             self.camera = Camera { target: Vec3::Y * size / 2.0, distance: 20.0 * size, yaw: -0.5, pitch: 0.36 };
-        } else if let Some(extent @ [low, high]) = self.stage.as_ref().map(Stage::extent) {
+        } else if let Some(points) = &self.framed {
+            let [low, high] = extent(points);
             size = (high - low).max_element().max(1e-3);
-            self.camera.frame(extent);
         }
         self.square = 10f32.powf((size / 1.5).log10().floor());
     }

@@ -1,18 +1,39 @@
 //! The list of what can be shown.
 
+use super::fitted;
+use crate::act::{Kind, Subject};
 use crate::field::Field;
 use crate::{Outcome, Viewer};
-use eframe::egui::{self, Ui};
+use eframe::egui::{self, RichText, Ui};
 use throng::Time;
 
 const SOLDIERS: usize = 4000;
+const INDENT: f32 = 8.0;
 
-/// Names differ at their ends, so it is the start that is cut to fit so many letters.
-fn ending(name: &str, letters: usize) -> String {
-    match name.char_indices().nth_back(letters) {
-        Some((start, _)) if start > 0 => format!("…{}", name[start..].chars().skip(2).collect::<String>()),
-        _ => name.into(),
-    }
+enum Row<'a> {
+    /// What the rows below it share.
+    Place(Kind, &'a str),
+    Subject(&'a Subject),
+}
+
+/// Into a file or a folder, and the name in it.
+fn split(name: &str) -> (&str, &str) {
+    name.split_once('#').or(name.rsplit_once('/')).unwrap_or(("", name))
+}
+
+fn rows<'a>(subjects: &'a [Subject], search: &str) -> Vec<Row<'a>> {
+    let search = search.to_lowercase();
+    let mut found = Vec::from_iter(subjects.iter().filter(|subject| {
+        let text = format!("{:?} {}", subject.kind, subject.name).to_lowercase();
+        search.split_whitespace().all(|word| text.contains(word))
+    }));
+    let place = |subject: &'a Subject| (subject.kind, split(&subject.name).0);
+    found.sort_by_key(|subject| place(subject));
+    let groups = found.chunk_by(|a, b| place(a) == place(b)).flat_map(|group| {
+        let (kind, name) = place(group[0]);
+        [Row::Place(kind, name)].into_iter().chain(group.iter().copied().map(Row::Subject))
+    });
+    groups.collect()
 }
 
 impl Viewer {
@@ -20,33 +41,29 @@ impl Viewer {
         ui.add_space(6.0);
         ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         let Some(open) = &self.open else { return Ok(()) };
-        let fights =
-            open.bank.units().next().is_some() && ui.selectable_label(self.field.is_some(), "Battle").clicked();
+        let battle = egui::Button::new("Battle").selected(self.field.is_some());
+        let fights = open.bank.units().next().is_some() && ui.add_sized([ui.available_width(), 20.0], battle).clicked();
         ui.separator();
-        let search = self.search.to_lowercase();
-        let found = Vec::from_iter(open.subjects.iter().filter(|subject| {
-            let text = format!("{:?} {}", subject.kind, subject.name).to_lowercase();
-            search.split_whitespace().all(|word| text.contains(word))
-        }));
         let (shown, mut picked) =
             (self.stage.as_ref().filter(|_| self.field.is_none()).map(|stage| &stage.act.subject), None);
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-        egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            ui.spacing().interact_size.y,
-            found.len(),
-            |ui, rows| {
-                for &subject in &found[rows] {
-                    ui.horizontal(|ui| {
-                        ui.weak(format!("{:?}", subject.kind).to_lowercase());
-                        let text = ending(&subject.name, (ui.available_width() / 6.6) as usize);
+        let (rows, height) = (rows(&open.subjects, &self.search), ui.spacing().interact_size.y);
+        egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, rows.len(), |ui, range| {
+            for row in &rows[range] {
+                ui.horizontal(|ui| match *row {
+                    Row::Place(kind, name) => {
+                        ui.strong(format!("{kind:?}{}", if kind == Kind::Mesh { "es" } else { "s" }));
+                        ui.label(RichText::new(fitted(ui, name, ui.available_width())).weak());
+                    }
+                    Row::Subject(subject) => {
+                        ui.add_space(INDENT);
+                        let text = fitted(ui, split(&subject.name).1, ui.available_width() - 2.0 * INDENT);
                         if ui.selectable_label(shown == Some(subject), text).on_hover_text(&subject.name).clicked() {
                             picked = Some(subject.clone());
                         }
-                    });
-                }
-            },
-        );
+                    }
+                });
+            }
+        });
         if fights {
             self.field = Some(Field::new(&open.bank, SOLDIERS, Time::ZERO)?);
             self.frame_all();

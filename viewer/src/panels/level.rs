@@ -1,14 +1,26 @@
 //! A level from above, with the smart-object validator's drawing.
 
-use super::{GREEN, RED, heading};
+use super::{GREEN, RED, Taken, heading};
 use crate::survey::Survey;
 use crate::{Outcome, Viewer};
-use eframe::egui::{self, Align2, Color32, FontId, RichText, Sense, Ui, vec2};
+use eframe::egui::{self, Align2, Color32, FontId, Rect, RichText, Sense, Ui, vec2};
 use glam::DVec2;
 use throng_sandbox::level::{Level, PlanOptions, Primitive, Shape};
 
-/// In points to a metre: near enough to read an object's text.
-const NEAR: f64 = 200.0;
+/// In points. Lower text is left out.
+const LEGIBLE: f32 = 5.0;
+/// In points to a metre. From farther away than this, each object has its name beside it.
+const OVERVIEW: f64 = 60.0;
+
+const KEY: [(&str, &str); 7] = [
+    ("Green or red box", "a valid or invalid lead"),
+    ("Yellow", "passes for IN"),
+    ("Blue", "OUT; in a box, a collision"),
+    ("Violet", "passes for both"),
+    ("Yellow-green", "off the navmesh"),
+    ("Orange", "no animation"),
+    ("Red", "out of alignment"),
+];
 
 fn objects(ui: &mut Ui, level: &Level, survey: &mut Survey) {
     let invalid = survey.verdicts.iter().filter(|is_valid| !**is_valid).count();
@@ -16,13 +28,13 @@ fn objects(ui: &mut Ui, level: &Level, survey: &mut Survey) {
     egui::ScrollArea::vertical().auto_shrink(false).show_rows(
         ui,
         ui.spacing().interact_size.y,
-        survey.verdicts.len(),
+        survey.verdicts.len().min(level.objects.len()),
         |ui, rows| {
-            for (placed, &is_valid) in level.objects.iter().zip(&survey.verdicts).skip(rows.start).take(rows.len()) {
-                let (word, colour) = if is_valid { ("valid", GREEN) } else { ("invalid", RED) };
+            for (placed, row) in level.objects[rows.clone()].iter().zip(rows) {
+                let (word, colour) = if survey.verdicts[row] { ("valid", GREEN) } else { ("invalid", RED) };
                 if ui.selectable_label(false, RichText::new(format!("{}: {word}", placed.name)).color(colour)).clicked()
                 {
-                    survey.view = Some((placed.place.position.truncate(), NEAR));
+                    survey.go_to(placed);
                 }
             }
         },
@@ -46,7 +58,7 @@ fn options(ui: &mut Ui, options: &mut PlanOptions) -> bool {
         .fold(ui.add(filter).changed(), |changed, (switch, name)| ui.checkbox(switch, name).changed() | changed)
 }
 
-fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
+fn plan(ui: &mut Ui, level: &Level, Survey { primitives, view, verdicts, .. }: &mut Survey) {
     let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
     let (room, on_ground) = (response.rect, |points: egui::Vec2| DVec2::new(points.x.into(), (-points.y).into()));
     view.take_if(|_| response.double_clicked());
@@ -76,18 +88,35 @@ fn plan(ui: &mut Ui, Survey { primitives, view, .. }: &mut Survey) {
             Shape::Line(ends, width) => {
                 painter.line_segment(ends.each_ref().map(at), (length(*width).max(1.0), colour))
             }
-            Shape::Label(start, height, text) if length(*height) >= 5.0 && room.expand(400.0).contains(at(start)) => {
+            Shape::Label(start, height, text)
+                if length(*height) >= LEGIBLE && room.expand(400.0).contains(at(start)) =>
+            {
                 painter.text(
                     at(start),
                     Align2::LEFT_BOTTOM,
                     text,
-                    FontId::proportional(length(*height).round().min(40.0)),
+                    FontId::proportional(length(*height).round().min(24.0)),
                     colour,
                 );
                 continue;
             }
             Shape::Label(..) => continue,
         };
+    }
+    let mut taken = Taken::default();
+    for (placed, &is_valid) in level.objects.iter().zip(&*verdicts).filter(|_| *scale < OVERVIEW) {
+        let (place, colour) = (at(&placed.place.position.truncate()), if is_valid { GREEN } else { RED });
+        if !room.contains(place) {
+            continue;
+        }
+        let name = painter.layout_no_wrap(placed.name.clone(), FontId::proportional(11.0), colour);
+        let rooms = [-1.0, 1.0, -1.5, 1.5].map(|side| place + vec2(0.0, side * length(2.0).max(32.0)));
+        let mut rooms = rooms.into_iter().map(|middle| Rect::from_center_size(middle, name.size()).expand(2.0));
+        if let Some(own) = rooms.find(|&own| taken.take(own)) {
+            painter.line_segment([place, own.center()], (1.0, Color32::from_black_alpha(90)));
+            painter.rect_filled(own, 2.0, ui.visuals().panel_fill);
+            painter.galley(own.shrink(2.0).min, name, colour);
+        }
     }
 }
 
@@ -102,13 +131,21 @@ impl Viewer {
         egui::SidePanel::left("objects")
             .default_width(230.0)
             .show_animated(context, !self.bare, |ui| objects(ui, level, survey));
-        let changed = egui::SidePanel::right("drawing").default_width(230.0).show_animated(context, !self.bare, |ui| {
+        let changed = egui::SidePanel::right("drawing").default_width(270.0).show_animated(context, !self.bare, |ui| {
             let changed = options(ui, &mut survey.options);
+            heading(ui, "Key");
+            egui::Grid::new("key").show(ui, |ui| {
+                for (colour, meaning) in KEY {
+                    ui.label(colour);
+                    ui.weak(meaning);
+                    ui.end_row();
+                }
+            });
             egui::ScrollArea::vertical()
                 .show(ui, |ui| level.warnings.iter().for_each(|line| drop(ui.colored_label(super::AMBER, line))));
             changed
         });
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| plan(ui, survey));
+        egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| plan(ui, level, survey));
         if changed.is_some_and(|panel| panel.inner) { survey.update(level) } else { Ok(()) }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use unit::states;
 
 use crate::act::Kind;
 use crate::library::Reason;
-use crate::{Outcome, Source, Start, Viewer};
+use crate::{Outcome, Overlays, Source, Start, Viewer};
 use eframe::egui::{self, Color32, Context, Key, PointerButton, Rect, Sense, Ui, pos2};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -36,10 +36,36 @@ fn short(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
+/// Names differ at their ends, so it is the start that is cut to fit a width.
+fn fitted(ui: &Ui, name: &str, width: f32) -> String {
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let mut cuts = name.char_indices().map(|(at, _)| if at == 0 { name.into() } else { format!("…{}", &name[at..]) });
+    cuts.find(|text: &String| ui.painter().layout_no_wrap(text.clone(), font.clone(), RED).size().x <= width)
+        .unwrap_or_default()
+}
+
+/// The room that names have taken in a drawing, so that none is written over another.
+#[derive(Default)]
+struct Taken(Vec<Rect>);
+
+impl Taken {
+    /// Tells whether it was free.
+    fn take(&mut self, room: Rect) -> bool {
+        let is_free = !self.0.iter().any(|other| other.intersects(room));
+        self.0.extend(is_free.then_some(room));
+        is_free
+    }
+}
+
 impl Viewer {
     /// Lays out one frame, `elapsed` after the last.
     pub fn ui(&mut self, context: &Context, elapsed: Duration) {
         context.set_theme(egui::Theme::Dark);
+        context.style_mut(|style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
+            style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(205);
+            style.visuals.weak_text_alpha = 0.7;
+        });
         self.attempt(Self::take_bake);
         self.take_keys_and_files(context);
         self.attempt(|viewer| viewer.play(elapsed));
@@ -52,15 +78,15 @@ impl Viewer {
             return self.attempt(|viewer| viewer.level(context));
         }
         if !self.bare {
-            egui::SidePanel::left("browser")
-                .default_width(230.0)
-                .show(context, |ui| self.attempt(|viewer| viewer.browser(ui)));
             egui::SidePanel::right("details").default_width(300.0).min_width(300.0).show(context, |ui| {
                 egui::ScrollArea::vertical()
                     .auto_shrink(false)
                     .show(ui, |ui| self.attempt(|viewer| viewer.details(ui)));
             });
             egui::TopBottomPanel::bottom("timeline").show(context, |ui| self.attempt(|viewer| viewer.timeline(ui)));
+            egui::SidePanel::left("browser")
+                .default_width(230.0)
+                .show(context, |ui| self.attempt(|viewer| viewer.browser(ui)));
         }
         egui::CentralPanel::default()
             .frame(egui::Frame::NONE)
@@ -102,14 +128,9 @@ impl Viewer {
             if ui.button("Reload").on_hover_text("Bakes the files as they are, and drops what was tuned").clicked() {
                 self.library.load(self.library.source.clone(), Reason::Asked);
             }
-            ui.separator();
-            ui.checkbox(&mut self.overlays.skeleton, "Skeleton");
-            ui.checkbox(&mut self.overlays.points, "Prop points");
-            ui.checkbox(&mut self.overlays.bounds, "Bounds");
-            ui.checkbox(&mut self.shows_ground, "Ground")
-                .on_hover_text(format!("Its squares are {} across", self.square));
-            ui.checkbox(&mut self.moves, "Move").on_hover_text("Slides the ground at the actor's speed");
-            ui.separator();
+            if self.survey.is_none() {
+                self.switches(ui);
+            }
             match self.open.as_ref().map_or(0, |open| open.reloads) {
                 _ if self.is_baking() => drop(ui.label("Baking…")),
                 0 => {}
@@ -122,6 +143,17 @@ impl Viewer {
         if let Some(fault) = self.library.watch_fault() {
             ui.colored_label(AMBER, format!("Saves may go unnoticed, so use Reload: {fault}"));
         }
+    }
+
+    fn switches(&mut self, ui: &mut Ui) {
+        ui.separator();
+        let Overlays { skeleton, points, bounds } = &mut self.overlays;
+        for (switch, name) in [(skeleton, "Skeleton"), (points, "Prop points"), (bounds, "Bounds")] {
+            ui.add_enabled(self.field.is_none(), egui::Checkbox::new(switch, name));
+        }
+        ui.checkbox(&mut self.shows_ground, "Ground").on_hover_text(format!("Its squares are {} across", self.square));
+        ui.add_enabled(self.field.is_none(), egui::Checkbox::new(&mut self.moves, "Move"))
+            .on_hover_text("Slides the ground at the actor's speed");
     }
 
     fn details(&mut self, ui: &mut Ui) -> Outcome {
@@ -180,6 +212,7 @@ impl Viewer {
 
     fn scene(&mut self, ui: &mut Ui) -> Outcome {
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+        let before = self.camera;
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             self.camera.orbit(response.drag_delta());
         } else {
@@ -187,6 +220,9 @@ impl Viewer {
         }
         if response.hovered() {
             self.camera.zoom(ui.input(|input| input.smooth_scroll_delta.y));
+        }
+        if self.camera != before {
+            self.framed = None;
         }
         if response.double_clicked() {
             self.frame_all();
@@ -197,6 +233,10 @@ impl Viewer {
         let Some(stage) = self.stage.as_mut().filter(|_| self.field.is_none()) else { return Ok(()) };
         // The panels may have moved the time since the frame began.
         stage.pose()?;
-        overlay::draw(&painter, stage, &self.camera, self.overlays)
+        if let Some(points) = &self.framed {
+            let bounds = self.overlays.bounds.then(|| stage.bounds()).transpose()?;
+            self.camera.frame(&Vec::from_iter(points.iter().copied().chain(bounds.into_iter().flatten())), view);
+        }
+        overlay::draw(&painter, stage, &self.camera, self.overlays, response.hover_pos())
     }
 }

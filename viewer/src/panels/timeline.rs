@@ -1,6 +1,6 @@
 //! Time: the transport, the ruler with its events, each clip's markers, and the log.
 
-use super::{AMBER, BLUE, GREEN, RED, heading, short};
+use super::{AMBER, BLUE, GREEN, RED, Taken, fitted, heading, short};
 use crate::stage::{Stage, seconds};
 use crate::{Outcome, Viewer};
 use eframe::egui::{
@@ -58,30 +58,29 @@ fn label(stage: &Stage, event: &Event) -> &'static str {
 fn row(ui: &mut Ui, name: &str, height: f32) -> (Rect, Painter) {
     let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let (left, track) = whole.split_left_right_at_x(whole.left() + MARGIN);
-    let font = FontId::proportional(12.0);
-    ui.painter_at(left.shrink2(vec2(4.0, 0.0))).text(
-        left.left_center() + vec2(4.0, 0.0),
-        Align2::LEFT_CENTER,
-        name,
-        font,
-        ui.visuals().text_color(),
-    );
+    let (name, font) = (fitted(ui, name, left.width()), egui::TextStyle::Body.resolve(ui.style()));
+    ui.painter().text(left.left_center(), Align2::LEFT_CENTER, name, font, ui.visuals().text_color());
     let track = track.shrink2(vec2(18.0, 0.0));
     ui.painter().rect_filled(track, 2.0, ui.visuals().extreme_bg_color);
     (track, ui.painter_at(whole))
 }
 
-/// Draws a mark with its name, and gives the room that they take. A sound often lies on an event, so it goes below.
-fn mark(painter: &Painter, x: f32, rows: Rangef, kind: EventKind, name: &str) -> Rect {
-    let rows = if kind == EventKind::Sound {
+/// Draws a mark, with its name if there is room, and gives the room that they take. A sound or an end often lies on
+/// another mark, so it goes below.
+fn mark(painter: &Painter, taken: &mut Taken, x: f32, rows: Rangef, kind: EventKind, name: &str) -> Rect {
+    let rows = if matches!(kind, EventKind::Sound | EventKind::End) {
         Rangef::new(rows.center(), rows.max)
     } else {
         Rangef::new(rows.min, rows.center())
     };
-    painter.vline(x, rows, Stroke::new(2.0, colour(kind)));
-    let text =
-        painter.text(pos2(x + 3.0, rows.center()), Align2::LEFT_CENTER, name, FontId::proportional(11.0), colour(kind));
-    Rect::from_x_y_ranges(x - 5.0..=text.right(), rows)
+    painter.vline(x, rows, Stroke::new(3.0, colour(kind)));
+    let name = painter.layout_no_wrap(name.into(), FontId::proportional(11.0), colour(kind));
+    let room = Align2::LEFT_CENTER.anchor_size(pos2(x + 4.0, rows.center()), name.size());
+    if !taken.take(room) {
+        return Rect::from_x_y_ranges(x - 5.0..=x + 5.0, rows);
+    }
+    painter.galley(room.min, name, colour(kind));
+    Rect::from_x_y_ranges(x - 5.0..=room.right(), rows)
 }
 
 /// The page of time, which scrubs. Tells whether it is being scrubbed.
@@ -98,23 +97,29 @@ fn ruler(ui: &mut Ui, stage: &mut Stage) -> bool {
             Align2::CENTER_TOP,
             text,
             FontId::proportional(10.0),
-            Color32::GRAY,
+            ui.visuals().text_color(),
         );
     }
+    let (mut taken, rows) = (Taken::default(), Rangef::new(track.top() + 18.0, track.bottom()));
     for event in stage.events_of_page().iter().take(500) {
         let name = event.name.filter(|_| event.kind != EventKind::Sound).and_then(|name| stage.bank().text(name).ok());
         let name = name.filter(|_| event.kind != EventKind::End).unwrap_or(label(stage, event));
-        mark(&painter, x(seconds(event.time)), Rangef::new(track.top() + 18.0, track.bottom()), event.kind, name);
+        mark(&painter, &mut taken, x(seconds(event.time)), rows, event.kind, name);
     }
     let pointer = ui
         .interact(track.expand2(vec2(12.0, 0.0)), ui.id().with("ruler"), Sense::click_and_drag())
         .interact_pointer_pos();
     if let Some(pointer) = pointer {
         let millis = lerp(start..=end, f64::from(remap_clamp(pointer.x, track.x_range(), 0.0..=1.0))) * 1e3;
-        stage.time =
-            Time::from_millis(millis.round() as u64).clamp(page.start, Time::from_micros(page.end.as_micros() - 1));
+        // On a long page a pixel is several milliseconds, and round times would be out of reach.
+        let grain = if end - start < 2.0 { 1 } else { 10 };
+        stage.time = Time::from_millis((millis / grain as f64).round() as u64 * grain)
+            .clamp(page.start, Time::from_micros(page.end.as_micros() - 1));
     }
-    painter.vline(x(seconds(stage.time)), track.y_range(), Stroke::new(1.5, Color32::WHITE));
+    let head = pos2(x(seconds(stage.time)), track.top() + 14.0);
+    painter.vline(head.x, head.y..=track.bottom(), Stroke::new(1.0, Color32::WHITE));
+    let arrow = [vec2(-4.0, -1.0), vec2(4.0, -1.0), vec2(0.0, 5.0)].map(|corner| head + corner);
+    painter.add(egui::Shape::convex_polygon(arrow.into(), Color32::WHITE, Stroke::NONE));
     pointer.is_some()
 }
 
@@ -122,8 +127,12 @@ fn ruler(ui: &mut Ui, stage: &mut Stage) -> bool {
 fn clip_row(ui: &mut Ui, name: &str, phase: f64, markers: &[MarkerInfo]) -> (Vec<Rect>, Rangef) {
     let (track, painter) = row(ui, short(name), ROW);
     let x = |phase: f64| lerp(track.x_range(), phase as f32);
-    painter.rect_filled(track.with_max_x(x(phase)), 2.0, Color32::from_gray(44));
-    let marks = markers.iter().map(|marker| mark(&painter, x(marker.phase), track.y_range(), marker.kind, marker.name));
+    painter.rect_filled(track.with_max_x(x(phase)), 2.0, Color32::from_gray(48));
+    painter.vline(x(phase), track.y_range(), Stroke::new(1.0, Color32::WHITE));
+    let mut taken = Taken::default();
+    let marks = markers
+        .iter()
+        .map(|marker| mark(&painter, &mut taken, x(marker.phase), track.y_range(), marker.kind, marker.name));
     (marks.collect(), track.x_range())
 }
 

@@ -6,6 +6,16 @@ use crate::stage::seconds;
 use crate::{Outcome, Viewer};
 use eframe::egui::{self, DragValue, RichText, Ui};
 use throng::tree::behaviour::{EffectKind, Movement, Pose};
+use throng::tree::{LiveNode, NodeInfo};
+
+fn indent(node: NodeInfo) -> f32 {
+    10.0 * std::iter::successors(node.parent(), |node| node.parent()).skip(1).count() as f32
+}
+
+fn name(node: NodeInfo, live: LiveNode) -> RichText {
+    let name = RichText::new(node.name());
+    if live.is_visible { name.color(GREEN) } else { name }
+}
 
 /// The variables that notes and poses change. A tree with a `body` can also be sent from pose to pose.
 fn script(ui: &mut Ui, run: &mut Run) -> Outcome<Option<Order>> {
@@ -51,6 +61,24 @@ fn script(ui: &mut Ui, run: &mut Run) -> Outcome<Option<Order>> {
     Ok(((pose, movement) != goal).then_some(Order::Route(pose, movement)))
 }
 
+/// Only the nodes that have any, which the list of a large tree would scatter.
+fn weights(ui: &mut Ui, run: &Run) -> Outcome {
+    heading(ui, "Live weights");
+    let state = run.crowd.tree_state(run.actor)?;
+    for node in run.crowd.bank().tree_info(state.tree())?.nodes().skip(1) {
+        let live = state.node(node.id())?;
+        if live.weight > 0.0 {
+            let phase = state.time(node.id()).map_or(String::new(), |phase| format!(" at {phase:.2}"));
+            ui.horizontal(|ui| {
+                ui.add_space(indent(node));
+                ui.label(name(node, live));
+                ui.add(egui::Label::new(RichText::new(format!("weight {:.2}{phase}", live.weight)).weak()).truncate());
+            });
+        }
+    }
+    Ok(())
+}
+
 impl Viewer {
     pub(super) fn tree_details(&mut self, ui: &mut Ui) -> Outcome {
         let Some(stage) = &mut self.stage else { return Ok(()) };
@@ -58,30 +86,29 @@ impl Viewer {
         let tree = stage.bank().tree_info(state.tree())?;
         ui.weak("Click a node to play it alone, or drag its goal");
         let (height, rows) = (ui.spacing().interact_size.y, tree.nodes().len() - 1);
-        let list = egui::ScrollArea::vertical().id_salt("nodes").auto_shrink([false, true]).max_height(340.0);
+        let list = egui::ScrollArea::vertical()
+            .id_salt("nodes")
+            .auto_shrink([false, true])
+            .max_height(12.0 * (height + ui.spacing().item_spacing.y));
         list.show_rows(ui, height, rows, |ui, rows| -> Outcome {
             for (place, node) in tree.nodes().enumerate().skip(1 + rows.start).take(rows.len()) {
-                let (live, depth) =
-                    (state.node(node.id())?, std::iter::successors(node.parent(), |node| node.parent()).count());
+                let live = state.node(node.id())?;
                 ui.horizontal(|ui| {
                     let mut goal = live.goal;
                     if ui.add(DragValue::new(&mut goal).range(0.0..=1000.0).speed(0.01).fixed_decimals(2)).changed() {
                         order = Some(Order::Weigh(place, node.name().into(), goal));
                     }
-                    ui.add_space(10.0 * (depth - 1) as f32);
-                    let name = RichText::new(node.name());
-                    if ui.selectable_label(false, if live.is_visible { name.color(GREEN) } else { name }).clicked() {
+                    ui.add_space(indent(node));
+                    if ui.selectable_label(false, name(node, live)).clicked() {
                         order = Some(Order::Solo(place, node.name().into()));
-                    }
-                    if live.weight > 0.0 {
-                        let phase = state.time(node.id()).map_or(String::new(), |phase| format!(" at {phase:.2}"));
-                        ui.weak(format!("weight {:.2}{phase}", live.weight));
                     }
                 });
             }
             Ok(())
         })
         .inner?;
-        script(ui, &mut stage.run)?.or(order).map_or(Ok(()), |order| stage.order(order))
+        let order = script(ui, &mut stage.run)?.or(order);
+        weights(ui, &stage.run)?;
+        order.map_or(Ok(()), |order| stage.order(order))
     }
 }

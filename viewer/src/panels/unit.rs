@@ -50,7 +50,7 @@ fn choose(ui: &mut Ui, bank: &Bank, act: &mut Act) -> Outcome {
     ui.horizontal(|ui| {
         if let Some(mut speed) = act.ground_speed(bank) {
             ui.label("Ground speed");
-            if ui.add(DragValue::new(&mut speed).range(0.0..=1000.0).speed(0.02)).changed() {
+            if ui.add(DragValue::new(&mut speed).range(0.0..=1000.0).speed(0.02).max_decimals(2)).changed() {
                 act.speed = Some(speed);
             }
         }
@@ -79,6 +79,11 @@ impl Viewer {
         if stage.act != before {
             stage.time = if stage.act.state == before.state { stage.time } else { Time::ZERO };
             stage.restage(&open.bank)?;
+            // The camera only draws back, so that going from state to state does not shake it.
+            self.framed
+                .iter_mut()
+                .filter(|_| stage.act.state != before.state)
+                .for_each(|points| points.extend(stage.outline()));
         }
         let (span, mut tuned) = (stage.run.crowd.span(), None);
         for model in span.models(stage.run.actor, stage.time)?.filter(|model| model.is_ammunition) {

@@ -15,7 +15,7 @@ struct View {
 @group(0) @binding(2) var smooth_repeat: sampler;
 @group(1) @binding(0) var base_colour: texture_2d<f32>;
 
-const SUN = vec3(0.42, 0.8, 0.43);
+const SUN = vec3(0.28, 0.8, 0.53);
 const SKY = vec3(0.17, 0.19, 0.23);
 const RIGID = 0xffffffffu;
 
@@ -98,7 +98,7 @@ fn model_fragment(in: Surface) -> @location(0) vec4<f32> {
         normal = normalize(in.normal) * select(1.0, -1.0, dot(in.normal, towards_eye) < 0.0);
     }
     let from_eye = max(dot(normal, normalize(view.eye.xyz - in.world)), 0.0);
-    let light = 0.2 + 0.08 * normal.y + 0.22 * from_eye + vec3(0.72, 0.68, 0.6) * max(dot(normal, SUN), 0.0);
+    let light = 0.2 + 0.1 * normal.y + 0.45 * from_eye + vec3(0.68, 0.64, 0.56) * max(dot(normal, SUN), 0.0);
     // Colours are sRGB throughout, so the light is brought to them.
     return vec4(in.colour * texel.rgb * mix(in.under.rgb, vec3(1.0), texel.a) * pow(light, vec3(1.0 / 2.2)), 1.0);
 }

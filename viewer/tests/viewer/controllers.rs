@@ -36,7 +36,7 @@ fn archer_with(name: &str, text: &str) -> (tempfile::TempDir, User) {
 #[test]
 #[ignore = "needs a Vulkan driver"]
 fn a_trees_weights_blend_as_they_were_told_and_come_back_when_scrubbed() {
-    let (_folder, mut user) = archer_with("legs.atr", "gaits { idle walk }");
+    let (_folder, mut user) = archer_with("legs.atr", "gaits\n{\nidle\nwalk\n}\n");
     user.click("idle");
     user.watch(1000);
     user.click("walk");
@@ -55,9 +55,11 @@ fn a_trees_weights_blend_as_they_were_told_and_come_back_when_scrubbed() {
 #[ignore = "needs a Vulkan driver"]
 fn a_soldiers_script_state_follows_his_way_to_a_pose_and_comes_back_when_scrubbed() {
     let folder = folder_of([("squad.throng", squad::bake().unwrap().bytes())]);
-    let (show, state) = (Some("soldier".into()), Some("idle_stand_a".into()));
+    let (show, state) = (Some("soldier".into()), Some("walk_stand".into()));
     let mut user = User::new(Start { show, state, ..opening(folder.path().join("squad.throng")) });
     user.watch(1000);
+    user.sees("walk_stand\nweight 1.00");
+    user.sees("it asked for the sound step_run_dirt");
     let standing = user.scene();
     user.click("prone");
     user.sees("Pose\nstand");
@@ -69,7 +71,6 @@ fn a_soldiers_script_state_follows_his_way_to_a_pose_and_comes_back_when_scrubbe
     user.click("run");
     user.click("3.5 s");
     user.sees("Pose\nstand\nMovement\nrun");
-    user.sees("the sound step_run_dirt");
 }
 
 #[test]
@@ -94,7 +95,9 @@ fn a_level_shows_the_validators_verdicts_and_drawing_and_reloads() {
     let mut user = User::new(opening(&level));
     let invalid = std::fs::read_to_string(folder.path().join("expected-results.csv")).unwrap();
     user.sees(&format!("objects, {} invalid", invalid.lines().count() - 1));
+    user.find("bench_open");
     user.click("bench_crate: invalid");
+    user.sees("Place1: invalid");
     let near = user.scene();
     user.click("Only valid leads");
     assert!(pixels_that_differ(&near, &user.scene()) > 200);

@@ -23,14 +23,14 @@ fn an_artist_opens_a_mod_picks_a_unit_attacks_and_scrubs() {
     );
     user.enter("no such file.glb", folder.path().to_str().unwrap());
     user.enter("Search", "unit RID");
-    user.does_not_see("units/spearman");
-    user.click("units/rider");
+    user.does_not_see("spearman");
+    user.click("rider");
     user.click("attack_melee");
     user.sees("1500 ms\nFirst hit\n900 ms");
     let before = user.scene();
 
     user.click("2.5 s");
-    user.sees("Time 2.50");
+    user.sees("Time 2.500 s");
     user.sees("2.400 hit");
     assert!(pixels_that_differ(&before, &user.scene()) > 1000);
     user.click("1 s");
@@ -135,7 +135,7 @@ fn the_seed_and_each_overlay_change_the_picture() {
     }
     user.sees("weapon_R");
     // A template that is not yet baked is listed all the same.
-    user.click("units/woodcutter");
+    user.click("woodcutter");
     user.click("gather_tree");
     user.watch(3000);
     user.sees("note chop");
