@@ -112,8 +112,13 @@ fn open_window(gpu: Gpu, start: Start, size: [u16; 2]) -> Outcome {
         let state = context.wgpu_render_state.as_ref().ok_or("the window has no GPU")?;
         Ok(Box::new(Window(Viewer::new(&gpu, &mut state.renderer.write(), start))))
     });
-    eframe::run_native("Throng viewer", options, create)
-        .map_err(|error| format!("no window can be opened ({error}); --screenshot and --record need none").into())
+    eframe::run_native("Throng viewer", options, create).map_err(|error| {
+        // winit starts with the place in its own source.
+        let error = error.to_string();
+        let cause =
+            error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*error, |(_, cause)| cause);
+        format!("no window can be opened ({}); --screenshot and --record need none", cause.trim_end_matches('.')).into()
+    })
 }
 
 fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {

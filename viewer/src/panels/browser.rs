@@ -16,9 +16,10 @@ enum Row<'a> {
     Subject(&'a Subject),
 }
 
-/// Into a file or a folder, and the name in it.
+/// Into a file or a folder, and the name in it. The folder `units` goes without saying.
 fn split(name: &str) -> (&str, &str) {
-    name.split_once('#').or(name.rsplit_once('/')).unwrap_or(("", name))
+    let (place, own) = name.split_once('#').or(name.rsplit_once('/')).unwrap_or(("", name));
+    (if place == "units" { "" } else { place }, own)
 }
 
 fn rows<'a>(subjects: &'a [Subject], search: &str) -> Vec<Row<'a>> {

@@ -85,11 +85,11 @@ impl Viewer {
         let (state, mut order) = (stage.run.crowd.tree_state(stage.run.actor)?, None);
         let tree = stage.bank().tree_info(state.tree())?;
         ui.weak("Click a node to play it alone, or drag its goal");
-        let (height, rows) = (ui.spacing().interact_size.y, tree.nodes().len() - 1);
+        let (height, gap, rows) = (ui.spacing().interact_size.y, ui.spacing().item_spacing.y, tree.nodes().len() - 1);
         let list = egui::ScrollArea::vertical()
             .id_salt("nodes")
             .auto_shrink([false, true])
-            .max_height(12.0 * (height + ui.spacing().item_spacing.y));
+            .max_height(12.0 * (height + gap) - gap);
         list.show_rows(ui, height, rows, |ui, rows| -> Outcome {
             for (place, node) in tree.nodes().enumerate().skip(1 + rows.start).take(rows.len()) {
                 let live = state.node(node.id())?;

@@ -45,5 +45,5 @@ fn with_no_gpu_or_no_display_it_says_so() {
     let folder = tempfile::tempdir().unwrap();
     let no_driver = [("VK_DRIVER_FILES", "none.json"), ("VK_ICD_FILENAMES", "none.json")];
     assert!(run(folder.path(), "--screenshot a.png", &no_driver).unwrap_err().contains("there is no usable GPU"));
-    assert!(run(folder.path(), "--bare", &[]).unwrap_err().contains("no window can be opened"));
+    assert!(run(folder.path(), "--bare", &[]).unwrap_err().contains("no window can be opened (neither"));
 }
