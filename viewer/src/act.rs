@@ -33,7 +33,8 @@ impl Subject {
     /// All that can be picked. Meshes are listed only where nothing moves.
     pub fn all(bank: &Bank, unbaked: &[String]) -> Vec<Self> {
         let mut units = Vec::from_iter(bank.units().map(|unit| unit.name()).chain(unbaked.iter().map(String::as_str)));
-        units.sort_unstable();
+        // The first is shown when a file is opened, and a soldier makes a better start than a tree.
+        units.sort_unstable_by_key(|&name| (!name.starts_with("units/"), name));
         units.dedup();
         let mut all = Vec::from_iter(units.into_iter().map(|name| (Kind::Unit, name)));
         all.extend(bank.trees().map(|tree| (Kind::Tree, tree.name())));
