@@ -13,6 +13,8 @@
 //            Those before it stay done.
 // Options    Zero a struct of options, set its `size` to its sizeof, and then set what you need: a field of 0 takes its
 //            default. Later versions add fields at the end, and a program that lacks them goes on working.
+// Growth     A description with `size` beside it takes its sizeof, and may gain fields at its end too. Every other struct
+//            keeps its size for good, and its `reserved` fields are 0. Enums may gain values.
 // Times      They are microseconds. An instant counts from the making of the crowd, and a duration is an hour at most.
 // Threads    Throng starts none. Any number of calls that read an object can run at once, and one that changes it runs
 //            alone. Nothing waits: a call that would clash returns THRONG_BUSY. An object is not tied to a thread.
@@ -71,6 +73,9 @@
 // Takes a model that plays a single clip from the finished palettes in the bank, if it has them.
 #define THRONG_TIER_FINISHED 1
 
+// Stands for the mesh of a decal or an emitter, which has none.
+#define THRONG_NO_MESH 4294967295
+
 // Fades the node's siblings out.
 #define THRONG_SET_KNOB 1
 
@@ -82,6 +87,15 @@
 
 // Puts `hit_at_us` on the hits even if that is 0.
 #define THRONG_SET_EXACT_HIT 8
+
+// Has the clip stay on its last frame until it is stopped or replaced, as for sitting.
+#define THRONG_OBJECT_HOLD 1
+
+// Takes `fade_us` as it is, so that 0 cuts.
+#define THRONG_OBJECT_EXACT_FADE 2
+
+// Takes `actor_tags` as they are, even if there are none.
+#define THRONG_QUERY_EXACT_ACTOR_TAGS 1
 
 // What a call returns. Later versions may add codes, so treat any that is not `THRONG_OK` as a refusal.
 //
@@ -150,6 +164,10 @@ enum ThrongStatus
     THRONG_TOO_MANY_LIVE_NODES = 28,
     // Another actor has claimed the place.
     THRONG_PLACE_TAKEN = 29,
+    // The bytes are not a snapshot, or are a truncated or damaged one.
+    THRONG_BAD_SNAPSHOT = 30,
+    // The snapshot needs a newer Throng.
+    THRONG_NEWER_SNAPSHOT = 31,
 };
 #ifndef __cplusplus
 typedef int32_t ThrongStatus;
@@ -197,6 +215,61 @@ enum ThrongScriptedMode
 typedef uint32_t ThrongScriptedMode;
 #endif // __cplusplus
 
+// How a variant begins and ends.
+enum ThrongVariantKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // It starts on the navmesh, and is warped so that it ends exactly on the object.
+    THRONG_VARIANT_KIND_IN = 0,
+    // It starts on the object, and ends on the navmesh.
+    THRONG_VARIANT_KIND_OUT,
+    // It ends where it starts.
+    THRONG_VARIANT_KIND_IDENT,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongVariantKind;
+#endif // __cplusplus
+
+// The first check that a variant failed.
+enum ThrongFault
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // It passed them all.
+    THRONG_FAULT_NONE = 0,
+    // It has no clip to play.
+    THRONG_FAULT_ANIMATION,
+    // Its clip has no align bone, or that does not end on the helper.
+    THRONG_FAULT_ALIGNMENT,
+    // Its free end is not on the navmesh.
+    THRONG_FAULT_OFF_NAVMESH,
+    // There is no room for the actor at its free end.
+    THRONG_FAULT_BLOCKED,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongFault;
+#endif // __cplusplus
+
+// What verification says of a lead.
+enum ThrongVerdict
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // For every fragment and class that it is used with, some variant passes.
+    THRONG_VERDICT_VALID = 0,
+    // It is not valid, and one of its alternatives is.
+    THRONG_VERDICT_SAVED,
+    // Neither it nor any of its alternatives is valid.
+    THRONG_VERDICT_INVALID,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongVerdict;
+#endif // __cplusplus
+
 // What the game should do with an actor's root motion.
 enum ThrongAnimMode
 #ifdef __cplusplus
@@ -241,6 +314,78 @@ enum ThrongBackend
 typedef uint32_t ThrongBackend;
 #endif // __cplusplus
 
+// What a correction does, and which joints it takes.
+enum ThrongCorrectionKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Two-bone IK. It takes the upper, the middle and the end.
+    THRONG_CORRECTION_KIND_REACH = 0,
+    // Turns a humanoid's spine, head and eyes. It takes none; for another rig see `throng_look_at_create`.
+    THRONG_CORRECTION_KIND_LOOK_AT,
+    // Plants feet on the ground. It takes the hips and three joints of each leg, left first; or none for a humanoid.
+    THRONG_CORRECTION_KIND_FOOTING,
+    // Offers the actor to the game's physics. It takes up to 16 that hang from one of them; or none for a humanoid.
+    THRONG_CORRECTION_KIND_RAGDOLL,
+    // A humanoid's ragdoll of 15 parts, and not 11. It takes none.
+    THRONG_CORRECTION_KIND_RAGDOLL_WITH_HANDS_AND_FEET,
+    // Overrides the transform of one joint from its parent.
+    THRONG_CORRECTION_KIND_LOCAL,
+    // The same, for the rotation alone.
+    THRONG_CORRECTION_KIND_LOCAL_ROTATION,
+    // Overrides the transform of one joint in its model's space.
+    THRONG_CORRECTION_KIND_MODEL,
+    // The same, for the rotation alone.
+    THRONG_CORRECTION_KIND_MODEL_ROTATION,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongCorrectionKind;
+#endif // __cplusplus
+
+// A number of a correction's. Lengths are in the bank's units.
+enum ThrongCorrectionSetting
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Limits a look-at's whole turn to `(1 - clamp) * 180` degrees. It starts at 0.3.
+    THRONG_CORRECTION_SETTING_CLAMP = 0,
+    // The spine's share of a look-at's turn. It starts at 0.4.
+    THRONG_CORRECTION_SETTING_BODY,
+    // The head's share of what remains. It starts at 1.
+    THRONG_CORRECTION_SETTING_HEAD,
+    // The eyes' share of what remains after that. It starts at 1.
+    THRONG_CORRECTION_SETTING_EYES,
+    // The most by which a footing raises a foot. It starts at 0.5 m.
+    THRONG_CORRECTION_SETTING_MAX_STEP_UP,
+    // The most by which it lowers one. It starts at 0.5 m.
+    THRONG_CORRECTION_SETTING_MAX_STEP_DOWN,
+    // 1, as at the start, if the hips sink with the lower foot, and 0 if not.
+    THRONG_CORRECTION_SETTING_ADJUST_HIPS,
+    // The seconds in which a foot makes half of a change. It starts at 0.04.
+    THRONG_CORRECTION_SETTING_FOOT_SMOOTHING,
+    // The same for the hips. It starts at 0.08.
+    THRONG_CORRECTION_SETTING_HIPS_SMOOTHING,
+    // The most by which a foot tilts to a slope, in degrees. It starts at 45.
+    THRONG_CORRECTION_SETTING_MAX_FOOT_ANGLE,
+    // How far above its height at rest a foot has stopped tilting. It starts at 0.1 m.
+    THRONG_CORRECTION_SETTING_FOOT_LIFT_HEIGHT,
+    // Scales both of a ragdoll's strengths, from 0 for a limp body. It starts at 1.
+    THRONG_CORRECTION_SETTING_ACTIVE,
+    // How hard joints are to turn towards the animated pose. It starts at 1.
+    THRONG_CORRECTION_SETTING_MUSCLE_STRENGTH,
+    // How hard parts are to be held to their animated places. It starts at 0.5.
+    THRONG_CORRECTION_SETTING_PIN_STRENGTH,
+    // 1 if the first part is the only one that is pinned, and 0, as at the start, if all are.
+    THRONG_CORRECTION_SETTING_PINS_ONLY_HIPS,
+    // Of all the parts. It starts at 70.
+    THRONG_CORRECTION_SETTING_TOTAL_MASS,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongCorrectionSetting;
+#endif // __cplusplus
+
 // What a handle stands for.
 enum ThrongKind
 #ifdef __cplusplus
@@ -263,6 +408,10 @@ enum ThrongKind
     THRONG_KIND_GRAPH,
     // The name of a state, variant, marker, joint, prop point or sound group.
     THRONG_KIND_NAME,
+    // A kind of actor that uses smart objects.
+    THRONG_KIND_ACTOR_CLASS,
+    // The helpers of one kind of smart object, named by their `className`.
+    THRONG_KIND_HELPER_SET,
     // From `throng_crowd_add_mask`.
     THRONG_KIND_MASK,
     // A leaf or group of a tree.
@@ -273,9 +422,26 @@ enum ThrongKind
     THRONG_KIND_STATE,
     // A clip node of a graph.
     THRONG_KIND_CLIP_NODE,
+    // A lead helper of a smart object.
+    THRONG_KIND_LEAD,
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongKind;
+#endif // __cplusplus
+
+// A language of shaders.
+enum ThrongLanguage
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // WebGPU's.
+    THRONG_LANGUAGE_WGSL = 0,
+    // 3.30, ES 3.00 or later. The text goes after the `#version` line.
+    THRONG_LANGUAGE_GLSL,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongLanguage;
 #endif // __cplusplus
 
 // Which way the game should turn an actor.
@@ -384,6 +550,10 @@ typedef uint32_t ThrongTraverseMode;
 // Baked rigs, clips, meshes, units, trees and graphs. It never changes.
 typedef struct ThrongBank ThrongBank;
 
+// A way to correct the poses of one rig, which any number of actors can be given. It changes palettes and props, and
+// never an event, a query or the hash.
+typedef struct ThrongCorrection ThrongCorrection;
+
 // Actors that play the clips of one bank. A command is checked at once, and carried out by the next turn.
 typedef struct ThrongCrowd ThrongCrowd;
 
@@ -391,12 +561,24 @@ typedef struct ThrongCrowd ThrongCrowd;
 // steady frame allocates nothing.
 typedef struct ThrongFrame ThrongFrame;
 
+// The models of a crowd that the GPU poses, in one frame. Keep it and use it again, and a steady frame allocates nothing.
+typedef struct ThrongInstances ThrongInstances;
+
+// What an actor wants of an object, with its names resolved. It never changes.
+typedef struct ThrongQuery ThrongQuery;
+
 // How every actor looks from the start of the last turn to its end, both included. It is a crowd's own, and then a call
 // that reads it reads the crowd, or it is a copy.
 typedef struct ThrongSpan ThrongSpan;
 
+// Answers queries and verifies objects, and keeps its last answer. Give each thread its own.
+typedef struct ThrongValidator ThrongValidator;
+
+// A variant that an actor keeps while it walks there. It never changes.
+typedef struct ThrongVariant ThrongVariant;
+
 // UTF-8 that does not end in a NUL. Text from a bank lasts until its `ThrongBank` is destroyed.
-typedef struct ThrongText {
+typedef struct {
     // It may be null if the size is 0.
     const char *data;
     // In bytes.
@@ -404,7 +586,7 @@ typedef struct ThrongText {
 } ThrongText;
 
 // A point or a direction.
-typedef struct ThrongVector {
+typedef struct {
     // Along X.
     float x;
     // Along Y.
@@ -414,7 +596,7 @@ typedef struct ThrongVector {
 } ThrongVector;
 
 // A bank as a whole. If it keeps its sources' spaces and they differ or do not say, that part of its space is 0.
-typedef struct ThrongBankInfo {
+typedef struct {
     // For lockstep peers to compare before a game.
     uint64_t content_hash;
     // Its size.
@@ -422,7 +604,7 @@ typedef struct ThrongBankInfo {
     // The length of one unit.
     float metres_per_unit;
     // The direction away from the ground.
-    struct ThrongVector up;
+    ThrongVector up;
     // 1 if it is right-handed, and -1 if left-handed.
     int32_t handedness;
 } ThrongBankInfo;
@@ -432,7 +614,7 @@ typedef struct ThrongBankInfo {
 typedef uint64_t ThrongHandle;
 
 // A rig.
-typedef struct ThrongRigInfo {
+typedef struct {
     // A mesh without geometry whose palette is the joints themselves, in model space.
     ThrongHandle skeleton;
     // The diagonal of the rest pose's box.
@@ -440,31 +622,31 @@ typedef struct ThrongRigInfo {
 } ThrongRigInfo;
 
 // An axis-aligned box.
-typedef struct ThrongBounds {
+typedef struct {
     // The lowest corner.
-    struct ThrongVector min;
+    ThrongVector min;
     // The highest corner.
-    struct ThrongVector max;
+    ThrongVector max;
 } ThrongBounds;
 
 // How clips move an actor between two times.
-typedef struct ThrongRootMotion {
+typedef struct {
     // In the actor's own space at the first.
-    struct ThrongVector translation;
+    ThrongVector translation;
     // In radians about the bank's up axis, and not wrapped.
     float turn;
 } ThrongRootMotion;
 
 // A clip.
-typedef struct ThrongClipInfo {
+typedef struct {
     // The rig that it was baked for.
     ThrongHandle rig;
     // Its length, which may be 0.
     uint64_t duration_us;
     // Holds the rig's joints and meshes throughout.
-    struct ThrongBounds bounds;
+    ThrongBounds bounds;
     // How one whole cycle moves an actor.
-    struct ThrongRootMotion root_motion;
+    ThrongRootMotion root_motion;
     // The level distance that its root motion covers in a second.
     float speed;
     // Whether it loops unless told otherwise.
@@ -474,9 +656,9 @@ typedef struct ThrongClipInfo {
 } ThrongClipInfo;
 
 // A marker of a clip.
-typedef struct ThrongMarker {
+typedef struct {
     // A note's name, or else the kind's.
-    struct ThrongText name;
+    ThrongText name;
     // From 0 at the clip's start to 1 at its end.
     double phase;
     // What passing it reports.
@@ -484,7 +666,7 @@ typedef struct ThrongMarker {
 } ThrongMarker;
 
 // A mesh.
-typedef struct ThrongMeshInfo {
+typedef struct {
     // The rig that it is skinned to, or 0 if it is rigid.
     ThrongHandle rig;
     // The matrices of its palette.
@@ -496,23 +678,23 @@ typedef struct ThrongMeshInfo {
 } ThrongMeshInfo;
 
 // An affine transform as a row-major 3x4 matrix, which is also the layout of each matrix in a palette.
-typedef struct ThrongTransform {
+typedef struct {
     // Three rows of four numbers, with the translation last in each.
     float rows[12];
 } ThrongTransform;
 
 // One matrix of a mesh's palette.
-typedef struct ThrongJoint {
+typedef struct {
     // The joint's name.
-    struct ThrongText name;
+    ThrongText name;
     // From the mesh's space to the joint's.
-    struct ThrongTransform inverse_bind;
+    ThrongTransform inverse_bind;
     // The place in the palette of its nearest ancestor that has one, or -1.
     int32_t parent;
 } ThrongJoint;
 
 // A vertex of a mesh.
-typedef struct ThrongVertex {
+typedef struct {
     // In the mesh's space.
     float position[3];
     // Of unit length, or zero if the source has none.
@@ -528,7 +710,7 @@ typedef struct ThrongVertex {
 } ThrongVertex;
 
 // A unit's template.
-typedef struct ThrongUnitInfo {
+typedef struct {
     // The distance in a second, or 0.
     float walk_speed;
     // The distance in a second, or 0.
@@ -536,7 +718,7 @@ typedef struct ThrongUnitInfo {
 } ThrongUnitInfo;
 
 // The game's hits: one at `first_hit_us + k * repeat_us` after the command, for every k from 0 on.
-typedef struct ThrongAttack {
+typedef struct {
     // From 1 ms to an hour.
     uint64_t repeat_us;
     // From 0 to an hour.
@@ -544,15 +726,15 @@ typedef struct ThrongAttack {
 } ThrongAttack;
 
 // One of a template's attacks, or its healing.
-typedef struct ThrongUnitAttack {
+typedef struct {
     // The name of its state, such as `attack_ranged`.
     ThrongHandle state;
     // Its repeat and prepare times.
-    struct ThrongAttack attack;
+    ThrongAttack attack;
 } ThrongUnitAttack;
 
 // A model with one variant of each of its groups: a key under which a renderer can keep its material.
-typedef struct ThrongAppearance {
+typedef struct {
     // The actor file; 0 for a plain actor's mesh, whose material is its source file's.
     ThrongHandle model;
     // Which variants.
@@ -560,11 +742,11 @@ typedef struct ThrongAppearance {
 } ThrongAppearance;
 
 // What actor XML says about the looks of one appearance.
-typedef struct ThrongAppearanceInfo {
+typedef struct {
     // The material's file; empty if there is none.
-    struct ThrongText material;
+    ThrongText material;
     // The particle system's file; empty unless it is an emitter.
-    struct ThrongText particles;
+    ThrongText particles;
     // Along X and along Z.
     float decal_size[2];
     // Along X and along Z.
@@ -580,15 +762,15 @@ typedef struct ThrongAppearanceInfo {
 } ThrongAppearanceInfo;
 
 // A texture of an appearance.
-typedef struct ThrongTexture {
+typedef struct {
     // Such as `baseTex`.
-    struct ThrongText sampler;
+    ThrongText sampler;
     // As actor XML spells it.
-    struct ThrongText file;
+    ThrongText file;
 } ThrongTexture;
 
 // A crowd as a whole.
-typedef struct ThrongCrowdInfo {
+typedef struct {
     // The present time: the end of the last turn.
     uint64_t now_us;
     // How many actors take commands.
@@ -598,7 +780,7 @@ typedef struct ThrongCrowdInfo {
 } ThrongCrowdInfo;
 
 // Options of `throng_crowd_spawn`.
-typedef struct ThrongSpawnOptions {
+typedef struct {
     // `sizeof(ThrongSpawnOptions)`.
     uint32_t size;
     // `THRONG_SPAWN_` flags.
@@ -619,15 +801,15 @@ typedef struct ThrongSpawnOptions {
 typedef uint64_t ThrongActor;
 
 // A joint's weight in a mask.
-typedef struct ThrongJointWeight {
+typedef struct {
     // Its name, or a humanoid bone's after an `@`.
-    struct ThrongText joint;
+    ThrongText joint;
     // From 0 to 1.
     float weight;
 } ThrongJointWeight;
 
 // Something that happened to an actor, at an exact time.
-typedef struct ThrongEvent {
+typedef struct {
     // When.
     uint64_t time_us;
     // The actor that was spawned, also for an event of its rider or prop.
@@ -646,13 +828,15 @@ typedef struct ThrongEvent {
     uint32_t model;
     // 1 if a command put a marker on this very instant, and 0 if time reached it.
     uint32_t is_commanded;
+    // 0, and room for later versions.
+    uint64_t reserved;
 } ThrongEvent;
 
 // Is given each event of a turn. It must return: an exception or a `longjmp` may not leave it.
-typedef void (*ThrongEventCallback)(void *user, const struct ThrongEvent *event);
+typedef void (*ThrongEventCallback)(void *user, const ThrongEvent *event);
 
 // Options of the commands for plain actors. Those from `mask` on, and the flags, concern the commands that start a clip.
-typedef struct ThrongPlainOptions {
+typedef struct {
     // `sizeof(ThrongPlainOptions)`.
     uint32_t size;
     // `THRONG_PLAY_` flags.
@@ -670,7 +854,7 @@ typedef struct ThrongPlainOptions {
     // The time of the clip at which it starts.
     uint64_t start_us;
     // Loops the clip with its event marker on these hits, whatever its rate.
-    struct ThrongAttack attack;
+    ThrongAttack attack;
     // The name of a marker to put on the hits, in place of the event marker.
     ThrongHandle hit_on;
     // A time of the clip to put on the hits, for a clip with no markers.
@@ -678,7 +862,7 @@ typedef struct ThrongPlainOptions {
 } ThrongPlainOptions;
 
 // Options of the commands for units.
-typedef struct ThrongUnitOptions {
+typedef struct {
     // `sizeof(ThrongUnitOptions)`.
     uint32_t size;
     // `THRONG_UNIT_` flags.
@@ -690,7 +874,7 @@ typedef struct ThrongUnitOptions {
 } ThrongUnitOptions;
 
 // A span as a whole.
-typedef struct ThrongSpanInfo {
+typedef struct {
     // The first instant that can be drawn.
     uint64_t start_us;
     // The last.
@@ -700,7 +884,7 @@ typedef struct ThrongSpanInfo {
 } ThrongSpanInfo;
 
 // One of an actor's models at one time.
-typedef struct ThrongModel {
+typedef struct {
     // Its actor file; 0 for a plain actor's mesh.
     ThrongHandle model;
     // 0 for a decal or an emitter.
@@ -716,7 +900,7 @@ typedef struct ThrongModel {
 } ThrongModel;
 
 // One of an actor's layers at one time.
-typedef struct ThrongLayer {
+typedef struct {
     // The clip whose clock it runs.
     ThrongHandle clip;
     // From 0 at the clip's start to 1 at its end.
@@ -732,7 +916,7 @@ typedef struct ThrongLayer {
 } ThrongLayer;
 
 // Which socket to find.
-typedef struct ThrongSocket {
+typedef struct {
     // Whose.
     ThrongActor actor;
     // When.
@@ -744,15 +928,15 @@ typedef struct ThrongSocket {
 } ThrongSocket;
 
 // Where an actor is in the world, if its animation decides that.
-typedef struct ThrongPlacement {
+typedef struct {
     // The identity unless it is placed.
-    struct ThrongTransform world;
+    ThrongTransform world;
     // Whether it plays a scripted animation or is lined up with a smart object.
     bool is_placed;
 } ThrongPlacement;
 
 // Options of `throng_frame_create`.
-typedef struct ThrongFrameOptions {
+typedef struct {
     // `sizeof(ThrongFrameOptions)`.
     uint32_t size;
     // `THRONG_FRAME_` flags.
@@ -762,7 +946,7 @@ typedef struct ThrongFrameOptions {
 } ThrongFrameOptions;
 
 // A level of detail. All zero, it is full detail. Tiers never change an event, a query or the hash.
-typedef struct ThrongTier {
+typedef struct {
     // `THRONG_TIER_` flags.
     uint32_t flags;
     // Leaves at rest the joints that reach less than this fraction of the rig's size: fingers at 0.1.
@@ -771,12 +955,14 @@ typedef struct ThrongTier {
     uint32_t every;
     // What an actor costs here as a fraction of full detail, in place of the estimate.
     float cost;
+    // Must be 0; room for later versions.
+    uint32_t reserved[4];
 } ThrongTier;
 
 // An actor to draw, and where the game has it.
-typedef struct ThrongVisible {
+typedef struct {
     // From the actor's own space to the game's.
-    struct ThrongTransform world;
+    ThrongTransform world;
     // Which.
     ThrongActor actor;
     // For `throng_frame_choose_tiers`: how much it matters, such as its area on the screen.
@@ -786,7 +972,7 @@ typedef struct ThrongVisible {
 } ThrongVisible;
 
 // The sizes of a frame.
-typedef struct ThrongPlan {
+typedef struct {
     // How large the buffer must be.
     size_t palette_bytes;
     // How many draw records there will be.
@@ -795,15 +981,15 @@ typedef struct ThrongPlan {
 
 // One model to draw. A vertex goes to `world * sum(weight * palette[joint]) * vertex`, or for a rigid mesh to
 // `world * vertex`.
-typedef struct ThrongDraw {
+typedef struct {
     // From the model's space to the game's.
-    struct ThrongTransform world;
+    ThrongTransform world;
     // The actor that was spawned, also for its rider or prop.
     ThrongActor actor;
     // 0 for a decal or an emitter.
     ThrongHandle mesh;
     // Which material and textures it has.
-    struct ThrongAppearance appearance;
+    ThrongAppearance appearance;
     // Where its palette starts in the buffer, in bytes. It is a multiple of 64.
     size_t palette_offset;
     // How many matrices its palette has; 0 for a rigid mesh.
@@ -812,18 +998,46 @@ typedef struct ThrongDraw {
     uint32_t model;
     // The least and the most by which to raise this prop to follow the ground; or both 0.
     float height_limits[2];
+    // 0, and room for later versions.
+    uint64_t reserved;
 } ThrongDraw;
 
 // A stretch of a buffer, in bytes.
-typedef struct ThrongRange {
+typedef struct {
     // Where it starts.
     size_t offset;
     // How long it is.
     size_t size;
 } ThrongRange;
 
+// A `vec2<u32>` of a storage buffer, or a texel of an `RG32Uint` texture.
+typedef struct {
+    // For the shader functions.
+    uint32_t words[2];
+} ThrongTexel;
+
+// One model to draw, laid out as the shader functions read it.
+typedef struct {
+    // For the shader functions.
+    uint32_t pose[4];
+    // Its actor's place in the list that was prepared.
+    uint32_t actor;
+    // Its mesh's `THRONG_HANDLE_INDEX`, or `THRONG_NO_MESH`.
+    uint32_t mesh;
+    // For the shader functions.
+    uint32_t seat[2];
+} ThrongInstance;
+
+// The looks of an instance that is a unit's.
+typedef struct {
+    // Which material and textures it has.
+    ThrongAppearance appearance;
+    // Its place among the instances.
+    size_t instance;
+} ThrongInstanceAppearance;
+
 // Where a node is to go.
-typedef struct ThrongAim {
+typedef struct {
     // Which.
     ThrongHandle node;
     // The time that a change of 1 in weight takes.
@@ -835,7 +1049,7 @@ typedef struct ThrongAim {
 } ThrongAim;
 
 // Options of the set family.
-typedef struct ThrongSetOptions {
+typedef struct {
     // `sizeof(ThrongSetOptions)`.
     uint32_t size;
     // `THRONG_SET_` flags.
@@ -843,7 +1057,7 @@ typedef struct ThrongSetOptions {
     // Makes it a knob, and one on each ancestor below this node as well.
     ThrongHandle top;
     // Loops a leaf with its event marker on these hits, whatever the rates.
-    struct ThrongAttack attack;
+    ThrongAttack attack;
     // The name of a note to put on the hits, in place of the event marker.
     ThrongHandle hit_on;
     // A time of the clip to put on the hits, for a clip with no markers.
@@ -855,15 +1069,15 @@ typedef struct ThrongSetOptions {
 } ThrongSetOptions;
 
 // A leaf to play at a fixed place.
-typedef struct ThrongScripted {
+typedef struct {
     // What to play.
     ThrongHandle leaf;
     // It takes the place of all below this node.
     ThrongHandle top;
     // Where the origin of the clip's own scene is. Only its position and heading count.
-    struct ThrongTransform anchor;
+    ThrongTransform anchor;
     // Where the actor is now.
-    struct ThrongTransform actual;
+    ThrongTransform actual;
     // What it reports under; not 0.
     uint32_t flag;
     // A `ThrongScriptedMode` for the game to read, where 0 is normal too.
@@ -871,7 +1085,7 @@ typedef struct ThrongScripted {
 } ThrongScripted;
 
 // One of a tree's nodes.
-typedef struct ThrongNodeInfo {
+typedef struct {
     // Its handle, which is valid in every bank whose tree has the same name and nodes.
     ThrongHandle node;
     // 0 for the root.
@@ -887,7 +1101,7 @@ typedef struct ThrongNodeInfo {
 } ThrongNodeInfo;
 
 // One actor's tree at the present time, with all calls so far.
-typedef struct ThrongTreeState {
+typedef struct {
     // The tree that it uses.
     ThrongHandle tree;
     // How many have acquired the tree and not released it.
@@ -911,7 +1125,7 @@ typedef struct ThrongTreeState {
 } ThrongTreeState;
 
 // One node of one actor.
-typedef struct ThrongLiveNode {
+typedef struct {
     // Which it is.
     ThrongHandle node;
     // Before any normalising.
@@ -927,27 +1141,27 @@ typedef struct ThrongLiveNode {
 } ThrongLiveNode;
 
 // A parameter of a graph.
-typedef struct ThrongParameter {
+typedef struct {
     // Its handle.
     ThrongHandle parameter;
     // Its name.
-    struct ThrongText name;
+    ThrongText name;
     // A `ThrongParameterKind`.
     uint32_t kind;
 } ThrongParameter;
 
 // A state of a graph.
-typedef struct ThrongStateInfo {
+typedef struct {
     // Its handle.
     ThrongHandle state;
     // Its machine's name.
-    struct ThrongText machine;
+    ThrongText machine;
     // Its own, which no other state of the machine has.
-    struct ThrongText name;
+    ThrongText name;
 } ThrongStateInfo;
 
 // The graph that drives an actor.
-typedef struct ThrongGraphState {
+typedef struct {
     // Which.
     ThrongHandle graph;
     // What `throng_graph_set_speeds` last set.
@@ -955,11 +1169,11 @@ typedef struct ThrongGraphState {
 } ThrongGraphState;
 
 // What an actor's parameter holds. The fields that its kind does not use are 0.
-typedef struct ThrongValue {
+typedef struct {
     // An Id's name.
     ThrongHandle id;
     // A Vector, or a Target's place.
-    struct ThrongVector vector;
+    ThrongVector vector;
     // A Number.
     float number;
     // An Integer.
@@ -969,7 +1183,7 @@ typedef struct ThrongValue {
 } ThrongValue;
 
 // A state that is current or fading out.
-typedef struct ThrongLiveState {
+typedef struct {
     // Which.
     ThrongHandle state;
     // How long it has played, by its machine's time.
@@ -985,12 +1199,193 @@ typedef struct ThrongLiveState {
 } ThrongLiveState;
 
 // Which of a state's gates are open.
-typedef struct ThrongGates {
+typedef struct {
     // Whether a transition may lead into it.
     bool enter;
     // Whether a transition may lead out of it.
     bool exit;
 } ThrongGates;
+
+// Where the game is asked for the ground.
+typedef struct {
+    // Whose foot it is.
+    ThrongActor actor;
+    // In the game's space: under the animated foot, where flat ground would be.
+    ThrongVector position;
+} ThrongProbe;
+
+// The ground under one foot, in the game's space.
+typedef struct {
+    // Along the bank's up axis.
+    float height;
+    // Out of the ground, of any length; or zero if there is none within reach.
+    ThrongVector normal;
+} ThrongGround;
+
+// What an actor's ragdoll asks of the game's physics at one time.
+typedef struct {
+    // When the ragdoll began. A new time calls for new bodies.
+    uint64_t since_us;
+    // How hard to turn each part towards its animated rotation from its parent.
+    float muscle_strength;
+    // Of all the parts.
+    float total_mass;
+    // How much shows of the pose that comes back, from 0 to 1.
+    float blend;
+} ThrongHandover;
+
+// One body of a ragdoll, as it is animated. All is in the game's space.
+typedef struct {
+    // The name of the joint that it moves, which is also where it hangs from its parent.
+    ThrongHandle joint;
+    // The joint's rotation and translation, without any scale.
+    ThrongTransform transform;
+    // Of the joint, in a second. The actor's own motion is not in it.
+    ThrongVector velocity;
+    // In radians a second.
+    ThrongVector angular_velocity;
+    // How hard to hold it to `transform`.
+    float pin_strength;
+    // The place of the earlier part that it hangs from, or -1.
+    int32_t parent;
+} ThrongPart;
+
+// A position and a rotation in the bank's space, with no scale.
+typedef struct {
+    // Where.
+    double position[3];
+    // A quaternion, as x, y, z, w.
+    double rotation[4];
+} ThrongLocation;
+
+// Something in the game's world that actors can use.
+typedef struct {
+    // The game's own, which claims and the world know it by.
+    uint64_t id;
+    // With 0, its pivot acts as a nameless lead helper.
+    ThrongHandle helper_set;
+    // Where it is.
+    ThrongLocation location;
+} ThrongObject;
+
+// What an actor asks of an object, for `throng_object_choose`.
+typedef struct {
+    // Who asks.
+    ThrongActor actor;
+    // Picks among an entry's options, with the actor and how often it has chosen.
+    uint64_t seed;
+    // Where the actor is.
+    ThrongLocation from;
+    // What it wants to use.
+    ThrongObject object;
+} ThrongRequest;
+
+// Where an actor has to stand, at the free end of a variant. Lengths are in the bank's units.
+typedef struct {
+    // The game's id of the object that is being used.
+    uint64_t object;
+    // The actor's feet.
+    double position[3];
+    // The actor's turn about the up axis, in radians.
+    double turn;
+    // How far from the navmesh it may be, in plan view.
+    double level_tolerance;
+    // How far above or below the navmesh it may be.
+    double height_tolerance;
+    // Half the width and depth of the actor's box, which is upright and turns with it.
+    double radius;
+    // How far above the feet the box starts.
+    double bottom;
+    // How far above the feet the box ends.
+    double top;
+} ThrongSpot;
+
+// Answers a question about a spot, on the thread that asked. It must return: no exception or `longjmp` may leave it.
+typedef bool (*ThrongSpotCallback)(void *user, const ThrongSpot *spot);
+
+// The game's level, as options: with none an actor can stand anywhere. Every lockstep peer must get the same answers.
+typedef struct {
+    // `sizeof(ThrongWorld)`.
+    uint32_t size;
+    // Must be 0.
+    uint32_t flags;
+    // Is handed to the callbacks.
+    void *user;
+    // Whether some polygon's point that is nearest in plan view lies within both tolerances.
+    ThrongSpotCallback is_on_navmesh;
+    // Whether the actor's box overlaps a collider, other than the object's own.
+    ThrongSpotCallback is_blocked;
+} ThrongWorld;
+
+// What one actor at a time can claim.
+typedef struct {
+    // The game's id of the object.
+    uint64_t object;
+    // One of its lead helpers, or 0 for its pivot.
+    ThrongHandle lead;
+} ThrongPlace;
+
+// One way to play a fragment on one lead of one object.
+typedef struct {
+    // What an actor claims in order to play it.
+    ThrongPlace place;
+    // Its fragment's name, which is also that of the event at its end.
+    ThrongHandle fragment;
+    // The name that the database gives its clip, or 0.
+    ThrongHandle clip_name;
+    // Where the actor is on the first frame.
+    ThrongLocation start;
+    // Where the actor is on the last.
+    ThrongLocation end;
+    // Its free end, as the world is asked about it.
+    ThrongSpot spot;
+    // How it begins and ends.
+    ThrongVariantKind kind;
+    // Whether it passed.
+    ThrongFault fault;
+} ThrongVariantInfo;
+
+// Options of playing and stopping a variant.
+typedef struct {
+    // `sizeof(ThrongObjectOptions)`.
+    uint32_t size;
+    // `THRONG_OBJECT_` flags.
+    uint32_t flags;
+    // How long to fade, in place of the database's time.
+    uint64_t fade_us;
+} ThrongObjectOptions;
+
+// Options of `throng_query_create`. A `!` in front of a tag forbids it.
+typedef struct {
+    // `sizeof(ThrongQueryOptions)`.
+    uint32_t size;
+    // `THRONG_QUERY_` flags.
+    uint32_t flags;
+    // One lead of the object's set, in place of all.
+    ThrongHandle lead;
+    // The name of a category, whose helpers are then reached too.
+    ThrongHandle category;
+    // One fragment, such as `SitDown`, in place of any. A pivot needs this.
+    ThrongText fragment;
+    // Tags to add to every combination.
+    const ThrongText *tags;
+    // How many.
+    size_t tag_count;
+    // The global tags of the actor's present state, in place of its class's standing ones.
+    const ThrongText *actor_tags;
+    // How many.
+    size_t actor_tag_count;
+} ThrongQueryOptions;
+
+// One lead helper of an answer.
+typedef struct {
+    // Which.
+    ThrongHandle lead;
+    // Where it is in the world.
+    ThrongLocation location;
+    // Whether it can be used.
+    ThrongVerdict verdict;
+} ThrongLead;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1011,65 +1406,62 @@ const char *throng_version(void);
 // not be changed in place.
 //
 // Threads: any.
-ThrongStatus throng_bank_open(struct ThrongText path, struct ThrongBank **bank);
+ThrongStatus throng_bank_open(ThrongText path, ThrongBank **bank);
 
 // As `throng_bank_open`, but reads a copy, which leaves the file free to change. Use it for hot reload.
 //
 // Threads: any.
-ThrongStatus throng_bank_read(struct ThrongText path, struct ThrongBank **bank);
+ThrongStatus throng_bank_read(ThrongText path, ThrongBank **bank);
 
 // As `throng_bank_open`, but copies `size` bytes from memory, such as a pak file.
 //
 // Threads: any.
-ThrongStatus throng_bank_from_bytes(const uint8_t *bytes, size_t size, struct ThrongBank **bank);
+ThrongStatus throng_bank_from_bytes(const uint8_t *bytes, size_t size, ThrongBank **bank);
 
 // Lets go of a bank. Crowds, spans and frames that use it keep it for as long as they need it.
 //
 // Threads: any, once no other call is using this pointer.
-ThrongStatus throng_bank_destroy(struct ThrongBank *bank);
+ThrongStatus throng_bank_destroy(ThrongBank *bank);
 
 // Reads the whole bank, keys included, and compares its checksum.
 //
 // Threads: any.
-ThrongStatus throng_bank_verify(const struct ThrongBank *bank);
+ThrongStatus throng_bank_verify(const ThrongBank *bank);
 
 // Gives the bank's hash, size and space.
 //
 // Threads: any.
-ThrongStatus throng_bank_info(const struct ThrongBank *bank, struct ThrongBankInfo *info);
+ThrongStatus throng_bank_info(const ThrongBank *bank, ThrongBankInfo *info, size_t size);
 
-// Finds something of a `ThrongKind` from `THRONG_KIND_RIG` to `THRONG_KIND_NAME`. If there is none, the message has
-// the nearest name.
+// Finds something of a `ThrongKind` from `THRONG_KIND_RIG` to `THRONG_KIND_HELPER_SET`. If there is none, the
+// message has the nearest name.
 //
 // Threads: any.
-ThrongStatus throng_bank_find(const struct ThrongBank *bank,
-                              uint32_t kind,
-                              struct ThrongText name,
-                              ThrongHandle *handle);
+ThrongStatus throng_bank_find(const ThrongBank *bank, uint32_t kind, ThrongText name, ThrongHandle *handle);
 
 // Lists up to `capacity` of the bank's rigs, clips, meshes, units, trees or graphs, as the `ThrongKind` says.
 //
 // Threads: any.
-ThrongStatus throng_bank_list(const struct ThrongBank *bank,
+ThrongStatus throng_bank_list(const ThrongBank *bank,
                               uint32_t kind,
                               ThrongHandle *handles,
                               size_t capacity,
                               size_t *count);
 
-// Gives the full name of anything that `throng_bank_find` finds, or of a tree's node.
+// Gives the full name of something from `THRONG_KIND_RIG` to `THRONG_KIND_NAME`, or of a tree's node.
 //
 // Threads: any.
-ThrongStatus throng_bank_text(const struct ThrongBank *bank, ThrongHandle handle, struct ThrongText *text);
+ThrongStatus throng_bank_text(const ThrongBank *bank, ThrongHandle handle, ThrongText *text);
 
 // Describes a rig.
 //
 // Threads: any.
-ThrongStatus throng_rig_info(const struct ThrongBank *bank, ThrongHandle rig, struct ThrongRigInfo *info);
+ThrongStatus throng_rig_info(const ThrongBank *bank, ThrongHandle rig, ThrongRigInfo *info, size_t size);
 
 // Lists up to `capacity` of the meshes that an actor spawned from the rig draws.
 //
 // Threads: any.
-ThrongStatus throng_rig_meshes(const struct ThrongBank *bank,
+ThrongStatus throng_rig_meshes(const ThrongBank *bank,
                                ThrongHandle rig,
                                ThrongHandle *meshes,
                                size_t capacity,
@@ -1078,46 +1470,46 @@ ThrongStatus throng_rig_meshes(const struct ThrongBank *bank,
 // Describes a clip.
 //
 // Threads: any.
-ThrongStatus throng_clip_info(const struct ThrongBank *bank, ThrongHandle clip, struct ThrongClipInfo *info);
+ThrongStatus throng_clip_info(const ThrongBank *bank, ThrongHandle clip, ThrongClipInfo *info, size_t size);
 
 // Lists up to `capacity` of a clip's own markers, in order.
 //
 // Threads: any.
-ThrongStatus throng_clip_markers(const struct ThrongBank *bank,
+ThrongStatus throng_clip_markers(const ThrongBank *bank,
                                  ThrongHandle clip,
-                                 struct ThrongMarker *markers,
+                                 ThrongMarker *markers,
                                  size_t capacity,
                                  size_t *count);
 
 // Describes a mesh.
 //
 // Threads: any.
-ThrongStatus throng_mesh_info(const struct ThrongBank *bank, ThrongHandle mesh, struct ThrongMeshInfo *info);
+ThrongStatus throng_mesh_info(const ThrongBank *bank, ThrongHandle mesh, ThrongMeshInfo *info, size_t size);
 
 // Lists up to `capacity` of the matrices of a mesh's palette, in order.
 //
 // Threads: any.
-ThrongStatus throng_mesh_joints(const struct ThrongBank *bank,
+ThrongStatus throng_mesh_joints(const ThrongBank *bank,
                                 ThrongHandle mesh,
-                                struct ThrongJoint *joints,
+                                ThrongJoint *joints,
                                 size_t capacity,
                                 size_t *count);
 
 // Lists up to `capacity` of the names of a mesh's prop points.
 //
 // Threads: any.
-ThrongStatus throng_mesh_points(const struct ThrongBank *bank,
+ThrongStatus throng_mesh_points(const ThrongBank *bank,
                                 ThrongHandle mesh,
-                                struct ThrongText *names,
+                                ThrongText *names,
                                 size_t capacity,
                                 size_t *count);
 
 // Lists up to `capacity` of a mesh's vertices. Only `throng_bank_verify` shows that they are as baked.
 //
 // Threads: any.
-ThrongStatus throng_mesh_vertices(const struct ThrongBank *bank,
+ThrongStatus throng_mesh_vertices(const ThrongBank *bank,
                                   ThrongHandle mesh,
-                                  struct ThrongVertex *vertices,
+                                  ThrongVertex *vertices,
                                   size_t capacity,
                                   size_t *count);
 
@@ -1125,7 +1517,7 @@ ThrongStatus throng_mesh_vertices(const struct ThrongBank *bank,
 // `throng_bank_verify` shows that they are as baked.
 //
 // Threads: any.
-ThrongStatus throng_mesh_indices(const struct ThrongBank *bank,
+ThrongStatus throng_mesh_indices(const ThrongBank *bank,
                                  ThrongHandle mesh,
                                  uint32_t *indices,
                                  size_t capacity,
@@ -1134,76 +1526,74 @@ ThrongStatus throng_mesh_indices(const struct ThrongBank *bank,
 // Describes a unit's template.
 //
 // Threads: any.
-ThrongStatus throng_unit_info(const struct ThrongBank *bank, ThrongHandle unit, struct ThrongUnitInfo *info);
+ThrongStatus throng_unit_info(const ThrongBank *bank, ThrongHandle unit, ThrongUnitInfo *info, size_t size);
 
 // Lists up to `capacity` of a template's attacks.
 //
 // Threads: any.
-ThrongStatus throng_unit_attacks(const struct ThrongBank *bank,
+ThrongStatus throng_unit_attacks(const ThrongBank *bank,
                                  ThrongHandle unit,
-                                 struct ThrongUnitAttack *attacks,
+                                 ThrongUnitAttack *attacks,
                                  size_t capacity,
                                  size_t *count);
 
 // Gives the name of a template's sound group for a state, or for another key such as `select`; 0 if it has none.
 //
 // Threads: any.
-ThrongStatus throng_unit_sound(const struct ThrongBank *bank,
-                               ThrongHandle unit,
-                               struct ThrongText key,
-                               ThrongHandle *name);
+ThrongStatus throng_unit_sound(const ThrongBank *bank, ThrongHandle unit, ThrongText key, ThrongHandle *name);
 
 // Describes a draw record's appearance.
 //
 // Threads: any.
-ThrongStatus throng_appearance_info(const struct ThrongBank *bank,
-                                    struct ThrongAppearance appearance,
-                                    struct ThrongAppearanceInfo *info);
+ThrongStatus throng_appearance_info(const ThrongBank *bank,
+                                    ThrongAppearance appearance,
+                                    ThrongAppearanceInfo *info,
+                                    size_t size);
 
 // Lists up to `capacity` of an appearance's textures.
 //
 // Threads: any.
-ThrongStatus throng_appearance_textures(const struct ThrongBank *bank,
-                                        struct ThrongAppearance appearance,
-                                        struct ThrongTexture *textures,
+ThrongStatus throng_appearance_textures(const ThrongBank *bank,
+                                        ThrongAppearance appearance,
+                                        ThrongTexture *textures,
                                         size_t capacity,
                                         size_t *count);
 
 // Lists up to `capacity` of the names of an appearance's variants, one for each group.
 //
 // Threads: any.
-ThrongStatus throng_appearance_variants(const struct ThrongBank *bank,
-                                        struct ThrongAppearance appearance,
-                                        struct ThrongText *names,
+ThrongStatus throng_appearance_variants(const ThrongBank *bank,
+                                        ThrongAppearance appearance,
+                                        ThrongText *names,
                                         size_t capacity,
                                         size_t *count);
 
 // Makes an empty crowd at time 0.
 //
 // Threads: any.
-ThrongStatus throng_crowd_create(const struct ThrongBank *bank, struct ThrongCrowd **crowd);
+ThrongStatus throng_crowd_create(const ThrongBank *bank, ThrongCrowd **crowd);
 
 // Frees a crowd and its span. It is refused inside a callback of that crowd.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_destroy(struct ThrongCrowd *crowd);
+ThrongStatus throng_crowd_destroy(ThrongCrowd *crowd);
 
 // Gives the crowd's time, its count of actors and its memory.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_crowd_info(const struct ThrongCrowd *crowd, struct ThrongCrowdInfo *info);
+ThrongStatus throng_crowd_info(const ThrongCrowd *crowd, ThrongCrowdInfo *info, size_t size);
 
 // Gives a hash of all that decides later events and queries. Peers that run one release of Throng and give the same
 // commands get the same hash, whatever their CPUs and however they draw.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_crowd_hash(const struct ThrongCrowd *crowd, uint64_t *hash);
+ThrongStatus throng_crowd_hash(const ThrongCrowd *crowd, uint64_t *hash);
 
 // Makes room for `actors` actors with `models` models in all. A crowd grows by itself, so this only moves the
 // allocations forward.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_reserve(struct ThrongCrowd *crowd, size_t actors, size_t models);
+ThrongStatus throng_crowd_reserve(ThrongCrowd *crowd, size_t actors, size_t models);
 
 // Adds `count` actors, and fills `actors` with their ids, or with 0 from the first that is refused. They take commands
 // at once, and can be drawn after the next turn.
@@ -1212,9 +1602,9 @@ ThrongStatus throng_crowd_reserve(struct ThrongCrowd *crowd, size_t actors, size
 // drives.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_spawn(struct ThrongCrowd *crowd,
+ThrongStatus throng_crowd_spawn(ThrongCrowd *crowd,
                                 ThrongHandle source,
-                                const struct ThrongSpawnOptions *options,
+                                const ThrongSpawnOptions *options,
                                 ThrongActor *actors,
                                 size_t count);
 
@@ -1222,36 +1612,33 @@ ThrongStatus throng_crowd_spawn(struct ThrongCrowd *crowd,
 // drawn with them.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_despawn(struct ThrongCrowd *crowd, const ThrongActor *actors, size_t count, uint64_t at_us);
+ThrongStatus throng_crowd_despawn(ThrongCrowd *crowd, const ThrongActor *actors, size_t count, uint64_t at_us);
 
 // Tells whether an actor takes commands: it has been spawned and not despawned.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_crowd_contains(const struct ThrongCrowd *crowd, uint64_t id, bool *contains);
+ThrongStatus throng_crowd_contains(const ThrongCrowd *crowd, uint64_t id, bool *contains);
 
 // Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its
 // nearest listed ancestor, and otherwise 0.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_add_mask(struct ThrongCrowd *crowd,
+ThrongStatus throng_crowd_add_mask(ThrongCrowd *crowd,
                                    ThrongHandle rig,
-                                   const struct ThrongJointWeight *weights,
+                                   const ThrongJointWeight *weights,
                                    size_t count,
                                    ThrongHandle *mask);
 
 // Plays one turn, and tells how many events it had. A step of 0 carries out the waiting commands.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_advance(struct ThrongCrowd *crowd, uint64_t step_us, size_t *event_count);
+ThrongStatus throng_crowd_advance(ThrongCrowd *crowd, uint64_t step_us, size_t *event_count);
 
 // Lists up to `capacity` of the last turn's events, by time, then actor, model and marker. They fell after its start
 // and up to its end, or on its start if a command put a marker exactly there.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_crowd_events(const struct ThrongCrowd *crowd,
-                                 struct ThrongEvent *events,
-                                 size_t capacity,
-                                 size_t *count);
+ThrongStatus throng_crowd_events(const ThrongCrowd *crowd, ThrongEvent *events, size_t capacity, size_t *count);
 
 // Plays one turn, and then calls back for each event in order, on this thread. `user` is only handed on.
 //
@@ -1259,205 +1646,202 @@ ThrongStatus throng_crowd_events(const struct ThrongCrowd *crowd,
 // destroy this crowd, and gets `THRONG_BUSY` if it tries.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_crowd_advance_with(struct ThrongCrowd *crowd,
-                                       uint64_t step_us,
-                                       ThrongEventCallback callback,
-                                       void *user);
+ThrongStatus throng_crowd_advance_with(ThrongCrowd *crowd, uint64_t step_us, ThrongEventCallback callback, void *user);
 
 // Cuts `count` actors to a clip, from its start, in place of all that the stage plays. The rate is from -1,000 to 1,000,
 // where 1 is the clip's own.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_play(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_play(ThrongCrowd *crowd,
                                const ThrongActor *actors,
                                size_t count,
                                ThrongHandle clip,
                                float rate,
-                               const struct ThrongPlainOptions *options);
+                               const ThrongPlainOptions *options);
 
 // Fades a clip in and all else on the stage out, for `count` actors. Asking again for the clip that is playing changes
 // nothing, so this can be called every turn.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_cross_fade(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_cross_fade(ThrongCrowd *crowd,
                                      const ThrongActor *actors,
                                      size_t count,
                                      ThrongHandle clip,
                                      float rate,
                                      uint64_t fade_us,
-                                     const struct ThrongPlainOptions *options);
+                                     const ThrongPlainOptions *options);
 
 // Fades a clip to a weight from 0 to 1,000, for `count` actors, and leaves the stage's other clips as they are.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_blend(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_blend(ThrongCrowd *crowd,
                                 const ThrongActor *actors,
                                 size_t count,
                                 ThrongHandle clip,
                                 float rate,
                                 float weight,
                                 uint64_t fade_us,
-                                const struct ThrongPlainOptions *options);
+                                const ThrongPlainOptions *options);
 
 // Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_stop(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_stop(ThrongCrowd *crowd,
                                const ThrongActor *actors,
                                size_t count,
                                uint64_t fade_us,
-                               const struct ThrongPlainOptions *options);
+                               const ThrongPlainOptions *options);
 
 // Changes the rate of the clips of `count` actors without moving them: 0 pauses, and a negative one plays in reverse.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_set_rate(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_set_rate(ThrongCrowd *crowd,
                                    const ThrongActor *actors,
                                    size_t count,
                                    float rate,
-                                   const struct ThrongPlainOptions *options);
+                                   const ThrongPlainOptions *options);
 
 // Makes the clips of `count` actors jump to a time. Nothing on the way is reported.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_seek(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_seek(ThrongCrowd *crowd,
                                const ThrongActor *actors,
                                size_t count,
                                uint64_t time_us,
-                               const struct ThrongPlainOptions *options);
+                               const ThrongPlainOptions *options);
 
 // Changes the repeat time of the attacks of `count` actors. Each one's next hit stays where it is.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_plain_set_repeat(struct ThrongCrowd *crowd,
+ThrongStatus throng_plain_set_repeat(ThrongCrowd *crowd,
                                      const ThrongActor *actors,
                                      size_t count,
                                      uint64_t repeat_us,
-                                     const struct ThrongPlainOptions *options);
+                                     const ThrongPlainOptions *options);
 
 // Makes `count` units stand idle.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_idle(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_idle(ThrongCrowd *crowd,
                               const ThrongActor *actors,
                               size_t count,
-                              const struct ThrongUnitOptions *options);
+                              const ThrongUnitOptions *options);
 
 // Makes `count` units move at a ground speed from 0 to 1,000. They walk, run or stand as their templates' speeds say.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_walk(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_walk(ThrongCrowd *crowd,
                               const ThrongActor *actors,
                               size_t count,
                               float speed,
-                              const struct ThrongUnitOptions *options);
+                              const ThrongUnitOptions *options);
 
 // Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_play(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_play(ThrongCrowd *crowd,
                               const ThrongActor *actors,
                               size_t count,
                               ThrongHandle state,
                               float factor,
-                              const struct ThrongUnitOptions *options);
+                              const ThrongUnitOptions *options);
 
 // As `throng_unit_play`, but the `count` units stop on the last frame, and report `THRONG_EVENT_KIND_END`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_play_once(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_play_once(ThrongCrowd *crowd,
                                    const ThrongActor *actors,
                                    size_t count,
                                    ThrongHandle state,
                                    float factor,
-                                   const struct ThrongUnitOptions *options);
+                                   const ThrongUnitOptions *options);
 
 // Makes `count` units play `death` once and hold it.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_die(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_die(ThrongCrowd *crowd,
                              const ThrongActor *actors,
                              size_t count,
-                             const struct ThrongUnitOptions *options);
+                             const ThrongUnitOptions *options);
 
 // Makes `count` units attack in the state of a name, such as `attack_ranged`, until another state is asked for. Each
 // hit is one `THRONG_EVENT_KIND_EVENT`, on its exact microsecond. The first counts from each call.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_attack(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_attack(ThrongCrowd *crowd,
                                 const ThrongActor *actors,
                                 size_t count,
                                 ThrongHandle state,
-                                struct ThrongAttack attack,
-                                const struct ThrongUnitOptions *options);
+                                ThrongAttack attack,
+                                const ThrongUnitOptions *options);
 
 // Changes the repeat time of the attacks of `count` units. Each one's next hit stays where it is.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_set_repeat(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_set_repeat(ThrongCrowd *crowd,
                                     const ThrongActor *actors,
                                     size_t count,
                                     uint64_t repeat_us,
-                                    const struct ThrongUnitOptions *options);
+                                    const ThrongUnitOptions *options);
 
 // Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_unit_select(struct ThrongCrowd *crowd,
+ThrongStatus throng_unit_select(ThrongCrowd *crowd,
                                 const ThrongActor *actors,
                                 size_t count,
                                 uint32_t selection,
                                 ThrongHandle variant,
-                                const struct ThrongUnitOptions *options);
+                                const ThrongUnitOptions *options);
 
 // Gives the crowd's own span. It lasts as long as the crowd, and always shows the last turn.
 //
 // Threads: any.
-ThrongStatus throng_crowd_span(const struct ThrongCrowd *crowd, const struct ThrongSpan **span);
+ThrongStatus throng_crowd_span(const ThrongCrowd *crowd, const ThrongSpan **span);
 
 // Makes a copy of a span, to draw one turn while the crowd simulates the next.
 //
 // Threads: reads the source.
-ThrongStatus throng_span_create(const struct ThrongSpan *source, struct ThrongSpan **copy);
+ThrongStatus throng_span_create(const ThrongSpan *source, ThrongSpan **copy);
 
 // Replaces what a copy holds, in the memory that it has.
 //
 // Threads: changes the copy, and reads the source.
-ThrongStatus throng_span_copy(struct ThrongSpan *copy, const struct ThrongSpan *source);
+ThrongStatus throng_span_copy(ThrongSpan *copy, const ThrongSpan *source);
 
 // Frees a copy.
 //
 // Threads: changes the copy.
-ThrongStatus throng_span_destroy(struct ThrongSpan *copy);
+ThrongStatus throng_span_destroy(ThrongSpan *copy);
 
 // Gives the span's times and its memory.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_info(const struct ThrongSpan *span, struct ThrongSpanInfo *info);
+ThrongStatus throng_span_info(const ThrongSpan *span, ThrongSpanInfo *info, size_t size);
 
 // Tells whether an actor exists at some time in the span: from the first turn after its spawn, and until the turn after
 // the one in which it is despawned.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_contains(const struct ThrongSpan *span, uint64_t id, bool *contains);
+ThrongStatus throng_span_contains(const ThrongSpan *span, uint64_t id, bool *contains);
 
 // Lists up to `capacity` of an actor's models, parents first. Events and draws name a model by its place in this list.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_models(const struct ThrongSpan *span,
+ThrongStatus throng_span_models(const ThrongSpan *span,
                                 ThrongActor actor,
                                 uint64_t time_us,
-                                struct ThrongModel *models,
+                                ThrongModel *models,
                                 size_t capacity,
                                 size_t *count);
 
 // Lists up to `capacity` of the clips that an actor plays, in order of model and stage.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_layers(const struct ThrongSpan *span,
+ThrongStatus throng_span_layers(const ThrongSpan *span,
                                 ThrongActor actor,
                                 uint64_t time_us,
-                                struct ThrongLayer *layers,
+                                ThrongLayer *layers,
                                 size_t capacity,
                                 size_t *count);
 
@@ -1465,94 +1849,91 @@ ThrongStatus throng_span_layers(const struct ThrongSpan *span,
 // CPU.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_sockets(const struct ThrongSpan *span,
-                                 const struct ThrongSocket *sockets,
-                                 struct ThrongTransform *transforms,
+ThrongStatus throng_span_sockets(const ThrongSpan *span,
+                                 const ThrongSocket *sockets,
+                                 ThrongTransform *transforms,
                                  size_t count);
 
 // For `count` events of the span's turn, writes as many transforms: where each one's missile starts, in its actor's own
 // space. It is the pose that made the hit, even if a command of that instant has replaced it.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_launch_points(const struct ThrongSpan *span,
-                                       const struct ThrongEvent *events,
-                                       struct ThrongTransform *transforms,
+ThrongStatus throng_span_launch_points(const ThrongSpan *span,
+                                       const ThrongEvent *events,
+                                       ThrongTransform *transforms,
                                        size_t count);
 
 // For `count` actors, writes as many transforms: where a missile would start at any time, in the actor's own space.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_launch_points_at(const struct ThrongSpan *span,
+ThrongStatus throng_span_launch_points_at(const ThrongSpan *span,
                                           uint64_t time_us,
                                           const ThrongActor *actors,
-                                          struct ThrongTransform *transforms,
+                                          ThrongTransform *transforms,
                                           size_t count);
 
 // For `count` actors, writes as many boxes for culling. Each holds its actor and its props throughout the span, in the
 // actor's own space.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_bounds(const struct ThrongSpan *span,
-                                const ThrongActor *actors,
-                                struct ThrongBounds *bounds,
-                                size_t count);
+ThrongStatus throng_span_bounds(const ThrongSpan *span, const ThrongActor *actors, ThrongBounds *bounds, size_t count);
 
 // For `count` actors, writes as many motions: how the base stage moves each from one time of the span to another.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_root_motions(const struct ThrongSpan *span,
+ThrongStatus throng_span_root_motions(const ThrongSpan *span,
                                       uint64_t from_us,
                                       uint64_t to_us,
                                       const ThrongActor *actors,
-                                      struct ThrongRootMotion *motions,
+                                      ThrongRootMotion *motions,
                                       size_t count);
 
 // Moves the `count` transforms of as many actors by their root motion over the whole span. Call it once after each turn.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_apply_root_motion(const struct ThrongSpan *span,
+ThrongStatus throng_span_apply_root_motion(const ThrongSpan *span,
                                            const ThrongActor *actors,
-                                           struct ThrongTransform *transforms,
+                                           ThrongTransform *transforms,
                                            size_t count);
 
 // For `count` actors, writes as many placements.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_placements(const struct ThrongSpan *span,
+ThrongStatus throng_span_placements(const ThrongSpan *span,
                                     uint64_t time_us,
                                     const ThrongActor *actors,
-                                    struct ThrongPlacement *placements,
+                                    ThrongPlacement *placements,
                                     size_t count);
 
 // Makes a frame with one tier, of full detail.
 //
 // Threads: any.
-ThrongStatus throng_frame_create(const struct ThrongFrameOptions *options, struct ThrongFrame **frame);
+ThrongStatus throng_frame_create(const ThrongFrameOptions *options, ThrongFrame **frame);
 
 // Frees a frame.
 //
 // Threads: changes the frame.
-ThrongStatus throng_frame_destroy(struct ThrongFrame *frame);
+ThrongStatus throng_frame_destroy(ThrongFrame *frame);
 
 // Sets the frame's levels of detail: a `count` of from 1 to 8, from the finest to the coarsest. It ends any plan.
 //
 // Threads: changes the frame.
-ThrongStatus throng_frame_set_tiers(struct ThrongFrame *frame, const struct ThrongTier *tiers, size_t count);
+ThrongStatus throng_frame_set_tiers(ThrongFrame *frame, const ThrongTier *tiers, size_t count);
 
 // Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost or the
 // time jumps. It ends any plan.
 //
 // Threads: changes the frame.
-ThrongStatus throng_frame_forget_poses(struct ThrongFrame *frame);
+ThrongStatus throng_frame_forget_poses(ThrongFrame *frame);
 
 // Sets the tier of each of `count` visible actors, so that the frame's work is at most `budget` and is shared by their
 // significance, and gives the work that was chosen. Work counts matrices, so a budget of infinity gives that of full
 // detail. It ends any plan.
 //
 // Threads: changes the frame, and reads the span.
-ThrongStatus throng_frame_choose_tiers(struct ThrongFrame *frame,
-                                       const struct ThrongSpan *span,
-                                       struct ThrongVisible *visible,
+ThrongStatus throng_frame_choose_tiers(ThrongFrame *frame,
+                                       const ThrongSpan *span,
+                                       ThrongVisible *visible,
                                        size_t count,
                                        double budget,
                                        double *work);
@@ -1561,90 +1942,147 @@ ThrongStatus throng_frame_choose_tiers(struct ThrongFrame *frame,
 // plan has been evaluated, a call that changes the span or its crowd ends it.
 //
 // Threads: changes the frame, and reads the span.
-ThrongStatus throng_frame_plan(struct ThrongFrame *frame,
-                               const struct ThrongSpan *span,
+ThrongStatus throng_frame_plan(ThrongFrame *frame,
+                               const ThrongSpan *span,
                                uint64_t time_us,
-                               const struct ThrongVisible *visible,
+                               const ThrongVisible *visible,
                                size_t count,
-                               struct ThrongPlan *plan);
+                               ThrongPlan *plan);
 
 // Carries out the plan on this thread. `palettes` has `size` bytes, at least the plan's `palette_bytes`, and is aligned
 // for its numbers. It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
 //
 // Threads: changes the frame, and reads the span.
-ThrongStatus throng_frame_evaluate(struct ThrongFrame *frame, void *palettes, size_t size);
+ThrongStatus throng_frame_evaluate(ThrongFrame *frame, void *palettes, size_t size);
 
 // Cuts the plan into jobs for the engine's own threads, and tells how many there are. `palettes` and `size` are as for
 // `throng_frame_evaluate`, and the buffer must last until the last job has ended.
 //
 // Threads: changes the frame, and reads the span.
-ThrongStatus throng_frame_start_jobs(struct ThrongFrame *frame, void *palettes, size_t size, size_t *job_count);
+ThrongStatus throng_frame_start_jobs(ThrongFrame *frame, void *palettes, size_t size, size_t *job_count);
 
 // Runs the job numbered `job`, from 0 up. Each runs once, in any order and on any thread, and the result is the same as
 // that of `throng_frame_evaluate`.
 //
 // Threads: reads the frame and the span, so any number of jobs can run at once.
-ThrongStatus throng_frame_run_job(const struct ThrongFrame *frame, size_t job);
+ThrongStatus throng_frame_run_job(const ThrongFrame *frame, size_t job);
 
 // Writes `count` of an evaluated frame's draw records, from the one numbered `first`, so threads can take a part each.
 // An actor's records are together, parents first.
 //
 // Threads: reads the frame.
-ThrongStatus throng_frame_draws(const struct ThrongFrame *frame, size_t first, struct ThrongDraw *draws, size_t count);
+ThrongStatus throng_frame_draws(const ThrongFrame *frame, size_t first, ThrongDraw *draws, size_t count);
 
 // Lists up to `capacity` of the stretches of the buffer that an evaluated frame wrote: what has to be uploaded. Without
 // a tier's `every` that is one, of all the palettes.
 //
 // Threads: reads the frame.
-ThrongStatus throng_frame_written(const struct ThrongFrame *frame,
-                                  struct ThrongRange *ranges,
-                                  size_t capacity,
-                                  size_t *count);
+ThrongStatus throng_frame_written(const ThrongFrame *frame, ThrongRange *ranges, size_t capacity, size_t *count);
+
+// Gives the skinning functions in a `ThrongLanguage`. They belong to this version of Throng, and the text lasts for good.
+//
+// Threads: any.
+ThrongStatus throng_gpu_shader(uint32_t language,
+                               ThrongText *text);
+
+// Lists up to `capacity` texels of the table that the shader functions read. Upload it once for each bank, which must
+// have been baked with `--palettes`.
+//
+// Threads: any.
+ThrongStatus throng_gpu_table(const ThrongBank *bank, ThrongTexel *texels, size_t capacity, size_t *count);
+
+// Makes an empty set of instances.
+//
+// Threads: any.
+ThrongStatus throng_instances_create(ThrongInstances **instances);
+
+// Frees a set of instances.
+//
+// Threads: changes the instances.
+ThrongStatus throng_instances_destroy(ThrongInstances *instances);
+
+// Replaces the instances with the shown models of `count` actors at a time in the span, and tells how many there are.
+// If a time or an actor is refused there are none. To use several threads, give each a part of the list and instances
+// of its own.
+//
+// Threads: changes the instances, and reads the span.
+ThrongStatus throng_instances_prepare(ThrongInstances *instances,
+                                      const ThrongSpan *span,
+                                      uint64_t time_us,
+                                      const ThrongActor *actors,
+                                      size_t count,
+                                      size_t *instance_count);
+
+// Lists up to `capacity` of the instances, in the order of their actors and parents first. A prop finds its parent by
+// counting back, so upload them in that order. The buffer is never read, so it can be a mapped upload buffer.
+//
+// Threads: reads the instances.
+ThrongStatus throng_instances_records(const ThrongInstances *instances,
+                                      ThrongInstance *records,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Lists up to `capacity` of the appearances of the instances that are units', in order.
+//
+// Threads: reads the instances.
+ThrongStatus throng_instances_appearances(const ThrongInstances *instances,
+                                          ThrongInstanceAppearance *appearances,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Lists up to `capacity` of the places, in the list that was prepared, of the actors that finished palettes cannot show.
+// They have no instances, so draw them with `throng_frame_plan`.
+//
+// Threads: reads the instances.
+ThrongStatus throng_instances_left_out(const ThrongInstances *instances,
+                                       size_t *places,
+                                       size_t capacity,
+                                       size_t *count);
 
 // Gives the flag of a name, which is the same in every program. A game can also use any numbers of its own but 0.
 //
 // Threads: any.
-ThrongStatus throng_flag_named(struct ThrongText name, uint32_t *flag);
+ThrongStatus throng_flag_named(ThrongText name, uint32_t *flag);
 
 // Gives an actor a tree, in place of its clips, graph or other tree. With 0 it takes the tree away.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_use(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
+ThrongStatus throng_tree_use(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
 
 // As `throng_tree_use`, for one of several users, as when gunners share a turret.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_acquire(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
+ThrongStatus throng_tree_acquire(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle tree);
 
 // Counts one user less. The last one takes the tree away.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_release(struct ThrongCrowd *crowd, ThrongActor actor);
+ThrongStatus throng_tree_release(ThrongCrowd *crowd, ThrongActor actor);
 
 // Aims a node of `count` actors at a weight. A tree's calls change its state at once, and the next turn plays on from
 // there.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set(ThrongCrowd *crowd,
                              const ThrongActor *actors,
                              size_t count,
-                             struct ThrongAim aim,
-                             const struct ThrongSetOptions *options);
+                             ThrongAim aim,
+                             const ThrongSetOptions *options);
 
 // A knob on each of three nodes in turn, with the middle one's weight, blend and rate. Only that one keeps its flag.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_three_knobs(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set_three_knobs(ThrongCrowd *crowd,
                                          ThrongActor actor,
                                          ThrongHandle left,
-                                         struct ThrongAim middle,
+                                         ThrongAim middle,
                                          ThrongHandle right,
-                                         const struct ThrongSetOptions *options);
+                                         const ThrongSetOptions *options);
 
 // Fades a node and all below it out, silently, for `count` actors. Here `blend_us` is the whole time.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_clear(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_clear(ThrongCrowd *crowd,
                                const ThrongActor *actors,
                                size_t count,
                                ThrongHandle node,
@@ -1653,28 +2091,26 @@ ThrongStatus throng_tree_clear(struct ThrongCrowd *crowd,
 // Changes an attack's repeat time. The next hit stays where it is.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_repeat(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+ThrongStatus throng_tree_set_repeat(ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
 
 // Plays a leaf at a fixed place. Until its first end, `throng_span_placements` has the actor on the clip's path, which
 // it comes onto within 200 ms.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_start_scripted(struct ThrongCrowd *crowd,
-                                        ThrongActor actor,
-                                        const struct ThrongScripted *scripted);
+ThrongStatus throng_tree_start_scripted(ThrongCrowd *crowd, ThrongActor actor, const ThrongScripted *scripted);
 
 // Says where the game has `count` actors, in as many transforms, for look-at and `throng_tree_face_point`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_placements(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set_placements(ThrongCrowd *crowd,
                                         const ThrongActor *actors,
-                                        const struct ThrongTransform *transforms,
+                                        const ThrongTransform *transforms,
                                         size_t count);
 
 // Names the three siblings that look-at weights in every turn from now on, of which `straight` holds the whole body.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_look_at_nodes(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set_look_at_nodes(ThrongCrowd *crowd,
                                            ThrongActor actor,
                                            ThrongHandle straight,
                                            ThrongHandle left,
@@ -1684,21 +2120,21 @@ ThrongStatus throng_tree_set_look_at_nodes(struct ThrongCrowd *crowd,
 // one above 20 replaces it.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_look_at(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_look_at(ThrongCrowd *crowd,
                                  ThrongActor actor,
-                                 struct ThrongVector point,
+                                 ThrongVector point,
                                  float speed);
 
 // Turns back to straight ahead. The speed is as for `throng_tree_look_at`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_stop_look_at(struct ThrongCrowd *crowd, ThrongActor actor, float speed);
+ThrongStatus throng_tree_stop_look_at(ThrongCrowd *crowd, ThrongActor actor, float speed);
 
 // Moves two angles evenly to new values, in degrees: `max`, at which a side has half the weight, and `limit`, the
 // largest that is turned to. Both start at 90.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_look_at_limits(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set_look_at_limits(ThrongCrowd *crowd,
                                             ThrongActor actor,
                                             float max,
                                             float limit,
@@ -1707,7 +2143,7 @@ ThrongStatus throng_tree_set_look_at_limits(struct ThrongCrowd *crowd,
 // Names the nodes that bend a prone actor's legs, and the bends at which they are fully down and up: `min < 0 < max`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_prone_nodes(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_set_prone_nodes(ThrongCrowd *crowd,
                                          ThrongActor actor,
                                          float min,
                                          float max,
@@ -1718,22 +2154,22 @@ ThrongStatus throng_tree_set_prone_nodes(struct ThrongCrowd *crowd,
 // Moves the prone fraction to 1, at a pace that takes `time_us` for the whole way.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_enter_prone(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
+ThrongStatus throng_tree_enter_prone(ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
 
 // Moves the prone fraction back to 0 in the same way.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_exit_prone(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
+ThrongStatus throng_tree_exit_prone(ThrongCrowd *crowd, ThrongActor actor, uint64_t time_us);
 
 // Says how the ground bends under the actor, in degrees. While it is prone, a change bends its legs.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_ground_bend(struct ThrongCrowd *crowd, ThrongActor actor, float bend);
+ThrongStatus throng_tree_set_ground_bend(ThrongCrowd *crowd, ThrongActor actor, float bend);
 
 // If the actor is prone, sets the clips of its legs up and down, and then bends its legs to the ground.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_update_prone(struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_update_prone(ThrongCrowd *crowd,
                                       ThrongActor actor,
                                       ThrongHandle up,
                                       ThrongHandle down,
@@ -1745,162 +2181,153 @@ ThrongStatus throng_tree_update_prone(struct ThrongCrowd *crowd,
 // apart. The caller raises the node itself.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_turret(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, float step);
+ThrongStatus throng_tree_set_turret(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, float step);
 
 // Says where the gun points, in degrees: `yaw` to the left, and `pitch` up.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_aim_turret(struct ThrongCrowd *crowd, ThrongActor actor, float yaw, float pitch);
+ThrongStatus throng_tree_aim_turret(ThrongCrowd *crowd, ThrongActor actor, float yaw, float pitch);
 
 // Stops weighting the aim grid, which keeps its last weights.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_stop_turret(struct ThrongCrowd *crowd, ThrongActor actor);
+ThrongStatus throng_tree_stop_turret(ThrongCrowd *crowd, ThrongActor actor);
 
 // Keeps a `ThrongAnimMode` for the game to read.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_anim_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
+ThrongStatus throng_tree_set_anim_mode(ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
 
 // Keeps a `ThrongTraverseMode` for the game to read.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_traverse_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
+ThrongStatus throng_tree_set_traverse_mode(ThrongCrowd *crowd, ThrongActor actor, uint32_t mode);
 
 // Keeps a `ThrongOrientMode` for the game to read, with the `angle` of `THRONG_ORIENT_MODE_ANGLE`.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_set_orient_mode(struct ThrongCrowd *crowd, ThrongActor actor, uint32_t mode, float angle);
+ThrongStatus throng_tree_set_orient_mode(ThrongCrowd *crowd, ThrongActor actor, uint32_t mode, float angle);
 
 // Sets `THRONG_ORIENT_MODE_ANGLE` to the heading of a direction in the world.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_face_direction(struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongVector direction);
+ThrongStatus throng_tree_face_direction(ThrongCrowd *crowd, ThrongActor actor, ThrongVector direction);
 
 // Sets `THRONG_ORIENT_MODE_ANGLE` to the heading of a point in the world, from the actor's placement.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_tree_face_point(struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongVector point);
+ThrongStatus throng_tree_face_point(ThrongCrowd *crowd, ThrongActor actor, ThrongVector point);
 
 // Finds a tree's node by its name, in any letter case.
 //
 // Threads: any.
-ThrongStatus throng_tree_find_node(const struct ThrongBank *bank,
-                                   ThrongHandle tree,
-                                   struct ThrongText name,
-                                   ThrongHandle *node);
+ThrongStatus throng_tree_find_node(const ThrongBank *bank, ThrongHandle tree, ThrongText name, ThrongHandle *node);
 
 // Lists up to `capacity` of a tree's nodes, depth first, starting with the root.
 //
 // Threads: any.
-ThrongStatus throng_tree_nodes(const struct ThrongBank *bank,
+ThrongStatus throng_tree_nodes(const ThrongBank *bank,
                                ThrongHandle tree,
-                               struct ThrongNodeInfo *nodes,
+                               ThrongNodeInfo *nodes,
                                size_t capacity,
                                size_t *count);
 
 // Describes a node.
 //
 // Threads: any.
-ThrongStatus throng_node_info(const struct ThrongBank *bank, ThrongHandle node, struct ThrongNodeInfo *info);
+ThrongStatus throng_node_info(const ThrongBank *bank, ThrongHandle node, ThrongNodeInfo *info);
 
 // Tells whether a leaf's clip has a marker with exactly that text. Every leaf has `end`.
 //
 // Threads: any.
-ThrongStatus throng_node_has_note(const struct ThrongBank *bank,
-                                  ThrongHandle node,
-                                  struct ThrongText text,
-                                  bool *has_note);
+ThrongStatus throng_node_has_note(const ThrongBank *bank, ThrongHandle node, ThrongText text, bool *has_note);
 
 // Tells how a leaf's clip moves an actor from one phase to a later one, both from 0 to 1.
 //
 // Threads: any.
-ThrongStatus throng_node_root_motion(const struct ThrongBank *bank,
+ThrongStatus throng_node_root_motion(const ThrongBank *bank,
                                      ThrongHandle node,
                                      double from,
                                      double to,
-                                     struct ThrongRootMotion *motion);
+                                     ThrongRootMotion *motion);
 
 // Gives an actor's tree, its modes and its controllers' outputs.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_state(const struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongTreeState *state);
+ThrongStatus throng_tree_state(const ThrongCrowd *crowd, ThrongActor actor, ThrongTreeState *state, size_t size);
 
 // Lists up to `capacity` of the nodes for which an actor holds state, in the tree's order and without the root.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_live_nodes(const struct ThrongCrowd *crowd,
+ThrongStatus throng_tree_live_nodes(const ThrongCrowd *crowd,
                                     ThrongActor actor,
-                                    struct ThrongLiveNode *nodes,
+                                    ThrongLiveNode *nodes,
                                     size_t capacity,
                                     size_t *count);
 
 // Gives any node of an actor, whether it holds state or not.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_node(const struct ThrongCrowd *crowd,
-                              ThrongActor actor,
-                              ThrongHandle node,
-                              struct ThrongLiveNode *live);
+ThrongStatus throng_tree_node(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, ThrongLiveNode *live);
 
 // Gives the phase of a node's clock, from 0 to 1. Every node of a sync group reads the group's.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_time(const struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, double *phase);
+ThrongStatus throng_tree_time(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, double *phase);
 
 // Finds a graph's parameter.
 //
 // Threads: any.
-ThrongStatus throng_graph_find_parameter(const struct ThrongBank *bank,
+ThrongStatus throng_graph_find_parameter(const ThrongBank *bank,
                                          ThrongHandle graph,
-                                         struct ThrongText name,
+                                         ThrongText name,
                                          ThrongHandle *parameter);
 
 // Finds a graph's clip node by its name or id, or by the name of a state whose pose it is.
 //
 // Threads: any.
-ThrongStatus throng_graph_find_clip_node(const struct ThrongBank *bank,
+ThrongStatus throng_graph_find_clip_node(const ThrongBank *bank,
                                          ThrongHandle graph,
-                                         struct ThrongText name,
+                                         ThrongText name,
                                          ThrongHandle *node);
 
 // Finds a state of one of a graph's machines.
 //
 // Threads: any.
-ThrongStatus throng_graph_find_state(const struct ThrongBank *bank,
+ThrongStatus throng_graph_find_state(const ThrongBank *bank,
                                      ThrongHandle graph,
-                                     struct ThrongText machine,
-                                     struct ThrongText name,
+                                     ThrongText machine,
+                                     ThrongText name,
                                      ThrongHandle *state);
 
 // Lists up to `capacity` of a graph's parameters, in the order of their declaration.
 //
 // Threads: any.
-ThrongStatus throng_graph_parameters(const struct ThrongBank *bank,
+ThrongStatus throng_graph_parameters(const ThrongBank *bank,
                                      ThrongHandle graph,
-                                     struct ThrongParameter *parameters,
+                                     ThrongParameter *parameters,
                                      size_t capacity,
                                      size_t *count);
 
 // Lists up to `capacity` of a graph's states, machine by machine.
 //
 // Threads: any.
-ThrongStatus throng_graph_states(const struct ThrongBank *bank,
+ThrongStatus throng_graph_states(const ThrongBank *bank,
                                  ThrongHandle graph,
-                                 struct ThrongStateInfo *states,
+                                 ThrongStateInfo *states,
                                  size_t capacity,
                                  size_t *count);
 
 // Gives an actor a graph, which starts afresh, in place of its clips, tree or graph. With 0 it takes the graph away.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_use(struct ThrongCrowd *crowd, ThrongActor actor, ThrongHandle graph);
+ThrongStatus throng_graph_use(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle graph);
 
 // Sets a Number of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
 // them.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_floats(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_floats(ThrongCrowd *crowd,
                                      ThrongHandle parameter,
                                      const ThrongActor *actors,
                                      const float *values,
@@ -1909,7 +2336,7 @@ ThrongStatus throng_graph_set_floats(struct ThrongCrowd *crowd,
 // Sets a Flag or a trigger of `count` actors to as many values.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_bools(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_bools(ThrongCrowd *crowd,
                                     ThrongHandle parameter,
                                     const ThrongActor *actors,
                                     const bool *values,
@@ -1918,7 +2345,7 @@ ThrongStatus throng_graph_set_bools(struct ThrongCrowd *crowd,
 // Sets an Integer of `count` actors to as many values.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_ints(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_ints(ThrongCrowd *crowd,
                                    ThrongHandle parameter,
                                    const ThrongActor *actors,
                                    const int32_t *values,
@@ -1927,7 +2354,7 @@ ThrongStatus throng_graph_set_ints(struct ThrongCrowd *crowd,
 // Sets an Id of `count` actors to as many names, where 0 is none.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_ids(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_ids(ThrongCrowd *crowd,
                                   ThrongHandle parameter,
                                   const ThrongActor *actors,
                                   const ThrongHandle *values,
@@ -1936,25 +2363,25 @@ ThrongStatus throng_graph_set_ids(struct ThrongCrowd *crowd,
 // Sets a Vector of `count` actors to as many values.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_vectors(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_vectors(ThrongCrowd *crowd,
                                       ThrongHandle parameter,
                                       const ThrongActor *actors,
-                                      const struct ThrongVector *values,
+                                      const ThrongVector *values,
                                       size_t count);
 
 // Sets a Target of `count` actors to as many places in the world.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_targets(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_set_targets(ThrongCrowd *crowd,
                                       ThrongHandle parameter,
                                       const ThrongActor *actors,
-                                      const struct ThrongVector *values,
+                                      const ThrongVector *values,
                                       size_t count);
 
 // Unsets a Target of `count` actors, so that the nodes which read it let go over the next turn.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_clear_targets(struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_clear_targets(ThrongCrowd *crowd,
                                         ThrongHandle parameter,
                                         const ThrongActor *actors,
                                         size_t count);
@@ -1962,59 +2389,356 @@ ThrongStatus throng_graph_clear_targets(struct ThrongCrowd *crowd,
 // Scales the time of the graphs of `count` actors by as many speeds: their clips, fades and timers, but not their hits.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_speeds(struct ThrongCrowd *crowd,
-                                     const ThrongActor *actors,
-                                     const float *speeds,
-                                     size_t count);
+ThrongStatus throng_graph_set_speeds(ThrongCrowd *crowd, const ThrongActor *actors, const float *speeds, size_t count);
 
 // Gives a clip node attack timing, in place of any other node. While it plays in a current state, each hit is one
 // `THRONG_EVENT_KIND_EVENT`. Entering the state is up to the graph's gates.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_attack(struct ThrongCrowd *crowd,
-                                 ThrongActor actor,
-                                 ThrongHandle node,
-                                 struct ThrongAttack attack);
+ThrongStatus throng_graph_attack(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, ThrongAttack attack);
 
 // Changes an attack's repeat time. The next hit stays where it is.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_set_repeat(struct ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+ThrongStatus throng_graph_set_repeat(ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
 
 // Ends attack timing. The clip goes on from where it is at its own pace.
 //
 // Threads: changes the crowd.
-ThrongStatus throng_graph_cancel_attack(struct ThrongCrowd *crowd, ThrongActor actor);
+ThrongStatus throng_graph_cancel_attack(ThrongCrowd *crowd, ThrongActor actor);
 
 // Gives an actor's graph and its speed.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_graph_state(const struct ThrongCrowd *crowd, ThrongActor actor, struct ThrongGraphState *state);
+ThrongStatus throng_graph_state(const ThrongCrowd *crowd, ThrongActor actor, ThrongGraphState *state, size_t size);
 
 // Reads a parameter of any kind.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_graph_value(const struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_value(const ThrongCrowd *crowd,
                                 ThrongActor actor,
                                 ThrongHandle parameter,
-                                struct ThrongValue *value);
+                                ThrongValue *value);
 
 // Lists up to `capacity` of the states that an actor plays, machine by machine, with each one's current state last.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_graph_live_states(const struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_live_states(const ThrongCrowd *crowd,
                                       ThrongActor actor,
-                                      struct ThrongLiveState *states,
+                                      ThrongLiveState *states,
                                       size_t capacity,
                                       size_t *count);
 
 // Tells what a state's Enter and Exit read now.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_graph_gates(const struct ThrongCrowd *crowd,
+ThrongStatus throng_graph_gates(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle state, ThrongGates *gates);
+
+// Makes a correction of a `ThrongCorrectionKind` from the names of `count` joints, or of humanoid bones after an `@`.
+//
+// Threads: any.
+ThrongStatus throng_correction_create(const ThrongBank *bank,
+                                      ThrongHandle rig,
+                                      uint32_t kind,
+                                      const ThrongText *joints,
+                                      size_t count,
+                                      ThrongCorrection **correction);
+
+// Makes a look-at for any rig. Its `count` joints are up to 13 of a spine from the top of the hierarchy down, a head,
+// and last `eyes` eyes, up to 2. `facing` is the way that the head looks in the rest pose.
+//
+// Threads: any.
+ThrongStatus throng_look_at_create(const ThrongBank *bank,
+                                   ThrongHandle rig,
+                                   const ThrongText *joints,
+                                   size_t count,
+                                   uint32_t eyes,
+                                   ThrongVector facing,
+                                   ThrongCorrection **correction);
+
+// Frees a correction. Actors that were given it keep it.
+//
+// Threads: changes the correction.
+ThrongStatus throng_correction_destroy(ThrongCorrection *correction);
+
+// Sets a `ThrongCorrectionSetting`, for the actors that are given the correction from now on. Its range is checked then.
+//
+// Threads: changes the correction.
+ThrongStatus throng_correction_set(ThrongCorrection *correction,
+                                   uint32_t setting,
+                                   float value);
+
+// Fades a footing or a ragdoll of `count` actors to a weight from 0 to 1, from the next turn on. Asking again for the
+// same weight leaves a fade as it is, so this and the next two can be called every turn.
+//
+// Threads: changes the crowd, and reads the correction.
+ThrongStatus throng_crowd_correct(ThrongCrowd *crowd,
+                                  const ThrongCorrection *correction,
+                                  const ThrongActor *actors,
+                                  size_t count,
+                                  float weight,
+                                  uint64_t fade_us);
+
+// The same for a reach or a look-at, with `count` points of the game's space. A target glides across the turn.
+//
+// Threads: changes the crowd, and reads the correction.
+ThrongStatus throng_crowd_correct_to(ThrongCrowd *crowd,
+                                     const ThrongCorrection *correction,
+                                     const ThrongActor *actors,
+                                     const ThrongVector *points,
+                                     size_t count,
+                                     float weight,
+                                     uint64_t fade_us);
+
+// The same for an override, with `count` transforms.
+//
+// Threads: changes the crowd, and reads the correction.
+ThrongStatus throng_crowd_override(ThrongCrowd *crowd,
+                                   const ThrongCorrection *correction,
+                                   const ThrongActor *actors,
+                                   const ThrongTransform *transforms,
+                                   size_t count,
+                                   float weight,
+                                   uint64_t fade_us);
+
+// Fades out all the corrections that the game has given `count` actors. Those of their graphs stay.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_stop_correcting(ThrongCrowd *crowd,
+                                          const ThrongActor *actors,
+                                          size_t count,
+                                          uint64_t fade_us);
+
+// Asks where the ground is, for those of `visible_count` actors that have a footing: two probes each, left and right, so
+// a `capacity` of twice as many is enough. Answer with `throng_frame_set_ground`, and then plan. It ends any plan.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_ground_probes(ThrongFrame *frame,
+                                        const ThrongSpan *span,
+                                        uint64_t time_us,
+                                        const ThrongVisible *visible,
+                                        size_t visible_count,
+                                        ThrongProbe *probes,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Answers the last probes, of which there were `count`, with the ground for each. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_ground(ThrongFrame *frame, const ThrongGround *ground, size_t count);
+
+// Gives what an actor's ragdoll asks of the physics, and lists up to `capacity` of its parts, parents first. There are
+// 16 at most, and none if it has no ragdoll. It ends any plan.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_ragdoll(ThrongFrame *frame,
+                                  const ThrongSpan *span,
+                                  uint64_t time_us,
+                                  const ThrongVisible *visible,
+                                  ThrongHandover *handover,
+                                  ThrongPart *parts,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Returns the physics' pose of an actor's ragdoll: a transform for each of its `count` parts. The frame shows it until
+// the next is given or the ragdoll ends. It ends any plan.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_set_ragdoll_pose(ThrongFrame *frame,
+                                           const ThrongSpan *span,
+                                           ThrongActor actor,
+                                           const ThrongTransform *parts,
+                                           size_t count);
+
+// For `count` visible actors, writes as many transforms: where one joint of a rig is drawn, in the game's space and with
+// every correction. It is for the eye, such as to attach a torch, and differs between CPUs. It ends any plan.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_corrected_joints(ThrongFrame *frame,
+                                           const ThrongSpan *span,
+                                           uint64_t time_us,
+                                           ThrongHandle rig,
+                                           ThrongText joint,
+                                           const ThrongVisible *visible,
+                                           ThrongTransform *transforms,
+                                           size_t count);
+
+// Does as `throng_validator_query`, and then picks the passing variant that starts nearest to the actor and whose place
+// no other has claimed. `variant` is set to a new one, or to null if there is none.
+//
+// Threads: changes the validator, and after the last callback the crowd.
+ThrongStatus throng_object_choose(ThrongCrowd *crowd,
+                                  ThrongValidator *validator,
+                                  const ThrongQuery *query,
+                                  const ThrongRequest *request,
+                                  const ThrongWorld *world,
+                                  ThrongVariant **variant);
+
+// Keeps the variant numbered `number` in the list of `throng_validator_variants`, for a game that chooses by itself.
+//
+// Threads: reads the validator.
+ThrongStatus throng_variant_create(const ThrongValidator *validator, size_t number, ThrongVariant **variant);
+
+// Frees a variant. An actor that plays it goes on.
+//
+// Threads: any, once no other call is using it.
+ThrongStatus throng_variant_destroy(ThrongVariant *variant);
+
+// Describes a variant.
+//
+// Threads: any.
+ThrongStatus throng_variant_info(const ThrongVariant *variant, ThrongVariantInfo *info);
+
+// Keeps a place for an actor until it releases it, claims another or is despawned.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_object_claim(ThrongCrowd *crowd, ThrongActor actor, ThrongPlace place);
+
+// Tells whether an actor has claimed a place, and if so writes which.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_object_claimed(ThrongCrowd *crowd, ThrongActor actor, ThrongPlace *place, bool *has_one);
+
+// Gives the actor that has claimed a place, or 0.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_object_holder(const ThrongCrowd *crowd, ThrongPlace place, ThrongActor *holder);
+
+// Frees an actor's place, if it has one. What it plays goes on.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_object_release(ThrongCrowd *crowd, ThrongActor actor);
+
+// Claims a variant's place and plays it over the pose of an actor that is now at `from`. Its markers are reported, and
+// its end. `throng_span_placements` has the actor on its way.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_object_play(ThrongCrowd *crowd,
                                 ThrongActor actor,
-                                ThrongHandle state,
-                                struct ThrongGates *gates);
+                                const ThrongVariant *variant,
+                                const ThrongLocation *from,
+                                const ThrongObjectOptions *options);
+
+// Fades out the variant that an actor plays or holds, with no event. Its claim stays.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_object_stop(ThrongCrowd *crowd, ThrongActor actor, const ThrongObjectOptions *options);
+
+// Finds an actor class by the game's number for it.
+//
+// Threads: any.
+ThrongStatus throng_object_find_class(const ThrongBank *bank, int64_t id, ThrongHandle *actor_class);
+
+// Finds one of a helper set's leads.
+//
+// Threads: any.
+ThrongStatus throng_object_find_lead(const ThrongBank *bank,
+                                     ThrongHandle helper_set,
+                                     ThrongText name,
+                                     ThrongHandle *lead);
+
+// Makes a query for an actor class. With no options it is for any fragment, on any lead that has no category.
+//
+// Threads: any.
+ThrongStatus throng_query_create(const ThrongBank *bank,
+                                 ThrongHandle actor_class,
+                                 const ThrongQueryOptions *options,
+                                 ThrongQuery **query);
+
+// Frees a query.
+//
+// Threads: any, once no other call is using it.
+ThrongStatus throng_query_destroy(ThrongQuery *query);
+
+// Makes a validator for the classes and helper sets of a bank.
+//
+// Threads: any.
+ThrongStatus throng_validator_create(const ThrongBank *bank, ThrongValidator **validator);
+
+// Frees a validator.
+//
+// Threads: changes the validator.
+ThrongStatus throng_validator_destroy(ThrongValidator *validator);
+
+// Has `throng_validator_verify` look at these `count` classes alone.
+//
+// Threads: changes the validator.
+ThrongStatus throng_validator_limit_to(ThrongValidator *validator, const ThrongHandle *classes, size_t count);
+
+// Finds every variant that the object allows for the query, checks each, and tells how many pass. Claims play no part.
+//
+// Threads: changes the validator.
+ThrongStatus throng_validator_query(ThrongValidator *validator,
+                                    const ThrongQuery *query,
+                                    const ThrongObject *object,
+                                    const ThrongWorld *world,
+                                    size_t *passing);
+
+// Checks all that the object's helpers offer, for every class and category, and tells whether no lead is invalid.
+//
+// Threads: changes the validator.
+ThrongStatus throng_validator_verify(ThrongValidator *validator,
+                                     const ThrongObject *object,
+                                     const ThrongWorld *world,
+                                     bool *is_valid);
+
+// Lists up to `capacity` of the leads of the last answer, in the order of their file.
+//
+// Threads: reads the validator.
+ThrongStatus throng_validator_leads(const ThrongValidator *validator,
+                                    ThrongLead *leads,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Lists up to `capacity` of the variants of the last answer, passing or not.
+//
+// Threads: reads the validator.
+ThrongStatus throng_validator_variants(const ThrongValidator *validator,
+                                       ThrongVariantInfo *variants,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Lists up to `capacity` bytes that hold the whole crowd at its present time, with its waiting commands. They are the
+// same on every platform. Each call does all the work, so a buffer that is likely to be large enough saves asking.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_snapshot(const ThrongCrowd *crowd, uint8_t *bytes, size_t capacity, size_t *count);
+
+// Makes the crowd that a snapshot of `size` bytes was taken of. They are checked, so untrusted ones are safe. With the
+// same bank it goes on with the same ids, events and hash; with patched art, things are found by their names.
+//
+// Threads: any.
+ThrongStatus throng_crowd_restore(const ThrongBank *bank, const uint8_t *bytes, size_t size, ThrongCrowd **crowd);
+
+// Makes a crowd that is the same as another, but has no events.
+//
+// Threads: reads the source.
+ThrongStatus throng_crowd_clone(const ThrongCrowd *source, ThrongCrowd **crowd);
+
+// Makes a crowd the same as another, for rollback, and leaves it no events. Once it has the room, this allocates nothing.
+//
+// Threads: changes the crowd, and reads the source.
+ThrongStatus throng_crowd_copy(ThrongCrowd *crowd,
+                               const ThrongCrowd *source);
+
+// Moves a crowd to a bank whose art has changed, with its actors' states and hit times, and leaves it no events. Actors
+// and masks stay valid. The old bank's handles are refused from then on, so look them up again. If the bank lacks
+// something that an actor needs, the crowd stays as it was.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_move_to(ThrongCrowd *crowd, const ThrongBank *bank);
+
+// Compares snapshots of `first_size` and `second_size` bytes, and lists up to `capacity` bytes of a sentence that names
+// the first actor and field in which they differ. It is UTF-8 with no NUL, and is empty if they hold the same.
+//
+// Threads: any.
+ThrongStatus throng_snapshot_difference(const uint8_t *first,
+                                        size_t first_size,
+                                        const uint8_t *second,
+                                        size_t second_size,
+                                        char *text,
+                                        size_t capacity,
+                                        size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -75,8 +75,12 @@ pub unsafe extern "C" fn throng_bank_verify(bank: *const ThrongBank) -> ThrongSt
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_bank_info(bank: *const ThrongBank, info: *mut ThrongBankInfo) -> ThrongStatus {
-    answer(info, || {
+pub unsafe extern "C" fn throng_bank_info(
+    bank: *const ThrongBank,
+    info: *mut ThrongBankInfo,
+    size: usize,
+) -> ThrongStatus {
+    describe(info, size, || {
         let bank = bank_at(bank)?;
         let space = bank.space();
         Ok(ThrongBankInfo {

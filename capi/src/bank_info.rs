@@ -174,8 +174,9 @@ pub unsafe extern "C" fn throng_rig_info(
     bank: *const ThrongBank,
     rig: ThrongHandle,
     info: *mut ThrongRigInfo,
+    size: usize,
 ) -> ThrongStatus {
-    answer(info, || {
+    describe(info, size, || {
         let rig = bank_at(bank)?.rig_info(Id::of(rig)?)?;
         Ok(ThrongRigInfo { skeleton: rig.skeleton().id().bits(), size: rig.size() })
     })
@@ -205,8 +206,9 @@ pub unsafe extern "C" fn throng_clip_info(
     bank: *const ThrongBank,
     clip: ThrongHandle,
     info: *mut ThrongClipInfo,
+    size: usize,
 ) -> ThrongStatus {
-    answer(info, || {
+    describe(info, size, || {
         let clip = bank_at(bank)?.clip_info(Id::of(clip)?)?;
         Ok(ThrongClipInfo {
             rig: clip.rig().id().bits(),
@@ -246,8 +248,9 @@ pub unsafe extern "C" fn throng_mesh_info(
     bank: *const ThrongBank,
     mesh: ThrongHandle,
     info: *mut ThrongMeshInfo,
+    size: usize,
 ) -> ThrongStatus {
-    answer(info, || {
+    describe(info, size, || {
         let mesh = mesh_of(bank, mesh)?;
         Ok(ThrongMeshInfo {
             rig: bits(mesh.rig().map(|rig| rig.id())),
@@ -338,8 +341,9 @@ pub unsafe extern "C" fn throng_unit_info(
     bank: *const ThrongBank,
     unit: ThrongHandle,
     info: *mut ThrongUnitInfo,
+    size: usize,
 ) -> ThrongStatus {
-    answer(info, || {
+    describe(info, size, || {
         let unit = bank_at(bank)?.unit_info(Id::of(unit)?)?;
         Ok(ThrongUnitInfo { walk_speed: unit.walk_speed(), run_speed: unit.run_speed() })
     })
@@ -386,8 +390,9 @@ pub unsafe extern "C" fn throng_appearance_info(
     bank: *const ThrongBank,
     appearance: ThrongAppearance,
     info: *mut ThrongAppearanceInfo,
+    size: usize,
 ) -> ThrongStatus {
-    answer(info, || {
+    describe(info, size, || {
         let looks = looks_of(bank, appearance)?;
         let decal = looks.decal();
         Ok(ThrongAppearanceInfo {

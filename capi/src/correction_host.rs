@@ -163,3 +163,30 @@ pub unsafe extern "C" fn throng_frame_set_ragdoll_pose(
         replan(frame, |_, frame| Ok(look(span)?.span().set_ragdoll_pose(Id::of(actor)?, own, frame)?))
     })
 }
+
+/// For `count` visible actors, writes as many transforms: where one joint of a rig is drawn, in the game's space and with
+/// every correction. It is for the eye, such as to attach a torch, and differs between CPUs. It ends any plan.
+///
+/// Threads: changes the frame, and reads the span.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_frame_corrected_joints(
+    frame: *mut ThrongFrame,
+    span: *const ThrongSpan,
+    time_us: u64,
+    rig: ThrongHandle,
+    joint: ThrongText,
+    visible: *const ThrongVisible,
+    transforms: *mut ThrongTransform,
+    count: usize,
+) -> ThrongStatus {
+    call(|| {
+        let (held, transforms) = (look(span)?, room(transforms, count)?);
+        let joint = held.span().bank().joint(Id::of(rig)?, joint.get()?)?;
+        replan(frame, |work, frame| {
+            work.take_visible(items(visible, count)?)?;
+            let found = held.span().corrected_joints(instant(time_us), &work.visible, &[joint], frame)?;
+            transforms.iter_mut().zip(found).for_each(|(transform, &own)| _ = transform.write(own.into()));
+            Ok(())
+        })
+    })
+}

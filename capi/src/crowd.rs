@@ -38,7 +38,7 @@ impl<G: DerefMut<Target = Versioned>> DerefMut for Held<G> {
 }
 
 pub(crate) unsafe fn read<'a>(crowd: *const ThrongCrowd) -> Result<Held<RwLockReadGuard<'a, Versioned>>> {
-    get(crowd)?.span.0.read().map(Held)
+    get(crowd)?.span.lock.read().map(Held)
 }
 
 pub(crate) unsafe fn change<'a>(crowd: *mut ThrongCrowd) -> Result<Held<RwLockWriteGuard<'a, Versioned>>> {
@@ -114,15 +114,19 @@ pub unsafe extern "C" fn throng_crowd_create(bank: *const ThrongBank, crowd: *mu
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_destroy(crowd: *mut ThrongCrowd) -> ThrongStatus {
-    destroy(crowd, |crowd| crowd.events.check_unused().and_then(|()| crowd.span.0.check_unused()))
+    destroy(crowd, |crowd| crowd.events.check_unused().and_then(|()| crowd.span.lock.check_unused()))
 }
 
 /// Gives the crowd's time, its count of actors and its memory.
 ///
 /// Threads: reads the crowd.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_info(crowd: *const ThrongCrowd, info: *mut ThrongCrowdInfo) -> ThrongStatus {
-    answer(info, || {
+pub unsafe extern "C" fn throng_crowd_info(
+    crowd: *const ThrongCrowd,
+    info: *mut ThrongCrowdInfo,
+    size: usize,
+) -> ThrongStatus {
+    describe(info, size, || {
         let crowd = read(crowd)?;
         Ok(ThrongCrowdInfo { now_us: crowd.now().as_micros(), actor_count: crowd.len(), bytes: crowd.memory() })
     })

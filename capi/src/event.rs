@@ -60,6 +60,8 @@ pub struct ThrongEvent {
     pub model: u32,
     /// 1 if a command put a marker on this very instant, and 0 if time reached it.
     pub is_commanded: u32,
+    /// 0, and room for later versions.
+    pub reserved: u64,
 }
 
 impl From<&Event> for ThrongEvent {
@@ -74,6 +76,7 @@ impl From<&Event> for ThrongEvent {
             flag: event.flag.map_or(0, |flag| flag.to_bits()),
             model: event.model.into(),
             is_commanded: event.is_commanded().into(),
+            reserved: 0,
         }
     }
 }

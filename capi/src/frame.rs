@@ -48,6 +48,8 @@ pub struct ThrongTier {
     pub every: u32,
     /// What an actor costs here as a fraction of full detail, in place of the estimate.
     pub cost: f32,
+    /// Must be 0; room for later versions.
+    pub reserved: [u32; 4],
 }
 
 /// An actor to draw, and where the game has it.
@@ -95,6 +97,8 @@ pub struct ThrongDraw {
     pub model: u32,
     /// The least and the most by which to raise this prop to follow the ground; or both 0.
     pub height_limits: [f32; 2],
+    /// 0, and room for later versions.
+    pub reserved: u64,
 }
 
 /// A stretch of a buffer, in bytes.
@@ -144,6 +148,7 @@ pub unsafe extern "C" fn throng_frame_set_tiers(
 ) -> ThrongStatus {
     let convert = |tier: &ThrongTier| {
         let [is_finished] = flags(tier.flags, [THRONG_TIER_FINISHED])?;
+        tier.reserved.iter().try_for_each(|&word| flags(word, []).map(drop))?;
         let every = tier.every.max(1).try_into().unwrap_or(u8::MAX);
         let own = Tier::FULL.without_joints_below(tier.smallest_joint).every(every);
         Ok(own.when(is_finished, Tier::finished).with(given(tier.cost), Tier::costing))
@@ -287,6 +292,7 @@ fn record(draw: &Draw, bank: &Bank, width: usize) -> ThrongDraw {
         joint_count: (palette.len() / 12) as u32,
         model: draw.model().into(),
         height_limits: draw.height_limits(bank).unwrap_or_default(),
+        reserved: 0,
     }
 }
 

@@ -387,8 +387,9 @@ pub unsafe extern "C" fn throng_graph_state(
     crowd: *const ThrongCrowd,
     actor: ThrongActor,
     state: *mut ThrongGraphState,
+    size: usize,
 ) -> ThrongStatus {
-    answer(state, || {
+    describe(state, size, || {
         let crowd = read(crowd)?;
         let own = crowd.graph_state(Id::of(actor)?)?;
         Ok(ThrongGraphState { graph: own.graph().id().bits(), speed: own.speed() })

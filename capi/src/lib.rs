@@ -29,6 +29,7 @@ mod unit;
 mod span;
 
 mod frame;
+mod gpu;
 
 mod tree;
 mod tree_controllers;
@@ -48,9 +49,9 @@ mod snapshot;
 mod tests;
 
 pub use {
-    bank::*, bank_info::*, correction::*, correction_host::*, crowd::*, event::*, frame::*, graph::*, object::*,
-    object_query::*, plain::*, plan::*, snapshot::*, span::*, status::*, tree::*, tree_controllers::*, tree_state::*,
-    unit::*, value::*,
+    bank::*, bank_info::*, correction::*, correction_host::*, crowd::*, event::*, frame::*, gpu::*, graph::*,
+    object::*, object_query::*, plain::*, plan::*, snapshot::*, span::*, status::*, tree::*, tree_controllers::*,
+    tree_state::*, unit::*, value::*,
 };
 
 use {lock::*, pointer::*};

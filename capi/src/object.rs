@@ -159,11 +159,11 @@ pub unsafe extern "C" fn throng_object_choose(
     world: *const ThrongWorld,
     variant: *mut *mut ThrongVariant,
 ) -> ThrongStatus {
-    answer(variant, || {
-        let request = get(request)?;
+    call(|| {
+        let (variant, request) = (room(variant, 1)?[0].write(std::ptr::null_mut()), get(request)?);
         get(validator)?.ask(Some(get(query)?.get()), (&request.object, world), |answer| {
             let chosen = change(crowd)?.objects(Id::of(request.actor)?)?.choose(answer, request.from, request.seed);
-            Ok(chosen.map_or(std::ptr::null_mut(), |chosen| Box::into_raw(Box::new(ThrongVariant(chosen)))))
+            Ok(chosen.map(|chosen| *variant = Box::into_raw(Box::new(ThrongVariant(chosen)))))
         })
     })
 }

@@ -73,13 +73,13 @@ impl Work {
 
     /// Plans the actors of [`Self::take_visible`].
     pub(crate) fn plan(&mut self, span: &ThrongSpan, time: Time, frame: &'static mut Frame) -> Result<ThrongPlan> {
-        let held = span.0.read()?;
+        let held = span.lock.read()?;
         // SAFETY: both are there now, and the plan is used again only while they are unchanged.
         let (own, visible): (&Span, &[Visible]) =
             unsafe { (&*std::ptr::from_ref(held.span()), &*std::ptr::from_ref(&self.visible[..])) };
         let plan = own.plan(time, visible, frame)?;
         let sizes = ThrongPlan { palette_bytes: plan.palette_len() * self.width, draw_count: plan.draw_count() };
-        self.span = (std::sync::Arc::downgrade(&span.0), held.version);
+        self.span = (std::sync::Arc::downgrade(&span.lock), held.version);
         (self.bank, self.plan) = (Some(own.bank().clone()), Some((MaybeUninit::new(plan), sizes)));
         Ok(sizes)
     }

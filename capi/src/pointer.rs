@@ -3,8 +3,20 @@
 use crate::*;
 use std::mem::MaybeUninit;
 
-/// Far more than any options will need, and little enough to refuse a size that was never set.
-const MAX_OPTIONS_BYTES: usize = 1024;
+/// Far more than any struct will need, and little enough to refuse a size that was never set.
+const MAX_STRUCT_BYTES: usize = 1024;
+
+fn name_of<T>() -> &'static str {
+    std::any::type_name::<T>().rsplit(':').next().unwrap_or_default()
+}
+
+/// Refuses a size that no version of the struct can have.
+fn struct_size<T>(size: usize) -> Result<usize> {
+    if !(1..=MAX_STRUCT_BYTES).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
+        return refuse(THRONG_BAD_ARGUMENT, format_args!("the size is {size}; set it to sizeof({})", name_of::<T>()));
+    }
+    Ok(size)
+}
 
 fn checked<T>(pointer: *const T, count: usize) -> Result<*mut T> {
     let fault = match pointer {
@@ -14,8 +26,7 @@ fn checked<T>(pointer: *const T, count: usize) -> Result<*mut T> {
         _ if count > isize::MAX as usize / size_of::<T>() => "has an impossible size beside it",
         _ => return Ok(pointer.cast_mut()),
     };
-    let name = std::any::type_name::<T>().rsplit(':').next().unwrap_or_default();
-    refuse(THRONG_BAD_POINTER, format_args!("a pointer to {name} {fault}"))
+    refuse(THRONG_BAD_POINTER, format_args!("a pointer to {} {fault}", name_of::<T>()))
 }
 
 pub(crate) unsafe fn get<'a, T>(pointer: *const T) -> Result<&'a T> {
@@ -38,6 +49,18 @@ pub(crate) unsafe fn room<'a, T>(pointer: *mut T, count: usize) -> Result<&'a mu
 /// As [`call`], for work that has one result. Nothing is done unless there is somewhere to put that.
 pub(crate) unsafe fn answer<T>(result: *mut T, work: impl FnOnce() -> Result<T>) -> ThrongStatus {
     call(|| Ok(room(result, 1)?[0].write(work()?)))
+}
+
+/// As [`answer`], for a description that later versions may lengthen. An older program gets the fields that it has room
+/// for, and a newer one zeros in those that this version lacks.
+pub(crate) unsafe fn describe<T>(result: *mut T, size: usize, work: impl FnOnce() -> Result<T>) -> ThrongStatus {
+    call(|| {
+        let bytes = room(checked(result, 1)?.cast::<u8>(), struct_size::<T>(size)?)?;
+        let whole = work()?;
+        bytes.fill(MaybeUninit::new(0));
+        bytes.as_mut_ptr().copy_from_nonoverlapping((&raw const whole).cast(), size.min(size_of::<T>()));
+        Ok(())
+    })
 }
 
 /// As [`answer`], for a new object.
@@ -87,10 +110,7 @@ pub(crate) unsafe fn map<I, T>(
 pub(crate) unsafe fn options<T: Copy>(pointer: *const T) -> Result<T> {
     let mut options = MaybeUninit::<T>::zeroed();
     if !pointer.is_null() {
-        let size = checked(pointer, 1)?.cast::<u32>().read() as usize;
-        if !(1..=MAX_OPTIONS_BYTES).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
-            return refuse(THRONG_BAD_ARGUMENT, format_args!("the options' size is {size}; set it to their sizeof"));
-        }
+        let size = struct_size::<T>(checked(pointer, 1)?.cast::<u32>().read() as usize)?;
         let (known, unknown) = items(pointer.cast::<u8>(), size)?.split_at(size.min(size_of::<T>()));
         if unknown.iter().any(|&byte| byte != 0) {
             return refuse(THRONG_BAD_ARGUMENT, "the options set a field that needs a newer Throng");

@@ -6,7 +6,11 @@ use throng::{Crowd, Event, Span, Stage};
 
 /// How every actor looks from the start of the last turn to its end, both included. It is a crowd's own, and then a call
 /// that reads it reads the crowd, or it is a copy.
-pub struct ThrongSpan(pub(crate) Arc<Lock<Versioned>>);
+pub struct ThrongSpan {
+    pub(crate) lock: Arc<Lock<Versioned>>,
+    /// Outside the lock, so that it is known even after a panic.
+    is_copy: bool,
+}
 
 pub(crate) enum Holder {
     Crowd(Box<Crowd>),
@@ -30,18 +34,18 @@ impl Versioned {
 
 impl ThrongSpan {
     pub(crate) fn new(holder: Holder) -> Self {
-        Self(Arc::new(Lock::new(Versioned { holder, version: 0 })))
+        Self { is_copy: matches!(holder, Holder::Copy(_)), lock: Arc::new(Lock::new(Versioned { holder, version: 0 })) }
     }
 
     pub(crate) fn change(&self) -> Result<RwLockWriteGuard<'_, Versioned>> {
-        let mut guard = self.0.write()?;
+        let mut guard = self.lock.write()?;
         guard.version += 1;
         Ok(guard)
     }
 }
 
 pub(crate) unsafe fn look<'a>(span: *const ThrongSpan) -> Result<RwLockReadGuard<'a, Versioned>> {
-    get(span)?.0.read()
+    get(span)?.lock.read()
 }
 
 /// A query with a result for each of a batch.
@@ -159,18 +163,19 @@ pub unsafe extern "C" fn throng_span_copy(copy: *mut ThrongSpan, source: *const 
 /// Threads: changes the copy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_span_destroy(copy: *mut ThrongSpan) -> ThrongStatus {
-    destroy(copy, |span| match span.0.read().is_ok_and(|held| matches!(held.holder, Holder::Crowd(_))) {
-        true => not_a_copy(),
-        false => span.0.check_unused(),
-    })
+    destroy(copy, |span| if span.is_copy { span.lock.check_unused() } else { not_a_copy() })
 }
 
 /// Gives the span's times and its memory.
 ///
 /// Threads: reads the span.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_span_info(span: *const ThrongSpan, info: *mut ThrongSpanInfo) -> ThrongStatus {
-    answer(info, || {
+pub unsafe extern "C" fn throng_span_info(
+    span: *const ThrongSpan,
+    info: *mut ThrongSpanInfo,
+    size: usize,
+) -> ThrongStatus {
+    describe(info, size, || {
         let held = look(span)?;
         let span = held.span();
         Ok(ThrongSpanInfo { start_us: span.start().as_micros(), end_us: span.end().as_micros(), bytes: span.memory() })

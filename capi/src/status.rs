@@ -80,6 +80,7 @@ pub enum ThrongStatus {
 pub(crate) use ThrongStatus::*;
 
 /// A refused call.
+#[derive(Debug)]
 pub(crate) struct Refusal(pub ThrongStatus, pub String);
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;

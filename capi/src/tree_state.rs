@@ -158,8 +158,9 @@ pub unsafe extern "C" fn throng_tree_state(
     crowd: *const ThrongCrowd,
     actor: ThrongActor,
     state: *mut ThrongTreeState,
+    size: usize,
 ) -> ThrongStatus {
-    answer(state, || {
+    describe(state, size, || {
         let crowd = read(crowd)?;
         let own = crowd.tree_state(Id::of(actor)?)?;
         let orient_angle = if let OrientMode::Angle(angle) = own.orient_mode() { angle } else { 0.0 };

@@ -63,11 +63,11 @@ fn saving_a_riders_included_file_bakes_again_and_a_broken_save_keeps_the_last_ba
     let shop = Workshop::new();
     let watch = Watch::start(&shop, "mod --unit units/rider -o out.throng");
     watch.until(|bake| bake["units"] == 1);
-    let (first, name) = (shop.read("out.throng"), "mod/art/variants/rider/base.xml");
+    let (first, name) = (shop.read("out.throng"), "mod/art/variants/knight/base.xml");
     let good = String::from_utf8(shop.read(name)).unwrap();
 
     save_by_renaming(&shop, name, &good[..good.len() / 2]);
-    watch.until_error("rider/base.xml");
+    watch.until_error("knight/base.xml");
     assert!(shop.read("out.throng") == first);
 
     let textured =

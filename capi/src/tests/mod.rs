@@ -1,1 +1,23 @@
-pub fn panic_if_asked() {}
+//! The C functions against the Rust API. Each call that these tests make is first made with each of its arguments spoilt
+//! in turn; see `calls`.
+
+#[macro_use]
+mod calls;
+mod twins;
+
+mod banks;
+mod corrections;
+mod crowds;
+mod frames;
+mod graphs;
+mod misuse;
+mod objects;
+mod snapshots;
+mod trees;
+
+pub(crate) use calls::panic_if_asked;
+
+use crate::*;
+use std::ptr::{null, null_mut};
+use throng::{Time, Transform, ms};
+use {calls::*, twins::*};

@@ -1,0 +1,172 @@
+use super::*;
+use throng::{ActorId, Frame, Palettes, Precision, Tier, Visible, gpu};
+
+/// Archers and riders in mid-stride, enough for several jobs.
+fn march() -> (Twins, Vec<Visible>, Vec<ThrongVisible>) {
+    let mut twins = Twins::new(&ARMY);
+    let mut visible = Vec::new();
+    for rank in 0..LONGEST_LIST {
+        let (own, actor) = twins.spawn(twins.bank.unit(["units/archer", "units/rider"][rank % 2]).unwrap());
+        let speed = 1.0 + rank as f32 / 500.0;
+        twins.rust.unit(own).unwrap().walk(speed).unwrap();
+        assert_eq!(raw!(throng_unit_walk(twins.c, &actor, 1, speed, null())), THRONG_OK);
+        visible.push(Visible::new(own, at(rank as f32, 0.0, 0.0)).significance(1.0 / (1 + rank) as f32));
+    }
+    twins.rust.advance(ms(200), &mut twins.events).unwrap();
+    one!(throng_crowd_advance(twins.c, TURN_US));
+    let entry = |(rank, own): (usize, &Visible)| ThrongVisible {
+        world: (*own.world()).into(),
+        actor: own.actor().bits(),
+        significance: 1.0 / (1 + rank) as f32,
+        tier: 0,
+    };
+    let c_visible = visible.iter().enumerate().map(entry).collect();
+    (twins, visible, c_visible)
+}
+
+#[test]
+fn jobs_on_the_callers_threads_draw_what_rust_does() -> throng::Result<()> {
+    let (twins, visible, c_visible) = march();
+    let (mut own_frame, mut expected, frame) = (Frame::new(), Palettes::new(), one!(throng_frame_create(null())));
+    let own_plan = twins.rust.span().plan(Time::from_micros(170_000), &visible, &mut own_frame)?;
+    let floats = own_plan.palette_len();
+    let own_draws = own_plan.evaluate(expected.at_least(floats))?;
+
+    let plan = one!(throng_frame_plan(frame, twins.span, 170_000, c_visible.as_ptr(), c_visible.len()));
+    let (mut palettes, mut draws) = (vec![0f32; floats], vec![zeroed::<ThrongDraw>(); plan.draw_count]);
+    let (buffer, size) = (palettes.as_mut_ptr().cast(), plan.palette_bytes);
+    assert_eq!((size, draws.len()), (floats * 4, own_draws.len()));
+    refused!(THRONG_SHORT_BUFFER, "the palettes need", throng_frame_start_jobs(frame, buffer, size - 1, &mut 0));
+    let jobs = one!(throng_frame_start_jobs(frame, buffer, size));
+    assert!(jobs > 1);
+    c!(throng_frame_run_job(frame, 0));
+    refused!(THRONG_OUT_OF_ORDER, "job 0", throng_frame_run_job(frame, 0));
+    refused!(THRONG_OUT_OF_ORDER, "have not ended", throng_frame_draws(frame, 0, draws.as_mut_ptr(), 1));
+    let shared = std::sync::atomic::AtomicPtr::new(frame);
+    let run =
+        |job| assert_eq!(raw!(throng_frame_run_job(shared.load(std::sync::atomic::Ordering::Relaxed), job)), THRONG_OK);
+    std::thread::scope(|scope| (1..jobs).rev().for_each(|job| _ = scope.spawn(move || run(job))));
+
+    refused!(THRONG_BAD_ARGUMENT, "has only", throng_frame_draws(frame, 1, draws.as_mut_ptr(), draws.len()));
+    c!(throng_frame_draws(frame, 0, draws.as_mut_ptr(), draws.len()));
+    for (draw, own) in draws.iter().zip(own_draws) {
+        assert_eq!((draw.actor, draw.mesh, draw.world.into()), (own.actor().bits(), bits(own.mesh()), *own.world()));
+        let matrices = palettes[draw.palette_offset / 4..].as_chunks::<12>().0.iter().take(draw.joint_count as usize);
+        assert!(matrices.copied().eq(expected.of(own).iter().map(|matrix| matrix.to_array())));
+    }
+    let written = all!(throng_frame_written(frame));
+    assert_eq!((written.len(), written[0].offset, written[0].size), (1, 0, size));
+
+    let (looks, own) = (draws[0].appearance, twins.bank.appearance_info(own_draws[0].appearance().unwrap())?);
+    let info = info!(ThrongAppearanceInfo, throng_appearance_info(twins.c_bank, looks));
+    assert_eq!((&string(info.material)[..], info.is_decal), (own.material().unwrap_or_default(), false));
+    assert!(all!(throng_appearance_variants(twins.c_bank, looks)).into_iter().map(string).eq(own.variants()));
+    assert_eq!(all!(throng_appearance_textures(twins.c_bank, looks)).len(), own.textures().count());
+    assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
+    Ok(())
+}
+
+#[test]
+fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
+    let (twins, mut visible, mut c_visible) = march();
+    let options =
+        options!(ThrongFrameOptions { flags: THRONG_FRAME_HALF_PRECISION, backend: ThrongBackend::Portable as u32 });
+    let (frame, mut own) = (one!(throng_frame_create(&options)), Frame::with_backend(throng::Backend::Portable)?);
+    let far = ThrongTier { flags: THRONG_TIER_FINISHED, smallest_joint: 0.1, every: 4, cost: 0.2, ..zeroed() };
+    refused!(
+        THRONG_BAD_ARGUMENT,
+        "0x1",
+        throng_frame_set_tiers(frame, &ThrongTier { reserved: [0, 1, 0, 0], ..far }, 1)
+    );
+    let tiers = [zeroed(), far];
+    c!(throng_frame_set_tiers(frame, tiers.as_ptr(), 2));
+    own.set_precision(Precision::Half);
+    own.set_tiers(&[Tier::FULL, Tier::FULL.finished().without_joints_below(0.1).every(4).costing(0.2)])?;
+
+    let work = one!(throng_frame_choose_tiers(frame, twins.span, c_visible.as_mut_ptr(), LONGEST_LIST, 10_000.0));
+    assert_eq!(work, twins.rust.span().choose_tiers(&mut visible, 10_000.0, &mut own)?);
+    assert!(c_visible.iter().map(|entry| entry.tier).eq(visible.iter().map(|entry| u32::from(entry.tier()))));
+    assert_eq!([c_visible[0].tier, c_visible[LONGEST_LIST - 1].tier], [0, 1]);
+
+    let (mut expected, mut halves, mut written) = (Vec::<u16>::new(), Vec::<u16>::new(), Vec::new());
+    for time_us in [10_000, 20_000, 30_000] {
+        if time_us == 30_000 {
+            c!(throng_frame_forget_poses(frame));
+            own.forget_poses();
+        }
+        let size = one!(throng_frame_plan(frame, twins.span, time_us, c_visible.as_ptr(), LONGEST_LIST)).palette_bytes;
+        halves.resize(size / 2, 0u16);
+        expected.resize(size / 2, 0u16);
+        c!(throng_frame_evaluate(frame, halves.as_mut_ptr().cast(), size));
+        twins.rust.span().plan(Time::from_micros(time_us), &visible, &mut own)?.evaluate(&mut expected)?;
+        assert!(halves == expected);
+        written.push(all!(throng_frame_written(frame)).iter().map(|range| range.size).sum::<usize>());
+    }
+    assert!(written[1] < written[0] && written[2] == written[0], "{written:?}");
+    assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
+    Ok(())
+}
+
+#[test]
+fn a_plan_is_refused_once_its_crowd_has_changed_or_gone() {
+    let (twins, _, visible) = march();
+    let (frame, mut palettes) = (one!(throng_frame_create(null())), vec![0f32; 10_000]);
+    let (buffer, span) = (palettes.as_mut_ptr().cast(), twins.span);
+    let plan = || one!(throng_frame_plan(frame, span, 0, visible.as_ptr(), 2));
+    refused!(THRONG_OUT_OF_ORDER, "no plan", throng_frame_evaluate(frame, buffer, 40_000));
+    plan();
+    c!(throng_unit_idle(twins.c, &visible[0].actor, 1, null()));
+    refused!(THRONG_OUT_OF_ORDER, "plan again", throng_frame_evaluate(frame, buffer, 40_000));
+    plan();
+    one!(throng_frame_start_jobs(frame, buffer, 40_000));
+    refused!(THRONG_OUT_OF_ORDER, "evaluated once", throng_frame_evaluate(frame, buffer, 40_000));
+    drop(twins);
+    refused!(THRONG_OUT_OF_ORDER, "plan again", throng_frame_run_job(frame, 0));
+    assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
+}
+
+#[test]
+fn gpu_instances_are_the_bytes_that_rust_prepares() -> throng::Result<()> {
+    let (mut twins, visible, _) = march();
+    let table = gpu::table(&twins.bank)?;
+    assert!(all!(throng_gpu_table(twins.c_bank)).iter().map(|texel| texel.words).eq(table));
+    assert_eq!(string(one!(throng_gpu_shader(ThrongLanguage::Wgsl as u32))), gpu::WGSL);
+    assert_eq!(string(one!(throng_gpu_shader(ThrongLanguage::Glsl as u32))), gpu::GLSL);
+    refused!(THRONG_BAD_ARGUMENT, "--palettes", throng_gpu_table(Twins::new(&SQUAD).c_bank, null_mut(), 0, &mut 0));
+
+    // Finished palettes cannot show a covering stage.
+    let clip = twins.bank.clips().find(|clip| clip.name().contains("Walk")).unwrap();
+    let (clip, rig) = (clip.id(), clip.rig().skeleton().id());
+    let (covered, actor) = twins.spawn(rig);
+    c!(throng_plain_play(twins.c, &actor, 1, clip.bits(), 1.0, &options!(ThrongPlainOptions { stage: 1 })));
+    twins.rust.plain(covered)?.stage(throng::Stage::over(0)).play(clip)?;
+    twins.turns(1);
+
+    let own = [visible[0].actor(), covered, visible[1].actor()];
+    let (actors, mut expected, mut instances) = (own.map(ActorId::to_bits), gpu::Instances::new(), null_mut());
+    twins.rust.span().prepare_instances(Time::from_micros(300_000), &own, &mut expected)?;
+    c!(throng_instances_create(&mut instances));
+    assert_eq!(one!(throng_instances_prepare(instances, twins.span, 300_000, actors.as_ptr(), 3)), expected.len());
+    let records = all!(throng_instances_records(instances));
+    let words = records.iter().flat_map(|own| [&own.pose[..], &[own.actor, own.mesh], &own.seat].concat());
+    assert!(words.flat_map(u32::to_ne_bytes).eq(expected.as_bytes().iter().copied()));
+    let mesh = |record: &ThrongInstance| (record.mesh != THRONG_NO_MESH).then_some(record.mesh as usize);
+    assert!(
+        records
+            .iter()
+            .map(|own| (own.actor as usize, mesh(own)))
+            .eq(expected.iter().map(|own| (own.actor(), own.mesh())))
+    );
+    assert_eq!(all!(throng_instances_left_out(instances)), [1]);
+    let looks = all!(throng_instances_appearances(instances));
+    let theirs = expected.appearances().iter().map(|(place, own)| (*place, own.model().bits(), own.choices()));
+    assert!(
+        !looks.is_empty()
+            && looks.iter().map(|own| (own.instance, own.appearance.model, own.appearance.choices)).eq(theirs)
+    );
+
+    refused!(THRONG_OUTSIDE_SPAN, "", throng_instances_prepare(instances, twins.span, 0, actors.as_ptr(), 3, &mut 0));
+    assert!(all!(throng_instances_records(instances)).is_empty());
+    assert_eq!(raw!(throng_instances_destroy(instances)), THRONG_OK);
+    Ok(())
+}

@@ -1,0 +1,47 @@
+// Runs the C++ of docs/integration.md, which `.ci/capi` gathers into guide.inc.
+//
+//     guide BANK PATCHED_BANK
+
+#include "guide.inc"
+
+#include <cinttypes>
+#include <cstdio>
+
+#include "../examples/pool.h"
+
+int main(int count, char *arguments[]) try {
+    if (count != 3) throw std::runtime_error("usage: guide BANK PATCHED_BANK");
+    Army army;
+    Pool pool{2};
+    std::vector<ThrongVisible> visible;
+    const auto play_second = [&] {
+        size_t arrows = 0;
+        uint64_t last_us = 0;
+        for (int turn = 0; turn < 5; turn++) {
+            play_turn(army, [&](const ThrongEvent &event, const ThrongTransform &) { arrows++, last_us = event.time_us; });
+        }
+        ThrongSpanInfo span{};
+        check(throng_span_info(army.span, &span, sizeof span));
+        animate(army, span.end_us, visible, [&](size_t jobs, const auto &job) { pool.run(jobs, job); });
+        if (army.draws.size() <= visible.size()) throw std::runtime_error("the archers were drawn without their props");
+        std::printf("%zu arrows at %" PRIu64 "\n", arrows, last_us);
+    };
+
+    start(army, arguments[1]);
+    for (const ThrongActor actor : army.actors) visible.push_back({{{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}}, actor, 1, 0});
+    const std::vector<uint8_t> saved = (play_second(), save(army));
+    play_second();
+    load(army, saved);
+    play_second();
+
+    const ThrongHandle old_archer = army.archer;
+    if (reload(army, "no such bank") || !reload(army, arguments[2]) || army.archer == old_archer) {
+        throw std::runtime_error("the reload went wrong");
+    }
+    play_second();
+    finish(army);
+    return 0;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+}
