@@ -35,9 +35,11 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     }
     let cache = cache::folder_for(bank).filter(|_| !arguments.no_cache);
     let baker = cache.iter().fold(recipe.baker(), Baker::cache);
-    let bake = |baker| -> Outcome<Baked> {
+    let mut losses = watch::Losses::default();
+    let mut bake = |baker| -> Outcome<Baked> {
         let baked = with_progress(baker, Baker::bake)??;
         cache.iter().for_each(|folder| cache::make_room(folder));
+        losses.refuse_new(&baked)?;
         // A game that reloads when the file changes is spared a save that changed nothing.
         if !(arguments.watch && bank.is_file() && std::fs::read(bank).is_ok_and(|old| old == baked.bytes())) {
             baked.write(bank)?;

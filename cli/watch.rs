@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use throng_baker::Baker;
+use throng_baker::{Baked, Baker, Warning};
 
 /// A save is several changes, and an export several files. They are over once nothing has changed for this long.
 const QUIET: Duration = Duration::from_millis(150);
@@ -101,6 +101,26 @@ impl Sources {
                 quiet = Instant::now() + QUIET;
             }
         }
+    }
+}
+
+/// What the last good bake left out, by file and message, since an edit moves lines. A bake only warns of a broken prop, as
+/// the game does, but a save that breaks one must not take it from a live crowd.
+#[derive(Default)]
+pub struct Losses(Option<BTreeSet<(Option<String>, String)>>);
+
+impl Losses {
+    /// The first bake may lack anything.
+    pub fn refuse_new(&mut self, baked: &Baked) -> Outcome {
+        let key = |loss: &Warning| (loss.file().map(String::from), String::from(loss.message()));
+        let is_new = |loss: &&Warning| self.0.as_ref().is_some_and(|known| !known.contains(&key(loss)));
+        if let Some(loss) = baked.losses().iter().find(is_new) {
+            return Err(
+                format!("{loss}; the last bank is kept until this is mended or the watch is started again").into()
+            );
+        }
+        self.0 = Some(baked.losses().iter().map(key).collect());
+        Ok(())
     }
 }
 

@@ -9,6 +9,7 @@ use throng_formats::source::{Place, SourceError};
 pub struct Baked {
     pub(crate) bytes: Vec<u8>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) losses: Vec<Warning>,
     pub(crate) clips: Vec<ClipReport>,
     pub(crate) unit_count: usize,
     pub(crate) reused_clips: usize,
@@ -37,6 +38,12 @@ impl Baked {
     /// What was skipped, mended or not achieved, in the order of the inputs.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// The warnings that tell of a unit, prop, mesh or clip that a mod refers to and the bank lacks, because it is missing
+    /// or unreadable. A new one after a save means that the save broke something.
+    pub fn losses(&self) -> &[Warning] {
+        &self.losses
     }
 
     /// The clips, in the bank's order.

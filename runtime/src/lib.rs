@@ -42,6 +42,7 @@
 #[doc = include_str!("../../docs/actors.md")]
 #[doc = include_str!("../../docs/units.md")]
 #[doc = include_str!("../../docs/drawing.md")]
+#[doc = include_str!("../../docs/integration.md")]
 struct Manual;
 
 mod bank;

@@ -77,6 +77,24 @@ fn saving_a_riders_included_file_bakes_again_and_a_broken_save_keeps_the_last_ba
 }
 
 #[test]
+fn what_was_broken_from_the_start_stops_no_bake_but_a_newly_broken_mesh_or_unit_does() {
+    let shop = Workshop::new();
+    shop.write("mod/art/meshes/quiver.glb", "broken");
+    let watch = Watch::start(&shop, "mod -o out.throng");
+    watch.until(|bake| bake["warnings"].to_string().contains("quiver.glb"));
+    let first = shop.read("out.throng");
+
+    for name in ["art/meshes/lance.glb", "art/actors/units/spearman.xml"] {
+        let (path, good) = (format!("mod/{name}"), shop.read(&format!("mod/{name}")));
+        save_by_renaming(&shop, &path, &good[..good.len() / 2]);
+        watch.until_error(name);
+        assert!(shop.read("out.throng") == first);
+        save_by_renaming(&shop, &path, good);
+        watch.until(|bake| bake["warnings"].to_string().contains("quiver.glb"));
+    }
+}
+
+#[test]
 fn settings_new_files_and_an_input_that_comes_back_are_all_noticed() {
     let shop = empty_shop();
     shop.write("settings.toml", "");

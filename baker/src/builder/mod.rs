@@ -45,6 +45,8 @@ pub(crate) struct Builder<'a> {
     /// For each kind of thing and each name of one, the file that it came from.
     owners: HashMap<(&'static str, u32), String>,
     warnings: Vec<SourceError>,
+    /// The warnings that tell of something that was left out because its file is missing or broken.
+    pub losses: Vec<SourceError>,
     counts: Mutex<Counts>,
     cache: Cache,
     reused_clips: usize,
@@ -66,6 +68,7 @@ impl<'a> Builder<'a> {
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),
+            losses: Vec::new(),
             counts: Mutex::default(),
             cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
             reused_clips: 0,
@@ -136,6 +139,7 @@ impl<'a> Builder<'a> {
         Ok(Baked {
             bytes,
             warnings: warnings.map(Warning::new).collect(),
+            losses: self.losses.into_iter().map(Warning::new).collect(),
             clips,
             unit_count,
             reused_clips: self.reused_clips,

@@ -116,7 +116,9 @@ impl Failures {
             if nothing_left {
                 return Err(cause);
             }
-            builder.warn(SourceError { message: format!("{unit} is left out: {}", cause.message), ..cause });
+            let loss = SourceError { message: format!("{unit} is left out: {}", cause.message), ..cause };
+            builder.losses.push(loss.clone());
+            builder.warn(loss);
         }
         Ok(())
     }

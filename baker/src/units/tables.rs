@@ -236,7 +236,9 @@ impl Writer<'_, '_> {
     fn leave_out(&mut self, what: &str, reference: &Reference, cause: SourceError) {
         let is_here = cause == reference.origin.error(&cause.message);
         let cause = if is_here { cause.message } else { cause.to_string() };
-        self.builder.warn_as(Rule::BrokenReference, reference.origin.error(format!("the {what} is left out: {cause}")));
+        let loss = reference.origin.error(format!("the {what} is left out: {cause}"));
+        self.builder.losses.push(loss.clone());
+        self.builder.warn_as(Rule::BrokenReference, loss);
     }
 
     fn pairs(&mut self, pairs: &BTreeMap<String, String>) -> Run {
