@@ -7,6 +7,7 @@
 #include <throng.h>
 
 #include <algorithm>
+#include <array>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -156,9 +157,8 @@ public:
     }
 
 private:
-    struct alignas(64) Line {
-        float numbers[16];
-    };
+    // Palettes are written fastest in whole cache lines.
+    struct alignas(64) Line : std::array<float, 16> {};
 
     static ThrongTransform place(const Game &game, size_t index, float height, float ahead) {
         const float side = index % 2 ? -1.f : 1.f, back = float(game.soldiers[index].distance) / 1000 - ahead;
