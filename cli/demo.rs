@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let baked = throng_sandbox::army::bake()?;
     let bank = throng::Bank::from_bytes(baked.bytes())?;
     if let Some(folder) = &arguments.sources {
-        save_sources(folder)
+        throng_sandbox::army::save(throng_sandbox::army::files(), folder)
             .map_err(|error| format!("{}: cannot be made as a new folder: {error}", folder.display()))?;
         writeln!(out, "Wrote {}", folder.display())?;
     }
@@ -61,12 +61,4 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         format!("{}, {}", frame.backend(), count(rayon::current_num_threads(), "thread")),
     );
     Ok(writeln!(out, "The same battle with {soldiers} takes {:.2} ms a frame to animate ({how})", cost.ms_per_frame())?)
-}
-
-fn save_sources(folder: &std::path::Path) -> std::io::Result<()> {
-    std::fs::create_dir(folder)?;
-    throng_sandbox::army::files().into_iter().try_for_each(|(name, bytes)| {
-        let path = folder.join(name);
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes))
-    })
 }

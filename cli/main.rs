@@ -48,7 +48,7 @@ enum Call {
     /// Create, edit, describe and draw an animation graph, and list the node types
     Graph(graph::Arguments),
     /// Verify a level's smart objects, and show what a request resolves to
-    Objects(objects::Arguments),
+    Objects(Box<objects::Arguments>),
     /// Print the joints of one clip at one time
     Pose(pose::Arguments),
     /// Play a scenario's timed commands, and print what happens as one JSON object a line

@@ -80,8 +80,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("  {label:17}  median {median:5.1} mm, 95% within {most:5.1} mm, worst {worst:5.1} mm");
     }
 
-    let path =
-        std::env::args().nth(1).unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/target/hills.png").into());
+    let path = std::env::args().nth(1).unwrap_or_else(|| "throng-hills.png".into());
     let near = (visible[strayed.1], hills::on_ground(places[strayed.1]).translation());
     std::fs::write(&path, hills::picture(crowd.span(), crowd.now(), &visible, near, &mut frame)?.to_png()?)?;
     println!("Wrote {path}: the crowd, and the soldier who needs it most without and with grounding");

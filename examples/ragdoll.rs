@@ -110,7 +110,7 @@ fn main() -> Outcome {
         ColliderBuilder::cuboid(50.0, 1.0, 50.0).friction(0.9),
     );
     let seen = |soldier: &Soldier| Visible::new(soldier.actor, Transform::from_translation(soldier.place.to_array()));
-    let path = std::env::args().nth(1).unwrap_or("target/ragdoll.png".into());
+    let path = std::env::args().nth(1).unwrap_or("throng-ragdoll.png".into());
 
     // The heads: how high the highest lay, how far one was drawn from its body, and the longest step in one frame.
     let (mut lying, mut off_body, mut leap, mut heads) = (0f32, 0f32, 0f32, [None::<Vector>; SOLDIERS]);

@@ -21,8 +21,7 @@ fn say(soldier: &Soldier, what: &str) -> Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path =
-        std::env::args().nth(1).unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/target/squad.png").into());
+    let path = std::env::args().nth(1).unwrap_or_else(|| "throng-squad.png".into());
     let bank = Bank::from_bytes(squad::bake()?.bytes())?;
     let (tree, gun_tree) = (bank.tree_info(bank.tree("soldier")?)?, bank.tree("turret")?);
     // A game would have its `build.rs` generate these as constants.

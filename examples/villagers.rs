@@ -1,8 +1,9 @@
 //! Villagers walk to benches, sit down from whichever side is free, rest, and stand up again.
 //!
-//!     cargo run --release --example villagers [PICTURE.gif]
+//!     cargo run --release --example villagers [PICTURE.gif [FOLDER]]
 //!
-//! The game owns positions, the navmesh and the colliders. Throng picks the animation and lines the actor up.
+//! The game owns positions, the navmesh and the colliders. Throng picks the animation and lines the actor up. The
+//! village's files are saved in FOLDER, if one is given.
 
 use throng::smart_object::{Query, Validator, Variant};
 use throng::ultraviolet::Vec2;
@@ -11,7 +12,7 @@ use throng_formats::source::Files;
 use throng_sandbox::army::village::{self, CAMERA, LEVEL, WALKING_SPEED};
 use throng_sandbox::level::{Extras, Failure, Level};
 use throng_sandbox::picture::{Stage, animated_gif};
-use throng_sandbox::{battle::standing, film::photograph};
+use throng_sandbox::{army, battle::standing, film::photograph};
 
 const TURN_MS: u64 = 50;
 const STEP: f32 = WALKING_SPEED * TURN_MS as f32 / 1000.0;
@@ -115,9 +116,10 @@ fn main() -> Result<(), Failure> {
         film.push(photograph(&stage, &bank, draws, &palettes, |actor| COLOURS[actor.index() % COLOURS.len()])?);
     }
 
-    let path = std::env::args().nth(1).unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/target/villagers.gif").into());
+    let path = std::env::args().nth(1).unwrap_or("throng-villagers.gif".into());
     std::fs::write(&path, animated_gif(&film, 1000 / TURN_MS as u32)?)?;
     println!("All have stood up again by {}; the picture is {path}", crowd.now());
+    std::env::args().nth(2).map(|folder| army::save(village::files(), folder.as_ref())).transpose()?;
     Ok(())
 }
 

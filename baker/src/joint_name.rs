@@ -61,3 +61,8 @@ fn take_side(words: &mut Vec<String>) -> Option<Side> {
     first.drain(..long.len());
     Some(side)
 }
+
+/// Whether it marks a smart object's helper. Exporters put a namespace in front, as in `villager:Align`.
+pub fn is_align_bone(name: &str) -> bool {
+    name.rsplit([':', '|']).next().is_some_and(|name| name.eq_ignore_ascii_case("align"))
+}

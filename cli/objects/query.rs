@@ -16,7 +16,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     /// The object's name
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     object: String,
     /// The actor's class
     #[arg(long)]
@@ -89,6 +89,13 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let mut validator = Validator::new(bank.clone());
     let answer = validator.query(&query, &object, &mut level.terrain.probe())?;
 
+    let asked = arguments.tags.iter().chain(arguments.actor_tags.iter().flatten()).map(|name| name.trim());
+    for name in asked.filter(|name| !name.starts_with('!') && bank.fragment_tag(name).is_ok()) {
+        if !answer.resolutions().any(|resolution| resolution.tags().any(|own| own.eq_ignore_ascii_case(name))) {
+            let why = "no fragment here knows it as that kind of tag, or another replaces or forbids it";
+            output::note("warning", format!("the tag `{name}` is left out: {why}"));
+        }
+    }
     let passing = answer.passing().count();
     let printed = if arguments.format.json {
         let combinations: Value = answer.resolutions().map(|resolution| describe(&level, &resolution)).collect();

@@ -45,7 +45,7 @@ pub struct Arguments {
 #[group(requires = "svg")]
 struct Drawing {
     /// Draw only these objects, and the ground around them
-    #[arg(long, value_name = "OBJECT,...", value_delimiter = ',')]
+    #[arg(long, value_name = "OBJECT,...", value_delimiter = ',', allow_hyphen_values = true)]
     select: Vec<String>,
     /// Draw only variants that fit an item, as in 'SitDown:front,fast;StandUp'
     #[arg(long, value_name = "FILTER")]
@@ -99,17 +99,31 @@ impl Drawing {
             z_offset: self.z_offset.unwrap_or(0.0),
             link_width: self.link_width.unwrap_or(0.01),
         };
-        Ok(Plan::new(level, options))
+        let plan = Plan::new(level, options);
+        plan.unknown_names().for_each(|error| crate::output::note("warning", format!("in --animations, {error}")));
+        Ok(plan)
     }
+}
+
+/// Refuses a report that would replace another, or any file that a level may be read from.
+fn check_reports(paths: &[&PathBuf], level: &std::path::Path) -> Outcome {
+    const SOURCES: [&str; 7] = ["json", "xml", "adb", "glb", "gltf", "toml", "throng"];
+    for (place, path) in paths.iter().enumerate() {
+        let ends_in = |ending: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        let replaced = match path.canonicalize() {
+            _ if paths[..place].contains(path) => "another report",
+            Ok(whole) if level.canonicalize().is_ok_and(|level| level == whole) => "the level",
+            Ok(_) if SOURCES.iter().any(ends_in) => "a source file",
+            _ => continue,
+        };
+        return Err(format!("{}: the report would replace {replaced}; give it another name", path.display()).into());
+    }
+    Ok(())
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { inputs, csv, leads_csv, variants_csv, svg, format, .. } = arguments;
-    let is_level =
-        |path: &&PathBuf| path.canonicalize().is_ok_and(|path| inputs.level.canonicalize().ok() == Some(path));
-    if let Some(path) = [csv, leads_csv, variants_csv, svg].into_iter().flatten().find(is_level) {
-        return Err(format!("{}: the report would replace the level; give it another name", path.display()).into());
-    }
+    check_reports(&Vec::from_iter([csv, leads_csv, variants_csv, svg].into_iter().flatten()), &inputs.level)?;
     let level = inputs.open(arguments.drawing.helper_positions)?;
     let (mut validator, mut world) = (Validator::new(level.bank.clone()), level.terrain.probe());
     let named = arguments.classes.iter().map(|name| level.bank.actor_class(name.trim()));

@@ -70,6 +70,18 @@ pub fn write(builder: &mut Builder, library: &Library, axes: Axes) -> Result<(),
             let alternatives = Run::append(&mut walker.builder.tables.objects.alternatives, alternatives);
             leads.push(Lead { place: record(axes.rigid(lead.place)), name, spare: 0, alternatives, combinations });
         }
+        let mut offered =
+            leads.iter().flat_map(|lead| lead.combinations.of(&walker.builder.tables.objects.combinations));
+        if let Some(first) = set.helpers.first().filter(|_| library.placed.contains(&set.name))
+            && offered.all(|own| own.fragment == NONE)
+        {
+            let cure = "give one a `description` such as Animation('SitDown','front')";
+            walker.builder.warn(set.fault(
+                first,
+                0,
+                format!("no helper of the set names a fragment, so its objects pass unchecked; {cure}"),
+            ));
+        }
         let objects = &mut walker.builder.tables.objects;
         objects.sets.push(Set { name, leads: Run::append(&mut objects.leads, leads) });
     }

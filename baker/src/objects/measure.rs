@@ -1,10 +1,14 @@
 //! A baked clip's root motion and align bone, as the runtime will play them.
 
+use crate::joint_name::is_align_bone;
 use crate::steps::unpack::pose;
 use glam::{DQuat, DVec3, Vec3};
 use throng_formats::bank::{Clip, NO_PARENT, Tables};
 use throng_formats::source::objects::{ClipSummary, Rigid};
 use throng_formats::source::scene::Transform;
+
+/// As a share of the rig's size: 30 cm in 2 m.
+const LEAST_STEP: f64 = 0.15;
 
 pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
     let (joints, track) = (t.rigs[clip.rig as usize].joints.of(t.joints), t.root_track_of(clip));
@@ -16,9 +20,7 @@ pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
         })
     });
     let motion = motion.unwrap_or_default();
-    // Exporters put a namespace in front, as in `villager:Align`.
-    let is_bone = |name: &str| name.rsplit([':', '|']).next().is_some_and(|name| name.eq_ignore_ascii_case("align"));
-    let align = joints.iter().position(|joint| is_bone(t.name(joint.name))).map(|bone| {
+    let align = joints.iter().position(|joint| is_align_bone(t.name(joint.name))).map(|bone| {
         let parent = |&joint: &usize| Some(joints[joint].parent).filter(|&parent| parent != NO_PARENT).map(usize::from);
         let chain = || std::iter::successors(Some(bone), parent);
         let [first, last] = [0, clip.hold].map(|phase| {
@@ -32,4 +34,19 @@ pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
         [first, if is_left_behind { motion.inverse() * first } else { last }]
     });
     ClipSummary { motion, align }
+}
+
+/// The setting that a clip lacks, if its whole body goes somewhere while its actor stays.
+pub fn missing_setting(t: &Tables, clip: &Clip, up: DVec3) -> Option<&'static str> {
+    let (rig, [first, last]) = (&t.rigs[clip.rig as usize], [0, clip.hold].map(|phase| pose(t, clip, phase)));
+    let (joints, size) = (rig.joints.of(t.joints), f64::from(rig.size));
+    let step = |joint: usize| (last[joint].translation - first[joint].translation) / size;
+    let is_body = |joint: &usize| !is_align_bone(t.name(joints[*joint].name));
+    let top = (0..joints.len()).filter(is_body).find(|&joint| step(joint).length() > LEAST_STEP)?;
+    let below = (top + 1..joints.len()).take_while(|&joint| (top..joint).contains(&joints[joint].parent.into()));
+    let mut steps = std::iter::once(top).chain(below).filter(is_body).map(step);
+    if steps.clone().all(|step| step.reject_from_normalized(up).length() > LEAST_STEP) {
+        return Some("rootTravel");
+    }
+    steps.all(|step| step.dot(up).abs() > 2.0 * LEAST_STEP).then_some("rootHeight")
 }

@@ -64,6 +64,8 @@ struct Library<'a> {
     /// Each with its file's name.
     databases: Vec<(String, Database<'a>)>,
     sets: Vec<(String, HelperSet)>,
+    /// The names of the sets that objects have.
+    placed: HashSet<String>,
     summaries: BTreeMap<String, ClipSummary>,
     read: HashSet<(&'static str, String)>,
     warnings: Vec<SourceError>,
@@ -120,6 +122,9 @@ impl<'a> Library<'a> {
                 }
             }
         }
+        self.placed.extend(
+            HashSet::<&String>::from_iter(level.objects.iter().map(|own| &own.helper_set)).into_iter().cloned(),
+        );
         self.warnings.append(&mut reader.warnings);
         Ok(())
     }

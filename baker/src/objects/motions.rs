@@ -62,6 +62,12 @@ pub fn find<'a>(
                         "the Align bone of `{name}` lies on its side, which would tip the actor over; stand it up"
                     ));
                 }
+                if let Some(setting) = measure::missing_setting(art, &art.clips[clip as usize], axes.up) {
+                    warn(format!(
+                        "the body in `{name}` moves away, but that is not root motion, so its actor stays behind; bake it \
+                         with root motion on and `{setting} = true`"
+                    ));
+                }
                 (if playable { clip } else { NONE }, summary)
             }
             [(_, Found::Summary(&ClipSummary { motion, align })), ..] => {

@@ -9,6 +9,7 @@ use super::motion::Motion;
 use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
 use crate::cache::Encode;
+use crate::joint_name::is_align_bone;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
@@ -123,14 +124,19 @@ pub struct RootMotion {
     joints: Vec<usize>,
     /// Where a take that is placed in a scene starts, in the form of a key.
     start: DVec4,
+    /// Whether that place is still in the source's pose.
+    holds_start: bool,
 }
 
 impl Encode for RootMotion {
     fn encode(&self, out: &mut Vec<u8>) {
-        let Self { up, body, keys, joints, start: _ } = self;
+        let Self { up, body, keys, joints, start, holds_start } = self;
         let (moments, values): (Vec<_>, Vec<_>) =
             keys.iter().map(|(moment, value)| (*moment, value.to_array())).unzip();
-        [&(*up as u8) as &dyn Encode, body, &moments, &values, joints].iter().for_each(|field| field.encode(out));
+        let start = Vec::from_iter(holds_start.then(|| start.to_array()));
+        [&(*up as u8) as &dyn Encode, body, &moments, &values, joints, &start]
+            .iter()
+            .for_each(|field| field.encode(out));
     }
 }
 
@@ -150,7 +156,7 @@ pub fn extract(
         let duration = Some(motion.take.duration).filter(|&duration| duration > 0.0 && parts.is_asked_for())?;
         let keys = [(0, 0.0), (PHASE_ONE, duration)].map(|(phase, time)| (Moment { phase, time }, DVec4::ZERO)).into();
         let body = anatomy.bodies.first().copied().unwrap_or(0);
-        Some(RootMotion { up, body, keys, joints: Vec::new(), start: start(motion, up) })
+        Some(RootMotion { up, body, keys, joints: Vec::new(), start: start(motion, up), holds_start: false })
     };
     movement(motion, moments, up, anatomy, carrier, parts, bound).or_else(still)
 }
@@ -200,16 +206,41 @@ fn movement(
     let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > least_turn) { turn } else { 0.0 };
     let (travel, start) = (parts.travel.unwrap_or(travels(body)), level(first[body].translation));
 
+    let align = motion.rig.joints.iter().position(|joint| is_align_bone(&joint.name));
+    let stand = align.map_or(DVec4::ZERO, |_| stand(motion.rig, body, &first[body], up, parts));
+    let turned = |angle: f64, point: DVec3| DQuat::from_axis_angle(axis, angle) * point;
+
     let keys = moments.iter().zip(&path).map(|(&moment, (body, foot))| {
         // An even sweep leaves the sway of a stride in the pose.
         let turn = turn * f64::from(moment.phase) / f64::from(PHASE_ONE);
         // The turn is about the body, which so stays on its spot even if that is not the origin.
         let place = if travel { level(body.translation) } else { start };
         let rise = if height { foot - path[0].1 } else { 0.0 };
-        (moment, (place - DQuat::from_axis_angle(axis, turn) * start + axis * rise).extend(turn))
+        let origin = place - turned(turn, start - stand.truncate()) + axis * rise;
+        (moment, turned(-stand.w, origin - stand.truncate()).extend(turn))
     });
-    let keys = thin(&keys.collect::<Vec<_>>(), size, THINNING_SHARE * bound)?;
-    Some(RootMotion { up, body, keys, joints: topmost_movers(motion, &conduct), start: DVec4::ZERO })
+    let (keys, holds_start) = (keys.collect::<Vec<_>>(), stand != DVec4::ZERO);
+    let still = || holds_start.then(|| [0, keys.len() - 1].map(|end| (keys[end].0, DVec4::ZERO)).into());
+    let (keys, mut joints) =
+        (thin(&keys, size, THINNING_SHARE * bound).or_else(still)?, topmost_movers(motion, &conduct));
+    // The align bone marks the object, so it stays behind even if nothing above it moves.
+    let line = |joint| std::iter::successors(Some(joint), |&at: &usize| motion.rig.joints[at].parent);
+    if let Some(align) = align.filter(|&align| holds_start && !line(align).any(|at| joints.contains(&at))) {
+        joints.retain(|&joint| !line(joint).any(|at| at == align));
+        joints.push(align);
+    }
+    Some(RootMotion { up, body, keys, joints, start: stand, holds_start })
+}
+
+/// Where the actor stands at the start of a clip that was made around a smart object, in the form of a key. The object may
+/// be what lies at the file's origin, with the body some way off and facing it.
+fn stand(rig: &Rig, body: usize, first: &DAffine3, up: UpAxis, parts: RootParts) -> DVec4 {
+    let (rest, axis) = (rig.rest_in_model_space()[body], axis(up));
+    let turn = headings([&rest, first].into_iter().map(|own| Transform::from_matrix(own).rotation), axis).last();
+    let turn = turn.filter(|turn| parts.turn != Some(false) && turn.abs() > LEAST_TURN_IN_PLACE).unwrap_or(0.0);
+    let home = if parts.travel != Some(false) && is_travel(&rest, first, up, rig) { &rest } else { first };
+    let offset = first.translation - DQuat::from_axis_angle(axis, turn) * home.translation;
+    offset.reject_from_normalized(axis).extend(turn).as_vec4().as_dvec4() + 0.0
 }
 
 /// A track that the source keeps apart from the pose. It is taken whole unless the settings drop a part. The pose stays
@@ -239,7 +270,14 @@ fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, boun
     let (rig, own) = (motion.rig, &motion.rig.source_order);
     let above = |joint: usize| std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);
     let roots = own.iter().copied().filter(|&joint| motion.take.placed && above(joint).all(|at| !own.contains(&at)));
-    Some(RootMotion { up, body: rig.anchor(Some(track.node)).joint.unwrap_or(0), keys, joints: roots.collect(), start })
+    Some(RootMotion {
+        up,
+        body: rig.anchor(Some(track.node)).joint.unwrap_or(0),
+        keys,
+        joints: roots.collect(),
+        start,
+        holds_start: false,
+    })
 }
 
 impl RootMotion {
@@ -266,6 +304,8 @@ impl RootMotion {
     pub fn remove(&self, rig: &Rig, local: &mut [Transform], time: f64) {
         let next = self.keys.partition_point(|(moment, _)| moment.time <= time).clamp(1, self.keys.len() - 1);
         let key = along(&self.keys[next - 1], &self.keys[next], time);
+        let from_start = DQuat::from_axis_angle(axis(self.up), self.start.w) * key.truncate();
+        let key = if self.holds_start { self.start + from_start.extend(key.w) } else { key };
         let undo = DQuat::from_axis_angle(axis(self.up), -key.w);
         for &joint in &self.joints {
             let ancestors = std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);

@@ -51,3 +51,18 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
 pub fn bake() -> Result<Baked, BakeError> {
     UNITS.into_iter().chain([TREE]).fold(Baker::new().input_files("built-in army", files()), Baker::unit).bake()
 }
+
+/// Saves files in a folder, which must be new, so that nothing is overwritten.
+///
+/// # Errors
+/// If the folder is there already, or cannot be written.
+pub fn save(
+    files: impl IntoIterator<Item = (impl AsRef<std::path::Path>, Vec<u8>)>,
+    folder: &std::path::Path,
+) -> std::io::Result<()> {
+    std::fs::create_dir(folder)?;
+    files.into_iter().try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes))
+    })
+}

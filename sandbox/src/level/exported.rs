@@ -12,8 +12,10 @@ use throng_formats::source::{Files, Place, SourceError};
 /// A box is fitted along the edges of so many of a mesh's triangles.
 const TRIED_TRIANGLES: usize = 24;
 
-/// A file, and for each of its meshes the node that it hangs on and its vertices in the level's axes.
-fn read(path: &Path) -> Result<(Scene, Vec<(Option<usize>, Vec<DVec3>)>), SourceError> {
+/// The node that a mesh hangs on, and its vertices in the level's axes.
+type Placed = (Option<usize>, Vec<DVec3>);
+
+fn read(path: &Path) -> Result<(Scene, Vec<Placed>), SourceError> {
     let (files, path) = Files::around(path)?;
     let scene = Scene::read(&files, &path)?;
     let fault = |cause: &str| SourceError::new(&scene.file, Place::File, cause);

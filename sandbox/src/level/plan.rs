@@ -25,6 +25,18 @@ const SAME_POINT: f64 = 0.01;
 /// The height of a helper's text.
 const SMALL: f64 = 0.05;
 
+// The layers, from the bottom up. Where leads or points share a place, a failure lies on top.
+const TERRAIN: usize = 0;
+const LINES: usize = 1;
+const LEADS: usize = 2;
+const INVALID_LEADS: usize = 3;
+const POINTS: usize = 4;
+const FAILED_POINTS: usize = 5;
+const LABELS: usize = 6;
+
+/// The room that a list of text takes beside its start.
+const COLUMN: f64 = 1.4;
+
 /// What a plan shows.
 #[derive(Clone, Debug, Default)]
 pub struct PlanOptions {
@@ -60,8 +72,7 @@ pub struct Plan<'a> {
     options: PlanOptions,
     /// Fragments and their tags, in lower case.
     filter: Vec<(String, Vec<String>)>,
-    /// The terrain; outlines and lines; leads and points; labels.
-    layers: [Vec<Primitive>; 4],
+    layers: [Vec<Primitive>; LABELS + 1],
     /// For the object in hand, where lists of text start and where their next lines go.
     columns: Vec<[DVec2; 2]>,
 }
@@ -94,7 +105,7 @@ impl<'a> Plan<'a> {
             Self { level, filter: items.collect(), options, layers: Default::default(), columns: Vec::new() };
         for polygon in &level.terrain.polygons {
             plan.draw(
-                0,
+                TERRAIN,
                 "navmesh",
                 Shape::Polygon(polygon.corners.iter().map(|corner| corner.truncate()).collect()),
                 GROUND,
@@ -102,9 +113,17 @@ impl<'a> Plan<'a> {
             );
         }
         for (block, ..) in &level.terrain.colliders {
-            plan.draw(0, "collider", Shape::Polygon(block.corners().into()), SOLID, 0.4);
+            plan.draw(TERRAIN, "collider", Shape::Polygon(block.corners().into()), SOLID, 0.4);
         }
         plan
+    }
+
+    /// What is wrong with the names in the filter of animations.
+    pub fn unknown_names(&self) -> impl Iterator<Item = throng::Error> {
+        let bank = &self.level.bank;
+        self.filter.iter().flat_map(|(fragment, tags)| {
+            bank.fragment(fragment).err().into_iter().chain(tags.iter().filter_map(|tag| bank.fragment_tag(tag).err()))
+        })
     }
 
     fn draw(&mut self, layer: usize, class: &'static str, shape: Shape, colour: Colour, fill: f64) {
@@ -112,14 +131,14 @@ impl<'a> Plan<'a> {
     }
 
     fn label(&mut self, at: DVec2, height: f64, text: String, colour: Colour) {
-        self.draw(3, "label", Shape::Label(at, height, text), colour, 1.0);
+        self.draw(LABELS, "label", Shape::Label(at, height, text), colour, 1.0);
     }
 
     /// Where something is drawn, with a line to where it is.
     fn raised(&mut self, position: DVec3) -> DVec2 {
         let ends = [0.0, self.options.z_offset].map(|rise| position.truncate() + DVec2::Y * rise);
         if self.options.z_offset != 0.0 && self.options.link_width > 0.0 {
-            self.draw(1, "link", Shape::Line(ends, self.options.link_width), WHITE, 1.0);
+            self.draw(LINES, "link", Shape::Line(ends, self.options.link_width), WHITE, 1.0);
         }
         ends[1]
     }
@@ -127,7 +146,7 @@ impl<'a> Plan<'a> {
     /// Adds a line to the list under a place. Leads may share one.
     fn list(&mut self, place: DVec2, text: String, colour: Colour) {
         let column =
-            self.columns.iter().position(|[start, _]| start.distance(place) < 0.3).unwrap_or(self.columns.len());
+            self.columns.iter().position(|[start, _]| start.distance(place) < COLUMN).unwrap_or(self.columns.len());
         self.columns.resize(self.columns.len().max(column + 1), [place, place + DVec2::new(-0.46, -0.12)]);
         self.columns[column][1].y -= 1.15 * SMALL;
         self.label(self.columns[column][1], SMALL, text, colour);
@@ -150,7 +169,7 @@ impl<'a> Plan<'a> {
         let helpers = self.level.helpers.get(&placed.set).filter(|_| self.options.helper_positions);
         for (name, place) in helpers.into_iter().flatten() {
             let at = self.raised((placed.place * *place).position);
-            self.draw(2, "helper", Shape::Disc(at, 0.03), WHITE, 0.0);
+            self.draw(POINTS, "helper", Shape::Disc(at, 0.03), WHITE, 0.0);
             self.list(at, name.clone(), WHITE);
         }
     }
@@ -168,13 +187,13 @@ impl<'a> Plan<'a> {
             (stance(lead.location()), if lead.verdict() == Verdict::Invalid { RED } else { GREEN });
         let at = self.raised(position);
         self.draw(
-            2,
+            if colour == RED { INVALID_LEADS } else { LEADS },
             "lead",
             Shape::Polygon(Block::new(at.extend(0.0), DVec3::splat(0.1), yaw).corners().into()),
             colour,
-            0.5,
+            if colour == RED { 0.9 } else { 0.5 },
         );
-        self.draw(1, "facing", Shape::Line([at, at + 0.25 * forward(yaw)], 0.02), colour, 1.0);
+        self.draw(LINES, "facing", Shape::Line([at, at + 0.25 * forward(yaw)], 0.02), colour, 1.0);
         self.list(
             at,
             format!("{}: {}", lead.name(), lead.verdict().as_str()),
@@ -210,7 +229,7 @@ impl<'a> Plan<'a> {
         for (fragment, class, tried) in lead.failures() {
             let tried = Vec::from_iter(tried);
             if tried.iter().all(|resolution| resolution.variants().is_empty()) && self.shows(&tried[0]) {
-                self.draw(2, "point", Shape::Disc(at, 0.05), ORANGE, 1.0);
+                self.draw(FAILED_POINTS, "point", Shape::Disc(at, 0.05), ORANGE, 1.0);
                 note(fragment.into(), tried[0].fault(), class);
             }
         }
@@ -224,7 +243,13 @@ impl<'a> Plan<'a> {
                 (false, false) => variants[0].fault().map_or(RED, colour_of),
             };
             let at = self.raised(point);
-            self.draw(2, "point", Shape::Disc(at, 0.05), colour, 1.0);
+            self.draw(
+                if passing(true) || passing(false) { POINTS } else { FAILED_POINTS },
+                "point",
+                Shape::Disc(at, 0.05),
+                colour,
+                1.0,
+            );
         }
         let lists = !self.options.omit_text;
         for (text, fault, classes) in lines.into_iter().filter(|_| lists) {
@@ -242,24 +267,30 @@ impl<'a> Plan<'a> {
         let at = in_file_axes(spot.position).truncate() + rise;
         if self.options.tolerances || self.options.tolerance_outlines {
             let fill = if self.options.tolerance_outlines { 0.0 } else { 0.1 };
-            self.draw(1, "tolerance", Shape::Disc(at, spot.level_tolerance), YELLOW_GREEN, fill);
+            self.draw(LINES, "tolerance", Shape::Disc(at, spot.level_tolerance), YELLOW_GREEN, fill);
         }
         if self.options.all_solutions {
             let way = [variant.start(), variant.end()].map(|end| stance(end).0.truncate() + rise);
-            self.draw(1, "solution", Shape::Line(way, 0.01), variant.fault().map_or(GREEN, colour_of), 1.0);
+            self.draw(LINES, "solution", Shape::Line(way, 0.01), variant.fault().map_or(GREEN, colour_of), 1.0);
             if let Some(nearest) = terrain.nearest(spot).map(|nearest| nearest.truncate() + rise) {
-                self.draw(1, "nearest", Shape::Line([at, nearest], 0.005), WHITE, 1.0);
-                self.draw(1, "nearest", Shape::Disc(nearest, 0.02), WHITE, 1.0);
+                self.draw(LINES, "nearest", Shape::Line([at, nearest], 0.005), WHITE, 1.0);
+                self.draw(LINES, "nearest", Shape::Disc(nearest, 0.02), WHITE, 1.0);
             }
         }
         if variant.fault() != Some(Fault::Blocked) {
             return;
         }
-        self.draw(1, "collision", Shape::Polygon(body(spot).corners().map(|corner| corner + rise).into()), BLUE, 0.0);
+        self.draw(
+            LINES,
+            "collision",
+            Shape::Polygon(body(spot).corners().map(|corner| corner + rise).into()),
+            BLUE,
+            0.0,
+        );
         let shows_contacts = self.options.intersections || self.options.intersection_names;
         for ((block, _, name), _) in terrain.hits(spot).into_iter().filter(|_| shows_contacts) {
             let contact = body(spot).contact(block) + rise;
-            self.draw(3, "contact", Shape::Disc(contact, 0.025), ORANGE, 1.0);
+            self.draw(LABELS, "contact", Shape::Disc(contact, 0.025), ORANGE, 1.0);
             if self.options.intersection_names {
                 self.label(contact + DVec2::new(0.07, -0.02), SMALL, name.clone(), ORANGE);
             }
@@ -273,7 +304,7 @@ impl<'a> Plan<'a> {
 
     /// The picture. With a selection, it shows only the ground around those objects.
     pub fn to_svg(&self) -> String {
-        let framed = if self.options.selection.is_empty() { &self.layers[..] } else { &self.layers[2..] };
+        let framed = if self.options.selection.is_empty() { &self.layers[..] } else { &self.layers[LEADS..] };
         svg::write(self.layers.iter().flatten(), framed.iter().flatten())
     }
 }

@@ -306,3 +306,28 @@ fn a_bank_with_z_up_keeps_the_files_axes() {
         .zip([490.0, 450.0, 90.0, 30.0])
         .for_each(|(found, expected)| assert_near(found, expected, 1e-4));
 }
+
+#[test]
+fn a_clip_that_is_made_around_the_seat_plays_like_one_that_starts_at_the_origin() {
+    for parent in [Some(0), None] {
+        let baked = Site::village().with("sitter.glb", model_around(parent, true)).baker().bake().unwrap();
+        let bank = Bank::from_bytes(baked.bytes()).unwrap();
+        for (clip, start) in [("sit_front_a", [3.5, 5.7, 0.0, 0.0]), ("sit_front_b", [3.5, 6.0, 0.0, 180.0])] {
+            assert_at(variant(&bank, &bench(&bank), clip).start(), start);
+            let mut solo = Solo::sitter(&bank);
+            let mut world = solo.use_bench(clip, OFF, true).unwrap();
+            solo.carry(3000, &mut world);
+            assert_at(world, SEAT);
+            assert!([1000, 3000].iter().all(|&time| solo.joint_at("root", at(time)).mag() < 1e-3));
+        }
+    }
+}
+
+#[test]
+fn a_clip_that_keeps_its_travel_in_the_pose_is_warned_of() {
+    let warnings = |takes: bool| {
+        let baked = Site::village().with("sitter.glb", model(Some(0))).baker().root_motion(takes).bake().unwrap();
+        baked.warnings().iter().filter(|warning| warning.to_string().contains("`rootTravel = true`")).count()
+    };
+    assert_eq!([warnings(true), warnings(false)], [0, 5]);
+}

@@ -117,10 +117,10 @@ fn the_plan_has_the_usual_colours_and_heeds_its_options() {
         let things = things.lines().filter(|line| line.contains(&format!("class=\"{class}\"")));
         Vec::from_iter(things.map(|line| &line.split_once('#').unwrap().1[..6])).join(" ")
     };
-    assert_eq!(drawn("table_saved,table_oneway", "lead"), "00ff00 00ff00 00ff00 00ff00 ff0000 00ff00");
+    assert_eq!(drawn("table_saved,table_oneway", "lead"), "00ff00 00ff00 00ff00 00ff00 00ff00 ff0000");
     assert_eq!(drawn("table_oneway --only-valid", "lead"), "00ff00 00ff00");
-    assert_eq!(drawn("bench_wall", "point"), ["ee82ee ffff00 ffff00 0000ff"; 2].join(" "));
-    assert_eq!(drawn("bed_strict,stool_bad", "point"), "ee82ee 9acd32 9acd32 ff0000 ff0000 0000ff ffa500 ffa500");
+    assert_eq!(drawn("bench_wall", "point"), "ee82ee ffff00 ffff00 ee82ee ffff00 ffff00 0000ff 0000ff");
+    assert_eq!(drawn("bed_strict,stool_bad", "point"), "ee82ee 0000ff 9acd32 9acd32 ff0000 ff0000 ffa500 ffa500");
     assert_eq!(
         drawn("bench_wall --animations sitdown:Front,armed;StandUp:front", "point"),
         "ffff00 0000ff ffff00 0000ff"
@@ -159,6 +159,10 @@ fn a_query_shows_what_it_resolves_to_and_why() {
         (&json!(2), &json!({"position": [9.0, 5.7, 0.0], "yaw": 0.0}))
     );
     shop.refuses(&format!("{call} --fragment LieDown --category fight"), 1, "nothing plays");
+    assert!(shop.run(&format!("{call} --fragment SitDown --tags bottom")).2.contains("`bottom` is left out"));
+    for reports in ["--csv clips.json", "--csv a --svg a"] {
+        shop.refuses(&format!("objects verify {LEVEL} {reports}"), 1, "would replace");
+    }
     shop.refuses(&call.replace("_wall", "_wal"), 1, "the nearest is `bench_wall`");
 }
 

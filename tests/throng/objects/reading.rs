@@ -195,3 +195,29 @@ fn levels_that_share_their_files_bake_as_one_unless_they_disagree() {
         assert!(error.contains(&format!("{part}: b.level.json has it otherwise")), "{error}");
     }
 }
+
+#[test]
+fn brackets_in_prose_are_neither_a_fault_nor_hide_a_statement() {
+    for prose in
+        ["The sit animation (front only). @", "As its parent (the bench), the parent's @", "Left seat (uses @)"]
+    {
+        let statement = "Animation('SitDown','');";
+        assert_like_the_village(&Site::village().edit(HELPERS, statement, &prose.replace('@', statement)));
+    }
+    assert_refused(&Site::village().helpers(&[("A", "Animation'SitDown','front');")]), "where ( should be");
+}
+
+#[test]
+fn what_would_pass_unchecked_is_warned_of() {
+    for (site, words) in [
+        (Site::village().helpers(&[("A", "Animation('','front')")]), "pass unchecked"),
+        (Site::village().set("actorClasses", json!([])), "nothing is checked"),
+        (
+            Site::village().edit("guard.adb", "<FragmentList>", "<SubADBs><SubADB/></SubADBs><FragmentList>"),
+            "no `File`",
+        ),
+    ] {
+        let warnings = site.level().warnings;
+        assert!(warnings.iter().any(|warning| warning.contains(words)), "{words} in {warnings:?}");
+    }
+}

@@ -23,10 +23,17 @@ const CLIPS: [(&str, f32, [f32; 2], [f32; 2]); 7] = [
 /// A root that moves, a hand that is `1 + place / 10` above it in each clip, and an align bone that stays on the seat:
 /// under the root, or beside it.
 pub fn model(bone_parent: Option<usize>) -> Vec<u8> {
+    model_around(bone_parent, false)
+}
+
+/// With `is_around_seat` each clip has the seat at the file's origin, and not the actor's start.
+pub fn model_around(bone_parent: Option<usize>, is_around_seat: bool) -> Vec<u8> {
     let nodes = [("root", None, 0.0), ("hand", Some(0), 1.0), ("head", Some(0), 2.0), ("ALIGN", bone_parent, 0.0)];
     let takes = (0..).zip(CLIPS).map(|(place, (name, seconds, [travel, turn], [ahead, facing]))| {
         let placed = |z: f32, degrees: f32| (Vec3::Z * z, Quat::from_rotation_y(degrees.to_radians()));
         let (root, seat) = ([0.0, 0.5, 1.0].map(|phase| placed(travel * phase, turn * phase)), placed(ahead, facing));
+        let from_seat = |(at, turn): (Vec3, Quat)| (seat.1.inverse() * (at - seat.0), seat.1.inverse() * turn);
+        let (root, seat) = if is_around_seat { (root.map(from_seat), from_seat(seat)) } else { (root, seat) };
         let under = |(at, turn): (Vec3, Quat)| (turn.inverse() * (seat.0 - at), turn.inverse() * seat.1);
         let bone = if bone_parent.is_some() { root.map(under) } else { [seat; 3] };
         let hand = [(Vec3::Y * (1.0 + place as f32 / 10.0), Quat::IDENTITY); 3];

@@ -120,7 +120,10 @@ impl<'a> Reader<'a> {
             }
         }
         for sub in children(root, "SubADBs").flat_map(|subs| children(subs, "SubADB")) {
-            let Some(other) = self.follow(file, sub, "File")? else { continue };
+            let Some(other) = self.follow(file, sub, "File")? else {
+                self.warnings.push(sub.error("it has no `File`, and is skipped"));
+                continue;
+            };
             if includes.enter(&other).map_err(|cause| sub.error(cause))? {
                 other.xml("AnimDB", |root| self.add_entries(&other, root, database, includes))?;
                 includes.leave();

@@ -202,6 +202,9 @@ impl<'a> Reader<'a> {
             unique(&mut names, name).and(size("radius", *radius))?;
             if ids.insert(id) { Ok(()) } else { Err(format!("the id {id} is repeated; give each class its own")) }
         })?;
+        if level.actor_classes.is_empty() {
+            self.warnings.push(file.fault("actorClasses", "there are none, so nothing is checked; add one"));
+        }
         if let Some(Navmesh { vertices, polygons }) = &level.navmesh {
             each(file, "navmesh.vertices", vertices, |&vertex| point("vertices", vertex).map(drop))?;
             each(file, "navmesh.polygons", polygons, |corners| {

@@ -68,13 +68,12 @@ impl Markup {
             (Self::default(), Cursor { text: text.chars().collect(), at: 0 }, 0);
         while cursor.peek().is_some() {
             let (column, word) = (cursor.at + 1, cursor.take_while(|letter| letter.is_alphanumeric() || letter == '_'));
+            let known = KEYWORDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&word));
             if word.is_empty() {
                 cursor.at += 1;
-            } else if !cursor.eat('(') {
+            } else if !cursor.opens_statement(known.map(|known| known.1)) {
                 continue;
-            } else if let Some(&(name, keyword, form, _)) =
-                KEYWORDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&word))
-            {
+            } else if let Some(&(name, keyword, form, _)) = known {
                 let malformed = |(column, cause)| (column, format!("{cause}; write it as {name}{form}"));
                 markup.add(keyword, cursor.arguments(keyword).map_err(malformed)?)?;
             } else if cursor.skip_brackets() {
@@ -149,6 +148,10 @@ fn checks((column, keywords): Part) -> Result<Checks, Fault> {
     })
 }
 
+fn is_bare(letter: char) -> bool {
+    !letter.is_whitespace() && !"'\"(),:;".contains(letter)
+}
+
 struct Cursor {
     text: Vec<char>,
     at: usize,
@@ -187,9 +190,25 @@ impl Cursor {
         self.expect('\'').map(|()| part)
     }
 
-    /// From after a statement's opening bracket to after its closing one.
+    /// Whether the word just read starts a statement, and not prose such as `its parent (the bench)`.
+    fn opens_statement(&mut self, keyword: Option<Keyword>) -> bool {
+        let start = self.at;
+        let opens = match [0, 1, 2].map(|ahead| self.text.get(start + ahead).copied().unwrap_or(' ')) {
+            ['(', ..] => true,
+            // A lost bracket is a fault, but `the parent's seat` is not.
+            ['\'', 's', ' '] | ['\'', ' ', ..] => false,
+            ['\'', ..] => keyword.is_some(),
+            _ if !self.eat('(') => false,
+            _ if self.peek() == Some('\'') => true,
+            _ => keyword == Some(Keyword::Category) && !self.take_while(is_bare).is_empty() && self.eat(')'),
+        };
+        self.at = start;
+        opens
+    }
+
+    /// From a statement's opening bracket to after its closing one.
     fn arguments(&mut self, keyword: Keyword) -> Result<Vec<Part>, Fault> {
-        let is_bare = |letter: char| !letter.is_whitespace() && !"'\"(),:;".contains(letter);
+        self.expect('(')?;
         let mut parts = match self.peek() {
             Some(first) if keyword == Keyword::Category && is_bare(first) => {
                 vec![(self.at + 1, vec![self.take_while(is_bare)])]
@@ -206,9 +225,10 @@ impl Cursor {
         self.expect(')').map(|()| parts)
     }
 
-    /// Goes past the bracket that closes the one just read, if there is one. A quote counts only where an argument
+    /// Goes past the bracket that closes the next one, if there is one. A quote counts only where an argument
     /// starts, since prose has apostrophes.
     fn skip_brackets(&mut self) -> bool {
+        self.eat('(');
         let (mut depth, mut last, mut in_quotes) = (1, '(', false);
         for (place, &letter) in self.text.iter().enumerate().skip(self.at).filter(|(_, letter)| !letter.is_whitespace())
         {

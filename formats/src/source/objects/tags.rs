@@ -65,7 +65,10 @@ impl<'a> Reader<'a> {
                 }
             }
             for import in children(root, "Imports").flat_map(|imports| children(imports, "Import")) {
-                let Some(other) = self.follow(file, import, "filename")? else { continue };
+                let Some(other) = self.follow(file, import, "filename")? else {
+                    self.warnings.push(import.error("it has no `filename`, and is skipped"));
+                    continue;
+                };
                 if includes.enter(&other).map_err(|cause| import.error(cause))? {
                     self.add_definition(&other, all, includes)?;
                     includes.leave();
