@@ -172,6 +172,9 @@ impl Span {
 
     /// Moves the feet whose controllers give the ground themselves.
     pub(crate) fn follow_given_ground(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<()> {
+        if !self.corrections.has_given_ground {
+            return Ok(());
+        }
         let (up, (mut reader, kept)) = (up_axis(self.bank.tables()), frame.reader());
         let asked_at = std::mem::replace(&mut kept.footholds.time, time);
         kept.footholds.up = up;

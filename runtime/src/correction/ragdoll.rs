@@ -90,7 +90,9 @@ impl Span {
     /// # Errors
     /// If the time is outside the span, the id is stale, or the world transform is not finite.
     pub fn ragdoll<'a>(&self, time: Time, visible: &Visible, frame: &'a mut Frame) -> Result<Option<Handover<'a>>> {
-        let (time, t, (mut reader, kept)) = (self.check_time(time)?, self.bank.tables(), frame.reader());
+        let time = self.check_time(time)?;
+        self.follow_given_ground(time, std::slice::from_ref(visible), frame)?;
+        let (t, (mut reader, kept)) = (self.bank.tables(), frame.reader());
         let Some(mut subject) = Subject::find(self, time, visible)? else { return Ok(None) };
         let ragdoll = self.ragdoll_of(subject.actor).filter(|(_, entry, _)| entry.lasts(time));
         let Some((earlier, entry, shape)) = ragdoll else { return Ok(None) };

@@ -37,9 +37,7 @@ impl Span {
         frame.shares.clear();
         frame.held.begin_frame();
         self.list_items(time, visible, kinds, frame)?;
-        if self.corrections.has_given_ground {
-            self.follow_given_ground(time, visible, frame)?;
-        }
+        self.follow_given_ground(time, visible, frame)?;
         let [lines, draws, kept] = cut_into_shares(visible, kinds, frame);
         if frame.held.lines() > (u32::MAX as usize).min(usize::MAX / LINE_BYTES) {
             return Err(Error::argument("the palettes of these actors would not fit in one buffer"));

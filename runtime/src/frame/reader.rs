@@ -111,7 +111,7 @@ impl Span {
         joints: &[JointId],
         frame: &'a mut Frame,
     ) -> Result<&'a [Transform]> {
-        self.check_time(time)?;
+        self.follow_given_ground(self.check_time(time)?, visible, frame)?;
         frame.reader();
         let Frame { backend, scratch, host, joints: results, .. } = frame;
         let gathered = &mut scratch[0].gathered;

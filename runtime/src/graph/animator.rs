@@ -177,7 +177,13 @@ impl Animator<'_> {
             .filter(|node| node.kind == Kind::CLIP)
             .ok_or_else(|| graph.foreign("node"))?
             .link as usize];
-        let swing = attack.checked()?.begin(self.crowd.now().0, HitPoint::Event.phase(bank, clip)?);
+        let hit = HitPoint::Event.phase(bank, clip).map_err(|error| {
+            Error::new(
+                error.kind(),
+                format_args!("clip `{}` has no `event` marker to put on the hits; bake one", p.t.name(clip.name)),
+            )
+        })?;
+        let swing = attack.checked()?.begin(self.crowd.now().0, hit);
         let last = std::mem::replace(&mut self.crowd.graphs.assaults[self.state].swing, swing);
         let head = self.head();
         // Asking for the hit that is already due leaves the swing as it is.

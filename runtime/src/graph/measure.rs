@@ -1,9 +1,9 @@
 //! What a node is about to do, asked before it runs: which input it chooses, and how long and how far its cycle is.
 
 use super::values::{Reader, Spot};
-use super::words::{Machine, record};
+use super::words::{Follower, Machine, record};
 use crate::dice::roll;
-use throng_formats::bank::graphs::{Kind, Node};
+use throng_formats::bank::graphs::{Input, Kind, Node};
 
 /// One cycle of a node, when time runs at a rate of 1.
 #[derive(Clone, Copy, Default)]
@@ -73,9 +73,30 @@ impl<'a> Reader<'a, '_> {
                 let lap = self.lap(self.p.input(spot, 0));
                 Lap { distance: (lap.distance * f64::from(self.pin(node, 0).abs())).min(1e30), ..lap }
             }
+            Kind::WEIGHTED | Kind::CROSSFADE => self.side_by_side(spot),
             Kind::REST | Kind::STILL => Lap::default(),
             _ => self.lap(self.p.input(spot, 0)),
         }
+    }
+
+    /// The first input gives the length, and all of them together the speed.
+    fn side_by_side(&self, spot: Spot<'a>) -> Lap {
+        let weight = |place: usize, input: &Input| match spot.node.kind {
+            Kind::WEIGHTED => self.value(input.value).max(0.0),
+            _ => {
+                let fade = record::<Follower>(self.words, spot.at);
+                let on = if fade.is_started == 0 { self.pin(spot.node, 0).clamp(0.0, 1.0) } else { fade.output };
+                if place == 0 { 1.0 - on } else { on }
+            }
+        };
+        let (first, mut speed, mut total) = (self.lap(self.p.input(spot, 0)), 0.0, 0.0);
+        for (place, input) in self.p.inputs(spot.node).iter().enumerate() {
+            let (lap, weight) =
+                (if place == 0 { first } else { self.lap(self.p.input(spot, place)) }, weight(place, input));
+            speed += if lap.micros > 0.0 { f64::from(weight) * lap.distance / lap.micros } else { 0.0 };
+            total += f64::from(weight);
+        }
+        if total > 0.0 { Lap { distance: (speed / total * first.micros).min(1e30), ..first } } else { first }
     }
 
     #[inline]

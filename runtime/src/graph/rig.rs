@@ -8,7 +8,7 @@ use crate::clock::Fade;
 use crate::correction::{FootSettings, Ground, LookSettings, RagdollSettings};
 use crate::span::Up;
 use bytemuck::Zeroable;
-use throng_formats::bank::graphs::{Kind, Node};
+use throng_formats::bank::graphs::{Input, Kind, Node};
 use ultraviolet::Vec3;
 
 impl<'a> Step<'a, '_> {
@@ -25,6 +25,31 @@ impl<'a> Step<'a, '_> {
             self.mixer.terms.push(Term { clip: spot.index.into(), weights, role: Role::CORRECTION, ..Term::zeroed() });
         }
         lead
+    }
+
+    /// Weighs the corrections below and in a masked layer by the mask at the joint that each is chiefly about.
+    #[inline]
+    pub fn mask_corrections(&mut self, [start, split]: [usize; 2], layer: &Input, weights: [f32; 2]) {
+        let (p, Some(mask)) = (self.p, self.p.g.masks.get(layer.mask as usize)) else { return };
+        let terms = (start..).zip(&mut self.mixer.terms[start..]).filter(|(_, term)| term.role == Role::CORRECTION);
+        for (place, term) in terms {
+            let node = &p.nodes[term.clip as usize];
+            let bone =
+                |name| p.t.bones_of(mask.rig).iter().find(|bone| p.t.name(bone.name) == name).map(|bone| bone.joint);
+            let joint = match node.kind {
+                Kind::REACH => Some(p.g.limbs[node.link as usize][1]),
+                Kind::LOOK => bone("Head"),
+                Kind::FEET => bone("LeftLowerLeg"),
+                _ => None,
+            };
+            let Some(joint) = joint.filter(|&joint| joint < p.t.rigs[mask.rig as usize].joints.len) else { continue };
+            let share = p.g.weights[(mask.weights + joint) as usize];
+            if place >= split {
+                term.scale([share; 2]);
+            } else if layer.position[0] == 0.0 {
+                term.scale(weights.map(|weight| 1.0 - weight * share));
+            }
+        }
     }
 
     /// A node that is both frozen and live has two terms, and corrects once.

@@ -80,6 +80,7 @@ impl<'a> Step<'a, '_> {
                 if weight > 0.0 { Flow { leader: None, stretch: 1.0, is_hushed: false, ..flow } } else { Flow::PAUSED },
             );
             let share = if spot.node.is(Node::LAYERS_MOVE) { weight } else { 0.0 };
+            self.mask_corrections([start, split], layer, weights);
             self.mixer.lay([start, split], layer, weights, share, spot.node, self.tick);
         }
         lead

@@ -213,3 +213,17 @@ fn a_bake_stops_at_an_error_and_passes_warnings_on() {
     let baked = baker(&ops("param P; add referencePose r"), &[]).bake().unwrap();
     assert!(baked.warnings()[0].to_string().starts_with("g.animgraph.json:1: the parameter `P` is never read"));
 }
+
+#[test]
+fn a_value_that_nothing_reads_is_found() {
+    let layer = "add layer l; add clip a Clip=A; add clip b Clip=B; wire a l; wire b l; input l Weight value=0.25";
+    fires(layer, "unwired-pin", &["(Weight)", "0.25", "setting"], "add constFloat k; wire k l Weight");
+    let feet = "add footGrounding f; add clip a Clip=A; wire a f; add constFloat k; wire k f Left_Y";
+    fires(feet, "unwired-pin", &["(Left Y)", "Find Ground"], "set f Find_Ground=false");
+}
+
+#[test]
+fn a_one_shot_under_a_looping_blend_never_finishes() {
+    let blended = format!("{WAVE} add blend1d blend; add constFloat x; wire x blend 0; wire m blend Poses; root blend");
+    fires(&blended, "finished-on-loop", &["`Wave`", "blend over it"], "set blend Loop=false");
+}

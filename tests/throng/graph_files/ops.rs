@@ -247,3 +247,14 @@ proptest! {
         prop_assert_eq!(baker.bake().is_err(), has_error);
     }
 }
+
+#[test]
+fn a_played_files_nodes_belong_to_the_state_that_plays_it() {
+    let outer = "add stateMachine m; state m A graph=inner; state m B; add referencePose r; wire r B.output";
+    let inner = "add animationPose p Clip=A; add stateQuery q; wire q p";
+    let problems = super::baker(&ops(outer), &[("inner", ops(inner).into())]).check();
+    assert!(problems.iter().all(|problem| problem.rule() == "unreachable-state"), "{problems:?}");
+    assert!(
+        super::baker(&ops(inner), &[]).check().iter().any(|problem| problem.message().contains("lies in no state"))
+    );
+}

@@ -110,6 +110,7 @@ fn a_bone_must_be_known_unless_it_is_an_optional_one() {
     let limb = "param T kind=Target; add twoBoneIK k Upper=root Mid=arm End=paw; add clip c Clip=Walk;
                 add parameter t Name=T; wire c k; wire t k;";
     assert_only(&on_stick(limb), "unknown-bone", &["twoBoneIK n1", "`paw`"]);
+    assert_only(&on_stick(&format!("{limb} set k End=root")), "unknown-bone", &["`root` does not hang from `arm`"]);
     assert_eq!(problems(&on_stick(&format!("{limb} set k End=hand"))), []);
 }
 

@@ -206,3 +206,10 @@ fn a_clip_nodes_hits_count_from_the_command_whatever_the_tick() {
         assert_eq!(Vec::from_iter(times(&lines, "event").into_iter().filter(|&time| time > 200)), expected);
     }
 }
+
+#[test]
+fn a_report_between_two_ticks_is_of_the_one_that_has_ended() {
+    let commands = [(250, json!({"do": "set_trigger", "name": "Bow"})), (250, json!({"do": "report"}))];
+    let out = shop("0", 250, 1000, &commands).output("run b.throng s.json");
+    assert!(out.lines().any(|line| line.contains(r#""kind":"report""#) && line.contains("#Stand")), "{out}");
+}

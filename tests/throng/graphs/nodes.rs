@@ -1,7 +1,7 @@
 //! Clips, rates, selectors and filters.
 
 use super::figure::bank;
-use super::ops::{Gate::*, graph, play};
+use super::ops::{Gate::*, Id, Ops, graph, play};
 use crate::fixtures::{Solo, assert_near, at};
 use serde_json::json;
 use throng::Spawn;
@@ -120,5 +120,16 @@ fn a_root_motion_filter_keeps_scales_and_caps() {
     for (clip, settings, motion) in cases {
         let mut solo = play(|g| g.add("rootMotionFilter", settings, &[g.clip(clip)]));
         solo.pass(100).moves(motion).shows(&format!("{clip} 1@0.1"));
+    }
+}
+
+#[test]
+fn a_stride_warp_measures_the_inputs_that_have_weight() {
+    let fades = |g: &Ops| {
+        g.node("crossfade", &[g.clip("Idle"), g.clip("Run"), g.add("constBool", json!({"Value": true}), &[])])
+    };
+    let weighs = |g: &Ops| g.node("weightedBlend", &[g.clip("Walk"), g.constant(0.5), g.clip("Run"), g.constant(0.5)]);
+    for pose in [&fades as &dyn Fn(&Ops) -> Id, &weighs] {
+        play(|g| g.node("strideWarp", &[pose(g), g.constant(4.0)])).pass(500).pass(500).moves([0.0, 0.0, 2.0, 0.0]);
     }
 }

@@ -5,7 +5,7 @@ use crate::fixtures::{Solo, assert_near, at};
 use serde_json::json;
 use throng::correction::Ground;
 use throng::ultraviolet::Vec3;
-use throng::{Frame, Palettes, Time, Transform, Visible};
+use throng::{Frame, Time, Transform, Visible};
 
 /// The actor stands at x = 10.
 fn seen(solo: &Solo) -> [Visible; 1] {
@@ -93,10 +93,6 @@ fn feet_stand_on_ground_that_is_wired_in() {
     let frame = &mut Frame::new();
     solo.pass(100);
     assert!(solo.crowd.span().ground_probes(at(100), &seen(&solo), frame).unwrap().is_empty());
-    let visible = seen(&solo);
-    let plan = solo.crowd.span().plan(at(100), &visible, frame).unwrap();
-    let floats = plan.palette_len();
-    plan.evaluate(Palettes::new().at_least(floats)).unwrap();
     for (name, place, slope) in [("LeftFoot", [10.1, 0.25, 0.0], 1.0 / 3.0), ("RightFoot", [9.9, 0.15, 0.0], 0.0)] {
         assert_at(&solo, name, at(100), frame, place);
         let foot = joint(&solo, name, at(100), frame);
@@ -119,4 +115,22 @@ fn a_ragdoll_is_handed_over_with_its_settings_and_blended_back() {
         Vec::from_iter(body.parts.iter().map(|part| Transform::from_translation([0.0, -0.8, 0.0]) * part.transform));
     solo.crowd.span().set_ragdoll_pose(solo.actor, &fallen, frame).unwrap();
     assert_at(&solo, "Hips", at(100), frame, [10.0, 0.6, 0.0]);
+}
+
+#[test]
+fn a_layers_mask_limits_the_rig_nodes_in_it_and_below_it() {
+    let halfway = [10.6, 1.35, 0.1];
+    for (is_below, bones, expected) in [
+        (false, "RightArm", HAND),
+        (false, "LeftArm:0.5", halfway),
+        (true, "Spine", HAND),
+        (true, "Neck", [10.4, 1.25, 0.2]),
+    ] {
+        let solo = play(|g| {
+            let (arm, rest) = (reach(g, "LeftHand"), g.node("referencePose", &[]));
+            let [base, layer] = if is_below { [arm, rest] } else { [rest, arm] };
+            g.node("layer", &[base, layer, g.constant(1.0), g.mask(bones)])
+        });
+        assert_at(aim(solo, [10.4, 1.25, 0.2]).pass(200), "LeftHand", at(200), &mut Frame::new(), expected);
+    }
 }

@@ -22,6 +22,7 @@ impl Lint<'_> {
                             bone => self.bone(place, bone, "the node does nothing"),
                         }
                     }
+                    self.limb(place, ["Upper", "Mid", "End"].map(|key| node.text(key)));
                 }
                 NodeKind::BoneMask => {
                     node.mask_bones().for_each(|(bone, _)| self.bone(place, bone, "it is skipped"));
@@ -33,6 +34,22 @@ impl Lint<'_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn limb(&mut self, node: usize, bones: [&str; 3]) {
+        let (t, Some(rig)) = (self.t, self.t.rigs.get(self.bound.rig as usize)) else { return };
+        let parent = |&joint: &u32| {
+            Some(rig.joints.of(t.joints)[joint as usize].parent).filter(|&up| up != NO_PARENT).map(u32::from)
+        };
+        let is_apart = |pair: &&[&str]| {
+            let found = t.find_joint(self.bound.rig, pair[0]).zip(t.find_joint(self.bound.rig, pair[1]));
+            found.is_some_and(|(above, below)| std::iter::successors(parent(&below), parent).all(|up| up != above))
+        };
+        if let Some([above, below]) = bones.windows(2).find(is_apart) {
+            let rest =
+                format!("does nothing, as `{below}` does not hang from `{above}`; name one limb from the top down");
+            self.report_node(Rule::UnknownBone, node, &rest);
         }
     }
 

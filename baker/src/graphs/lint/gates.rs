@@ -6,10 +6,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank;
 use throng_formats::source::graph::{Gate, Kind, Machine, Node, NodeKind, Transition};
 
+fn is_blend(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Blend1d | NodeKind::Blend2d | NodeKind::VelocityBlend)
+}
+
+fn pose_wires(node: &Node) -> impl Iterator<Item = usize> {
+    node.live_pins().filter(|(_, own, _)| own.kind == Kind::Pose).filter_map(|(.., pin)| pin.wire)
+}
+
 impl Lint<'_> {
     pub(super) fn gates(&mut self) {
         let graph = self.graph;
-        let loops = Vec::from_iter((0..graph.states.len()).map(|state| self.loops(state)));
+        // A machine that feeds a blend takes that one's clock.
+        let blends = graph.nodes.iter().filter(|node| is_blend(node) && node.flag("Loop"));
+        let led = reach(blends.flat_map(pose_wires), |node| self.phase_sources(&graph.nodes[node]));
+        let loops = |state: usize| {
+            if led.contains(&graph.states[state].machine) { vec![Some(true)] } else { self.loops(state) }
+        };
+        let loops = Vec::from_iter((0..graph.states.len()).map(loops));
         for node in graph.nodes.iter().filter(|node| node.kind == NodeKind::StateMachine) {
             let mut leaving: BTreeMap<Option<usize>, Vec<&Transition>> = BTreeMap::new();
             node.machine.transitions.iter().for_each(|own| leaving.entry(own.from).or_default().push(own));
@@ -145,23 +159,29 @@ impl Lint<'_> {
         }
     }
 
+    /// The nodes that a node may take its phase from.
+    fn phase_sources(&self, node: &Node) -> Vec<usize> {
+        use NodeKind::*;
+        match node.kind {
+            _ if is_blend(node) => Vec::new(),
+            StateMachine => node.machine.states.iter().map(|&state| self.graph.states[state].output).collect(),
+            Selector | ConditionSelector | RandomSelector => pose_wires(node).collect(),
+            _ => node
+                .live_pins()
+                .find(|(_, own, _)| own.kind == Kind::Pose)
+                .and_then(|(.., pin)| pin.wire)
+                .into_iter()
+                .collect(),
+        }
+    }
+
     /// For each clock that may give a state its phase, whether it loops; None where that is not known.
     fn loops(&self, state: usize) -> Vec<Option<bool>> {
-        use NodeKind::*;
         let graph = self.graph;
-        let poses = |node: &Node| -> Vec<usize> {
-            let pins = node.live_pins().filter(|(_, own, _)| own.kind == Kind::Pose);
-            match node.kind {
-                Blend1d | Blend2d | VelocityBlend => Vec::new(),
-                StateMachine => node.machine.states.iter().map(|&state| graph.states[state].output).collect(),
-                Selector | ConditionSelector | RandomSelector => pins.filter_map(|(.., pin)| pin.wire).collect(),
-                _ => pins.take(1).filter_map(|(.., pin)| pin.wire).collect(),
-            }
-        };
-        let reached = reach([graph.states[state].output], |node| poses(&graph.nodes[node]));
+        let reached = reach([graph.states[state].output], |node| self.phase_sources(&graph.nodes[node]));
         let clocks = reached.into_iter().filter_map(|place| match &graph.nodes[place] {
-            node @ Node { kind: Blend1d | Blend2d | VelocityBlend, .. } => Some(Some(node.flag("Loop"))),
-            node @ Node { kind: Clip, .. } => Some(match node.text("Looping") {
+            node if is_blend(node) => Some(Some(node.flag("Loop"))),
+            node @ Node { kind: NodeKind::Clip, .. } => Some(match node.text("Looping") {
                 "FromClip" => {
                     self.bound.clips[place].map(|clip| self.t.clips[clip as usize].flags & bank::Clip::LOOPS != 0)
                 }
@@ -200,7 +220,7 @@ impl Lint<'_> {
             let Some(state) = found.get(&node).copied().unwrap_or_else(any) else { continue };
             let rest = format!(
                 "waits for the end of the state {}, which loops, so its phase can wrap past the threshold unseen; set \
-                 Looping of its clip to Once, or By of this node to Seconds",
+                 Looping of its clip to Once and Loop of any blend over it to false, or By of this node to Seconds",
                 self.state(state)
             );
             self.report_node(Rule::FinishedOnLoop, node, &rest);

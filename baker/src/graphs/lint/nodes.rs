@@ -8,6 +8,7 @@ impl Lint<'_> {
     pub(super) fn nodes(&mut self) {
         for (place, node) in self.graph.nodes.iter().enumerate() {
             self.unwired_pins(place, node);
+            self.ignored_inputs(place, node);
             self.samples(place, node);
             let cure = match node.kind {
                 NodeKind::Clip | NodeKind::AnimationPose if node.text("Clip").is_empty() => {
@@ -54,6 +55,22 @@ impl Lint<'_> {
                 let cure = "a name means the first unwired pin, so give `input` the index of a wired one";
                 self.report_node(Rule::UnwiredPin, place, &format!("{cause}; {cure}"));
             }
+        }
+    }
+
+    fn ignored_inputs(&mut self, place: usize, node: &Node) {
+        let finds_ground = node.kind == NodeKind::FootGrounding && node.flag("Find Ground");
+        for (index, own, pin) in node.live_pins().filter(|(_, own, _)| own.optional) {
+            let rest = match (pin.wire, pin.stored) {
+                (Some(_), _) if finds_ground && own.name != "Weight" => "a wire; set Find Ground to false".into(),
+                (None, Some(value)) if own.kind == Kind::Number => {
+                    let pose = node.node_type().group.first().map(|pose| format!("store it on the {} pin", pose.name));
+                    let cure = pose.unwrap_or_else(|| format!("use the setting {}, if it has one", own.name));
+                    format!("the {value} that `input` stored; {cure}, or connect a motion.constFloat")
+                }
+                _ => continue,
+            };
+            self.report_node(Rule::UnwiredPin, place, &format!("ignores, on its pin {index} ({}), {rest}", own.name));
         }
     }
 

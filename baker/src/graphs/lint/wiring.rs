@@ -54,7 +54,10 @@ impl Lint<'_> {
         let graph = self.graph;
         let (mut waiting, mut users) = (vec![0; graph.nodes.len()], vec![Vec::new(); graph.nodes.len()]);
         for (node, waiting) in waiting.iter_mut().enumerate() {
-            graph.sources(node).inspect(|&source| users[source].push(node)).for_each(|_| *waiting += 1);
+            for source in graph.sources(node) {
+                users[source].push(node);
+                *waiting += 1;
+            }
         }
         let mut ready = Vec::from_iter((0..waiting.len()).filter(|&node| waiting[node] == 0));
         let mut depths = vec![1; waiting.len()];

@@ -81,7 +81,7 @@ macro_rules! codes {
             $($(#[$each])* pub const $code: Self = Self($number);)*
 
             pub(super) fn is_known(self) -> bool {
-                matches!(self.0, $($number)|*)
+                [$($number),*].contains(&self.0)
             }
         }
     };

@@ -89,6 +89,7 @@ fn inline(graph: &mut Graph, state: usize, mut inner: Graph) -> Result<(), Strin
         }
     }
     graph.nodes[graph.states[state].output].pins[0].wire = Some(root);
+    inner.nodes.iter_mut().for_each(|node| _ = node.owner.get_or_insert(state));
     graph.nodes.append(&mut inner.nodes);
     graph.states.append(&mut inner.states);
     Ok(())
