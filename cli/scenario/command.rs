@@ -120,3 +120,11 @@ impl Play {
         keys.into_iter().find(|&(_, given)| given).map(|(key, _)| key)
     }
 }
+
+/// Hits count from the command, though a tree or a graph hears of it `late`. Those that have passed by then are skipped.
+pub fn late_attack(Millis(repeat): Millis, first: Option<Millis>, late: Duration) -> throng::Attack {
+    let attack = throng::Attack::every(repeat);
+    let first = first.map_or(attack.first_hit(), |first| first.0);
+    let passed = late.saturating_sub(first).as_micros().div_ceil(repeat.as_micros().max(1));
+    attack.first_hit_in((first + Duration::from_micros((passed * repeat.as_micros()) as u64)).saturating_sub(late))
+}

@@ -1,15 +1,14 @@
 //! A scenario's commands for graphs.
 
-use super::command::Millis;
+use super::command::{Millis, late_attack};
 use super::report::Line;
 use crate::Outcome;
 use crate::output::short;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use std::time::Duration;
 use throng::graph::{GraphState, ParameterInfo, ParameterKind};
 use throng::ultraviolet::Vec3;
-use throng::{ActorId, Attack, Bank, Crowd, Time};
+use throng::{ActorId, Bank, Crowd, Time};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -60,10 +59,9 @@ impl Director {
                 crowd.set_graph(actor, graph)?;
             }
             Command::GraphAttack { node, repeat_ms, first_hit_ms } => {
-                let (node, attack) = (crowd.graph_state(actor)?.graph().clip_node(node)?, Attack::every(repeat_ms.0));
-                let first = first_hit_ms.map_or(attack.first_hit(), |first| first.0);
-                let late = crowd.now() - time;
-                crowd.graph(actor)?.attack(node, attack.first_hit_in(next_hit(first, repeat_ms.0, late)))?;
+                let node = crowd.graph_state(actor)?.graph().clip_node(node)?;
+                let attack = late_attack(*repeat_ms, *first_hit_ms, crowd.now() - time);
+                crowd.graph(actor)?.attack(node, attack)?;
             }
             Command::SetGraphRepeat { repeat_ms } => _ = crowd.graph(actor)?.set_repeat(repeat_ms.0)?,
             Command::CancelGraphAttack {} => _ = crowd.graph(actor)?.cancel_attack(),
@@ -73,12 +71,6 @@ impl Director {
         }
         Ok(None)
     }
-}
-
-/// Hits count from the command, though the graph hears of it `late`. Those that have passed by then are skipped.
-fn next_hit(first: Duration, repeat: Duration, late: Duration) -> Duration {
-    let passed = late.saturating_sub(first).as_micros().div_ceil(repeat.as_micros().max(1));
-    (first + Duration::from_micros((passed * repeat.as_micros()) as u64)).saturating_sub(late)
 }
 
 fn set(crowd: &mut Crowd, actor: ActorId, name: &str, value: &Value) -> Outcome {

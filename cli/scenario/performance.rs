@@ -10,7 +10,7 @@ use crate::Outcome;
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::Duration;
-use throng::{ActorId, Bank, Events, Time};
+use throng::{ActorId, Bank, ErrorKind, Events, Time};
 
 /// Where no actor decides by the tick, a longer one is played in parts, which keeps the memory for its events small.
 const LONGEST_STEP: Duration = Duration::from_secs(60);
@@ -70,12 +70,12 @@ impl<'a> Performance<'a> {
         let (is_last, until) = (now == self.end, self.end.min(now + self.step));
         for (actor, entry) in std::mem::take(&mut self.waiting) {
             if self.manager.crowd.contains(actor) {
-                self.direct(actor, entry).map_err(|error| format!("{}: {error}", entry.place))?;
+                self.direct(actor, entry).map_err(|error| self.explain(entry, &*error))?;
             }
         }
         while let Some((entry, rest)) = self.coming.split_first().filter(|(next, _)| is_last || next.time < until) {
             self.coming = rest;
-            self.give(entry).map_err(|error| format!("{}: {error}", entry.place))?;
+            self.give(entry).map_err(|error| self.explain(entry, &*error))?;
         }
         self.manager.crowd.advance_to(until, &mut self.events)?;
 
@@ -108,7 +108,7 @@ impl<'a> Performance<'a> {
             if matches!(command, Command::Spawn(_)) && self.measured.contains(entry.actor.as_str()) {
                 self.odometers.fit(self.manager.actor(entry)?);
             }
-            return Ok(());
+            return self.answer_for_graphs();
         }
         let actor = self.manager.actor(entry)?;
         if entry.time > self.manager.crowd.now() {
@@ -118,11 +118,46 @@ impl<'a> Performance<'a> {
         self.direct(actor, entry)
     }
 
+    /// A graph decides for a whole tick, from its start. So a question between two ticks is about the one that has ended.
+    fn answer_for_graphs(&mut self) -> Outcome {
+        let StageManager { crowd, questions, .. } = &mut self.manager;
+        let is_due = |Question { actor, time, .. }: &mut Question| {
+            *time == crowd.now() && crowd.graph_state(*actor).is_ok() && crowd.span().contains(*actor)
+        };
+        if let Some(Question { actor, time, topic, .. }) = questions.pop_if(is_due) {
+            self.lines.push((actor, time, report::answer(crowd.span(), actor, time, &topic, &mut self.odometers)?));
+        }
+        Ok(())
+    }
+
+    /// The runtime's messages name its Rust calls, and a scenario has other words for some.
+    fn explain(&self, entry: &Entry, error: &(dyn std::error::Error + 'static)) -> String {
+        let (crowd, actor) = (&self.manager.crowd, self.manager.actor(entry).ok());
+        let cause = match (error.downcast_ref().map(throng::Error::kind), actor) {
+            (Some(ErrorKind::WrongController), Some(actor)) => {
+                let what = match (crowd.tree_state(actor), crowd.graph_state(actor)) {
+                    (Ok(_), _) => "has an anim tree; use `set_anim` and the like, or `stop_use_anim_tree` first",
+                    (_, Ok(_)) => {
+                        "has a graph; use `set`, `graph_attack` and the like, or `set_graph` with no graph first"
+                    }
+                    _ => "has no tree or graph to take it",
+                };
+                format!("the command is not for `{}`, which {what}", entry.actor)
+            }
+            (Some(ErrorKind::NotConfigured), _) => error
+                .to_string()
+                .replace("_nodes` first", "_anim_nodes` first")
+                .replace("`set_turret`", "`set_turret_anim`"),
+            _ => error.to_string(),
+        };
+        format!("{}: {cause}", entry.place)
+    }
+
     fn direct(&mut self, actor: ActorId, entry: &Entry) -> Outcome {
         let crowd = &mut self.manager.crowd;
         let answer = match &entry.call {
             Call::Timed(_) => None,
-            Call::Tree(command) => self.trees.give(crowd, &self.manager.names, actor, command)?,
+            Call::Tree(command) => self.trees.give(crowd, &self.manager.names, actor, entry.time, command)?,
             Call::Graph(command) => self.graphs.give(crowd, actor, entry.time, command)?,
             Call::Object(command) => self.objects.give(crowd, actor, command)?,
             Call::Correction(command) => self.corrections.give(crowd, actor, command)?,

@@ -194,6 +194,7 @@ impl StageManager {
     }
 
     fn start_clip(&mut self, cue: Cue, command: &Command, play: &Play) -> Outcome {
+        self.crowd.plain(cue.actor)?;
         let clip =
             play.clip.as_ref().or(play.animation.as_ref()).ok_or("it needs `clip`, since the actor is a plain one")?;
         let mut playback =

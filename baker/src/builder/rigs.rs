@@ -87,7 +87,10 @@ impl Builder<'_> {
         self.expect_clips(twins.len());
         let moves = |draft: &Draft| root_motion || self.baker.root_motion && draft.asks_for_root_motion();
         let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, moves(draft)));
-        let plans = plans.collect::<Result<Vec<_>, _>>()?;
+        let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
+        for (_, plan) in drafts.iter().zip(&mut plans).filter(|(draft, _)| self.stock.loops(draft)) {
+            plan.playback.get_or_insert(crate::Playback::Loop);
+        }
         let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
         for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {
             self.stock.add(draft, plan, &rig, [keyed.rig, clip])?;

@@ -19,24 +19,34 @@ pub struct Offer {
     pub cover: Cover,
 }
 
-/// Ordinary clips and then additive ones, by the name of a leaf. Each list is in order of rig.
 #[derive(Default)]
-pub struct Stock([HashMap<String, Vec<Offer>>; 2]);
+pub struct Stock {
+    /// Ordinary clips and then additive ones, by the name of a leaf. Each list is in order of rig.
+    offers: [HashMap<String, Vec<Offer>>; 2],
+    /// By the name of a leaf, the flags of the sync groups that it lies in.
+    syncs: HashMap<String, u16>,
+}
 
 impl Stock {
     pub fn want(&mut self, leaf: &Entry) {
-        self.0[kind(leaf)].entry(leaf.name.clone()).or_default();
+        self.offers[kind(leaf)].entry(leaf.name.clone()).or_default();
+        *self.syncs.entry(leaf.name.clone()).or_default() |= leaf.above & (Node::LOOP_SYNC | Node::NON_LOOP_SYNC);
+    }
+
+    /// Whether a group will loop it, whatever its settings leave open.
+    pub fn loops(&self, draft: &Draft) -> bool {
+        draft.leaf.as_ref().and_then(|leaf| self.syncs.get(leaf)) == Some(&Node::LOOP_SYNC)
     }
 
     /// A group has none.
     pub fn offers(&self, entry: &Entry) -> &[Offer] {
-        self.0[kind(entry)].get(&entry.name).filter(|_| entry.is_leaf()).map_or(&[], Vec::as_slice)
+        self.offers[kind(entry)].get(&entry.name).filter(|_| entry.is_leaf()).map_or(&[], Vec::as_slice)
     }
 
     /// A copy of each clip that a leaf wants as the other kind.
     pub fn twins<'a>(&self, drafts: &[Draft<'a>]) -> Vec<Draft<'a>> {
         let is_wanted = |draft: &&Draft| {
-            draft.leaf.as_ref().is_some_and(|leaf| self.0[usize::from(!draft.is_additive())].contains_key(leaf))
+            draft.leaf.as_ref().is_some_and(|leaf| self.offers[usize::from(!draft.is_additive())].contains_key(leaf))
         };
         drafts.iter().filter(is_wanted).map(Draft::twin).collect()
     }
@@ -52,7 +62,7 @@ impl Stock {
         // Worked out for every clip, so that a wrong setting is refused with or without a tree.
         let within = draft.narrowing(|names| super::cover::pick(rig, names))?;
         if let Some(offers) =
-            draft.leaf.as_ref().and_then(|leaf| self.0[usize::from(draft.is_additive())].get_mut(leaf))
+            draft.leaf.as_ref().and_then(|leaf| self.offers[usize::from(draft.is_additive())].get_mut(leaf))
         {
             let playback = plan.playback.filter(|_| microseconds(plan.take.duration) > 0);
             let cover = Cover::new(rig, plan.take, within.as_deref());

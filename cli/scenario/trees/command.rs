@@ -126,7 +126,9 @@ pub struct Stretch {
 #[serde(deny_unknown_fields)]
 pub struct Changes {
     pub pose: Option<String>,
-    pub desired_pose: Option<String>,
+    /// A null unsets it.
+    #[serde(default, deserialize_with = "given")]
+    pub desired_pose: Option<Option<String>>,
     pub movement: Option<String>,
     pub alertness: Option<String>,
     pub gun_hand: Option<String>,
@@ -143,4 +145,8 @@ pub struct Changes {
     pub has_enemy: Option<bool>,
     pub has_helmet: Option<bool>,
     pub ground: Option<String>,
+}
+
+fn given<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(deserializer).map(Some)
 }

@@ -7,7 +7,7 @@ mod words;
 
 pub use command::Command;
 
-use super::command::Millis;
+use super::command::{Millis, late_attack};
 use super::report::Line;
 use crate::Outcome;
 use command::{Aim, Placement};
@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use throng::tree::{Flag, Node, OrientMode, Scripted, Set};
 use throng::ultraviolet::{Mat4, Vec3};
-use throng::{ActorId, Attack, Bank, Crowd, Event, Time, Transform, ms};
+use throng::{ActorId, Bank, Crowd, Event, Time, Transform, ms};
 use words::{ANIM_MODES, Flags, ORIENT_MODES, SCRIPTED_MODES, TRAVERSE_MODES, choose};
 
 #[derive(Default)]
@@ -33,10 +33,11 @@ impl Director {
         crowd: &mut Crowd,
         names: &BTreeMap<ActorId, String>,
         actor: ActorId,
+        time: Time,
         command: &Command,
     ) -> Outcome<Option<Line>> {
         let answer = questions::answer(crowd, actor, command, &self.flags)?;
-        if answer.is_some() || self.call(crowd, actor, command)? {
+        if answer.is_some() || self.call(crowd, actor, crowd.now() - time, command)? {
             return Ok(answer);
         }
         let company = self.company.get_or_insert_with(|| Company::new(crowd.bank()));
@@ -54,12 +55,12 @@ impl Director {
     }
 
     /// Tells whether the command is one of the tree's own.
-    fn call(&mut self, crowd: &mut Crowd, actor: ActorId, command: &Command) -> Outcome<bool> {
+    fn call(&mut self, crowd: &mut Crowd, actor: ActorId, late: Duration, command: &Command) -> Outcome<bool> {
         let (bank, own) = (&crowd.bank().clone(), crowd.tree_state(actor).map(|state| state.tree()));
         let node = |name: &str| bank.tree_info(own.clone()?)?.node(name);
         let tree = &mut crowd.tree(actor)?;
         if let Some((name, aim)) = command.as_set() {
-            return Ok(tree.set(self.set(bank, name, aim, node)?).map(|_| true)?);
+            return Ok(tree.set(self.set(bank, name, aim, late, node)?).map(|_| true)?);
         }
         match command {
             Command::SetThreeKnobs { flag, nodes: [left, middle, right], weight, blend_ms, rate } => {
@@ -120,7 +121,14 @@ impl Director {
         Ok(true)
     }
 
-    fn set(&mut self, bank: &Bank, name: &str, aim: &Aim, node: impl Fn(&str) -> throng::Result<Node>) -> Outcome<Set> {
+    fn set(
+        &mut self,
+        bank: &Bank,
+        name: &str,
+        aim: &Aim,
+        late: Duration,
+        node: impl Fn(&str) -> throng::Result<Node>,
+    ) -> Outcome<Set> {
         let mut set = aimed(node(&aim.node)?, aim.weight, aim.blend_ms, aim.rate);
         set = match (name.contains("Flagged"), &aim.flag) {
             (true, Some(flag)) => set.flagged(self.flags.named(flag)?),
@@ -138,11 +146,11 @@ impl Director {
         {
             set = if name.contains(word) { option(set) } else { set };
         }
-        let Some(attack) = aim.repeat_ms.map(|repeat| Attack::every(repeat.0)) else {
+        let Some(repeat) = aim.repeat_ms else {
             let is_timed = aim.first_hit_ms.is_some() || aim.marker.is_some() || aim.hit_ms.is_some();
             return if is_timed { Err("first_hit_ms, marker and hit_ms need `repeat_ms`".into()) } else { Ok(set) };
         };
-        set = set.attack(aim.first_hit_ms.map_or(attack, |first| attack.first_hit_in(first.0)));
+        set = set.attack(late_attack(repeat, aim.first_hit_ms, late));
         set = aim.hit_ms.map_or(set, |hit| set.hit_at(hit.0));
         Ok(aim.marker.as_ref().map(|marker| bank.name(marker)).transpose()?.map_or(set, |note| set.hit_on(note)))
     }

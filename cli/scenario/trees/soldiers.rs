@@ -139,7 +139,9 @@ fn change(own: &mut Variables, changes: &Changes) -> Outcome {
         value.into_iter().for_each(|value| *variable = value);
     }
     keep(&mut own.pose, spelled!(Pose, changes.pose.as_deref()));
-    keep(&mut own.desired_pose, spelled!(Pose, changes.desired_pose.as_deref()).map(Some));
+    if let Some(pose) = &changes.desired_pose {
+        own.desired_pose = spelled!(Pose, pose.as_deref());
+    }
     keep(&mut own.movement, spelled!(Movement, changes.movement.as_deref()));
     keep(&mut own.alertness, spelled!(Alertness, changes.alertness.as_deref()));
     keep(&mut own.gun_hand, spelled!(Hand, changes.gun_hand.as_deref()));

@@ -140,6 +140,11 @@ impl Clock {
         self.wrap() == Wrap::Once && self.position(time) == self.length()
     }
 
+    /// Whether it has left the marker at a phase behind, in its present cycle.
+    pub fn is_past(&self, time: i64, phase: u32) -> bool {
+        self.position(time) > micros_at(phase, self.period) * PICOS_PER_MICRO
+    }
+
     /// Whether `time` lies on or after the marker at phase `from` and before the next one at phase `to`.
     pub fn is_between(&self, time: i64, from: u32, to: u32) -> bool {
         let at = |phase| micros_at(phase, self.period) * PICOS_PER_MICRO;

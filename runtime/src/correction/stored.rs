@@ -35,8 +35,7 @@ impl Crowd {
         // The next turn keeps those that have a correction on its way out.
         self.corrections.fading = corrected;
 
-        let blank =
-            Request { actor: ActorId::new(0, std::num::NonZeroU32::MIN), correction: None, weight: 0.0, fade: 0 };
+        let blank = Request { actor: ActorId::ANY, correction: None, weight: 0.0, fade: 0 };
         let waiting = &mut self.corrections.waiting;
         waiting.retain(|request| self.roster.id(request.actor.index) == request.actor);
         a.list("waiting_corrections", waiting, (usize::MAX, blank), |a, request| {

@@ -12,7 +12,10 @@ pub struct ActorId {
 }
 
 impl ActorId {
-    pub(crate) fn new(index: u32, generation: NonZeroU32) -> Self {
+    /// Holds a place that is about to be filled.
+    pub(crate) const ANY: Self = Self { index: 0, generation: NonZeroU32::MIN };
+
+    pub(super) fn new(index: u32, generation: NonZeroU32) -> Self {
         Self { index, generation }
     }
 

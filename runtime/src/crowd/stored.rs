@@ -16,9 +16,7 @@ use throng_formats::bank::NONE;
 impl Crowd {
     /// Writes it, or reads into one that is new.
     pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        let mut bank = self.bank.content_hash();
-        a.integer("bank", &mut bank, 0..=u64::MAX)?;
-        a.is_patched = bank != self.bank.content_hash();
+        a.bank(&self.bank)?;
         a.integer("time", &mut self.span.end, 0..=Time::MAX.0 - 1)?;
         (a.now, self.span.start) = (self.span.end, self.span.end);
         a.integer("carry", &mut self.carry, -500..=499)?;
@@ -134,41 +132,50 @@ impl Crowd {
     }
 
     fn transfer_orders(&mut self, a: &mut Archive) -> Result<()> {
-        let (mut orders, anyone) = (self.orders.in_order(), ActorId::new(0, NonZeroU32::MIN));
-        a.list("commands", &mut orders, (usize::MAX, (None, anyone, Order::Spawn)), |a, (time, actor, order)| {
-            let (is_timed, mut micros) = (a.has("timed", time.is_some())?, time.unwrap_or(a.now));
-            a.integer("time", &mut micros, a.now..=*ANY_TIME.end())?;
-            *time = is_timed.then_some(micros);
-            let (mut index, mut generation) = (actor.index, actor.generation());
-            a.integer("actor", &mut index, 0..=u32::MAX)?;
-            a.ensure((index as usize) < self.roster.slots.len(), "there is no such actor")?;
-            // An id that is still to be given out could go to any kind of actor.
-            let slot = self.roster.slots[index as usize];
-            a.integer("generation", &mut generation, 1..=slot.generation.get() - u32::from(slot.life == Life::Vacant))?;
-            *actor = ActorId::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN));
-            let own = Some(slot).filter(|slot| slot.generation.get() == generation && slot.life != Life::Leaving);
-            let blanks = [
-                ("spawn", Order::Spawn),
-                ("despawn", Order::Despawn),
-                ("clear", Order::Clear),
-                ("repeat", Order::Repeat(0)),
-                ("plain", Order::Plain(plain::Order::BLANK)),
-                ("unit", Order::Unit(unit::Order::BLANK)),
-            ];
-            a.variant("command", order, &blanks)?;
-            let is_unit = own.map(|slot| slot.controller == Controller::Unit);
-            match order {
-                Order::Spawn | Order::Despawn => Ok(()),
-                Order::Clear => a.ensure(!is_timed && is_unit != Some(true), "the command is not for this actor"),
-                Order::Repeat(repeat) => transfer_repeat(a, repeat),
-                Order::Plain(order) => {
-                    order.transfer(a, &self.span.masks, own.map(|slot| self.span.kinds[slot.kind as usize].rig))
+        let mut orders = self.orders.in_order();
+        a.list(
+            "commands",
+            &mut orders,
+            (usize::MAX, (None, ActorId::ANY, Order::Spawn)),
+            |a, (time, actor, order)| {
+                let (is_timed, mut micros) = (a.has("timed", time.is_some())?, time.unwrap_or(a.now));
+                a.integer("time", &mut micros, a.now..=*ANY_TIME.end())?;
+                *time = is_timed.then_some(micros);
+                let (mut index, mut generation) = (actor.index, actor.generation());
+                a.integer("actor", &mut index, 0..=u32::MAX)?;
+                a.ensure((index as usize) < self.roster.slots.len(), "there is no such actor")?;
+                // An id that is still to be given out could go to any kind of actor.
+                let slot = self.roster.slots[index as usize];
+                a.integer(
+                    "generation",
+                    &mut generation,
+                    1..=slot.generation.get() - u32::from(slot.life == Life::Vacant),
+                )?;
+                *actor = ActorId::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN));
+                let own = Some(slot).filter(|slot| slot.generation.get() == generation && slot.life != Life::Leaving);
+                let blanks = [
+                    ("spawn", Order::Spawn),
+                    ("despawn", Order::Despawn),
+                    ("clear", Order::Clear),
+                    ("repeat", Order::Repeat(0)),
+                    ("plain", Order::Plain(plain::Order::BLANK)),
+                    ("unit", Order::Unit(unit::Order::BLANK)),
+                ];
+                a.variant("command", order, &blanks)?;
+                let is_unit = own.map(|slot| slot.controller == Controller::Unit);
+                match order {
+                    Order::Spawn | Order::Despawn => Ok(()),
+                    Order::Clear => a.ensure(!is_timed && is_unit != Some(true), "the command is not for this actor"),
+                    Order::Repeat(repeat) => transfer_repeat(a, repeat),
+                    Order::Plain(order) => {
+                        order.transfer(a, &self.span.masks, own.map(|slot| self.span.kinds[slot.kind as usize].rig))
+                    }
+                    Order::Unit(order) => {
+                        a.ensure(is_unit != Some(false), "the actor is no unit").and_then(|()| order.transfer(a))
+                    }
                 }
-                Order::Unit(order) => {
-                    a.ensure(is_unit != Some(false), "the actor is no unit").and_then(|()| order.transfer(a))
-                }
-            }
-        })?;
+            },
+        )?;
         if a.is_reading() {
             orders.into_iter().for_each(|(time, actor, order)| self.orders.add(time, actor, order));
         }

@@ -85,21 +85,29 @@ impl<'a> Archive<'a> {
         Self { t: bank.tables(), now: 0, is_patched: false, way, path: Path::default(), found: BTreeMap::new() }
     }
 
-    pub(super) fn writing(bank: &'a Bank) -> Self {
+    pub fn writing(bank: &'a Bank) -> Self {
         Self::new(bank, Way::Out(Writer::default()))
     }
 
-    pub(super) fn reading(bank: &'a Bank, bytes: &'a [u8]) -> Result<Self> {
+    pub fn reading(bank: &'a Bank, bytes: &'a [u8]) -> Result<Self> {
         Ok(Self::new(bank, Way::In(Reader::new(bytes)?)))
     }
 
     /// Gives what was written.
-    pub(super) fn finish(self) -> Result<Vec<u8>> {
+    pub fn finish(self) -> Result<Vec<u8>> {
         match self.way {
             Way::Out(writer) => Ok(writer.finish()),
             Way::In(reader) if reader.is_at_end() => Ok(Vec::new()),
             Way::In(_) => Err(damaged("there is more after the crowd")),
         }
+    }
+
+    /// The bank's content hash, which tells whether it [is patched](Self::is_patched).
+    pub fn bank(&mut self, bank: &Bank) -> Result<()> {
+        let mut hash = bank.content_hash();
+        self.integer("bank", &mut hash, 0..=u64::MAX)?;
+        self.is_patched = hash != bank.content_hash();
+        Ok(())
     }
 
     pub fn is_reading(&self) -> bool {

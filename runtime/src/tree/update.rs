@@ -123,9 +123,10 @@ fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
                 live.rewind(place);
             }
         } else if node != attacker {
-            // A sync group keeps the period that it starts with, since another would round its markers' places anew.
             if clock.period() == 0 {
                 clock = Clock::new(now, 0, row.period, 0, clock.wrap());
+            } else if row.period != clock.period() && row.period > 0 && row.moving[0] == row.moving[1] {
+                clock = with_own_period(live, node, clock, row.period);
             }
             // Rounding up keeps an end that is due on a turn's boundary from slipping into the next turn.
             let rate = row.frequency * f64::from(clock.period()) * row.rate * f64::from(MILLION);
@@ -134,6 +135,17 @@ fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
         }
         rows[place].clock = clock;
     }
+}
+
+/// The clock of a sync group in which one clip moves, with that clip's period, so that its rate is exact. Markers lie on
+/// whole microseconds of a period, so the change waits if it would round one to the other side of the clock.
+#[cold]
+fn with_own_period(live: &Live, group: u16, clock: Clock, period: u32) -> Clock {
+    let (now, changed) = (live.now, clock.with_period(live.now, period, 0));
+    let speakers = live.nodes.iter().filter(|own| own.flag != 0 && live.node(own.node).owner == group);
+    let mut markers =
+        speakers.filter_map(|own| live.clip(own.speaker)).flat_map(|clip| clip.markers.of(live.t.markers));
+    if markers.all(|own| clock.is_past(now, own.phase) == changed.is_past(now, own.phase)) { changed } else { clock }
 }
 
 /// Reports the hits and the flagged nodes' markers, and gives the next instant that has any.
@@ -175,6 +187,8 @@ fn report(live: &mut Live, rows: &[Row], mut extras: Option<&mut Extras>, tick: 
         } else if row.clock.period() > 0 {
             due = due.min(tick.play_between([tick.from, until], &row.clock, &source, None));
             live.nodes[place].has_ended = row.clock.has_ended(until).into();
+        } else if finish.is_some() {
+            tick.report(until, EventKind::End, source.end.unwrap_or(NONE), &source);
         }
         if let Some((scene, _)) = finish {
             scene.finish();

@@ -205,3 +205,34 @@ fn a_route_that_cannot_be_taken_is_refused_and_changes_nothing() {
     small.turns(1, 400);
     assert_eq!((small.code(), small.calls().heading_for()), ("Cs", None));
 }
+
+#[test]
+fn a_request_in_mid_step_ends_with_the_tree_as_the_variables_say() {
+    for (from, first) in STATES.into_iter().flat_map(|from| STATES.map(|first| (from, first))) {
+        let start = Private::at(from);
+        let mut soldiers = start.scripts;
+        for (second, millis) in STATES.into_iter().flat_map(|second| [(second, 100), (second, 300)]) {
+            let mut private = Private { crowd: start.crowd.clone(), ..Private::new() };
+            *private.scripts.soldiers() = soldiers.soldiers().clone();
+            private.head_for(first);
+            private.turns(1, millis);
+            private.head_for(second);
+            private.turns(12, 400);
+            let (route, playing) = (format!("{from}, {first}, and {second} after {millis} ms"), private.playing());
+            let looped = GAITS.iter().map(|gait| gait.1).find(|&leaf| playing.split(' ').any(|own| own == leaf));
+            assert_eq!(looped, GAITS.iter().find(|gait| gait.0 == second).map(|gait| gait.1), "{route}");
+            let prone = f32::from(second.starts_with('P'));
+            assert_eq!((private.code(), private.state().prone_fraction()), (second, prone), "{route}");
+        }
+    }
+}
+
+#[test]
+fn asking_again_in_every_turn_does_not_start_a_step_again() {
+    let mut private = Private::new();
+    for _ in 0..5 {
+        private.head_for("Sw");
+        private.turns(1, 100);
+    }
+    assert_eq!((private.code(), &*private.playing()), ("Sw", "walk_stand"));
+}

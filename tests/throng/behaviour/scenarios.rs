@@ -239,3 +239,21 @@ fn the_manuals_scenario_runs() {
     shop.write("s.json", blocks(include_str!("../../../docs/behaviours.md"), "json").next().unwrap());
     assert_eq!(trace(&lines(&shop), "arrived note_tracks_done"), "arrived@400 note_tracks_done:end@1400");
 }
+
+#[test]
+fn an_attacks_hits_count_from_its_command_even_between_two_ticks() {
+    let attack = json!({"node": "toss_grenade", "repeat_ms": 1000, "first_hit_ms": 600, "hit_ms": 300});
+    assert_eq!(trace(&run(&[(50, "set_anim", attack)]), "event"), "event@650 event@1650");
+}
+
+#[test]
+fn a_fault_is_told_in_the_scenarios_own_words() {
+    for (command, keys, words) in [
+        ("enter_prone", json!({"time_ms": 1}), "`set_prone_anim_nodes`"),
+        ("attack", json!({"repeat_ms": 500}), "not for `a`, which has an anim tree"),
+    ] {
+        let shop = shop();
+        write(&shop, &[(0, command, keys)]);
+        shop.refuses("run b.throng s.json", 1, words);
+    }
+}

@@ -143,3 +143,38 @@ fn a_copy_taken_on_the_way_goes_on_alike_without_scripts() {
 fn a_label_keeps_the_whole_letters_that_fit() {
     assert_eq!(Label::new(&format!("a{}", "é".repeat(20))).as_str(), format!("a{}", "é".repeat(15)));
 }
+
+#[test]
+fn soldiers_that_are_restored_in_every_turn_go_the_same_way() {
+    let [mut kept, mut restored] = [(); 2].map(|()| {
+        let mut private = Private::new();
+        let small = BANK.tree_info(BANK.tree("small").unwrap()).unwrap();
+        private.scripts.soldiers().configure(small, &[("body", "torso")]).unwrap();
+        private.calls().pick("combat");
+        private.calls().variables().ground = "gravel".into();
+        private.calls().set_pose_movement(Pose::Prone, Movement::Walk).unwrap();
+        private
+    });
+    for turn in 0..30 {
+        let bytes = [restored.crowd.snapshot(), restored.scripts.soldiers().snapshot(&restored.crowd)];
+        restored.crowd = Crowd::restore(BANK.clone(), &bytes[0]).unwrap();
+        *restored.scripts.soldiers() = Soldiers::restore(&restored.crowd, &bytes[1]).unwrap();
+        let [expected, found] = [&mut kept, &mut restored].map(|private| {
+            if turn == 14 {
+                private.calls().set_pose_movement(Pose::Stand, Movement::Run).unwrap();
+            }
+            private.turns(1, 90);
+            (
+                private.variables(),
+                private.effects(),
+                private.scripts.soldiers().lockstep_hash(),
+                private.crowd.lockstep_hash(),
+            )
+        });
+        assert_eq!(found, expected, "in turn {turn}");
+        for (crowd, bytes) in [(&Crowd::new(BANK.clone()), &bytes[1]), (&restored.crowd, &bytes[0])] {
+            assert_eq!(Soldiers::restore(crowd, bytes).unwrap_err().kind(), throng::ErrorKind::BadSnapshot);
+        }
+    }
+    assert_eq!((restored.variables().pose, restored.variables().movement), (Pose::Stand, Movement::Run));
+}

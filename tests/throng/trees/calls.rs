@@ -185,3 +185,10 @@ fn the_hash_covers_what_no_layer_shows() {
     assert_eq!(std::collections::BTreeSet::from(hashes).len(), hashes.len());
     assert_eq!(hash(&|_| {}), hashes[0]);
 }
+
+#[test]
+fn a_sync_groups_notes_keep_their_times_whatever_played_in_it_first() {
+    let mut p = Puppet::rifleman();
+    p.cut("run", 1.0).step(ms(500)).set("limp", 1.0, 0.0, |set| flagged("f")(set.knob()));
+    assert!(p.step(ms(70_000)).trace().ends_with(" end@69800 odd@70080 end@70500"));
+}

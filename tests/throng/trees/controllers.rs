@@ -144,3 +144,11 @@ fn the_modes_are_kept_for_the_game() {
         OrientMode::Angle(45.0)
     );
 }
+
+#[test]
+fn a_scripted_leaf_of_no_length_ends_even_in_a_sync_group() {
+    let mut p = Puppet::rifleman();
+    let (leaf, body, place) = (p.node("low_m"), p.node("body"), throng::Transform::IDENTITY);
+    p.calls().start_scripted(Scripted::new(Flag::named("s"), leaf, body, place), place).unwrap();
+    p.update(3).heard("s:end");
+}

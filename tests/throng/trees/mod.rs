@@ -3,6 +3,7 @@
 mod attacks;
 mod calls;
 mod controllers;
+mod cost;
 mod examples;
 pub mod puppet;
 mod random;

@@ -134,8 +134,8 @@ impl Model {
 
     /// Gives each node's notes, and the travel.
     fn update(&mut self, dt: f64) -> (Vec<Vec<&'static str>>, f64) {
-        for node in 1..NODES.len() {
-            let (is_hidden, own) = (line(NODES[node].1).any(|above| self.0[above].weight == 0.0), &mut self.0[node]);
+        for (node, record) in NODES.iter().enumerate().skip(1) {
+            let (is_hidden, own) = (line(record.1).any(|above| self.0[above].weight == 0.0), &mut self.0[node]);
             if is_hidden || own.left < dt + 0.001 {
                 (own.weight, own.left) = (own.goal, 0.0);
             } else {

@@ -60,8 +60,8 @@ fn a_tree_takes_the_rig_that_has_most_of_its_clips() {
 #[test]
 fn only_a_clip_that_was_set_against_its_sync_group_is_refused() {
     let tree = "a : loopsync { b { walk } }\nc : nonloopsync {\nrun\nlean }";
-    Decoder::bake(baker(tree));
-    Decoder::bake(baker(tree).set("clips.Run.loop", "false").set("clips.Lean.loop", "true"));
+    baker(tree).bake().unwrap();
+    baker(tree).set("clips.Run.loop", "false").set("clips.Lean.loop", "true").bake().unwrap();
     let refusal = |key, value| baker(tree).set(key, value).bake().unwrap_err();
     assert_says(&refusal("clips.Walk.loop", "false"), "t.atr:1: SyncLoopMismatch: `man.glb#Walk` is set to play once");
     assert_says(&refusal("clips.Run.loop", "true"), "t.atr:3: SyncLoopMismatch: `man.glb#Run` is set to loop");
@@ -131,4 +131,11 @@ fn a_trees_identity_follows_its_names_and_shape_alone() {
     for (name, text) in [("u.atr", "a { b }\nc"), ("t.atr", "a { b\nc }"), ("t.atr", "a { b }\nd")] {
         assert_ne!(first, identity(name, text));
     }
+}
+
+#[test]
+fn a_clip_that_a_group_loops_is_warned_of_if_it_jumps() {
+    let jumps =
+        |tree| baker(tree).bake().unwrap().warnings().iter().any(|own| own.message().contains("jumps at its seam"));
+    assert_eq!(["all { wave }", "all : loopsync { wave }"].map(jumps), [false, true]);
 }

@@ -11,6 +11,7 @@ mod route;
 mod script;
 mod scripts;
 mod soldiers;
+mod stored;
 mod variables;
 mod vocabulary;
 

@@ -1,7 +1,7 @@
 //! The nodes that this layer names, resolved once for each tree.
 
 use crate::tree::{Node, TreeInfo};
-use crate::{Error, ErrorKind, Result, TreeId};
+use crate::{Bank, Error, ErrorKind, Result, TreeId};
 use throng_formats::nearest_name;
 
 macro_rules! roles {
@@ -11,7 +11,7 @@ macro_rules! roles {
         pub(super) enum Role { $($role),* }
 
         /// The usual node of each role, by which the role is known.
-        const NAMES: &[&str] = &[$($name),*];
+        pub(super) const NAMES: &[&str] = &[$($name),*];
     };
 }
 
@@ -68,6 +68,13 @@ impl Nodes {
 
     pub fn get(&self, role: Role) -> Result<Node> {
         self.of_roles[role as usize].clone()
+    }
+
+    /// The pairs that it was resolved with.
+    pub fn renamed<'a>(&self, bank: &'a Bank) -> Vec<(&'a str, &'a str)> {
+        let name_of = |node: &Result<Node>| Some(bank.node_info(*node.as_ref().ok()?).ok()?.name());
+        let pairs = NAMES.iter().zip(&self.of_roles).filter_map(|(&role, node)| Some((role, name_of(node)?)));
+        pairs.filter(|(role, name)| role != name).collect()
     }
 
     pub fn bits(&self) -> impl Iterator<Item = u64> {

@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, Event, Result, Time, ms};
 use std::hash::{Hash, Hasher};
 use std::time::Duration;
 
-type State = (Pose, Movement);
+pub(super) type State = (Pose, Movement);
 
 /// The next state on the way, and the clip that leads there. With none, it is blended to.
 fn step(from: State, target: State) -> (State, Option<Role>) {
@@ -54,17 +54,30 @@ fn are_alike(a: State, b: State) -> bool {
 /// The step that is under way.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Route {
-    target: State,
-    next: State,
-    alertness: Alertness,
+    pub target: State,
+    pub next: State,
+    pub alertness: Alertness,
     /// He holds his heading until he is up.
-    is_rising: bool,
+    pub is_rising: bool,
     /// None in a blend.
-    clip: Option<Node>,
-    since: Time,
+    pub clip: Option<Node>,
+    pub since: Time,
     /// When the variables change, and when a blend ends; or `Time::MAX`.
-    halfway: Time,
-    end: Time,
+    pub halfway: Time,
+    pub end: Time,
+}
+
+impl Route {
+    pub const BLANK: Self = Self {
+        target: (Stand, Stop),
+        next: (Stand, Stop),
+        alertness: Alertness::Casual,
+        is_rising: false,
+        clip: None,
+        since: Time::ZERO,
+        halfway: Time::MAX,
+        end: Time::MAX,
+    };
 }
 
 impl Hash for Route {
@@ -94,10 +107,35 @@ impl SoldierCommands<'_> {
             return Err(Error::new(ErrorKind::BadPose, message));
         }
         self.check_nodes(from, target)?;
-        if self.own.route.take().is_some_and(|route| route.is_rising) {
+        let Some(route) = self.own.route else { return self.head_for(target) };
+        // A step that the new way would end or begin with goes on.
+        if are_alike(route.next, if are_alike(from, target) { from } else { step(from, target).0 })
+            && (route.halfway == Time::MAX) == are_alike(from, target)
+        {
+            self.own.route = Some(Route { target, ..route });
+            return Ok(());
+        }
+        self.abandon(route, from, are_alike(from, target))?;
+        self.head_for(target)
+    }
+
+    /// Brings the tree back in line with the variables. Unless he `stays`, the next step replaces what he plays.
+    fn abandon(&mut self, route: Route, from: State, stays: bool) -> Result<()> {
+        self.own.route = None;
+        if route.is_rising {
             self.tree()?.set_orient_mode(OrientMode::Default)?;
         }
-        self.head_for(target)
+        match (from.0 == Prone, route.next.0 == Prone) {
+            (true, false) => self.enter_prone(ms(1000))?,
+            (false, true) => self.tree()?.exit_prone(ms(1000)).map(drop)?,
+            _ => {}
+        }
+        if stays {
+            let looped = gait(route.next).map(|(role, _)| self.nodes([role])).transpose()?.map(|[node]| node);
+            route.clip.or(looped).map(|node| self.tree()?.clear(node, ms(200)).map(drop)).transpose()?;
+            self.play_gait(from, Some(ms(200)))?;
+        }
+        Ok(())
     }
 
     /// The pose and movement that he is on his way to, if any.

@@ -204,7 +204,7 @@ impl Scripts {
 
     fn wake(&mut self, crowd: &mut Crowd, actor: ActorId, signal: Option<Flag>) -> Result<()> {
         let Some(tasks) = self.tasks.get_mut(actor.index()) else { return Ok(()) };
-        let time = self.soldiers.heard();
+        let time = self.soldiers.heard;
         let _loan = Loan::new(&self.stage, crowd, &mut self.soldiers)?;
         self.stage.poll(tasks, time, None, signal)
     }
@@ -225,7 +225,7 @@ impl Scripts {
         let _loan = Loan::new(stage, crowd, &mut self.soldiers)?;
         stage.world()?.recent.resize_with(self.tasks.len(), Vec::new);
         stage.world()?.recent.iter_mut().for_each(Vec::clear);
-        let outcome = news.fold(Ok(()), |outcome, event| outcome.and(stage.hand_out(&mut self.tasks, event)));
+        let outcome = news.map(|event| stage.hand_out(&mut self.tasks, event)).reduce(Result::and).unwrap_or(Ok(()));
         let outcome = outcome.and(stage.world()?.with(|crowd, soldiers| soldiers.end_turn(crowd)));
         let running = self.tasks.iter_mut().filter(|tasks| !tasks.is_empty());
         running.fold(outcome, |outcome, tasks| outcome.and(stage.poll(tasks, now, None, None)))

@@ -12,11 +12,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 #[derive(Clone, Debug, Default)]
 pub struct Soldiers {
     /// By the index of the actor.
-    records: Vec<Option<Record>>,
-    nodes: Vec<Nodes>,
+    pub(super) records: Vec<Option<Record>>,
+    pub(super) nodes: Vec<Nodes>,
     effects: Vec<Effect>,
     /// The end of the last turn whose events were heard.
-    heard: Time,
+    pub(super) heard: Time,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,22 @@ pub(super) struct Record {
     pub route: Option<Route>,
     /// The gun whose tree he has acquired.
     pub turret: Option<ActorId>,
+}
+
+impl Record {
+    pub const fn new(actor: ActorId, seed: u64, now: Time) -> Self {
+        let tracked = ScriptState { label: Label::NONE, reason: Label::NONE, previous: Label::NONE };
+        Self {
+            actor,
+            seed,
+            variables: Variables::new(now),
+            tracked,
+            behaviour: None,
+            kills: 0,
+            route: None,
+            turret: None,
+        }
+    }
 }
 
 fn no_soldier(actor: ActorId) -> Error {
@@ -71,9 +87,7 @@ impl Soldiers {
         }
         self.records.resize(self.records.len().max(actor.index() + 1), None);
         self.bury(crowd, actor.index());
-        let (variables, tracked) = (Variables::new(crowd.now()), ScriptState::default());
-        self.records[actor.index()] =
-            Some(Record { actor, seed, variables, tracked, behaviour: None, kills: 0, route: None, turret: None });
+        self.records[actor.index()] = Some(Record::new(actor, seed, crowd.now()));
         self.command(crowd, actor)?.put_gun(Hand::Right);
         Ok(())
     }
@@ -138,10 +152,6 @@ impl Soldiers {
         self.records.get(actor.index())?.as_ref().filter(|record| record.actor == actor)
     }
 
-    pub(super) fn heard(&self) -> Time {
-        self.heard
-    }
-
     /// The turn's notes, unless they have been heard already.
     pub(super) fn news<'a>(&mut self, crowd: &Crowd, events: &'a [Event]) -> impl Iterator<Item = &'a Event> + use<'a> {
         let is_new = std::mem::replace(&mut self.heard, crowd.now()) != crowd.now();
@@ -172,11 +182,13 @@ impl Soldiers {
     }
 
     pub(super) fn end_turn(&mut self, crowd: &mut Crowd) -> Result<()> {
-        (0..self.records.len()).fold(Ok(()), |outcome, index| {
+        let mut outcome = Ok(());
+        for index in 0..self.records.len() {
             self.bury(crowd, index);
             let actor = self.records[index].as_ref().map(|own| own.actor);
-            outcome.and(actor.map_or(Ok(()), |actor| self.pass(crowd, actor, crowd.now())))
-        })
+            outcome = outcome.and(actor.map_or(Ok(()), |actor| self.pass(crowd, actor, crowd.now())));
+        }
+        outcome
     }
 
     /// Forgets a soldier if he was despawned.

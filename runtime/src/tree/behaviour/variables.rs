@@ -129,7 +129,7 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub(super) fn new(now: Time) -> Self {
+    pub(super) const fn new(now: Time) -> Self {
         Self {
             pose: Pose::Stand,
             desired_pose: None,
