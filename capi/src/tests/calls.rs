@@ -87,9 +87,11 @@ pub fn string(text: ThrongText) -> String {
 
 /// Options as a C program starts them.
 macro_rules! options {
-    ($type:ident { $($field:ident: $value:expr),* $(,)? }) => {
-        $type { size: size_of::<$type>() as u32, $($field: $value,)* ..zeroed() }
-    };
+    ($type:ident { $($field:ident: $value:expr),* $(,)? }) => {{
+        let mut options = $type { size: size_of::<$type>() as u32, ..zeroed() };
+        $(options.$field = $value;)*
+        options
+    }};
 }
 
 /// For C structs of numbers and pointers.
