@@ -9,3 +9,4 @@ pub mod hills;
 pub mod level;
 pub mod picture;
 pub mod squad;
+pub mod watch;

@@ -270,3 +270,26 @@ fn a_second_bake_reuses_the_first_unless_told_not_to_and_leaves_only_the_bank_be
     assert_eq!((count(".cache"), shop.read(".cache/mine/notes")), (257, b"kept".to_vec()));
     assert_eq!(shop.json("bake mod -o new.throng")["reused_clips"], first["clips"]);
 }
+
+/// The shell's limit on a file's size stops the write part of the way, with a signal or, if that is ignored, an error.
+#[cfg(unix)]
+#[test]
+fn a_bake_that_is_killed_or_runs_out_of_room_in_mid_write_leaves_the_old_bank() {
+    let shop = Workshop::new();
+    let (old, bake) =
+        (shop.read("army.throng"), shop.command("bake mod --unit units/archer --no-cache -o army.throng"));
+    let sizes = || {
+        let entries = std::fs::read_dir(&shop.0).unwrap().map(Result::unwrap);
+        let temporary = entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp"));
+        Vec::from_iter(temporary.map(|entry| entry.metadata().unwrap().len()))
+    };
+    for (trap, status, left) in [("trap '' XFSZ;", Some(1), 0), ("", None, 1)] {
+        let script = format!(r#"{trap} ulimit -c 0; ulimit -f 16; exec "$@""#);
+        let mut limited = Command::new("sh");
+        limited.args(["-c", &script, "sh"]).arg(bake.get_program()).args(bake.get_args()).current_dir(&shop.0);
+        let output = limited.output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == status && (status.is_none() || errors.contains("army.throng")), "{errors}");
+        assert!(shop.read("army.throng") == old && sizes().len() == left && !sizes().contains(&0), "{:?}", sizes());
+    }
+}

@@ -18,7 +18,6 @@ mod source;
 mod stage;
 mod survey;
 mod viewer;
-mod watch;
 
 pub use device::Gpu;
 pub use offscreen::Offscreen;

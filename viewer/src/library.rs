@@ -1,11 +1,11 @@
 //! What is open, and the bakes in the background that replace it.
 
 use crate::source::Loaded;
-use crate::watch::Watch;
 use crate::{Outcome, Source};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use throng_formats::source::Observer;
+use throng_sandbox::watch::Watch;
 
 /// Why a bake was started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Reason {
 pub struct Library {
     /// What was last asked for, whether it could be opened or not.
     pub source: Source,
-    watch: Option<Outcome<Arc<Watch>>>,
+    watch: Option<Result<Watch, String>>,
     cache: Option<Arc<tempfile::TempDir>>,
     baking: Option<(Reason, JoinHandle<Outcome<Loaded>>)>,
 }
@@ -29,24 +29,19 @@ pub struct Library {
 impl Library {
     /// A bake that is under way is left to end unseen.
     pub fn load(&mut self, source: Source, reason: Reason) {
-        if reason != Reason::Saved {
-            self.watch = Some(Watch::new(&source).map(Arc::new));
-        }
+        let watch = self.watch.insert(Watch::new(&Vec::from_iter(source.inputs.iter().chain(&source.settings)), &[]));
+        let seen = watch.as_ref().ok().map(Watch::observer);
         self.cache = self.cache.take().or_else(|| tempfile::tempdir().ok().map(Arc::new));
         self.source = source.clone();
-        let (cache, watch) = (self.cache.clone(), self.watch().cloned());
-        let observer = Observer(Arc::new(move |file| watch.iter().for_each(|watch| watch.add(file))));
+        let (cache, observer) =
+            (self.cache.clone(), Observer(Arc::new(move |file| seen.iter().for_each(|see| see(file)))));
         let bake = move || source.load(cache.as_deref().map(|folder| folder.path()), observer);
         self.baking = Some((reason, std::thread::spawn(bake)));
     }
 
-    fn watch(&self) -> Option<&Arc<Watch>> {
-        self.watch.as_ref()?.as_ref().ok()
-    }
-
     /// Why saves go unnoticed, if they do.
     pub fn watch_fault(&self) -> Option<String> {
-        self.watch.as_ref()?.as_ref().map_or_else(|fault| Some(fault.to_string()), |watch| watch.fault())
+        self.watch.as_ref()?.as_ref().map_or_else(|fault| Some(fault.clone()), Watch::fault)
     }
 
     pub fn is_baking(&self) -> bool {
@@ -55,7 +50,7 @@ impl Library {
 
     /// Gives a bake that has ended, and starts one after a save.
     pub fn poll(&mut self) -> Option<(Reason, Outcome<Loaded>)> {
-        if !self.is_baking() && self.watch().is_some_and(|watch| watch.take_change()) {
+        if !self.is_baking() && self.watch.iter_mut().flatten().any(Watch::has_changed) {
             self.load(self.source.clone(), Reason::Saved);
         }
         let (reason, thread) = self.baking.take_if(|(_, thread)| thread.is_finished())?;

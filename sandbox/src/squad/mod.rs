@@ -78,7 +78,7 @@ pub fn bake() -> Result<Baked, BakeError> {
 /// # Errors
 /// If an actor is not in the span.
 pub fn photograph(span: &Span, visible: &[Visible]) -> throng::Result<Image> {
-    let camera = Camera { eye: [4.5, 4.2, 13.0], target: [0.0, 0.75, 0.6], field_of_view: 17.0 };
+    let camera = Camera { eye: [4.5, 4.2, 13.0], target: [-0.2, 0.75, 0.6], field_of_view: 18.5 };
     let (stage, mut frame, mut palettes) = (Stage::new(&camera, [1200, 460], 2, 1.8), Frame::new(), Palettes::new());
     let plan = span.plan(span.end(), visible, &mut frame)?;
     let floats = plan.palette_len();

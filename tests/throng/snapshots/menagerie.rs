@@ -27,12 +27,15 @@ const KINDS: usize = 5;
 pub struct Menagerie {
     pub crowd: Crowd,
     pub actors: Vec<ActorId>,
+    /// Those whose despawn has been ordered.
+    pub retired: Vec<ActorId>,
     pub turn: u64,
 }
 
 impl Menagerie {
     pub fn new(count: usize, seed: u64) -> Self {
-        let mut menagerie = Self { crowd: Crowd::new(BANK.clone()), actors: Vec::new(), turn: seed << 16 };
+        let mut menagerie =
+            Self { crowd: Crowd::new(BANK.clone()), actors: Vec::new(), retired: Vec::new(), turn: seed << 16 };
         menagerie.actors = (0..count).map(|place| menagerie.spawn(place, &mut Dice(place as u64))).collect();
         menagerie
     }
@@ -61,6 +64,7 @@ impl Menagerie {
             let _ = match dice.below(40) {
                 0 => {
                     self.actors[place] = self.spawn(place, &mut dice);
+                    self.retired.push(actor);
                     self.crowd.despawn_at(actor, time)
                 }
                 1..20 => Ok(()),

@@ -10,3 +10,4 @@ mod real;
 mod rigs;
 pub mod sources;
 mod templates;
+mod writer;

@@ -1,0 +1,36 @@
+//! Whatever snapshot opens, with the bank that it is of or with another, is played.
+
+#![no_main]
+
+use std::sync::LazyLock;
+use throng::{Bank, Crowd};
+use throng_fuzz::{Cast, play, populate};
+
+static CASTS: LazyLock<Vec<Cast>> =
+    LazyLock::new(|| throng_fuzz::banks().iter().map(|bytes| populate(&Bank::from_bytes(bytes).unwrap())).collect());
+
+/// The first byte picks the bank.
+fn seeds() -> Vec<Vec<u8>> {
+    let turns = |(number, cast): (u8, &Cast)| {
+        let mut cast = cast.clone();
+        [(); 3].map(|()| {
+            let bytes = [&[number], &cast.crowd.snapshot()[..]].concat();
+            play(&mut cast);
+            bytes
+        })
+    };
+    (0..).zip(&*CASTS).flat_map(turns).collect()
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    throng_fuzz::write_seeds_once("snapshot", seeds);
+    let Some((&number, bytes)) = bytes.split_first().filter(|(_, bytes)| bytes.len() >= 40) else { return };
+    // With the checksum put right, only the checks of each field stand between the bytes and the crowd.
+    let (cast, mut bytes) = (&CASTS[usize::from(number) % CASTS.len()], bytes.to_vec());
+    let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[40..]);
+    bytes[16..24].copy_from_slice(&checksum.to_le_bytes());
+    _ = throng::first_difference(&bytes, &cast.crowd.snapshot());
+    if let Ok(crowd) = Crowd::restore(cast.crowd.bank().clone(), &bytes) {
+        play(&mut Cast { crowd, actors: cast.actors.clone() });
+    }
+});
