@@ -6,19 +6,14 @@ mod projects;
 pub use game::{Cast, play, populate};
 pub use projects::{PROJECTS, bake, banks};
 
-use std::sync::Once;
-
-/// Puts a target's seeds in its corpus. The fuzzer calls the target once before it reads that folder.
+/// Puts a target's seeds in its corpus, before the fuzzer reads that.
 ///
 /// # Panics
 /// If they cannot be written.
-pub fn write_seeds_once(target: &str, seeds: impl FnOnce() -> Vec<Vec<u8>>) {
-    static WRITTEN: Once = Once::new();
-    WRITTEN.call_once(|| {
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
-        std::fs::create_dir_all(&folder).unwrap();
-        for (number, seed) in seeds().into_iter().enumerate() {
-            std::fs::write(folder.join(format!("seed-{number}")), seed).unwrap();
-        }
-    });
+pub fn write_seeds(target: &str, seeds: Vec<Vec<u8>>) {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    std::fs::create_dir_all(&folder).unwrap();
+    for (number, seed) in seeds.into_iter().enumerate() {
+        std::fs::write(folder.join(format!("seed-{number}")), seed).unwrap();
+    }
 }

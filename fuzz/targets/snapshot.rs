@@ -22,8 +22,7 @@ fn seeds() -> Vec<Vec<u8>> {
     (0..).zip(&*CASTS).flat_map(turns).collect()
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    throng_fuzz::write_seeds_once("snapshot", seeds);
+libfuzzer_sys::fuzz_target!(init: throng_fuzz::write_seeds("snapshot", seeds()), |bytes: &[u8]| {
     let Some((&number, bytes)) = bytes.split_first().filter(|(_, bytes)| bytes.len() >= 40) else { return };
     // With the checksum put right, only the checks of each field stand between the bytes and the crowd.
     let (cast, mut bytes) = (&CASTS[usize::from(number) % CASTS.len()], bytes.to_vec());

@@ -13,8 +13,7 @@ fn seeds() -> Vec<Vec<u8>> {
     (0..).zip(files()).map(|(number, (project, file))| [&[number], &PROJECTS[project][file].1[..]].concat()).collect()
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    throng_fuzz::write_seeds_once("source", seeds);
+libfuzzer_sys::fuzz_target!(init: throng_fuzz::write_seeds("source", seeds()), |bytes: &[u8]| {
     let (files, Some((&number, bytes))) = (files(), bytes.split_first()) else { return };
     let (project, file) = files[usize::from(number) % files.len()];
     let mut project = PROJECTS[project].clone();

@@ -65,8 +65,9 @@ fn only_a_clip_that_was_set_against_its_sync_group_is_refused() {
     let refusal = |key, value| baker(tree).set(key, value).bake().unwrap_err();
     assert_says(&refusal("clips.Walk.loop", "false"), "t.atr:1: SyncLoopMismatch: `man.glb#Walk` is set to play once");
     assert_says(&refusal("clips.Run.loop", "true"), "t.atr:3: SyncLoopMismatch: `man.glb#Run` is set to loop");
-    let jumps = |take| baker(tree).check().iter().any(|problem| problem.message().contains(take));
-    assert!(jumps("#Walk loops") && !jumps("#Run loops"));
+    let problems = baker(tree).check();
+    let jumps = |take| problems.iter().any(|own| own.rule() == "loop-jumps" && own.message().contains(take));
+    assert!(jumps("#Walk") && !jumps("#Run"), "{problems:?}");
 }
 
 #[test]
