@@ -131,7 +131,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
                 actors,
                 layers,
                 threads: pool.current_num_threads(),
-                backend: backend.name(),
+                backend: backend.as_str(),
                 joints: subject.joints,
                 shuffled_skin,
                 frames: cost.runs(),

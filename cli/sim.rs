@@ -118,7 +118,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             "blows": tally.blows,
             "missiles": tally.missiles,
             "dead": tally.dead,
-            "backend": frame.backend().name(),
+            "backend": frame.backend().as_str(),
             "threads": threads,
         });
         return output::json(out, &summary);

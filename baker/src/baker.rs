@@ -217,7 +217,7 @@ impl Baker {
     }
 
     /// Has `callback` told of each folder and file that the inputs lead to, before it is read and from any thread, for
-    /// `throng bake --watch`.
+    /// `throng bake --watch`. Not promised to stay.
     #[doc(hidden)]
     pub fn observe(mut self, callback: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         self.observer = Some(Observer(Arc::new(callback)));

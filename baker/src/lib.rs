@@ -37,7 +37,7 @@ pub use baker::{Baker, Geometry, Progress, Space};
 pub use check::{Problem, Severity};
 pub use problem::{BakeError, Warning};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, Reference, RigChoice, RigType};
-// For the other files that the program writes.
+// For the other files that the program writes, and not promised to stay.
 #[doc(hidden)]
 pub use steps::write::replace as replace_file;
 pub use trees::tree_constants;

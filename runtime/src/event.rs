@@ -71,7 +71,7 @@ pub struct Event {
     pub(crate) cause: Cause,
 }
 
-/// For the C interface, whose events are plain numbers.
+/// For the C interface, whose events are plain numbers. Not promised to stay.
 #[doc(hidden)]
 impl Event {
     pub fn is_commanded(&self) -> bool {

@@ -83,5 +83,7 @@ pub use snapshot::{Difference, first_difference};
 pub use span::{LayerInfo, ModelInfo, RootMotion, Span};
 pub use time::{Time, ms};
 pub use transform::{Bounds, Transform};
-pub use ultraviolet;
 pub use unit::{DEFAULT_FADE, Selection, UnitCommands};
+
+// The only other crates whose types or traits may be in the public API. A new major version of one is a breaking change.
+pub use {bytemuck, mint, ultraviolet};

@@ -27,12 +27,13 @@ macro_rules! handles {
                 self.index as usize
             }
 
-            /// Its bank's tag and its index, for the C interface.
+            /// For the C interface, and not promised to stay: its bank's tag and its index.
             #[doc(hidden)]
             pub fn to_parts(self) -> [u32; 2] {
                 [self.tag.get(), self.index]
             }
 
+            /// For the C interface, and not promised to stay.
             #[doc(hidden)]
             pub fn from_parts([tag, index]: [u32; 2]) -> Option<Self> {
                 Some(Self { index, tag: $crate::bank::Tag::new(tag)? })

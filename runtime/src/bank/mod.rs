@@ -4,7 +4,6 @@ mod handles;
 mod info;
 
 pub use handles::{ClipId, GraphId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
-#[allow(unused_imports)]
 pub(crate) use handles::{Tag, handles, optional};
 pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
 

@@ -7,6 +7,7 @@ use super::{Crowd, Order};
 use crate::bank::{Tag, optional};
 use crate::clock::Swing;
 use crate::event::Cause;
+use crate::kernel::LOOK_AHEAD;
 use crate::layer::{Layer, Watch};
 use crate::time::NEVER;
 use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time, plain};
@@ -15,9 +16,6 @@ use throng_formats::bank::Tables;
 
 /// In place of a due time: the actor is in `Crowd::visits`, and gets one when the instant's commands are done.
 const COMMANDED: i64 = i64::MIN;
-
-/// How many actors ahead memory is asked for. An actor's lists lie wherever there was room, which the CPU cannot foresee.
-const LOOK_AHEAD: usize = 6;
 
 /// One actor at one instant: all that a controller may read and change.
 pub(crate) struct Visit<'a> {

@@ -17,12 +17,13 @@ impl Appearance {
         self.model
     }
 
-    /// Its variants as one number, for the C interface.
+    /// For the C interface, and not promised to stay: its variants as one number.
     #[doc(hidden)]
     pub fn choices(&self) -> u64 {
         self.choices
     }
 
+    /// For the C interface, and not promised to stay.
     #[doc(hidden)]
     pub fn from_parts(bank: &Bank, model: ModelId, choices: u64) -> Result<Self> {
         let (t, index) = (bank.tables(), model.checked(bank)?);

@@ -3,8 +3,8 @@
 
 use super::job::Context;
 use super::subject::{Host, Subject};
-use super::{Draw, Item, LOOK_AHEAD, Tier, Visible};
-use crate::kernel::{Batches, prefetch};
+use super::{Draw, Item, Tier, Visible};
+use crate::kernel::{Batches, LOOK_AHEAD, prefetch};
 use crate::model::{Model, NO_MODEL, Visibility};
 use crate::pool::{Room, lists};
 use crate::transform::product;

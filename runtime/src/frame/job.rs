@@ -2,8 +2,8 @@
 
 use super::gather::Gathered;
 use super::subject::Host;
-use super::{Draw, Item, LOOK_AHEAD, Share, Tier, Treatment, Visible};
-use crate::kernel::{LINE_BYTES, Output, Precision, prefetch};
+use super::{Draw, Item, Share, Tier, Treatment, Visible};
+use crate::kernel::{LINE_BYTES, LOOK_AHEAD, Output, Precision, prefetch};
 use crate::pool::{Room, lists};
 use crate::{Backend, Span};
 

@@ -31,9 +31,6 @@ use tier::MAX_TIERS;
 /// Output of more cache lines than this is written past the caches, which it would only flush.
 const STREAM_ABOVE: usize = 128 * 1024;
 
-/// How many actors ahead memory is asked for.
-const LOOK_AHEAD: usize = 6;
-
 /// What a frame does for an actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Treatment {
@@ -189,7 +186,8 @@ impl Frame {
     }
 
     /// Writes `part` of a buffer of `total` numbers as an evaluation would, on this thread, and computes nothing. No
-    /// evaluation of that size can be faster, so benchmarks use it as their floor.
+    /// evaluation of that size can be faster, so the benchmarks use it as their floor. Not promised to stay.
+    #[doc(hidden)]
     pub fn write_only<T: Element>(&self, part: &mut [T], total: usize) {
         Output::new(part, T::PRECISION, total / (LINE_BYTES / size_of::<T>()) > STREAM_ABOVE).fill(self.backend);
     }

@@ -3,8 +3,8 @@
 use super::held::Held;
 use super::job::{Context, Job, Outputs};
 use super::tier::MAX_TIERS;
-use super::{Draw, Element, Frame, Item, LOOK_AHEAD, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
-use crate::kernel::LINE_BYTES;
+use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
+use crate::kernel::{LINE_BYTES, LOOK_AHEAD};
 use crate::model::Visibility;
 use crate::span::Side;
 use crate::{Error, ErrorKind, Result, Span, Time};

@@ -2,9 +2,9 @@
 
 use super::plan::spread;
 use super::subject::{Host, Subject};
-use super::{Frame, LOOK_AHEAD, Scratch, Visible};
+use super::{Frame, Scratch, Visible};
 use crate::correction::JointId;
-use crate::kernel::{Batches, Output, Precision};
+use crate::kernel::{Batches, LOOK_AHEAD, Output, Precision};
 use crate::span::absent;
 use crate::{ActorId, Backend, Error, ErrorKind, Result, Span, Time, Transform};
 use ultraviolet::Vec3;

@@ -9,7 +9,7 @@ use crate::{ActorId, Appearance, Bank, Error, ModelId, Result, Span, Stage, Time
 use throng_formats::bank::{NO_PARENT, NONE, PHASE_ONE, Tables};
 
 /// How many actors ahead layers are asked for. Their looks are asked for twice as far ahead.
-const LOOK_AHEAD: usize = 16;
+const LAYERS_AHEAD: usize = 16;
 /// In a seat: it is on no joint.
 const NO_JOINT: u16 = u16::MAX;
 const ROOT: u32 = (NO_JOINT as u32) << 16;
@@ -132,7 +132,7 @@ impl Span {
         instances.left_out.clear();
         instances.list.reserve(actors.len());
         for (place, &actor) in actors.iter().enumerate() {
-            if let Some([near, .., far]) = actors.get(place + LOOK_AHEAD..=place + 2 * LOOK_AHEAD) {
+            if let Some([near, .., far]) = actors.get(place + LAYERS_AHEAD..=place + 2 * LAYERS_AHEAD) {
                 crate::kernel::prefetch(self.looks.as_ptr().wrapping_add(far.index()));
                 if let Some(layer) = self.looks.get(near.index()).and_then(|look| self.layers.get(look.layers).last()) {
                     crate::kernel::prefetch(std::ptr::from_ref(layer));

@@ -35,7 +35,7 @@ pub use backend::Backend;
 pub(crate) use batches::Batches;
 pub(crate) use exact::{exact_joint, from_parts, into_parts};
 pub(crate) use finished::FinishedPlace;
-pub(crate) use lanes::prefetch;
+pub(crate) use lanes::{LOOK_AHEAD, prefetch};
 pub(crate) use layers::{Op, Sample};
 pub use output::Precision;
 pub(crate) use output::{LINE_BYTES, Output};

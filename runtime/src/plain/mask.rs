@@ -8,12 +8,13 @@ use throng_formats::bank::NO_PARENT;
 pub struct MaskId(u16);
 
 impl MaskId {
-    /// As a bank's handles have, for the C interface.
+    /// For the C interface, and not promised to stay: as a bank's handles have.
     #[doc(hidden)]
     pub fn to_parts(self) -> [u32; 2] {
         [0, self.0.into()]
     }
 
+    /// For the C interface, and not promised to stay.
     #[doc(hidden)]
     pub fn from_parts([tag, number]: [u32; 2]) -> Option<Self> {
         number.try_into().ok().filter(|_| tag == 0).map(Self)

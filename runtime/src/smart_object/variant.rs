@@ -45,6 +45,7 @@ pub enum Fault {
     /// The clip has no align bone.
     NoAlignBone,
     /// The align bone does not end on the helper.
+    #[non_exhaustive]
     Drift {
         /// How far off it is, in the bank's units.
         distance: f64,

@@ -23,7 +23,7 @@ pub struct Spot {
 }
 
 /// What an engine implements to have variants checked against its level. In a lockstep game, it must give every peer
-/// the same answers.
+/// the same answers. Any method that it gains will have a default.
 pub trait World {
     /// Whether some polygon's point that is nearest in plan view lies within both tolerances.
     fn is_on_navmesh(&mut self, spot: &Spot) -> bool;

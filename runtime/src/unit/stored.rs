@@ -18,7 +18,7 @@ use bytemuck::Zeroable;
 use throng_formats::bank::{MAX_DURATION_US, MAX_MODELS, NONE, Tables};
 
 /// More than a spawn can ask for and draw.
-const MAX_NAMES: usize = 8192;
+const MAX_STORED_NAMES: usize = 8192;
 
 impl Order {
     pub const BLANK: Self =
@@ -95,7 +95,7 @@ impl Units {
         let (named, drawn) = self.names.get(*block).split_at(unit.named as usize);
         let mut lists = [("named", named.to_vec()), ("drawn", drawn.to_vec())];
         for (key, names) in &mut lists {
-            a.list(key, names, (MAX_NAMES, NONE), |a, name| a.refer("variant", Table::NAME, name, Need::Never))?;
+            a.list(key, names, (MAX_STORED_NAMES, NONE), |a, name| a.refer("variant", Table::NAME, name, Need::Never))?;
             names.retain(|&name| name != NONE);
         }
         let [(_, named), (_, drawn)] = lists;

@@ -25,7 +25,7 @@ impl Level {
             (Fault::NoEntry, _) => "every entry has a tag that is not in the request".into(),
             (Fault::NoClip, _) => "the clip does not exist".into(),
             (Fault::NoAlignBone, _) => "the clip has no Align bone".into(),
-            (Fault::Drift { distance, angle }, _) => {
+            (Fault::Drift { distance, angle, .. }, _) => {
                 let (angle, most, widest) =
                     (angle.to_degrees(), self.settings.align_distance, self.settings.align_angle);
                 amounts = vec![

@@ -117,6 +117,9 @@ pub(super) fn fence() {
     }
 }
 
+/// How many actors ahead memory is asked for. An actor's lists lie wherever there was room, which the CPU cannot foresee.
+pub(crate) const LOOK_AHEAD: usize = 6;
+
 /// Asks for a cache line that will soon be used, where the instruction set can. Any address will do.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {

@@ -266,7 +266,7 @@ impl Job {
         let expected = self.expected();
         for backend in backends() {
             let streamed = self.run(batches, backend, 0, true);
-            assert_near(&streamed, &expected, backend.name());
+            assert_near(&streamed, &expected, backend.as_str());
             for (misalignment, stream) in [(0, false), (1, true), (8, true), (7, false)] {
                 assert!(self.run(batches, backend, misalignment, stream) == streamed, "{backend} at {misalignment}");
             }
