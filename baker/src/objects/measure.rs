@@ -3,7 +3,7 @@
 use crate::joint_name::is_align_bone;
 use crate::steps::unpack::pose;
 use glam::{DQuat, DVec3, Vec3};
-use throng_formats::bank::{Clip, NO_PARENT, Tables};
+use throng_formats::bank::{Clip, Tables};
 use throng_formats::source::objects::{ClipSummary, Rigid};
 use throng_formats::source::scene::Transform;
 
@@ -21,16 +21,14 @@ pub fn summary(t: &Tables, clip: &Clip) -> ClipSummary {
     });
     let motion = motion.unwrap_or_default();
     let align = joints.iter().position(|joint| is_align_bone(t.name(joint.name))).map(|bone| {
-        let parent = |&joint: &usize| Some(joints[joint].parent).filter(|&parent| parent != NO_PARENT).map(usize::from);
-        let chain = || std::iter::successors(Some(bone), parent);
+        let chain = || std::iter::once(bone as u32).chain(t.ancestors(clip.rig, bone as u32));
         let [first, last] = [0, clip.hold].map(|phase| {
             let Transform { translation, rotation, .. } = Transform::from_matrix(&pose(t, clip, phase)[bone]);
             Rigid { position: translation, rotation }
         });
         // Root motion is taken out of the joints that move. A bone beside them that stands still in the source, as the
         // object does, is still in the pose too, although the actor leaves it behind.
-        let is_left_behind =
-            first == last && track.is_some_and(|track| chain().all(|joint| joint != track.joint as usize));
+        let is_left_behind = first == last && track.is_some_and(|track| chain().all(|joint| joint != track.joint));
         [first, if is_left_behind { motion.inverse() * first } else { last }]
     });
     ClipSummary { motion, align }

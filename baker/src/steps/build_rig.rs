@@ -132,6 +132,11 @@ impl Rig {
         entries.map(|(at, inverse)| (at.joint.unwrap_or(self.joints.len() - 1), at.offset * inverse)).collect()
     }
 
+    /// A joint, and then its ancestors.
+    pub fn line(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&at| self.joints[at].parent)
+    }
+
     pub fn rest(&self) -> Vec<Transform> {
         self.joints.iter().map(|joint| joint.rest).collect()
     }

@@ -39,7 +39,7 @@ pub struct RootParts {
 impl RootParts {
     pub const NONE: Self = Self { travel: Some(false), turn: Some(false), height: None };
 
-    fn is_asked_for(self) -> bool {
+    pub fn is_asked_for(self) -> bool {
         [self.travel, self.turn, self.height].contains(&Some(true))
     }
 
@@ -100,7 +100,7 @@ impl Anatomy {
         for plan in plans.iter().filter(|plan| plan.root != RootParts::NONE) {
             let motion = Motion::new(scene, rig, plan.take, None);
             let [first, last] = [0.0, plan.take.duration].map(|time| motion.model_space(time));
-            let chain = std::iter::successors(self.bodies.last().copied(), |&joint| rig.joints[joint].parent);
+            let chain = self.bodies.last().into_iter().flat_map(|&body| rig.line(body));
             if let Some(joint) = chain.filter(|&at| is_travel(&first[at], &last[at], scene.space.up, rig)).last() {
                 carriers.entry(plan.file).and_modify(|known: &mut usize| *known = joint.min(*known)).or_insert(joint);
             }
@@ -224,9 +224,8 @@ fn movement(
     let (keys, mut joints) =
         (thin(&keys, size, THINNING_SHARE * bound).or_else(still)?, topmost_movers(motion, &conduct));
     // The align bone marks the object, so it stays behind even if nothing above it moves.
-    let line = |joint| std::iter::successors(Some(joint), |&at: &usize| motion.rig.joints[at].parent);
-    if let Some(align) = align.filter(|&align| holds_start && !line(align).any(|at| joints.contains(&at))) {
-        joints.retain(|&joint| !line(joint).any(|at| at == align));
+    if let Some(align) = align.filter(|&align| holds_start && !motion.rig.line(align).any(|at| joints.contains(&at))) {
+        joints.retain(|&joint| !motion.rig.line(joint).any(|at| at == align));
         joints.push(align);
     }
     Some(RootMotion { up, body, keys, joints, start: stand, holds_start })
@@ -268,8 +267,8 @@ fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, boun
     });
     let keys = thin(&keys.collect::<Vec<_>>(), motion.rig.size, THINNING_SHARE * bound)?;
     let (rig, own) = (motion.rig, &motion.rig.source_order);
-    let above = |joint: usize| std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);
-    let roots = own.iter().copied().filter(|&joint| motion.take.placed && above(joint).all(|at| !own.contains(&at)));
+    let roots =
+        own.iter().copied().filter(|&joint| motion.take.placed && rig.line(joint).skip(1).all(|at| !own.contains(&at)));
     Some(RootMotion {
         up,
         body: rig.anchor(Some(track.node)).joint.unwrap_or(0),
@@ -308,8 +307,7 @@ impl RootMotion {
         let key = if self.holds_start { self.start + from_start.extend(key.w) } else { key };
         let undo = DQuat::from_axis_angle(axis(self.up), -key.w);
         for &joint in &self.joints {
-            let ancestors = std::iter::successors(rig.joints[joint].parent, |&above| rig.joints[above].parent);
-            let above = ancestors.fold(Transform::IDENTITY, |below, above| under(&local[above], below));
+            let above = rig.line(joint).skip(1).fold(Transform::IDENTITY, |below, above| under(&local[above], below));
             let (placed, back) = (under(&above, local[joint]), above.rotation.conjugate());
             let translation = undo * (placed.translation - key.truncate());
             local[joint].translation = back * (translation - above.translation) / above.scale.x;
@@ -364,8 +362,9 @@ impl Conduct {
 
 /// For a clip that is asked for root motion although nothing in it looks like a body.
 fn shallowest_mover(motion: &Motion, conduct: &[Conduct]) -> Option<usize> {
-    let depth = |joint: usize| std::iter::successors(Some(joint), |&at| motion.rig.joints[at].parent).count();
-    (0..conduct.len()).filter(|&joint| conduct[joint].moves).min_by_key(|&at| (!conduct[at].shifts, depth(at)))
+    (0..conduct.len())
+        .filter(|&joint| conduct[joint].moves)
+        .min_by_key(|&at| (!conduct[at].shifts, motion.rig.line(at).count()))
 }
 
 /// The top of each branch that moves, such as the hips and a foot's target beside them. What stands still above and

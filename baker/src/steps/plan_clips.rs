@@ -110,8 +110,7 @@ impl<'a> Draft<'a> {
 
     /// Whether its settings name a part of its movement to take out of the pose.
     pub fn asks_for_root_motion(&self) -> bool {
-        let RootParts { travel, turn, height } = self.settings.root;
-        [travel, turn, height].contains(&Some(true))
+        self.settings.root.is_asked_for()
     }
 
     /// `all` are the clips of the rig, and `error_mm` is the bank's bound.

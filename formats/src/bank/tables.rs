@@ -169,12 +169,23 @@ impl<'a> Tables<'a> {
         &rest[..rest.partition_point(|bone| bone.rig == rig)]
     }
 
+    /// A humanoid rig's joint by the name of its bone, such as `LeftHand`.
+    pub fn find_bone(&self, rig: u32, name: &str) -> Option<u32> {
+        self.bones_of(rig).iter().find(|bone| self.name(bone.name) == name).map(|bone| bone.joint)
+    }
+
     /// A rig's joint by its own name, or by a humanoid bone's after an `@`, as in `@LeftHand`.
     pub fn find_joint(&self, rig: u32, name: &str) -> Option<u32> {
         let joints = self.rigs[rig as usize].joints.of(self.joints);
-        let own = joints.iter().position(|joint| self.name(joint.name) == name).map(|joint| joint as u32);
-        let bone = |name| self.bones_of(rig).iter().find(|bone| self.name(bone.name) == name).map(|bone| bone.joint);
-        name.strip_prefix('@').and_then(bone).or(own)
+        let own = || joints.iter().position(|joint| self.name(joint.name) == name).map(|joint| joint as u32);
+        name.strip_prefix('@').and_then(|bone| self.find_bone(rig, bone)).or_else(own)
+    }
+
+    /// The joints that one of a rig's hangs from, its parent first.
+    pub fn ancestors(&self, rig: u32, joint: u32) -> impl Iterator<Item = u32> + use<'a> {
+        let joints = self.rigs[rig as usize].joints.of(self.joints);
+        let parent = |&joint: &u32| Some(joints[joint as usize].parent).filter(|&up| up != NO_PARENT).map(u32::from);
+        std::iter::successors(parent(&joint), parent)
     }
 
     /// The rig that a mesh is skinned to, or [`NONE`] for a rigid mesh.

@@ -4,7 +4,7 @@ use super::{Bank, ClipId, MeshId, Name, RigId, UnitId, optional};
 use crate::span::Track;
 use crate::{Attack, Bounds, EventKind, Result, RootMotion, Transform};
 use std::time::Duration;
-use throng_formats::bank::{self as records, Clip, NO_PARENT, PHASE_ONE};
+use throng_formats::bank::{self as records, Clip, NONE, PHASE_ONE};
 
 macro_rules! views {
     ($($(#[$doc:meta])* $view:ident($handle:ident, $record:ident in $table:ident), $one:ident, $all:ident, $listed:expr;)*) => {$(
@@ -203,14 +203,13 @@ impl<'a> MeshInfo<'a> {
     /// The matrices of its palette, in order; none for a rigid mesh.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = JointInfo<'a>> + use<'a> {
         let t = self.bank.tables();
-        let skin = self.skin().map_or(&[][..], |skin| skin.joints.of(t.skin_joints));
+        let (skin, rig) = self.skin().map_or((&[][..], NONE), |skin| (skin.joints.of(t.skin_joints), skin.rig));
         let joints = self.rig().map_or(&[][..], |rig| rig.record.joints.of(t.joints));
         skin.iter().map(move |entry| {
-            let parent = |&joint: &u16| Some(joints[usize::from(joint)].parent).filter(|&parent| parent != NO_PARENT);
-            let mut ancestors = std::iter::successors(parent(&(entry.joint as u16)), parent);
+            let mut ancestors = t.ancestors(rig, entry.joint);
             JointInfo {
                 name: t.name(joints[entry.joint as usize].name),
-                parent: ancestors.find_map(|above| skin.iter().position(|other| other.joint == u32::from(above))),
+                parent: ancestors.find_map(|above| skin.iter().position(|other| other.joint == above)),
                 inverse_bind: Transform(entry.inverse_bind),
             }
         })

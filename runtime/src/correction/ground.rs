@@ -1,8 +1,9 @@
 //! The exchange of probes for ground, and what a frame remembers of it.
 
-use super::{Entry, FootSettings, Kind, up_axis};
+use super::{Entry, FootSettings, Kind};
 use crate::frame::{Reading, Subject};
 use crate::pool::{Room, grow, lists};
+use crate::span::Up;
 use crate::{ActorId, Error, Frame, Result, Span, Time, Transform, Visible};
 use ultraviolet::Vec3;
 use wide::f32x4;
@@ -141,7 +142,8 @@ impl Span {
     /// # Errors
     /// If the time is outside the span, an id is stale, or a world transform is not finite.
     pub fn ground_probes<'a>(&self, time: Time, visible: &[Visible], frame: &'a mut Frame) -> Result<&'a [Probe]> {
-        let (time, up, (mut reader, kept)) = (self.check_time(time)?, up_axis(self.bank.tables()), frame.reader());
+        let (time, up, (mut reader, kept)) =
+            (self.check_time(time)?, Up::of(self.bank.tables()).axis(), frame.reader());
         let (mut asked, mut probes) =
             (std::mem::take(&mut kept.footholds.asked), std::mem::take(&mut kept.footholds.probes));
         asked.clear();
@@ -175,7 +177,7 @@ impl Span {
         if !self.corrections.has_given_ground {
             return Ok(());
         }
-        let (up, (mut reader, kept)) = (up_axis(self.bank.tables()), frame.reader());
+        let (up, (mut reader, kept)) = (Up::of(self.bank.tables()).axis(), frame.reader());
         let asked_at = std::mem::replace(&mut kept.footholds.time, time);
         kept.footholds.up = up;
         let done = visible.iter().try_for_each(|seen| {

@@ -24,4 +24,4 @@ pub(crate) use ragdoll::Bodies;
 pub use ragdoll::{Handover, Part};
 pub(crate) use requests::Requests;
 pub(crate) use settings::{FootSettings, LookSettings, RagdollSettings};
-pub(crate) use shape::{Kind, MAX_PARTS, Shape, up_axis};
+pub(crate) use shape::{Kind, MAX_PARTS, Shape};

@@ -105,7 +105,7 @@ impl Span {
         }
 
         let (settings, per_second) = (RagdollSettings::of(&entry.values(time)), 1e6 / GLANCE as f32);
-        let (rig, all) = (RigId::new(self.bank.tag(), shape.rig), t.rigs[shape.rig as usize].joints.of(t.joints));
+        let rig = RigId::new(self.bank.tag(), shape.rig);
         kept.bodies.parts.clear();
         kept.bodies.parts.extend(joints.iter().enumerate().map(|(place, &joint)| {
             let (([x, y, z, w], transform), ([lx, ly, lz, lw], later)) =
@@ -113,12 +113,11 @@ impl Span {
             let (axis, later_axis) = (Vec3::new(x, y, z), Vec3::new(lx, ly, lz));
             let half_turn =
                 (axis * -lw + later_axis * w - later_axis.cross(axis)) * (w * lw + axis.dot(later_axis)).signum();
-            let mut ancestors =
-                std::iter::successors(Some(joint), |&own| all.get(usize::from(own)).map(|own| own.parent));
+            let mut ancestors = t.ancestors(shape.rig, joint.into());
             let is_pinned = place == 0 || !settings.pins_only_hips;
             Part {
                 joint: JointId { rig, joint },
-                parent: ancestors.find_map(|above| joints[..place].iter().position(|&part| part == above)),
+                parent: ancestors.find_map(|above| joints[..place].iter().position(|&part| u32::from(part) == above)),
                 transform,
                 velocity: (later.translation() - transform.translation()) * per_second,
                 angular_velocity: half_turn * 2.0 * per_second,

@@ -2,8 +2,9 @@
 
 use crate::kernel::{exact_joint, into_parts};
 use crate::pool::{Room, copies, grow, lists};
+use crate::span::Up;
 use crate::{Bank, Error, Result, Transform};
-use throng_formats::bank::{NO_PARENT, NONE, Tables};
+use throng_formats::bank::{NO_PARENT, NONE};
 use ultraviolet::Vec3;
 
 /// The most joints of one correction.
@@ -49,12 +50,6 @@ pub(crate) enum Humanoid {
     BodyWithHandsAndFeet,
 }
 
-/// The number of a bank's up axis.
-#[inline]
-pub(crate) fn up_axis(t: &Tables) -> usize {
-    if t.space[0].up == 2 { 2 } else { 1 }
-}
-
 fn at_rest(bank: &Bank, rig: u32, joint: u32) -> Transform {
     Transform(exact_joint(bank.data(), &[], rig, &[], joint))
 }
@@ -69,7 +64,7 @@ fn seen_from(bank: &Bank, rig: u32, joint: u32, direction: Vec3) -> [u32; 3] {
 /// The way that a rig faces at rest, as its legs tell if it is a humanoid, and otherwise as glTF has it.
 fn forward(bank: &Bank, rig: u32) -> Vec3 {
     let (t, mut up) = (bank.tables(), Vec3::zero());
-    up[up_axis(t)] = if t.space[0].handedness == 2 { -1.0 } else { 1.0 };
+    up[Up::of(t).axis()] = if t.space[0].handedness == 2 { -1.0 } else { 1.0 };
     let place = |name| t.find_joint(rig, name).map(|joint| at_rest(bank, rig, joint).translation());
     let left = place("@LeftUpperLeg").zip(place("@RightUpperLeg")).map(|(left, right)| left - right);
     left.filter(|left| left.cross(up).mag_sq().is_normal()).unwrap_or(Vec3::unit_x()).cross(up).normalized()
@@ -121,8 +116,7 @@ impl Shape {
         if line.iter().any(|&joint| joint as usize >= joints.len()) {
             return Err(Error::argument("the rig has no such joint"));
         }
-        let parent = |&joint: &u32| Some(joints[joint as usize].parent).filter(|&up| up != NO_PARENT).map(u32::from);
-        match line.windows(2).find(|pair| std::iter::successors(parent(&pair[1]), parent).all(|up| up != pair[0])) {
+        match line.windows(2).find(|pair| t.ancestors(rig, pair[1]).all(|up| up != pair[0])) {
             None => Ok(()),
             Some(pair) => {
                 let [above, below] = [pair[0], pair[1]].map(|joint| t.name(joints[joint as usize].name));
@@ -138,7 +132,7 @@ impl Shape {
         let [upper, middle, end] = joints.map(|joint| at_rest(bank, rig, joint).translation());
         let (first, second) = ((middle - upper).normalized(), (end - middle).normalized());
         // A limb that is straight even at rest bends as a knee if it hangs, and otherwise as an elbow.
-        let out = forward(bank, rig) * if first[up_axis(bank.tables())].abs() > 0.7 { 1.0 } else { -1.0 };
+        let out = forward(bank, rig) * if first[Up::of(bank.tables()).axis()].abs() > 0.7 { 1.0 } else { -1.0 };
         let axes = [first.cross(second), out.cross(first), first.cross(Vec3::unit_x()), first.cross(Vec3::unit_y())];
         let axis = axes.into_iter().find(|axis| axis.mag_sq() > 1e-6).unwrap_or(Vec3::unit_x());
         Ok(Self {
@@ -166,7 +160,7 @@ impl Shape {
         let axis = |leg: [u32; 3]| {
             Self::check_descent(bank, rig, &[hips, leg[0]]).and(Self::limb(bank, rig, leg)).map(|limb| limb.axes[0])
         };
-        let height = |foot| at_rest(bank, rig, foot).translation()[up_axis(bank.tables())].to_bits();
+        let height = |foot| at_rest(bank, rig, foot).translation()[Up::of(bank.tables()).axis()].to_bits();
         let axes = [axis(left)?, axis(right)?, [height(left[2]), height(right[2]), 0]];
         Ok(Self { axes, ..Self::new(rig, Kind::Footing, &[&[hips][..], &left, &right].concat()) })
     }

@@ -48,7 +48,7 @@ impl Crowd {
             if !a.has("stops_all", request.correction.is_none())? {
                 let shape = transfer_shape(a, &self.bank, request.correction.map(|(own, _)| corrections.shapes[own]))?;
                 let mut values = request.correction.map_or(Values::default(), |(_, values)| values);
-                transfer_values(a, "value", &mut values, &self.bank, shape)?;
+                transfer_values(a, &mut values, &self.bank, shape)?;
                 request.correction = Some((shape.map_or(NONE, |shape| corrections.shapes.intern(&shape)), values));
             }
             Ok(())
@@ -72,21 +72,15 @@ impl Entry {
         self.weight.transfer(a, "weight")?;
         a.integer("began", &mut self.began, ANY_TIME)?;
         // Values glide only across a turn, and a snapshot is taken at its end.
-        transfer_values(a, "value", &mut self.after, bank, given)?;
+        transfer_values(a, &mut self.after, bank, given)?;
         (self.before, self.glide) = (self.after, Fade::level(0.0));
         Ok(())
     }
 }
 
 /// `given` is their shape, if they are the game's and so keep to the ranges that its calls do.
-fn transfer_values(
-    a: &mut Archive,
-    key: &'static str,
-    values: &mut Values,
-    bank: &Bank,
-    given: Option<Shape>,
-) -> Result<()> {
-    a.numbers(key, values)?;
+fn transfer_values(a: &mut Archive, values: &mut Values, bank: &Bank, given: Option<Shape>) -> Result<()> {
+    a.numbers("value", values)?;
     let correction = given.map(|shape| Correction { rig: RigId::new(bank.tag(), shape.rig), shape, values: *values });
     a.ensure(correction.is_none_or(|correction| correction.check().is_ok()), "a setting is out of range")
 }

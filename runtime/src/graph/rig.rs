@@ -34,12 +34,10 @@ impl<'a> Step<'a, '_> {
         let terms = (start..).zip(&mut self.mixer.terms[start..]).filter(|(_, term)| term.role == Role::CORRECTION);
         for (place, term) in terms {
             let node = &p.nodes[term.clip as usize];
-            let bone =
-                |name| p.t.bones_of(mask.rig).iter().find(|bone| p.t.name(bone.name) == name).map(|bone| bone.joint);
             let joint = match node.kind {
                 Kind::REACH => Some(p.g.limbs[node.link as usize][1]),
-                Kind::LOOK => bone("Head"),
-                Kind::FEET => bone("LeftLowerLeg"),
+                Kind::LOOK => p.t.find_bone(mask.rig, "Head"),
+                Kind::FEET => p.t.find_bone(mask.rig, "LeftLowerLeg"),
                 _ => None,
             };
             let Some(joint) = joint.filter(|&joint| joint < p.t.rigs[mask.rig as usize].joints.len) else { continue };

@@ -8,9 +8,7 @@ use crate::Result;
 use crate::snapshot::Archive;
 use bytemuck::{Zeroable, cast_mut};
 use throng_formats::bank::MAX_DURATION_US;
-use throng_formats::bank::graphs::{
-    BLEND_WORDS, CLIP_WORDS, EASE_WORDS, Kind, MACHINE_WORDS, MAX_LIVE, MAX_NODES, NO_NODE, Node,
-};
+use throng_formats::bank::graphs::{Kind, MAX_LIVE, MAX_NODES, NO_NODE, Node};
 
 /// The kinds of node that have words.
 const KINDS: [(&str, Kind); 15] = [
@@ -92,15 +90,7 @@ impl<'a> Stored<'a> {
         a.integer("index", &mut self.index, 0..=NO_NODE)?;
         a.choice("kind", &mut self.kind, &KINDS)?;
         a.integer("inputs", &mut self.inputs, 0..=MAX_NODES as u16)?;
-        let count = match self.kind {
-            Kind::CLIP => CLIP_WORDS,
-            Kind::MACHINE => MACHINE_WORDS,
-            Kind::BLEND_1D | Kind::BLEND_2D => BLEND_WORDS,
-            Kind::CROSSFADE => EASE_WORDS,
-            Kind::WEIGHTED | Kind::LAYERS => self.inputs.into(),
-            _ => 1,
-        };
-        self.words.resize(count, 0);
+        self.words.resize(self.kind.words(self.inputs.into()), 0);
         let words = &mut self.words[..];
         match self.kind {
             Kind::CLIP => record_mut::<Player>(words, 0).transfer(a),

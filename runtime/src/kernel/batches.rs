@@ -11,8 +11,9 @@ use super::output::Output;
 use super::palette;
 use super::prune::Pruned;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
-use crate::correction::{Shape, up_axis};
+use crate::correction::Shape;
 use crate::pool::{Room, lists};
+use crate::span::Up;
 use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
 
 struct Pose {
@@ -282,7 +283,7 @@ impl Kernel for Job<'_> {
                 if corrected != [0; 3] {
                     let list =
                         |lane| batch.get(lane).map_or(&[][..], |own| pose(own).corrections.of(&work.corrections));
-                    let up = std::array::from_fn(|axis| f32::from(axis == up_axis(tables)));
+                    let up = std::array::from_fn(|axis| f32::from(axis == Up::of(tables).axis()));
                     Solver { locals: &mut locals, joints: all_joints, up }.run(
                         std::array::from_fn(list),
                         shapes,

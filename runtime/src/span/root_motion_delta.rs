@@ -13,10 +13,12 @@ pub(crate) enum Up {
 
 impl Up {
     /// +Y, unless the bank says +Z.
+    #[inline]
     pub fn of(t: &throng_formats::bank::Tables) -> Self {
         if t.space[0].up == 2 { Self::Z } else { Self::Y }
     }
 
+    #[inline]
     pub fn axis(self) -> usize {
         if self == Self::Y { 1 } else { 2 }
     }

@@ -2,6 +2,7 @@
 
 use super::sitter::*;
 use super::*;
+use crate::fixtures::Dice;
 use throng::{Bank, Crowd, Events, Result, ms};
 use throng_formats::bank::BankData;
 
@@ -25,11 +26,7 @@ fn use_all(bank: &Bank, set: &str) -> Result<()> {
 fn no_damage_to_the_tables_makes_a_query_or_a_clip_panic() {
     let site = Site::village().with("sitter.glb", model(Some(0)));
     let data = BankData::copy(site.baker().bake().unwrap().bytes()).unwrap();
-    let (mut state, mut counts) = (1u64, [0; 2]);
-    let mut roll = |count: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % count
-    };
+    let (mut dice, mut counts) = (Dice(1), [0; 2]);
     for round in 0..1500 {
         let mut tables = data.tables().to_buf();
         macro_rules! words {
@@ -51,8 +48,9 @@ fn no_damage_to_the_tables_makes_a_query_or_a_clip_panic() {
             lists
         );
         let table = &mut all[round % 13];
-        let word = &mut table[roll(table.len())];
-        *word = [0, 1, u32::MAX, u32::MAX / 2, word.wrapping_add(1), word.wrapping_sub(1), roll(64) as u32][roll(7)];
+        let word = &mut table[dice.below(table.len())];
+        *word = [0, 1, u32::MAX, u32::MAX / 2, word.wrapping_add(1), word.wrapping_sub(1), dice.below(64) as u32]
+            [dice.below(7)];
         let opened = Bank::from_bytes(&tables.to_bytes());
         counts[usize::from(opened.is_ok())] += 1;
         opened.iter().for_each(|bank| ["Bench", "Table", "Bed"].into_iter().for_each(|set| drop(use_all(bank, set))));

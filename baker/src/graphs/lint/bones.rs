@@ -37,14 +37,11 @@ impl Lint<'_> {
         }
     }
 
-    fn limb(&mut self, node: usize, bones: [&str; 3]) {
-        let (t, Some(rig)) = (self.t, self.t.rigs.get(self.bound.rig as usize)) else { return };
-        let parent = |&joint: &u32| {
-            Some(rig.joints.of(t.joints)[joint as usize].parent).filter(|&up| up != NO_PARENT).map(u32::from)
-        };
-        let is_apart = |pair: &&[&str]| {
-            let found = t.find_joint(self.bound.rig, pair[0]).zip(t.find_joint(self.bound.rig, pair[1]));
-            found.is_some_and(|(above, below)| std::iter::successors(parent(&below), parent).all(|up| up != above))
+    fn limb<'n>(&mut self, node: usize, bones: [&'n str; 3]) {
+        let (t, rig) = (self.t, self.bound.rig);
+        let find = |name| t.rigs.get(rig as usize).and_then(|_| t.find_joint(rig, name));
+        let is_apart = |pair: &&[&'n str]| {
+            find(pair[0]).zip(find(pair[1])).is_some_and(|(above, below)| t.ancestors(rig, below).all(|up| up != above))
         };
         if let Some([above, below]) = bones.windows(2).find(is_apart) {
             let rest =

@@ -13,6 +13,22 @@ pub const BLEND_WORDS: usize = 6;
 /// A machine's own words.
 pub const MACHINE_WORDS: usize = 5 + 2 * MAX_LIVE;
 
+impl Kind {
+    /// The own words of such a node with so many inputs. A clip that feeds a blend has none instead.
+    pub fn words(self, inputs: usize) -> usize {
+        match self {
+            Self::CLIP => CLIP_WORDS,
+            Self::MACHINE => MACHINE_WORDS,
+            Self::BLEND_1D | Self::BLEND_2D => BLEND_WORDS,
+            Self::WEIGHTED | Self::LAYERS => inputs,
+            Self::CROSSFADE => super::EASE_WORDS,
+            Self::STILL | Self::SELECT | Self::SELECT_FIRST | Self::SELECT_RANDOM => 1,
+            Self::REACH | Self::LOOK | Self::FEET | Self::RAGDOLL => 1,
+            _ => 0,
+        }
+    }
+}
+
 /// The words of one node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -27,17 +43,8 @@ pub struct Layout {
 impl Layout {
     /// That of `node`, whose `inputs` have theirs among `nodes`.
     pub fn of(node: &Node, inputs: &[Input], nodes: &[Node]) -> Self {
-        let own = match node.kind {
-            Kind::CLIP if nodes.get(usize::from(node.parent)).is_some_and(|parent| parent.kind.is_blend()) => 0,
-            Kind::CLIP => CLIP_WORDS,
-            Kind::MACHINE => MACHINE_WORDS,
-            Kind::BLEND_1D | Kind::BLEND_2D => BLEND_WORDS,
-            Kind::WEIGHTED | Kind::LAYERS => inputs.len(),
-            Kind::CROSSFADE => super::EASE_WORDS,
-            Kind::STILL | Kind::SELECT | Kind::SELECT_FIRST | Kind::SELECT_RANDOM => 1,
-            Kind::REACH | Kind::LOOK | Kind::FEET | Kind::RAGDOLL => 1,
-            _ => 0,
-        };
+        let is_blended = nodes.get(usize::from(node.parent)).is_some_and(|parent| parent.kind.is_blend());
+        let own = if node.kind == Kind::CLIP && is_blended { 0 } else { node.kind.words(inputs.len()) };
         let sizes = inputs.iter().map(|input| usize::from(nodes[input.node as usize].words));
         let (total, largest) = (sizes.clone().sum::<usize>(), sizes.clone().max().unwrap_or(0));
         if node.kind == Kind::MACHINE && total > MAX_LIVE * largest {
