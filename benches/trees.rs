@@ -3,7 +3,7 @@
 //!     cargo bench --bench trees -- Knight.glb
 
 use std::time::Duration;
-use throng::tree::{Flag, Node, Set};
+use throng::tree::{Flag, NodeId, Set};
 use throng::{ActorId, Bank, Crowd, Events, Frame, Playback, ms};
 use throng_baker::{Baker, ClipSettings, MarkerKind, Position};
 use throng_sandbox::bench::{Flock, Timings, time};
@@ -42,8 +42,8 @@ fn spread(actor: usize, leaf: usize) -> f32 {
 struct Squad {
     flock: Flock,
     actors: Vec<ActorId>,
-    leaves: [Node; 4],
-    body: Node,
+    leaves: [NodeId; 4],
+    body: NodeId,
 }
 
 impl Squad {
@@ -91,7 +91,7 @@ impl Squad {
         for &actor in &self.actors {
             let mut tree = self.flock.crowd.tree(actor)?;
             tree.set(Set::new(self.leaves[round % 4]).knob_all(self.body))?.clear(self.leaves[3], ms(300))?;
-            std::hint::black_box(tree.state()?.time(self.leaves[1])?);
+            std::hint::black_box(tree.state()?.phase(self.leaves[1])?);
         }
         Ok(())
     }

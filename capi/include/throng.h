@@ -233,24 +233,24 @@ typedef uint32_t ThrongVariantKind;
 #endif // __cplusplus
 
 // The first check that a variant failed.
-enum ThrongFault
+enum ThrongVariantFault
 #ifdef __cplusplus
   : uint32_t
 #endif // __cplusplus
  {
     // It passed them all.
-    THRONG_FAULT_NONE = 0,
+    THRONG_VARIANT_FAULT_NONE = 0,
     // It has no clip to play.
-    THRONG_FAULT_ANIMATION,
+    THRONG_VARIANT_FAULT_ANIMATION,
     // Its clip has no align bone, or that does not end on the helper.
-    THRONG_FAULT_ALIGNMENT,
+    THRONG_VARIANT_FAULT_ALIGNMENT,
     // Its free end is not on the navmesh.
-    THRONG_FAULT_OFF_NAVMESH,
+    THRONG_VARIANT_FAULT_OFF_NAVMESH,
     // There is no room for the actor at its free end.
-    THRONG_FAULT_BLOCKED,
+    THRONG_VARIANT_FAULT_BLOCKED,
 };
 #ifndef __cplusplus
-typedef uint32_t ThrongFault;
+typedef uint32_t ThrongVariantFault;
 #endif // __cplusplus
 
 // What verification says of a lead.
@@ -322,7 +322,7 @@ enum ThrongCorrectionKind
  {
     // Two-bone IK. It takes the upper, the middle and the end.
     THRONG_CORRECTION_KIND_REACH = 0,
-    // Turns a humanoid's spine, head and eyes. It takes none; for another rig see `throng_look_at_create`.
+    // Turns a humanoid's spine, head and eyes. It takes none; for another rig see `throng_correction_create_look_at`.
     THRONG_CORRECTION_KIND_LOOK_AT,
     // Plants feet on the ground. It takes the hips and three joints of each leg, left first; or none for a humanoid.
     THRONG_CORRECTION_KIND_FOOTING,
@@ -363,10 +363,10 @@ enum ThrongCorrectionSetting
     THRONG_CORRECTION_SETTING_MAX_STEP_DOWN,
     // 1, as at the start, if the hips sink with the lower foot, and 0 if not.
     THRONG_CORRECTION_SETTING_ADJUST_HIPS,
-    // The seconds in which a foot makes half of a change. It starts at 0.04.
-    THRONG_CORRECTION_SETTING_FOOT_SMOOTHING,
-    // The same for the hips. It starts at 0.08.
-    THRONG_CORRECTION_SETTING_HIPS_SMOOTHING,
+    // The microseconds in which a foot makes half of a change. It starts at 40,000.
+    THRONG_CORRECTION_SETTING_FOOT_SMOOTHING_US,
+    // The same for the hips. It starts at 80,000.
+    THRONG_CORRECTION_SETTING_HIPS_SMOOTHING_US,
     // The most by which a foot tilts to a slope, in degrees. It starts at 45.
     THRONG_CORRECTION_SETTING_MAX_FOOT_ANGLE,
     // How far above its height at rest a foot has stopped tilting. It starts at 0.1 m.
@@ -454,7 +454,7 @@ enum ThrongOrientMode
     THRONG_ORIENT_MODE_DEFAULT = 0,
     // Not at all.
     THRONG_ORIENT_MODE_CURRENT,
-    // To a heading, in degrees from +Z about +Y, or from +X about +Z.
+    // To a heading: the turn of its world transform about the up axis, as in root motion, in degrees.
     THRONG_ORIENT_MODE_ANGLE,
     // To its enemy.
     THRONG_ORIENT_MODE_ENEMY,
@@ -476,13 +476,13 @@ enum ThrongParameterKind
 #endif // __cplusplus
  {
     // A float.
-    THRONG_PARAMETER_KIND_NUMBER = 0,
+    THRONG_PARAMETER_KIND_FLOAT = 0,
     // True or false.
-    THRONG_PARAMETER_KIND_FLAG,
-    // A flag that turns false when a transition fires on it.
+    THRONG_PARAMETER_KIND_BOOL,
+    // A Bool that turns false when a transition fires on it.
     THRONG_PARAMETER_KIND_TRIGGER,
     // A whole number.
-    THRONG_PARAMETER_KIND_INTEGER,
+    THRONG_PARAMETER_KIND_INT,
     // One of the bank's names, or none.
     THRONG_PARAMETER_KIND_ID,
     // Three floats.
@@ -1068,8 +1068,12 @@ typedef struct {
     uint32_t reserved;
 } ThrongSetOptions;
 
-// A leaf to play at a fixed place.
+// A leaf to play at a fixed place. It grows as options do.
 typedef struct {
+    // `sizeof(ThrongScripted)`.
+    uint32_t size;
+    // Must be 0.
+    uint32_t reserved;
     // What to play.
     ThrongHandle leaf;
     // It takes the place of all below this node.
@@ -1092,11 +1096,11 @@ typedef struct {
     ThrongHandle parent;
     // 0 for a group, and for a leaf that found no clip.
     ThrongHandle clip;
-    // The length of a leaf's clip, whatever the rates.
-    uint64_t length_us;
+    // That of a leaf's clip, whatever the rates.
+    uint64_t duration_us;
     // Whether it plays a clip, as opposed to being a group.
     bool is_leaf;
-    // Whether it has a time and can be flagged: it is a leaf, or is or lies in a sync group.
+    // Whether it has a phase and can be flagged: it is a leaf, or is or lies in a sync group.
     bool has_clock;
 } ThrongNodeInfo;
 
@@ -1148,7 +1152,7 @@ typedef struct {
     ThrongText name;
     // A `ThrongParameterKind`.
     uint32_t kind;
-} ThrongParameter;
+} ThrongParameterInfo;
 
 // A state of a graph.
 typedef struct {
@@ -1174,20 +1178,20 @@ typedef struct {
     ThrongHandle id;
     // A Vector, or a Target's place.
     ThrongVector vector;
-    // A Number.
-    float number;
-    // An Integer.
-    int32_t integer;
-    // Whether a Flag is true, a trigger is waiting or a Target has a place.
+    // A Float.
+    float float_value;
+    // An Int.
+    int32_t int_value;
+    // Whether a Bool is true, a trigger is waiting or a Target has a place.
     bool is_set;
-} ThrongValue;
+} ThrongParameterValue;
 
 // A state that is current or fading out.
 typedef struct {
     // Which.
     ThrongHandle state;
     // How long it has played, by its machine's time.
-    uint64_t time_us;
+    uint64_t elapsed_us;
     // For a current state, from 0 at its start to 1 at its end; or -1.
     double phase;
     // Its share of its machine's pose.
@@ -1248,7 +1252,7 @@ typedef struct {
     float pin_strength;
     // The place of the earlier part that it hangs from, or -1.
     int32_t parent;
-} ThrongPart;
+} ThrongRagdollPart;
 
 // A position and a rotation in the bank's space, with no scale.
 typedef struct {
@@ -1268,8 +1272,12 @@ typedef struct {
     ThrongLocation location;
 } ThrongObject;
 
-// What an actor asks of an object, for `throng_object_choose`.
+// What an actor asks of an object, for `throng_object_choose`. It grows as options do.
 typedef struct {
+    // `sizeof(ThrongObjectRequest)`.
+    uint32_t size;
+    // Must be 0.
+    uint32_t reserved;
     // Who asks.
     ThrongActor actor;
     // Picks among an entry's options, with the actor and how often it has chosen.
@@ -1278,9 +1286,10 @@ typedef struct {
     ThrongLocation from;
     // What it wants to use.
     ThrongObject object;
-} ThrongRequest;
+} ThrongObjectRequest;
 
-// Where an actor has to stand, at the free end of a variant. Lengths are in the bank's units.
+// Where an actor has to stand, at the free end of a variant. Lengths are in the bank's units. It may gain fields at
+// its end.
 typedef struct {
     // The game's id of the object that is being used.
     uint64_t object;
@@ -1337,12 +1346,10 @@ typedef struct {
     ThrongLocation start;
     // Where the actor is on the last.
     ThrongLocation end;
-    // Its free end, as the world is asked about it.
-    ThrongSpot spot;
     // How it begins and ends.
     ThrongVariantKind kind;
     // Whether it passed.
-    ThrongFault fault;
+    ThrongVariantFault fault;
 } ThrongVariantInfo;
 
 // Options of playing and stopping a variant.
@@ -1385,7 +1392,7 @@ typedef struct {
     ThrongLocation location;
     // Whether it can be used.
     ThrongVerdict verdict;
-} ThrongLead;
+} ThrongLeadReport;
 
 #ifdef __cplusplus
 extern "C" {
@@ -2268,12 +2275,15 @@ ThrongStatus throng_tree_live_nodes(const ThrongCrowd *crowd,
 // Gives any node of an actor, whether it holds state or not.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_node(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, ThrongLiveNode *live);
+ThrongStatus throng_tree_live_node(const ThrongCrowd *crowd,
+                                   ThrongActor actor,
+                                   ThrongHandle node,
+                                   ThrongLiveNode *live);
 
 // Gives the phase of a node's clock, from 0 to 1. Every node of a sync group reads the group's.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_tree_time(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, double *phase);
+ThrongStatus throng_tree_phase(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, double *phase);
 
 // Finds a graph's parameter.
 //
@@ -2305,7 +2315,7 @@ ThrongStatus throng_graph_find_state(const ThrongBank *bank,
 // Threads: any.
 ThrongStatus throng_graph_parameters(const ThrongBank *bank,
                                      ThrongHandle graph,
-                                     ThrongParameter *parameters,
+                                     ThrongParameterInfo *parameters,
                                      size_t capacity,
                                      size_t *count);
 
@@ -2323,7 +2333,7 @@ ThrongStatus throng_graph_states(const ThrongBank *bank,
 // Threads: changes the crowd.
 ThrongStatus throng_graph_use(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle graph);
 
-// Sets a Number of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
+// Sets a Float of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
 // them.
 //
 // Threads: changes the crowd.
@@ -2333,7 +2343,7 @@ ThrongStatus throng_graph_set_floats(ThrongCrowd *crowd,
                                      const float *values,
                                      size_t count);
 
-// Sets a Flag or a trigger of `count` actors to as many values.
+// Sets a Bool or a trigger of `count` actors to as many values.
 //
 // Threads: changes the crowd.
 ThrongStatus throng_graph_set_bools(ThrongCrowd *crowd,
@@ -2342,7 +2352,7 @@ ThrongStatus throng_graph_set_bools(ThrongCrowd *crowd,
                                     const bool *values,
                                     size_t count);
 
-// Sets an Integer of `count` actors to as many values.
+// Sets an Int of `count` actors to as many values.
 //
 // Threads: changes the crowd.
 ThrongStatus throng_graph_set_ints(ThrongCrowd *crowd,
@@ -2418,7 +2428,8 @@ ThrongStatus throng_graph_state(const ThrongCrowd *crowd, ThrongActor actor, Thr
 ThrongStatus throng_graph_value(const ThrongCrowd *crowd,
                                 ThrongActor actor,
                                 ThrongHandle parameter,
-                                ThrongValue *value);
+                                ThrongParameterValue *value,
+                                size_t size);
 
 // Lists up to `capacity` of the states that an actor plays, machine by machine, with each one's current state last.
 //
@@ -2448,13 +2459,13 @@ ThrongStatus throng_correction_create(const ThrongBank *bank,
 // and last `eyes` eyes, up to 2. `facing` is the way that the head looks in the rest pose.
 //
 // Threads: any.
-ThrongStatus throng_look_at_create(const ThrongBank *bank,
-                                   ThrongHandle rig,
-                                   const ThrongText *joints,
-                                   size_t count,
-                                   uint32_t eyes,
-                                   ThrongVector facing,
-                                   ThrongCorrection **correction);
+ThrongStatus throng_correction_create_look_at(const ThrongBank *bank,
+                                              ThrongHandle rig,
+                                              const ThrongText *joints,
+                                              size_t count,
+                                              uint32_t eyes,
+                                              ThrongVector facing,
+                                              ThrongCorrection **correction);
 
 // Frees a correction. Actors that were given it keep it.
 //
@@ -2536,7 +2547,8 @@ ThrongStatus throng_frame_ragdoll(ThrongFrame *frame,
                                   uint64_t time_us,
                                   const ThrongVisible *visible,
                                   ThrongHandover *handover,
-                                  ThrongPart *parts,
+                                  size_t size,
+                                  ThrongRagdollPart *parts,
                                   size_t capacity,
                                   size_t *count);
 
@@ -2570,7 +2582,7 @@ ThrongStatus throng_frame_corrected_joints(ThrongFrame *frame,
 ThrongStatus throng_object_choose(ThrongCrowd *crowd,
                                   ThrongValidator *validator,
                                   const ThrongQuery *query,
-                                  const ThrongRequest *request,
+                                  const ThrongObjectRequest *request,
                                   const ThrongWorld *world,
                                   ThrongVariant **variant);
 
@@ -2589,6 +2601,11 @@ ThrongStatus throng_variant_destroy(ThrongVariant *variant);
 // Threads: any.
 ThrongStatus throng_variant_info(const ThrongVariant *variant, ThrongVariantInfo *info);
 
+// Describes a variant's free end, as the world is asked about it.
+//
+// Threads: any.
+ThrongStatus throng_variant_spot(const ThrongVariant *variant, ThrongSpot *spot, size_t size);
+
 // Keeps a place for an actor until it releases it, claims another or is despawned.
 //
 // Threads: changes the crowd.
@@ -2596,8 +2613,8 @@ ThrongStatus throng_object_claim(ThrongCrowd *crowd, ThrongActor actor, ThrongPl
 
 // Tells whether an actor has claimed a place, and if so writes which.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_object_claimed(ThrongCrowd *crowd, ThrongActor actor, ThrongPlace *place, bool *has_one);
+// Threads: reads the crowd.
+ThrongStatus throng_object_claimed(const ThrongCrowd *crowd, ThrongActor actor, ThrongPlace *place, bool *has_one);
 
 // Gives the actor that has claimed a place, or 0.
 //
@@ -2686,7 +2703,7 @@ ThrongStatus throng_validator_verify(ThrongValidator *validator,
 //
 // Threads: reads the validator.
 ThrongStatus throng_validator_leads(const ThrongValidator *validator,
-                                    ThrongLead *leads,
+                                    ThrongLeadReport *leads,
                                     size_t capacity,
                                     size_t *count);
 

@@ -1,6 +1,7 @@
 //! Pose corrections, which change palettes and props and never the lockstep state.
 
 use crate::*;
+use bytemuck::Contiguous;
 use std::time::Duration;
 use throng::correction::{Correction, Footing, JointId, LookAt, Ragdoll, Reach};
 
@@ -19,11 +20,11 @@ enum Way {
 
 /// What a correction does, and which joints it takes.
 #[repr(u32)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Contiguous)]
 pub enum ThrongCorrectionKind {
     /// Two-bone IK. It takes the upper, the middle and the end.
     Reach = 0,
-    /// Turns a humanoid's spine, head and eyes. It takes none; for another rig see `throng_look_at_create`.
+    /// Turns a humanoid's spine, head and eyes. It takes none; for another rig see `throng_correction_create_look_at`.
     LookAt,
     /// Plants feet on the ground. It takes the hips and three joints of each leg, left first; or none for a humanoid.
     Footing,
@@ -43,7 +44,7 @@ pub enum ThrongCorrectionKind {
 
 /// A number of a correction's. Lengths are in the bank's units.
 #[repr(u32)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Contiguous)]
 pub enum ThrongCorrectionSetting {
     /// Limits a look-at's whole turn to `(1 - clamp) * 180` degrees. It starts at 0.3.
     Clamp = 0,
@@ -59,10 +60,10 @@ pub enum ThrongCorrectionSetting {
     MaxStepDown,
     /// 1, as at the start, if the hips sink with the lower foot, and 0 if not.
     AdjustHips,
-    /// The seconds in which a foot makes half of a change. It starts at 0.04.
-    FootSmoothing,
-    /// The same for the hips. It starts at 0.08.
-    HipsSmoothing,
+    /// The microseconds in which a foot makes half of a change. It starts at 40,000.
+    FootSmoothingUs,
+    /// The same for the hips. It starts at 80,000.
+    HipsSmoothingUs,
     /// The most by which a foot tilts to a slope, in degrees. It starts at 45.
     MaxFootAngle,
     /// How far above its height at rest a foot has stopped tilting. It starts at 0.1 m.
@@ -81,6 +82,11 @@ pub enum ThrongCorrectionSetting {
 
 unsafe fn names<'a>(texts: *const ThrongText, count: usize) -> Result<Vec<&'a str>> {
     items(texts, count)?.iter().map(|text| text.get()).collect()
+}
+
+/// As [`choice`], for an enum of the header's that is its own list.
+fn numbered<T: Contiguous<Int = u32>>(what: &str, number: u32) -> Result<T> {
+    T::from_integer(number).map_or_else(|| no_choice(what, number, T::MAX_VALUE as usize + 1), Ok)
 }
 
 fn wrong_call<T>() -> Result<T> {
@@ -102,18 +108,7 @@ pub unsafe extern "C" fn throng_correction_create(
 ) -> ThrongStatus {
     use ThrongCorrectionKind as Kind;
     create(correction, || {
-        let kinds = [
-            Kind::Reach,
-            Kind::LookAt,
-            Kind::Footing,
-            Kind::Ragdoll,
-            Kind::RagdollWithHandsAndFeet,
-            Kind::Local,
-            Kind::LocalRotation,
-            Kind::Model,
-            Kind::ModelRotation,
-        ];
-        let (bank, rig, kind) = (bank_at(bank)?, Id::of(rig)?, choice("the kind", kind, &kinds)?);
+        let (bank, rig, kind) = (bank_at(bank)?, Id::of(rig)?, numbered::<Kind>("the kind", kind)?);
         let way = match (kind, &names(joints, count)?[..]) {
             (Kind::Reach, &[upper, middle, end]) => Way::Reach(Reach::new(bank, rig, [upper, middle, end])?),
             (Kind::LookAt, []) => Way::LookAt(LookAt::humanoid(bank, rig)?),
@@ -121,9 +116,9 @@ pub unsafe extern "C" fn throng_correction_create(
             (Kind::Footing, &[hips, a, b, c, d, e, f]) => {
                 Way::Footing(Footing::new(bank, rig, hips, [[a, b, c], [d, e, f]])?)
             }
-            (Kind::Ragdoll, []) => Way::Ragdoll(Ragdoll::humanoid(bank, rig, false)?),
+            (Kind::Ragdoll, []) => Way::Ragdoll(Ragdoll::humanoid(bank, rig)?),
             (Kind::Ragdoll, parts) => Way::Ragdoll(Ragdoll::new(bank, rig, parts)?),
-            (Kind::RagdollWithHandsAndFeet, []) => Way::Ragdoll(Ragdoll::humanoid(bank, rig, true)?),
+            (Kind::RagdollWithHandsAndFeet, []) => Way::Ragdoll(Ragdoll::humanoid_with_hands_and_feet(bank, rig)?),
             (Kind::Local | Kind::LocalRotation | Kind::Model | Kind::ModelRotation, [joint]) => Way::Override {
                 joint: bank.joint(rig, joint)?,
                 is_local: matches!(kind, Kind::Local | Kind::LocalRotation),
@@ -145,7 +140,7 @@ pub unsafe extern "C" fn throng_correction_create(
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_look_at_create(
+pub unsafe extern "C" fn throng_correction_create_look_at(
     bank: *const ThrongBank,
     rig: ThrongHandle,
     joints: *const ThrongText,
@@ -188,29 +183,11 @@ pub unsafe extern "C" fn throng_correction_set(
 ) -> ThrongStatus {
     use ThrongCorrectionSetting::*;
     call(|| {
-        let settings = [
-            Clamp,
-            Body,
-            Head,
-            Eyes,
-            MaxStepUp,
-            MaxStepDown,
-            AdjustHips,
-            FootSmoothing,
-            HipsSmoothing,
-            MaxFootAngle,
-            FootLiftHeight,
-            Active,
-            MuscleStrength,
-            PinStrength,
-            PinsOnlyHips,
-            TotalMass,
-        ];
-        let Ok(seconds) = Duration::try_from_secs_f32(value) else {
+        let Ok(time) = Duration::try_from_secs_f64(f64::from(value) / 1e6) else {
             return refuse(THRONG_BAD_ARGUMENT, format_args!("the value is {value}; it must be finite, and 0 or more"));
         };
         let mut way = get(correction)?.0.write()?;
-        *way = match (*way, choice("the setting", setting, &settings)?) {
+        *way = match (*way, numbered("the setting", setting)?) {
             (Way::LookAt(own), Clamp) => Way::LookAt(own.clamp(value)),
             (Way::LookAt(own), Body) => Way::LookAt(own.body(value)),
             (Way::LookAt(own), Head) => Way::LookAt(own.head(value)),
@@ -218,8 +195,8 @@ pub unsafe extern "C" fn throng_correction_set(
             (Way::Footing(own), MaxStepUp) => Way::Footing(own.max_step_up(value)),
             (Way::Footing(own), MaxStepDown) => Way::Footing(own.max_step_down(value)),
             (Way::Footing(own), AdjustHips) => Way::Footing(own.adjust_hips(value != 0.0)),
-            (Way::Footing(own), FootSmoothing) => Way::Footing(own.foot_smoothing(seconds)),
-            (Way::Footing(own), HipsSmoothing) => Way::Footing(own.hips_smoothing(seconds)),
+            (Way::Footing(own), FootSmoothingUs) => Way::Footing(own.foot_smoothing(time)),
+            (Way::Footing(own), HipsSmoothingUs) => Way::Footing(own.hips_smoothing(time)),
             (Way::Footing(own), MaxFootAngle) => Way::Footing(own.max_foot_angle(value)),
             (Way::Footing(own), FootLiftHeight) => Way::Footing(own.foot_lift_height(value)),
             (Way::Ragdoll(own), Active) => Way::Ragdoll(own.active(value)),

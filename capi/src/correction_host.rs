@@ -43,7 +43,7 @@ pub struct ThrongHandover {
 /// One body of a ragdoll, as it is animated. All is in the game's space.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ThrongPart {
+pub struct ThrongRagdollPart {
     /// The name of the joint that it moves, which is also where it hangs from its parent.
     pub joint: ThrongHandle,
     /// The joint's rotation and translation, without any scale.
@@ -117,16 +117,17 @@ pub unsafe extern "C" fn throng_frame_ragdoll(
     time_us: u64,
     visible: *const ThrongVisible,
     handover: *mut ThrongHandover,
-    parts: *mut ThrongPart,
+    size: usize,
+    parts: *mut ThrongRagdollPart,
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    answer(handover, || {
+    describe(handover, size, || {
         replan(frame, |work, frame| {
             work.take_visible(items(visible, 1)?)?;
             let held = look(span)?;
             let (own, bank) = (held.span().ragdoll(instant(time_us), &work.visible[0], frame)?, held.span().bank());
-            let all = own.iter().flat_map(|own| own.parts).map(|part| ThrongPart {
+            let all = own.iter().flat_map(|own| own.parts).map(|part| ThrongRagdollPart {
                 joint: bits(bank.joint_name(part.joint).and_then(|name| bank.name(name)).ok()),
                 transform: part.transform.into(),
                 velocity: part.velocity.into(),

@@ -9,13 +9,13 @@ use throng::{GraphId, Name};
 #[derive(Clone, Copy)]
 pub enum ThrongParameterKind {
     /// A float.
-    Number = 0,
+    Float = 0,
     /// True or false.
-    Flag,
-    /// A flag that turns false when a transition fires on it.
+    Bool,
+    /// A Bool that turns false when a transition fires on it.
     Trigger,
     /// A whole number.
-    Integer,
+    Int,
     /// One of the bank's names, or none.
     Id,
     /// Three floats.
@@ -25,10 +25,10 @@ pub enum ThrongParameterKind {
 }
 
 const KINDS: &[ParameterKind] = &[
-    ParameterKind::Number,
-    ParameterKind::Flag,
+    ParameterKind::Float,
+    ParameterKind::Bool,
     ParameterKind::Trigger,
-    ParameterKind::Integer,
+    ParameterKind::Int,
     ParameterKind::Id,
     ParameterKind::Vector,
     ParameterKind::Target,
@@ -37,7 +37,7 @@ const KINDS: &[ParameterKind] = &[
 /// A parameter of a graph.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ThrongParameter {
+pub struct ThrongParameterInfo {
     /// Its handle.
     pub parameter: ThrongHandle,
     /// Its name.
@@ -49,16 +49,16 @@ pub struct ThrongParameter {
 /// What an actor's parameter holds. The fields that its kind does not use are 0.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ThrongValue {
+pub struct ThrongParameterValue {
     /// An Id's name.
     pub id: ThrongHandle,
     /// A Vector, or a Target's place.
     pub vector: ThrongVector,
-    /// A Number.
-    pub number: f32,
-    /// An Integer.
-    pub integer: i32,
-    /// Whether a Flag is true, a trigger is waiting or a Target has a place.
+    /// A Float.
+    pub float_value: f32,
+    /// An Int.
+    pub int_value: i32,
+    /// Whether a Bool is true, a trigger is waiting or a Target has a place.
     pub is_set: bool,
 }
 
@@ -91,7 +91,7 @@ pub struct ThrongLiveState {
     /// Which.
     pub state: ThrongHandle,
     /// How long it has played, by its machine's time.
-    pub time_us: u64,
+    pub elapsed_us: u64,
     /// For a current state, from 0 at its start to 1 at its end; or -1.
     pub phase: f64,
     /// Its share of its machine's pose.
@@ -174,13 +174,13 @@ pub unsafe extern "C" fn throng_graph_find_state(
 pub unsafe extern "C" fn throng_graph_parameters(
     bank: *const ThrongBank,
     graph: ThrongHandle,
-    parameters: *mut ThrongParameter,
+    parameters: *mut ThrongParameterInfo,
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
     call(|| {
         let all = graph_of(bank, graph)?.parameters();
-        let all = all.map(|own| ThrongParameter {
+        let all = all.map(|own| ThrongParameterInfo {
             parameter: own.id.bits(),
             name: own.name.into(),
             kind: number(own.kind, KINDS),
@@ -223,7 +223,7 @@ pub unsafe extern "C" fn throng_graph_use(
     call(|| Ok(change(crowd)?.set_graph(Id::of(actor)?, GraphId::optional(graph)?)?))
 }
 
-/// Sets a Number of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
+/// Sets a Float of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
 /// them.
 ///
 /// Threads: changes the crowd.
@@ -240,7 +240,7 @@ pub unsafe extern "C" fn throng_graph_set_floats(
     })
 }
 
-/// Sets a Flag or a trigger of `count` actors to as many values.
+/// Sets a Bool or a trigger of `count` actors to as many values.
 ///
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
@@ -255,7 +255,7 @@ pub unsafe extern "C" fn throng_graph_set_bools(
     set(parameter, batch, |mut graph, parameter, value| done(graph.set_bool(parameter, value != 0)))
 }
 
-/// Sets an Integer of `count` actors to as many values.
+/// Sets an Int of `count` actors to as many values.
 ///
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
@@ -404,21 +404,22 @@ pub unsafe extern "C" fn throng_graph_value(
     crowd: *const ThrongCrowd,
     actor: ThrongActor,
     parameter: ThrongHandle,
-    value: *mut ThrongValue,
+    value: *mut ThrongParameterValue,
+    size: usize,
 ) -> ThrongStatus {
-    answer(value, || {
+    describe(value, size, || {
         let (crowd, id) = (read(crowd)?, Id::of(parameter)?);
         let (own, vector) = (crowd.graph_state(Id::of(actor)?)?, ThrongVector { x: 0.0, y: 0.0, z: 0.0 });
-        let mut value = ThrongValue { id: 0, vector, number: 0.0, integer: 0, is_set: false };
+        let mut value = ThrongParameterValue { id: 0, vector, float_value: 0.0, int_value: 0, is_set: false };
         match own.graph().parameters().find(|info| info.id == id).map(|info| info.kind) {
-            Some(ParameterKind::Flag | ParameterKind::Trigger) => value.is_set = own.bool(id)?,
-            Some(ParameterKind::Integer) => value.integer = own.int(id)?,
+            Some(ParameterKind::Bool | ParameterKind::Trigger) => value.is_set = own.bool(id)?,
+            Some(ParameterKind::Int) => value.int_value = own.int(id)?,
             Some(ParameterKind::Id) => value.id = bits(own.id(id)?),
             Some(ParameterKind::Vector) => value.vector = own.vector(id)?.into(),
             Some(ParameterKind::Target) => {
                 (value.is_set, value.vector) = own.target(id)?.map_or((false, vector), |place| (true, place.into()));
             }
-            _ => value.number = own.float(id)?,
+            _ => value.float_value = own.float(id)?,
         }
         Ok(value)
     })
@@ -437,7 +438,7 @@ pub unsafe extern "C" fn throng_graph_live_states(
 ) -> ThrongStatus {
     let copy = |live: throng::graph::LiveState| ThrongLiveState {
         state: live.state.id().bits(),
-        time_us: micros(live.time),
+        elapsed_us: micros(live.elapsed),
         phase: live.phase.unwrap_or(-1.0),
         weight: live.weight,
         fade_progress: live.fade_progress,

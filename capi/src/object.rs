@@ -1,7 +1,7 @@
 //! Smart objects: choosing a variant, claiming its place and playing it.
 
 use crate::*;
-use throng::smart_object::{Fault, Kind, ObjectCommands, Place, Variant};
+use throng::smart_object::{Fault, ObjectCommands, Place, Variant, VariantKind};
 
 /// What one actor at a time can claim.
 #[repr(C)]
@@ -40,7 +40,7 @@ pub enum ThrongVariantKind {
 /// The first check that a variant failed.
 #[repr(u32)]
 #[derive(Clone, Copy)]
-pub enum ThrongFault {
+pub enum ThrongVariantFault {
     /// It passed them all.
     None = 0,
     /// It has no clip to play.
@@ -67,12 +67,10 @@ pub struct ThrongVariantInfo {
     pub start: ThrongLocation,
     /// Where the actor is on the last.
     pub end: ThrongLocation,
-    /// Its free end, as the world is asked about it.
-    pub spot: ThrongSpot,
     /// How it begins and ends.
     pub kind: ThrongVariantKind,
     /// Whether it passed.
-    pub fault: ThrongFault,
+    pub fault: ThrongVariantFault,
 }
 
 impl From<&Variant> for ThrongVariantInfo {
@@ -83,18 +81,17 @@ impl From<&Variant> for ThrongVariantInfo {
             clip_name: bits(variant.clip_name()),
             start: variant.start().into(),
             end: variant.end().into(),
-            spot: variant.spot().into(),
             kind: match variant.kind() {
-                Kind::In => ThrongVariantKind::In,
-                Kind::Out => ThrongVariantKind::Out,
+                VariantKind::In => ThrongVariantKind::In,
+                VariantKind::Out => ThrongVariantKind::Out,
                 _ => ThrongVariantKind::Ident,
             },
             fault: match variant.fault() {
-                None => ThrongFault::None,
-                Some(Fault::NoAlignBone | Fault::Drift { .. }) => ThrongFault::Alignment,
-                Some(Fault::OffNavmesh) => ThrongFault::OffNavmesh,
-                Some(Fault::Blocked) => ThrongFault::Blocked,
-                Some(_) => ThrongFault::Animation,
+                None => ThrongVariantFault::None,
+                Some(Fault::NoAlignBone | Fault::Drift { .. }) => ThrongVariantFault::Alignment,
+                Some(Fault::OffNavmesh) => ThrongVariantFault::OffNavmesh,
+                Some(Fault::Blocked) => ThrongVariantFault::Blocked,
+                Some(_) => ThrongVariantFault::Animation,
             },
         }
     }
@@ -132,10 +129,14 @@ unsafe fn command(
     })
 }
 
-/// What an actor asks of an object, for `throng_object_choose`.
+/// What an actor asks of an object, for `throng_object_choose`. It grows as options do.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ThrongRequest {
+pub struct ThrongObjectRequest {
+    /// `sizeof(ThrongObjectRequest)`.
+    pub size: u32,
+    /// Must be 0.
+    pub reserved: u32,
     /// Who asks.
     pub actor: ThrongActor,
     /// Picks among an entry's options, with the actor and how often it has chosen.
@@ -155,12 +156,13 @@ pub unsafe extern "C" fn throng_object_choose(
     crowd: *mut ThrongCrowd,
     validator: *mut ThrongValidator,
     query: *const ThrongQuery,
-    request: *const ThrongRequest,
+    request: *const ThrongObjectRequest,
     world: *const ThrongWorld,
     variant: *mut *mut ThrongVariant,
 ) -> ThrongStatus {
     call(|| {
-        let (variant, request) = (room(variant, 1)?[0].write(std::ptr::null_mut()), get(request)?);
+        let (variant, request) = (room(variant, 1)?[0].write(std::ptr::null_mut()), needed_options(request)?);
+        flags(request.reserved, [])?;
         get(validator)?.ask(Some(get(query)?.get()), (&request.object, world), |answer| {
             let chosen = change(crowd)?.objects(Id::of(request.actor)?)?.choose(answer, request.from, request.seed);
             Ok(chosen.map(|chosen| *variant = Box::into_raw(Box::new(ThrongVariant(chosen)))))
@@ -202,6 +204,18 @@ pub unsafe extern "C" fn throng_variant_info(
     answer(info, || Ok((&get(variant)?.0).into()))
 }
 
+/// Describes a variant's free end, as the world is asked about it.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_variant_spot(
+    variant: *const ThrongVariant,
+    spot: *mut ThrongSpot,
+    size: usize,
+) -> ThrongStatus {
+    describe(spot, size, || Ok(get(variant)?.0.spot().into()))
+}
+
 /// Keeps a place for an actor until it releases it, claims another or is despawned.
 ///
 /// Threads: changes the crowd.
@@ -216,16 +230,16 @@ pub unsafe extern "C" fn throng_object_claim(
 
 /// Tells whether an actor has claimed a place, and if so writes which.
 ///
-/// Threads: changes the crowd.
+/// Threads: reads the crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_object_claimed(
-    crowd: *mut ThrongCrowd,
+    crowd: *const ThrongCrowd,
     actor: ThrongActor,
     place: *mut ThrongPlace,
     has_one: *mut bool,
 ) -> ThrongStatus {
     answer(has_one, || {
-        let (place, claimed) = (&mut room(place, 1)?[0], change(crowd)?.objects(Id::of(actor)?)?.claimed());
+        let (place, claimed) = (&mut room(place, 1)?[0], read(crowd)?.claimed(Id::of(actor)?)?);
         Ok(claimed.map(|claimed| place.write(claimed.into())).is_some())
     })
 }

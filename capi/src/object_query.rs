@@ -3,7 +3,7 @@
 use crate::*;
 use std::ffi::c_void;
 use throng::smart_object::{
-    Answer, ClassId, Fragment, LeadId, Location, Object, Query, Spot, Tag, Validator, Variant, Verdict, World,
+    Answer, ClassId, FragmentId, LeadId, Location, Object, Query, Spot, TagId, Validator, Variant, Verdict, World,
 };
 
 /// A position and a rotation in the bank's space, with no scale.
@@ -40,7 +40,8 @@ pub struct ThrongObject {
     pub location: ThrongLocation,
 }
 
-/// Where an actor has to stand, at the free end of a variant. Lengths are in the bank's units.
+/// Where an actor has to stand, at the free end of a variant. Lengths are in the bank's units. It may gain fields at
+/// its end.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongSpot {
@@ -112,9 +113,9 @@ impl World for Host {
 /// What an actor wants of an object, with its names resolved. It never changes.
 pub struct ThrongQuery {
     class: ClassId,
-    fragment: Option<Fragment>,
-    tags: Vec<Tag>,
-    actor_tags: Option<Vec<Tag>>,
+    fragment: Option<FragmentId>,
+    tags: Vec<TagId>,
+    actor_tags: Option<Vec<TagId>>,
     category: Option<throng::Name>,
     lead: Option<LeadId>,
 }
@@ -172,7 +173,7 @@ pub enum ThrongVerdict {
 /// One lead helper of an answer.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct ThrongLead {
+pub struct ThrongLeadReport {
     /// Which.
     pub lead: ThrongHandle,
     /// Where it is in the world.
@@ -187,7 +188,7 @@ pub struct ThrongValidator(pub(crate) Lock<Answered>);
 pub(crate) struct Answered {
     validator: Validator,
     pub variants: Vec<Variant>,
-    leads: Vec<ThrongLead>,
+    leads: Vec<ThrongLeadReport>,
 }
 
 impl ThrongValidator {
@@ -209,7 +210,7 @@ impl ThrongValidator {
             None => validator.verify(&object, &mut world)?,
         };
         variants.extend(answer.resolutions().flat_map(|resolution| resolution.variants()));
-        leads.extend(answer.leads().map(|lead| ThrongLead {
+        leads.extend(answer.leads().map(|lead| ThrongLeadReport {
             lead: lead.id().bits(),
             location: lead.location().into(),
             verdict: match lead.verdict() {
@@ -260,7 +261,7 @@ pub unsafe extern "C" fn throng_query_create(
     create(query, || {
         let (bank, options) = (bank_at(bank)?, pointer::options(options)?);
         let [is_exact] = flags(options.flags, [THRONG_QUERY_EXACT_ACTOR_TAGS])?;
-        let tags = |texts: *const ThrongText, count| -> Result<Vec<Tag>> {
+        let tags = |texts: *const ThrongText, count| -> Result<Vec<TagId>> {
             items(texts, count)?.iter().map(|text| Ok(bank.fragment_tag(text.get()?)?)).collect()
         };
         Ok(ThrongQuery {
@@ -353,7 +354,7 @@ pub unsafe extern "C" fn throng_validator_verify(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_validator_leads(
     validator: *const ThrongValidator,
-    leads: *mut ThrongLead,
+    leads: *mut ThrongLeadReport,
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {

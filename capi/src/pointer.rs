@@ -120,6 +120,11 @@ pub(crate) unsafe fn options<T: Copy>(pointer: *const T) -> Result<T> {
     Ok(options.assume_init())
 }
 
+/// The same for a struct that cannot be left out.
+pub(crate) unsafe fn needed_options<T: Copy>(pointer: *const T) -> Result<T> {
+    options(checked(pointer, 1)?)
+}
+
 /// Which of the `known` flags are set. Any other is refused, so that it can be given a meaning later.
 pub(crate) fn flags<const N: usize>(flags: u32, known: [u32; N]) -> Result<[bool; N]> {
     match known.iter().fold(flags, |rest, flag| rest & !flag) {
@@ -130,9 +135,11 @@ pub(crate) fn flags<const N: usize>(flags: u32, known: [u32; N]) -> Result<[bool
 
 /// The choice that a number stands for. Inputs are never Rust enums, which a stray number would make undefined.
 pub(crate) fn choice<T: Copy>(what: &str, number: u32, choices: &[T]) -> Result<T> {
-    let unknown =
-        || refuse(THRONG_BAD_ARGUMENT, format_args!("{what} is {number}; it must be below {}", choices.len()));
-    choices.get(number as usize).copied().map_or_else(unknown, Ok)
+    choices.get(number as usize).copied().map_or_else(|| no_choice(what, number, choices.len()), Ok)
+}
+
+pub(crate) fn no_choice<T>(what: &str, number: u32, count: usize) -> Result<T> {
+    refuse(THRONG_BAD_ARGUMENT, format_args!("{what} is {number}; it must be below {count}"))
 }
 
 /// The number that stands for a choice.

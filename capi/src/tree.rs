@@ -89,10 +89,14 @@ pub enum ThrongScriptedMode {
     DeathPlant,
 }
 
-/// A leaf to play at a fixed place.
+/// A leaf to play at a fixed place. It grows as options do.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongScripted {
+    /// `sizeof(ThrongScripted)`.
+    pub size: u32,
+    /// Must be 0.
+    pub reserved: u32,
     /// What to play.
     pub leaf: ThrongHandle,
     /// It takes the place of all below this node.
@@ -223,7 +227,8 @@ pub unsafe extern "C" fn throng_tree_start_scripted(
     scripted: *const ThrongScripted,
 ) -> ThrongStatus {
     on_tree(crowd, actor, |mut tree| {
-        let &ThrongScripted { leaf, top, anchor, actual, flag, mode } = get(scripted)?;
+        let ThrongScripted { reserved, leaf, top, anchor, actual, flag, mode, .. } = needed_options(scripted)?;
+        flags(reserved, [])?;
         let Some(flag) = Flag::from_bits(flag) else { return refuse(THRONG_BAD_ARGUMENT, "the flag must not be 0") };
         let mode = choice("the mode", mode, &[ScriptedMode::Normal, ScriptedMode::Normal, ScriptedMode::DeathPlant])?;
         done(

@@ -56,7 +56,7 @@ pub enum ThrongOrientMode {
     Default = 0,
     /// Not at all.
     Current,
-    /// To a heading, in degrees from +Z about +Y, or from +X about +Z.
+    /// To a heading: the turn of its world transform about the up axis, as in root motion, in degrees.
     Angle,
     /// To its enemy.
     Enemy,

@@ -13,11 +13,11 @@ pub struct ThrongNodeInfo {
     pub parent: ThrongHandle,
     /// 0 for a group, and for a leaf that found no clip.
     pub clip: ThrongHandle,
-    /// The length of a leaf's clip, whatever the rates.
-    pub length_us: u64,
+    /// That of a leaf's clip, whatever the rates.
+    pub duration_us: u64,
     /// Whether it plays a clip, as opposed to being a group.
     pub is_leaf: bool,
-    /// Whether it has a time and can be flagged: it is a leaf, or is or lies in a sync group.
+    /// Whether it has a phase and can be flagged: it is a leaf, or is or lies in a sync group.
     pub has_clock: bool,
 }
 
@@ -27,7 +27,7 @@ impl From<NodeInfo<'_>> for ThrongNodeInfo {
             node: node.id().bits(),
             parent: bits(node.parent().map(|parent| parent.id())),
             clip: bits(node.clip()),
-            length_us: if node.is_leaf() { node.length().map_or(0, micros) } else { 0 },
+            duration_us: if node.is_leaf() { node.duration().map_or(0, micros) } else { 0 },
             is_leaf: node.is_leaf(),
             has_clock: node.has_clock(),
         }
@@ -194,14 +194,16 @@ pub unsafe extern "C" fn throng_tree_live_nodes(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    call(|| list((nodes, capacity, count), read(crowd)?.tree_state(Id::of(actor)?)?.live().map(ThrongLiveNode::from)))
+    call(|| {
+        list((nodes, capacity, count), read(crowd)?.tree_state(Id::of(actor)?)?.live_nodes().map(ThrongLiveNode::from))
+    })
 }
 
 /// Gives any node of an actor, whether it holds state or not.
 ///
 /// Threads: reads the crowd.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_tree_node(
+pub unsafe extern "C" fn throng_tree_live_node(
     crowd: *const ThrongCrowd,
     actor: ThrongActor,
     node: ThrongHandle,
@@ -214,11 +216,11 @@ pub unsafe extern "C" fn throng_tree_node(
 ///
 /// Threads: reads the crowd.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_tree_time(
+pub unsafe extern "C" fn throng_tree_phase(
     crowd: *const ThrongCrowd,
     actor: ThrongActor,
     node: ThrongHandle,
     phase: *mut f64,
 ) -> ThrongStatus {
-    answer(phase, || Ok(read(crowd)?.tree_state(Id::of(actor)?)?.time(Id::of(node)?)?))
+    answer(phase, || Ok(read(crowd)?.tree_state(Id::of(actor)?)?.phase(Id::of(node)?)?))
 }

@@ -110,13 +110,13 @@ ids! {
     MaskId, Mask, "a mask";
     throng::graph::ParameterId, Parameter, "a parameter";
     throng::graph::StateId, State, "a graph's state";
-    throng::graph::ClipNode, ClipNode, "a graph's clip node";
+    throng::graph::ClipNodeId, ClipNode, "a graph's clip node";
     throng::smart_object::ClassId, ActorClass, "an actor class";
     throng::smart_object::HelperSetId, HelperSet, "a helper set";
     throng::smart_object::LeadId, Lead, "a lead helper";
 }
 
-impl Id for throng::tree::Node {
+impl Id for throng::tree::NodeId {
     fn bits(self) -> u64 {
         join(ThrongKind::Node, [(self.to_bits() >> 16) as u32, self.index() as u32])
     }

@@ -7,7 +7,7 @@ use crate::output::{self, count, printable};
 use clap::Args;
 use serde_json::{Value, json};
 use std::io::Write;
-use throng::smart_object::{Location, Object, Query, Resolution, Tag, Validator};
+use throng::smart_object::{Location, Object, Query, Resolution, TagId, Validator};
 use throng_formats::nearest_name;
 use throng_sandbox::level::{Level, Placed, decimals, heading, stance};
 
@@ -55,7 +55,7 @@ pub fn find_object<'a>(level: &'a Level, name: &str) -> Outcome<(u64, &'a Placed
     })
 }
 
-fn known_tags(level: &Level, names: &[String]) -> Vec<Tag> {
+fn known_tags(level: &Level, names: &[String]) -> Vec<TagId> {
     let tags =
         names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).map(|name| level.bank.fragment_tag(name));
     tags.filter_map(|tag| tag.map_err(|error| output::note("warning", format!("a tag is left out: {error}"))).ok())

@@ -194,9 +194,9 @@ fn explain(level: &Level, placed: &Placed, answer: &Answer, out: &mut Vec<u8>) -
     line(format!("{} ({} at {}) is invalid", placed.name, placed.set, decimals(placed.place.position).join(" ")))?;
     for lead in answer.leads() {
         let saved = if lead.verdict() == Verdict::Saved { ", but an alternative saves it" } else { "" };
-        for (fragment, class, tried) in lead.failures() {
-            line(format!("  {}: no {fragment} for {class}{saved}", lead.name()))?;
-            for (resolution, variant) in telling(tried) {
+        for failure in lead.failures() {
+            line(format!("  {}: no {} for {}{saved}", lead.name(), failure.fragment(), failure.class()))?;
+            for (resolution, variant) in telling(failure.resolutions()) {
                 let what = variant.map_or(format!("from {}", resolution.helper().unwrap_or_default()), |variant| {
                     let clip = clip_of(level, variant).unwrap_or("no clip");
                     format!("{} [{}] {clip}", joined(entry_tags(&resolution)), variant.option())
@@ -211,10 +211,11 @@ fn explain(level: &Level, placed: &Placed, answer: &Answer, out: &mut Vec<u8>) -
 
 fn describe(level: &Level, placed: &Placed, answer: &Answer) -> Value {
     let leads = answer.leads().map(|lead| {
-        let failures = lead.failures().map(|(fragment, class, tried)| {
-            let tried =
-                telling(tried).into_iter().map(|(resolution, variant)| attempt_json(level, &resolution, variant));
-            json!({"fragment": fragment, "class": class, "tried": tried.collect::<Value>()})
+        let failures = lead.failures().map(|failure| {
+            let tried = telling(failure.resolutions())
+                .into_iter()
+                .map(|(resolution, variant)| attempt_json(level, &resolution, variant));
+            json!({"fragment": failure.fragment(), "class": failure.class(), "tried": tried.collect::<Value>()})
         });
         json!({"name": lead.name(), "verdict": lead.verdict().as_str(), "failures": failures.collect::<Value>()})
     });

@@ -145,7 +145,8 @@ impl WrittenRagdoll {
                 return Err("`hands_and_feet` is for a humanoid's own parts; list them in `parts`".into());
             }
             (Some(_), None) => Ragdoll::new(bank, rig, &names(&self.parts))?,
-            (None, ends) => Ragdoll::humanoid(bank, rig, ends == Some(true))?,
+            (None, Some(true)) => Ragdoll::humanoid_with_hands_and_feet(bank, rig)?,
+            (None, _) => Ragdoll::humanoid(bank, rig)?,
         };
         Ok(with!(ragdoll, self: active, muscle_strength, pin_strength, pins_only_hips, total_mass).into())
     }

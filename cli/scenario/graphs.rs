@@ -77,12 +77,12 @@ fn set(crowd: &mut Crowd, actor: ActorId, name: &str, value: &Value) -> Outcome 
     let bank = crowd.bank().clone();
     let graph = bank.graph_info(crowd.graph_state(actor)?.graph().id())?;
     let (id, mut animator) = (graph.parameter(name)?, crowd.graph(actor)?);
-    let kind = graph.parameters().find(|own| own.id == id).map_or(ParameterKind::Number, |own| own.kind);
+    let kind = graph.parameters().find(|own| own.id == id).map_or(ParameterKind::Float, |own| own.kind);
     let wrong = |wanted: &str| format!("`{name}` is of kind {kind:?}, so its value must be {wanted}, not {value}");
     let point = |wanted| <[f32; 3]>::deserialize(value).map_err(|_| wrong(wanted));
     match kind {
-        ParameterKind::Number => animator.set_float(id, value.as_f64().ok_or_else(|| wrong("a number"))? as f32),
-        ParameterKind::Integer => {
+        ParameterKind::Float => animator.set_float(id, value.as_f64().ok_or_else(|| wrong("a number"))? as f32),
+        ParameterKind::Int => {
             let whole = value.as_f64().filter(|number| f64::from(*number as i32) == *number);
             animator.set_int(id, whole.ok_or_else(|| wrong("a whole number of 32 bits"))? as i32)
         }
@@ -102,8 +102,8 @@ fn describe(bank: &Bank, state: GraphState) -> Outcome<Value> {
     let (graph, point) = (state.graph(), |point: Vec3| point.as_array().map(short));
     let parameter = |ParameterInfo { id, name, kind, .. }: ParameterInfo| -> Outcome<_> {
         let value = match kind {
-            ParameterKind::Number => json!(short(state.float(id)?)),
-            ParameterKind::Integer => json!(state.int(id)?),
+            ParameterKind::Float => json!(short(state.float(id)?)),
+            ParameterKind::Int => json!(state.int(id)?),
             ParameterKind::Id => json!(state.id(id)?.map(|name| bank.text(name)).transpose()?),
             ParameterKind::Vector => json!(point(state.vector(id)?)),
             ParameterKind::Target => json!(state.target(id)?.map(point)),
@@ -118,7 +118,7 @@ fn describe(bank: &Bank, state: GraphState) -> Outcome<Value> {
             "current": live.is_current,
             "weight": short(live.weight),
             "fade": short(live.fade_progress),
-            "time_us": live.time.as_micros() as u64,
+            "time_us": live.elapsed.as_micros() as u64,
             "phase": live.phase,
         })
     });

@@ -6,7 +6,7 @@ use crate::Outcome;
 use crate::output::short;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use throng::smart_object::{Answer, Location, Object, OpenGround, Place, Query, Tag, Validator, Variant};
+use throng::smart_object::{Answer, Location, Object, OpenGround, Place, Query, TagId, Validator, Variant};
 use throng::{ActorId, Bank, Crowd, ErrorKind, Transform};
 
 #[derive(Deserialize)]
@@ -100,7 +100,7 @@ impl Director {
             }
             Command::ObjectPlace {} => {
                 let (object, placement) =
-                    (commands.claimed().map(Place::object), placement.map(|place| shown(bank, place)));
+                    (crowd.claimed(actor)?.map(Place::object), placement.map(|place| shown(bank, place)));
                 Some(Line("object_place", json!({"object": object, "placement": placement})))
             }
         })
@@ -110,7 +110,7 @@ impl Director {
 impl Request {
     fn ask<'a>(&self, bank: &Bank, validator: &'a mut Validator) -> Outcome<Answer<'a>> {
         let look_up =
-            |names: &Vec<String>| names.iter().map(|name| bank.fragment_tag(name)).collect::<Result<Vec<Tag>, _>>();
+            |names: &Vec<String>| names.iter().map(|name| bank.fragment_tag(name)).collect::<Result<Vec<TagId>, _>>();
         let (tags, actor_tags) = (look_up(&self.tags)?, self.actor_tags.as_ref().map(look_up).transpose()?);
         let set = self.set.as_ref().map(|set| bank.helper_set(set)).transpose()?;
         let at = Location::upright(bank, self.position, self.turn_degrees.to_radians());

@@ -1,7 +1,7 @@
 //! What a turn reports, and the queue that puts it in order.
 
 use crate::pool::copies;
-use crate::tree::{Flag, Node};
+use crate::tree::{Flag, NodeId};
 use crate::{ActorId, ModelId, Name, Time};
 use throng_formats::bank::Marker;
 
@@ -67,7 +67,7 @@ pub struct Event {
     /// The flag under which a tree's node reports.
     pub flag: Option<Flag>,
     /// The node of a tree that reports.
-    pub node: Option<Node>,
+    pub node: Option<NodeId>,
     pub(crate) cause: Cause,
 }
 

@@ -3,7 +3,7 @@
 use crate::clock::{Clock, Fade, Swing, Wrap};
 use crate::kernel::{Op, Sample};
 use crate::span::Masks;
-use crate::time::{MILLION, NEVER};
+use crate::time::{MILLION, NEVER, rounded};
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 
@@ -168,7 +168,7 @@ impl Layer {
     /// A tree's or graph's layer. `motion` is its share of the actor's root motion.
     #[inline]
     pub fn stepped(clip: u32, clock: Clock, fade: Fade, motion: f32) -> Self {
-        Self { fade, timing: Timing::STEPPED, ..Self::new(clip, clock, (motion * MILLION as f32).round() as i32) }
+        Self { fade, timing: Timing::STEPPED, ..Self::new(clip, clock, rounded((motion * MILLION as f32).into())) }
     }
 
     /// Whether it is staying, as opposed to fading out.

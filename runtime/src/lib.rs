@@ -45,6 +45,7 @@
 #[doc = include_str!("../../docs/integration.md")]
 struct Manual;
 
+mod axes;
 mod bank;
 mod clock;
 pub mod correction;

@@ -78,12 +78,17 @@ pub(crate) fn short_micros(what: &str, duration: Duration) -> Result<u32> {
         .ok_or_else(|| Error::argument(format_args!("{what} is {duration:?}; it must be an hour at most")))
 }
 
+/// The nearest integer that a clock can negate. Unlike `round`, it is no library call on a baseline x86-64.
+#[inline]
+pub(crate) fn rounded(number: f64) -> i32 {
+    ((number + 0.5f64.copysign(number)) as i32).max(-i32::MAX)
+}
+
 /// A number from `least` to 1,000, in millionths.
 #[inline]
 pub(crate) fn millionths(what: &str, number: f32, least: f32) -> Result<i32> {
     if (least..=1000.0).contains(&number) {
-        let scaled = f64::from(number) * f64::from(MILLION);
-        Ok((scaled + 0.5f64.copysign(scaled)) as i32)
+        Ok(rounded(f64::from(number) * f64::from(MILLION)))
     } else {
         Err(Error::argument(format_args!("{what} is {number}; it must be a number from {least} to 1000")))
     }

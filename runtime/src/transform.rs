@@ -42,6 +42,12 @@ impl Transform {
         (*self * Self::from_translation(point)).translation()
     }
 
+    /// Where a direction goes.
+    #[inline]
+    pub(crate) fn transform_vector(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
+        Vec3::from([0, 4, 8].map(|row| self.0[row] * x + self.0[row + 1] * y + self.0[row + 2] * z))
+    }
+
     /// The transform that undoes it, unless it flattens space.
     pub(crate) fn inverse(&self) -> Option<Self> {
         let [x, y, z] = [0, 1, 2].map(|column| Vec3::new(self.0[column], self.0[4 + column], self.0[8 + column]));

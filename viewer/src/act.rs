@@ -220,8 +220,8 @@ impl Run {
                 let graph = bank.graph_info(crowd.graph_state(*actor)?.graph().id())?;
                 let (id, mut animator) = (graph.parameter(name)?, crowd.graph(*actor)?);
                 match (order, graph.parameters().find(|parameter| parameter.id == id).map(|parameter| parameter.kind)) {
-                    (Order::Set(_, [number, ..]), Some(ParameterKind::Number)) => animator.set_float(id, *number),
-                    (Order::Set(_, [number, ..]), Some(ParameterKind::Integer)) => animator.set_int(id, *number as i32),
+                    (Order::Set(_, [number, ..]), Some(ParameterKind::Float)) => animator.set_float(id, *number),
+                    (Order::Set(_, [number, ..]), Some(ParameterKind::Int)) => animator.set_int(id, *number as i32),
                     (Order::Set(_, vector), Some(ParameterKind::Vector)) => animator.set_vector(id, *vector),
                     (Order::Set(_, place), Some(ParameterKind::Target)) => animator.set_target(id, *place),
                     (Order::Set(_, [number, ..]), _) => animator.set_bool(id, *number != 0.0),

@@ -73,7 +73,7 @@ impl Builder<'_> {
     /// A scene without joints gives only rigid meshes, in model space.
     fn add_rig(&mut self, model: Model, deferred: &[Deferred], root_motion: bool) -> Result<Added, SourceError> {
         let scene = &model.scene;
-        self.space = Some(convert_space::record(self.space, scene.space));
+        self.space = Some(convert_space::record(self.space, scene.space, model.forward));
         let rig = Rig::build(scene)?;
         if rig.joints.is_empty() {
             return Ok(Added { meshes: self.add_meshes(scene, &rig, None)?, clips: Vec::new() });

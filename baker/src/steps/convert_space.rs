@@ -98,7 +98,7 @@ fn convert_curve<T: Copy>(curve: &mut Option<Curve<T>>, convert: impl Fn(T) -> T
 }
 
 /// The bank's record of its space, once a scene in `space` has joined those that `so_far` describes.
-pub fn record(so_far: Option<bank::Space>, space: SourceSpace) -> bank::Space {
+pub fn record(so_far: Option<bank::Space>, space: SourceSpace, forward: Option<DVec3>) -> bank::Space {
     fn agreed<T: PartialEq + Default>(old: T, new: T) -> T {
         if old == new { new } else { T::default() }
     }
@@ -106,11 +106,13 @@ pub fn record(so_far: Option<bank::Space>, space: SourceSpace) -> bank::Space {
         metres_per_unit: space.metres_per_unit.unwrap_or(0.0) as f32,
         up: if space.up == UpAxis::Y { 1 } else { 2 },
         handedness: if space.handedness == Handedness::Right { 1 } else { 2 },
+        forward: (space.up == UpAxis::Z && forward == Some(DVec3::X)).into(),
     };
     so_far.map_or(new, |old| bank::Space {
         metres_per_unit: agreed(old.metres_per_unit, new.metres_per_unit),
         up: agreed(old.up, new.up),
         handedness: agreed(old.handedness, new.handedness),
+        forward: agreed(old.forward, new.forward),
     })
 }
 
@@ -145,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_bank_records_only_what_its_sources_agree_on() {
-        let mixed = record(Some(record(None, SourceSpace::ZERO_AD)), SourceSpace::GLTF);
-        assert_eq!(mixed, bank::Space { metres_per_unit: 1.0, up: 1, handedness: 0 });
+        let mixed = record(Some(record(None, SourceSpace::ZERO_AD, None)), SourceSpace::GLTF, None);
+        assert_eq!(mixed, bank::Space { metres_per_unit: 1.0, up: 1, handedness: 0, forward: 0 });
     }
 }

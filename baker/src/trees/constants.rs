@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use throng_formats::source::{Files, atr::Tree};
 
-/// Rust source with a `throng::tree::Node` constant for each node of an `.atr` file, for a `build.rs` to write and the
+/// Rust source with a `throng::tree::NodeId` constant for each node of an `.atr` file, for a `build.rs` to write and the
 /// game to `include!`. A node that leaves the file is then a compile error. The constants fit every bank that has the
 /// same tree, whatever its clips.
 ///
@@ -36,7 +36,7 @@ fn source(tree: &Tree) -> String {
         }
         text += &format!(
             "/// The {kind} `{name}`.\n#[allow(dead_code)]\n\
-             pub const {}: ::throng::tree::Node = ::throng::tree::Node::from_bits({bits:#014x});\n",
+             pub const {}: ::throng::tree::NodeId = ::throng::tree::NodeId::from_bits({bits:#014x});\n",
             constant.to_ascii_uppercase()
         );
     }

@@ -64,6 +64,7 @@ fn a_reach_look_ats_and_an_override_act_as_in_rust() -> throng::Result<()> {
     let turn = figure.create(ThrongCorrectionKind::LocalRotation, &["@RightHand"]);
     c!(throng_correction_set(gaze, ThrongCorrectionSetting::Body as u32, 0.2));
     refused!(THRONG_BAD_ARGUMENT, "another kind", throng_correction_set(reach, 0, 0.2));
+    refused!(THRONG_BAD_ARGUMENT, "must be below 16", throng_correction_set(gaze, 16, 0.2));
     refused!(THRONG_BAD_ARGUMENT, "give a reach", throng_crowd_correct(crowd, reach, &actor, 1, 1.0, 0));
     c!(throng_crowd_correct_to(crowd, reach, &actor, &rail, 1, 1.0, 100_000));
     c!(throng_crowd_correct_to(crowd, gaze, &actor, &rail, 1, 0.5, 0));
@@ -81,8 +82,14 @@ fn a_reach_look_ats_and_an_override_act_as_in_rust() -> throng::Result<()> {
     assert!((figure.joint("@LeftHand").translation() - rail.into()).mag() < 1e-3);
 
     let joints = ["@Spine", "@Head"].map(text);
-    let gaze =
-        one!(throng_look_at_create(figure.twins.c_bank, rig.bits(), joints.as_ptr(), 2, 0, vector(0.0, 0.0, 1.0)));
+    let gaze = one!(throng_correction_create_look_at(
+        figure.twins.c_bank,
+        rig.bits(),
+        joints.as_ptr(),
+        2,
+        0,
+        vector(0.0, 0.0, 1.0)
+    ));
     figure.corrections.push(gaze);
     c!(throng_crowd_stop_correcting(crowd, &actor, 1, 100_000));
     c!(throng_crowd_correct_to(crowd, gaze, &actor, &rail, 1, 1.0, 0));
@@ -134,14 +141,15 @@ fn a_ragdoll_is_handed_over_and_shows_the_pose_that_comes_back() -> throng::Resu
     c!(throng_crowd_correct(figure.twins.c, doll, &figure.actor, 1, 1.0, 0));
     figure.twins.rust.correct(
         figure.own,
-        Ragdoll::humanoid(&figure.twins.bank, figure.rig, false)?.total_mass(80.0),
+        Ragdoll::humanoid(&figure.twins.bank, figure.rig)?.total_mass(80.0),
         1.0,
         ms(0),
     )?;
     figure.twins.turns(1);
     let (before, mut handover) = (figure.joint("@Hips").translation().y, zeroed::<ThrongHandover>());
 
-    let parts = all!(throng_frame_ragdoll(figure.frame, figure.twins.span, TURN_US, &visible, &mut handover));
+    let size = size_of::<ThrongHandover>();
+    let parts = all!(throng_frame_ragdoll(figure.frame, figure.twins.span, TURN_US, &visible, &mut handover, size));
     assert_eq!((parts.len(), parts[0].parent, handover.total_mass, handover.blend), (11, -1, 80.0, 1.0));
     assert!(parts.iter().all(|part| is(part.joint, ThrongKind::Name)));
     let fallen = Vec::from_iter(parts.iter().map(|part| at(0.0, -0.5, 0.0) * Transform::from(part.transform)));

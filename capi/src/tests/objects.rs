@@ -45,11 +45,13 @@ fn a_villager_chooses_claims_and_sits_as_in_rust() -> throng::Result<()> {
     let validator = one!(throng_validator_create(c_bank));
     assert_eq!(one!(throng_validator_query(validator, query, &object, null())), 4);
     assert_eq!(one!(throng_validator_query(validator, query, &object, &world)), 2);
-    let request = ThrongRequest { actor, seed: 7, from: from.into(), object };
+    let request = options!(ThrongObjectRequest { actor: actor, seed: 7, from: from.into(), object: object });
     let variant = one!(throng_object_choose(crowd, validator, query, &request, &world));
     let info = one!(throng_variant_info(variant));
     let left = one!(throng_object_find_lead(c_bank, object.helper_set, text("Left")));
     assert_eq!((info.place.object, info.place.lead, info.start.position), (17, left, seat.start().position()));
+    let spot = info!(ThrongSpot, throng_variant_spot(variant));
+    assert_eq!((spot.object, spot.position), (17, seat.start().position()));
 
     c!(throng_object_claim(crowd, actor, info.place));
     refused!(THRONG_PLACE_TAKEN, "", throng_object_claim(crowd, other, info.place));
@@ -92,13 +94,17 @@ fn verifying_finds_a_bench_that_is_off_the_navmesh() {
     assert!(one!(throng_validator_verify(validator, &object, null())));
     let last = all!(throng_validator_variants(validator)).len() - 1;
     let variant = one!(throng_variant_create(validator, last));
-    assert_eq!(one!(throng_variant_info(variant)).fault as u32, ThrongFault::None as u32);
+    assert_eq!(one!(throng_variant_info(variant)).fault as u32, ThrongVariantFault::None as u32);
     refused!(THRONG_BAD_ARGUMENT, "no variant", throng_variant_create(validator, last + 1, &mut null_mut()));
 
     assert!(!one!(throng_validator_verify(validator, &object, &options!(ThrongWorld { is_on_navmesh: Some(never) }))));
     let verdicts = Vec::from_iter(all!(throng_validator_leads(validator)).iter().map(|lead| lead.verdict as u32));
     assert_eq!(verdicts, [ThrongVerdict::Invalid as u32; 2]);
-    assert!(all!(throng_validator_variants(validator)).iter().all(|own| matches!(own.fault, ThrongFault::OffNavmesh)));
+    assert!(
+        all!(throng_validator_variants(validator))
+            .iter()
+            .all(|own| matches!(own.fault, ThrongVariantFault::OffNavmesh))
+    );
 
     // A query takes any class, and is judged when it is used.
     let query = one!(throng_query_create(twins.c_bank, @any class ^ 1 << 40, null()));

@@ -1,6 +1,6 @@
 use super::*;
 use throng::ActorId;
-use throng::tree::{AnimMode, Flag, Node, OrientMode, Scripted, ScriptedMode, Set, TraverseMode};
+use throng::tree::{AnimMode, Flag, NodeId, OrientMode, Scripted, ScriptedMode, Set, TraverseMode};
 
 fn soldier() -> (Twins, ActorId, ThrongActor) {
     let mut twins = Twins::new(&SQUAD);
@@ -8,7 +8,7 @@ fn soldier() -> (Twins, ActorId, ThrongActor) {
     (twins, own, actor)
 }
 
-fn nodes<const N: usize>(twins: &Twins, names: [&str; N]) -> [Node; N] {
+fn nodes<const N: usize>(twins: &Twins, names: [&str; N]) -> [NodeId; N] {
     let tree = twins.bank.tree_info(twins.bank.tree("soldier").unwrap()).unwrap();
     names.map(|name| {
         let node = tree.node(name).unwrap();
@@ -17,7 +17,7 @@ fn nodes<const N: usize>(twins: &Twins, names: [&str; N]) -> [Node; N] {
     })
 }
 
-fn aim(node: Node, weight: f32) -> ThrongAim {
+fn aim(node: NodeId, weight: f32) -> ThrongAim {
     ThrongAim { node: node.bits(), blend_us: 200_000, weight, rate: 1.0 }
 }
 
@@ -29,8 +29,8 @@ fn a_trees_nodes_are_described_as_in_rust() -> throng::Result<()> {
     assert!(listed.iter().map(|info| info.node).eq(twins.bank.tree_info(tree)?.nodes().map(|node| node.id().bits())));
     let (info, own) = (one!(throng_node_info(twins.c_bank, walk.bits())), twins.bank.node_info(walk)?);
     assert_eq!(
-        (info.parent, info.clip, us(info.length_us), info.is_leaf),
-        (gait.bits(), bits(own.clip()), own.length()?, true)
+        (info.parent, info.clip, us(info.duration_us), info.is_leaf),
+        (gait.bits(), bits(own.clip()), own.duration()?, true)
     );
     assert_eq!(
         ["end", "yodel"].map(|note| one!(throng_node_has_note(twins.c_bank, walk.bits(), text(note)))),
@@ -57,13 +57,15 @@ fn the_set_family_acts_as_in_rust() -> throng::Result<()> {
     assert!(twins.turns(8).iter().any(|event| (event.kind, event.flag) == (ThrongEventKind::End as u32, flag)));
 
     let state = twins.rust.tree_state(own)?;
-    assert_eq!(one!(throng_tree_time(twins.c, actor, walk.bits())), state.time(walk)?);
-    assert_eq!(one!(throng_tree_node(twins.c, actor, walk.bits())).goal, 2.0);
+    assert_eq!(one!(throng_tree_phase(twins.c, actor, walk.bits())), state.phase(walk)?);
+    assert_eq!(one!(throng_tree_live_node(twins.c, actor, walk.bits())).goal, 2.0);
     let live = all!(throng_tree_live_nodes(twins.c, actor));
     assert!(
-        live.iter().map(|node| (node.node, node.weight)).eq(state.live().map(|node| (node.node.bits(), node.weight)))
+        live.iter()
+            .map(|node| (node.node, node.weight))
+            .eq(state.live_nodes().map(|node| (node.node.bits(), node.weight)))
     );
-    refused!(THRONG_NO_CLOCK, "body", throng_tree_time(twins.c, actor, body.bits(), &mut 0.0));
+    refused!(THRONG_NO_CLOCK, "body", throng_tree_phase(twins.c, actor, body.bits(), &mut 0.0));
 
     c!(throng_tree_set_three_knobs(twins.c, actor, crouch.bits(), aim(walk, 0.5), run.bits(), null()));
     c!(throng_tree_set(
@@ -161,14 +163,14 @@ fn a_scripted_animation_places_its_actor() -> throng::Result<()> {
     let (mut twins, own, actor) = soldier();
     let ([body, salute], anchor, actual) =
         (nodes(&twins, ["body", "staged_salute"]), at(4.0, 0.0, 1.0), at(4.2, 0.0, 1.0));
-    let scripted = ThrongScripted {
+    let scripted = options!(ThrongScripted {
         leaf: salute.bits(),
         top: body.bits(),
         anchor: anchor.into(),
         actual: actual.into(),
         flag: 5,
         mode: 2,
-    };
+    });
     refused!(
         THRONG_BAD_ARGUMENT,
         "the mode is 3",

@@ -14,7 +14,7 @@ use command::{Aim, Placement};
 use soldiers::Company;
 use std::collections::BTreeMap;
 use std::time::Duration;
-use throng::tree::{Flag, Node, OrientMode, Scripted, Set};
+use throng::tree::{Flag, NodeId, OrientMode, Scripted, Set};
 use throng::ultraviolet::{Mat4, Vec3};
 use throng::{ActorId, Bank, Crowd, Event, Time, Transform, ms};
 use words::{ANIM_MODES, Flags, ORIENT_MODES, SCRIPTED_MODES, TRAVERSE_MODES, choose};
@@ -127,7 +127,7 @@ impl Director {
         name: &str,
         aim: &Aim,
         late: Duration,
-        node: impl Fn(&str) -> throng::Result<Node>,
+        node: impl Fn(&str) -> throng::Result<NodeId>,
     ) -> Outcome<Set> {
         let mut set = aimed(node(&aim.node)?, aim.weight, aim.blend_ms, aim.rate);
         set = match (name.contains("Flagged"), &aim.flag) {
@@ -160,7 +160,7 @@ fn blend(given: Option<Millis>) -> Duration {
     given.map_or(ms(200), |blend| blend.0)
 }
 
-fn aimed(node: Node, weight: Option<f32>, blend_ms: Option<Millis>, rate: Option<f32>) -> Set {
+fn aimed(node: NodeId, weight: Option<f32>, blend_ms: Option<Millis>, rate: Option<f32>) -> Set {
     Set::new(node).weight(weight.unwrap_or(1.0)).blend(blend(blend_ms)).rate(rate.unwrap_or(1.0))
 }
 

@@ -18,9 +18,11 @@ pub fn answer(crowd: &Crowd, actor: ActorId, command: &Command, flags: &Flags) -
     let (kind, node, key, value) = match command {
         Command::Weights {} => return Ok(Some(Line("weights", weights(crowd, actor, flags)?))),
         Command::GetAnimTime { node } => {
-            ("get_anim_time", node, "time", json!(crowd.tree_state(actor)?.time(info(node)?.id())?))
+            ("get_anim_time", node, "time", json!(crowd.tree_state(actor)?.phase(info(node)?.id())?))
         }
-        Command::GetAnimLength { node } => ("get_anim_length", node, "length_ms", milliseconds(info(node)?.length()?)),
+        Command::GetAnimLength { node } => {
+            ("get_anim_length", node, "length_ms", milliseconds(info(node)?.duration()?))
+        }
         Command::AnimHasNotetrack { node, note } => {
             ("anim_has_notetrack", node, "value", json!(info(node)?.has_note(note)?))
         }
@@ -48,7 +50,7 @@ fn weights(crowd: &Crowd, actor: ActorId, flags: &Flags) -> Outcome<Value> {
             "weight": short(live.weight),
             "goal": short(live.goal),
             "rate": short(live.rate),
-            "time": state.time(live.node).ok(),
+            "time": state.phase(live.node).ok(),
             "flag": live.flag.and_then(|flag| flags.text(flag)),
             "visible": live.is_visible,
         }))
@@ -56,7 +58,7 @@ fn weights(crowd: &Crowd, actor: ActorId, flags: &Flags) -> Outcome<Value> {
     let placement = crowd.span().placement(actor, crowd.now()).ok().flatten();
     Ok(json!({
         "tree": bank.tree_info(state.tree())?.name(),
-        "nodes": state.live().map(describe).collect::<Outcome<Value>>()?,
+        "nodes": state.live_nodes().map(describe).collect::<Outcome<Value>>()?,
         "users": state.users(),
         "anim_mode": word_for(&state.anim_mode(), &ANIM_MODES),
         "traverse_mode": word_for(&state.traverse_mode(), &TRAVERSE_MODES),

@@ -67,12 +67,14 @@ pub struct Space {
     /// 1 for +Y, 2 for +Z, 0 if the sources differ.
     pub up: u16,
     /// 1 for right-handed, 2 for left-handed, 0 if the sources differ.
-    pub handedness: u16,
+    pub handedness: u8,
+    /// 1 if +Z is up and models face +X. With 0 they face the axis that the default space turns to +Z.
+    pub forward: u8,
 }
 
 impl Space {
     /// Right-handed, +Y up, metres.
-    pub const GLTF: Self = Self { metres_per_unit: 1.0, up: 1, handedness: 1 };
+    pub const GLTF: Self = Self { metres_per_unit: 1.0, up: 1, handedness: 1, forward: 0 };
 }
 
 /// An axis-aligned box.

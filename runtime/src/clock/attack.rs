@@ -99,6 +99,13 @@ impl Swing {
         hits
     }
 
+    /// Lets the hits before `time` go by, and keeps their rhythm.
+    pub fn skip_to(&mut self, time: i64) {
+        if self.next_hit < time {
+            self.next_hit = time + (self.next_hit - time).rem_euclid(self.repeat.into());
+        }
+    }
+
     /// The clock of a clip that joins the attack at `now`, somewhere in its cycle.
     pub fn join(&self, now: i64, hit_phase: u32) -> Clock {
         let (hit, wait, repeat) = (micros_at(hit_phase, self.repeat), self.next_hit - now, i64::from(self.repeat));

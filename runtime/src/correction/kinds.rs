@@ -2,45 +2,11 @@
 
 use super::list::{Values, pack};
 use super::shape::{Humanoid, Kind, Shape};
-use super::{FootSettings, Ground, LookSettings, RagdollSettings};
+use super::{FootSettings, Ground, JointId, LookSettings, RagdollSettings};
 use crate::kernel::into_parts;
 use crate::{Bank, Error, Result, RigId, Transform};
 use std::time::Duration;
 use ultraviolet::Vec3;
-
-/// One joint of one rig, from [`Bank::joint`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct JointId {
-    pub(crate) rig: RigId,
-    pub(crate) joint: u16,
-}
-
-impl Bank {
-    /// Finds a rig's joint by its own name, or by a humanoid bone's after an `@`, as in `@LeftHand`.
-    ///
-    /// # Errors
-    /// If the rig has no such joint, or is another bank's.
-    pub fn joint(&self, rig: RigId, name: &str) -> Result<JointId> {
-        Ok(JointId { rig, joint: self.find_joint(rig.checked(self)?, name)? as u16 })
-    }
-
-    /// The name that a joint has in its rig.
-    ///
-    /// # Errors
-    /// If the handle is another bank's.
-    pub fn joint_name(&self, joint: JointId) -> Result<&str> {
-        let t = self.tables();
-        Ok(t.name(t.rigs[joint.rig.checked(self)? as usize].joints.of(t.joints)[usize::from(joint.joint)].name))
-    }
-
-    fn find_joints(&self, rig: RigId, names: &[&str]) -> Result<Vec<u32>> {
-        names.iter().map(|name| self.find_joint(rig.checked(self)?, name)).collect()
-    }
-
-    fn find_limb(&self, rig: RigId, names: [&str; 3]) -> Result<[u32; 3]> {
-        self.find_joints(rig, &names).map(|joints| [joints[0], joints[1], joints[2]])
-    }
-}
 
 /// What [`Crowd::correct`](crate::Crowd::correct) takes. [`Reach`], [`LookAt`], [`Footing`] and [`Ragdoll`] make one, and so
 /// do the overrides here.
@@ -63,7 +29,7 @@ impl Correction {
     }
 
     fn overriding(JointId { rig, joint }: JointId, transform: &Transform, in_model_space: bool) -> Self {
-        let shape = Shape::new(rig.index, Kind::Override { in_model_space, turns_only: false }, &[joint.into()]);
+        let shape = Shape::new(rig.index, Kind::Override { in_model_space, rotation_only: false }, &[joint.into()]);
         Self { rig, shape, values: pack(&[&into_parts(&transform.0)]) }
     }
 
@@ -71,8 +37,8 @@ impl Correction {
     /// stay as they are.
     #[must_use]
     pub fn rotation_only(mut self) -> Self {
-        if let Kind::Override { turns_only, .. } = &mut self.shape.kind {
-            *turns_only = true;
+        if let Kind::Override { rotation_only, .. } = &mut self.shape.kind {
+            *rotation_only = true;
         }
         self
     }
@@ -268,12 +234,23 @@ pub struct Ragdoll {
 }
 
 impl Ragdoll {
-    /// A humanoid's hips, spine, head, and upper and lower arms and legs: 11 parts, or 15 with hands and feet.
+    /// A humanoid's hips, spine, head, and upper and lower arms and legs: 11 parts.
     ///
     /// # Errors
     /// If the rig was not baked as a humanoid.
-    pub fn humanoid(bank: &Bank, rig: RigId, hands_and_feet: bool) -> Result<Self> {
-        let body = if hands_and_feet { Humanoid::BodyWithHandsAndFeet } else { Humanoid::Body };
+    pub fn humanoid(bank: &Bank, rig: RigId) -> Result<Self> {
+        Self::of_humanoid(bank, rig, Humanoid::Body)
+    }
+
+    /// The same with its hands and feet: 15 parts.
+    ///
+    /// # Errors
+    /// If the rig was not baked as a humanoid.
+    pub fn humanoid_with_hands_and_feet(bank: &Bank, rig: RigId) -> Result<Self> {
+        Self::of_humanoid(bank, rig, Humanoid::BodyWithHandsAndFeet)
+    }
+
+    fn of_humanoid(bank: &Bank, rig: RigId, body: Humanoid) -> Result<Self> {
         Ok(Self { rig, shape: Shape::humanoid(bank, rig.checked(bank)?, body)?, settings: RagdollSettings::DEFAULT })
     }
 

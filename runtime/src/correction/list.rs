@@ -1,6 +1,7 @@
 //! The span's part: how each actor's pose is corrected throughout the turn.
 
-use super::shape::{Kind, Shapes};
+use super::shape::Kind;
+use super::shapes::Shapes;
 use crate::clock::Fade;
 use crate::pool::{PerActor, Room, copies};
 use bytemuck::{Pod, Zeroable};
@@ -36,18 +37,18 @@ pub(crate) struct Entry {
     pub after: Values,
     pub before: Values,
     /// Since when the actor has had it without a break.
-    pub began: i64,
+    pub since: i64,
 }
 
 impl Entry {
     pub fn new(key: u32, shape: u32, values: Values, weight: Fade, now: i64) -> Self {
-        Self { key, shape, weight, glide: Fade::level(0.0), after: values, before: values, began: now }
+        Self { key, shape, weight, glide: Fade::level(0.0), after: values, before: values, since: now }
     }
 
     /// Takes over from the one that it replaces, gliding from that one's values across a turn.
     pub fn follow(&mut self, last: &Self, [from, to]: [i64; 2]) {
-        (self.before, self.began) = (last.values(from), last.began);
-        if self.before != self.after && self.began < from {
+        (self.before, self.since) = (last.values(from), last.since);
+        if self.before != self.after && self.since < from {
             self.glide = Fade::across(from, to, 1.0, 0.0);
         }
     }

@@ -2,23 +2,22 @@
 //!
 //! They change palettes and props, and never an event, a lockstep query or the lockstep hash.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/corrections.md")]
-struct Manual;
-
 mod controller;
 mod ground;
+mod joint;
 mod kinds;
 mod list;
 mod ragdoll;
 mod requests;
 mod settings;
 mod shape;
+mod shapes;
 mod stored;
 
 pub(crate) use ground::Footholds;
 pub use ground::{Ground, Probe};
-pub use kinds::{Correction, Footing, JointId, LookAt, Ragdoll, Reach};
+pub use joint::JointId;
+pub use kinds::{Correction, Footing, LookAt, Ragdoll, Reach};
 pub(crate) use list::{Corrections, Entry};
 pub(crate) use ragdoll::Bodies;
 pub use ragdoll::{Handover, Part};

@@ -59,7 +59,7 @@ lists!(Bodies: poses, owners, parts);
 impl Bodies {
     /// Empty unless it was returned for this very ragdoll.
     pub fn pose(&self, actor: ActorId, entry: &Entry) -> &[Transform] {
-        let is_own = self.owners.get(actor.index()) == Some(&(actor.generation(), entry.shape, entry.began));
+        let is_own = self.owners.get(actor.index()) == Some(&(actor.generation(), entry.shape, entry.since));
         if is_own { self.poses.get(actor.index) } else { &[] }
     }
 }
@@ -126,7 +126,7 @@ impl Span {
         }));
         Ok(Some(Handover {
             parts: &kept.bodies.parts,
-            since: Time(entry.began),
+            since: Time(entry.since),
             muscle_strength: settings.muscle_strength * settings.active,
             total_mass: settings.total_mass,
             blend: entry.weight(time) * settings.blend,
@@ -151,7 +151,7 @@ impl Span {
         }
         let bodies = &mut frame.reader().1.bodies;
         grow(&mut bodies.owners, actor.index() + 1, (0, 0, 0));
-        bodies.owners[actor.index()] = (actor.generation(), entry.shape, entry.began);
+        bodies.owners[actor.index()] = (actor.generation(), entry.shape, entry.since);
         bodies.poses.set(actor.index, parts);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::Ground;
 use super::list::{Values, pack};
+use crate::axes::units_per_metre;
 use throng_formats::bank::Tables;
 use ultraviolet::Vec3;
 
@@ -47,7 +48,7 @@ pub(crate) struct FootSettings {
 impl FootSettings {
     /// The defaults, in a bank's units.
     pub fn new(t: &Tables) -> Self {
-        let metre = Some(t.space[0].metres_per_unit).filter(|&length| length > 0.0).map_or(1.0, f32::recip);
+        let metre = units_per_metre(t);
         Self {
             max_step_up: 0.5 * metre,
             max_step_down: 0.5 * metre,

@@ -1,10 +1,10 @@
 //! Which joints a correction moves, and how. Actors whose corrections have one shape are solved together.
 
+use crate::axes::Axes;
 use crate::kernel::{exact_joint, into_parts};
-use crate::pool::{Room, copies, grow, lists};
 use crate::span::Up;
 use crate::{Bank, Error, Result, Transform};
-use throng_formats::bank::{NO_PARENT, NONE};
+use throng_formats::bank::NO_PARENT;
 use ultraviolet::Vec3;
 
 /// The most joints of one correction.
@@ -24,7 +24,7 @@ pub(crate) enum Kind {
     /// One joint.
     Override {
         in_model_space: bool,
-        turns_only: bool,
+        rotation_only: bool,
     },
     /// The parts, parents first.
     Ragdoll,
@@ -61,13 +61,14 @@ fn seen_from(bank: &Bank, rig: u32, joint: u32, direction: Vec3) -> [u32; 3] {
     bytemuck::cast(<[f32; 3]>::from(if own.mag_sq().is_normal() { own } else { Vec3::unit_x() }))
 }
 
-/// The way that a rig faces at rest, as its legs tell if it is a humanoid, and otherwise as glTF has it.
+/// The way that a rig faces at rest, as its legs tell if it is a humanoid, and otherwise as the bank's space has it.
 fn forward(bank: &Bank, rig: u32) -> Vec3 {
-    let (t, mut up) = (bank.tables(), Vec3::zero());
-    up[Up::of(t).axis()] = if t.space[0].handedness == 2 { -1.0 } else { 1.0 };
+    let (t, axes, mut up) = (bank.tables(), Axes::of(bank.tables()), Vec3::zero());
+    up[axes.up.axis()] = if axes.is_left_handed { -1.0 } else { 1.0 };
     let place = |name| t.find_joint(rig, name).map(|joint| at_rest(bank, rig, joint).translation());
-    let left = place("@LeftUpperLeg").zip(place("@RightUpperLeg")).map(|(left, right)| left - right);
-    left.filter(|left| left.cross(up).mag_sq().is_normal()).unwrap_or(Vec3::unit_x()).cross(up).normalized()
+    let own = place("@LeftUpperLeg").zip(place("@RightUpperLeg")).map(|(left, right)| (left - right).cross(up));
+    own.filter(|own| own.mag_sq().is_normal())
+        .map_or(axes.forward.map(|part| part as f32).into(), |own| own.normalized())
 }
 
 impl Shape {
@@ -223,71 +224,5 @@ impl Shape {
                 Self::body(bank, rig, &parts)
             }
         }
-    }
-}
-
-/// The shapes that a crowd's corrections refer to. Each is kept once, and for as long as the crowd.
-#[derive(Default)]
-pub(crate) struct Shapes {
-    all: Vec<Shape>,
-    /// Their numbers, in their order.
-    sorted: Vec<u32>,
-    /// For each rig and each of [`Humanoid`], once it has been asked for: a number, or `NONE`.
-    humanoids: Vec<[Option<u32>; 5]>,
-    /// In order: the rig and joints of each limb that a controller has asked for, with a number or `NONE`.
-    limbs: Vec<((u32, [u32; 3]), u32)>,
-}
-
-copies!(Shapes: all, sorted, humanoids, limbs);
-lists!(Shapes: all, sorted, humanoids, limbs);
-
-impl Shapes {
-    pub fn intern(&mut self, shape: &Shape) -> u32 {
-        let found = self.sorted.binary_search_by(|&number| self.all[number as usize].cmp(shape));
-        let place = found.unwrap_or_else(|place| {
-            self.sorted.insert(place, self.all.len() as u32);
-            self.all.push(*shape);
-            place
-        });
-        self.sorted[place]
-    }
-
-    pub fn humanoid(&mut self, bank: &Bank, rig: u32, part: Humanoid) -> Option<u32> {
-        bank.tables().rigs.get(rig as usize)?;
-        grow(&mut self.humanoids, rig as usize + 1, [None; 5]);
-        let number = self.humanoids[rig as usize][part as usize]
-            .unwrap_or_else(|| Shape::humanoid(bank, rig, part).map_or(NONE, |shape| self.intern(&shape)));
-        self.humanoids[rig as usize][part as usize] = Some(number);
-        (number != NONE).then_some(number)
-    }
-
-    pub fn limb(&mut self, bank: &Bank, rig: u32, joints: [u32; 3]) -> Option<u32> {
-        let place = self.limbs.binary_search_by_key(&(rig, joints), |&(key, _)| key).unwrap_or_else(|place| {
-            let number = Shape::limb(bank, rig, joints).map_or(NONE, |shape| self.intern(&shape));
-            self.limbs.insert(place, ((rig, joints), number));
-            place
-        });
-        Some(self.limbs[place].1).filter(|&number| number != NONE)
-    }
-
-    pub fn all(&self) -> &[Shape] {
-        &self.all
-    }
-}
-
-impl std::ops::Index<u32> for Shapes {
-    type Output = Shape;
-
-    #[inline]
-    fn index(&self, number: u32) -> &Shape {
-        &self.all[number as usize]
-    }
-}
-
-impl Transform {
-    /// Where a direction goes.
-    #[inline]
-    pub(crate) fn transform_vector(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
-        Vec3::from([0, 4, 8].map(|row| self.0[row] * x + self.0[row + 1] * y + self.0[row + 2] * z))
     }
 }

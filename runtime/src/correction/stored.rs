@@ -70,7 +70,7 @@ impl Entry {
             None
         };
         self.weight.transfer(a, "weight")?;
-        a.integer("began", &mut self.began, ANY_TIME)?;
+        a.integer("since", &mut self.since, ANY_TIME)?;
         // Values glide only across a turn, and a snapshot is taken at its end.
         transfer_values(a, &mut self.after, bank, given)?;
         (self.before, self.glide) = (self.after, Fade::level(0.0));
@@ -95,7 +95,7 @@ fn transfer_shape(a: &mut Archive, bank: &Bank, shape: Option<Shape>) -> Result<
         ("look_at", Kind::LookAt { spine: 0 }),
         ("footing", Kind::Footing),
         ("footing_on_given_ground", Kind::FootingOnGivenGround),
-        ("override", Kind::Override { in_model_space: false, turns_only: false }),
+        ("override", Kind::Override { in_model_space: false, rotation_only: false }),
         ("ragdoll", Kind::Ragdoll),
     ];
     a.variant("kind", &mut kind, &blanks)?;
@@ -104,9 +104,9 @@ fn transfer_shape(a: &mut Archive, bank: &Bank, shape: Option<Shape>) -> Result<
             a.integer("spine", spine, 0..=u8::MAX)?;
             a.numbers("facing", axes.as_flattened_mut())?;
         }
-        Kind::Override { in_model_space, turns_only } => {
+        Kind::Override { in_model_space, rotation_only } => {
             a.flag("in_model_space", in_model_space)?;
-            a.flag("turns_only", turns_only)?;
+            a.flag("rotation_only", rotation_only)?;
         }
         _ => {}
     }

@@ -9,7 +9,7 @@ use crate::clock::{Clock, Edge, Swing};
 use crate::event::Cause;
 use crate::layer::{Layer, MAX_LAYERS};
 use crate::time::NEVER;
-use crate::tree::{Flag, Node};
+use crate::tree::{Flag, NodeId};
 use crate::{ActorId, Error, ErrorKind, Event, EventKind, Events, Name, Result, Span, Time};
 use throng_formats::bank::{Marker, NONE, Tables};
 
@@ -36,7 +36,7 @@ pub(crate) struct Source<'a> {
     pub end: Option<u32>,
     pub edge: Edge,
     pub flag: Option<Flag>,
-    pub node: Option<Node>,
+    pub node: Option<NodeId>,
 }
 
 impl<'a> Source<'a> {
@@ -74,11 +74,9 @@ impl Tick<'_> {
     /// The same for a clip with attack timing, once the layers are committed: the hits take the place of its event
     /// markers. If a new repeat time moves the clock at a hit, the layers that have that clock move with it.
     pub fn play_attack(&mut self, clock: &mut Clock, swing: &mut Swing, source: &Source) -> i64 {
-        let (mut from, repeat) = (self.from, i64::from(swing.repeat));
+        let mut from = self.from;
         // An actor that was to appear later may have been told to hit sooner.
-        if swing.next_hit < from {
-            swing.next_hit = from + (swing.next_hit - from).rem_euclid(repeat);
-        }
+        swing.skip_to(from);
         while swing.next_hit <= self.to {
             let hit = swing.next_hit;
             swing.strike(hit);

@@ -1,6 +1,6 @@
 //! The calls that a game makes to an actor that a graph drives.
 
-use super::info::{ClipNode, ParameterId, ParameterKind};
+use super::info::{ClipNodeId, ParameterId, ParameterKind};
 use super::{GraphState, Head};
 use crate::clock::{HitPoint, Swing, repeat_micros};
 use crate::crowd::Controller;
@@ -86,16 +86,16 @@ impl Animator<'_> {
         Ok(self)
     }
 
-    /// Sets a Number.
+    /// Sets a Float.
     #[inline]
     pub fn set_float(&mut self, parameter: ParameterId, number: f32) -> Result<&mut Self> {
-        self.set(parameter, ParameterKind::Number, [finite([number])?[0].to_bits().into()])
+        self.set(parameter, ParameterKind::Float, [finite([number])?[0].to_bits().into()])
     }
 
-    /// Sets a Flag or a trigger.
+    /// Sets a Bool or a trigger.
     #[inline]
-    pub fn set_bool(&mut self, parameter: ParameterId, flag: bool) -> Result<&mut Self> {
-        self.set(parameter, ParameterKind::Flag, [f32::from(flag).to_bits().into()])
+    pub fn set_bool(&mut self, parameter: ParameterId, value: bool) -> Result<&mut Self> {
+        self.set(parameter, ParameterKind::Bool, [f32::from(value).to_bits().into()])
     }
 
     /// Sets a trigger, which stays set until a transition fires on it or it is reset.
@@ -110,10 +110,10 @@ impl Animator<'_> {
         self.set_bool(parameter, false)
     }
 
-    /// Sets an Integer.
+    /// Sets an Int.
     #[inline]
     pub fn set_int(&mut self, parameter: ParameterId, number: i32) -> Result<&mut Self> {
-        self.set(parameter, ParameterKind::Integer, [bytemuck::cast([(number as f32).to_bits(), number as u32])])
+        self.set(parameter, ParameterKind::Int, [bytemuck::cast([(number as f32).to_bits(), number as u32])])
     }
 
     /// Sets an Id.
@@ -167,7 +167,7 @@ impl Animator<'_> {
     ///
     /// # Errors
     /// If the node is not of the actor's graph, its clip has no event marker, or a time is out of range.
-    pub fn attack(&mut self, node: ClipNode, attack: Attack) -> Result<&mut Self> {
+    pub fn attack(&mut self, node: ClipNodeId, attack: Attack) -> Result<&mut Self> {
         let (bank, graph) = (&self.crowd.bank, self.state().graph());
         let (p, index) = (graph.program(), node.checked(bank)?);
         let place = index.wrapping_sub(p.graph.nodes.start) as usize;

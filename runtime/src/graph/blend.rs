@@ -3,11 +3,12 @@
 use super::clip::{OwnClock, wrap_of};
 use super::measure::Mean;
 use super::mixer::Part;
-use super::step::{Flow, Lead, Step, rounded};
-use super::values::{Reader, Spot};
+use super::program::Spot;
+use super::step::{Flow, Lead, Step};
+use super::values::Reader;
 use super::words::{Blend, Player, record, record_mut};
 use crate::clock::Clock;
-use crate::time::MILLION;
+use crate::time::{MILLION, rounded};
 use throng_formats::bank::graphs::{Input, Kind, Node};
 use throng_formats::bank::{Marker, PHASE_ONE};
 

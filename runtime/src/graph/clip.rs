@@ -1,12 +1,13 @@
 //! Clip nodes: their clocks, their attack timing, and what they report.
 
-use super::step::{Flow, Lead, Step, rounded};
+use super::program::Spot;
+use super::step::{Flow, Lead, Step};
 use super::terms::Term;
-use super::values::{Spot, phase_of};
+use super::values::phase_of;
 use super::words::{Player, exchange, record, record_mut};
 use crate::clock::{Clock, Wrap, micros_at};
 use crate::crowd::Source;
-use crate::time::MILLION;
+use crate::time::{MILLION, rounded};
 use throng_formats::bank::graphs::{NO_NODE, Node};
 use throng_formats::bank::{Marker, PHASE_ONE};
 
@@ -44,9 +45,19 @@ impl OwnClock {
         match mode {
             Player::FREE if last.rate() == self.rate => *last,
             Player::FREE => last.with_rate(now, self.rate),
-            // The leader has reported what lies here.
-            _ => self.at(now, phase_of(last, now)).settled(),
+            _ => self.after_leader(last, now),
         }
+    }
+
+    /// The leader has reported what lies here. But one that played once has stopped short of the seam, so a loop that
+    /// takes over at its end has the start of the next cycle still to report.
+    fn after_leader(&self, leader: &Clock, now: i64) -> Clock {
+        let (phase, [start, end]) =
+            (phase_of(leader, now), if self.rate < 0 { [PHASE_ONE, 0] } else { [0, PHASE_ONE] });
+        if (leader.wrap(), self.wrap, phase) == (Wrap::Once, Wrap::Loop, end) {
+            return self.at(now, start);
+        }
+        self.at(now, phase).settled()
     }
 }
 
@@ -181,7 +192,7 @@ impl<'a> Step<'a, '_> {
         }
         if self.instance.head.attacker != NO_NODE {
             self.instance.head.is_swinging = attacks.into();
-            self.assault.skip_to(self.to + 1);
+            self.assault.swing.skip_to(self.to + 1);
             self.wake_by(self.assault.swing.next_hit);
         }
     }

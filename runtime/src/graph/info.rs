@@ -1,6 +1,6 @@
 //! Read-only views of a bank's graphs, and the handles that they find.
 
-use super::values::Program;
+use super::program::Program;
 use crate::bank::{handles, optional};
 use crate::{Bank, Error, ErrorKind, GraphId, Result, RigId};
 use std::time::Duration;
@@ -14,21 +14,21 @@ handles! {
     /// A state of one of a graph's machines.
     StateId in graphs.states, "state";
     /// A clip node of a graph, which can take attack timing.
-    ClipNode in graphs.nodes, "node";
+    ClipNodeId in graphs.nodes, "node";
 }
 
-/// What a parameter holds.
+/// What a parameter holds. A graph file calls a Float `Number`, a Bool `Flag` and an Int `Integer`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ParameterKind {
     /// A float.
-    Number,
+    Float,
     /// True or false.
-    Flag,
-    /// A flag that turns false when a transition fires on it.
+    Bool,
+    /// A Bool that turns false when a transition fires on it.
     Trigger,
     /// A whole number.
-    Integer,
+    Int,
     /// One of the bank's names, or none.
     Id,
     /// Three floats.
@@ -40,13 +40,13 @@ pub enum ParameterKind {
 impl ParameterKind {
     #[inline]
     pub(super) fn of(parameter: &Parameter) -> Self {
-        [Self::Number, Self::Flag, Self::Trigger, Self::Integer, Self::Id, Self::Vector, Self::Target]
+        [Self::Float, Self::Bool, Self::Trigger, Self::Int, Self::Id, Self::Vector, Self::Target]
             [usize::from(parameter.kind)]
     }
 }
 
 /// A parameter of a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParameterInfo<'a> {
     /// Its handle.
@@ -166,11 +166,11 @@ impl<'a> GraphInfo<'a> {
     ///
     /// # Errors
     /// If none has that name, or several have.
-    pub fn clip_node(&self, name: &str) -> Result<ClipNode> {
+    pub fn clip_node(&self, name: &str) -> Result<ClipNodeId> {
         let (p, tag) = (self.program(), self.bank.tag());
         let clips = p.graph.nodes.indices().zip(p.nodes).filter(|(_, node)| node.kind == Kind::CLIP);
         let named = |name_of: fn(&Tables, &[Node], &Node) -> u32| {
-            clips.clone().map(move |(index, node)| (p.t.name(name_of(p.t, p.nodes, node)), ClipNode::new(tag, index)))
+            clips.clone().map(move |(index, node)| (p.t.name(name_of(p.t, p.nodes, node)), ClipNodeId::new(tag, index)))
         };
         let state_of = |t: &Tables, nodes: &[Node], node: &Node| match nodes.get(usize::from(node.parent)) {
             Some(parent) if parent.kind == Kind::MACHINE => {

@@ -2,9 +2,10 @@
 
 use super::measure::Mean;
 use super::mixer::Part;
+use super::program::Spot;
 use super::step::{Flow, Lead, Step};
 use super::terms::Term;
-use super::values::{Spot, phase_of};
+use super::values::phase_of;
 use super::words::{FROZEN, Live, Machine, later, record, record_mut};
 use crate::EventKind;
 use crate::clock::Clock;

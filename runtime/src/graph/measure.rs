@@ -1,6 +1,7 @@
 //! What a node is about to do, asked before it runs: which input it chooses, and how long and how far its cycle is.
 
-use super::values::{Reader, Spot};
+use super::program::Spot;
+use super::values::Reader;
 use super::words::{Follower, Machine, record};
 use crate::dice::roll;
 use throng_formats::bank::graphs::{Input, Kind, Node};

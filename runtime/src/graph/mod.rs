@@ -13,6 +13,7 @@ mod masks;
 mod measure;
 mod mixer;
 mod motion;
+mod program;
 mod query;
 mod rig;
 mod stack;
@@ -25,7 +26,7 @@ mod words;
 
 pub use animator::Animator;
 pub use info::{
-    ClipNode, GraphInfo, MachineInfo, ParameterId, ParameterInfo, ParameterKind, StateId, StateInfo, TransitionInfo,
+    ClipNodeId, GraphInfo, MachineInfo, ParameterId, ParameterInfo, ParameterKind, StateId, StateInfo, TransitionInfo,
 };
 pub use query::{Gates, GraphState, LiveState};
 
@@ -34,12 +35,12 @@ use crate::crowd::Tick;
 use crate::pool::{Block, Pool, Room, Slab, copies, lists};
 use crate::time::MILLION;
 use bytemuck::{Pod, Zeroable};
+use program::Program;
 use std::hash::Hasher;
 use step::{Scratch, Step};
 use terms::Term;
 use throng_formats::bank::Tables;
 use throng_formats::bank::graphs::{Graph, NO_NODE};
-use values::Program;
 
 /// The first of an actor's words.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -63,16 +64,6 @@ struct Head {
 struct Assault {
     swing: Swing,
     clock: Clock,
-}
-
-impl Assault {
-    /// Lets the hits before `time` go by. They keep their rhythm while the node does not play.
-    fn skip_to(&mut self, time: i64) {
-        let Swing { next_hit, repeat, .. } = &mut self.swing;
-        if *next_hit < time {
-            *next_hit += (time - *next_hit + i64::from(*repeat) - 1) / i64::from(*repeat) * i64::from(*repeat);
-        }
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! The root-motion filter, which changes its terms' shares.
 
+use super::program::Spot;
 use super::step::{Flow, Lead, Step};
 use super::terms::Term;
-use super::values::Spot;
+use crate::axes::units_per_metre;
 use crate::span::follow_stepped;
 
 impl<'a> Step<'a, '_> {
@@ -36,6 +37,6 @@ impl<'a> Step<'a, '_> {
         let step = follow_stepped(self.p.t, self.tick.draft, self.from, self.to);
         self.tick.draft.clear();
         let length = step.translation.iter().map(|length| length * length).sum::<f64>().sqrt();
-        (length / f64::from(self.p.metre()), step.turn.abs())
+        (length / f64::from(units_per_metre(self.p.t)), step.turn.abs())
     }
 }

@@ -1,7 +1,8 @@
 //! What an actor's graph is doing.
 
 use super::info::{GraphInfo, ParameterId, ParameterKind, StateId, StateInfo};
-use super::values::{Program, Reader, phase_of};
+use super::program::Program;
+use super::values::{Reader, phase_of};
 use super::words::{FROZEN, Live, Machine, record};
 use super::{Instance, machine::weigh};
 use crate::bank::optional;
@@ -37,13 +38,13 @@ pub struct LiveState<'a> {
     /// How far it has faded in, from 0 to 1, before easing.
     pub fade_progress: f32,
     /// How long it has played, by its machine's time.
-    pub time: Duration,
+    pub elapsed: Duration,
     /// For a current state, from 0 at its start to 1 at its end.
     pub phase: Option<f64>,
 }
 
 /// Which of a state's gates are open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gates {
     /// Whether a transition may lead into it.
@@ -88,7 +89,7 @@ impl<'a> GraphState<'a> {
         GraphInfo { bank: &self.crowd.bank, index: self.instance.graph }
     }
 
-    /// A parameter's first word, if it is of that kind. A trigger is also a flag.
+    /// A parameter's first word, if it is of that kind. A trigger is also a Bool.
     #[inline]
     pub(super) fn word_of(&self, id: ParameterId, wanted: ParameterKind) -> Result<usize> {
         let (t, index) = (self.crowd.bank.tables(), id.checked(&self.crowd.bank)?);
@@ -97,7 +98,7 @@ impl<'a> GraphState<'a> {
         }
         let parameter: &Parameter = &t.graphs.parameters[index as usize];
         match ParameterKind::of(parameter) {
-            own if own == wanted || (own, wanted) == (ParameterKind::Trigger, ParameterKind::Flag) => {
+            own if own == wanted || (own, wanted) == (ParameterKind::Trigger, ParameterKind::Bool) => {
                 Ok(parameter.word.into())
             }
             own => Err(wrong_kind(t.name(parameter.name), own, wanted)),
@@ -112,19 +113,19 @@ impl<'a> GraphState<'a> {
         Ok(*record(self.words(), self.word_of(id, kind)?))
     }
 
-    /// A Number.
+    /// A Float.
     pub fn float(&self, parameter: ParameterId) -> Result<f32> {
-        self.get(parameter, ParameterKind::Number).map(|[number, _]: [f32; 2]| number)
+        self.get(parameter, ParameterKind::Float).map(|[number, _]: [f32; 2]| number)
     }
 
-    /// A Flag, or whether a trigger is waiting.
+    /// A Bool, or whether a trigger is waiting.
     pub fn bool(&self, parameter: ParameterId) -> Result<bool> {
-        self.get(parameter, ParameterKind::Flag).map(|[number, _]: [f32; 2]| number != 0.0)
+        self.get(parameter, ParameterKind::Bool).map(|[number, _]: [f32; 2]| number != 0.0)
     }
 
-    /// An Integer.
+    /// An Int.
     pub fn int(&self, parameter: ParameterId) -> Result<i32> {
-        self.get(parameter, ParameterKind::Integer).map(|[_, exact]: [i32; 2]| exact)
+        self.get(parameter, ParameterKind::Int).map(|[_, exact]: [i32; 2]| exact)
     }
 
     /// An Id.
@@ -174,7 +175,7 @@ impl<'a> GraphState<'a> {
                 is_current: place + 1 == count,
                 weight: weights[place],
                 fade_progress: live[place].progress(),
-                time: Duration::from_nanos(live[place].elapsed as u64 / 1000),
+                elapsed: Duration::from_nanos(live[place].elapsed as u64 / 1000),
                 phase: (place + 1 == count).then_some(f64::from(phase) / f64::from(PHASE_ONE)),
             })
         })

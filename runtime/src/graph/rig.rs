@@ -1,9 +1,10 @@
 //! Rig nodes. Each is weighed with the pose that feeds it, and corrects the actor's finished pose by that weight.
 
+use super::program::Spot;
 use super::step::{Flow, Lead, Step};
 use super::terms::{Role, Term};
-use super::values::Spot;
 use super::words::exchange;
+use crate::axes::units_per_metre;
 use crate::clock::Fade;
 use crate::correction::{FootSettings, Ground, LookSettings, RagdollSettings};
 use crate::span::Up;
@@ -81,7 +82,7 @@ impl<'a> Step<'a, '_> {
             Kind::FEET => {
                 let [up, down, hips, hips_smoothing, foot_smoothing, max_foot_angle, lift, probes] = self.pins(node, 1);
                 let [max_step_up, max_step_down, foot_lift_height] =
-                    [up, down, lift].map(|metres| metres * self.p.metre());
+                    [up, down, lift].map(|metres| metres * units_per_metre(self.p.t));
                 let settings = FootSettings {
                     max_step_up,
                     max_step_down,

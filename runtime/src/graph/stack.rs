@@ -2,8 +2,8 @@
 
 use super::ease::Course;
 use super::mixer::Part;
+use super::program::Spot;
 use super::step::{Flow, Lead, Step};
-use super::values::Spot;
 use super::words::exchange;
 use throng_formats::bank::graphs::Node;
 

@@ -3,13 +3,14 @@
 
 use super::clip::Voice;
 use super::mixer::Mixer;
+use super::program::{Program, Spot};
 use super::terms::Term;
-use super::values::{Program, Reader, Spot};
+use super::values::Reader;
 use super::{Assault, Instance};
 use crate::clock::Clock;
 use crate::crowd::Tick;
 use crate::pool::{Pool, Room, copies, lists};
-use crate::time::{MILLION, NEVER};
+use crate::time::{MILLION, NEVER, rounded};
 use bytemuck::Zeroable;
 use std::cell::Cell;
 use throng_formats::bank::graphs::{Kind, NO_NODE, Node};
@@ -58,12 +59,6 @@ impl Flow<'_> {
     }
 }
 
-/// The nearest integer that a clock can negate.
-#[inline]
-pub(super) fn rounded(number: f64) -> i32 {
-    ((number + 0.5f64.copysign(number)) as i32).max(-i32::MAX)
-}
-
 /// What gives a node its phase.
 #[derive(Clone, Copy)]
 pub(super) struct Lead {
@@ -110,7 +105,7 @@ impl<'a, 'b> Step<'a, 'b> {
         step.mixer.terms.clear();
         step.voices.clear();
         if head.attacker != NO_NODE {
-            step.assault.skip_to(from);
+            step.assault.swing.skip_to(from);
         }
         p.graph.eases.of(p.g.eases).iter().for_each(|ease| step.ease(ease));
         let rate = f64::from(head.speed) / f64::from(MILLION);

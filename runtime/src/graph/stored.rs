@@ -1,8 +1,8 @@
 //! An actor's graph in a snapshot. In a graph whose file has changed, parameters go by their names.
 
+use super::program::Program;
 use super::stored_nodes::{find_node, transfer_nodes};
 use super::terms::{Role, Term};
-use super::values::Program;
 use super::words::{Follower, record_mut};
 use super::{Assault, Graphs, Head};
 use crate::Result;
@@ -16,6 +16,16 @@ use throng_formats::bank::graphs::{Kind, MAX_NODES, MAX_WORDS, NO_NODE, Paramete
 
 /// More than a tick ever keeps.
 const MAX_TERMS: usize = 1 << 15;
+
+const PARAMETER_KINDS: [(&str, u16); 7] = [
+    ("float", Parameter::NUMBER),
+    ("bool", Parameter::FLAG),
+    ("trigger", Parameter::TRIGGER),
+    ("int", Parameter::INTEGER),
+    ("id", Parameter::ID),
+    ("vector", Parameter::VECTOR),
+    ("target", Parameter::TARGET),
+];
 
 impl Graphs {
     /// In reading, `state` gets a new actor, whose rig is `rig`.
@@ -95,7 +105,7 @@ fn transfer_parameters(a: &mut Archive, p: &Program, words: &mut [u64]) -> Resul
             value[..own.words()].copy_from_slice(&words[own.word.into()..][..own.words()]);
         }
         let name = a.text("name", own.map(|own| t.name(own.name)))?;
-        a.integer("kind", &mut kind, 0..=Parameter::TARGET)?;
+        a.choice("kind", &mut kind, &PARAMETER_KINDS)?;
         match kind {
             Parameter::ID => {
                 let mut id = (value[0] as u32).wrapping_sub(1);

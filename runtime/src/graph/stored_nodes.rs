@@ -2,7 +2,7 @@
 //! a node that is not found, or has another number of inputs, starts afresh.
 
 use super::clip::wrap_of;
-use super::values::{Program, Spot};
+use super::program::{Program, Spot};
 use super::words::{Blend, FROZEN, Follower, Live, Machine, Player, record_mut};
 use crate::Result;
 use crate::snapshot::Archive;

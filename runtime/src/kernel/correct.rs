@@ -30,7 +30,7 @@ pub(super) struct Correction {
 pub(super) fn mark_posed(shape: &Shape, joints: &[Joint], posed: &mut [u64; 3]) {
     for (place, &joint) in shape.joints().iter().enumerate() {
         let parts = match shape.kind {
-            Kind::Override { turns_only: false, .. } => 0..3,
+            Kind::Override { rotation_only: false, .. } => 0..3,
             Kind::Ragdoll => 0..2,
             _ if shape.is_footing() && place == 0 => 1..2,
             _ => 0..1,
@@ -92,7 +92,7 @@ impl<V: Vector> Solver<'_, '_, V> {
                 Kind::Reach => solve!(reach),
                 Kind::LookAt { spine } => solve!(look_at, spine.into()),
                 Kind::Footing | Kind::FootingOnGivenGround => solve!(ground_feet),
-                Kind::Override { in_model_space, turns_only } => solve!(replace, in_model_space, turns_only),
+                Kind::Override { in_model_space, rotation_only } => solve!(replace, in_model_space, rotation_only),
                 Kind::Ragdoll => solve!(follow_physics),
             }
         }
@@ -297,12 +297,12 @@ impl<V: Vector> Solver<'_, '_, V> {
     }
 
     #[inline(always)]
-    fn replace(&mut self, shape: &Shape, inputs: &Inputs, weight: V, in_model_space: bool, turns_only: bool) {
+    fn replace(&mut self, shape: &Shape, inputs: &Inputs, weight: V, in_model_space: bool, rotation_only: bool) {
         let (joint, mut wanted) = (shape.joints()[0], inputs.get::<V, CHANNELS>(1));
         if in_model_space {
             wanted = self.local_for(joint, &local_matrix(wanted));
         }
-        let channels = if turns_only { 4 } else { CHANNELS };
+        let channels = if rotation_only { 4 } else { CHANNELS };
         let mixed = between_poses(&self.locals.slot_mut(self.slot(joint))[..channels], &wanted, weight);
         self.set(joint, 0, &mixed[..channels], weight);
     }

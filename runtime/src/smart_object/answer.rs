@@ -41,6 +41,14 @@ pub struct LeadReport<'a> {
     index: u32,
 }
 
+/// A fragment and a class for which a lead has no passing variant.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure<'a> {
+    answer: Answer<'a>,
+    /// Of its requests, of which there is one at least.
+    places: &'a [u32],
+}
+
 /// How one combination of a lead's tree resolved for one class.
 #[derive(Clone, Copy, Debug)]
 pub struct Resolution<'a> {
@@ -132,23 +140,38 @@ impl<'a> LeadReport<'a> {
         }
     }
 
-    /// Each fragment and class that has no passing variant, with what was tried for them. They are in byte order of
-    /// fragment, and then of class.
-    pub fn failures(
-        &self,
-    ) -> impl Iterator<Item = (&'a str, &'a str, impl Iterator<Item = Resolution<'a>> + use<'a>)> + use<'a> {
+    /// Each fragment and class that has no passing variant, in byte order of fragment and then of class.
+    pub fn failures(&self) -> impl Iterator<Item = Failure<'a>> + use<'a> {
         let answer = self.answer;
-        let resolution = move |&place: &u32| answer.resolution(&answer.sheet.requests[place as usize]);
-        answer.failed_pairs(self.index).map(move |places| {
-            let first = resolution(&places[0]);
-            (first.fragment(), first.class(), places.iter().map(resolution))
-        })
+        answer.failed_pairs(self.index).map(move |places| Failure { answer, places })
     }
 
     /// Its part of [`Answer::resolutions`].
     pub fn resolutions(&self) -> impl Iterator<Item = Resolution<'a>> + use<'a> {
         let answer = self.answer;
         answer.sheet.requests[answer.requests_of(self.index)].iter().map(move |request| answer.resolution(request))
+    }
+}
+
+impl<'a> Failure<'a> {
+    fn resolution(&self, place: u32) -> Resolution<'a> {
+        self.answer.resolution(&self.answer.sheet.requests[place as usize])
+    }
+
+    /// The fragment's name.
+    pub fn fragment(&self) -> &'a str {
+        self.resolution(self.places[0]).fragment()
+    }
+
+    /// The class's name.
+    pub fn class(&self) -> &'a str {
+        self.resolution(self.places[0]).class()
+    }
+
+    /// What was tried for them, in the order of enumeration.
+    pub fn resolutions(&self) -> impl Iterator<Item = Resolution<'a>> + use<'a> {
+        let failure = *self;
+        self.places.iter().map(move |&place| failure.resolution(place))
     }
 }
 

@@ -1,10 +1,10 @@
 //! An actor's calls: choosing a variant, claiming its place, and playing it.
 
 use super::users::Order;
-use super::{Answer, Kind, LeadId, Location, Place, Variant};
+use super::{Answer, LeadId, Location, Place, Variant, VariantKind};
+use crate::axes::Axes;
 use crate::bank::optional;
 use crate::crowd::Controller;
-use crate::span::Up;
 use crate::time::short_micros;
 use crate::{ActorId, Crowd, Error, ErrorKind, Result, dice};
 use bytemuck::Zeroable;
@@ -35,6 +35,16 @@ impl Crowd {
     pub fn holder(&self, place: Place) -> Option<ActorId> {
         let index = self.object_users.holder(self.key_of(place).ok()?)?;
         Some(self.roster.id(index)).filter(|&holder| self.contains(holder))
+    }
+
+    /// The place that an actor has claimed, if it has one.
+    ///
+    /// # Errors
+    /// If the id is stale.
+    pub fn claimed(&self, actor: ActorId) -> Result<Option<Place>> {
+        self.roster.get(actor)?;
+        let user = self.object_users.get(actor.index).filter(|user| user.has_claim == 1);
+        Ok(user.map(|user| Place::new(user.object, optional(self.bank.tag(), user.lead, LeadId::new))))
     }
 
     fn key_of(&self, place: Place) -> Result<(u64, u32)> {
@@ -91,12 +101,6 @@ impl ObjectCommands<'_> {
         Ok(self)
     }
 
-    /// The place that the actor has claimed.
-    pub fn claimed(&self) -> Option<Place> {
-        let user = self.crowd.object_users.get(self.actor.index).filter(|user| user.has_claim == 1)?;
-        Some(Place::new(user.object, optional(self.crowd.bank.tag(), user.lead, LeadId::new)))
-    }
-
     /// Frees the actor's place, if it has one. What it plays goes on.
     pub fn release(&mut self) -> &mut Self {
         self.crowd.object_users.release(self.actor.index);
@@ -104,7 +108,7 @@ impl ObjectCommands<'_> {
     }
 
     /// Claims a variant's place and plays it over the actor's pose, in place of any earlier one. `from` is where the
-    /// actor is now. A variant of [`Kind::In`] is warped from there onto its helper; others move the actor as their clips do.
+    /// actor is now. A variant of [`VariantKind::In`] is warped from there onto its helper; others move the actor as their clips do.
     ///
     /// Its markers are reported, and an [`EventKind::End`](crate::EventKind::End) with its fragment's name.
     ///
@@ -132,13 +136,13 @@ impl ObjectCommands<'_> {
         let order = Order {
             places: [from, variant.start()].map(|place| {
                 let [x, y, z] = place.position();
-                [x, y, z, place.turn(Up::of(t))]
+                [x, y, z, place.turn(&Axes::of(t))]
             }),
             choice: variant.choice,
             fragment: variant.fragment,
             fade: self.fade_or(choice.fades_us[0])?,
             flags: Order::PLAYS
-                | (Order::WARPS * u32::from(variant.kind() == Kind::In))
+                | (Order::WARPS * u32::from(variant.kind() == VariantKind::In))
                 | (Order::HOLDS * u32::from(self.holds)),
         };
         Ok(self.claim(variant.place)?.give(order))

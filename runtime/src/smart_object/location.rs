@@ -1,5 +1,6 @@
 //! Where things are in the world. It is all `f64` in a fixed order, so it is safe for lockstep and exact far from the origin.
 
+use crate::axes::Axes;
 use crate::span::Up;
 use crate::{Bank, Error, Result, Transform};
 use throng_formats::bank::objects::Rigid;
@@ -77,10 +78,9 @@ impl Location {
         })
     }
 
-    /// Its turn about the up axis, which is that of the way that it faces: +Z in a bank with +Y up, and +Y with +Z up.
-    pub(super) fn turn(&self, up: Up) -> f64 {
-        let [x, y, z] = self.turned(if up == Up::Y { [0.0, 0.0, 1.0] } else { [0.0, 1.0, 0.0] });
-        if up == Up::Y { libm::atan2(x, z) } else { libm::atan2(-x, y) }
+    /// The heading of the way that it faces.
+    pub(super) fn turn(&self, axes: &Axes) -> f64 {
+        axes.heading(self.turned(axes.forward)).unwrap_or(0.0)
     }
 }
 

@@ -17,16 +17,12 @@ mod validator;
 mod variant;
 mod world;
 
-pub use answer::{Answer, LeadReport, Resolution, Verdict};
+pub use answer::{Answer, Failure, LeadReport, Resolution, Verdict};
 pub use commands::ObjectCommands;
 pub use location::Location;
-pub use names::{ClassId, Fragment, HelperSetId, LeadId, Tag};
+pub use names::{ClassId, FragmentId, HelperSetId, LeadId, TagId};
 pub use query::{Object, Place, Query};
 pub(crate) use users::Users;
 pub use validator::Validator;
-pub use variant::{Fault, Kind, Variant};
+pub use variant::{Fault, Variant, VariantKind};
 pub use world::{OpenGround, Spot, World};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/smart-objects.md")]
-struct Manual;

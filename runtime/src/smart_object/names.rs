@@ -15,7 +15,7 @@ handles! {
 
 /// An action, such as `SitDown`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fragment {
+pub struct FragmentId {
     /// In lower case.
     pub(super) name: Name,
     pub(super) spelling: u32,
@@ -23,13 +23,13 @@ pub struct Fragment {
 
 /// A global or a local tag. `!tag` forbids it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tag {
+pub struct TagId {
     /// In lower case.
     pub(super) name: Name,
     pub(super) forbids: bool,
 }
 
-impl std::ops::Not for Tag {
+impl std::ops::Not for TagId {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -89,22 +89,25 @@ impl Bank {
     ///
     /// # Errors
     /// If no class declares it and no helper names it.
-    pub fn fragment(&self, name: &str) -> Result<Fragment> {
+    pub fn fragment(&self, name: &str) -> Result<FragmentId> {
         let objects = &self.tables().objects;
         let named = objects.combinations.iter().map(|combination| (combination.fragment, combination.spelling));
         let declared = objects.fragments.iter().map(|fragment| (fragment.name, fragment.spelling));
         let (name, spelling) =
             self.find_folded("fragment", name, declared.chain(named.filter(|&(name, _)| name != NONE)))?;
-        Ok(Fragment { name, spelling })
+        Ok(FragmentId { name, spelling })
     }
 
     /// Finds a tag, whatever its letter case. A `!` in front forbids it.
     ///
     /// # Errors
     /// If it is neither a global tag of any class nor a local one of any fragment.
-    pub fn fragment_tag(&self, name: &str) -> Result<Tag> {
+    pub fn fragment_tag(&self, name: &str) -> Result<TagId> {
         let tags = self.tables().objects.tags.iter().map(|tag| (tag.name, tag.spelling));
-        Ok(Tag { name: self.find_folded("tag", name.trim_start_matches('!'), tags)?.0, forbids: name.starts_with('!') })
+        Ok(TagId {
+            name: self.find_folded("tag", name.trim_start_matches('!'), tags)?.0,
+            forbids: name.starts_with('!'),
+        })
     }
 
     /// `named` gives each candidate's name in lower case, and its spelling.

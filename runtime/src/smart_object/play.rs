@@ -47,7 +47,7 @@ impl Crowd {
         }
         let due = if user.is_playing == 1 { user.go_on(&mut tick) } else { NEVER };
         if user.is_playing == 0 {
-            (user.clock, user.leaves, user.choice, user.fragment) = (Clock::zeroed(), 0, 0, 0);
+            (user.clock, user.fades_out_at, user.choice, user.fragment) = (Clock::zeroed(), 0, 0, 0);
         }
         // A layer that has faded out goes in the next turn.
         let due = tick.draft.iter().filter(|layer| !layer.is_live()).map(|layer| layer.fade.end()).fold(due, i64::min);
@@ -65,10 +65,11 @@ impl User {
         let clock = Clock::new(now, 0, t.clips[clip as usize].duration_us, choice.rate, wrap);
         let end = if clock.rate() == 0 { now } else { clock.next_due(now, std::iter::empty(), true) };
         let length = u32::try_from(end - now).unwrap_or(u32::MAX);
-        let leaves = if wrap == Wrap::Loop || order.flags & Order::HOLDS != 0 { NEVER } else { end };
-        *self = Self { clock, leaves, choice: order.choice, fragment: order.fragment, is_playing: 1, ..*self };
+        let fades_out_at = if wrap == Wrap::Loop || order.flags & Order::HOLDS != 0 { NEVER } else { end };
+        *self = Self { clock, fades_out_at, choice: order.choice, fragment: order.fragment, is_playing: 1, ..*self };
 
-        let (layers, fade) = (&mut *tick.draft, if leaves == NEVER { order.fade } else { order.fade.min(length) });
+        let (layers, fade) =
+            (&mut *tick.draft, if fades_out_at == NEVER { order.fade } else { order.fade.min(length) });
         layers.iter_mut().for_each(|layer| layer.fade_out(now, fade));
         layers.retain(|layer| {
             !layer.has_faded_out(now) && t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig
@@ -81,7 +82,7 @@ impl User {
 
         let [actual, start] = order.places.map(|[x, y, z, turn]| RootMotion::new([x, y, z], turn, Up::of(t)));
         // Even a clip of no length takes the actor to its place.
-        let until = leaves.max(now + 1);
+        let until = fades_out_at.max(now + 1);
         let plain = Warp::new(clip, clock, actual, [now, until]);
         if order.flags & Order::WARPS == 0 {
             return tick.span.warps.set(index, &[plain]);
@@ -104,9 +105,10 @@ impl User {
         let end = (self.clock.wrap() == Wrap::Once).then_some(self.fragment);
         let due = tick.play(&self.clock, &Source { markers: clip.markers.of(tick.t.markers), end, ..Source::SILENT });
         self.clock = self.clock.settled_by(tick.to);
-        if let Some(layer) = tick.draft.last_mut().filter(|_| self.leaves <= tick.to) {
+        if let Some(layer) = tick.draft.last_mut().filter(|_| self.fades_out_at <= tick.to) {
             // With no time to fade, it would not be seen in the part of this turn that is before its end.
-            layer.fade = Fade::across(self.leaves, self.leaves + i64::from(choice.fades_us[1].max(1)), 1.0, 0.0);
+            layer.fade =
+                Fade::across(self.fades_out_at, self.fades_out_at + i64::from(choice.fades_us[1].max(1)), 1.0, 0.0);
             self.is_playing = 0;
         }
         due

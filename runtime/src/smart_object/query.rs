@@ -1,6 +1,6 @@
 //! What is asked, and about what.
 
-use super::{ClassId, Fragment, HelperSetId, LeadId, Location, Tag};
+use super::{ClassId, FragmentId, HelperSetId, LeadId, Location, TagId};
 use crate::Name;
 
 /// Something in the game's world that actors can use.
@@ -52,9 +52,9 @@ impl Place {
 #[must_use]
 pub struct Query<'a> {
     pub(super) class: ClassId,
-    pub(super) fragment: Option<Fragment>,
-    pub(super) tags: &'a [Tag],
-    pub(super) actor_tags: Option<&'a [Tag]>,
+    pub(super) fragment: Option<FragmentId>,
+    pub(super) tags: &'a [TagId],
+    pub(super) actor_tags: Option<&'a [TagId]>,
     pub(super) category: Option<Name>,
     pub(super) lead: Option<LeadId>,
 }
@@ -66,17 +66,17 @@ impl<'a> Query<'a> {
     }
 
     /// For one fragment. A pivot needs this.
-    pub fn fragment(self, fragment: Fragment) -> Self {
+    pub fn fragment(self, fragment: FragmentId) -> Self {
         Self { fragment: Some(fragment), ..self }
     }
 
     /// Adds tags to every combination. They replace the actor's tags of the same groups.
-    pub fn tags(self, tags: &'a [Tag]) -> Self {
+    pub fn tags(self, tags: &'a [TagId]) -> Self {
         Self { tags, ..self }
     }
 
     /// Gives the global tags of the actor's present state, in place of its class's standing ones.
-    pub fn actor_tags(self, tags: &'a [Tag]) -> Self {
+    pub fn actor_tags(self, tags: &'a [TagId]) -> Self {
         Self { actor_tags: Some(tags), ..self }
     }
 

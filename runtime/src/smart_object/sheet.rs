@@ -2,7 +2,7 @@
 
 use super::tags::Vocabulary;
 use super::variant::Origin;
-use super::{Fault, LeadId, Location, Place, Query, Tag, Variant};
+use super::{Fault, LeadId, Location, Place, Query, TagId, Variant};
 use crate::bank::optional;
 use crate::{Bank, Error, Name, Result};
 use bytemuck::Zeroable;
@@ -178,7 +178,7 @@ impl Sheet {
     }
 }
 
-fn names_of(tags: &[Tag], forbidden: bool) -> impl Iterator<Item = u32> {
+fn names_of(tags: &[TagId], forbidden: bool) -> impl Iterator<Item = u32> {
     tags.iter().filter(move |tag| tag.forbids == forbidden).map(|tag| tag.name.index)
 }
 

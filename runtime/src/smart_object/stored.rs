@@ -79,7 +79,7 @@ impl User {
         if self.is_playing == 1 {
             transfer_choice(a, &mut self.choice, &mut self.fragment)?;
             self.clock.transfer(a)?;
-            a.integer("leaves", &mut self.leaves, a.now..=NEVER)?;
+            a.integer("fades_out_at", &mut self.fades_out_at, a.now..=NEVER)?;
         }
         Ok(())
     }

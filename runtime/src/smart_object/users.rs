@@ -43,7 +43,7 @@ pub(super) struct User {
     /// That of the last overlay, with the markers that have been reported.
     pub clock: Clock,
     /// When the last overlay starts to fade out, if no call comes first.
-    pub leaves: i64,
+    pub fades_out_at: i64,
     /// What the last overlay plays, if it `is_playing`: it is not yet fading out. Otherwise these four are zero.
     pub choice: u32,
     pub fragment: u32,

@@ -2,7 +2,7 @@
 
 use super::sheet::{Asker, Classes, Sheet};
 use super::{Answer, ClassId, Object, Query, Variant, World};
-use crate::span::Up;
+use crate::axes::Axes;
 use crate::{Bank, Error, Result};
 use throng_formats::bank::Run;
 
@@ -95,8 +95,9 @@ fn answer<'a>(
     variants: &'a mut Vec<Variant>,
     works: &'a mut Vec<bool>,
 ) -> Answer<'a> {
+    let axes = Axes::of(bank.tables());
     variants.clear();
-    variants.extend(sheet.variants.iter().map(|variant| variant.placed(object, Up::of(bank.tables()), world)));
+    variants.extend(sheet.variants.iter().map(|variant| variant.placed(object, &axes, world)));
     let answer = Answer { bank, sheet, object: *object, variants, works: &[] };
     works.clear();
     works.extend(sheet.leads.indices().map(|lead| answer.failed_pairs(lead).next().is_none()));

@@ -3,8 +3,8 @@
 use super::location::length;
 use super::{Location, Object, Place, Spot, World};
 use crate::Name;
+use crate::axes::Axes;
 use crate::bank::{Tag, optional};
-use crate::span::Up;
 use throng_formats::bank::Tables;
 use throng_formats::bank::objects::{Check, Checks, Choice, Rule};
 
@@ -14,7 +14,7 @@ const ROUNDING: f64 = 1e-9;
 /// How a variant begins and ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Kind {
+pub enum VariantKind {
     /// It starts on the navmesh, and is warped so that it ends exactly on the object.
     In,
     /// It starts on the object, and ends on the navmesh.
@@ -23,7 +23,7 @@ pub enum Kind {
     Ident,
 }
 
-impl Kind {
+impl VariantKind {
     /// `IN`, `OUT` or `IDENT`.
     pub fn as_str(self) -> &'static str {
         ["IN", "OUT", "IDENT"][self as usize]
@@ -82,7 +82,7 @@ pub struct Variant {
     pub(super) fragment: u32,
     option: u32,
     clip_name: u32,
-    kind: Kind,
+    kind: VariantKind,
     is_aligned: bool,
     /// Whether navigation is checked, and whether physics is.
     asks_world: [bool; 2],
@@ -127,7 +127,8 @@ impl Variant {
         };
         let asks_world = [Check::Navigation, Check::Physics]
             .map(|check| checks.rule(check) == Rule::Forced || checks.rule(check) == Rule::Usual && !stays);
-        let kind = if stays { Kind::Ident } else { [Kind::Out, Kind::In][usize::from(is_aligned)] };
+        let kind =
+            if stays { VariantKind::Ident } else { [VariantKind::Out, VariantKind::In][usize::from(is_aligned)] };
         let ([beside, height_tolerance], [bottom, top]) = (settings.navigation, settings.heights);
         let level_tolerance = if is_aligned { radius } else { beside };
         let spot =
@@ -151,11 +152,11 @@ impl Variant {
     }
 
     /// The same in the world, and through the rest of the checks.
-    pub(super) fn placed(mut self, object: &Object, up: Up, world: &mut (impl World + ?Sized)) -> Self {
+    pub(super) fn placed(mut self, object: &Object, axes: &Axes, world: &mut (impl World + ?Sized)) -> Self {
         self.ends = self.ends.map(|end| object.location.then(&end.0));
         let free = self.ends[usize::from(!self.is_aligned)];
         (self.place.object, self.spot) =
-            (object.id, Spot { object: object.id, position: free.position(), turn: free.turn(up), ..self.spot });
+            (object.id, Spot { object: object.id, position: free.position(), turn: free.turn(axes), ..self.spot });
         self.fault = (self.fault)
             .or_else(|| (self.asks_world[0] && !world.is_on_navmesh(&self.spot)).then_some(Fault::OffNavmesh))
             .or_else(|| (self.asks_world[1] && world.is_blocked(&self.spot)).then_some(Fault::Blocked));
@@ -178,7 +179,7 @@ impl Variant {
     }
 
     /// How it begins and ends.
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> VariantKind {
         self.kind
     }
 

@@ -8,7 +8,7 @@ pub struct Spot {
     pub object: u64,
     /// The actor's feet.
     pub position: [f64; 3],
-    /// The actor's turn about the up axis, in radians.
+    /// The actor's [turn](crate::RootMotion::turn) about the up axis, in radians.
     pub turn: f64,
     /// How far from the navmesh it may be, in plan view.
     pub level_tolerance: f64,

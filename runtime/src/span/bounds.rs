@@ -86,7 +86,7 @@ impl Span {
         let entries = entries.filter(|(entry, shape)| shape.rig == number && entry.lasts(self.start));
         let effects = entries.map(|(entry, shape)| match (shape.kind, entry.extremes(self.start)) {
             (Kind::Footing | Kind::FootingOnGivenGround, values) => (FootSettings::of(&values).max_step_down, 1.0),
-            (Kind::Override { in_model_space, turns_only: false }, [_, _, _, _, x, y, z, sx, sy, sz, ..]) => {
+            (Kind::Override { in_model_space, rotation_only: false }, [_, _, _, _, x, y, z, sx, sy, sz, ..]) => {
                 let growth = sx.max(sy).max(sz) / shape.scale_at_rest(&self.bank, in_model_space);
                 ((x * x + y * y + z * z).sqrt() * rig.stretch.max(1.0), growth.max(1.0))
             }

@@ -23,13 +23,6 @@ impl Up {
         if self == Self::Y { 1 } else { 2 }
     }
 
-    /// The turn that takes an actor's forward axis, which is +Z about +Y and +X about +Z, to a direction. None if that is
-    /// straight up or down.
-    pub fn heading(self, direction: [f64; 3]) -> Option<f64> {
-        let [u, v] = self.level().map(|axis| direction[axis]);
-        (libm::hypot(u, v) > 1e-9).then(|| libm::atan2(v, u))
-    }
-
     /// The two level axes. A positive turn takes the first to the second.
     fn level(self) -> [usize; 2] {
         if self == Self::Y { [2, 0] } else { [0, 1] }
@@ -105,12 +98,6 @@ impl RootMotion {
     #[inline]
     pub(crate) fn new(translation: [f64; 3], turn: f64, up: Up) -> Self {
         Self { translation, turn, up: if turn == 0.0 { Up::Y } else { up } }
-    }
-
-    /// Where a transform puts an actor, and which way it turns it, without any tilt or scale.
-    pub(crate) fn upright(transform: &Transform, up: Up) -> Self {
-        let column = |column: usize| std::array::from_fn(|row| f64::from(transform.0[row * 4 + column]));
-        Self::new(column(3), up.heading(column(up.level()[0])).unwrap_or(0.0), up)
     }
 
     /// So many of these in a row, by doubling.

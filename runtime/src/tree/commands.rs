@@ -3,7 +3,7 @@
 use super::info::not_a_leaf;
 use super::live::{Aim, LEAST, Live, MAX_LIVE, ROOT, find};
 use super::state::Extras;
-use super::{Flag, Node, Set, TreeState};
+use super::{Flag, NodeId, Set, TreeState};
 use crate::clock::{Clock, Swing, micros_at, repeat_micros};
 use crate::crowd::{Controller, wrong_controller};
 use crate::time::{millionths, short_micros};
@@ -73,7 +73,7 @@ pub(super) fn checked_aim(weight: f32, blend: Duration, rate: f32, flag: Option<
 }
 
 impl TreeCommands<'_> {
-    /// The actor's weights, times and modes.
+    /// The actor's weights, phases and modes.
     ///
     /// # Errors
     /// If it has no tree.
@@ -146,7 +146,7 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// As for [`set`](Self::set).
-    pub fn set_three_knobs(&mut self, left: Node, middle: Set, right: Node) -> Result<&mut Self> {
+    pub fn set_three_knobs(&mut self, left: NodeId, middle: Set, right: NodeId) -> Result<&mut Self> {
         let side = |node| Set::new(node).weight(middle.weight).blend(middle.blend).rate(middle.rate);
         let sets = [side(left), middle, side(right)];
         self.edit(|bank, live, extras| sets.iter().try_for_each(|set| apply(bank, live, extras, &set.knob())))
@@ -156,7 +156,7 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// As for every call.
-    pub fn clear(&mut self, node: Node, blend: Duration) -> Result<&mut Self> {
+    pub fn clear(&mut self, node: NodeId, blend: Duration) -> Result<&mut Self> {
         self.edit(|_, live, _| {
             live.clear(live.place_of(node)?, seconds("the blend", blend)?);
             Ok(())
@@ -210,7 +210,7 @@ impl TreeCommands<'_> {
 }
 
 impl Live<'_> {
-    pub fn place_of(&self, node: Node) -> Result<u16> {
+    pub fn place_of(&self, node: NodeId) -> Result<u16> {
         node.checked(self.t, self.record)
     }
 

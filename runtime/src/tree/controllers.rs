@@ -4,9 +4,10 @@ use super::commands::{checked_aim, within};
 use super::live::{Aim, Live};
 use super::modes::{finite_point, heading};
 use super::state::Extras;
-use super::{Node, TreeCommands, TreeState};
+use super::{NodeId, TreeCommands, TreeState};
+use crate::axes::Axes;
 use crate::clock::Fade;
-use crate::span::{Up, wrapped};
+use crate::span::wrapped;
 use crate::time::short_micros;
 use crate::{Error, ErrorKind, Result};
 use bytemuck::{Pod, Zeroable};
@@ -142,12 +143,12 @@ impl Extras {
         let (look, mut rests) = (&mut self.look_at, true);
         if look.nodes[0] != NO_NODE {
             let [max, limit] = look.limits.map(|limit| limit.weight(to));
-            let heading =
-                heading(Up::of(live.t), self.position, look.target).filter(|_| look.is_tracking() && max > 0.0);
+            let axes = Axes::of(live.t);
+            let heading = heading(&axes, self.position, look.target).filter(|_| look.is_tracking() && max > 0.0);
             let turn =
                 heading.map_or(0.0, |heading| wrapped((heading - f64::from(self.heading)).to_radians()).to_degrees());
             // In a left-handed space a positive turn is to the right.
-            let wanted = (if live.t.space[0].handedness == 2 { -turn } else { turn } as f32).clamp(-limit, limit);
+            let wanted = (if axes.is_left_handed { -turn } else { turn } as f32).clamp(-limit, limit);
             let reach = LookAt::TURN_RATE * look.speed * seconds;
             look.angle = wanted.clamp(look.angle - reach, look.angle + reach);
             rests = look.angle == wanted && look.limits.iter().all(|limit| limit.end() <= to);
@@ -170,7 +171,7 @@ fn configured(nodes: [u16; 3], call: &str) -> Result<()> {
     Ok(())
 }
 
-fn places(live: &Live, [a, b, c]: [Node; 3]) -> Result<[u16; 3]> {
+fn places(live: &Live, [a, b, c]: [NodeId; 3]) -> Result<[u16; 3]> {
     Ok([live.place_of(a)?, live.place_of(b)?, live.place_of(c)?])
 }
 
@@ -180,7 +181,7 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// As for every call.
-    pub fn set_look_at_nodes(&mut self, straight: Node, left: Node, right: Node) -> Result<&mut Self> {
+    pub fn set_look_at_nodes(&mut self, straight: NodeId, left: NodeId, right: NodeId) -> Result<&mut Self> {
         self.edit(|_, live, extras| {
             let [straight, left, right] = places(live, [straight, left, right])?;
             live.clear(left, 0.0);
@@ -235,7 +236,14 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// Unless `min < 0 < max`.
-    pub fn set_prone_nodes(&mut self, min: f32, max: f32, down: Node, straight: Node, up: Node) -> Result<&mut Self> {
+    pub fn set_prone_nodes(
+        &mut self,
+        min: f32,
+        max: f32,
+        down: NodeId,
+        straight: NodeId,
+        up: NodeId,
+    ) -> Result<&mut Self> {
         self.edit(|_, live, Extras { prone, .. }| {
             if !(min < 0.0 && 0.0 < max && (max - min).is_finite()) {
                 return Err(Error::argument(format_args!("the bends are {min} and {max}; 0 must lie between them")));
@@ -285,7 +293,14 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// As for every call.
-    pub fn update_prone(&mut self, up: Node, down: Node, weight: f32, blend: Duration, rate: f32) -> Result<&mut Self> {
+    pub fn update_prone(
+        &mut self,
+        up: NodeId,
+        down: NodeId,
+        weight: f32,
+        blend: Duration,
+        rate: f32,
+    ) -> Result<&mut Self> {
         self.edit(|_, live, Extras { prone, .. }| {
             let (clips, aim) = ([live.place_of(up)?, live.place_of(down)?], checked_aim(weight, blend, rate, None)?);
             if prone.is_on(live.now) {
@@ -301,7 +316,7 @@ impl TreeCommands<'_> {
     ///
     /// # Errors
     /// If the group has any other shape, or the step is not above 0.
-    pub fn set_turret(&mut self, node: Node, step: f32) -> Result<&mut Self> {
+    pub fn set_turret(&mut self, node: NodeId, step: f32) -> Result<&mut Self> {
         self.edit(|_, live, Extras { turret, .. }| {
             let (node, step) = (live.place_of(node)?, within("the step", step, [0.001, 360.0])?);
             let grid = if live.node(node).is(trees::Node::GROUP) { Turret::measure(live, node) } else { Some((0, 0)) };

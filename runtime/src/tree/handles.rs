@@ -8,19 +8,19 @@ use throng_formats::bank::trees::Tree;
 /// A leaf or a group of one tree, from [`TreeInfo::node`](super::TreeInfo::node) or from the constants that the baker
 /// generates. It is valid in every bank whose tree has the same name and nodes, and is refused by any other tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Node {
+pub struct NodeId {
     identity: u32,
     /// One more than its place.
     number: NonZeroU32,
 }
 
-impl Node {
+impl NodeId {
     #[inline]
     pub(super) const fn new(identity: u32, place: u16) -> Self {
         Self { identity, number: NonZeroU32::MIN.saturating_add(place as u32) }
     }
 
-    /// The node that [`Node::to_bits`] made the number from.
+    /// The node that [`NodeId::to_bits`] made the number from.
     pub const fn from_bits(bits: u64) -> Self {
         Self::new((bits >> 16) as u32, bits as u16)
     }

@@ -1,6 +1,6 @@
 //! What a bank says of its trees, with no actor.
 
-use super::Node;
+use super::NodeId;
 use crate::bank::optional;
 use crate::span::Track;
 use crate::{Bank, ClipId, Error, ErrorKind, Result, RigId, RootMotion, TreeId};
@@ -41,7 +41,7 @@ impl Bank {
     ///
     /// # Errors
     /// If the bank does not have its tree.
-    pub fn node_info(&self, node: Node) -> Result<NodeInfo<'_>> {
+    pub fn node_info(&self, node: NodeId) -> Result<NodeInfo<'_>> {
         let tree = self.trees().find(|tree| node.is_of(tree.record()));
         let tree = tree.ok_or_else(|| Error::new(ErrorKind::WrongTree, "the node is of no tree in this bank"))?;
         Ok(tree.at(node.index() as u16))
@@ -73,7 +73,7 @@ impl<'a> TreeInfo<'a> {
     }
 
     /// The group that holds all the others.
-    pub fn root(&self) -> Node {
+    pub fn root(&self) -> NodeId {
         self.at(0).id()
     }
 
@@ -87,7 +87,7 @@ impl<'a> TreeInfo<'a> {
     ///
     /// # Errors
     /// If no node has the name, or several do.
-    pub fn node(&self, name: &str) -> Result<Node> {
+    pub fn node(&self, name: &str) -> Result<NodeId> {
         let (name, tree) = (name.to_ascii_lowercase(), self.name());
         let wanted = self.bank.tables().find_name(&name);
         let mut found = self.nodes().filter(|node| Some(node.record().name) == wanted);
@@ -115,8 +115,8 @@ impl<'a> NodeInfo<'a> {
     }
 
     /// Its handle.
-    pub fn id(&self) -> Node {
-        Node::new(self.tree.record().identity, self.place)
+    pub fn id(&self) -> NodeId {
+        NodeId::new(self.tree.record().identity, self.place)
     }
 
     /// Its tree.
@@ -146,7 +146,7 @@ impl<'a> NodeInfo<'a> {
         !self.record().is(trees::Node::GROUP)
     }
 
-    /// Whether it has a time and can be flagged: it is a leaf, or is or lies in a sync group.
+    /// Whether it has a phase and can be flagged: it is a leaf, or is or lies in a sync group.
     pub fn has_clock(&self) -> bool {
         self.record().owner != NO_NODE
     }
@@ -163,11 +163,11 @@ impl<'a> NodeInfo<'a> {
         Err(not_a_leaf(self.name()))
     }
 
-    /// The length of its clip, whatever the rates.
+    /// That of its clip, whatever the rates.
     ///
     /// # Errors
     /// If it is a group.
-    pub fn length(&self) -> Result<Duration> {
+    pub fn duration(&self) -> Result<Duration> {
         Ok(Duration::from_micros(self.leaf_clip()?.map_or(0, |clip| clip.duration_us.into())))
     }
 

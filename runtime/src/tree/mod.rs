@@ -9,6 +9,7 @@ mod controllers;
 mod handles;
 mod info;
 mod live;
+mod masks;
 mod modes;
 mod scripted;
 mod set;
@@ -19,14 +20,10 @@ mod update;
 mod view;
 
 pub use commands::TreeCommands;
-pub use handles::{Flag, Node};
+pub use handles::{Flag, NodeId};
 pub use info::{NodeInfo, TreeInfo};
 pub use modes::{AnimMode, OrientMode, TraverseMode};
 pub use scripted::{Scripted, ScriptedMode};
 pub use set::Set;
 pub(crate) use state::Trees;
 pub use view::{LiveNode, TreeState};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/trees.md")]
-struct Manual;

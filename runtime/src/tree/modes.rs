@@ -2,7 +2,7 @@
 
 use super::commands::within;
 use super::{TreeCommands, TreeState};
-use crate::span::Up;
+use crate::axes::Axes;
 use crate::{Error, Result, RootMotion, Transform};
 use ultraviolet::Vec3;
 
@@ -49,7 +49,7 @@ pub enum OrientMode {
     Default,
     /// Not at all.
     Current,
-    /// To this heading, in degrees from +Z about +Y, or from +X about +Z.
+    /// To this heading: the [turn](RootMotion::turn) of its world transform, in degrees.
     Angle(f32),
     /// To its enemy.
     Enemy,
@@ -61,20 +61,33 @@ pub enum OrientMode {
     Motion,
 }
 
-// Snapshots and the hash hold places in these lists, so new modes go at their ends.
-const ANIM: [AnimMode; 7] = {
-    use AnimMode::*;
-    [None, Normal, Gravity, NoGravity, AngleDeltas, ZOnlyPhysics, NoPhysics]
-};
-const TRAVERSE: [TraverseMode; 3] = [TraverseMode::Gravity, TraverseMode::NoGravity, TraverseMode::NoClip];
+// With the words that snapshots have for them. The hash holds places in these lists, so new modes go at their ends.
+pub(super) const ANIM: [(&str, AnimMode); 7] = [
+    ("none", AnimMode::None),
+    ("normal", AnimMode::Normal),
+    ("gravity", AnimMode::Gravity),
+    ("no_gravity", AnimMode::NoGravity),
+    ("angle_deltas", AnimMode::AngleDeltas),
+    ("z_only_physics", AnimMode::ZOnlyPhysics),
+    ("no_physics", AnimMode::NoPhysics),
+];
+pub(super) const TRAVERSE: [(&str, TraverseMode); 3] =
+    [("gravity", TraverseMode::Gravity), ("no_gravity", TraverseMode::NoGravity), ("no_clip", TraverseMode::NoClip)];
 
-fn orient_modes(angle: f32) -> [OrientMode; 7] {
-    use OrientMode::*;
-    [Default, Current, Angle(angle), Enemy, EnemyOrMotion, Goal, Motion]
+pub(super) fn orient_modes(angle: f32) -> [(&'static str, OrientMode); 7] {
+    [
+        ("default", OrientMode::Default),
+        ("current", OrientMode::Current),
+        ("angle", OrientMode::Angle(angle)),
+        ("enemy", OrientMode::Enemy),
+        ("enemy_or_motion", OrientMode::EnemyOrMotion),
+        ("goal", OrientMode::Goal),
+        ("motion", OrientMode::Motion),
+    ]
 }
 
-fn place_in<T: PartialEq>(list: &[T], mode: T) -> u16 {
-    list.iter().position(|own| *own == mode).unwrap_or(0) as u16
+fn place_in<T: PartialEq>(list: &[(&str, T)], mode: T) -> u16 {
+    list.iter().position(|(_, own)| *own == mode).unwrap_or(0) as u16
 }
 
 pub(super) fn finite_point(what: &str, point: Vec3) -> Result<[f32; 3]> {
@@ -84,26 +97,26 @@ pub(super) fn finite_point(what: &str, point: Vec3) -> Result<[f32; 3]> {
     }
 }
 
-pub(super) fn upright(what: &str, transform: &Transform, up: Up) -> Result<RootMotion> {
-    if transform.to_array().iter().all(|number| number.is_finite()) {
-        return Ok(RootMotion::upright(transform, up));
+pub(super) fn upright(what: &str, transform: &Transform, axes: &Axes) -> Result<RootMotion> {
+    if transform.is_finite() {
+        return Ok(axes.upright(transform));
     }
     Err(Error::argument(format_args!("{what} has a number that is not finite")))
 }
 
 /// In degrees; none if one is straight above the other.
-pub(super) fn heading(up: Up, from: [f32; 3], to: [f32; 3]) -> Option<f64> {
-    up.heading(std::array::from_fn(|axis| f64::from(to[axis]) - f64::from(from[axis]))).map(f64::to_degrees)
+pub(super) fn heading(axes: &Axes, from: [f32; 3], to: [f32; 3]) -> Option<f64> {
+    axes.heading(std::array::from_fn(|axis| f64::from(to[axis]) - f64::from(from[axis]))).map(f64::to_degrees)
 }
 
 impl TreeCommands<'_> {
-    /// Says where the game has the actor, for look-at and [`face_point`](Self::face_point). An actor faces along its +Z,
-    /// or along its +X in a bank whose up is +Z.
+    /// Says where the game has the actor, for look-at and [`face_point`](Self::face_point). An actor faces along its +Z
+    /// in the default space, and in any other along the axis that a bake into the default space turns to +Z.
     ///
     /// # Errors
     /// If a number is not finite.
     pub fn set_placement(&mut self, world: Transform) -> Result<&mut Self> {
-        let place = upright("the placement", &world, Up::of(self.crowd.bank.tables()))?;
+        let place = upright("the placement", &world, &Axes::of(self.crowd.bank.tables()))?;
         let (position, heading) = (*world.translation().as_array(), place.turn.to_degrees() as f32);
         let looks = self.state()?.extras.look_at.is_tracking();
         self.edit_extras(|extras| (extras.position, extras.heading) = (position, heading))?;
@@ -154,7 +167,7 @@ impl TreeCommands<'_> {
     }
 
     fn face(&mut self, from: [f32; 3], to: Vec3, what: &str) -> Result<&mut Self> {
-        let angle = heading(Up::of(self.crowd.bank.tables()), from, finite_point(what, to)?);
+        let angle = heading(&Axes::of(self.crowd.bank.tables()), from, finite_point(what, to)?);
         let angle =
             angle.ok_or_else(|| Error::argument(format_args!("{what} is vertical or zero, so it has no heading")))?;
         self.set_orient_mode(OrientMode::Angle(angle as f32))
@@ -164,16 +177,16 @@ impl TreeCommands<'_> {
 impl TreeState<'_> {
     /// What the game should do with the actor's root motion.
     pub fn anim_mode(&self) -> AnimMode {
-        ANIM.get(usize::from(self.extras.modes[0])).copied().unwrap_or_default()
+        ANIM[usize::from(self.extras.modes[0])].1
     }
 
     /// How the game should move the actor while it climbs or vaults.
     pub fn traverse_mode(&self) -> TraverseMode {
-        TRAVERSE.get(usize::from(self.extras.modes[1])).copied().unwrap_or_default()
+        TRAVERSE[usize::from(self.extras.modes[1])].1
     }
 
     /// Which way the game should turn the actor.
     pub fn orient_mode(&self) -> OrientMode {
-        orient_modes(self.extras.orient_angle).get(usize::from(self.extras.modes[2])).copied().unwrap_or_default()
+        orient_modes(self.extras.orient_angle)[usize::from(self.extras.modes[2])].1
     }
 }

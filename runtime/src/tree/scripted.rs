@@ -4,7 +4,8 @@ use super::commands::apply;
 use super::info::not_a_leaf;
 use super::live::{Live, find};
 use super::modes::upright;
-use super::{Flag, Node, Set, TreeCommands, TreeState};
+use super::{Flag, NodeId, Set, TreeCommands, TreeState};
+use crate::axes::Axes;
 use crate::clock::{Clock, Wrap};
 use crate::crowd::Tick;
 use crate::span::{Track, Up, Warp};
@@ -31,8 +32,8 @@ pub enum ScriptedMode {
 #[must_use]
 pub struct Scripted {
     flag: Flag,
-    leaf: Node,
-    top: Node,
+    leaf: NodeId,
+    top: NodeId,
     anchor: Transform,
     mode: ScriptedMode,
 }
@@ -40,7 +41,7 @@ pub struct Scripted {
 impl Scripted {
     /// Plays `leaf` under `flag`, in place of all below `top`, with the origin of the clip's own scene at `anchor`. Only
     /// the anchor's position and heading count.
-    pub fn new(flag: Flag, leaf: Node, top: Node, anchor: Transform) -> Self {
+    pub fn new(flag: Flag, leaf: NodeId, top: NodeId, anchor: Transform) -> Self {
         Self { flag, leaf, top, anchor, mode: ScriptedMode::Normal }
     }
 
@@ -120,14 +121,14 @@ impl TreeCommands<'_> {
     /// If the node is a group, or a number is not finite.
     pub fn start_scripted(&mut self, scripted: Scripted, actual: Transform) -> Result<&mut Self> {
         self.edit(|bank, live, extras| {
-            let (leaf, top, up) = (live.place_of(scripted.leaf)?, live.place_of(scripted.top)?, Up::of(live.t));
+            let (leaf, top, axes) = (live.place_of(scripted.leaf)?, live.place_of(scripted.top)?, &Axes::of(live.t));
             if live.node(leaf).is(trees::Node::GROUP) {
                 return Err(not_a_leaf(live.name(leaf)));
             }
             let track = live.clip(leaf).and_then(|clip| Track::of(live.t, clip));
-            let start = upright("the anchor", &scripted.anchor, up)?
+            let start = upright("the anchor", &scripted.anchor, axes)?
                 .then(track.map_or(RootMotion::IDENTITY, |track| track.start()));
-            let places = [start, upright("the actor's transform", &actual, up)?];
+            let places = [start, upright("the actor's transform", &actual, axes)?];
             let places = places.map(|RootMotion { translation: [x, y, z], turn, .. }| [x, y, z, turn]);
             live.clear_descendants(top, BLEND_US as f32 / 1e6);
             let (set, loops) = (

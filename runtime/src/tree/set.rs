@@ -1,23 +1,23 @@
 //! The set family, as one call with options.
 
-use super::{Flag, Node};
+use super::{Flag, NodeId};
 use crate::clock::HitPoint;
 use crate::{Attack, Name, ms};
 use std::time::Duration;
 
-/// What [`TreeCommands::set`](super::TreeCommands::set) does to a node. A bare [`Node`] converts to one with weight 1, a
+/// What [`TreeCommands::set`](super::TreeCommands::set) does to a node. A bare [`NodeId`] converts to one with weight 1, a
 /// blend of 200 ms and rate 1, and with no flag, which takes away any that the node had.
 ///
 /// Unless it is [`limited`](Self::limited), it also raises to 1 each ancestor whose goal is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Set {
-    pub(super) node: Node,
+    pub(super) node: NodeId,
     pub(super) weight: f32,
     pub(super) blend: Duration,
     pub(super) rate: f32,
     pub(super) knob: bool,
-    pub(super) top: Option<Node>,
+    pub(super) top: Option<NodeId>,
     pub(super) limited: bool,
     pub(super) restart: bool,
     pub(super) flag: Option<Flag>,
@@ -25,15 +25,15 @@ pub struct Set {
     pub(super) hit_point: HitPoint,
 }
 
-impl From<Node> for Set {
-    fn from(node: Node) -> Self {
+impl From<NodeId> for Set {
+    fn from(node: NodeId) -> Self {
         Self::new(node)
     }
 }
 
 impl Set {
     /// Weight 1, a blend of 200 ms, rate 1 and no flag.
-    pub const fn new(node: Node) -> Self {
+    pub const fn new(node: NodeId) -> Self {
         Self {
             node,
             weight: 1.0,
@@ -71,7 +71,7 @@ impl Set {
     }
 
     /// Fades the node's siblings out, and does the same for each ancestor below `top`, which it raises to 1.
-    pub const fn knob_all(self, top: Node) -> Self {
+    pub const fn knob_all(self, top: NodeId) -> Self {
         Self { knob: true, top: Some(top), ..self }
     }
 

@@ -5,6 +5,7 @@
 //! other classes, nearly every leaf needs one layer, with its clip's cover as its mask.
 
 use super::live::Live;
+use super::masks::MaskCache;
 use super::update::Row;
 use crate::Stage;
 use crate::clock::Fade;
@@ -14,6 +15,7 @@ use crate::pool::{Room, copies, lists};
 use std::ops::Range;
 use throng_formats::bank::NONE;
 use throng_formats::bank::trees::Node;
+use wide::f32x4;
 
 /// A leaf with a clip, and a weight at the start or the end of the turn.
 #[derive(Clone, Copy)]
@@ -23,7 +25,8 @@ struct Leaf {
     cover: u32,
     /// Its first part, or `NONE`.
     first: u32,
-    /// Its share of the root motion.
+    /// Whether it takes part in the root motion, and its share of that.
+    moves: bool,
     motion: f32,
 }
 
@@ -35,8 +38,8 @@ struct Part {
     next: u32,
 }
 
-/// At the start of the turn, at its end, and for root motion.
-type Lanes = [f32; 3];
+/// At the start of the turn, at its end, and for root motion. The last lane is not used.
+type Lanes = f32x4;
 
 #[derive(Default)]
 pub(super) struct Mixer {
@@ -48,8 +51,7 @@ pub(super) struct Mixer {
     /// For each row: the weight of its children that cover the class in hand, and its share of that class.
     sums: Vec<Lanes>,
     shares: Vec<Lanes>,
-    /// For each node of the bank, the mask of its cover, or 0 until that is needed.
-    masks: Vec<u16>,
+    masks: MaskCache,
 }
 
 copies!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
@@ -67,7 +69,10 @@ impl Mixer {
         self.leaves.clear();
         for (place, own) in live.nodes.iter().enumerate().filter(|(_, own)| own.weight + own.earlier_weight > 0.0) {
             let &Node { clip, cover, .. } = live.node(own.node);
-            self.leaves.extend((clip != NONE).then_some(Leaf { place, clip, cover, first: NONE, motion: 0.0 }));
+            if let Some(record) = t.clips.get(clip as usize) {
+                let moves = record.root_track != 0 && !rows[place].is_additive;
+                self.leaves.push(Leaf { place, clip, cover, first: NONE, moves, motion: 0.0 });
+            }
         }
         let count = t.rigs.get(live.record.rig as usize).map_or(1, |rig| rig.joints.len as usize);
         let words = count.div_ceil(64);
@@ -94,19 +99,8 @@ impl Mixer {
                 }
                 while let Some(&Part { weights: [start, end], next: after }) = self.parts.get(next) {
                     let joints = &self.joints[nth(next, words)];
-                    let weight_of = |joint: usize| (joints[joint / 64] >> (joint % 64) & 1) as f32;
-                    let mut intern = || tick.span.masks.intern(t, live.record.rig, weight_of).unwrap_or(0);
-                    let mask = if joints.iter().enumerate().all(|(word, &bits)| bits == all(word)) {
-                        0
-                    } else if joints.iter().enumerate().all(|(word, &bits)| bits == cover(leaf, word)) {
-                        self.masks.resize(t.trees.nodes.len(), 0);
-                        let known = &mut self.masks
-                            [(live.record.nodes.start + u32::from(live.nodes[leaf.place].node)) as usize];
-                        *known = if *known == 0 { intern() } else { *known };
-                        *known
-                    } else {
-                        intern()
-                    };
+                    let is_whole = joints.iter().enumerate().all(|(word, &bits)| bits == all(word));
+                    let mask = if is_whole { 0 } else { self.masks.get(live.record.rig, joints, tick) };
                     let fade = if start == end { Fade::level(end) } else { Fade::across(from, to, start, end) };
                     tick.draft.push(Layer {
                         mask,
@@ -142,27 +136,26 @@ impl Mixer {
     fn share(&mut self, live: &Live, rows: &[Row], covers: impl Fn(&Leaf) -> bool) {
         let count = live.nodes.len();
         self.sums.clear();
-        self.sums.resize(count + 1, [0.0; 3]);
-        self.shares.resize(count + 1, [0.0; 3]);
+        self.sums.resize(count + 1, Lanes::ZERO);
+        self.shares.resize(count + 1, Lanes::ZERO);
+        let (sums, shares, rows) = (&mut self.sums[..=count], &mut self.shares[..=count], &rows[..=count]);
         for leaf in &self.leaves {
-            let moves = live.t.clips[leaf.clip as usize].root_track != 0 && !rows[leaf.place].is_additive;
-            self.sums[leaf.place] = [covers(leaf), covers(leaf), moves].map(f32::from);
+            let (covers, moves) = (f32::from(covers(leaf)), f32::from(leaf.moves));
+            sums[leaf.place] = [covers, covers, moves, 0.0].into();
         }
         let is_added = |place: usize| rows[place].is_additive && !rows[usize::from(rows[place].above)].is_additive;
         for (place, own) in live.nodes.iter().enumerate().rev() {
-            let (weights, sums) = ([own.earlier_weight, own.weight, own.weight], self.sums[place]);
-            self.shares[place] = std::array::from_fn(|lane| if sums[lane] > 0.0 { weights[lane] } else { 0.0 });
+            let weights = Lanes::from([own.earlier_weight, own.weight, own.weight, 0.0]);
+            shares[place] = weights & sums[place].simd_gt(Lanes::ZERO);
             if !is_added(place) {
-                let parent = &mut self.sums[usize::from(rows[place].above)];
-                (0..3).for_each(|lane| parent[lane] += self.shares[place][lane]);
+                sums[usize::from(rows[place].above)] += shares[place];
             }
         }
-        self.shares[count] = [1.0; 3];
+        shares[count] = Lanes::ONE;
         for (place, row) in rows[..count].iter().enumerate() {
-            let (above, own) = (usize::from(row.above), self.shares[place]);
-            let sums = if is_added(place) { [1.0; 3] } else { self.sums[above] };
-            self.shares[place] =
-                std::array::from_fn(|lane| self.shares[above][lane] * (own[lane] / sums[lane].max(f32::MIN_POSITIVE)));
+            let above = usize::from(row.above);
+            let sum = if is_added(place) { Lanes::ONE } else { sums[above].fast_max(Lanes::splat(f32::MIN_POSITIVE)) };
+            shares[place] = shares[above] * (shares[place] / sum);
         }
     }
 
@@ -171,15 +164,15 @@ impl Mixer {
         // The leaf that is heaviest so far keeps its weight. The bounds keep the sum well above what the kernels ignore.
         let scale = [0, 1].map(|lane| {
             let known = self.leaves.iter().filter(|leaf| leaf.first != NONE && !rows[leaf.place].is_additive);
-            let pairs =
-                known.map(|leaf| (self.parts[leaf.first as usize].weights[lane], self.shares[leaf.place][lane]));
+            let pairs = known
+                .map(|leaf| (self.parts[leaf.first as usize].weights[lane], self.shares[leaf.place].to_array()[lane]));
             let heaviest = pairs.filter(|&(_, share)| share > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
             heaviest.map(|(weight, share)| weight / share).filter(|scale| (1e-3..1e4).contains(scale)).unwrap_or(1.0)
         });
         // Scales that differ between the ends would make the shares change unevenly in between.
         let scale = if (0.9..1.1).contains(&(scale[0] / scale[1])) { scale } else { [1.0; 2] };
         for leaf in &mut self.leaves {
-            let shares = self.shares[leaf.place];
+            let shares = self.shares[leaf.place].to_array();
             leaf.motion = shares[2];
             let weights =
                 [0, 1].map(|lane| shares[lane] * if rows[leaf.place].is_additive { 1.0 } else { scale[lane] });

@@ -2,6 +2,7 @@
 
 use super::controllers::Turret;
 use super::live::{Live, NodeState, find};
+use super::modes::{ANIM, TRAVERSE, orient_modes};
 use super::state::{Extras, Trees};
 use crate::Result;
 use crate::snapshot::{ANY_NUMBER, Archive, Need, Table};
@@ -37,8 +38,8 @@ impl Nodes<'_> {
     }
 
     /// A controller's three nodes, or none of them.
-    fn transfer_three(&self, a: &mut Archive, places: &mut [u16; 3]) -> Result<()> {
-        places.iter_mut().try_for_each(|place| self.transfer(a, "node", place, true))?;
+    fn transfer_three(&self, a: &mut Archive, keys: [&'static str; 3], places: &mut [u16; 3]) -> Result<()> {
+        places.iter_mut().zip(keys).try_for_each(|(place, key)| self.transfer(a, key, place, true))?;
         a.ensure(*places == [NO_NODE; 3] || !places.contains(&NO_NODE), "a node is missing")
     }
 }
@@ -109,12 +110,24 @@ impl NodeState {
     }
 }
 
+/// A mode's place in its list is stored as its word.
+fn transfer_mode<T, const N: usize>(
+    a: &mut Archive,
+    key: &'static str,
+    place: &mut u16,
+    modes: [(&'static str, T); N],
+) -> Result<()> {
+    a.choice(key, place, &std::array::from_fn::<_, N, _>(|place| (modes[place].0, place as u16)))
+}
+
 impl Extras {
     fn transfer(&mut self, a: &mut Archive, nodes: &Nodes, live: &mut Live) -> Result<()> {
         a.integer("users", &mut self.users, 0..=u32::MAX)?;
         a.numbers("position", &mut self.position)?;
         a.number("heading", &mut self.heading, ANY_NUMBER)?;
-        self.modes.iter_mut().try_for_each(|mode| a.integer("mode", mode, 0..=u16::MAX))?;
+        transfer_mode(a, "anim_mode", &mut self.modes[0], ANIM)?;
+        transfer_mode(a, "traverse_mode", &mut self.modes[1], TRAVERSE)?;
+        transfer_mode(a, "orient_mode", &mut self.modes[2], orient_modes(0.0))?;
         a.number("orient_angle", &mut self.orient_angle, ANY_NUMBER)?;
 
         nodes.transfer(a, "attacker", &mut self.attacker, true)?;
@@ -130,20 +143,20 @@ impl Extras {
         a.group("scripted", |a| {
             nodes.transfer(a, "leaf", &mut scene.leaf, true)?;
             a.doubles("places", scene.places.as_flattened_mut())?;
-            a.integer("plants", &mut scene.plants, 0..=1)?;
+            a.integer("is_death_plant", &mut scene.plants, 0..=1)?;
             a.integer("is_new", &mut scene.is_new, 0..=1)?;
             a.integer("has_warp", &mut scene.has_warp, 0..=1)
         })?;
         a.group("look_at", |a| {
-            nodes.transfer_three(a, &mut look_at.nodes)?;
-            look_at.limits.iter_mut().try_for_each(|limit| limit.transfer(a, "limit"))?;
+            nodes.transfer_three(a, ["straight", "left", "right"], &mut look_at.nodes)?;
+            look_at.limits.iter_mut().zip(["max", "limit"]).try_for_each(|(angle, key)| angle.transfer(a, key))?;
             a.numbers("target", &mut look_at.target)?;
             a.number("angle", &mut look_at.angle, -181.0..=181.0)?;
             a.number("speed", &mut look_at.speed, 0.0..=1e9)?;
-            a.integer("tracks", &mut look_at.tracks, 0..=1)
+            a.integer("is_tracking", &mut look_at.tracks, 0..=1)
         })?;
         a.group("prone", |a| {
-            nodes.transfer_three(a, &mut prone.nodes)?;
+            nodes.transfer_three(a, ["down", "straight", "up"], &mut prone.nodes)?;
             prone.fraction.transfer(a, "fraction")?;
             a.numbers("range", &mut prone.range)?;
             a.number("bend", &mut prone.bend, ANY_NUMBER)?;

@@ -2,7 +2,7 @@
 
 use super::live::{LEAST, Live, NodeState, ROOT};
 use super::state::{Extras, Trees};
-use super::{Flag, Node as Handle};
+use super::{Flag, NodeId};
 use crate::EventKind;
 use crate::clock::{Clock, Edge};
 use crate::crowd::{Source, Tick};
@@ -90,7 +90,7 @@ fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, tick: &Tick) -> i64
             ..parent
         };
     }
-    tick.to.min(tick.from + (f64::from(longest) * 1e6).round() as i64)
+    tick.to.min(tick.from + (f64::from(longest) * 1e6 + 0.5) as i64)
 }
 
 fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
@@ -159,7 +159,7 @@ fn report(live: &mut Live, rows: &[Row], mut extras: Option<&mut Extras>, tick: 
         if !speaks && attack.is_none() {
             continue;
         }
-        let mut source = Source { node: Some(Handle::new(live.record.identity, own.node)), ..Source::SILENT };
+        let mut source = Source { node: Some(NodeId::new(live.record.identity, own.node)), ..Source::SILENT };
         if speaks {
             let clip = live.clip(own.speaker);
             (source.flag, source.edge) = (Flag::from_bits(own.flag), Edge::Leaving);

@@ -3,7 +3,7 @@
 use super::commands::no_clock;
 use super::live::{NodeState, find, is_visible};
 use super::state::Extras;
-use super::{Flag, Node};
+use super::{Flag, NodeId};
 use crate::time::MILLION;
 use crate::{ActorId, Bank, Crowd, Result, TreeId};
 use throng_formats::bank::PHASE_ONE;
@@ -24,7 +24,7 @@ pub struct TreeState<'a> {
 #[non_exhaustive]
 pub struct LiveNode {
     /// Which it is.
-    pub node: Node,
+    pub node: NodeId,
     /// Before any normalising.
     pub weight: f32,
     /// The weight that it is on its way to.
@@ -38,7 +38,7 @@ pub struct LiveNode {
 }
 
 impl Crowd {
-    /// An actor's weights, times and modes.
+    /// An actor's weights, phases and modes.
     ///
     /// # Errors
     /// If the id is stale, or the actor has no tree.
@@ -66,7 +66,7 @@ impl<'a> TreeState<'a> {
 
     fn describe(&self, place: usize) -> LiveNode {
         let NodeState { node, weight, goal, rate, flag, .. } = self.nodes[place];
-        let (node, rate) = (Node::new(self.record().identity, node), rate as f32 / MILLION as f32);
+        let (node, rate) = (NodeId::new(self.record().identity, node), rate as f32 / MILLION as f32);
         let is_visible = is_visible(self.shape(), self.nodes, place);
         LiveNode { node, weight, goal, rate, flag: Flag::from_bits(flag), is_visible }
     }
@@ -82,7 +82,7 @@ impl<'a> TreeState<'a> {
     }
 
     /// The nodes that hold state, in the tree's order and without the root.
-    pub fn live(&self) -> impl ExactSizeIterator<Item = LiveNode> + use<'a> {
+    pub fn live_nodes(&self) -> impl ExactSizeIterator<Item = LiveNode> + use<'a> {
         let state = *self;
         (0..self.nodes.len()).map(move |place| state.describe(place))
     }
@@ -91,10 +91,10 @@ impl<'a> TreeState<'a> {
     ///
     /// # Errors
     /// If it is another tree's.
-    pub fn node(&self, node: Node) -> Result<LiveNode> {
+    pub fn node(&self, node: NodeId) -> Result<LiveNode> {
         let own = node.checked(self.bank.tables(), self.record())?;
         Ok(find(self.nodes, own).map(|place| self.describe(place)).unwrap_or_else(|| {
-            let (weight, is_visible) = (f32::from(own == 0), own == 0 && self.live().any(|live| live.is_visible));
+            let (weight, is_visible) = (f32::from(own == 0), own == 0 && self.live_nodes().any(|live| live.is_visible));
             LiveNode { node, weight, goal: weight, rate: 1.0, flag: None, is_visible }
         }))
     }
@@ -103,7 +103,7 @@ impl<'a> TreeState<'a> {
     ///
     /// # Errors
     /// If the node is a plain group, or another tree's.
-    pub fn time(&self, node: Node) -> Result<f64> {
+    pub fn phase(&self, node: NodeId) -> Result<f64> {
         let t = self.bank.tables();
         let record = &self.shape()[usize::from(node.checked(t, self.record())?)];
         if record.owner == NO_NODE {

@@ -226,11 +226,11 @@ impl<'a> Plan<'a> {
             }
         }
         // A pair that has no variant at all has no free end either, so it shows on its lead.
-        for (fragment, class, tried) in lead.failures() {
-            let tried = Vec::from_iter(tried);
+        for failure in lead.failures() {
+            let tried = Vec::from_iter(failure.resolutions());
             if tried.iter().all(|resolution| resolution.variants().is_empty()) && self.shows(&tried[0]) {
                 self.draw(FAILED_POINTS, "point", Shape::Disc(at, 0.05), ORANGE, 1.0);
-                note(fragment.into(), tried[0].fault(), class);
+                note(failure.fragment().into(), tried[0].fault(), failure.class());
             }
         }
         for (point, variants) in points {

@@ -50,7 +50,7 @@ fn text(cell: &str) -> String {
 }
 
 fn failed_pairs(lead: &LeadReport) -> String {
-    Vec::from_iter(lead.failures().map(|(fragment, class, _)| format!("{fragment}:{class}"))).join(" ")
+    Vec::from_iter(lead.failures().map(|failure| format!("{}:{}", failure.fragment(), failure.class()))).join(" ")
 }
 
 impl Sheet {

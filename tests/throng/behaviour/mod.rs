@@ -9,7 +9,7 @@ mod vocabulary;
 use glam::Vec3;
 use std::sync::LazyLock;
 use throng::tree::behaviour::*;
-use throng::tree::{Node, TreeState};
+use throng::tree::{NodeId, TreeState};
 use throng::{ActorId, Bank, Crowd, Events, Result, ms};
 use throng_baker::{Baker, ClipSettings, MarkerKind, Playback, Position};
 use throng_sandbox::gltf_writer::{self as gltf, Channel, Document, Interpolation, Keys, Take};
@@ -58,7 +58,7 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 static BANK: LazyLock<Bank> = LazyLock::new(|| Bank::from_bytes(&BYTES).unwrap());
 
-fn node(name: &str) -> Node {
+fn node(name: &str) -> NodeId {
     BANK.tree_info(BANK.tree("soldier").unwrap()).unwrap().node(name).unwrap()
 }
 

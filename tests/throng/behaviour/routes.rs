@@ -62,7 +62,8 @@ impl Private {
         let is_aimed = |leaf: &throng::tree::NodeInfo| {
             std::iter::successors(Some(*leaf), |node| node.parent()).all(|node| self.goal(node.name()) > 0.0)
         };
-        let leaves = self.state().live().map(|live| BANK.node_info(live.node).unwrap()).filter(|node| node.is_leaf());
+        let leaves =
+            self.state().live_nodes().map(|live| BANK.node_info(live.node).unwrap()).filter(|node| node.is_leaf());
         leaves.filter(is_aimed).map(|leaf| leaf.name()).collect::<Vec<_>>().join(" ")
     }
 }
@@ -76,11 +77,11 @@ fn every_route_takes_the_steps_of_the_table() {
             let gait = GAITS.iter().find(|gait| gait.0 == next);
             let (leaf, millis) = match clip {
                 "~" => (gait.unwrap().1, gait.unwrap().2),
-                "halt" if private.state().time(node("gait")).unwrap() < 0.5 => ("halt_right_foot", 400),
+                "halt" if private.state().phase(node("gait")).unwrap() < 0.5 => ("halt_right_foot", 400),
                 "halt" => ("halt_left_foot", 400),
                 clip => (clip, 400),
             };
-            assert_eq!((&*private.playing(), private.calls().heading_for()), (leaf, Some(parse(target))), "{route}");
+            assert_eq!((&*private.playing(), private.calls().destination()), (leaf, Some(parse(target))), "{route}");
             let rises = state.starts_with('P') && !next.starts_with('P');
             private.turns(1, millis / 2 - 1);
             assert_eq!(
@@ -100,12 +101,12 @@ fn every_route_takes_the_steps_of_the_table() {
             private.turns(1, millis / 2 - 1);
             assert_eq!(private.playing(), leaf, "{route}");
             private.turns(1, 1);
-            if private.calls().heading_for().is_none() {
+            if private.calls().destination().is_none() {
                 assert_eq!(private.playing(), gait.map_or(leaf, |gait| gait.1), "{route}");
             }
             state = next;
         }
-        assert_eq!((private.code(), private.calls().heading_for()), (target, None), "{route}");
+        assert_eq!((private.code(), private.calls().destination()), (target, None), "{route}");
         private.turns(1, 1000);
         assert_eq!(private.state().prone_fraction(), f32::from(target.starts_with('P')), "{route}");
     }
@@ -182,7 +183,7 @@ fn a_route_that_cannot_be_taken_is_refused_and_changes_nothing() {
         private.calls().variables().pose = own;
         assert_eq!(private.calls().set_pose_movement(target, None).unwrap_err().kind(), kind);
     }
-    assert_eq!(private.state().live().len(), 0);
+    assert_eq!(private.state().live_nodes().len(), 0);
 
     let (mut small, tree) = (Private::on("small", 0), BANK.tree_info(BANK.tree("small").unwrap()).unwrap());
     assert!(small.calls().set_pose_movement(Pose::Crouch, None).unwrap_err().to_string().contains("no node `body`"));
@@ -200,10 +201,10 @@ fn a_route_that_cannot_be_taken_is_refused_and_changes_nothing() {
         small.calls().set_pose_movement(Pose::Crouch, Movement::Run).unwrap_err().kind(),
         ErrorKind::UnknownName
     );
-    assert_eq!(small.state().live().len(), 0);
+    assert_eq!(small.state().live_nodes().len(), 0);
     small.head_for("Cs");
     small.turns(1, 400);
-    assert_eq!((small.code(), small.calls().heading_for()), ("Cs", None));
+    assert_eq!((small.code(), small.calls().destination()), ("Cs", None));
 }
 
 #[test]

@@ -186,3 +186,19 @@ fn the_crowd_comes_back_from_a_script_that_panics() {
     assert_eq!(private.variables().script, "test");
     private.turns(1, 10);
 }
+
+#[test]
+fn a_script_reads_its_notes_after_the_crowd_has_moved_to_another_bank() {
+    let (mut private, log) = running(async |soldier, log| {
+        soldier.set(play("arms_reload"))?;
+        log.note(&soldier.waittill(FLAG).await)
+    });
+    private.turns(1, 50);
+    let mut tables = throng_formats::bank::BankData::copy(&BYTES).unwrap().tables().to_buf();
+    tables.space[0].metres_per_unit = 2.0;
+    let saved = private.scripts.soldiers().snapshot(&private.crowd);
+    private.crowd.move_to(Bank::from_bytes(&tables.to_bytes()).unwrap()).unwrap();
+    *private.scripts.soldiers() = Soldiers::restore(&private.crowd, &saved).unwrap();
+    private.turns(1, 100);
+    assert_eq!(log.take(), "clip out@100");
+}

@@ -77,12 +77,12 @@ fn only_another_behaviour_kills_and_it_leaves_weights_and_flags_alone() {
     tree.set_anim_mode(AnimMode::Gravity).unwrap().set_orient_mode(OrientMode::Goal).unwrap();
     calls.track_script_state("first", "code");
     calls.track_script_state("second", "tired");
-    assert!(!calls.pick("walk") && calls.heading_for().is_some());
+    assert!(!calls.pick("walk") && calls.destination().is_some());
     let ScriptState { label, reason, previous, .. } = calls.script_state();
     assert_eq!([label, reason, previous], ["second", "tired", "first"]);
 
     assert!(calls.pick("pain"));
-    assert_eq!((calls.heading_for(), calls.script_state()), (None, ScriptState::default()));
+    assert_eq!((calls.destination(), calls.script_state()), (None, ScriptState::default()));
     assert_eq!((private.state().anim_mode(), private.state().orient_mode()), (AnimMode::None, OrientMode::Default));
     assert_eq!(
         (private.goal("kneel_down"), private.state().node(node("arms_reload")).unwrap().flag),

@@ -95,7 +95,8 @@ fn a_dead_actors_place_passes_on_neither_its_corrections_nor_its_requests() {
 fn what_cannot_work_is_refused_with_its_cause() {
     let (mut troop, Figure { bank, rig, .. }) = (Troop::one(), &*Y_UP);
     let (arm, gaze) = (Reach::new(bank, *rig, ARM).unwrap(), LookAt::humanoid(bank, *rig).unwrap());
-    let (footing, ragdoll) = (Footing::humanoid(bank, *rig).unwrap(), Ragdoll::humanoid(bank, *rig, true).unwrap());
+    let (footing, ragdoll) =
+        (Footing::humanoid(bank, *rig).unwrap(), Ragdoll::humanoid_with_hands_and_feet(bank, *rig).unwrap());
     let (stick, twin) = (STICK.rig("stick.glb").unwrap(), STICK.rig("twin.glb").unwrap());
     let foreign = Correction::local(STICK.joint(twin, "a").unwrap(), Transform::IDENTITY);
     let mut give =

@@ -8,7 +8,7 @@ use throng::correction::*;
 use throng::{Backend, Transform, ms};
 
 fn ragdoll(figure: &Figure) -> Ragdoll {
-    Ragdoll::humanoid(&figure.bank, figure.rig, false).unwrap()
+    Ragdoll::humanoid(&figure.bank, figure.rig).unwrap()
 }
 
 fn rigid(transform: DAffine3) -> DAffine3 {

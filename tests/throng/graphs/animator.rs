@@ -53,7 +53,7 @@ fn a_wrong_call_is_refused_and_changes_nothing() -> Result<()> {
         (Solo::of_graph(&bank, 0), ["0", "1"].map(|name| bank.graph_info(bank.graph(name).unwrap()).unwrap()));
     let (hash, speed, attack) = (solo.crowd.lockstep_hash(), own.parameter("Speed")?, Attack::every(ms(500)));
     assert_refused(own.parameter("Sped"), ErrorKind::UnknownName, "the nearest is `Speed`");
-    assert_refused(solo.animator().set_trigger(speed), ErrorKind::BadArgument, "`Speed` is of kind Number");
+    assert_refused(solo.animator().set_trigger(speed), ErrorKind::BadArgument, "`Speed` is of kind Float");
     assert_refused(solo.animator().set_float(speed, f32::NAN), ErrorKind::BadArgument, "finite");
     assert_refused(solo.animator().set_speed(1e9), ErrorKind::BadArgument, "speed");
     assert_refused(solo.animator().set_float(other.parameter("Speed")?, 1.0), ErrorKind::ForeignHandle, "graph `0`");
@@ -127,7 +127,7 @@ fn a_graph_describes_itself() -> Result<()> {
     let graph = bank.graphs().next().unwrap();
     assert_eq!((graph.name(), graph.rig()), ("0", Some(bank.rig("Soldier.glb")?)));
     let parameters = Vec::from_iter(graph.parameters().map(|own| (own.name, own.kind)));
-    assert_eq!(parameters[1..3], [("Combat", ParameterKind::Number), ("Attack", ParameterKind::Trigger)]);
+    assert_eq!(parameters[1..3], [("Combat", ParameterKind::Float), ("Attack", ParameterKind::Trigger)]);
     let machines =
         graph.machines().map(|own| (own.name(), own.owner().map(|up| up.name()), own.default_state().name()));
     assert_eq!(Vec::from_iter(machines), [("Body", None, "Alive"), ("Upper", Some("Alive"), "Ready")]);
@@ -147,7 +147,7 @@ fn an_actor_tells_its_live_states_and_its_gates() -> Result<()> {
     let now = solo.pass(500).put("Dead Hit").pass(100).graph_state();
     let live = now
         .live_states()
-        .map(|own| (own.state.name(), own.is_current, own.weight, own.fade_progress, own.time, own.phase));
+        .map(|own| (own.state.name(), own.is_current, own.weight, own.fade_progress, own.elapsed, own.phase));
     let expected = [
         ("Alive", false, 0.6, 1.0, ms(600), None),
         ("Death", true, 0.4, 0.4, ms(100), Some(0.1)),

@@ -137,8 +137,8 @@ impl Solo {
             let id = self.parameter(name);
             let kind = self.graph_state().graph().parameters().find(|own| own.id == id).unwrap().kind;
             match kind {
-                ParameterKind::Number => self.animator().set_float(id, number).map(drop),
-                ParameterKind::Integer => self.animator().set_int(id, number as i32).map(drop),
+                ParameterKind::Float => self.animator().set_float(id, number).map(drop),
+                ParameterKind::Int => self.animator().set_int(id, number as i32).map(drop),
                 _ => self.animator().set_bool(id, number != 0.0).map(drop),
             }
             .unwrap();

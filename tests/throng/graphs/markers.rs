@@ -69,6 +69,20 @@ fn footsteps_go_on_through_a_transition_that_keeps_the_phase() {
 }
 
 #[test]
+fn a_loop_that_takes_the_phase_of_a_finished_clip_reports_its_first_marker() {
+    for is_blended in [false, true] {
+        let mut solo = play(|g| {
+            let wave = g.add("clip", json!({"Clip": "Wave", "Looping": "Loop"}), &[]);
+            let pose = if is_blended { g.blend(g.constant(0.0), &[(wave, 0.0), (g.clip("Idle"), 1.0)]) } else { wave };
+            let machine = g.machine(&[("A", g.once("Bow"), Shut, Open), ("B", pose, g.on("Go"), Open)]);
+            g.go(machine, "A>B", 0.0, json!({"sync": "MatchSourceTime"}))
+        });
+        // It stands at the source's end for the turn of the transition.
+        assert_eq!(solo.pass(1000).put("Go").hear(5, 250), "B@1000 wave@1250 wave@1750 wave@2250");
+    }
+}
+
+#[test]
 fn the_heaviest_input_of_a_weighted_blend_speaks() {
     let mut solo =
         play(|g| g.node("weightedBlend", &[g.clip("Walk"), g.constant(1.0), g.clip("Limp"), g.constant(2.0)]));

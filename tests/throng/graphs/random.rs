@@ -141,7 +141,7 @@ pub fn call_animator(mut animator: graph::Animator, bank: &Bank, dice: &mut Dice
             Some(node) => animator.attack(node, Attack::every(ms(700)).first_hit_in(ms(dice.pick(&[0, 300, 900])))),
             None => return,
         },
-        (_, Some(parameter)) if parameter.kind == ParameterKind::Number => animator.set_float(parameter.id, number),
+        (_, Some(parameter)) if parameter.kind == ParameterKind::Float => animator.set_float(parameter.id, number),
         (_, Some(parameter)) => animator.set_bool(parameter.id, number != 0.0),
         (_, None) => return,
     };
@@ -152,7 +152,7 @@ fn seen(solo: &Solo) -> String {
     let (span, now) = (solo.crowd.span(), solo.graph_state());
     let layers =
         [span.start(), span.start() + (span.end() - span.start()) / 2, span.end()].map(|time| solo.shown_at(time));
-    let live = Vec::from_iter(now.live_states().map(|own| (own.state.id(), own.weight, own.time)));
+    let live = Vec::from_iter(now.live_states().map(|own| (own.state.id(), own.weight, own.elapsed)));
     format!(
         "{:?}\n{layers:?}\n{live:?}\n{:?}",
         &solo.events[..],

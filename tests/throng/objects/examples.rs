@@ -145,7 +145,7 @@ fn example_11_an_in_clip_gets_the_radius_and_an_out_clip_the_trackers_tolerance(
         [lead.location(), sit.end()].into_iter().for_each(|at| assert_at(at, [10.5, 10.9, 0.0, 180.0]));
         [sit.start(), stand.end()].into_iter().for_each(|at| assert_at(at, [10.5, 10.2, 0.0, 180.0]));
         assert_eq!([sit.fault(), stand.fault()], [None, Some(Fault::OffNavmesh)]);
-        assert_eq!(Vec::from_iter(lead.failures().map(|(fragment, ..)| fragment)), ["StandUp"]);
+        assert_eq!(Vec::from_iter(lead.failures().map(|failure| failure.fragment())), ["StandUp"]);
     });
 }
 

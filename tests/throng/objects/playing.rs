@@ -164,8 +164,8 @@ fn a_pivot_lines_the_actor_up_and_an_ident_clip_plays_where_it_is() {
     let (mut solo, mut validator) = (Solo::sitter(&BANK), Validator::new(BANK.clone()));
     let pivot = Object::pivot(7, Transform::from(located(&BANK, [20.0, -3.0, 1.0, -135.0])));
     for (fragment, tag, kind, end) in [
-        ("SitDown", "back", Kind::In, [20.0, -3.0, 1.0, -135.0]),
-        ("TurnInBed", "lying", Kind::Ident, [19.0, -2.0, 1.0, 190.0]),
+        ("SitDown", "back", VariantKind::In, [20.0, -3.0, 1.0, -135.0]),
+        ("TurnInBed", "lying", VariantKind::Ident, [19.0, -2.0, 1.0, 190.0]),
     ] {
         let tags = [BANK.fragment_tag(tag).unwrap()];
         let query =
@@ -199,7 +199,7 @@ fn two_actors_never_get_one_seat() {
         crowd.objects(a).unwrap().claim(second.place()).unwrap_err().to_string(),
         format!("Place1 of object 1 is taken by {b}")
     );
-    assert_eq!(crowd.objects(a).unwrap().claimed(), Some(first.place()), "a refused claim changes nothing");
+    assert_eq!(crowd.claimed(a).unwrap(), Some(first.place()), "a refused claim changes nothing");
 
     crowd.objects(b).unwrap().release();
     crowd.objects(a).unwrap().claim(second.place()).unwrap();
@@ -218,10 +218,7 @@ fn two_actors_never_get_one_seat() {
     );
     crowd.advance(ms(100), &mut events).unwrap();
     let heirs = [(); 2].map(|()| crowd.spawn(BANK.rig("sitter.glb").unwrap()).unwrap());
-    assert!(
-        heirs.iter().all(|&heir| crowd.objects(heir).unwrap().claimed().is_none())
-            && crowd.holder(second.place()).is_none()
-    );
+    assert!(heirs.iter().all(|&heir| crowd.claimed(heir).unwrap().is_none()) && crowd.holder(second.place()).is_none());
 }
 
 #[test]
@@ -273,7 +270,7 @@ fn what_cannot_be_played_is_refused_and_claims_nothing() {
         refusal(wall.with(&level, |answer| answer.resolutions().last().unwrap().variants()[0]), Location::ORIGIN)
             .contains("InvalidCollisions")
     );
-    assert_eq!(solo.objects().claimed(), None);
+    assert_eq!(solo.crowd.claimed(solo.actor), Ok(None));
     let mut stranger = Solo::new(&STICK, STICK.rig("stick.glb").unwrap());
     assert_eq!(stranger.objects().play(&sit, Location::ORIGIN).unwrap_err().kind(), ErrorKind::ForeignHandle);
     let bank = Site::village().with("stick.glb", crate::fixtures::stick()).bake();

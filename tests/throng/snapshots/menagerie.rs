@@ -109,7 +109,7 @@ impl Menagerie {
             0 => Reach::new(&bank, rig, ["LeftArm", "LeftForeArm", "LeftHand"])?.to(target),
             1 => LookAt::new(&bank, rig, &["Spine"], "Head", &[], [1.0, 0.0, 1.0])?.at(target),
             2 => Footing::humanoid(&bank, rig)?.into(),
-            3 => Ragdoll::humanoid(&bank, rig, true)?.into(),
+            3 => Ragdoll::humanoid_with_hands_and_feet(&bank, rig)?.into(),
             4 => Correction::local(bank.joint(rig, "Neck")?, puppet::turned(40.0, target)).rotation_only(),
             5 => Correction::model(bank.joint(rig, "RightHand")?, puppet::turned(200.0, target)),
             _ => return self.crowd.stop_correcting(actor, dice.millis(900)),

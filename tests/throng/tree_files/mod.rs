@@ -87,6 +87,16 @@ fn a_scripted_export_plays_at_its_own_place_in_the_scene() {
 }
 
 #[test]
+fn an_export_faces_x_in_its_own_space_and_z_in_the_default_one() {
+    for (space, ahead) in [(Space::Source, [1.0, 0.0, 0.0]), (Space::Gltf, [0.0, 0.0, 1.0])] {
+        let mut crowd = Crowd::new(bake(space));
+        let actor = crowd.spawn(crowd.bank().tree("odd").unwrap()).unwrap();
+        crowd.tree(actor).unwrap().face_direction(ahead).unwrap();
+        assert_eq!(crowd.tree_state(actor).unwrap().orient_mode(), throng::tree::OrientMode::Angle(0.0));
+    }
+}
+
+#[test]
 fn the_squads_art_lacks_only_leaves_that_it_never_plays() {
     let baked = squad::bake().unwrap();
     let [warning] = baked.warnings() else { panic!("{:?}", baked.warnings()) };

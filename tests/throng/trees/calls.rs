@@ -3,7 +3,7 @@
 use super::puppet::*;
 use crate::fixtures::{ARMY, STICK, assert_near, at};
 use std::time::Duration;
-use throng::tree::{Flag, Node, Set};
+use throng::tree::{Flag, NodeId, Set};
 use throng::{Crowd, ErrorKind, Events, Spawn, ms};
 
 #[test]
@@ -21,7 +21,7 @@ fn a_name_that_is_missing_or_repeated_fails_when_it_is_resolved() {
 fn a_node_is_refused_by_another_tree_and_fits_its_own_in_any_bank() {
     let (mut p, other) = (Puppet::demo(), Puppet::rifleman().node("idle"));
     assert_eq!(p.calls().set(other).unwrap_err().kind(), ErrorKind::WrongTree);
-    let past_the_end = Node::from_bits(p.node("idle").to_bits() | 0xffff);
+    let past_the_end = NodeId::from_bits(p.node("idle").to_bits() | 0xffff);
     assert_eq!(p.calls().set(past_the_end).unwrap_err().kind(), ErrorKind::WrongTree);
     let (first, second) = (bake(&[("t", "idle\nwalk")]), bake(&[("a", "run"), ("t", "idle\nwalk")]));
     let walk = Puppet::on(&first, "t").node("walk");
@@ -34,12 +34,12 @@ fn a_node_is_refused_by_another_tree_and_fits_its_own_in_any_bank() {
 fn leaves_answer_for_their_clips_without_an_actor() {
     let p = Puppet::demo();
     let [run, reload, group] = ["run", "reload", "move"].map(|name| BANK.node_info(p.node(name)).unwrap());
-    assert_eq!(run.length(), Ok(ms(500)));
+    assert_eq!(run.duration(), Ok(ms(500)));
     assert_eq!(["clip out", "Clip out", "end"].map(|text| reload.has_note(text).unwrap()), [true, false, true]);
     assert_near(run.root_motion(0.25, 0.75).unwrap().translation().z, 30.0, 1e-3);
     assert_eq!(reload.root_motion(0.0, 1.0), Ok(throng::RootMotion::IDENTITY));
     assert_eq!(run.root_motion(0.5, 0.25).unwrap_err().kind(), ErrorKind::BadArgument);
-    assert_eq!(group.length().unwrap_err().kind(), ErrorKind::NotALeaf);
+    assert_eq!(group.duration().unwrap_err().kind(), ErrorKind::NotALeaf);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn too_many_live_nodes_are_refused_and_an_actor_holds_only_its_own() {
     let nodes: Vec<_> = p.crowd.bank().tree_info(p.tree).unwrap().nodes().skip(1).map(|node| node.id()).collect();
     assert_eq!(nodes.iter().position(|&node| p.calls().set(node).is_err()), Some(1024));
     assert_eq!(p.calls().set(nodes[1050]).unwrap_err().kind(), ErrorKind::TooManyLiveNodes);
-    assert_eq!(p.set("idle", 1.0, 0.0, Set::knob).update(1).state().live().len(), 1);
+    assert_eq!(p.set("idle", 1.0, 0.0, Set::knob).update(1).state().live_nodes().len(), 1);
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use super::puppet::*;
 use crate::fixtures::{assert_near, at};
+use glam::Vec3;
 use throng::tree::{AnimMode, Flag, OrientMode, Scripted, ScriptedMode, Set, TraverseMode};
-use throng::{ErrorKind, Transform, ms};
+use throng::{Bank, ErrorKind, Transform, ms};
+use throng_formats::bank::{BankData, Space};
 
 fn looking() -> Puppet {
     let mut p = Puppet::rifleman();
@@ -30,6 +32,31 @@ fn look_at_turns_at_its_top_speed_and_stops_on_the_target() {
 }
 
 #[test]
+fn in_every_space_an_actor_faces_the_axis_that_the_default_space_turns_to_z() {
+    let bytes = baker(&[("rifleman", RIFLEMAN)]).bake().unwrap();
+    for (up, handedness, forward, ahead, left) in [
+        (1, 1, 0, Vec3::Z, Vec3::X),
+        (1, 2, 0, Vec3::NEG_Z, Vec3::X),
+        (2, 1, 0, Vec3::NEG_Y, Vec3::X),
+        (2, 2, 0, Vec3::Y, Vec3::X),
+        (2, 1, 1, Vec3::X, Vec3::Y),
+    ] {
+        let mut tables = BankData::copy(bytes.bytes()).unwrap().tables().to_buf();
+        tables.space[0] = Space { up, handedness, forward, ..Space::GLTF };
+        let mut p = Puppet::on(&Bank::from_bytes(&tables.to_bytes()).unwrap(), "rifleman");
+        let nodes = ["ahead", "left", "right"].map(|name| p.node(name));
+        let turn = glam::Mat4::from_axis_angle(Vec3::AXES[usize::from(up)], 0.5);
+        let world = Transform::from_array(std::array::from_fn(|place| turn.row(place / 4)[place % 4]));
+        let [ahead, half_left] = [ahead, ahead + left].map(|way| turn.transform_vector3(way).to_array());
+        p.calls().set_look_at_nodes(nodes[0], nodes[1], nodes[2]).unwrap().set_placement(world).unwrap();
+        p.calls().look_at(half_left, Some(1e6)).unwrap().face_direction(ahead).unwrap();
+        assert_near(p.update(1).state().look_angle(), 45.0, 1e-3);
+        let OrientMode::Angle(heading) = p.state().orient_mode() else { panic!("it faces no direction") };
+        assert_near(heading.to_radians(), 0.5, 1e-5);
+    }
+}
+
+#[test]
 fn look_at_keeps_within_limits_that_move_evenly() {
     let mut p = looking();
     p.calls().look_at([0.1, 0.0, -1.0], Some(1e6)).unwrap();
@@ -48,7 +75,7 @@ fn prone_moves_its_fraction_and_bends_the_legs_to_the_ground() {
     assert_eq!(p.calls().set_prone_nodes(0.0, 45.0, down, level, up).unwrap_err().kind(), ErrorKind::BadArgument);
     p.calls().set_prone_nodes(-45.0, 45.0, down, level, up).unwrap().set_ground_bend(9.0).unwrap();
     p.calls().update_prone(legs_up, legs_down, 1.0, ms(0), 1.0).unwrap();
-    assert_eq!(p.state().live().len(), 0, "nothing happens unless it is prone");
+    assert_eq!(p.state().live_nodes().len(), 0, "nothing happens unless it is prone");
     p.calls().enter_prone(ms(500)).unwrap().update_prone(legs_up, legs_down, 1.0, ms(0), 1.0).unwrap();
     assert_eq!(
         p.update(3).weights("legs_up 1, legs_down 1, raised 0.2, level 0.8, lowered 0").state().prone_fraction(),
@@ -71,7 +98,7 @@ fn a_turret_weights_the_four_nearest_leaves_of_its_grid() {
     p.calls().aim_turret(6.0, 3.75).unwrap();
     p.update(1).weights("low 0.25, high 0.75, low_l 0.4, low_m 0.6, high_l 0.4, high_m 0.6, high_r 0");
     p.calls().aim_turret(-400.0, -90.0).unwrap();
-    assert_eq!(p.update(1).weights("low 1, low_r 1").state().live().len(), 5);
+    assert_eq!(p.update(1).weights("low 1, low_r 1").state().live_nodes().len(), 5);
     p.calls().stop_turret().unwrap().aim_turret(0.0, 0.0).unwrap();
     p.update(1).weights("low_r 1");
 }

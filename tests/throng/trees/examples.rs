@@ -135,7 +135,7 @@ fn a_call_that_fails_changes_nothing() {
     let (hash, body, face) = (p.crowd.lockstep_hash(), p.node("body"), p.node("face"));
     let refusals = [
         (p.try_set("act", flagged("x")), ErrorKind::NoClock),
-        (p.state().time(body).map(drop), ErrorKind::NoClock),
+        (p.state().phase(body).map(drop), ErrorKind::NoClock),
         (p.try_set("move", flagged("x")), ErrorKind::NoWeightedLeaf),
         (p.try_set("walk", |set| set.knob_all(face)), ErrorKind::NotAnAncestor),
         (p.try_set("body", |set| set.knob_all(body)), ErrorKind::NotAnAncestor),

@@ -126,7 +126,7 @@ impl Puppet {
         Self::on(&BANK, "rifleman")
     }
 
-    pub fn node(&self, name: &str) -> Node {
+    pub fn node(&self, name: &str) -> NodeId {
         self.crowd.bank().tree_info(self.tree).unwrap().node(name).unwrap()
     }
 
@@ -188,7 +188,7 @@ impl Puppet {
     #[track_caller]
     pub fn times(&mut self, expected: &str) -> &mut Self {
         for (name, time) in pairs(expected) {
-            assert_near(self.state().time(self.node(name)).unwrap(), time, 2e-4);
+            assert_near(self.state().phase(self.node(name)).unwrap(), time, 2e-4);
         }
         self
     }

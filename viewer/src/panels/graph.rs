@@ -23,10 +23,10 @@ fn edit(
         changed.then(|| Order::Set(name.into(), numbers))
     };
     Ok(match kind {
-        ParameterKind::Number => numbers(ui, [state.float(id)?; 3], 1, 0.02),
-        ParameterKind::Integer => numbers(ui, [state.int(id)? as f32; 3], 1, 1.0),
+        ParameterKind::Float => numbers(ui, [state.float(id)?; 3], 1, 0.02),
+        ParameterKind::Int => numbers(ui, [state.int(id)? as f32; 3], 1, 1.0),
         ParameterKind::Vector => numbers(ui, state.vector(id)?.into(), 3, 0.02),
-        ParameterKind::Flag => {
+        ParameterKind::Bool => {
             let mut flag = state.bool(id)?;
             ui.checkbox(&mut flag, name).changed().then(|| set(flag.into()))
         }

@@ -23,8 +23,8 @@ fn script(ui: &mut Ui, run: &mut Run) -> Outcome<Option<Order>> {
     let state = run.crowd.tree_state(run.actor)?;
     let (has_body, mode) = (run.crowd.bank().tree_info(state.tree())?.node("body").is_ok(), state.anim_mode());
     let own = *run.soldiers.variables(run.actor)?;
-    let heading_for = run.soldiers.command(&mut run.crowd, run.actor)?.heading_for();
-    let goal @ (mut pose, mut movement) = heading_for.unwrap_or((own.pose, own.movement));
+    let destination = run.soldiers.command(&mut run.crowd, run.actor)?.destination();
+    let goal @ (mut pose, mut movement) = destination.unwrap_or((own.pose, own.movement));
     if has_body {
         ui.horizontal(|ui| {
             for one in [Pose::Stand, Pose::Crouch, Pose::Prone] {
@@ -68,7 +68,7 @@ fn weights(ui: &mut Ui, run: &Run) -> Outcome {
     for node in run.crowd.bank().tree_info(state.tree())?.nodes().skip(1) {
         let live = state.node(node.id())?;
         if live.weight > 0.0 {
-            let phase = state.time(node.id()).map_or(String::new(), |phase| format!(" at {phase:.2}"));
+            let phase = state.phase(node.id()).map_or(String::new(), |phase| format!(" at {phase:.2}"));
             ui.horizontal(|ui| {
                 ui.add_space(indent(node));
                 ui.label(name(node, live));

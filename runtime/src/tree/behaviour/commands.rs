@@ -4,7 +4,7 @@ use super::nodes::{Nodes, Role};
 use super::soldiers::Record;
 use super::{Effect, EffectKind, Hand, Label, Pose, ScriptState, Variables};
 use crate::dice::roll;
-use crate::tree::{AnimMode, Node, OrientMode, Set, TreeCommands};
+use crate::tree::{AnimMode, NodeId, OrientMode, Set, TreeCommands};
 use crate::{ActorId, Crowd, Result, Time, TreeId, ms};
 use std::time::Duration;
 
@@ -167,7 +167,7 @@ impl SoldierCommands<'_> {
     ///
     /// # Errors
     /// As for every call.
-    pub fn finish_look_at(&mut self, eyes_at_rest: Option<Node>) -> Result<()> {
+    pub fn finish_look_at(&mut self, eyes_at_rest: Option<NodeId>) -> Result<()> {
         let mut tree = self.tree()?;
         eyes_at_rest.map(|eyes| tree.set(Set::new(eyes).knob()).map(drop)).transpose()?;
         tree.stop_look_at(None).map(drop)
@@ -178,20 +178,20 @@ impl SoldierCommands<'_> {
     }
 
     /// Those of his present tree.
-    pub(super) fn nodes<const N: usize>(&mut self, roles: [Role; N]) -> Result<[Node; N]> {
+    pub(super) fn nodes<const N: usize>(&mut self, roles: [Role; N]) -> Result<[NodeId; N]> {
         let tree = self.crowd.tree_state(self.own.actor)?.tree();
         let place = self.nodes.iter().position(|known| known.tree == tree).unwrap_or(self.nodes.len());
         if place == self.nodes.len() {
             self.nodes.push(Nodes::resolve(self.crowd.bank().tree_info(tree)?, &[])?);
         }
-        let mut nodes = [Node::from_bits(0); N];
+        let mut nodes = [NodeId::from_bits(0); N];
         for (node, role) in nodes.iter_mut().zip(roles) {
             *node = self.nodes[place].get(role)?;
         }
         Ok(nodes)
     }
 
-    pub(super) fn prone_nodes(&mut self) -> Result<[Node; 3]> {
+    pub(super) fn prone_nodes(&mut self) -> Result<[NodeId; 3]> {
         self.nodes([Role::LegsLowered, Role::LegsLevel, Role::LegsRaised])
     }
 

@@ -5,7 +5,7 @@ use crate::{ActorId, Time};
 use std::fmt;
 
 /// Something for the game to do, from [`Soldiers::drain_effects`](super::Soldiers::drain_effects).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Effect {
     /// That of the note or the call that caused it.
@@ -17,7 +17,7 @@ pub struct Effect {
 }
 
 /// What the game is asked to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EffectKind {
     /// Play a sound.
@@ -35,7 +35,7 @@ pub enum EffectKind {
 }
 
 /// A sound. It displays as its name, such as `step_run_dirt`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sound {
     pub(super) front: &'static str,
     pub(super) ground: Label,

@@ -23,7 +23,3 @@ pub use scripts::Scripts;
 pub use soldiers::Soldiers;
 pub use variables::{Alertness, Hand, MeleeState, Movement, Pose, ScriptState, Variables, Wound};
 pub use vocabulary::Heard;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/behaviours.md")]
-struct Manual;

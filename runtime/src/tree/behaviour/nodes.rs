@@ -1,6 +1,6 @@
 //! The nodes that this layer names, resolved once for each tree.
 
-use crate::tree::{Node, TreeInfo};
+use crate::tree::{NodeId, TreeInfo};
 use crate::{Bank, Error, ErrorKind, Result, TreeId};
 use throng_formats::nearest_name;
 
@@ -49,7 +49,7 @@ roles! {
 pub(super) struct Nodes {
     pub tree: TreeId,
     /// A tree need not have the nodes of poses that its soldiers never take, so a fault waits until one is needed.
-    of_roles: Vec<Result<Node>>,
+    of_roles: Vec<Result<NodeId>>,
 }
 
 impl Nodes {
@@ -66,13 +66,13 @@ impl Nodes {
         Ok(Self { tree: tree.id(), of_roles })
     }
 
-    pub fn get(&self, role: Role) -> Result<Node> {
+    pub fn get(&self, role: Role) -> Result<NodeId> {
         self.of_roles[role as usize].clone()
     }
 
     /// The pairs that it was resolved with.
     pub fn renamed<'a>(&self, bank: &'a Bank) -> Vec<(&'a str, &'a str)> {
-        let name_of = |node: &Result<Node>| Some(bank.node_info(*node.as_ref().ok()?).ok()?.name());
+        let name_of = |node: &Result<NodeId>| Some(bank.node_info(*node.as_ref().ok()?).ok()?.name());
         let pairs = NAMES.iter().zip(&self.of_roles).filter_map(|(&role, node)| Some((role, name_of(node)?)));
         pairs.filter(|(role, name)| role != name).collect()
     }

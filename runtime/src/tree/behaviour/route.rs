@@ -4,7 +4,7 @@ use super::Movement::{Run, Stop, Walk};
 use super::Pose::{Crouch, Prone, Stand};
 use super::nodes::Role;
 use super::{Alertness, Heard, Movement, Pose, SoldierCommands, Soldiers};
-use crate::tree::{Node, OrientMode, Set};
+use crate::tree::{NodeId, OrientMode, Set};
 use crate::{Error, ErrorKind, Event, Result, Time, ms};
 use std::hash::{Hash, Hasher};
 use std::time::Duration;
@@ -60,7 +60,7 @@ pub(super) struct Route {
     /// He holds his heading until he is up.
     pub is_rising: bool,
     /// None in a blend.
-    pub clip: Option<Node>,
+    pub clip: Option<NodeId>,
     pub since: Time,
     /// When the variables change, and when a blend ends; or `Time::MAX`.
     pub halfway: Time,
@@ -84,7 +84,7 @@ impl Hash for Route {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let Self { target, next, alertness, is_rising, clip, since, halfway, end } = *self;
         hasher.write(&[target.0 as u8, target.1 as u8, next.0 as u8, next.1 as u8, alertness as u8, is_rising.into()]);
-        (clip.map_or(u64::MAX, Node::to_bits), since, halfway, end).hash(hasher);
+        (clip.map_or(u64::MAX, NodeId::to_bits), since, halfway, end).hash(hasher);
     }
 }
 
@@ -139,7 +139,7 @@ impl SoldierCommands<'_> {
     }
 
     /// The pose and movement that he is on his way to, if any.
-    pub fn heading_for(&self) -> Option<(Pose, Movement)> {
+    pub fn destination(&self) -> Option<(Pose, Movement)> {
         self.own.route.map(|route| route.target)
     }
 
@@ -186,23 +186,23 @@ impl SoldierCommands<'_> {
         };
         let alertness = if is_casual { Alertness::Casual } else { Alertness::Aiming };
         let is_rising = from.0 == Prone && next.0 != Prone;
-        let (clip, length) = match role {
-            Some(role) => self.play_step(role, from.0, next.0).map(|(clip, length)| (Some(clip), length))?,
+        let (clip, duration) = match role {
+            Some(role) => self.play_step(role, from.0, next.0).map(|(clip, duration)| (Some(clip), duration))?,
             None => (None, self.play_gait(next, None)?),
         };
-        let (halfway, end) = (since + length / 2, if clip.is_some() { Time::MAX } else { since + length });
+        let (halfway, end) = (since + duration / 2, if clip.is_some() { Time::MAX } else { since + duration });
         self.own.route = Some(Route { target, next, alertness, is_rising, clip, since, halfway, end });
         Ok(())
     }
 
-    /// Gives the leaf and its length.
-    fn play_step(&mut self, mut role: Role, from: Pose, to: Pose) -> Result<(Node, Duration)> {
+    /// Gives the leaf and its duration.
+    fn play_step(&mut self, mut role: Role, from: Pose, to: Pose) -> Result<(NodeId, Duration)> {
         if role == Role::HaltRightFoot {
             let [gait] = self.nodes([Role::WalkStand])?;
-            role = if self.crowd.tree_state(self.own.actor)?.time(gait)? < 0.5 { role } else { Role::HaltLeftFoot };
+            role = if self.crowd.tree_state(self.own.actor)?.phase(gait)? < 0.5 { role } else { Role::HaltLeftFoot };
         }
         let [clip, body] = self.nodes([role, Role::Body])?;
-        let length = self.crowd.bank().node_info(clip)?.length()?;
+        let duration = self.crowd.bank().node_info(clip)?.duration()?;
         match (from == Prone, to == Prone) {
             (false, true) => self.enter_prone(ms(1000))?,
             (true, false) => self.tree()?.set_orient_mode(OrientMode::Current)?.exit_prone(ms(1000)).map(drop)?,
@@ -213,7 +213,7 @@ impl SoldierCommands<'_> {
             self.tree()?.update_prone(up, down, 1.0, ms(100), 1.0)?;
         }
         self.tree()?.set(Set::new(clip).knob_all(body).blend(ms(50)).restart().flagged(Soldiers::POSE_FLAG))?;
-        Ok((clip, length))
+        Ok((clip, duration))
     }
 
     /// Turns to a state's loop, if it has one, and gives the blend, which is the state's own unless one is given.

@@ -1,9 +1,9 @@
 //! What a script can do and wait for.
 
 use super::nodes::Role;
-use super::scripts::{Moment, Stage};
+use super::scripts::{Moment, Shared};
 use super::{Heard, Movement, Pose, SoldierCommands, Variables, vocabulary};
-use crate::tree::{Flag, Node, Scripted, Set};
+use crate::tree::{Flag, NodeId, Scripted, Set};
 use crate::{ActorId, Bank, Event, Result, Transform};
 use std::future::poll_fn;
 use std::pin::pin;
@@ -15,7 +15,7 @@ use std::time::Duration;
 /// the script wherever it waits, so nothing after that wait runs.
 #[derive(Clone)]
 pub struct Soldier {
-    stage: Rc<Stage>,
+    shared: Rc<Shared>,
     actor: ActorId,
 }
 
@@ -53,8 +53,8 @@ impl Soldier {
     /// The signal that ends the wait of [`scripted`](Self::scripted).
     pub const END_SEQUENCE: Flag = Flag::named("end_sequence");
 
-    pub(super) fn new(stage: Rc<Stage>, actor: ActorId) -> Self {
-        Self { stage, actor }
+    pub(super) fn new(shared: Rc<Shared>, actor: ActorId) -> Self {
+        Self { shared, actor }
     }
 
     /// His actor.
@@ -67,7 +67,7 @@ impl Soldier {
     /// # Errors
     /// Those of `work`. It also fails inside another `with`, and outside a script.
     pub fn with<T>(&self, work: impl FnOnce(&mut SoldierCommands) -> Result<T>) -> Result<T> {
-        self.stage.world()?.with(|crowd, soldiers| work(&mut soldiers.command(crowd, self.actor)?))
+        self.shared.world()?.with(|crowd, soldiers| work(&mut soldiers.command(crowd, self.actor)?))
     }
 
     /// A copy of his state variables.
@@ -90,7 +90,7 @@ impl Soldier {
     }
 
     fn remember(&self, set: Set) -> Result<()> {
-        self.stage.world()?.recent.get_mut(self.actor.index()).into_iter().for_each(|sets| sets.push(set));
+        self.shared.world()?.recent.get_mut(self.actor.index()).into_iter().for_each(|sets| sets.push(set));
         Ok(())
     }
 
@@ -98,20 +98,20 @@ impl Soldier {
     ///
     /// # Errors
     /// As for that call.
-    pub fn clear(&self, node: Node, blend: Duration) -> Result<()> {
+    pub fn clear(&self, node: NodeId, blend: Duration) -> Result<()> {
         self.with(|soldier| soldier.tree()?.clear(node, blend).map(drop))
     }
 
     /// The first later moment of which `pick` makes anything.
     async fn next<T>(&self, pick: impl Fn(Moment) -> Option<T>) -> T {
-        let first = self.stage.moment.get().number;
-        let later = || Some(self.stage.moment.get()).filter(|moment| moment.number > first);
+        let first = self.shared.moment.get().number;
+        let later = || Some(self.shared.moment.get()).filter(|moment| moment.number > first);
         poll_fn(|_| later().and_then(&pick).map_or(Poll::Pending, Poll::Ready)).await
     }
 
     /// Waits so long from the end of the last turn, and at least until the next.
     pub async fn wait(&self, duration: Duration) {
-        let end = self.stage.moment.get().now + duration.max(Duration::from_micros(1));
+        let end = self.shared.moment.get().now + duration.max(Duration::from_micros(1));
         self.next(|moment| (moment.time >= end).then_some(())).await;
     }
 
@@ -123,7 +123,7 @@ impl Soldier {
     /// Waits for the next note under a flag, which has no effect.
     pub async fn waittill(&self, flag: Flag) -> Note {
         let event = self.next(|moment| moment.note.filter(|note| note.flag == Some(flag))).await;
-        Note { bank: self.stage.bank.clone(), event }
+        Note { bank: self.shared.bank.borrow().clone(), event }
     }
 
     /// Waits for the note under a flag that has exactly this text.
@@ -188,7 +188,7 @@ impl Soldier {
         movement: impl Into<Option<Movement>>,
     ) -> Result<()> {
         self.with(|soldier| soldier.set_pose_movement(pose, movement))?;
-        while self.with(|soldier| Ok(soldier.heading_for().is_some()))? {
+        while self.with(|soldier| Ok(soldier.destination().is_some()))? {
             self.next(Some).await;
         }
         Ok(())
@@ -199,7 +199,13 @@ impl Soldier {
     ///
     /// # Errors
     /// As for that call.
-    pub async fn scripted(&self, flag: Flag, leaf: Node, anchor: Transform, actual: Transform) -> Result<Option<Note>> {
+    pub async fn scripted(
+        &self,
+        flag: Flag,
+        leaf: NodeId,
+        anchor: Transform,
+        actual: Transform,
+    ) -> Result<Option<Note>> {
         self.with(|soldier| {
             let [body] = soldier.nodes([Role::Body])?;
             soldier.tree()?.start_scripted(Scripted::new(flag, leaf, body, anchor), actual).map(drop)

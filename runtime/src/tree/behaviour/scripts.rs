@@ -15,7 +15,7 @@ use std::task::{Context, Poll, Waker};
 /// in the order of the turn's events and then of the actors.
 pub struct Scripts {
     soldiers: Soldiers,
-    stage: Rc<Stage>,
+    shared: Rc<Shared>,
     /// By the index of the actor.
     tasks: Vec<Vec<Task>>,
 }
@@ -30,9 +30,10 @@ struct Task {
 }
 
 /// What the scripts share.
-pub(super) struct Stage {
+pub(super) struct Shared {
     world: RefCell<World>,
-    pub bank: Bank,
+    /// That of the last crowd that was lent, which may have moved to another since the scripts began.
+    pub bank: RefCell<Bank>,
     pub moment: Cell<Moment>,
 }
 
@@ -55,7 +56,7 @@ pub(super) struct Moment {
     pub signal: Option<Flag>,
 }
 
-impl Stage {
+impl Shared {
     pub fn world(&self) -> Result<RefMut<'_, World>> {
         self.world
             .try_borrow_mut()
@@ -110,14 +111,15 @@ impl Task {
     }
 }
 
-/// The crowd and the soldiers are on the stage while this lives. They come back even if a script panics.
-struct Loan<'a>(&'a Stage, &'a mut Crowd, &'a mut Soldiers);
+/// The crowd and the soldiers are with the scripts while this lives. They come back even if a script panics.
+struct Loan<'a>(&'a Shared, &'a mut Crowd, &'a mut Soldiers);
 
 impl<'a> Loan<'a> {
-    fn new(stage: &'a Stage, crowd: &'a mut Crowd, soldiers: &'a mut Soldiers) -> Result<Self> {
-        stage.world()?;
-        stage.moment.set(Moment { now: crowd.now(), ..stage.moment.get() });
-        let mut loan = Self(stage, crowd, soldiers);
+    fn new(shared: &'a Shared, crowd: &'a mut Crowd, soldiers: &'a mut Soldiers) -> Result<Self> {
+        shared.world()?;
+        shared.moment.set(Moment { now: crowd.now(), ..shared.moment.get() });
+        shared.bank.borrow_mut().clone_from(crowd.bank());
+        let mut loan = Self(shared, crowd, soldiers);
         loan.swap();
         Ok(loan)
     }
@@ -141,8 +143,8 @@ impl Scripts {
     pub fn new(bank: &Bank) -> Self {
         let world =
             RefCell::new(World { crowd: Crowd::new(bank.clone()), soldiers: Soldiers::new(), recent: Vec::new() });
-        let stage = Rc::new(Stage { world, bank: bank.clone(), moment: Cell::default() });
-        Self { soldiers: Soldiers::new(), stage, tasks: Vec::new() }
+        let shared = Rc::new(Shared { world, bank: bank.clone().into(), moment: Cell::default() });
+        Self { soldiers: Soldiers::new(), shared, tasks: Vec::new() }
     }
 
     /// The soldiers, to add them, command them and take their effects. A kill through them ends scripts too.
@@ -186,7 +188,7 @@ impl Scripts {
         script: impl AsyncFnOnce(Soldier) -> Result<()> + 'static,
     ) -> Result<()> {
         let (kills, soldier) =
-            (self.soldiers.command(crowd, actor)?.own.kills, Soldier::new(self.stage.clone(), actor));
+            (self.soldiers.command(crowd, actor)?.own.kills, Soldier::new(self.shared.clone(), actor));
         self.tasks.resize_with(self.tasks.len().max(actor.index() + 1), Vec::new);
         let future = Box::pin(async move { script(soldier).await });
         self.tasks[actor.index()].push(Task { future, actor, kills, since: crowd.now(), is_busy: false });
@@ -205,8 +207,8 @@ impl Scripts {
     fn wake(&mut self, crowd: &mut Crowd, actor: ActorId, signal: Option<Flag>) -> Result<()> {
         let Some(tasks) = self.tasks.get_mut(actor.index()) else { return Ok(()) };
         let time = self.soldiers.heard;
-        let _loan = Loan::new(&self.stage, crowd, &mut self.soldiers)?;
-        self.stage.poll(tasks, time, None, signal)
+        let _loan = Loan::new(&self.shared, crowd, &mut self.soldiers)?;
+        self.shared.poll(tasks, time, None, signal)
     }
 
     /// Whether a soldier has a script that has neither ended nor been killed.
@@ -221,14 +223,14 @@ impl Scripts {
     /// # Errors
     /// The first fault of a script or a route, which has ended. The others have gone on.
     pub fn update(&mut self, crowd: &mut Crowd, events: &[Event]) -> Result<()> {
-        let (stage, now, news) = (&*self.stage, crowd.now(), self.soldiers.news(crowd, events));
-        let _loan = Loan::new(stage, crowd, &mut self.soldiers)?;
-        stage.world()?.recent.resize_with(self.tasks.len(), Vec::new);
-        stage.world()?.recent.iter_mut().for_each(Vec::clear);
-        let outcome = news.map(|event| stage.hand_out(&mut self.tasks, event)).reduce(Result::and).unwrap_or(Ok(()));
-        let outcome = outcome.and(stage.world()?.with(|crowd, soldiers| soldiers.end_turn(crowd)));
+        let (shared, now, news) = (&*self.shared, crowd.now(), self.soldiers.news(crowd, events));
+        let _loan = Loan::new(shared, crowd, &mut self.soldiers)?;
+        shared.world()?.recent.resize_with(self.tasks.len(), Vec::new);
+        shared.world()?.recent.iter_mut().for_each(Vec::clear);
+        let outcome = news.map(|event| shared.hand_out(&mut self.tasks, event)).reduce(Result::and).unwrap_or(Ok(()));
+        let outcome = outcome.and(shared.world()?.with(|crowd, soldiers| soldiers.end_turn(crowd)));
         let running = self.tasks.iter_mut().filter(|tasks| !tasks.is_empty());
-        running.fold(outcome, |outcome, tasks| outcome.and(stage.poll(tasks, now, None, None)))
+        running.fold(outcome, |outcome, tasks| outcome.and(shared.poll(tasks, now, None, None)))
     }
 }
 

@@ -139,7 +139,8 @@ impl Soldiers {
     pub fn lockstep_hash(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         for own in self.records.iter().flatten() {
-            (own.actor.to_bits(), own.seed, own.variables, own.turret.map_or(0, ActorId::to_bits)).hash(&mut hasher);
+            (own.actor.to_bits(), own.seed, own.turret.map_or(0, ActorId::to_bits)).hash(&mut hasher);
+            own.variables.hash(&mut hasher);
             (own.behaviour.is_some(), own.route.is_some()).hash(&mut hasher);
             hasher.write(&own.behaviour.unwrap_or_default().bytes);
             own.route.iter().for_each(|route| route.hash(&mut hasher));

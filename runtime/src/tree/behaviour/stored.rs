@@ -5,7 +5,7 @@ use super::route::Route;
 use super::soldiers::Record;
 use super::{Alertness, Hand, Label, MeleeState, Movement, Pose, ScriptState, Soldiers, Variables, Wound};
 use crate::snapshot::{Archive, Need, Table};
-use crate::tree::Node;
+use crate::tree::NodeId;
 use crate::{ActorId, Bank, Crowd, Result, Time, TreeId};
 use throng_formats::bank::NONE;
 
@@ -99,7 +99,7 @@ fn transfer_record<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: &'a Record) -> 
     copy.variables = transfer_variables(a, &own.variables)?;
     let ScriptState { label: state, reason, previous } = &own.tracked;
     copy.tracked = ScriptState {
-        label: label(a, "state", state)?,
+        label: label(a, "label", state)?,
         reason: label(a, "reason", reason)?,
         previous: label(a, "previous", previous)?,
     };
@@ -111,10 +111,11 @@ fn transfer_record<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: &'a Record) -> 
 }
 
 fn transfer_variables<'a>(a: &mut Archive<'a>, own: &'a Variables) -> Result<Variables> {
-    let desires = a.has("desires", own.desired_pose.is_some())?;
+    let desires = a.has("has_desired_pose", own.desired_pose.is_some())?;
     // The game sets these freely, so they go as their bits.
     let mut wounds = [own.wounded_bias, own.wounded_amount].map(f32::to_bits);
-    wounds.iter_mut().try_for_each(|bits| a.integer("wounded_bits", bits, 0..=u32::MAX))?;
+    a.integer("wounded_bias_bits", &mut wounds[0], 0..=u32::MAX)?;
+    a.integer("wounded_amount_bits", &mut wounds[1], 0..=u32::MAX)?;
     Ok(Variables {
         desired_pose: Some(word!(a, "desired_pose", Pose, own.desired_pose.unwrap_or(own.pose))?).filter(|_| desires),
         pose: word!(a, "pose", Pose, own.pose)?,
@@ -146,7 +147,7 @@ fn transfer_route<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: Route) -> Result
         })
     };
     Ok(Route {
-        target: state("target", own.target)?,
+        target: state("destination", own.target)?,
         next: state("next", own.next)?,
         alertness: word!(a, "alertness", Alertness, own.alertness)?,
         is_rising: a.has("is_rising", own.is_rising)?,
@@ -157,7 +158,7 @@ fn transfer_route<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: Route) -> Result
     })
 }
 
-fn transfer_node<'a>(a: &mut Archive<'a>, bank: &'a Bank, node: Option<Node>) -> Result<Option<Node>> {
+fn transfer_node<'a>(a: &mut Archive<'a>, bank: &'a Bank, node: Option<NodeId>) -> Result<Option<NodeId>> {
     let info = node.and_then(|node| bank.node_info(node).ok());
     let tree = transfer_tree(a, bank, info.map(|info| info.tree().id()), Need::IfThere)?;
     let name = a.text("node", info.map(|info| info.name()))?.unwrap_or_default();

@@ -151,11 +151,9 @@ impl Variables {
             ground: Label::new("dirt"),
         }
     }
-}
 
-/// It gives a hasher the same bytes on every CPU.
-impl Hash for Variables {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
+    /// Gives a hasher the same bytes on every CPU.
+    pub(super) fn hash(&self, hasher: &mut impl Hasher) {
         hasher.write(&[self.pose as u8, self.desired_pose.map_or(u8::MAX, |pose| pose as u8), self.movement as u8]);
         hasher.write(&[self.alertness as u8, self.gun_hand as u8, self.melee_state as u8, self.last_wound as u8]);
         hasher.write(&[self.needs_to_rechamber, self.has_enemy, self.has_helmet].map(u8::from));
@@ -166,7 +164,7 @@ impl Hash for Variables {
 }
 
 /// Where a behaviour last said that it is, for debugging.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ScriptState {
     /// The state.
