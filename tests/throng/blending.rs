@@ -1,7 +1,10 @@
 //! Fades, blends, masks, additive layers and scale, seen through the public API.
 
 use crate::fixtures::*;
+use glam::{Quat, Vec3};
 use throng::*;
+use throng_baker::{Baker, ClipSettings, Position, Reference};
+use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
 
 fn weights(solo: &Solo, time: Time) -> Vec<f32> {
     solo.layers_at(time).iter().map(|layer| layer.weight).collect()
@@ -158,4 +161,108 @@ fn the_same_weights_give_the_same_mask() {
     let [arm, hand, again] =
         [("arm", 1.0), ("hand", 1.0), ("arm", 1.0)].map(|weight| crowd.add_mask(rig, &[weight]).unwrap());
     assert!(arm == again && arm != hand);
+}
+
+/// An arm and its hand, with the takes `A`, `B` and so on, each of which holds the arm at one of these rotations.
+fn holding(rotations: &[Quat]) -> Baker {
+    let takes = rotations.iter().zip('A'..).map(|(&rotation, name)| {
+        let (times, keys) = (vec![0.0, 1.0], Keys::Rotation(vec![rotation; 2]));
+        Take {
+            name: name.into(),
+            channels: vec![Channel { node: 0, interpolation: Interpolation::Linear, times, keys }],
+        }
+    });
+    let nodes = vec![Node::new("arm", None, Vec3::ZERO), Node::new("hand", Some(0), Vec3::X)];
+    let file = Document { nodes, skin: vec![0, 1], meshes: vec![], takes: takes.collect() };
+    Baker::new().input_files("", [("arm.glb", file.to_glb())])
+}
+
+fn arm<const N: usize>(baker: Baker, takes: [&str; N]) -> (Solo, [Playback; N]) {
+    let bank = Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap();
+    (Solo::new(&bank, bank.rig("arm.glb").unwrap()), takes.map(|take| bank.clip(take).unwrap().into()))
+}
+
+#[track_caller]
+fn assert_arm_turns_like(solo: &Solo, expected: Quat) {
+    let found = solo.crowd.span().socket(solo.actor, solo.name("arm"), solo.crowd.now()).unwrap();
+    for axis in Vec3::AXES {
+        assert_near((found.transform_point(axis.to_array()) - (expected * axis).to_array().into()).mag(), 0.0, 1e-5);
+    }
+}
+
+#[test]
+fn turns_about_three_axes_blend_alike_in_any_order() {
+    let turns = [Quat::from_rotation_x(1.1), -Quat::from_rotation_y(1.3), Quat::from_rotation_z(1.5)];
+    let (mut solo, clips) = arm(holding(&turns), ["A", "B", "C"]);
+    for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+        solo.plain().stop(ms(0)).unwrap();
+        for place in order {
+            solo.plain().blend(clips[place].weight(1.0 / 3.0), ms(0)).unwrap();
+        }
+        solo.step(ms(10));
+        assert_arm_turns_like(&solo, (turns[0] - turns[1] + turns[2]).normalize());
+    }
+}
+
+#[test]
+fn a_fade_among_rotations_that_circle_their_joint_does_not_pop() {
+    let turns = [0.0, 120.0, 240.0].map(|degrees: f32| Quat::from_rotation_z(degrees.to_radians()));
+    for order in [["A", "B", "C"], ["B", "C", "A"], ["C", "B", "A"]] {
+        let (mut solo, [first, second, third]) = arm(holding(&turns), order);
+        solo.plain().play(first).unwrap().cross_fade(second, ms(100)).unwrap();
+        solo.plain().at(at(70)).cross_fade(third, ms(100)).unwrap();
+        solo.step(ms(200));
+        for time in 1..200 {
+            assert_near((solo.joint_at("hand", at(time)) - solo.joint_at("hand", at(time - 1))).mag(), 0.0, 0.05);
+        }
+    }
+}
+
+#[test]
+fn a_baked_difference_played_on_its_reference_gives_the_source() {
+    let [reference, source] = [Vec3::X, Vec3::Y].map(|axis| Quat::from_axis_angle(axis, 90f32.to_radians()));
+    let additive = ClipSettings::new().additive(Reference::Clip("A".into(), Position::Phase(0.0)));
+    let (mut solo, [base, difference]) = arm(holding(&[reference, source]).clip("B", additive), ["A", "B"]);
+    solo.plain().play(base).unwrap();
+    solo.plain().stage(Stage::additive(0)).play(difference).unwrap();
+    solo.step(ms(10));
+    assert_arm_turns_like(&solo, source);
+}
+
+#[test]
+fn a_retriggered_clip_never_shows_what_is_under_it() {
+    for (stage, played) in [(Stage::BASE, 500), (Stage::BASE, 1500), (Stage::over(0), 500), (Stage::over(0), 1500)] {
+        let mut solo = Solo::stick();
+        solo.plain().stage(stage).play(clip("Up").once()).unwrap();
+        solo.step(ms(played));
+        solo.plain().stage(stage).cross_fade(clip("Up").once().restart(), ms(200)).unwrap();
+        for step in [0, 1, 99, 100, 100] {
+            solo.step(ms(step));
+            assert_near(solo.angle(), 90.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_respawned_actor_starts_in_its_own_pose_and_not_at_rest() {
+    let mut plain = Solo::playing(clip("Down"));
+    let variant = "STICK<animations><animation name='idle' file='@Up'/></animations>";
+    let bank = bake_mod(&[("a", &format!("<group><variant>{variant}</variant></group>"))]);
+    let mut unit = Solo::new(&bank, bank.unit("units/u").unwrap());
+    let spawns = [Spawn::from(STICK.rig("stick.glb").unwrap()), bank.unit("units/u").unwrap().into()];
+    for (solo, spawn) in [&mut plain, &mut unit].into_iter().zip(spawns) {
+        let old = solo.actor;
+        solo.step(ms(100));
+        solo.crowd.despawn(old).unwrap();
+        solo.step(ms(100));
+        solo.actor = solo.crowd.spawn(spawn).unwrap();
+        assert_eq!(solo.actor.index(), old.index());
+    }
+    plain.plain().cross_fade(clip("Up"), ms(200)).unwrap();
+    for mut solo in [plain, unit] {
+        for step in [0, 1, 99] {
+            solo.step(ms(step));
+            assert_near(solo.angle(), 90.0, 0.01);
+        }
+    }
 }

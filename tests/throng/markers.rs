@@ -152,3 +152,38 @@ fn a_callback_that_replaces_its_actor_loses_no_event_and_gives_none_to_the_newco
     assert_eq!(heard, [actor; 3]);
     assert!(crowd.contains(newcomer.unwrap()) && !crowd.contains(actor));
 }
+
+#[test]
+fn a_swing_starts_afresh_when_it_is_restarted_or_has_faded_out() {
+    for swing in [clip("Swing"), clip("Swing").once()] {
+        let mut solo = Solo::playing(swing);
+        assert_eq!(solo.trace(500), "whoosh@300 event@400");
+        solo.plain().cross_fade(swing.restart(), ms(100)).unwrap();
+        assert_eq!(solo.trace(450), "whoosh@800 event@900");
+        assert_near(solo.x(), 0.45, 1e-4);
+        solo.plain().cross_fade(clip("Other"), ms(100)).unwrap();
+        solo.step(ms(150));
+        solo.plain().cross_fade(swing, ms(100)).unwrap();
+        assert_eq!(solo.trace(450), "whoosh@1400 event@1500");
+        assert_near(solo.x(), 0.45, 1e-4);
+    }
+}
+
+#[test]
+fn a_marker_at_the_start_counts_the_loops_of_a_step_that_leaves_the_phase_as_it_was() {
+    let mut solo = Solo::playing(clip("Edges").starting_at(ms(250)));
+    assert_eq!(solo.step(ms(3000)).iter().filter(|(_, name)| name == "first").count(), 3);
+    assert_eq!(solo.layers()[0].phase, 0.25);
+}
+
+#[test]
+fn steps_of_zero_on_a_marker_or_a_hit_do_not_repeat_it() {
+    let attack = clip("Swing").attack(Attack::every(ms(1000)).first_hit_in(ms(400)));
+    for (playback, millis, trace) in
+        [(clip("Edges"), 0, "first@0"), (clip("Marked"), 200, "a@200"), (attack, 400, "whoosh@300 event@400")]
+    {
+        let mut solo = Solo::playing(playback);
+        assert_eq!(solo.trace(millis), trace);
+        (0..100).for_each(|_| assert_eq!(solo.trace(0), ""));
+    }
+}

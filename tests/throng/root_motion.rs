@@ -283,10 +283,12 @@ fn weights_are_normalised_and_only_the_base_stage_counts() {
 
 #[test]
 fn a_fade_between_headings_goes_straight_ahead() {
-    // Half way round the bend, its track faces 45° away from the walk's.
-    let mut solo = playing(clip("Bend").starting_at(ms(500)));
-    solo.plain().cross_fade(clip("Walk"), ms(20)).unwrap();
-    assert_moves(step(&mut solo, 20), [0.0, 0.0, (FRAC_PI_2 + 2.0) * 0.01], FRAC_PI_2 * 0.01, 1e-3);
+    // Half way round the bend, its track faces 45° away from the walk's, and at its end 90°.
+    for start in [500, 990] {
+        let mut solo = playing(clip("Bend").starting_at(ms(start)));
+        solo.plain().cross_fade(clip("Walk"), ms(20)).unwrap();
+        assert_moves(step(&mut solo, 20), [0.0, 0.0, (FRAC_PI_2 + 2.0) * 0.01], FRAC_PI_2 * 0.01, 1e-3);
+    }
 }
 
 #[test]
@@ -402,4 +404,43 @@ fn a_real_walk_plays_on_the_spot_and_goes_as_far_as_in_its_file() {
     for name in ["pab_walk", "pab_walk_no_motion"] {
         assert_moves(info(&bank, name).root_motion().unwrap(), [0.0, 0.0, travel * 0.01], 0.0, 0.02);
     }
+}
+
+#[test]
+fn a_clip_keeps_the_heading_that_it_starts_with_and_a_blend_goes_where_the_body_faces() {
+    let mut file = walker();
+    file.takes.push(hips("East", 1, |time| (Vec3::X * 2.0 * time, Quat::from_rotation_y(FRAC_PI_2))));
+    let bank = bake(Baker::new().input_files("", [("walker.glb", file.to_glb())]));
+    let mut solo = playing_in(&bank, "East");
+    for travel in [[1.0, 0.0, 0.0], [0.5, 0.0, 0.5]] {
+        assert_moves(step(&mut solo, 500), travel, 0.0, 1e-5);
+        let hips = solo.crowd.span().socket(solo.actor, solo.name("hips"), solo.crowd.now()).unwrap();
+        let facing = hips.transform_point([0.0, 0.0, 1.0]) - hips.translation();
+        assert_near((facing - ultraviolet::Vec3::from(travel).normalized()).mag(), 0.0, 1e-3);
+        solo.plain().blend(bank.clip("Walk").unwrap(), Duration::ZERO).unwrap();
+    }
+}
+
+#[test]
+fn an_actor_that_is_posed_seldom_or_never_has_the_same_events_and_motion() {
+    let bank = bake(baker().set("clips.Corner.markers", "[{ name = 'step', at = 0.3 }]"));
+    let play = |tier: Option<Tier>| {
+        let (mut solo, mut frame, mut palettes) = (playing_in(&bank, "Corner"), Frame::new(), Palettes::new());
+        let (visible, mut turns) = ([Visible::new(solo.actor, Transform::IDENTITY)], Vec::new());
+        frame.set_tiers(&[tier.unwrap_or(Tier::FULL)]).unwrap();
+        for _ in 0..70 {
+            turns.push((step(&mut solo, 16), solo.events.to_vec()));
+            if tier.is_some() {
+                let plan = solo.crowd.span().plan(solo.crowd.now(), &visible, &mut frame).unwrap();
+                let floats = plan.palette_len();
+                plan.evaluate(palettes.at_least(floats)).unwrap();
+            }
+        }
+        turns
+    };
+    let full = play(Some(Tier::FULL));
+    assert!(full.iter().flat_map(|(_, events)| events).map(|event| event.time).eq([at(300), at(1000)]));
+    let motion = full.iter().fold(RootMotion::IDENTITY, |sum, (motion, _)| sum.then(*motion));
+    assert_moves(motion, [0.0, 0.0, 1.0], FRAC_PI_2, 1e-5);
+    assert!(play(Some(Tier::FULL.every(4))) == full && play(None) == full);
 }

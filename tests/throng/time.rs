@@ -3,6 +3,7 @@
 use crate::fixtures::*;
 use std::time::Duration;
 use throng::*;
+use throng_formats::bank::{BankData, PHASE_ONE};
 
 const WEEK: Duration = Duration::from_secs(7 * 86_400);
 
@@ -82,5 +83,32 @@ fn a_seek_wraps_in_a_loop_and_is_clamped_in_a_one_shot() {
         solo.plain().seek(ms(3250)).unwrap();
         solo.step(Duration::ZERO);
         assert_eq!(solo.layers()[0].phase, phase);
+    }
+}
+
+#[test]
+fn sixtieths_keep_their_pace_where_a_float_clock_would_race_or_stop() {
+    for start in [Duration::from_secs(1 << 18), Duration::from_secs(1 << 19), WEEK] {
+        let mut solo = Solo::playing(clip("Slide"));
+        solo.step(start);
+        for frame in 1..60 {
+            solo.step(Duration::from_secs(1) / 60);
+            assert_near(solo.layers()[0].phase, f64::from(frame) / 60.0, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_one_shot_holds_before_the_interval_that_leads_a_loop_back() {
+    let baked = throng_baker::Baker::new().input_files("", [("stick.glb", stick())]).root_motion(false).bake().unwrap();
+    let mut tables = BankData::copy(baked.bytes()).unwrap().tables().to_buf();
+    tables.clips.iter_mut().for_each(|clip| clip.hold = PHASE_ONE / 5 * 4);
+    let bank = Bank::from_bytes(&tables.to_bytes()).unwrap();
+    let slide = Playback::new(bank.clip("Slide").unwrap());
+    for (playback, millis, x) in [(slide, 900, 0.9), (slide.once(), 900, 0.8), (slide.once(), 5000, 0.8)] {
+        let mut solo = Solo::new(&bank, bank.rig("stick.glb").unwrap());
+        solo.plain().play(playback).unwrap();
+        solo.step(ms(millis));
+        assert_near(solo.x(), x, 1e-3);
     }
 }

@@ -1,7 +1,8 @@
 //! BVH files that the tests write.
 
-use crate::decoder::{assert_near, assert_says};
+use crate::decoder::{Decoder, assert_near, assert_says};
 use crate::model_file::{self, joint_names, place};
+use throng_baker::Baker;
 use throng_formats::source::scene::Scene;
 
 /// A root with these channels and rows, a child one unit up, and an end site two units further. Rows start on line 19.
@@ -113,4 +114,22 @@ fn an_error_names_its_line_and_its_cause() {
 #[test]
 fn a_damaged_file_is_read_or_refused() {
     model_file::assert_survives("a.bvh", nod().as_bytes());
+}
+
+#[test]
+fn a_capture_with_six_channels_below_its_root_bakes_to_its_rows_at_the_scale_that_is_given() {
+    let rows = ["0 0 0 0 90 0 0 0 0", "90 0 0 0 90 10 90 0 0"];
+    let text = file("Zrotation Xrotation Yrotation", 0.008_333_3, &rows)
+        .replace("Time: 0.", "Time: .")
+        .replace("OFFSET 0 1 0", "OFFSET 0 90 0")
+        .replace("CHANNELS 0", "CHANNELS 6 Xposition Yposition Zposition Xrotation Yrotation Zrotation");
+    let baker = || Baker::new().input_files("", [("a.bvh", text.clone())]).root_motion(false);
+    for (baker, scale) in [(baker(), 1.0), (baker().set("scale", "0.01"), 0.01)] {
+        let bank = Decoder::bake(baker);
+        let [first, last] = [0.0, 1.0].map(|time| bank.joint("#0", time, "tête haute"));
+        assert_eq!(bank.clip("#0").duration_us, 8333);
+        assert_near(first.translation / scale, [0.0, 90.0, 0.0], 0.05);
+        assert_near(last.translation / scale, [-90.0, 0.0, 10.0], 0.05);
+        assert_near(last.matrix3.y_axis.normalize(), [0.0, 0.0, 1.0], 0.02);
+    }
 }

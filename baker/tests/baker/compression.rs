@@ -115,3 +115,13 @@ fn equal_clips_share_their_keys_and_ranges() {
     let [one, two] = ["one", "two"].map(|name| (bank.clip(name).keys, bank.tables().rows_of(bank.clip(name))));
     assert_eq!(one, two);
 }
+
+#[test]
+fn far_from_the_origin_the_end_of_a_chain_keeps_to_the_bound_between_keys_too() {
+    let (mut file, times) = (Gltf::arm(), times(20));
+    let keys: Vec<_> = times.iter().map(|time| [1000.0 + (20.0 * time).sin(), 0.0, 0.0]).collect();
+    file.take("t").linear(0, "translation", &times, &keys);
+    file.linear(0, "rotation", &times, &swing(&times, 60.0)).linear(1, "rotation", &times, &swing(&times, 40.0));
+    let scene = file.scene();
+    file.bake().assert_follows(&scene, &scene.takes[0], 499);
+}

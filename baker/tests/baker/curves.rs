@@ -178,7 +178,9 @@ fn rotations_may_be_normalised_integers() {
     assert_near(turned(&|file| file.accessor(5121, &[[0u8, 0, 180, 180]])), tip(90.0), MM);
     // The lowest integer and the next both mean −1.
     assert_near(turned(&|file| file.accessor(5120, &[[0i8, 0, -128, 127]])), tip(-90.0), MM);
-    assert_near(turned(&|file| file.accessor(5122, &[[0i16, 0, -32768, 32767]])), tip(-90.0), 1e-6);
+    for lowest in [-32768i16, -32767] {
+        assert_near(turned(&|file| file.accessor(5122, &[[0, 0, lowest, 32767]])), tip(-90.0), 1e-6);
+    }
 }
 
 #[test]
@@ -229,4 +231,17 @@ fn quaternions_that_are_not_quite_unit_are_normalised() {
     file.json["nodes"][1]["rotation"] = json!([0, 0, 0.7, 0.7]);
     let bank = file.take("t").linear(0, "rotation", &[0.0], &[[0.0, 0.0, 0.707, 0.707]]).bake();
     assert_near(at(&bank, 0.0, "c"), [-1.0, 1.0, 0.0], 1e-6);
+}
+
+#[test]
+fn a_trim_takes_away_the_wait_for_a_late_first_key() {
+    let (mut file, first) = (Gltf::arm(), 1.0 / 24.0);
+    file.take("t").linear(0, "translation", &[first, first + 1.0], &[[0.0; 3], [1.0, 0.0, 0.0]]);
+    let trimmed = Decoder::bake(file.baker().set("clips.t.trimStart", first.to_string()));
+    for (bank, wait) in [(file.bake(), first), (trimmed, 0.0)] {
+        assert!((f64::from(bank.clip("t").duration_us) - (wait + 1.0) * 1e6).abs() < 1.0);
+        for time in [0.0, 0.04, 0.5, 1.0] {
+            assert_near(at(&bank, time, "a"), [f64::max(time - wait, 0.0), 0.0, 0.0], MM);
+        }
+    }
 }

@@ -164,3 +164,12 @@ fn a_very_deep_hierarchy_does_not_overflow_the_stack() {
         .bake();
     assert_near(bank.joint("t", 0.0, "#49999").translation, [50_001.0, 0.0, 0.0], 1e-3);
 }
+
+#[test]
+fn a_moving_armature_above_the_skeleton_carries_every_joint() {
+    let mut file = under_an_armature();
+    let bank = file.linear(0, "rotation", &[0.0, 1.0], &[turn(DVec3::Z, 90.0), turn(DVec3::Z, 180.0)]).bake();
+    assert_eq!(skeleton(&bank), ["hip", "knee"]);
+    assert_near(bank.joint("t", 0.0, "knee").translation, [0.0, 2.0, 0.0], 5e-4);
+    assert_near(bank.joint("t", 1.0, "knee").translation, [-3.0, 0.0, 0.0], 5e-4);
+}

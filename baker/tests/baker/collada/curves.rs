@@ -151,3 +151,22 @@ fn without_joints_the_animated_nodes_are_the_joints_in_every_instance() {
     assert_eq!(Vec::from_iter(scene.joints.iter().map(|&node| &*scene.nodes[node].name)), ["Wheel", "Wheel#3"]);
     assert_near(posed(&scene, 0, 1.0, "Wheel#3").translation, [5.0, 2.0, 0.0], 1e-9);
 }
+
+#[test]
+fn an_animation_is_found_however_deep_it_is_nested() {
+    let inner = animation("a", "j/t.Y", ["0 1", "0 2", "LINEAR"], &[]);
+    let nested = "<animation>".repeat(200) + &inner + &"</animation>".repeat(200);
+    assert_tip(&Dae::arm(MOVE).animated(&nested), |time| DVec3::new(1.0, 2.0 * time, 0.0));
+}
+
+#[test]
+fn a_channel_for_a_material_or_for_nothing_is_skipped() {
+    let effect = "<effect id='e'><profile_COMMON><technique sid='common'><phong><shininess><float sid='t'>1</float>\
+                  </shininess></phong></technique></profile_COMMON></effect>";
+    for target in ["e/common/t", "e/t", "j", ""] {
+        let file = Dae::arm(MOVE).library("effects", effect).linear(target, "0 9", "0 1");
+        let scene = file.linear("j/t.Y", "0 1", "0 2").scene();
+        assert_says(&scene.warnings[0], "drive no node's transform are skipped (1)");
+        assert_near(posed(&scene, 0, scene.takes[0].duration, "tip").translation, [1.0, 2.0, 0.0], 1e-9);
+    }
+}

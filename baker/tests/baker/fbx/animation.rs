@@ -141,3 +141,28 @@ fn takes_keep_their_names_and_empty_ones_are_left_out() {
     let names: Vec<String> = file.scene().takes.into_iter().map(|take| take.name).collect();
     assert_eq!(names, ["mixamo.com", "Armature|Walk", "mixamo.com#2"]);
 }
+
+#[test]
+fn curves_turn_in_their_nodes_rotation_order() {
+    let mut file = Fbx::new(&[]);
+    // Order 5 turns about Z first, and then about Y.
+    let root = file.bone("a", 0, &[("RotationOrder", &[5.0])]);
+    file.bone("b", root, &[ALONG_X]);
+    file.take("t", 0.0, 1.0);
+    file.animate(root, "Lcl Rotation", LINEAR, [&[], &[(0.0, 0.0), (1.0, 720.0)], &[(0.0, 0.0), (1.0, 60.0)]]);
+    file.assert_path("b", |time| {
+        let (y, z) = ((720.0 * time).to_radians(), (60.0 * time).to_radians());
+        [z.cos() * y.cos(), z.sin(), -z.cos() * y.sin()]
+    });
+}
+
+#[test]
+fn a_range_of_two_zeros_or_no_range_at_all_means_that_of_the_keys() {
+    let (mut file, root) = arm(0.0, 0.0);
+    file.animate(root, "Lcl Translation", LINEAR, [&[(1.0, 1.0), (4.0, 4.0)], &[], &[]]);
+    let stop = file.text().lines().find(|line| line.contains("LocalStop")).unwrap().to_owned();
+    for range in [format!("{}\n{stop}", stop.replace("Stop", "Start")), String::new()] {
+        let scene = crate::model_file::read("a.fbx", file.text().replace(&stop, &range)).unwrap();
+        assert_eq!(scene.takes[0].duration, 3.0);
+    }
+}

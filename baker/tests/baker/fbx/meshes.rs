@@ -2,10 +2,10 @@
 
 use super::file::{Fbx, LINEAR, array, properties};
 use super::nodes::ALONG_X;
-use crate::decoder::assert_near;
+use crate::decoder::{Decoder, assert_near};
 use crate::model_file::{joint_names, place, read};
 use glam::{DVec3, Vec3};
-use throng_baker::Space;
+use throng_baker::{Baker, Space};
 
 const TRIANGLE: [[f64; 3]; 3] = [[0.0; 3], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
@@ -94,4 +94,28 @@ fn corners_keep_their_normals_texture_coordinates_and_colour() {
     let vertex = file.scene().meshes[0].vertices[1];
     assert_near(Vec3::from(vertex.normal).as_dvec3(), DVec3::NEG_Y, 1e-6);
     assert_eq!((vertex.uv, vertex.colour), ([0.25, 0.75], [255, 188, 0, 255]));
+}
+
+#[test]
+fn the_unit_converts_the_rest_pose_the_keys_the_root_motion_and_the_skin_once_each() {
+    for (factor, metres) in [(1.0, 0.01), (100.0, 1.0)] {
+        let mut file = Fbx::new(&[("UnitScaleFactor", &[factor])]);
+        let a = file.bone("a", 0, &[]);
+        let (b, body) = (file.bone("b", a, &[ALONG_X]), file.node("body", 0, &[]));
+        let shape = file.polygon(body, &TRIANGLE, "");
+        file.skin(shape, &[(a, [0.0; 3], &[1.0, 0.0, 1.0]), (b, [1.0, 0.0, 0.0], &[0.0, 1.0])]);
+        file.take("t", 0.0, 1.0);
+        file.animate(a, "Lcl Translation", LINEAR, [&[], &[], &[(0.0, 0.0), (1.0, 2.0)]]);
+        file.animate(b, "Lcl Translation", LINEAR, [&[(0.0, 1.0)], &[(0.0, 0.0), (1.0, 3.0)], &[]]);
+        let bank = Decoder::bake(Baker::new().input_files("", [("a.fbx", file.text())]));
+        let (tables, clip) = (bank.tables(), bank.clip("t"));
+        for (found, expected) in [
+            (bank.pose(&tables.clips[bank.rig(clip).rest as usize], 0.0)[1].translation, [1.0, 0.0, 0.0]),
+            (bank.joint("t", 1.0, "b").translation, [1.0, 3.0, 0.0]),
+            (Vec3::from(tables.root_keys.last().unwrap().translation).as_dvec3(), [0.0, 0.0, 2.0]),
+            (bank.vertices(bank.mesh("a.fbx#body"), &bank.pose(clip, 1.0))[1], [2.0, 3.0, 0.0]),
+        ] {
+            assert_near(found / metres, expected, 1e-3);
+        }
+    }
 }

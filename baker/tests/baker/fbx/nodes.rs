@@ -17,6 +17,8 @@ fn pre_rotation_stays_in_a_clip_and_post_rotation_enters_inverted() {
     file.take("t", 0.0, 1.0);
     file.animate(root, "Lcl Rotation", LINEAR, [STILL; 3]);
     file.assert_path("b", |_| [0.0, 0.0, -1.0]);
+    let scene = file.scene();
+    assert_near(scene.pose(None)[scene.joints[1]].translation, [0.0, 0.0, -1.0], 1e-12);
 }
 
 #[test]

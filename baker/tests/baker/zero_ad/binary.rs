@@ -1,6 +1,7 @@
 //! PSA and PMD files.
 
 use super::made_up::{Mod, Pmd, at, drift, psa};
+use crate::decoder::{Decoder, assert_near};
 use std::f32::consts::FRAC_1_SQRT_2;
 use throng_formats::bank::{NONE, PHASE_ONE};
 use throng_formats::source::zero_ad::{self, Psa};
@@ -118,4 +119,16 @@ fn the_first_prop_point_of_a_name_counts() {
     let t = baked.tables();
     let point = |name| t.points[t.find_point(baked.mesh("body.dae"), t.find_name(name).unwrap()).unwrap() as usize];
     assert_eq!([point("hand"), point("Hand")].map(|point| (point.joint, point.offset[3])), [(NONE, 1.), (0, 2.)]);
+}
+
+#[test]
+fn thirty_frames_at_thirty_hertz_last_a_second_and_the_last_blends_into_the_first() {
+    let frames = Vec::from_iter((0..30u8).map(|frame| [1., 2.].map(|y| at(f32::from(frame) / 100., y, 0.)).to_vec()));
+    let files = Mod::new().clip("idle", patched(psa(&frames), 17, (1000f32 / 30.).to_le_bytes()));
+    let bank = Decoder::bake(files.animations("<animation name='idle' file='idle.dae'/>").baker());
+    let clip = bank.clip("idle.dae");
+    assert_eq!(clip.duration_us, 1_000_000);
+    for (frame, x) in [(28.5, 0.285), (29.0, 0.29), (29.5, 0.145), (30.0, 0.0)] {
+        assert_near(bank.pose(clip, frame / 30.0)[0].translation, [x, 1.0, 0.0], 1e-3);
+    }
 }
