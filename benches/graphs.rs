@@ -8,7 +8,7 @@ use std::time::Duration;
 use throng::correction::Ground;
 use throng::graph::ParameterId;
 use throng::{ActorId, Bank, ClipId, Crowd, Events, Frame, MaskId, Playback, Stage, ms};
-use throng_baker::{Baker, ClipSettings, MarkerKind, ModelSettings, Position, RigType};
+use throng_baker::{Baker, ClipSettings, MarkerKind, ModelFileSettings, Position, RigType};
 use throng_sandbox::bench::{FRAME, Flock, Timings, time};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -37,7 +37,7 @@ fn bake(folder: &str) -> Outcome<Bank> {
     let grounded = SOLDIER.trim_end().trim_end_matches(']').to_owned() + GROUNDING;
     let graphs = [("soldier.animgraph.json", SOLDIER), ("grounded.animgraph.json", &grounded)];
     let baker = Baker::new().input(format!("{folder}/gltf/Knight.glb")).input_files("graphs", graphs);
-    let mut baker = baker.model("Knight.glb", ModelSettings::new().rig_type(RigType::Humanoid));
+    let mut baker = baker.model_file("Knight.glb", ModelFileSettings::new().rig_type(RigType::Humanoid));
     for (take, name) in TAKES {
         let (settings, step) = (ClipSettings::new().name(name), || MarkerKind::Note("step".into()));
         let settings = match name {

@@ -70,7 +70,7 @@ fn report(arguments: &Arguments, baked: &Baked, out: &mut impl Write) -> Outcome
     let key_bytes: usize = baked.clips().iter().map(|clip| clip.bytes).sum();
     if arguments.format.json {
         let summary = json!({
-            "clips": baked.clip_count(),
+            "clips": baked.clips().len(),
             "reused_clips": baked.reused_clip_count(),
             "units": baked.unit_count(),
             "bytes": baked.bytes().len(),
@@ -82,7 +82,7 @@ fn report(arguments: &Arguments, baked: &Baked, out: &mut impl Write) -> Outcome
     }
     baked.warnings().iter().for_each(|warning| output::note("warning", warning));
     let (clips, units, size) =
-        (count(baked.clip_count(), "clip"), count(baked.unit_count(), "unit"), output::size(baked.bytes().len()));
+        (count(baked.clips().len(), "clip"), count(baked.unit_count(), "unit"), output::size(baked.bytes().len()));
     writeln!(out, "{}: {clips}, {units}, {size} ({} of keys)", arguments.output.display(), output::size(key_bytes))?;
     if baked.reused_clip_count() > 0 {
         writeln!(out, "Reused {} from the last bake", count(baked.reused_clip_count(), "clip"))?;

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             .map_err(|error| format!("{}: cannot be made as a new folder: {error}", folder.display()))?;
         writeln!(out, "Wrote {}", folder.display())?;
     }
-    let (units, clips) = (count(baked.unit_count(), "unit"), count(baked.clip_count(), "clip"));
+    let (units, clips) = (count(baked.unit_count(), "unit"), count(baked.clips().len(), "clip"));
     writeln!(out, "Baked the built-in army: {units}, {clips}, {}", output::size(bank.size()))?;
     if let Some(path) = &arguments.bank {
         baked.write(path)?;

@@ -75,7 +75,7 @@ impl Recipe {
         let baker = self.settings.iter().fold(baker, Baker::settings_file);
         let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
         let baker = self.inputs.iter().fold(baker, Baker::input);
-        let baker = self.actor.iter().fold(baker, Baker::actor);
+        let baker = self.actor.iter().fold(baker, Baker::actor_file);
         self.unit.iter().fold(baker, Baker::unit)
     }
 }

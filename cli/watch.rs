@@ -3,7 +3,7 @@
 use crate::{Outcome, output};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use throng_baker::{Baked, Baker, Warning};
+use throng_baker::{Baked, Baker, Problem};
 use throng_sandbox::watch::Watch;
 
 /// What the last good bake left out, by file and message, since an edit moves lines. A bake only warns of a broken prop, as
@@ -14,14 +14,15 @@ pub struct Losses(Option<BTreeSet<(Option<String>, String)>>);
 impl Losses {
     /// The first bake may lack anything.
     pub fn refuse_new(&mut self, baked: &Baked) -> Outcome {
-        let key = |loss: &Warning| (loss.file().map(String::from), String::from(loss.message()));
-        let is_new = |loss: &&Warning| self.0.as_ref().is_some_and(|known| !known.contains(&key(loss)));
-        if let Some(loss) = baked.losses().iter().find(is_new) {
+        let key = |loss: &Problem| (loss.file().map(String::from), String::from(loss.message()));
+        let is_new = |loss: &&Problem| self.0.as_ref().is_some_and(|known| !known.contains(&key(loss)));
+        let losses = || baked.warnings().iter().filter(|own| ["broken-reference", "unit-left-out"].contains(&own.rule()));
+        if let Some(loss) = losses().find(is_new) {
             return Err(
                 format!("{loss}; the last bank is kept until this is mended or the watch is started again").into()
             );
         }
-        self.0 = Some(baked.losses().iter().map(key).collect());
+        self.0 = Some(losses().map(key).collect());
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The result of a bake.
 
-use crate::{BakeError, Warning, steps::write};
+use crate::{BakeError, Problem, steps::write};
 use std::{fmt, path::Path};
 use throng_formats::source::{Place, SourceError};
 
@@ -8,14 +8,14 @@ use throng_formats::source::{Place, SourceError};
 #[derive(Clone)]
 pub struct Baked {
     pub(crate) bytes: Vec<u8>,
-    pub(crate) warnings: Vec<Warning>,
-    pub(crate) losses: Vec<Warning>,
+    pub(crate) warnings: Vec<Problem>,
     pub(crate) clips: Vec<ClipReport>,
     pub(crate) unit_count: usize,
     pub(crate) reused_clips: usize,
 }
 
-/// How well one clip was compressed.
+/// How well one clip was compressed. Not promised to stay.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClipReport {
@@ -35,35 +35,10 @@ impl Baked {
         &self.bytes
     }
 
-    /// What was skipped, mended or not achieved, in the order of the inputs.
-    pub fn warnings(&self) -> &[Warning] {
+    /// What was skipped, mended or not achieved, each once. The bank is usable all the same, even if the
+    /// [severity](Problem::severity) of one, such as a missing prop, would fail a [check](crate::Baker::check).
+    pub fn warnings(&self) -> &[Problem] {
         &self.warnings
-    }
-
-    /// The warnings that tell of a unit, prop, mesh or clip that a mod refers to and the bank lacks, because it is missing
-    /// or unreadable. A new one after a save means that the save broke something.
-    pub fn losses(&self) -> &[Warning] {
-        &self.losses
-    }
-
-    /// The clips, in the bank's order.
-    pub fn clips(&self) -> &[ClipReport] {
-        &self.clips
-    }
-
-    /// How many clips the bank has.
-    pub fn clip_count(&self) -> usize {
-        self.clips.len()
-    }
-
-    /// How many of the clips' keys came from the [cache](crate::Baker::cache).
-    pub fn reused_clip_count(&self) -> usize {
-        self.reused_clips
-    }
-
-    /// How many units the bank has.
-    pub fn unit_count(&self) -> usize {
-        self.unit_count
     }
 
     /// Writes the bank to a temporary file beside `path`, flushes that to disk and renames it. Whatever happens, `path`
@@ -77,6 +52,25 @@ impl Baked {
             let message = format!("the bank cannot be written: {error}");
             BakeError::new(SourceError::new(path.display().to_string(), Place::File, message))
         })
+    }
+}
+
+/// For the program's reports, and not promised to stay.
+#[doc(hidden)]
+impl Baked {
+    /// The clips, in the bank's order.
+    pub fn clips(&self) -> &[ClipReport] {
+        &self.clips
+    }
+
+    /// How many of the clips' keys came from the cache.
+    pub fn reused_clip_count(&self) -> usize {
+        self.reused_clips
+    }
+
+    /// How many units the bank has.
+    pub fn unit_count(&self) -> usize {
+        self.unit_count
     }
 }
 

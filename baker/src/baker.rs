@@ -3,7 +3,7 @@
 use crate::builder::Builder;
 use crate::inputs::{self, Input};
 use crate::settings::{Rules, Source};
-use crate::{BakeError, Baked, ClipSettings, ModelSettings};
+use crate::{BakeError, Baked, ClipSettings, ModelFileSettings};
 use std::{fmt, path::Path, path::PathBuf, sync::Arc};
 use throng_formats::source::{Files, Observer};
 
@@ -29,7 +29,8 @@ pub enum Geometry {
     Omit,
 }
 
-/// How far a bake has come.
+/// How far a bake has come. Not promised to stay.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
@@ -56,7 +57,7 @@ impl fmt::Debug for ProgressCallback {
 pub struct Baker {
     pub(crate) inputs: Vec<Input>,
     pub(crate) units: Vec<String>,
-    pub(crate) actors: Vec<String>,
+    pub(crate) actor_files: Vec<String>,
     pub(crate) space: Space,
     pub(crate) error_mm: f64,
     pub(crate) palettes_mm: Option<f64>,
@@ -81,7 +82,7 @@ impl Baker {
         Self {
             inputs: Vec::new(),
             units: Vec::new(),
-            actors: Vec::new(),
+            actor_files: Vec::new(),
             space: Space::default(),
             error_mm: 1.0,
             palettes_mm: None,
@@ -95,8 +96,8 @@ impl Baker {
         }
     }
 
-    /// Adds a model file, a folder of them, or a 0 A.D. mod. A folder or a mod may be a zip. Mods are
-    /// laid over one another, later ones winning, and bake as one.
+    /// Adds a model or clip file, a tree, a graph, a level, a folder of those, or a 0 A.D. mod. A folder or a mod may be a
+    /// zip. Mods are laid over one another, later ones winning, and bake as one.
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.push(Input::Path(path.into()));
         self
@@ -114,7 +115,7 @@ impl Baker {
     }
 
     /// Picks an entity template of a mod, such as `units/athen/infantry_spearman_b`. With no template or actor
-    /// picked, all of a mod's units are baked.
+    /// file picked, all of a mod's units are baked.
     pub fn unit(mut self, template: impl Into<String>) -> Self {
         self.units.push(template.into());
         self
@@ -122,8 +123,8 @@ impl Baker {
 
     /// Picks an actor file of a mod, by its path under `art/actors`, such as `props/flag.xml`. It needs no template, and
     /// becomes a model of that name.
-    pub fn actor(mut self, path: impl Into<String>) -> Self {
-        self.actors.push(path.into());
+    pub fn actor_file(mut self, path: impl Into<String>) -> Self {
+        self.actor_files.push(path.into());
         self
     }
 
@@ -141,7 +142,7 @@ impl Baker {
     }
 
     /// Sets how far a point 3 cm from any joint may stray from where the source has it, for a rig 2 m across. Both
-    /// lengths are in proportion for other rigs. It must be above 0.
+    /// lengths are in proportion for other rigs. It must be above 0, and at most 2000.
     pub fn error_mm(mut self, millimetres: f64) -> Self {
         self.error_mm = millimetres;
         self
@@ -182,21 +183,22 @@ impl Baker {
     }
 
     /// Gives settings to the model files that `name` picks out: a file's name, or its path as in the names of its
-    /// clips. `*` stands for any text, so `"*"` means every model.
-    pub fn model(mut self, name: impl Into<String>, settings: ModelSettings) -> Self {
+    /// clips. `*` stands for any text, so `"*"` means every model file.
+    pub fn model_file(mut self, name: impl Into<String>, settings: ModelFileSettings) -> Self {
         self.settings.push(Source::Model(name.into(), settings));
         self
     }
 
-    /// Takes settings for models and clips from a TOML file, as `docs/settings.md` describes. Settings of every kind
-    /// are laid over each other in the order of the calls.
+    /// Takes settings for model files and clips from a TOML file, whose keys the manual's page on import settings lists.
+    /// Settings of every kind are laid over each other in the order of the calls.
     pub fn settings_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.settings.push(Source::File(path.into()));
         self
     }
 
     /// Gives one of a settings file's keys a value, as in `set("clips.mixamo.com.loop", "false")`. The value is read as
-    /// TOML, or else as plain text.
+    /// TOML, or else as plain text. For `throng bake --set`, and not promised to stay.
+    #[doc(hidden)]
     pub fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.settings.push(Source::Pair(key.into(), value.into()));
         self
@@ -210,7 +212,8 @@ impl Baker {
         self
     }
 
-    /// Has `callback` called after each clip, from any of rayon's threads but never from two at once.
+    /// Has `callback` called after each clip, from any of rayon's threads but never from two at once. Not promised to stay.
+    #[doc(hidden)]
     pub fn progress(mut self, callback: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
         self.progress = Some(ProgressCallback(Arc::new(callback)));
         self
@@ -229,13 +232,13 @@ impl Baker {
     ///
     /// # Errors
     /// An input cannot be read, is malformed or is past a limit; two inputs would give one name; or a setting is out of
-    /// range, names no clip or model, or asks for what a rig cannot do.
+    /// range, names no clip or model file, or asks for what a rig cannot do.
     pub fn bake(&self) -> Result<Baked, BakeError> {
         let bake = || {
             let rules = Rules::gather(&self.settings)?;
             let mut builder = Builder::new(self, &rules)?;
             inputs::add_all(&mut builder, self)?;
-            builder.finish()
+            builder.into_baked()
         };
         bake().map_err(BakeError::new)
     }

@@ -5,7 +5,7 @@ use crate::program::Workshop;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
-use throng_baker::{Baker, ClipSettings, MarkerKind, Playback, Position, Problem, Severity};
+use throng_baker::{Baker, ClipSettings, MarkerKind, Position, Problem, Severity};
 
 static FILES: LazyLock<BTreeMap<String, Vec<u8>>> =
     LazyLock::new(|| throng_sandbox::army::files().into_iter().collect());
@@ -82,8 +82,8 @@ fn a_plain_clip_jumps_unless_it_plays_once_or_its_travel_is_root_motion() {
         let is_slide = |problem: &&Problem| problem.rule() == "loop-jumps" && problem.message().contains("#Slide");
         baker.check().iter().filter(is_slide).count()
     };
-    let playing = |playback| baker().root_motion(false).clip("Slide", ClipSettings::new().playback(playback));
-    let bakers = [baker().root_motion(false), playing(Playback::Loop), playing(Playback::Once), baker()];
+    let playing = |loops| baker().root_motion(false).clip("Slide", ClipSettings::new().loops(loops));
+    let bakers = [baker().root_motion(false), playing(true), playing(false), baker()];
     assert_eq!(bakers.map(jumps), [1, 1, 0, 0]);
 }
 

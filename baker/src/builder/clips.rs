@@ -2,7 +2,8 @@
 
 use super::keying::{Deferred, Finished, Keyer, Surveyed};
 use super::{Builder, finite};
-use crate::check::{Rule, Study};
+use crate::check::Study;
+use crate::problem::Rule;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
@@ -11,7 +12,7 @@ use crate::steps::motion::{self, Channels};
 use crate::steps::plan_clips::{ClipPlan, microseconds};
 use crate::steps::quantise::{Packed, Slots};
 use crate::steps::survey::Extreme;
-use crate::{MarkerKind, Playback};
+use crate::MarkerKind;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -123,7 +124,7 @@ impl Builder<'_> {
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
             if let Some(findings) = &mut self.findings {
                 let study = keyer.with_motion(surveyed, |motion| {
-                    Study::new(plan.file, &plan.name, plan.playback.is_none(), motion, scene.space.up)
+                    Study::new(plan.file, &plan.name, plan.loops.is_none(), motion, scene.space.up)
                 });
                 findings.studies.insert(self.tables.clips.len() as u32 - 1, study);
             }
@@ -157,7 +158,7 @@ impl Builder<'_> {
         markers.sort_by_key(|marker| (marker.phase, marker.kind));
         let hold =
             plan.take.hold.filter(|&hold| hold < plan.take.duration).map_or(1.0, |hold| hold / plan.take.duration);
-        let loops = if plan.playback == Some(Playback::Once) { 0 } else { Clip::LOOPS };
+        let loops = if plan.loops == Some(false) { 0 } else { Clip::LOOPS };
         Ok(Clip {
             name: self.claim("clip", &plan.name, plan.file)?,
             take: plan.take_name.as_ref().map_or(NONE, |take| self.name(take)),
@@ -233,7 +234,7 @@ impl Builder<'_> {
                 ),
             );
         }
-        if plan.playback == Some(Playback::Loop) && keys.seam > VISIBLE_JUMP * setting.rig.size {
+        if plan.loops == Some(true) && keys.seam > VISIBLE_JUMP * setting.rig.size {
             warn(
                 Rule::LoopJumps,
                 format!(

@@ -12,16 +12,17 @@ pub use keying::Deferred;
 use crate::baker::{Baker, Progress};
 use crate::cache::Cache;
 use crate::check::Findings;
-use crate::problem::setting_fault;
+use crate::problem::{Problem, Rule, setting_fault};
 use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
 use crate::trees::Stock;
-use crate::{Baked, ClipReport, Warning};
+use crate::{Baked, ClipReport};
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 use throng_formats::bank::{self, Clip, ROW_READ, TablesBuf};
 use throng_formats::source::scene::Scene;
+use throng_formats::source::zero_ad::is_marker_out_of_range;
 use throng_formats::source::{Place, SourceError};
 
 #[derive(Default)]
@@ -44,9 +45,8 @@ pub(crate) struct Builder<'a> {
     pub space: Option<bank::Space>,
     /// For each kind of thing and each name of one, the file that it came from.
     owners: HashMap<(&'static str, u32), String>,
-    warnings: Vec<SourceError>,
-    /// The warnings that tell of something that was left out because its file is missing or broken.
-    pub losses: Vec<SourceError>,
+    /// Repeats are reported once.
+    pub warnings: Vec<(Rule, SourceError)>,
     counts: Mutex<Counts>,
     cache: Cache,
     reused_clips: usize,
@@ -55,6 +55,9 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(baker: &'a Baker, rules: &'a Rules) -> Result<Self, SourceError> {
         check_bound(baker.error_mm, &Origin::Call)?;
+        if let Some(bound) = baker.palettes_mm.filter(|bound| !(*bound > 0.0 && bound.is_finite())) {
+            return Err(setting_fault(format!("the bound of finished palettes is {bound} mm; it must be above 0")));
+        }
         Ok(Self {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
@@ -68,7 +71,7 @@ impl<'a> Builder<'a> {
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),
-            losses: Vec::new(),
+            
             counts: Mutex::default(),
             cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
             reused_clips: 0,
@@ -93,13 +96,17 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Repeats of a warning are reported once.
+    /// A warning of a reader, or one that has no rule of its own.
     pub fn warn(&mut self, warning: SourceError) {
-        self.warnings.push(warning);
+        self.warn_as(if is_marker_out_of_range(&warning) { Rule::MarkerOutOfRange } else { Rule::BakeWarning }, warning);
     }
 
-    pub fn take_warnings(&mut self) -> Vec<SourceError> {
-        std::mem::take(&mut self.warnings)
+    pub fn warn_all(&mut self, warnings: impl IntoIterator<Item = SourceError>) {
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+    }
+
+    pub fn warn_as(&mut self, rule: Rule, warning: SourceError) {
+        self.warnings.push((rule, warning));
     }
 
     /// Adds to the total that progress is reported against.
@@ -114,55 +121,50 @@ impl<'a> Builder<'a> {
         callback.0(Progress { done: counts.done, total: counts.expected.max(counts.done), clip });
     }
 
-    pub fn finish(mut self) -> Result<Baked, SourceError> {
-        self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
-        self.tables.keys.extend([0; ROW_READ]);
-        self.finish_palettes()?;
-        self.tables.name_order = self.names.order();
-        let tables = self.tables.view();
-        let listed = || tables.clips.iter().filter(|clip| clip.flags & Clip::HIDDEN == 0);
+    /// Completes the tables, once every input is in them.
+    pub fn finish(&mut self) -> Result<(), SourceError> {
         self.preparer.finish()?;
         self.namer.finish()?;
-        let clips = listed().map(|clip| ClipReport {
+        self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
+        self.tables.keys.extend([0; ROW_READ]);
+        self.finish_palettes();
+        self.tables.name_order = std::mem::take(&mut self.names).order();
+        // Offsets are 32 bits wide, so this is also what refuses a bank that has outgrown them.
+        self.tables.validate().map_err(|error| setting_fault(format!("the inputs give a bank that {error}")))?;
+        // Without its cache the next bake is only slower.
+        std::mem::take(&mut self.cache).save().ok();
+        Ok(())
+    }
+
+    pub fn into_baked(mut self) -> Result<Baked, SourceError> {
+        self.finish()?;
+        let tables = self.tables.view();
+        let clips = tables.clips.iter().filter(|clip| clip.flags & Clip::HIDDEN == 0).map(|clip| ClipReport {
             name: tables.name(clip.name).into(),
             error: clip.error,
             error_bound: clip.error_bound,
             bytes: clip.bytes as usize,
         });
-        // Offsets are 32 bits wide, so this is also what refuses a bank that has outgrown them.
-        self.tables.validate().map_err(|error| setting_fault(format!("the inputs give a bank that {error}")))?;
-        // Without its cache the next bake is only slower.
-        self.cache.save().ok();
-        let (clips, unit_count, bytes) = (clips.collect(), tables.units.len(), self.tables.to_bytes());
         let mut seen = HashSet::new();
-        let warnings = self.warnings.into_iter().filter(|warning| seen.insert(warning.to_string()));
+        let warnings = self.warnings.into_iter().filter(|(_, warning)| seen.insert(warning.to_string()));
         Ok(Baked {
-            bytes,
-            warnings: warnings.map(Warning::new).collect(),
-            losses: self.losses.into_iter().map(Warning::new).collect(),
-            clips,
-            unit_count,
+            bytes: self.tables.to_bytes(),
+            warnings: warnings.map(|(rule, warning)| Problem::new(rule, warning)).collect(),
+            clips: clips.collect(),
+            unit_count: tables.units.len(),
             reused_clips: self.reused_clips,
         })
     }
-}
 
-impl Builder<'_> {
-    fn finish_palettes(&mut self) -> Result<(), SourceError> {
-        let Some(millimetres) = self.baker.palettes_mm else { return Ok(()) };
-        if !(millimetres > 0.0 && millimetres.is_finite()) {
-            return Err(setting_fault(format!(
-                "the bound of finished palettes is {millimetres} mm; it must be above 0"
-            )));
-        }
+    fn finish_palettes(&mut self) {
+        let Some(millimetres) = self.baker.palettes_mm else { return };
         let missed = crate::steps::finish_palettes::finish(&mut self.tables, millimetres);
         if let Some(&first) = missed.first() {
             let (count, name) = (missed.len(), self.tables.view().name(self.tables.clips[first as usize].name));
             let cause =
                 format!("jump or turn too fast for finished palettes within {millimetres} mm, and will be blended");
-            self.warnings.push(setting_fault(format!("{count} of the clips, such as `{name}`, {cause}")));
+            self.warn(setting_fault(format!("{count} of the clips, such as `{name}`, {cause}")));
         }
-        Ok(())
     }
 }
 

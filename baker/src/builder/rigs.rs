@@ -30,7 +30,7 @@ impl Builder<'_> {
         for model in &mut models {
             self.preparer.prepare(model)?;
             let scene = &mut model.scene;
-            self.warnings.append(&mut scene.warnings);
+            self.warn_all(scene.warnings.drain(..));
             if !scene.joints.is_empty() {
                 self.claim("rig", &model.name, &scene.file)?;
             } else if !scene.takes.is_empty() {
@@ -40,7 +40,10 @@ impl Builder<'_> {
             scene.meshes.iter().try_for_each(|mesh| self.claim("mesh", &mesh.name, &scene.file).map(drop))?;
         }
         give_nicknames(models.iter_mut().flat_map(|model| &mut model.labels));
-        let (hosts, places) = share(models, looks, &mut self.warnings)?;
+        let mut warnings = Vec::new();
+ let shared = share(models, looks, &mut warnings);
+ self.warn_all(warnings);
+ let (hosts, places) = shared?;
         self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
         let root_motion = self.baker.root_motion && looks == Looks::FromRig;
         let added = self.try_each(hosts, |builder, host| builder.add_rig(host, &[], root_motion))?;
@@ -53,7 +56,7 @@ impl Builder<'_> {
 
     /// Adds a rig of a mod, whose meshes and takes already have their full names. `takes` has their curves.
     pub fn add_family(&mut self, mut scene: Scene, mut takes: Vec<Deferred>, name: &str) -> Result<Added, SourceError> {
-        self.warnings.append(&mut scene.warnings);
+        self.warn_all(scene.warnings.drain(..));
         if self.baker.space == Space::Gltf {
             let space = scene.space;
             let convert = |Deferred { key, make }| Deferred {
@@ -82,14 +85,14 @@ impl Builder<'_> {
         let drafts: Vec<_> =
             self.namer.name(&model.labels).into_par_iter().map(|clip| Draft::new(scene, clip)).collect();
         let mut drafts = drafts.into_iter().collect::<Result<Vec<_>, _>>()?;
-        self.warnings.extend(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
+        self.warn_all(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
         let twins = self.stock.twins(&drafts);
         self.expect_clips(twins.len());
         let moves = |draft: &Draft| root_motion || self.baker.root_motion && draft.asks_for_root_motion();
         let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, moves(draft)));
         let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
         for (_, plan) in drafts.iter().zip(&mut plans).filter(|(draft, _)| self.stock.loops(draft)) {
-            plan.playback.get_or_insert(crate::Playback::Loop);
+            plan.loops.get_or_insert(true);
         }
         let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
         for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {

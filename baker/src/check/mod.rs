@@ -6,11 +6,11 @@ mod seam;
 mod stride;
 mod units;
 
-pub(crate) use findings::{Findings, Rule};
-pub use findings::{Problem, Severity};
+pub(crate) use findings::Findings;
 pub(crate) use units::check_units;
 
 use crate::builder::Builder;
+use crate::problem::{Problem, Rule};
 use crate::settings::Rules;
 use crate::steps::build_rig::NOMINAL_SIZE;
 use crate::steps::motion::Motion;
@@ -29,14 +29,6 @@ impl Baker {
 }
 
 impl Builder<'_> {
-    /// A warning of a bake, which a check reports under a rule of its own.
-    pub fn warn_as(&mut self, rule: Rule, warning: SourceError) {
-        match &mut self.findings {
-            Some(findings) => findings.add(rule, warning),
-            None => self.warn(warning),
-        }
-    }
-
     /// A check notes a failure and goes on without the result, where a bake stops.
     pub fn excuse<T>(&mut self, outcome: Result<T, SourceError>) -> Result<Option<T>, SourceError> {
         match (outcome, &mut self.findings) {
@@ -70,7 +62,7 @@ fn run(baker: &Baker, findings: &mut Findings) -> Result<(), SourceError> {
     builder.findings = Some(Findings::default());
     let added = inputs::add_all(&mut builder, baker);
     *findings = builder.findings.take().unwrap_or_default();
-    builder.take_warnings().into_iter().for_each(|warning| findings.add_warning(warning));
+    findings.extend(builder.warnings.drain(..));
     for study in std::mem::take(&mut findings.studies).into_values().filter(|study| study.loops_by_default) {
         if let Some(message) = study.jump("end it on its first pose, or set it to play once") {
             findings.add(Rule::LoopJumps, SourceError::new(&study.file, Place::File, message));
@@ -78,7 +70,12 @@ fn run(baker: &Baker, findings: &mut Findings) -> Result<(), SourceError> {
     }
     added?;
     // With a file left out, the settings for its clips would seem to name nothing.
-    if findings.has(Rule::BadInput) || findings.has(Rule::UnitLeftOut) { Ok(()) } else { builder.finish().map(drop) }
+    if findings.has(Rule::BadInput) || findings.has(Rule::UnitLeftOut) {
+        return Ok(());
+    }
+    let finished = builder.finish();
+    findings.extend(builder.warnings);
+    finished
 }
 
 /// What is measured of a clip while its curves are at hand.

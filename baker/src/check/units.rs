@@ -1,7 +1,8 @@
 //! The lints of a mod's units.
 
 use super::line_up::{Part, line_up};
-use super::{Rule, Study};
+use super::Study;
+use crate::problem::Rule;
 use crate::builder::Builder;
 use std::collections::BTreeMap;
 use throng_formats::bank::{self, Marker, Tables};

@@ -1,8 +1,9 @@
 //! Finds a graph's clips in the bank, and by them its rig.
 
 use super::{Bound, Faults};
-use crate::check::Rule;
+use crate::problem::Rule;
 use crate::problem::suggest;
+
 use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, NONE, Tables};
 use throng_formats::source::graph::NodeKind;

@@ -5,7 +5,7 @@ mod compile;
 mod lint;
 
 use crate::builder::Builder;
-use crate::check::Rule;
+use crate::problem::Rule;
 use crate::inputs::Definition;
 use throng_formats::bank::NONE;
 use throng_formats::source::graph::{self, Graph};

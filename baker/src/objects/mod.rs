@@ -49,7 +49,7 @@ impl Baker {
             let mut builder = Builder::new(&baker, &rules)?;
             library.include(reader, file, level)?;
             library.write(&mut builder, Some(art))?;
-            builder.finish()
+            builder.into_baked()
         };
         bake().map_err(BakeError::new)
     }
@@ -138,7 +138,7 @@ impl<'a> Library<'a> {
         })?;
         let mut warnings = std::mem::take(&mut self.warnings);
         let motions = motions::find(&self, art.unwrap_or(&builder.tables.view()), art.is_none(), axes, &mut warnings);
-        warnings.into_iter().for_each(|warning| builder.warn(warning));
+        builder.warn_all(warnings);
         builder.tables.objects.settings.push(records::Settings {
             navigation: [settings.nav_tolerance_h, settings.nav_tolerance_v].map(|length| axes.length(length)),
             heights: [settings.step_height, settings.body_height].map(|length| axes.length(length)),

@@ -8,7 +8,7 @@ use std::time::Duration;
 #[must_use]
 pub struct ClipSettings {
     pub(crate) name: Option<String>,
-    pub(crate) playback: Option<Playback>,
+    pub(crate) loops: Option<bool>,
     pub(crate) markers: Vec<(MarkerKind, Position)>,
     /// Whether its markers take the place of earlier ones.
     pub(crate) replaces_markers: bool,
@@ -56,10 +56,10 @@ impl ClipSettings {
         self
     }
 
-    /// Whether the clip loops when the game does not say. Asking for [`Playback::Loop`] also has the baker warn if the
-    /// clip's last pose is visibly not its first.
-    pub fn playback(mut self, playback: Playback) -> Self {
-        self.playback = Some(playback);
+    /// Whether the clip starts again or holds its last pose, when the game does not say. With `true`, the baker also warns
+    /// if the clip's last pose is visibly not its first.
+    pub fn loops(mut self, loops: bool) -> Self {
+        self.loops = Some(loops);
         self
     }
 
@@ -120,7 +120,7 @@ impl ClipSettings {
 
     /// Lets what `later` sets take the place of what this does, and adds its markers.
     pub(crate) fn overlay(&mut self, later: &Self) {
-        self.playback = later.playback.or(self.playback);
+        self.loops = later.loops.or(self.loops);
         if later.replaces_markers {
             self.markers.clear();
         }
@@ -136,16 +136,6 @@ impl ClipSettings {
         self.error_mm = later.error_mm.or(self.error_mm);
         self.cover = later.cover.clone().or(self.cover.take());
     }
-}
-
-/// What a clip does at its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Playback {
-    /// It starts again.
-    Loop,
-    /// It holds its last pose.
-    Once,
 }
 
 /// What a marker reports when playback passes it.

@@ -1,7 +1,7 @@
 //! What each key of a settings file means.
 
 use super::entries::{Entry, Origin, Value, Word, has_decimal_comma};
-use super::{Axis, ClipSettings, MarkerKind, ModelSettings, Playback, Position, RigChoice, RigType};
+use super::{Axis, ClipSettings, MarkerKind, ModelFileSettings,  Position, RigChoice, RigType};
 use crate::problem::suggest;
 use std::time::Duration;
 use throng_formats::source::SourceError;
@@ -30,7 +30,7 @@ pub const CLIP_KEYS: [&str; 15] = [
 pub struct Statement {
     /// The model files that it is for, or `None` for all.
     pub model: Option<Word>,
-    pub settings: ModelSettings,
+    pub settings: ModelFileSettings,
     /// Where the take is named, if one is.
     pub take_origin: Origin,
     pub origin: Origin,
@@ -45,7 +45,7 @@ pub fn spelled<'a>(text: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 pub fn interpret(Entry { key, value }: Entry) -> Result<Statement, SourceError> {
     let origin = key.last().map(|word| word.origin.clone()).unwrap_or_default();
     let (model, key) = split_model(key);
-    let mut statement = Statement { model, settings: ModelSettings::new(), take_origin: origin.clone(), origin };
+    let mut statement = Statement { model, settings: ModelFileSettings::new(), take_origin: origin.clone(), origin };
     let empty = matches!(value, Value::Table(_));
     let Some((first, rest)) = key.split_first() else {
         let advice = "a model's settings go under its file's name, as in [models.\"Knight.glb\"]";
@@ -118,7 +118,7 @@ fn clip(key: &[Word], value: &Value) -> Result<(String, Option<String>, ClipSett
     let given = Given { name, value, origin };
     match name {
         "name" => clip.name = Some(given.text()?),
-        "loop" => clip.playback = Some(if given.flag()? { Playback::Loop } else { Playback::Once }),
+        "loop" => clip.loops = Some(given.flag()?),
         "trimStart" => clip.trim_start = Some(given.number()?),
         "trimEnd" => clip.trim_end = Some(given.number()?),
         "rootTravel" => clip = clip.root_travel(given.flag()?),

@@ -6,7 +6,7 @@ mod keys;
 mod model;
 mod rules;
 
-pub use clip::{ClipSettings, MarkerKind, Playback, Position, Reference};
+pub use clip::{ClipSettings, MarkerKind,  Position, Reference};
 pub(crate) use entries::Origin;
-pub use model::{Axis, ModelSettings, RigChoice, RigType};
+pub use model::{Axis, ModelFileSettings, RigChoice, RigType};
 pub(crate) use rules::{ClipRule, ModelRule, Pattern, Rules, Source, check_bound, fits};

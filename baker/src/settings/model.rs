@@ -6,7 +6,7 @@ use glam::DVec3;
 /// How to bake a model file. Whatever is not set keeps its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
-pub struct ModelSettings {
+pub struct ModelFileSettings {
     pub(crate) rig_type: Option<RigType>,
     pub(crate) scale: Option<f64>,
     pub(crate) up: Option<Axis>,
@@ -18,7 +18,7 @@ pub struct ModelSettings {
     pub(crate) clips: Vec<(String, Option<String>, ClipSettings)>,
 }
 
-impl ModelSettings {
+impl ModelFileSettings {
     /// The defaults: a generic rig in the file's own scale and axes, shared with other files where that is safe.
     pub fn new() -> Self {
         Self::default()

@@ -2,7 +2,7 @@
 
 use super::entries::{self, Origin, Value};
 use super::keys::{self, Statement};
-use super::{ClipSettings, ModelSettings, RigChoice};
+use super::{ClipSettings, ModelFileSettings, RigChoice};
 use crate::humanoid::bones::BONES;
 use crate::problem::suggest;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ const MAX_BYTES: u64 = 16 << 20;
 pub enum Source {
     File(PathBuf),
     Clip { name: String, copy_as: Option<String>, settings: ClipSettings },
-    Model(String, ModelSettings),
+    Model(String, ModelFileSettings),
     Pair(String, String),
 }
 
@@ -61,7 +61,7 @@ pub struct ClipRule {
 pub struct ModelRule {
     pub model: Pattern,
     /// Its clips have become rules of their own, and its bones have their proper names.
-    pub settings: ModelSettings,
+    pub settings: ModelFileSettings,
     /// Where the model is named, or `None` if the rule is for all.
     pub name_origin: Option<Origin>,
     pub origin: Origin,
@@ -133,7 +133,7 @@ impl Rules {
             let unknown = || origin.error(format!("`{bone}` is not a humanoid bone{}", suggest(bone, known())));
             *bone = keys::spelled(bone, known()).ok_or_else(unknown)?.into();
         }
-        if name_origin.is_some() || settings != ModelSettings::new() {
+        if name_origin.is_some() || settings != ModelFileSettings::new() {
             self.models.push(ModelRule { model, settings, name_origin, origin });
         }
         Ok(())

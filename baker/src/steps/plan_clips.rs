@@ -7,7 +7,7 @@ use super::trim;
 use super::unplace::unplace;
 use crate::problem::suggest;
 use crate::settings::Origin;
-use crate::{ClipSettings, MarkerKind, Playback, Position};
+use crate::{ClipSettings, MarkerKind,  Position};
 use std::{borrow::Cow, ops::Range};
 use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 use throng_formats::source::scene::{Scene, Take};
@@ -21,7 +21,8 @@ pub struct ClipPlan<'a> {
     pub name: String,
     /// The take's own name, if the full name is more than that.
     pub take_name: Option<String>,
-    pub playback: Option<Playback>,
+    /// `None` if nobody has said, and then it does.
+    pub loops: Option<bool>,
     /// With their phases.
     pub markers: Vec<(u32, MarkerKind)>,
     /// For an additive clip, the take and the time of its reference pose.
@@ -123,7 +124,7 @@ impl<'a> Draft<'a> {
             file: &self.label.file,
             name,
             take_name,
-            playback: settings.playback,
+            loops: settings.loops,
             markers: self.markers().map_err(|why| self.fault(|given| !given.markers.is_empty(), why))?,
             reference,
             root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },

@@ -6,7 +6,7 @@ use crate::humanoid::bones::BONES;
 use crate::humanoid::{Humanoid, Overrides};
 use crate::problem::suggest;
 use crate::settings::{ModelRule, Origin};
-use crate::{ModelSettings, RigChoice, RigType, Space};
+use crate::{ModelFileSettings, RigChoice, RigType, Space};
 use glam::{DAffine3, DVec3, Vec3};
 use std::ops::Range;
 use throng_formats::source::scene::{Binding, Scene, UpAxis};
@@ -166,7 +166,7 @@ impl<'a> Preparer<'a> {
 /// The last value that `rules` give to one setting, and where.
 fn last<'r, T>(
     rules: impl DoubleEndedIterator<Item = &'r ModelRule>,
-    get: impl Fn(&ModelSettings) -> Option<T>,
+    get: impl Fn(&ModelFileSettings) -> Option<T>,
 ) -> Option<(T, &'r Origin)> {
     rules.rev().find_map(|rule| Some((get(&rule.settings)?, &rule.origin)))
 }

@@ -7,7 +7,7 @@ mod stock;
 pub use constants::tree_constants;
 pub(crate) use stock::Stock;
 
-use crate::Playback;
+
 use crate::builder::{Builder, shared::Runs};
 use crate::inputs::Definition;
 use std::collections::BTreeMap;
@@ -44,7 +44,7 @@ fn add_tree(builder: &mut Builder, tree: &Tree, stock: &Stock, covers: &mut Runs
         let message = format!("its nodes would have the same handles as those of `{other}`; rename one of the files");
         return Err(SourceError::new(&tree.file, Place::File, message));
     }
-    tree.warning().into_iter().for_each(|warning| builder.warn(warning));
+    builder.warn_all(tree.warning());
     let rig = choose_rig(builder, tree, stock);
     let offers = tree.entries.iter().map(|entry| bind(tree, entry, stock, rig)).collect::<Result<Vec<_>, _>>()?;
     let idle = cover::idle(offers.iter().flatten().map(|offer| &offer.cover));
@@ -111,7 +111,7 @@ fn choose_rig(builder: &mut Builder, tree: &Tree, stock: &Stock) -> u32 {
         let message = format!("it plays on {own}, though {other} has as many of its clips; bake that in another bank");
         warnings.push(SourceError::new(&tree.file, Place::File, message));
     }
-    warnings.into_iter().for_each(|warning| builder.warn(warning));
+    builder.warn_all(warnings);
     rig
 }
 
@@ -123,9 +123,9 @@ fn bind<'a>(tree: &Tree, entry: &Entry, stock: &'a Stock, rig: u32) -> Result<Op
         let message = format!("the leaf `{leaf}` could play `{clip}` or `{other}`; give one of them another `name`");
         return Err(tree.fault(entry, message));
     }
-    let (does, group, cure) = match offer.playback {
-        Some(Playback::Once) if entry.above & Node::LOOP_SYNC != 0 => ("play once", "loopsync", true),
-        Some(Playback::Loop) if entry.above & Node::NON_LOOP_SYNC != 0 => ("loop", "nonloopsync", false),
+    let (does, group, cure) = match offer.loops {
+        Some(false) if entry.above & Node::LOOP_SYNC != 0 => ("play once", "loopsync", true),
+        Some(true) if entry.above & Node::NON_LOOP_SYNC != 0 => ("loop", "nonloopsync", false),
         _ => return Ok(Some(offer)),
     };
     let cause = format!("`{clip}` is set to {does}, but `{leaf}` is in a {group} group");

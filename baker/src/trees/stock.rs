@@ -1,7 +1,7 @@
 //! The clips that leaves want, and those that the bake has for them.
 
 use super::cover::Cover;
-use crate::Playback;
+
 use crate::steps::build_rig::Rig;
 use crate::steps::plan_clips::{ClipPlan, Draft, microseconds};
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ pub struct Offer {
     pub clip: u32,
     pub name: String,
     /// What its settings ask for. A static clip suits any group, so it has none.
-    pub playback: Option<Playback>,
+    pub loops: Option<bool>,
     pub cover: Cover,
 }
 
@@ -64,9 +64,9 @@ impl Stock {
         if let Some(offers) =
             draft.leaf.as_ref().and_then(|leaf| self.offers[usize::from(draft.is_additive())].get_mut(leaf))
         {
-            let playback = plan.playback.filter(|_| microseconds(plan.take.duration) > 0);
+            let loops = plan.loops.filter(|_| microseconds(plan.take.duration) > 0);
             let cover = Cover::new(rig, plan.take, within.as_deref());
-            offers.push(Offer { rig: index, clip, name: plan.name.clone(), playback, cover });
+            offers.push(Offer { rig: index, clip, name: plan.name.clone(), loops, cover });
         }
         Ok(())
     }

@@ -14,7 +14,8 @@ pub(crate) use roster::Roster;
 
 use crate::Space;
 use crate::builder::Builder;
-use crate::check::{Rule, check_units};
+use crate::check::check_units;
+use crate::problem::Rule;
 use art::{Art, Role};
 use cast::{Cast, Checked};
 use std::collections::BTreeSet;
@@ -116,9 +117,8 @@ impl Failures {
             if nothing_left {
                 return Err(cause);
             }
-            let loss = SourceError { message: format!("{unit} is left out: {}", cause.message), ..cause };
-            builder.losses.push(loss.clone());
-            builder.warn(loss);
+            let message = format!("{unit} is left out: {}", cause.message);
+            builder.warn_as(Rule::UnitLeftOut, SourceError { message, ..cause });
         }
         Ok(())
     }

@@ -30,14 +30,14 @@ impl Roster {
     /// What a bake asks of `files`, its mods as one. It is an error to ask for something where there are none.
     pub fn pick(files: Option<&Files>, baker: &Baker) -> Result<Self, SourceError> {
         let units = baker.units.iter().map(|name| ("unit", name));
-        let Some((kind, first)) = units.chain(baker.actors.iter().map(|name| ("actor", name))).next() else {
+        let Some((kind, first)) = units.chain(baker.actor_files.iter().map(|name| ("actor", name))).next() else {
             return Ok(Self::All);
         };
         let files = files
             .ok_or_else(|| setting_fault(format!("{kind} `{first}` was asked for, but no input is a 0 A.D. mod")))?;
         Ok(Self::Named {
             templates: baker.units.iter().map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
-            actors: baker.actors.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
+            actors: baker.actor_files.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
         })
     }
 

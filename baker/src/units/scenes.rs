@@ -42,7 +42,7 @@ pub(super) fn add(
             continue;
         }
         let ArtFile { path, name, content, warnings } = file;
-        warnings.into_iter().for_each(|warning| builder.warn(warning));
+        builder.warn_all(warnings);
         match content {
             Content::Model(scene) => {
                 let whole = used.contains(&(index, Role::Mesh, scene.meshes.len()));
@@ -64,7 +64,7 @@ pub(super) fn add(
 
     let mut placed = Placed::default();
     if !families.is_empty() {
-        art.skeleton_warnings.drain(..).for_each(|warning| builder.warn(warning));
+        builder.warn_all(art.skeleton_warnings.drain(..));
     }
     for Members { family, meshes, clips } in families.into_values() {
         let name = family.meshes.first().map_or_else(|| &family.clips[0].0, |(name, _)| name).clone();

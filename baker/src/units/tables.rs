@@ -5,7 +5,7 @@ use super::pairing::{Pairing, Place};
 use super::{Unit, cast::Cast, scenes::Placed};
 use crate::Space;
 use crate::builder::{Builder, shared::Runs};
-use crate::check::Rule;
+use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use throng_formats::bank::{self, Decal, MISSING, Marker, NONE, Pair, Run};
 use throng_formats::source::zero_ad::{ACTORS, Actor, Animation, Prop, Reference, Template, Variant, name_under};
@@ -89,7 +89,7 @@ impl Writer<'_, '_> {
     }
 
     fn model(&mut self, path: &str, actor: &Actor) -> Result<(), SourceError> {
-        self.sources.cast.warnings(path).iter().for_each(|warning| self.builder.warn(warning.clone()));
+        self.builder.warn_all(self.sources.cast.warnings(path).iter().cloned());
         let meshes: Vec<Vec<u32>> = (actor.groups.iter())
             .map(|group| group.iter().map(|variant| self.mesh_index(variant.mesh.as_ref())).collect())
             .collect();
@@ -237,7 +237,7 @@ impl Writer<'_, '_> {
         let is_here = cause == reference.origin.error(&cause.message);
         let cause = if is_here { cause.message } else { cause.to_string() };
         let loss = reference.origin.error(format!("the {what} is left out: {cause}"));
-        self.builder.losses.push(loss.clone());
+        
         self.builder.warn_as(Rule::BrokenReference, loss);
     }
 

@@ -4,12 +4,12 @@ use crate::decoder::{Decoder, assert_near, assert_says};
 use crate::figure::{Figure, TIMES, assert_joints, assert_same_skin, folder, rig_of};
 use crate::gltf_file::Gltf;
 use glam::{DQuat, DVec3};
-use throng_baker::{Baker, ClipSettings, ModelSettings, RigChoice, RigType};
+use throng_baker::{Baker, ClipSettings, ModelFileSettings, RigChoice, RigType};
 use throng_formats::source::{Files, scene::Scene};
 
 fn retargeting(source: &Gltf, target: &Figure) -> Baker {
-    let settings = ModelSettings::new().rig_type(RigType::Humanoid).rig(RigChoice::Of(vec!["hero.glb".into()]));
-    folder(&[("a.glb", source), ("hero.glb", &target.file(&[]))]).model("*", settings)
+    let settings = ModelFileSettings::new().rig_type(RigType::Humanoid).rig(RigChoice::Of(vec!["hero.glb".into()]));
+    folder(&[("a.glb", source), ("hero.glb", &target.file(&[]))]).model_file("*", settings)
 }
 
 /// With the arms lowered, shorter legs and other joint axes.

@@ -4,7 +4,7 @@ use crate::decoder::{Decoder, assert_near, assert_says};
 use crate::gltf_file::{Gltf, turn};
 use glam::{DQuat, DVec3};
 use std::time::Duration;
-use throng_baker::{ClipSettings, MarkerKind, Playback, Position, Reference};
+use throng_baker::{ClipSettings, MarkerKind, Position, Reference};
 use throng_formats::bank::{Clip, Marker, PHASE_ONE};
 
 /// `Raise` turns from 30° to 40° about Z in two seconds, and `Stand` is one pose, turned 90° about X.
@@ -59,7 +59,7 @@ fn markers_are_in_order_of_phase_and_then_of_kind() {
     let first = ClipSettings::new()
         .marker(MarkerKind::Note("step".into()), Position::Phase(1.0))
         .marker(MarkerKind::Sound, Position::Time(Duration::from_millis(900)))
-        .playback(Playback::Once);
+        .loops(false);
     let more = ClipSettings::new()
         .marker(MarkerKind::Event, Position::Phase(0.45))
         .marker(MarkerKind::Load, Position::Phase(0.0));
@@ -78,7 +78,7 @@ fn markers_are_in_order_of_phase_and_then_of_kind() {
 
 #[test]
 fn a_jump_at_the_seam_is_reported_only_for_a_clip_that_is_said_to_loop() {
-    let looping = || ClipSettings::new().playback(Playback::Loop);
+    let looping = || ClipSettings::new().loops(true);
     Decoder::bake(file().baker().clip("Stand", looping()));
     let baked = file().baker().clip("Raise", looping()).bake().unwrap();
     assert_says(&baked.warnings()[0], "a.glb: clip `a.glb#Raise`: it loops, but jumps at its seam");
@@ -89,7 +89,7 @@ fn a_clip_can_have_its_own_bound() {
     let baked = file().baker().error_mm(4.0).clip("Stand", ClipSettings::new().error_mm(0.25)).bake().unwrap();
     let bounds: Vec<_> = baked.clips().iter().map(|clip| (clip.name.as_str(), clip.error_bound)).collect();
     assert_eq!(bounds, [("a.glb#Raise", 0.004), ("a.glb#Stand", 0.000_25)]);
-    assert_eq!((baked.clip_count(), baked.unit_count()), (2, 0));
+    assert_eq!((baked.clips().len(), baked.unit_count()), (2, 0));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::decoder::{Decoder, assert_near, assert_says};
 use crate::figure::{Figure, assert_joints, folder};
 use glam::DVec3;
 use std::time::Duration;
-use throng_baker::{BakeError, Baked, Baker, ClipSettings, ModelSettings, Playback, RigType, Space};
+use throng_baker::{BakeError, Baked, Baker, ClipSettings, ModelFileSettings, RigType, Space};
 use throng_formats::bank::{Clip, NONE};
 
 fn art() -> Baker {
@@ -25,8 +25,8 @@ fn bank(file: &str, pairs: &[(&str, &str)]) -> Decoder {
 
 #[test]
 fn every_spelling_of_a_setting_gives_the_same_bank() {
-    let clip = ClipSettings::new().name("Gå").playback(Playback::Once).trim_start(Duration::from_millis(250));
-    let expected = art().model("*", ModelSettings::new().clip("mixamo.com", clip)).bake().unwrap();
+    let clip = ClipSettings::new().name("Gå").loops(false).trim_start(Duration::from_millis(250));
+    let expected = art().model_file("*", ModelFileSettings::new().clip("mixamo.com", clip)).bake().unwrap();
     assert_eq!(Decoder::new(&expected).clip("people/hero.glb#Gå").duration_us, 750_000);
     let keys = "name = 'Gå'\nloop = false\ntrimStart = 0.25\n";
     let prefixed = |prefix: &str| keys.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
@@ -123,7 +123,7 @@ fn scale_and_axes_act_in_either_space() {
 fn a_model_with_no_rig_gives_its_meshes_as_they_rest() {
     let mut file = Figure::new().file(&[("Walk", 1)]);
     file.json["nodes"][0]["translation"] = [0.0, 3.0, 0.0].into();
-    let bank = Decoder::bake(file.baker().model("a.glb", ModelSettings::new().rig_type(RigType::None)));
+    let bank = Decoder::bake(file.baker().model_file("a.glb", ModelFileSettings::new().rig_type(RigType::None)));
     let mesh = bank.mesh("a.glb#Body");
     assert_eq!((bank.tables().rigs.len(), bank.tables().clips.len(), mesh.skin), (0, 0, NONE));
     assert_near(bank.vertices(mesh, &[])[0], [0.0, 3.03, 0.0], 1e-6);

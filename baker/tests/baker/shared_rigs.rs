@@ -5,10 +5,10 @@ use crate::figure::{Figure, assert_joints, assert_same_skin, folder, rig_of};
 use crate::zero_ad::made_up::Mod;
 use glam::{DQuat, DVec3};
 use std::f64::consts::FRAC_PI_2;
-use throng_baker::{ModelSettings, RigChoice};
+use throng_baker::{ModelFileSettings, RigChoice};
 
-fn to(rig: &str) -> ModelSettings {
-    ModelSettings::new().rig(RigChoice::Of(vec![rig.into()]))
+fn to(rig: &str) -> ModelFileSettings {
+    ModelFileSettings::new().rig(RigChoice::Of(vec![rig.into()]))
 }
 
 #[test]
@@ -77,20 +77,20 @@ fn files_that_are_not_plainly_one_skeleton_keep_their_own_rigs() {
 #[test]
 fn a_setting_forces_or_forbids_binding() {
     let (hero, clips) = (Figure::new().file(&[]), Figure::bare().file(&[("Walk", 1)]));
-    let own = ModelSettings::new().rig(RigChoice::Own);
+    let own = ModelFileSettings::new().rig(RigChoice::Own);
     assert_eq!(
-        rig_of(&Decoder::bake(folder(&[("a.glb", &clips), ("hero.glb", &hero)]).model("a.glb", own)), "Walk"),
+        rig_of(&Decoder::bake(folder(&[("a.glb", &clips), ("hero.glb", &hero)]).model_file("a.glb", own)), "Walk"),
         "a.glb"
     );
 
     let giant = Figure::bare().each(|joint| joint.place *= 2.0).file(&[("Walk", 1)]);
-    let bank = Decoder::bake(folder(&[("a.glb", &giant), ("hero.glb", &hero)]).model("*", to("hero.glb")));
+    let bank = Decoder::bake(folder(&[("a.glb", &giant), ("hero.glb", &hero)]).model_file("*", to("hero.glb")));
     assert_eq!(rig_of(&bank, "Walk"), "hero.glb");
     assert_joints(&bank, "Walk", &giant, |source, joint| source(joint));
 
     let renamed =
         |from, to| Figure::bare().each(|joint| joint.name = joint.name.replace(from, to)).file(&[("Walk", 1)]);
-    let bake = |file, rig| folder(&[("a.glb", &file), ("hero.glb", &hero)]).model("a.glb", to(rig)).bake();
+    let bake = |file, rig| folder(&[("a.glb", &file), ("hero.glb", &hero)]).model_file("a.glb", to(rig)).bake();
     let partly = bake(renamed("hand", "paw"), "hero.glb").unwrap();
     assert_says(&partly.warnings()[0], "a.glb: hero.glb lacks 2 of its joints, such as `paw_l`");
     assert_says(
@@ -104,7 +104,7 @@ fn a_setting_forces_or_forbids_binding() {
 fn a_bound_mesh_keeps_its_shape_on_the_other_rig() {
     let armour = Figure { meshes: 2, armature: (DQuat::from_axis_angle(DVec3::Y, 1.0), 0.01), ..Figure::new() };
     let (armour, hero) = (armour.with_odd_axes(3).file(&[("Walk", 1)]), Figure::new().file(&[("Idle", 2)]));
-    let bank = Decoder::bake(folder(&[("armour.glb", &armour), ("hero.glb", &hero)]).model("armour", to("hero")));
+    let bank = Decoder::bake(folder(&[("armour.glb", &armour), ("hero.glb", &hero)]).model_file("armour", to("hero")));
     let own = Decoder::bake(folder(&[("armour.glb", &armour)]));
     assert_same_skin([&bank, &own].map(|bank| (bank, "Walk", "armour.glb#Body")));
     assert_eq!((bank.tables().rigs.len(), bank.tables().rigs[0].meshes.len), (1, 1));

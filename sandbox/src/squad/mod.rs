@@ -12,7 +12,7 @@ use crate::film;
 use crate::gltf_writer::Document;
 use crate::picture::{Camera, Image, Stage};
 use throng::{Frame, Palettes, Span, Visible};
-use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, Playback, Position};
+use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, Position};
 
 /// The text of `soldier.atr`.
 pub const SOLDIER_TREE: &str = include_str!("soldier.atr");
@@ -33,7 +33,7 @@ struct Take {
 impl Take {
     /// It plays once, on the spot.
     fn new(name: &str, frames: usize, pose: impl Fn(f64) -> crate::army::rig::Pose) -> Self {
-        let settings = ClipSettings::new().playback(Playback::Once).root_travel(false).root_turn(false);
+        let settings = ClipSettings::new().loops(false).root_travel(false).root_turn(false);
         // A death is the kind of clip that need not end as it began.
         Self { name: name.into(), clip: Clip::new(name, "death", frames, pose), settings }
     }
@@ -43,7 +43,7 @@ impl Take {
     }
 
     fn looping(self) -> Self {
-        self.with(|settings| settings.playback(Playback::Loop))
+        self.with(|settings| settings.loops(true))
     }
 
     fn note(self, text: &str, at: f64) -> Self {

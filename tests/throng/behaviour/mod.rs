@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use throng::tree::behaviour::*;
 use throng::tree::{NodeId, TreeState};
 use throng::{ActorId, Bank, Crowd, Events, Result, ms};
-use throng_baker::{Baker, ClipSettings, MarkerKind, Playback, Position};
+use throng_baker::{Baker, ClipSettings, MarkerKind, Position};
 use throng_sandbox::gltf_writer::{self as gltf, Channel, Document, Interpolation, Keys, Take};
 use throng_sandbox::squad::{SOLDIER_TREE, TURRET_TREE};
 
@@ -27,8 +27,8 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut baker = Baker::new();
     let clips = STEPS.split_whitespace().chain(["words"]).map(|name| (name, 0.4, 0.0));
     let takes = clips.chain(LOOPS.split(' ').map(|name| (name, 1.0, 2.0))).map(|(name, seconds, metres)| {
-        let playback = if metres > 0.0 { Playback::Loop } else { Playback::Once };
-        baker = std::mem::take(&mut baker).clip(name, ClipSettings::new().playback(playback));
+        
+        baker = std::mem::take(&mut baker).clip(name, ClipSettings::new().loops(metres > 0.0));
         let (times, keys) = (vec![0.0, seconds], Keys::Translation(vec![Vec3::ZERO, Vec3::Z * metres]));
         Take {
             name: name.into(),

@@ -5,7 +5,7 @@ use glam::{Affine3A, DAffine3, DMat4, DVec3, Mat4, Quat, Vec3};
 use std::sync::LazyLock;
 use throng::correction::{Correction, JointId};
 use throng::*;
-use throng_baker::{Baker, ModelSettings, RigType};
+use throng_baker::{Baker, ModelFileSettings, RigType};
 use throng_formats::bank::BankData;
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
 
@@ -84,7 +84,7 @@ impl Figure {
         let takes = vec![Take { name: "Move".into(), channels: (1..nodes.len()).map(channel).collect() }];
         let file = Document { skin: (0..nodes.len()).collect(), nodes, meshes: vec![], takes }.to_glb();
         let baker = Baker::new().input_files("figure", [("figure.glb", file)]).root_motion(false).error_mm(0.05);
-        let baked = baker.model("*", ModelSettings::new().rig_type(RigType::Humanoid)).bake().unwrap();
+        let baked = baker.model_file("*", ModelFileSettings::new().rig_type(RigType::Humanoid)).bake().unwrap();
         let mut tables = BankData::copy(baked.bytes()).unwrap().tables().to_buf();
         tables.space[0].up = up;
         let bank = Bank::from_bytes(&tables.to_bytes()).unwrap();

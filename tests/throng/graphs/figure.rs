@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use std::sync::LazyLock;
 use throng::graph::{Animator, GraphState, ParameterId, ParameterKind};
 use throng::*;
-use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, ModelSettings, Position, Reference, RigType};
+use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigType};
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
 
 /// Each joint's name, parent and place. The hips are their own parent.
@@ -94,14 +94,14 @@ pub fn add_to(baker: Baker, graphs: &[&str]) -> Baker {
         graphs.iter().enumerate().map(|(name, ops)| (format!("{name}.animgraph.json"), ops.as_bytes().to_vec()));
     baker
         .input_files("", files.chain([("Soldier.glb".into(), MODEL.clone())]))
-        .model("Soldier.glb", ModelSettings::new().rig_type(RigType::Humanoid))
+        .model_file("Soldier.glb", ModelFileSettings::new().rig_type(RigType::Humanoid))
         .clip("Soldier.glb#Walk", notes("step", &[0.25, 0.75]))
         .clip("Soldier.glb#Run", notes("step", &[0.25, 0.75]))
         .clip("Soldier.glb#Limp", notes("step", &[0.35, 0.85]))
         .clip("Soldier.glb#Wave", notes("wave", &[0.0, 0.5]))
         .clip("Soldier.glb#Attack", notes("whoosh", &[0.2]).marker(MarkerKind::Event, Position::Phase(0.4)))
         .clip("Soldier.glb#Climb", ClipSettings::new().root_height(true))
-        .clip("Soldier.glb#Death", ClipSettings::new().playback(throng_baker::Playback::Once))
+        .clip("Soldier.glb#Death", ClipSettings::new().loops(false))
         .clip("Soldier.glb#Nod", ClipSettings::new().additive(Reference::FirstFrame))
 }
 

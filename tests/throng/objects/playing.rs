@@ -84,7 +84,7 @@ fn a_unit_sits_down_with_a_clip_whose_settings_ask_for_root_motion() {
         ("art/animation/sitter.glb", model(Some(0))),
         ("art/actors/a.xml", actor.into()),
     ];
-    let baked = Site::village().baker().input_files("mod", files).actor("a.xml").bake().unwrap();
+    let baked = Site::village().baker().input_files("mod", files).actor_file("a.xml").bake().unwrap();
     let bank = Bank::from_bytes(baked.bytes()).unwrap();
     let mut solo = Solo::new(&bank, bank.model("a.xml").unwrap());
     let mut world = solo.use_bench("sit_front_a", OFF, true).unwrap();

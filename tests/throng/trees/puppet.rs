@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 use throng::tree::*;
 use throng::{ActorId, Bank, Crowd, EventKind, Events, Result, RootMotion, Time, ms};
-use throng_baker::{Baker, ClipSettings, MarkerKind, Playback, Position};
+use throng_baker::{Baker, ClipSettings, MarkerKind, Position};
 use throng_sandbox::gltf_writer::{self as gltf, Channel, Document, Interpolation, Keys, Take};
 
 pub const JOINTS: [&str; 3] = ["leg", "arm", "lid"];
@@ -78,7 +78,7 @@ pub fn baker(trees: &[(&str, &str)]) -> Baker {
     });
     let model = Document { nodes, skin: (0..5).collect(), meshes: vec![], takes: takes.collect() }.to_glb();
     for clip in &CLIPS {
-        let settings = ClipSettings::new().playback(if clip.loops { Playback::Loop } else { Playback::Once });
+        let settings = ClipSettings::new().loops(clip.loops);
         let note = |settings: ClipSettings, &(text, phase): &(&str, f64)| {
             settings.marker(MarkerKind::Note(text.into()), Position::Phase(phase))
         };

@@ -1,9 +1,10 @@
 //! What a graph asks of its rig.
 
 use super::Lint;
-use crate::check::Rule;
-use crate::humanoid::bones::BONES;
+use crate::problem::Rule;
 use crate::problem::suggest;
+use crate::humanoid::bones::BONES;
+
 use throng_formats::bank::{Joint, NO_PARENT};
 use throng_formats::source::graph::{Node, NodeKind};
 

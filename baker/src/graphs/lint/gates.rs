@@ -1,7 +1,7 @@
 //! Where a state machine can go, and where it cannot.
 
 use super::{Lint, circles, list, reach};
-use crate::check::Rule;
+use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank;
 use throng_formats::source::graph::{Gate, Kind, Machine, Node, NodeKind, Transition};

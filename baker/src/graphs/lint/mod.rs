@@ -7,7 +7,7 @@ mod parameters;
 mod wiring;
 
 use super::{Bound, Faults};
-use crate::check::Rule;
+use crate::problem::Rule;
 use std::collections::BTreeSet;
 use throng_formats::bank::Tables;
 use throng_formats::source::graph::{Graph, Origin};

@@ -1,7 +1,7 @@
 //! What a single node lacks.
 
 use super::Lint;
-use crate::check::Rule;
+use crate::problem::Rule;
 use throng_formats::source::graph::{Kind, Node, NodeKind, Pin};
 
 impl Lint<'_> {

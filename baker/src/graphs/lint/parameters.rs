@@ -1,8 +1,9 @@
 //! Parameters and triggers.
 
 use super::{Lint, list};
-use crate::check::Rule;
+use crate::problem::Rule;
 use crate::problem::suggest;
+
 use std::collections::BTreeSet;
 use throng_formats::source::graph::NodeKind;
 

@@ -1,7 +1,7 @@
 //! The shape of the wires.
 
 use super::{Lint, circles, list, reach};
-use crate::check::Rule;
+use crate::problem::Rule;
 use throng_formats::source::graph::{Kind, MAX_DEPTH, NodeKind};
 use throng_formats::source::{Place, SourceError};
 

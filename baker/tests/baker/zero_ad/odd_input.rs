@@ -32,7 +32,7 @@ fn write_folder(files: &Mod, folder: &Path) {
 
 fn bytes(baker: Baker) -> Vec<u8> {
     let baked = baker.bake().unwrap();
-    assert!(baked.warnings().is_empty() && (baked.unit_count(), baked.clip_count()) == (1, 1), "{baked:?}");
+    assert!(baked.warnings().is_empty() && (baked.unit_count(), baked.clips().len()) == (1, 1), "{baked:?}");
     baked.bytes().into()
 }
 

@@ -25,14 +25,14 @@ fn buildings_and_plain_actors_are_baked_when_they_are_named() {
     let files = Mod::new().unit("structures/gate", "a.xml").holding("props/flag", &[("stick.xml", "hand")]);
     assert_eq!(files.bake_units(&["structures/gate"]).unwrap().unit_names(), ["structures/gate"]);
     for typed in ["props/flag.xml", "Props\\Flag", "art/actors/props/flag.xml"] {
-        let baked = Baked::new(files.baker().actor(typed)).unwrap();
+        let baked = Baked::new(files.baker().actor_file(typed)).unwrap();
         let models = Vec::from_iter(baked.tables().models.iter().map(|model| baked.name(model.name)));
         assert_eq!((models, baked.unit_names()), (vec!["props/flag.xml", "stick.xml"], vec![]));
     }
-    assert_eq!(Baked::new(files.baker().actor("stick").unit("units/a")).unwrap().unit_names(), ["units/a"]);
-    assert_says(&files.baker().actor("flag.xml").bake().unwrap_err(), "no actor `flag.xml`; the nearest is");
+    assert_eq!(Baked::new(files.baker().actor_file("stick").unit("units/a")).unwrap().unit_names(), ["units/a"]);
+    assert_says(&files.baker().actor_file("flag.xml").bake().unwrap_err(), "no actor `flag.xml`; the nearest is");
     let cycle = files.holding("props/flag", &[("props/flag.xml", "hand")]);
-    assert_says(&cycle.baker().actor("props/flag").bake().unwrap_err(), "the props form a cycle");
+    assert_says(&cycle.baker().actor_file("props/flag").bake().unwrap_err(), "the props form a cycle");
 }
 
 #[test]

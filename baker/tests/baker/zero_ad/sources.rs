@@ -255,7 +255,7 @@ fn real_sources_give_what_the_game_cached() {
                      <animation name='run' file='biped/infantry/crossbowman/run_relax.dae'/></animations>";
         let modder = Mod(art.collect()).simple_actor("robe", actor);
         let baker = throng_baker::Baker::new().input(data.join("0ad")).input_files("mod", modder.0);
-        crate::decoder::Decoder::bake(baker.actor("robe.xml"))
+        crate::decoder::Decoder::bake(baker.actor_file("robe.xml"))
     });
     let [ours, theirs] = [from_sources, from_cached].map(|bank| {
         let pose = bank.pose(bank.clip("biped/infantry/crossbowman/run_relax.dae"), 0.31);
