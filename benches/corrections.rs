@@ -114,7 +114,8 @@ fn main() -> Outcome {
         println!("This benchmark needs the file of a humanoid with its clips.");
         return Ok(());
     };
-    let baked = Baker::new().input(path).model_file("*", ModelFileSettings::new().rig_type(RigType::Humanoid)).bake()?;
+    let baked =
+        Baker::new().input(path).model_file("*", ModelFileSettings::new().rig_type(RigType::Humanoid)).bake()?;
     let mut subject = Subject::largest(&Bank::from_bytes(baked.bytes())?).ok_or("the file has no clips")?;
     // A crowd plays a few clips at a time, which is also when sampling is cheapest and the ratios are least kind.
     subject.clips.retain(|&clip| subject.bank.clip_info(clip).is_ok_and(|clip| !clip.duration().is_zero()));

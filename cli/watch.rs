@@ -16,7 +16,8 @@ impl Losses {
     pub fn refuse_new(&mut self, baked: &Baked) -> Outcome {
         let key = |loss: &Problem| (loss.file().map(String::from), String::from(loss.message()));
         let is_new = |loss: &&Problem| self.0.as_ref().is_some_and(|known| !known.contains(&key(loss)));
-        let losses = || baked.warnings().iter().filter(|own| ["broken-reference", "unit-left-out"].contains(&own.rule()));
+        let losses =
+            || baked.warnings().iter().filter(|own| ["broken-reference", "unit-left-out"].contains(&own.rule()));
         if let Some(loss) = losses().find(is_new) {
             return Err(
                 format!("{loss}; the last bank is kept until this is mended or the watch is started again").into()

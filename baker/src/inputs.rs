@@ -1,8 +1,8 @@
-//! From the caller's inputs to scenes.
+//! Reads the caller's inputs, and takes each kind of file to the part of the baker that is for it.
 
 use crate::builder::Builder;
 use crate::problem::setting_fault;
-use crate::steps::{prepare_model::Model, share_rigs::Looks};
+use crate::steps::{prepare_model::ModelFile, share_rigs::Looks};
 use crate::units::{self, Roster};
 use crate::{Baker, graphs, objects, trees};
 use glam::DVec3;
@@ -46,24 +46,28 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     let layers = opened.iter().filter(|input| is_layer(input)).map(|(files, _)| files.clone());
     let mods = any_mod.then(|| Files::layered(layers.collect()));
     let roster = Roster::pick(mods.as_ref(), baker)?;
-    let mut unbaked = mods.zip(Some(roster));
     let mut found = Found::default();
-    for input @ (files, model) in &opened {
-        let added = match model {
+    for (files, model) in opened.iter().filter(|input| !is_layer(input)) {
+        let read = match model {
             Some(model) => found.read_models(builder, files, std::slice::from_ref(model)),
-            None if !is_layer(input) => found.read_folder(builder, files),
-            None => unbaked.take().map_or(Ok(()), |(mods, roster)| units::add_mod(builder, &mods, roster, baker.space)),
+            None => found.read_folder(builder, files),
         };
-        builder.excuse(added)?;
+        builder.excuse(read)?;
     }
     // An animation may be in one input and its skeleton in another.
     let Found { mut models, archives, exports, definitions } = found;
     let assembled = builder.excuse(ozz::assemble(archives))?;
-    models.extend(assembled.into_iter().flatten().map(|(path, scene)| Model::assembled(&path, scene)));
+    models.extend(assembled.into_iter().flatten().map(|(path, scene)| ModelFile::assembled(&path, scene)));
     let assembled = builder.excuse(x_export::assemble(exports))?.into_iter().flatten();
-    models.extend(assembled.map(|(path, scene)| Model { forward: Some(DVec3::X), ..Model::assembled(&path, scene) }));
+    models.extend(
+        assembled.map(|(path, scene)| ModelFile { forward: Some(DVec3::X), ..ModelFile::assembled(&path, scene) }),
+    );
     let those = |takes: Takes| Vec::from_iter(definitions.iter().filter(|definition| takes(&definition.path)).cloned());
     let trees = trees::read(builder, &those(atr::is_tree))?;
+    if let Some(mods) = mods {
+        let added = units::add_mod(builder, &mods, roster, baker.space);
+        builder.excuse(added)?;
+    }
     builder.add_models(models, Looks::FromRig)?;
     trees::add(builder, &trees)?;
     DEFINITIONS.iter().try_for_each(|&(takes, add)| add(builder, &those(takes)))
@@ -88,7 +92,7 @@ fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
 /// What the inputs that are not mods hold. It is all read first, since any file's clips may go to any other's rig.
 #[derive(Default)]
 struct Found {
-    models: Vec<Model>,
+    models: Vec<ModelFile>,
     archives: Vec<ozz::Archive>,
     exports: Vec<x_export::Export>,
     definitions: Vec<Definition>,
@@ -125,7 +129,7 @@ impl Found {
         }
         let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
         for (scene, path) in scenes.into_iter().zip(paths) {
-            self.models.extend(builder.excuse(scene)?.map(|scene| Model::file(path, scene)));
+            self.models.extend(builder.excuse(scene)?.map(|scene| ModelFile::new(path, scene)));
         }
         Ok(())
     }

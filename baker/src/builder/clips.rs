@@ -2,17 +2,18 @@
 
 use super::keying::{Deferred, Finished, Keyer, Surveyed};
 use super::{Builder, finite};
+use crate::MarkerKind;
 use crate::check::Study;
 use crate::problem::Rule;
+use crate::steps::anatomy::Anatomy;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
-use crate::steps::extract_root_motion::{Anatomy, RootMotion};
+use crate::steps::extract_root_motion::RootMotion;
 use crate::steps::motion::{self, Channels};
 use crate::steps::plan_clips::{ClipPlan, microseconds};
 use crate::steps::quantise::{Packed, Slots};
 use crate::steps::survey::Extreme;
-use crate::MarkerKind;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use rayon::prelude::*;

@@ -2,16 +2,18 @@
 
 use super::too_large;
 use crate::cache::{Cache, Key, record_fields};
+use crate::settings::RootParts;
+use crate::steps::anatomy::Anatomy;
 use crate::steps::bounds::{self, Extent};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::choose_slots::{Demand, choose_slots, sample};
 use crate::steps::compress::{Compressed, compress};
-use crate::steps::extract_root_motion::{self, Anatomy, RootMotion, RootParts};
+use crate::steps::extract_root_motion::{self, RootMotion};
 use crate::steps::key_times::{Moment, key_moments};
 use crate::steps::motion::{self, Motion};
 use crate::steps::plan_clips::ClipPlan;
 use crate::steps::quantise::Slots;
-use crate::steps::resample::MAX_KEYS;
+use crate::steps::resample::spare_frames;
 use crate::steps::survey::{self, Extreme, Levers};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -169,10 +171,6 @@ impl<'a> Keyer<'a> {
 
 fn moments_within_limit(plan: &ClipPlan, motion: &Motion) -> Result<Vec<Moment>, SourceError> {
     let moments = key_moments(motion);
-    let (frames, joints) = (moments.len(), motion.rig.joints.len());
-    if frames * joints > MAX_KEYS {
-        let message = format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it");
-        return Err(plan.fault(message));
-    }
+    spare_frames(moments.len(), motion.rig.joints.len()).map_err(|cause| plan.fault(cause))?;
     Ok(moments)
 }

@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),
-            
+
             counts: Mutex::default(),
             cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
             reused_clips: 0,
@@ -98,7 +98,10 @@ impl<'a> Builder<'a> {
 
     /// A warning of a reader, or one that has no rule of its own.
     pub fn warn(&mut self, warning: SourceError) {
-        self.warn_as(if is_marker_out_of_range(&warning) { Rule::MarkerOutOfRange } else { Rule::BakeWarning }, warning);
+        self.warn_as(
+            if is_marker_out_of_range(&warning) { Rule::MarkerOutOfRange } else { Rule::BakeWarning },
+            warning,
+        );
     }
 
     pub fn warn_all(&mut self, warnings: impl IntoIterator<Item = SourceError>) {

@@ -3,12 +3,12 @@
 use super::{Builder, Deferred, finite};
 use crate::Space;
 use crate::cache::Key;
+use crate::steps::anatomy::Anatomy;
 use crate::steps::build_rig::Rig;
 use crate::steps::convert_space;
-use crate::steps::extract_root_motion::Anatomy;
 use crate::steps::name_clips::give_nicknames;
 use crate::steps::plan_clips::Draft;
-use crate::steps::prepare_model::Model;
+use crate::steps::prepare_model::ModelFile;
 use crate::steps::share_rigs::{Looks, share};
 use rayon::prelude::*;
 use throng_formats::bank::{self, NONE, Run};
@@ -26,7 +26,7 @@ pub(crate) struct Added {
 impl Builder<'_> {
     /// Adds model files, which share rigs where they can. The game moves a unit, so art that actor XML names keeps all
     /// movement in the pose.
-    pub fn add_models(&mut self, mut models: Vec<Model>, looks: Looks) -> Result<Vec<Added>, SourceError> {
+    pub fn add_models(&mut self, mut models: Vec<ModelFile>, looks: Looks) -> Result<Vec<Added>, SourceError> {
         for model in &mut models {
             self.preparer.prepare(model)?;
             let scene = &mut model.scene;
@@ -41,9 +41,9 @@ impl Builder<'_> {
         }
         give_nicknames(models.iter_mut().flat_map(|model| &mut model.labels));
         let mut warnings = Vec::new();
- let shared = share(models, looks, &mut warnings);
- self.warn_all(warnings);
- let (hosts, places) = shared?;
+        let shared = share(models, looks, &mut warnings);
+        self.warn_all(warnings);
+        let (hosts, places) = shared?;
         self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
         let root_motion = self.baker.root_motion && looks == Looks::FromRig;
         let added = self.try_each(hosts, |builder, host| builder.add_rig(host, &[], root_motion))?;
@@ -70,11 +70,11 @@ impl Builder<'_> {
         if self.namer.has_rules() {
             scene.takes = std::mem::take(&mut takes).into_par_iter().map(|take| (take.make)()).collect();
         }
-        self.add_rig(Model::assembled(name, scene), &takes, false)
+        self.add_rig(ModelFile::assembled(name, scene), &takes, false)
     }
 
     /// A scene without joints gives only rigid meshes, in model space.
-    fn add_rig(&mut self, model: Model, deferred: &[Deferred], root_motion: bool) -> Result<Added, SourceError> {
+    fn add_rig(&mut self, model: ModelFile, deferred: &[Deferred], root_motion: bool) -> Result<Added, SourceError> {
         let scene = &model.scene;
         self.space = Some(convert_space::record(self.space, scene.space, model.forward));
         let rig = Rig::build(scene)?;
@@ -132,7 +132,7 @@ impl Builder<'_> {
     }
 }
 
-fn anatomy(model: &Model, rig: &Rig) -> Anatomy {
+fn anatomy(model: &ModelFile, rig: &Rig) -> Anatomy {
     let Some(bones) = &model.humanoid else { return Anatomy::generic(&model.scene, rig) };
     let joints = |names: &[&str]| names.iter().filter_map(|bone| rig.anchor(bones.get(bone)).joint).collect();
     Anatomy { bodies: joints(&["Hips"]), feet: joints(&["LeftFoot", "RightFoot"]) }

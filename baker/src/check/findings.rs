@@ -30,7 +30,6 @@ impl Findings {
     }
 
     fn about(&mut self, rule: Rule, subject: String, fault: SourceError) -> &mut Problem {
-        
         self.problems.entry((rule, subject)).or_insert_with(|| Problem::new(rule, fault))
     }
 

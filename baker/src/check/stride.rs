@@ -2,7 +2,7 @@
 //! joint that swings to and fro near the ground, and it is planted while it is near its own lowest.
 
 use crate::steps::build_rig::inverse;
-use crate::steps::extract_root_motion::axis;
+
 use crate::steps::motion::Motion;
 use glam::DVec3;
 use throng_formats::source::scene::UpAxis;
@@ -25,7 +25,7 @@ const AGREEMENT: f64 = 0.6;
 
 /// In the scene's units for each second, or `None` if the clip is no gait. The ground is at height 0.
 pub(super) fn planted_speed(motion: &Motion, up: UpAxis) -> Option<f64> {
-    let (seconds, up, size) = (motion.take.duration, axis(up), motion.rig.size);
+    let (seconds, up, size) = (motion.take.duration, up.direction(), motion.rig.size);
     let steps = (seconds * SAMPLES_PER_SECOND).clamp(SAMPLES[0], SAMPLES[1]).round();
     let poses: Vec<_> = (0..=steps as u32).map(|step| motion.model_space(seconds * f64::from(step) / steps)).collect();
     let level = |vector: DVec3| vector - up * vector.dot(up);

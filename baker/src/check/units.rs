@@ -1,9 +1,9 @@
 //! The lints of a mod's units.
 
-use super::line_up::{Part, line_up};
 use super::Study;
-use crate::problem::Rule;
+use super::line_up::{Part, line_up};
 use crate::builder::Builder;
+use crate::problem::Rule;
 use std::collections::BTreeMap;
 use throng_formats::bank::{self, Marker, Tables};
 use throng_formats::source::zero_ad::{Actor, Animation, Origin, Reference, Template};

@@ -2,11 +2,12 @@
 
 use super::{Bound, Faults};
 use crate::problem::Rule;
-use crate::problem::suggest;
 
 use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, NONE, Tables};
 use throng_formats::source::graph::NodeKind;
+use throng_formats::source::scene::split_full_name;
+use throng_formats::source::suggest;
 
 pub(super) fn bind(t: &Tables, Bound { graph, rig, clips, .. }: &mut Bound) -> Faults {
     let players = graph.nodes.iter().enumerate().filter(|(_, node)| {
@@ -51,6 +52,11 @@ fn listed<'a>(t: &Tables<'a>) -> impl Iterator<Item = (u32, &'a Clip)> + use<'a>
     (0..).zip(t.clips).filter(|(_, clip)| clip.flags & Clip::HIDDEN == 0)
 }
 
+/// A graph may name a file that is no model file here, as one that was written for another engine does.
+fn split(name: &str) -> Option<(&str, &str)> {
+    split_full_name(name).or_else(|| name.split_once('#'))
+}
+
 /// The clips that a name fits best.
 fn candidates(t: &Tables, given: &str) -> Vec<u32> {
     // A clip that went to several rigs has `@` and the rig's name added on all but the first.
@@ -58,11 +64,11 @@ fn candidates(t: &Tables, given: &str) -> Vec<u32> {
         own.strip_prefix(wanted).is_some_and(|rest| matches!(rest.bytes().next(), None | Some(b'@')))
     };
     let file_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    let (file, take) = given.split_once('#').unwrap_or(("", given));
+    let (file, take) = split(given).unwrap_or(("", given));
     let fit = |clip: &Clip| match t.name(clip.name) {
         full if is(full, given) => Some(2),
         full => {
-            let (own_file, own_take) = full.split_once('#').unwrap_or((full, ""));
+            let (own_file, own_take) = split(full).unwrap_or((full, ""));
             let has_take = is(own_take, take) || clip.take != NONE && t.name(clip.take) == take;
             (has_take && !take.is_empty()).then(|| u8::from(file_name(own_file) == file_name(file)))
         }
@@ -74,7 +80,7 @@ fn candidates(t: &Tables, given: &str) -> Vec<u32> {
 
 fn missing(t: &Tables, given: &str) -> String {
     let takes = listed(t).map(|(_, clip)| t.name(if clip.take == NONE { clip.name } else { clip.take }));
-    let (take, takes) = (given.split_once('#').map_or(given, |(_, take)| take), Vec::from_iter(takes));
+    let (take, takes) = (split(given).map_or(given, |(_, take)| take), Vec::from_iter(takes));
     // `Walk` more likely means `Walking_A` than `Idle`, though that takes fewer edits.
     let longer = Vec::from_iter(takes.iter().copied().filter(|own| own.to_lowercase().contains(&take.to_lowercase())));
     match suggest(take, if longer.is_empty() { takes } else { longer }) {

@@ -5,8 +5,9 @@ mod compile;
 mod lint;
 
 use crate::builder::Builder;
-use crate::problem::Rule;
 use crate::inputs::Definition;
+use crate::problem::Rule;
+use std::collections::BTreeSet;
 use throng_formats::bank::NONE;
 use throng_formats::source::graph::{self, Graph};
 use throng_formats::source::{Place, SourceError};
@@ -63,4 +64,18 @@ fn add_one(builder: &mut Builder, Definition { files, path }: &Definition) -> Re
     let is_sound = errors.is_empty();
     faults.into_iter().for_each(|(rule, fault)| builder.warn_as(rule, fault));
     if is_sound { compile::compile(builder, &bound) } else { Ok(()) }
+}
+
+/// `starts`, and all that `next` leads to from them.
+fn reach<I: IntoIterator<Item = usize>>(
+    starts: impl IntoIterator<Item = usize>,
+    next: impl Fn(usize) -> I,
+) -> BTreeSet<usize> {
+    let (mut pending, mut found) = (Vec::from_iter(starts), BTreeSet::new());
+    while let Some(at) = pending.pop() {
+        if found.insert(at) {
+            pending.extend(next(at));
+        }
+    }
+    found
 }

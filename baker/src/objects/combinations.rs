@@ -5,13 +5,12 @@
 
 use super::{Axes, Library, record};
 use crate::builder::{Builder, shared::Runs};
-use crate::problem::suggest;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use throng_formats::bank::objects::{Check, Checks, Combination, Lead, MAX_CLASSES, Rule, Set};
 use throng_formats::bank::{NONE, Run};
-use throng_formats::source::SourceError;
 use throng_formats::source::objects::{Helper, HelperSet, Statement, folded};
+use throng_formats::source::{SourceError, suggest};
 
 /// A tree's combinations can double with each step down, so they are limited for each lead and for the bank.
 const MAX_IN_LEAD: usize = 1 << 16;

@@ -2,14 +2,14 @@
 
 use super::{Axes, Library, Member};
 use crate::builder::Builder;
-use crate::problem::suggest;
+use crate::steps::plan_clips::duration_us;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use throng_formats::bank::objects::{self as records, MAX_TAGS, Motion, words};
-use throng_formats::bank::{MAX_DURATION_US, NONE, Run};
+use throng_formats::bank::{NONE, Run};
 use throng_formats::source::objects::{Choice, Database, Entry, Vocabulary, folded};
-use throng_formats::source::{Place, SourceError};
+use throng_formats::source::{Place, SourceError, suggest};
 
 pub fn write(
     builder: &mut Builder,
@@ -136,7 +136,6 @@ impl Writer<'_, '_> {
     }
 
     fn choice(&mut self, Choice { clip, speed, loops, fades, proclip, .. }: &Choice) -> records::Choice {
-        let micros = |seconds: f64| ((seconds * 1e6).round() as u32).min(MAX_DURATION_US);
         let flags = [
             (proclip.is_some(), records::Choice::ALIGNS),
             (proclip.is_some_and(|proclip| !proclip.uses_height), records::Choice::KEEPS_HEIGHT),
@@ -147,8 +146,8 @@ impl Writer<'_, '_> {
             motion: clip.as_deref().and_then(|clip| self.motions.get(clip)).copied().unwrap_or(NONE),
             flags: flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag).sum(),
             rate: (speed * 1e6).round() as i32,
-            fades_us: fades.map(micros),
-            window_us: proclip.map_or([0; 2], |proclip| proclip.window.map(micros)),
+            fades_us: fades.map(duration_us),
+            window_us: proclip.map_or([0; 2], |proclip| proclip.window.map(duration_us)),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Finds each option's clip, among the real ones or else in the summary.
 
 use super::{Axes, Library, measure, record};
-use crate::problem::suggest;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use throng_formats::bank::objects::Motion;
 use throng_formats::bank::{Clip, NONE, Tables};
-use throng_formats::source::SourceError;
 use throng_formats::source::objects::{ClipSummary, Rigid, folded};
+use throng_formats::source::{SourceError, suggest};
 
 /// A game's database may name thousands of clips that are not at hand.
 const MAX_NAMED_AS_MISSING: usize = 20;

@@ -122,8 +122,3 @@ impl std::error::Error for BakeError {}
 pub(crate) fn setting_fault(message: impl Into<String>) -> SourceError {
     SourceError::new("", Place::File, message)
 }
-
-/// The end of a message about a name that is not one of `known`: the nearest that is, if there are any.
-pub(crate) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    throng_formats::nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
-}

@@ -1,6 +1,5 @@
 //! What the caller can say about one clip.
 
-use crate::steps::extract_root_motion::RootParts;
 use std::time::Duration;
 
 /// How to bake one clip. Whatever is not set keeps its default.
@@ -135,6 +134,32 @@ impl ClipSettings {
         self.root = later.root.or(self.root);
         self.error_mm = later.error_mm.or(self.error_mm);
         self.cover = later.cover.clone().or(self.cover.take());
+    }
+}
+
+/// Which parts of a clip's movement leave its pose. `None` takes a part only if the clip clearly has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct RootParts {
+    pub travel: Option<bool>,
+    pub turn: Option<bool>,
+    /// Never taken unless it is asked for.
+    pub height: Option<bool>,
+}
+
+impl RootParts {
+    pub const NONE: Self = Self { travel: Some(false), turn: Some(false), height: None };
+
+    pub fn is_asked_for(self) -> bool {
+        [self.travel, self.turn, self.height].contains(&Some(true))
+    }
+
+    /// These, with `earlier` for whatever they leave open.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            travel: self.travel.or(earlier.travel),
+            turn: self.turn.or(earlier.turn),
+            height: self.height.or(earlier.height),
+        }
     }
 }
 

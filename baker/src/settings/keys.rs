@@ -1,11 +1,10 @@
 //! What each key of a settings file means.
 
 use super::entries::{Entry, Origin, Value, Word, has_decimal_comma};
-use super::{Axis, ClipSettings, MarkerKind, ModelFileSettings,  Position, RigChoice, RigType};
-use crate::problem::suggest;
+use super::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, RigChoice, RigType};
 use std::time::Duration;
-use throng_formats::source::SourceError;
 use throng_formats::source::scene::is_model_file;
+use throng_formats::source::{SourceError, suggest};
 
 pub const MODEL_KEYS: [&str; 7] = ["rigType", "scale", "up", "forward", "rig", "boneMap", "clips"];
 pub const CLIP_KEYS: [&str; 15] = [

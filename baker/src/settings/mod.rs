@@ -3,10 +3,11 @@
 mod clip;
 mod entries;
 mod keys;
-mod model;
+mod model_file;
 mod rules;
 
-pub use clip::{ClipSettings, MarkerKind,  Position, Reference};
+pub(crate) use clip::RootParts;
+pub use clip::{ClipSettings, MarkerKind, Position, Reference};
 pub(crate) use entries::Origin;
-pub use model::{Axis, ModelFileSettings, RigChoice, RigType};
-pub(crate) use rules::{ClipRule, ModelRule, Pattern, Rules, Source, check_bound, fits};
+pub use model_file::{Axis, ModelFileSettings, RigChoice, RigType};
+pub(crate) use rules::{ClipRule, ModelFileRule, Pattern, Rules, Source, check_bound, fits};

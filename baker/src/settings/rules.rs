@@ -4,9 +4,8 @@ use super::entries::{self, Origin, Value};
 use super::keys::{self, Statement};
 use super::{ClipSettings, ModelFileSettings, RigChoice};
 use crate::humanoid::bones::BONES;
-use crate::problem::suggest;
 use std::path::PathBuf;
-use throng_formats::source::{Files, SourceError};
+use throng_formats::source::{Files, SourceError, suggest};
 
 /// The largest settings file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
@@ -58,7 +57,7 @@ pub struct ClipRule {
     pub origin: Origin,
 }
 
-pub struct ModelRule {
+pub struct ModelFileRule {
     pub model: Pattern,
     /// Its clips have become rules of their own, and its bones have their proper names.
     pub settings: ModelFileSettings,
@@ -70,7 +69,7 @@ pub struct ModelRule {
 #[derive(Default)]
 pub struct Rules {
     pub clips: Vec<ClipRule>,
-    pub models: Vec<ModelRule>,
+    pub models: Vec<ModelFileRule>,
 }
 
 impl Rules {
@@ -134,7 +133,7 @@ impl Rules {
             *bone = keys::spelled(bone, known()).ok_or_else(unknown)?.into();
         }
         if name_origin.is_some() || settings != ModelFileSettings::new() {
-            self.models.push(ModelRule { model, settings, name_origin, origin });
+            self.models.push(ModelFileRule { model, settings, name_origin, origin });
         }
         Ok(())
     }

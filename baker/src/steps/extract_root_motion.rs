@@ -3,21 +3,20 @@
 //! The pose loses the track as the bank holds it, thinned and rounded. Whatever the track misses stays in the pose, so
 //! the two together are the source, and only compression adds error.
 
+use super::anatomy::{Anatomy, is_travel};
 use super::build_rig::{Rig, under};
 use super::key_times::Moment;
 use super::motion::Motion;
-use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
 use crate::cache::Encode;
 use crate::joint_name::is_align_bone;
+use crate::settings::RootParts;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
-use std::collections::HashMap;
+
 use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
-use throng_formats::source::scene::{Binding, Scene, Track, Transform, UpAxis};
+use throng_formats::source::scene::{Track, Transform, UpAxis};
 
-/// A body that ends nearer to its start than this share of the rig's size is in place: 5 cm in 2 m.
-const LEAST_TRAVEL: f64 = 0.025;
 /// A body that ends within this angle of its first heading has not turned.
 const LEAST_TURN: f64 = 5.0 * PI / 180.0;
 /// The same for a body that stays in place, where a smaller angle is a change of stance, as for taking aim.
@@ -26,92 +25,6 @@ const LEAST_TURN_IN_PLACE: f64 = 29.0 * PI / 180.0;
 const THINNING_SHARE: f64 = 0.2;
 /// Keys further apart than this many seconds may hide a curve, so the body is looked at between them.
 const WIDEST_GAP: f64 = 0.05;
-
-/// Which parts of a clip's movement leave its pose. `None` takes a part only if the clip clearly has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct RootParts {
-    pub travel: Option<bool>,
-    pub turn: Option<bool>,
-    /// Never taken unless it is asked for.
-    pub height: Option<bool>,
-}
-
-impl RootParts {
-    pub const NONE: Self = Self { travel: Some(false), turn: Some(false), height: None };
-
-    pub fn is_asked_for(self) -> bool {
-        [self.travel, self.turn, self.height].contains(&Some(true))
-    }
-
-    /// These, with `earlier` for whatever they leave open.
-    pub fn or(self, earlier: Self) -> Self {
-        Self {
-            travel: self.travel.or(earlier.travel),
-            turn: self.turn.or(earlier.turn),
-            height: self.height.or(earlier.height),
-        }
-    }
-}
-
-/// What is known of a rig's anatomy, as joints of the rig.
-pub struct Anatomy {
-    /// The joints that could be the body, shallowest first. For a humanoid, only its hips.
-    pub bodies: Vec<usize>,
-    /// The lowest of these gives the height. With none, the body does.
-    pub feet: Vec<usize>,
-}
-
-impl Anatomy {
-    /// For a rig of no known kind. A body carries most of the skin, or else every mesh, or else most of the joints: a
-    /// thrown sword or a sliding door does not move the actor.
-    pub fn generic(scene: &Scene, rig: &Rig) -> Self {
-        let (mut skinned, mut rigid) = (Vec::new(), Vec::new());
-        for mesh in &scene.meshes {
-            match mesh.binding {
-                Binding::Skinned { skin, .. } => {
-                    let palette = rig.palette(&scene.skins[skin]);
-                    let entries = mesh.vertices.iter().flat_map(|vertex| vertex.joints.into_iter().zip(vertex.weights));
-                    let pulls = entries.filter(|&(_, weight)| weight > 0.0);
-                    skinned.extend(pulls.map(|(entry, weight)| (Some(palette[usize::from(entry)].0), weight.into())));
-                }
-                Binding::Rigid { node } => rigid.push((rig.anchor(node).joint, 1.0)),
-            }
-        }
-        let (loads, share): (Vec<(Option<usize>, f64)>, f64) = match (skinned.is_empty(), rigid.is_empty()) {
-            (false, _) => (skinned, 0.5),
-            (true, false) => (rigid, 1.0 - 1e-9),
-            (true, true) => ((0..rig.joints.len()).map(|joint| (Some(joint), 1.0)).collect(), 0.5),
-        };
-        let total: f64 = loads.iter().map(|(_, load)| load).sum();
-        let mut carried = vec![0.0; rig.joints.len()];
-        loads.iter().filter_map(|&(joint, load)| Some((joint?, load))).for_each(|(joint, load)| carried[joint] += load);
-        for (at, joint) in rig.joints.iter().enumerate().rev() {
-            if let Some(parent) = joint.parent {
-                carried[parent] += carried[at];
-            }
-        }
-        Self { bodies: (0..carried.len()).filter(|&joint| carried[joint] > share * total).collect(), feet: Vec::new() }
-    }
-
-    /// For each file with a take that travels, the shallowest joint at or above the body that does so in any of them.
-    /// Where artists move a root for a dodge, a take that leaves it alone is meant to play in place, whatever the hips do.
-    pub fn carriers<'a>(&self, scene: &Scene, rig: &Rig, plans: &[ClipPlan<'a>]) -> HashMap<&'a str, usize> {
-        let mut carriers = HashMap::new();
-        for plan in plans.iter().filter(|plan| plan.root != RootParts::NONE) {
-            let motion = Motion::new(scene, rig, plan.take, None);
-            let [first, last] = [0.0, plan.take.duration].map(|time| motion.model_space(time));
-            let chain = self.bodies.last().into_iter().flat_map(|&body| rig.line(body));
-            if let Some(joint) = chain.filter(|&at| is_travel(&first[at], &last[at], scene.space.up, rig)).last() {
-                carriers.entry(plan.file).and_modify(|known: &mut usize| *known = joint.min(*known)).or_insert(joint);
-            }
-        }
-        carriers
-    }
-}
-
-fn is_travel(first: &DAffine3, last: &DAffine3, up: UpAxis, rig: &Rig) -> bool {
-    (last.translation - first.translation).reject_from_normalized(axis(up)).length() > LEAST_TRAVEL * rig.size
-}
 
 /// A clip's root track, and the joints that give it up.
 #[derive(Clone)]
@@ -164,7 +77,7 @@ pub fn extract(
 fn start(motion: &Motion, up: UpAxis) -> DVec4 {
     let Some(track) = motion.take.root_motion.as_ref().filter(|_| motion.take.placed) else { return DVec4::ZERO };
     let Transform { translation, rotation, .. } = track.sample(&Transform::IDENTITY, 0.0);
-    translation.extend(wrapped(2.0 * libm::atan2(rotation.xyz().dot(axis(up)), rotation.w))) + 0.0
+    translation.extend(wrapped(2.0 * libm::atan2(rotation.xyz().dot(up.direction()), rotation.w))) + 0.0
 }
 
 fn movement(
@@ -183,7 +96,7 @@ fn movement(
     if let Some(track) = &motion.take.root_motion {
         return ready_made(motion, track, up, parts, bound);
     }
-    let (moments, axis, size) = (fill_gaps(moments), axis(up), motion.rig.size);
+    let (moments, axis, size) = (fill_gaps(moments), up.direction(), motion.rig.size);
     let level = |offset: DVec3| offset - axis * offset.dot(axis);
     let (first, last) = (motion.model_space(moments[0].time), motion.model_space(moments[moments.len() - 1].time));
     let travels = |joint: usize| is_travel(&first[joint], &last[joint], up, motion.rig);
@@ -234,7 +147,7 @@ fn movement(
 /// Where the actor stands at the start of a clip that was made around a smart object, in the form of a key. The object may
 /// be what lies at the file's origin, with the body some way off and facing it.
 fn stand(rig: &Rig, body: usize, first: &DAffine3, up: UpAxis, parts: RootParts) -> DVec4 {
-    let (rest, axis) = (rig.rest_in_model_space()[body], axis(up));
+    let (rest, axis) = (rig.rest_in_model_space()[body], up.direction());
     let turn = headings([&rest, first].into_iter().map(|own| Transform::from_matrix(own).rotation), axis).last();
     let turn = turn.filter(|turn| parts.turn != Some(false) && turn.abs() > LEAST_TURN_IN_PLACE).unwrap_or(0.0);
     let home = if parts.travel != Some(false) && is_travel(&rest, first, up, rig) { &rest } else { first };
@@ -245,7 +158,7 @@ fn stand(rig: &Rig, body: usize, first: &DAffine3, up: UpAxis, parts: RootParts)
 /// A track that the source keeps apart from the pose. It is taken whole unless the settings drop a part. The pose stays
 /// as it is, unless [`unplace`](super::unplace) has put the track into it.
 fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, bound: f64) -> Option<RootMotion> {
-    let (duration, axis) = (Some(motion.take.duration).filter(|&duration| duration > 0.0)?, axis(up));
+    let (duration, axis) = (Some(motion.take.duration).filter(|&duration| duration > 0.0)?, up.direction());
     let curves =
         [track.translation.as_ref().map(|curve| &curve.times), track.rotation.as_ref().map(|curve| &curve.times)];
     let keys = curves.into_iter().flatten().flat_map(|times| times.iter().copied()).chain([0.0, duration]);
@@ -303,9 +216,9 @@ impl RootMotion {
     pub fn remove(&self, rig: &Rig, local: &mut [Transform], time: f64) {
         let next = self.keys.partition_point(|(moment, _)| moment.time <= time).clamp(1, self.keys.len() - 1);
         let key = along(&self.keys[next - 1], &self.keys[next], time);
-        let from_start = DQuat::from_axis_angle(axis(self.up), self.start.w) * key.truncate();
+        let from_start = DQuat::from_axis_angle(self.up.direction(), self.start.w) * key.truncate();
         let key = if self.holds_start { self.start + from_start.extend(key.w) } else { key };
-        let undo = DQuat::from_axis_angle(axis(self.up), -key.w);
+        let undo = DQuat::from_axis_angle(self.up.direction(), -key.w);
         for &joint in &self.joints {
             let above = rig.line(joint).skip(1).fold(Transform::IDENTITY, |below, above| under(&local[above], below));
             let (placed, back) = (under(&above, local[joint]), above.rotation.conjugate());
@@ -318,10 +231,6 @@ impl RootMotion {
 
 fn key(phase: u32, value: DVec4) -> RootKey {
     RootKey { phase, translation: value.truncate().as_vec3().into(), turn: value.w as f32 }
-}
-
-pub fn axis(up: UpAxis) -> DVec3 {
-    if up == UpAxis::Y { DVec3::Y } else { DVec3::Z }
 }
 
 fn fill_gaps(moments: &[Moment]) -> Vec<Moment> {

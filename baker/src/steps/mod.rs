@@ -6,13 +6,14 @@
 //! 3. [`name_clips`] finds each clip's settings, and [`plan_clips`] applies them, with [`trim`], [`mirror`] and
 //!    [`unplace`].
 //! 4. [`motion`] evaluates a take on that rig, and [`key_times`] finds the times at which it has corners.
-//!    [`extract_root_motion`] takes its travel out of the pose.
+//!    [`extract_root_motion`] takes out of the pose the travel of the body, which [`anatomy`] finds.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
 //! 6. [`compress`] searches for the smallest keys within the bound, with [`resample`], [`quantise`] and [`measure`].
 //! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted,
 //!    from the keys as [`unpack`] reads them.
 //! 8. [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
 
+pub mod anatomy;
 pub mod bind;
 pub mod bounds;
 pub mod build_rig;

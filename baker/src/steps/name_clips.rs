@@ -1,9 +1,9 @@
 //! Names clips, and finds the settings that are meant for each.
 
-use crate::problem::{setting_fault, suggest};
+use crate::problem::setting_fault;
 use crate::settings::{ClipRule, fits};
 use std::collections::{BTreeSet, HashMap};
-use throng_formats::source::{SourceError, scene::Take};
+use throng_formats::source::{SourceError, scene::Take, suggest};
 
 /// Where a take came from, which decides its clip's names.
 #[derive(Clone)]

@@ -1,17 +1,15 @@
 //! Applies each clip's settings: its name, trim, mirror, markers and additive reference.
 
-use super::extract_root_motion::RootParts;
 use super::mirror::Mirror;
 use super::name_clips::{Label, Named};
 use super::trim;
 use super::unplace::unplace;
-use crate::problem::suggest;
-use crate::settings::Origin;
-use crate::{ClipSettings, MarkerKind,  Position};
+use crate::settings::{Origin, RootParts};
+use crate::{ClipSettings, MarkerKind, Position};
 use std::{borrow::Cow, ops::Range};
 use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 use throng_formats::source::scene::{Scene, Take};
-use throng_formats::source::{Place, SourceError};
+use throng_formats::source::{Place, SourceError, suggest};
 
 /// One clip to bake.
 pub struct ClipPlan<'a> {
@@ -184,7 +182,7 @@ impl<'a> Draft<'a> {
             let [start, end] = [self.slice.start, self.slice.end].map(microseconds);
             let marker = if self.slice == (0.0..self.whole.duration) {
                 (on_the_take, kind)
-            } else if (start..=end + 1).contains(&time) {
+            } else if (start..=end.saturating_add(1)).contains(&time) {
                 (phase_at(time - start, microseconds(self.take.duration)), kind)
             } else {
                 continue;
@@ -212,9 +210,15 @@ pub fn microseconds(seconds: f64) -> u64 {
     (seconds * 1e6).round() as u64
 }
 
+/// The same for a fade or the like, which lasts from no time to an hour.
+pub fn duration_us(seconds: impl Into<f64>) -> u32 {
+    microseconds(seconds.into()).min(MAX_DURATION_US.into()) as u32
+}
+
 /// The phase that the runtime has at a time in a clip.
 pub fn phase_at(time_us: u64, duration_us: u64) -> u32 {
-    (time_us.min(duration_us) * u64::from(PHASE_ONE)).checked_div(duration_us).unwrap_or(0) as u32
+    // A take is held to an hour only once it is trimmed.
+    (u128::from(time_us.min(duration_us)) * u128::from(PHASE_ONE)).checked_div(duration_us.into()).unwrap_or(0) as u32
 }
 
 fn phase(at: Position, take: &Take) -> Result<u32, String> {
@@ -222,7 +226,7 @@ fn phase(at: Position, take: &Take) -> Result<u32, String> {
         Position::Phase(phase) if (0.0..=1.0).contains(&phase) => Ok((phase * f64::from(PHASE_ONE)).round() as u32),
         Position::Phase(phase) => Err(format!("is at phase {phase}; it must be a fraction from 0 to 1")),
         Position::Time(time) => match (microseconds(time.as_secs_f64()), microseconds(take.duration)) {
-            (time, duration) if time <= duration + 1 => Ok(phase_at(time, duration)),
+            (time, duration) if time.saturating_sub(1) <= duration => Ok(phase_at(time, duration)),
             _ => Err(format!("is at {} s, past the end at {:.6} s", time.as_secs_f64(), take.duration)),
         },
     }

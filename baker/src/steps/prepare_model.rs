@@ -4,16 +4,15 @@ use super::convert_space;
 use super::name_clips::Label;
 use crate::humanoid::bones::BONES;
 use crate::humanoid::{Humanoid, Overrides};
-use crate::problem::suggest;
-use crate::settings::{ModelRule, Origin};
+use crate::settings::{ModelFileRule, Origin};
 use crate::{ModelFileSettings, RigChoice, RigType, Space};
 use glam::{DAffine3, DVec3, Vec3};
 use std::ops::Range;
-use throng_formats::source::scene::{Binding, Scene, UpAxis};
-use throng_formats::source::{Place, SourceError};
+use throng_formats::source::scene::{Binding, Scene, split_full_name};
+use throng_formats::source::{Place, SourceError, suggest};
 
 /// A model file on its way into the bank. Its meshes have their full names.
-pub struct Model {
+pub struct ModelFile {
     pub name: String,
     pub scene: Scene,
     /// For each take.
@@ -26,9 +25,9 @@ pub struct Model {
     pub forward: Option<DVec3>,
 }
 
-impl Model {
+impl ModelFile {
     /// A file whose takes and meshes have their own names.
-    pub fn file(name: &str, mut scene: Scene) -> Self {
+    pub fn new(name: &str, mut scene: Scene) -> Self {
         scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
         let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
         let (name, drawn) = (name.into(), 0..scene.meshes.len());
@@ -38,7 +37,7 @@ impl Model {
     /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
     /// only the first mesh.
     pub fn assembled(name: &str, scene: Scene) -> Self {
-        let label = |full: &str| match full.split_once('#') {
+        let label = |full: &str| match split_full_name(full) {
             Some((model, take)) => Label::new(Some(model), take, &scene.file),
             None => Label::new(None, full, &scene.file),
         };
@@ -50,7 +49,7 @@ impl Model {
 
 /// The caller's settings for models, and which of them have found a use.
 pub struct Preparer<'a> {
-    rules: &'a [ModelRule],
+    rules: &'a [ModelFileRule],
     space: Space,
     /// For each rule, whether it has picked a model, and for each of its bones whether some model has the joint.
     used: Vec<(bool, Vec<bool>)>,
@@ -59,12 +58,12 @@ pub struct Preparer<'a> {
 }
 
 impl<'a> Preparer<'a> {
-    pub fn new(rules: &'a [ModelRule], space: Space) -> Self {
+    pub fn new(rules: &'a [ModelFileRule], space: Space) -> Self {
         let used = rules.iter().map(|rule| (false, vec![false; rule.settings.bones.len()])).collect();
         Self { rules, space, used, models: Vec::new(), joints: Vec::new() }
     }
 
-    pub fn prepare(&mut self, model: &mut Model) -> Result<(), SourceError> {
+    pub fn prepare(&mut self, model: &mut ModelFile) -> Result<(), SourceError> {
         let scene = &mut model.scene;
         let own_files =
             || model.labels.iter().filter_map(|label| label.model.as_deref()).filter(|&own| own != model.name);
@@ -80,7 +79,7 @@ impl<'a> Preparer<'a> {
         let (up, forward) = (last(rules(), |given| given.up), last(rules(), |given| given.forward));
         let of_the_format = model.forward.filter(|_| self.space == Space::Gltf).map(|_| &Origin::Call);
         if let Some(origin) = forward.or(up).map(|(_, origin)| origin).or(of_the_format) {
-            let declared = if scene.space.up == UpAxis::Y { DVec3::Y } else { DVec3::Z };
+            let declared = scene.space.up.direction();
             let up = up.map_or(declared, |(axis, _)| axis.direction());
             let usual = model.forward.filter(|usual| usual.dot(up) == 0.0);
             let usual = usual.unwrap_or(DVec3::new(0.0, -up.z, 1.0 - up.z.abs()));
@@ -123,7 +122,7 @@ impl<'a> Preparer<'a> {
     }
 
     /// A bone map for many files holds for those that have the joint.
-    fn overrides(&mut self, scene: &Scene, picked: &[(usize, &ModelRule)]) -> Result<Overrides, SourceError> {
+    fn overrides(&mut self, scene: &Scene, picked: &[(usize, &ModelFileRule)]) -> Result<Overrides, SourceError> {
         let (mut overrides, names) = (Overrides::new(), || scene.joints.iter().map(|&node| &*scene.nodes[node].name));
         for &(at, rule) in picked {
             for ((bone, joint), used) in rule.settings.bones.iter().zip(&mut self.used[at].1) {
@@ -165,7 +164,7 @@ impl<'a> Preparer<'a> {
 
 /// The last value that `rules` give to one setting, and where.
 fn last<'r, T>(
-    rules: impl DoubleEndedIterator<Item = &'r ModelRule>,
+    rules: impl DoubleEndedIterator<Item = &'r ModelFileRule>,
     get: impl Fn(&ModelFileSettings) -> Option<T>,
 ) -> Option<(T, &'r Origin)> {
     rules.rev().find_map(|rule| Some((get(&rule.settings)?, &rule.origin)))

@@ -2,7 +2,7 @@
 
 use super::build_rig::spread;
 use super::key_times::moments_of;
-use super::resample::MAX_KEYS;
+use super::resample::spare_frames;
 use glam::{DQuat, DVec3};
 use std::sync::Arc;
 use throng_formats::source::scene::{Curve, Scene, Take, Track, Transform, Value};
@@ -31,12 +31,7 @@ impl Rekeyer {
     /// where `source` does, and more where a straight line would stray.
     pub fn take(&self, source: &Take, locals: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
         let moments = moments_of(source.duration, source.tracks.iter(), std::iter::empty());
-        let Some(mut spare) = (MAX_KEYS / self.nodes.len().max(1)).checked_sub(moments.len()) else {
-            let (frames, joints) = (moments.len(), self.nodes.len());
-            return Err(format!(
-                "it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it"
-            ));
-        };
+        let mut spare = spare_frames(moments.len(), self.nodes.len())?;
         let (mut times, mut frames) = (Vec::<f64>::new(), Vec::<Vec<Transform>>::new());
         let mut last_phase = None;
         for moment in moments {

@@ -3,9 +3,8 @@
 use super::key_times::Moment;
 use super::measure::{Gauge, Probe};
 use super::motion::{Channels, align};
+use throng_formats::source::scene::MAX_KEYS;
 
-/// The most frames times joints in one clip.
-pub const MAX_KEYS: usize = 8_000_000;
 /// How often the gap between two of the source's keys may be halved.
 const MAX_HALVINGS: u32 = 12;
 /// The share of the bound that interpolation may use before a frame is added.
@@ -35,7 +34,7 @@ impl Samples {
     pub fn new(gauge: &mut Gauge, moments: &[Moment], bound: f64) -> Self {
         let motion = gauge.motion;
         let mut samples = Self { knots: Vec::new(), probes: Vec::new() };
-        let mut spare = (MAX_KEYS / motion.rig.joints.len()).saturating_sub(moments.len());
+        let mut spare = spare_frames(moments.len(), motion.rig.joints.len()).unwrap_or(0);
         // Nothing is gained by following the source more closely than an `f32` can.
         let bound = bound.max(4e-6 * motion.rig.size);
         let mut waiting: Vec<(Moment, bool, u32)> = moments.iter().rev().map(|&moment| (moment, true, 0)).collect();
@@ -93,6 +92,13 @@ impl Samples {
         }
         frames
     }
+}
+
+/// How many frames may be added to a clip that has so many. The error says that it has too many already.
+pub fn spare_frames(frames: usize, joints: usize) -> Result<usize, String> {
+    let spare = (MAX_KEYS / joints.max(1)).checked_sub(frames);
+    spare
+        .ok_or_else(|| format!("it has {frames} frames of {joints} joints, and the limit is {MAX_KEYS} keys; split it"))
 }
 
 /// Few of `count` points, with the first and the last, such that a line `follows` the points between each two.

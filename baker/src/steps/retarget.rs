@@ -7,8 +7,8 @@ use super::convert_space::{convert_root_motion, squared};
 use super::rekey::Rekeyer;
 use crate::humanoid::Humanoid;
 use crate::humanoid::bones::{FINGERS, KNUCKLES, SIDES};
-use glam::{DAffine3, DMat3, DQuat, DVec3};
-use throng_formats::source::scene::{Scene, Take, Transform, UpAxis};
+use glam::{DAffine3, DMat3, DQuat};
+use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// In radians. Between keys no pose is more right than another, so this only keeps wide turns from cutting corners.
 const TOLERANCE: f64 = 4e-3;
@@ -33,7 +33,7 @@ impl<'a> Body<'a> {
     fn new(scene: &'a Scene, bones: &'a Humanoid) -> Result<Self, String> {
         let rest = scene.pose(None);
         let place = |bone: &str| rest[bones.node(bone)].translation;
-        let up = if scene.space.up == UpAxis::Y { DVec3::Y } else { DVec3::Z };
+        let up = scene.space.up.direction();
         let legs = SIDES
             .iter()
             .flat_map(|(side, _)| ["UpperLeg", "LowerLeg", "Foot", "Toes"].map(|bone| format!("{side}{bone}")));

@@ -3,14 +3,13 @@
 use super::bind::{Bond, Skeleton};
 use super::build_rig::spread;
 use super::name_clips::Label;
-use super::prepare_model::Model;
+use super::prepare_model::ModelFile;
 use super::retarget::Retargeter;
 use crate::RigChoice;
-use crate::problem::suggest;
 use crate::settings::Pattern;
 use rayon::prelude::*;
-use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take};
-use throng_formats::source::{Place, SourceError};
+use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
+use throng_formats::source::{Place, SourceError, suggest};
 
 /// A take that is no longer than this, in seconds, is a pose. Exporters add one to a file that has no animation.
 const POSE: f64 = 0.1;
@@ -47,10 +46,10 @@ struct Luggage {
 
 /// Gives the hosts, which are the models that keep their rigs with all that others bring, and each model's places.
 pub fn share(
-    models: Vec<Model>,
+    models: Vec<ModelFile>,
     looks: Looks,
     warnings: &mut Vec<SourceError>,
-) -> Result<(Vec<Model>, Vec<Places>), SourceError> {
+) -> Result<(Vec<ModelFile>, Vec<Places>), SourceError> {
     let routes = choose_routes(&models, looks, warnings)?;
     let is_target = |at: usize| routes.iter().flatten().any(|route| route.target() == Some(at));
     // A retargeted character keeps its body, and a bound one hands its meshes over.
@@ -80,7 +79,7 @@ pub fn share(
     }
     for (at, nth, Luggage { takes, skins, meshes }) in packed {
         let home = homes[routes[at][nth].target().unwrap_or(at)];
-        let Model { scene, labels, .. } = &mut hosts[home];
+        let ModelFile { scene, labels, .. } = &mut hosts[home];
         if nth == 0 {
             places[at].takes = (home, (scene.takes.len()..).take(takes.len()).collect());
         }
@@ -125,7 +124,7 @@ fn is_for(guest: &Scene, host: &Scene) -> bool {
 
 /// For each model, at least one.
 fn choose_routes(
-    models: &[Model],
+    models: &[ModelFile],
     looks: Looks,
     warnings: &mut Vec<SourceError>,
 ) -> Result<Vec<Vec<Route>>, SourceError> {
@@ -180,7 +179,7 @@ fn choose_routes(
     Ok(routes)
 }
 
-fn find_target(models: &[Model], name: &str) -> Result<usize, String> {
+fn find_target(models: &[ModelFile], name: &str) -> Result<usize, String> {
     let pattern = Pattern(name.into());
     let mut found = (0..models.len()).filter(|&at| pattern.picks(&models[at].name, &models[at].scene.file));
     match (models.iter().position(|model| model.name == name), found.next(), found.next()) {
@@ -201,7 +200,7 @@ fn find_target(models: &[Model], name: &str) -> Result<usize, String> {
 
 /// The route to a rig that the settings name.
 fn force(
-    models: &[Model],
+    models: &[ModelFile],
     skeletons: &[Skeleton],
     [at, target]: [usize; 2],
     warnings: &mut Vec<SourceError>,
@@ -231,7 +230,13 @@ fn force(
 }
 
 /// `further` says that the clips already have their plain names on another rig.
-fn pack(models: &[Model], at: usize, route: &Route, further: bool, with_meshes: bool) -> Result<Luggage, SourceError> {
+fn pack(
+    models: &[ModelFile],
+    at: usize,
+    route: &Route,
+    further: bool,
+    with_meshes: bool,
+) -> Result<Luggage, SourceError> {
     let (guest, Some(host)) = (&models[at], route.target().map(|target| &models[target])) else {
         return Ok(Luggage::default());
     };
@@ -270,7 +275,7 @@ fn pack(models: &[Model], at: usize, route: &Route, further: bool, with_meshes: 
 
 /// Gives the mesh's place. A file that was exported with the same body as another adds nothing.
 fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
-    let own_name = |mesh: &Mesh| mesh.name.split_once('#').map(|(_, own)| own.to_owned());
+    let own_name = |mesh: &Mesh| split_full_name(&mesh.name).map(|(_, own)| own.to_owned());
     let same = |known: &Mesh| {
         known.triangles == mesh.triangles && known.vertices == mesh.vertices && own_name(known) == own_name(&mesh)
     };

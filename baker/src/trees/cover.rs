@@ -1,8 +1,8 @@
 //! The joints that a clip has a share of, when a tree mixes it with others.
 
-use crate::problem::suggest;
 use crate::steps::build_rig::Rig;
 use throng_formats::source::scene::Take;
+use throng_formats::source::suggest;
 
 /// Sets of joints, as the bank holds them.
 pub struct Cover {

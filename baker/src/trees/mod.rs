@@ -7,7 +7,6 @@ mod stock;
 pub use constants::tree_constants;
 pub(crate) use stock::Stock;
 
-
 use crate::builder::{Builder, shared::Runs};
 use crate::inputs::Definition;
 use std::collections::BTreeMap;

@@ -1,13 +1,12 @@
 //! Finds and reads the meshes and clips that actors name, in any format.
 
-use crate::problem::suggest;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
-use throng_formats::source::scene::{Binding, Scene, is_model_file};
+use throng_formats::source::scene::{Binding, Scene, is_model_file, split_full_name};
 use throng_formats::source::zero_ad::{
     Actor, CLIPS, Converted, Converter, MAX_BINARY_BYTES, MESHES, Pmd, Psa, Reference, Skeletons, name_under,
 };
-use throng_formats::source::{Files, SourceError};
+use throng_formats::source::{Files, SourceError, suggest};
 
 /// The ending of a COLLADA source.
 const SOURCE: &str = ".dae";
@@ -76,8 +75,9 @@ impl Art {
         let (mut wanted, mut keys) = (BTreeMap::new(), Vec::new());
         for (role, to, location) in located.collect::<Vec<_>>() {
             let key = location.map(|location| {
-                // One source may be both converted as the game does and, where a part is named, read as a model file.
-                let (key, part) = ((location.path.clone(), location.converted.is_some()), location.part);
+                // One source may be converted to both a mesh and a clip and, where a part is named, read as a model file.
+                let (key, part) =
+                    ((location.path.clone(), location.converted.is_some().then_some(role)), location.part);
                 wanted.entry(key.clone()).or_insert((role, location));
                 (key, part)
             });
@@ -139,10 +139,8 @@ fn locate<'a>(
             ..Location::default()
         })
     };
-    let mut splits = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..]))).chain([(name, None)]);
-    if let Some((file, part)) =
-        splits.find(|&(file, part)| is_model_file(file) && (part.is_some() || !is_collada(file)))
-    {
+    let whole_file = (is_model_file(name) && !is_collada(name)).then_some((name, None));
+    if let Some((file, part)) = split_full_name(name).map(|(file, part)| (file, Some(part))).or(whole_file) {
         return as_model(file, part);
     }
     let (folder, format) = if role == Role::Mesh { (MESHES, ".pmd") } else { (CLIPS, ".psa") };

@@ -62,7 +62,7 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let actors = cast.reach(all_actors(&units))?;
     let first_clip = builder.tables.clips.len() as u32;
     let placed = scenes::add(builder, files, &mut art, &actors)?;
-    let clip = |to: &Reference| Some(placed.index(Role::Clip, art.find(Role::Clip, to).ok()?));
+    let clip = |to: &Reference| placed.index(Role::Clip, art.find(Role::Clip, to).ok()?);
     check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &clip);
     let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)

@@ -5,9 +5,9 @@ use crate::Baker;
 use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
-use throng_formats::nearest_name;
+
 use throng_formats::source::zero_ad::{ACTORS, Origin, Parents, Reference, TEMPLATES, Template, name_under};
-use throng_formats::source::{Files, Place, SourceError};
+use throng_formats::source::{Files, Place, SourceError, suggest};
 
 /// A template's name, and what came of reading it.
 type Entry = (String, Result<Template, SourceError>);
@@ -92,8 +92,7 @@ fn find_actor(files: &Files, name: &str) -> Result<String, SourceError> {
 }
 
 fn unknown<'a>(files: &Files, kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> SourceError {
-    let nearest = nearest_name(name.trim_end_matches(".xml"), known);
-    let nearest = nearest.map_or_else(String::new, |nearest| format!("; the nearest is `{nearest}`"));
+    let nearest = suggest(name.trim_end_matches(".xml"), known);
     SourceError::new(files.name(), Place::File, format!("there is no {kind} `{name}`{nearest}"))
 }
 

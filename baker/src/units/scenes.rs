@@ -4,7 +4,7 @@ use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
 use crate::builder::Builder;
-use crate::steps::{prepare_model::Model, share_rigs::Looks};
+use crate::steps::{prepare_model::ModelFile, share_rigs::Looks};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::Actor;
@@ -15,9 +15,9 @@ use throng_formats::source::{Files, SourceError};
 pub(super) struct Placed(BTreeMap<(Role, usize, usize), u32>);
 
 impl Placed {
-    /// Into the bank's meshes or clips.
-    pub(super) fn index(&self, role: Role, item: Item) -> u32 {
-        self.0[&(role, item.file, item.part)]
+    /// Into the bank's meshes or clips. A take has no clip if the settings leave its file without a rig.
+    pub(super) fn index(&self, role: Role, item: Item) -> Option<u32> {
+        self.0.get(&(role, item.file, item.part)).copied()
     }
 }
 
@@ -84,13 +84,13 @@ pub(super) fn add(
 }
 
 /// `whole` asks for one more mesh, made of all the others.
-fn model(mut scene: Scene, name: &str, whole: bool) -> Model {
+fn model(mut scene: Scene, name: &str, whole: bool) -> ModelFile {
     let parts = scene.meshes.len();
     if whole {
         whole_file::append(&mut scene);
     }
     // An actor of the rig would otherwise draw everything twice.
-    Model { drawn: if whole { parts..parts + 1 } else { 0..parts }, ..Model::file(name, scene) }
+    ModelFile { drawn: if whole { parts..parts + 1 } else { 0..parts }, ..ModelFile::new(name, scene) }
 }
 
 /// A family, and the place and path of each of its files.

@@ -222,8 +222,10 @@ impl Writer<'_, '_> {
     }
 
     fn art_index(&mut self, role: Role, reference: &Reference, what: &str) -> Option<u32> {
-        let item = self.sources.art.find(role, reference).map_err(|cause| self.leave_out(what, reference, cause));
-        Some(self.sources.placed.index(role, item.ok()?))
+        let rigless = || reference.origin.error(format!("the `rigType` of {} is \"none\"", reference.name));
+        let item = self.sources.art.find(role, reference);
+        let index = item.and_then(|item| self.sources.placed.index(role, item).ok_or_else(rigless));
+        index.map_err(|cause| self.leave_out(what, reference, cause)).ok()
     }
 
     fn model_index(&mut self, reference: Option<&Reference>, what: &str) -> u32 {
@@ -237,7 +239,7 @@ impl Writer<'_, '_> {
         let is_here = cause == reference.origin.error(&cause.message);
         let cause = if is_here { cause.message } else { cause.to_string() };
         let loss = reference.origin.error(format!("the {what} is left out: {cause}"));
-        
+
         self.builder.warn_as(Rule::BrokenReference, loss);
     }
 

@@ -6,7 +6,6 @@ use glam::{DVec3, Vec3};
 use serde_json::json;
 use throng_baker::Geometry;
 use throng_formats::bank::NONE;
-use throng_formats::source::scene::Binding;
 
 const TRIANGLE: [[f64; 3]; 3] = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
@@ -44,24 +43,6 @@ fn prop_points_are_the_joints_the_marked_nodes_and_the_root() {
     }
     assert_near(bank.point(find("a.glb#sword", "grip").unwrap(), &pose).translation, [0.0, 0.0, 1.0], 1e-6);
     assert_eq!(find("a.glb#sword", "b"), None);
-}
-
-#[test]
-fn merged_meshes_draw_the_same_and_keep_the_first_skins_order() {
-    let file = knight();
-    let (bank, mut scene) = (file.bake(), file.scene());
-    let merged = scene.merge_meshes("all", &[0, 1]);
-    let Binding::Skinned { skin, .. } = merged.binding else { panic!("it is rigid") };
-    let palette = &scene.skins[skin].joints;
-    assert_eq!(palette.iter().map(|entry| entry.node.unwrap()).collect::<Vec<_>>(), [2, 1, 0, 4]);
-    assert_eq!(merged.triangles, [[0, 1, 2], [3, 4, 5]]);
-    let (pose, baked) = (scene.pose(Some((&scene.takes[0], 0.0))), bank.pose(bank.clip("t"), 0.0));
-    let apart = ["a.glb#sword", "a.glb#body"].map(|mesh| bank.vertices(bank.mesh(mesh), &baked)).concat();
-    for (vertex, expected) in merged.vertices.iter().zip(apart) {
-        let entry = palette[usize::from(vertex.joints[0])];
-        let matrix = pose[entry.node.unwrap()] * entry.inverse_bind;
-        assert_near(matrix.transform_point3(Vec3::from(vertex.position).as_dvec3()), expected, 1e-6);
-    }
 }
 
 #[test]

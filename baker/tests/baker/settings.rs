@@ -122,3 +122,21 @@ fn wrong_settings_are_refused_with_their_cause() {
         assert_says(&baker.bake().unwrap_err(), words);
     }
 }
+
+#[test]
+fn a_marker_keeps_its_place_in_a_second_that_is_cut_from_a_day() {
+    let mut file = Gltf::arm();
+    file.take("Day").linear(0, "rotation", &[0.0, 86_400.0], &[turn(DVec3::Z, 0.0), turn(DVec3::Z, 40.0)]);
+    let [start, hit, end] = [80_000_000, 80_000_250, 80_001_000].map(Duration::from_millis);
+    let cut = ClipSettings::new().trim_start(start).trim_end(end).marker(MarkerKind::Event, Position::Time(hit));
+    let bank = Decoder::bake(file.baker().clip("Day", cut));
+    assert_eq!(bank.clip("Day").markers.of(bank.tables().markers)[0].phase, PHASE_ONE / 4);
+}
+
+#[test]
+fn a_check_reports_what_a_bake_warns_of_even_at_its_very_end() {
+    let baker = file().baker().finished_palettes_mm(1e-6);
+    let warning = baker.bake().unwrap().warnings()[0].clone();
+    assert_says(&warning, "too fast for finished palettes");
+    assert!(baker.check().contains(&warning));
+}

@@ -58,7 +58,7 @@ impl Entry {
 
 /// Whether a path ends in `.atr`.
 pub fn is_tree(path: &str) -> bool {
-    super::scene_formats::extension(path) == "atr"
+    super::scene::extension(path) == "atr"
 }
 
 impl Tree {

@@ -1,6 +1,7 @@
 //! Readers of source art. Each format is one module.
 
 pub mod atr;
+mod bezier;
 mod bvh;
 mod collada;
 mod error;
@@ -12,14 +13,10 @@ mod nearness;
 pub mod objects;
 pub mod ozz;
 pub mod scene;
-mod scene_curves;
-mod scene_formats;
-mod scene_meshes;
-mod scene_vertices;
 pub mod text;
 pub mod x_export;
 pub mod xml;
 pub mod zero_ad;
 
-pub use error::{Place, SourceError};
+pub use error::{Place, SourceError, suggest};
 pub use files::{Files, Observer};

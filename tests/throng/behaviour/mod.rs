@@ -27,7 +27,6 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut baker = Baker::new();
     let clips = STEPS.split_whitespace().chain(["words"]).map(|name| (name, 0.4, 0.0));
     let takes = clips.chain(LOOPS.split(' ').map(|name| (name, 1.0, 2.0))).map(|(name, seconds, metres)| {
-        
         baker = std::mem::take(&mut baker).clip(name, ClipSettings::new().loops(metres > 0.0));
         let (times, keys) = (vec![0.0, seconds], Keys::Translation(vec![Vec3::ZERO, Vec3::Z * metres]));
         Take {

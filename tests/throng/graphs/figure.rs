@@ -5,7 +5,9 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use std::sync::LazyLock;
 use throng::graph::{Animator, GraphState, ParameterId, ParameterKind};
 use throng::*;
-use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigType};
+use throng_baker::{
+    BakeError, Baked, Baker, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigType,
+};
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
 
 /// Each joint's name, parent and place. The hips are their own parent.

@@ -1,6 +1,7 @@
 //! States and transitions.
 
-use super::{Compiler, Result, easing, micros};
+use super::{Compiler, Result, easing};
+use crate::steps::plan_clips::duration_us;
 use throng_formats::bank::Run;
 use throng_formats::bank::graphs::{Node, State, Transition};
 use throng_formats::source::graph::{Machine, Sync};
@@ -35,7 +36,7 @@ impl Compiler<'_, '_> {
                 (transition.can_interrupt, Transition::CAN_INTERRUPT),
             ];
             Transition {
-                duration_us: micros(transition.duration),
+                duration_us: duration_us(transition.duration),
                 to: place_of(machine, Some(transition.to)),
                 easing: easing(transition.easing),
                 flags: flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum(),

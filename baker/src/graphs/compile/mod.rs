@@ -9,7 +9,7 @@ use super::Bound;
 use crate::builder::Builder;
 use std::collections::BTreeMap;
 use throng_formats::bank::graphs::*;
-use throng_formats::bank::{MAX_DURATION_US, NONE, Run};
+use throng_formats::bank::{NONE, Run};
 use throng_formats::source::graph as source;
 use throng_formats::source::{Place, SourceError};
 
@@ -71,11 +71,6 @@ pub(super) fn compile(builder: &mut Builder, bound: &Bound) -> Result<()> {
     };
     g.graphs.push(graph);
     Ok(())
-}
-
-/// From none to an hour.
-fn micros(seconds: f32) -> u32 {
-    ((f64::from(seconds) * 1e6).round() as u32).min(MAX_DURATION_US)
 }
 
 fn easing(easing: source::Easing) -> Easing {

@@ -1,6 +1,7 @@
 //! Pose nodes, in depth-first order.
 
-use super::{Compiler, Result, easing, micros, triangles};
+use super::{Compiler, Result, easing, triangles};
+use crate::steps::plan_clips::duration_us;
 use bytemuck::Zeroable;
 use throng_formats::bank::graphs::*;
 use throng_formats::bank::{Clip, NONE, Run, Tables};
@@ -139,7 +140,7 @@ impl Compiler<'_, '_> {
             NodeKind::Crossfade => {
                 let mut plan = Plan::new(Kind::CROSSFADE, self.pins(node, ["Active"])?, [first, node.wire("On")]);
                 plan.node.easing = easing(node.easing());
-                plan.linked(micros(node.number("Seconds")))
+                plan.linked(duration_us(node.number("Seconds")))
             }
             NodeKind::LayerBlend => {
                 let mut plan = Plan::new(Kind::LAYERS, [], [first]);

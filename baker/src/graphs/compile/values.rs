@@ -1,6 +1,8 @@
 //! Value nodes. Each pin gets a list of its own of the steps that it needs, so reading it is one loop.
 
-use super::{Compiler, Result, easing, micros};
+use super::{Compiler, Result, easing};
+use crate::graphs::reach;
+use crate::steps::plan_clips::duration_us;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank::Run;
 use throng_formats::bank::graphs::*;
@@ -73,12 +75,7 @@ impl Compiler<'_, '_> {
 
     /// The words of the triggers that a wire reads, through any nodes.
     pub(super) fn triggers(&mut self, wire: Option<usize>) -> Run {
-        let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(wire));
-        while let Some(node) = waiting.pop() {
-            if seen.insert(node) {
-                waiting.extend(self.graph.sources(node));
-            }
-        }
+        let seen = reach(wire, |node| self.graph.sources(node));
         let read = seen.into_iter().filter_map(|node| self.graph.parameter_of(node));
         let triggers = read.filter(|&parameter| self.graph.parameters[parameter].is_trigger());
         Run::append(&mut self.builder.tables.indices, BTreeSet::from_iter(triggers.map(|trigger| self.words[trigger])))
@@ -88,7 +85,7 @@ impl Compiler<'_, '_> {
         let node = &self.graph.nodes[source];
         let (input, word) = (self.value(node.wire("Value"), 0.0)?, self.allot(EASE_WORDS));
         let start = if node.flag("UseStartValue") { Value::constant(node.number("StartValue")) } else { input };
-        let (duration_us, easing) = (micros(node.number("Seconds")), easing(node.easing()));
+        let (duration_us, easing) = (duration_us(node.number("Seconds")), easing(node.easing()));
         let ease = Ease { input, start, duration_us, owner: NO_NODE, word: word as u16, easing, spare: [0; 3] };
         self.eases.push((ease, node.owner));
         Ok(Value::half(2 * word))

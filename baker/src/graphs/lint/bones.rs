@@ -1,12 +1,12 @@
 //! What a graph asks of its rig.
 
 use super::Lint;
-use crate::problem::Rule;
-use crate::problem::suggest;
 use crate::humanoid::bones::BONES;
+use crate::problem::Rule;
 
 use throng_formats::bank::{Joint, NO_PARENT};
 use throng_formats::source::graph::{Node, NodeKind};
+use throng_formats::source::suggest;
 
 impl Lint<'_> {
     pub(super) fn bones(&mut self) {

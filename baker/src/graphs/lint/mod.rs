@@ -6,7 +6,7 @@ mod nodes;
 mod parameters;
 mod wiring;
 
-use super::{Bound, Faults};
+use super::{Bound, Faults, reach};
 use crate::problem::Rule;
 use std::collections::BTreeSet;
 use throng_formats::bank::Tables;
@@ -45,20 +45,6 @@ impl Lint<'_> {
     fn behind_gate(&self, state: usize, gate: &str) -> BTreeSet<usize> {
         reach(self.graph.nodes[self.graph.states[state].output].wire(gate), |node| self.graph.sources(node))
     }
-}
-
-/// `starts`, and all that `next` leads to from them.
-fn reach<I: IntoIterator<Item = usize>>(
-    starts: impl IntoIterator<Item = usize>,
-    next: impl Fn(usize) -> I,
-) -> BTreeSet<usize> {
-    let (mut pending, mut found) = (Vec::from_iter(starts), BTreeSet::new());
-    while let Some(at) = pending.pop() {
-        if found.insert(at) {
-            pending.extend(next(at));
-        }
-    }
-    found
 }
 
 /// `a, b and c`, with only the first few of a long list.

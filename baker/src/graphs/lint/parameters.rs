@@ -2,10 +2,10 @@
 
 use super::{Lint, list};
 use crate::problem::Rule;
-use crate::problem::suggest;
 
 use std::collections::BTreeSet;
 use throng_formats::source::graph::NodeKind;
+use throng_formats::source::suggest;
 
 impl Lint<'_> {
     pub(super) fn parameters(&mut self) {

@@ -4,6 +4,7 @@ use super::file::{Fbx, LINEAR};
 use super::meshes::figure;
 use crate::decoder::assert_says;
 use crate::model_file;
+use throng_formats::source::Place;
 
 #[track_caller]
 fn assert_refused(bytes: impl AsRef<[u8]>, message: &str) {
@@ -55,7 +56,7 @@ fn files_past_a_limit_are_refused() {
     (0..1100).fold(0, |parent, _| deep.node("a", parent, &[]));
     assert_refused(deep.text(), "its nodes nest deeper than the limit of 1024");
     (0..1025).for_each(|_| _ = wide.bone("a", 0, &[]));
-    assert_refused(wide.text(), "1025 are joints, and the limit is 1024");
+    assert_refused(wide.text(), "node `a`: 1025 nodes are joints, and the limit is 1024");
     let node = endless.node("a", 0, &[]);
     endless.take("t", 0.0, 1e6);
     let repeat = "Post-Extrapolation: {\nType: R\nRepetition: -1\n}\n";
@@ -72,14 +73,43 @@ fn record(offset: usize, name: &str, properties: &[&[u8]], children: impl Fn(usi
     [sizes.as_flattened(), &[name.len() as u8], name.as_bytes(), &own, &children].concat()
 }
 
-#[test]
-fn a_binary_name_that_is_not_utf8_is_mended_with_a_warning() {
+/// One model, whose three properties start at byte 65.
+fn binary() -> Vec<u8> {
     let properties: [&[u8]; 3] = [b"L\x01\0\0\0\0\0\0\0", b"S\x0b\0\0\0t\xeate\0\x01Model", b"S\x04\0\0\0Null"];
     let header = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &7400_u32.to_le_bytes()].concat();
     let model = |offset| [record(offset, "Model", &properties, |_| vec![]), vec![0; 13]].concat();
     let objects = record(header.len(), "Objects", &[], model);
     let connections = record(header.len() + objects.len(), "Connections", &[], |_| vec![]);
-    let scene = model_file::read("a.fbx", [header, objects, connections, vec![0; 200]].concat()).unwrap();
+    [header, objects, connections, vec![0; 200]].concat()
+}
+
+#[test]
+fn damage_to_a_binary_file_is_placed_in_its_record() {
+    let (mut mistyped, second_property) = (binary(), 65 + 9);
+    mistyped[second_property] = b'?';
+    for bytes in [&mistyped[..], &binary()[..second_property + 8]] {
+        let error = model_file::read("a.fbx", bytes).unwrap_err();
+        assert!(matches!(error.place, Place::Byte(47..=99)), "{error}");
+    }
+}
+
+#[test]
+fn damage_to_a_text_file_is_placed_on_its_line() {
+    let text = figure().text();
+    let line = text[..text.find("a: 0,90").unwrap()].lines().count() + 1;
+    assert_refused(text.replace("a: 0,90", "a: 0,?"), &format!("a.fbx:{line}: it is damaged here"));
+}
+
+#[test]
+fn what_is_skipped_is_named() {
+    let mut file = figure();
+    file.object("Deformer", "smile", "BlendShape", "");
+    assert_says(file.scene().warnings.last().unwrap(), "a.fbx: object `smile`: blend shapes are skipped");
+}
+
+#[test]
+fn a_binary_name_that_is_not_utf8_is_mended_with_a_warning() {
+    let scene = model_file::read("a.fbx", binary()).unwrap();
     assert_eq!(scene.nodes[1].name, "t\u{fffd}te");
-    assert_says(&scene.warnings[0], "some of its names are not UTF-8");
+    assert_says(&scene.warnings[0], "object `t\u{fffd}te`: some of the file's names are not UTF-8");
 }

@@ -229,3 +229,10 @@ fn a_mutated_file_gives_an_error_or_a_sound_bank() {
     }
     assert!((100..500).contains(&refused), "{refused}");
 }
+
+#[test]
+fn a_hash_in_a_path_does_not_start_the_takes_name() {
+    let files = [("set #2/arm.ozz", arm(false, "hand")), ("set #2/wave.ozz", wave(false))];
+    let bank = Decoder::new(&bake(&files).unwrap());
+    assert_eq!(bank.tables().name(bank.clip("set #2/wave.ozz#wave").take), "wave");
+}

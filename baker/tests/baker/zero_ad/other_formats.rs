@@ -2,7 +2,7 @@
 
 use super::made_up::{Baked, Mod};
 use serde_json::{Value, json};
-use throng_baker::{ClipSettings, MarkerKind, Position};
+use throng_baker::{ClipSettings, MarkerKind, ModelFileSettings, Position, RigType};
 use throng_formats::bank::{MISSING, Mesh, NONE};
 
 /// A triangle `Body` on the node `Arm`, a triangle `Shield` 5 m up, and takes of 1 s that move `Arm`.
@@ -95,4 +95,20 @@ fn a_clips_own_markers_join_the_animations() {
     let markers = baked.animations()[0].markers.of(baked.tables().markers).iter();
     let expected = [(500_000_000, "event"), (500_000_000, "sound"), (750_000_000, "load")];
     assert!(markers.map(|marker| (marker.phase, baked.name(marker.name))).eq(expected));
+}
+
+#[test]
+fn a_take_of_a_file_that_is_given_no_rig_is_left_out() {
+    let files = with_knight(naming("knight.gltf", "knight.gltf"), "meshes", &["Attack"]);
+    let baked = Baked::new(files.baker().model_file("*", ModelFileSettings::new().rig_type(RigType::None))).unwrap();
+    assert_eq!(baked.animations()[0].clip, NONE);
+    baked.assert_warns(&[&["a.xml:1: the animation is left out", "`rigType`"]]);
+}
+
+#[test]
+fn a_tree_plays_the_takes_that_a_mod_brings() {
+    let files = with_knight(naming("knight.gltf", "knight.gltf"), "meshes", &["Attack"]);
+    let baked = Baked::new(files.baker().input_files("", [("t.atr", "attack")])).unwrap();
+    baked.assert_warns(&[]);
+    assert_eq!(baked.tables().trees.nodes[1].clip, baked.animations()[0].clip);
 }

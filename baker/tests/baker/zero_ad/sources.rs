@@ -264,3 +264,10 @@ fn real_sources_give_what_the_game_cached() {
     assert_eq!(ours.len(), 633);
     ours.into_iter().zip(theirs).for_each(|(found, expected): (DVec3, _)| assert_near(found, expected, 2e-3));
 }
+
+#[test]
+fn one_source_can_be_named_as_both_the_mesh_and_the_clip() {
+    let baked = mod_with(&moving().text()).animations("<animation name='idle' file='../meshes/body.dae'/>").bake();
+    let (t, mesh) = (baked.tables(), baked.mesh("body.dae"));
+    assert_eq!(t.clips[baked.animations()[0].clip as usize].rig, t.rig_of(mesh));
+}

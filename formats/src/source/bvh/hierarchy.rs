@@ -3,7 +3,7 @@
 use super::Words;
 use crate::bank::MAX_JOINTS;
 use crate::source::SourceError;
-use crate::source::scene::{Node, Scene, Transform, make_unique};
+use crate::source::scene::{Node, Scene, Transform};
 use glam::DVec3;
 
 /// The part of a joint's transform that a column sets.
@@ -52,9 +52,7 @@ pub fn read(words: &mut Words, scene: &mut Scene) -> Result<Vec<Channel>, Source
             }));
         }
     }
-    let mut names: Vec<String> = scene.joints.iter().map(|&node| scene.nodes[node].name.clone()).collect();
-    make_unique(&mut names, |place| place);
-    scene.joints.iter().zip(names).for_each(|(&node, name)| scene.nodes[node].name = name);
+    scene.tell_joints_apart(|place, _| place);
     Ok(channels)
 }
 

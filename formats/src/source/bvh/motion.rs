@@ -3,12 +3,10 @@
 use super::Words;
 use super::hierarchy::{Channel, Part};
 use crate::source::SourceError;
-use crate::source::scene::{Curve, Scene, Take, Track};
+use crate::source::scene::{Curve, MAX_KEYS, Scene, Take, Track};
 use glam::{DQuat, DVec3};
 use std::sync::Arc;
 
-/// The most rows times joints, and the most keys that whole turns may add.
-const MAX_KEYS: usize = 8_000_000;
 /// Degrees between the keys that follow a whole turn.
 const TURN_STEP: f64 = 5.0;
 /// Rows that are at least this many seconds apart were set by hand, not captured.

@@ -5,8 +5,8 @@ use super::geometry::{Primitive, Welder, primitives};
 use super::skin::{self, geometry_and_skin};
 use super::tree::Tree;
 use super::{Dialect, Read};
-use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, make_unique};
-use crate::source::scene_vertices::Weigher;
+use crate::source::scene::Weigher;
+use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex};
 use crate::source::xml::Element;
 use glam::{DAffine3, Vec3};
 use std::collections::HashMap;
@@ -61,9 +61,7 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
             scene.meshes.push(mesh);
         }
     }
-    let mut names: Vec<_> = scene.meshes.iter().map(|mesh| mesh.name.clone()).collect();
-    make_unique(&mut names, |place| place);
-    scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    scene.tell_meshes_apart(|place| place);
     Ok(())
 }
 

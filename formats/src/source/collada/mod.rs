@@ -16,7 +16,7 @@ mod takes;
 pub mod tree;
 
 use super::SourceError;
-use super::scene::{Node, Scene, SourceSpace, Transform, UpAxis, make_unique};
+use super::scene::{Node, Scene, SourceSpace, Transform, UpAxis};
 use crate::bank::MAX_JOINTS;
 use channels::Channels;
 use document::{Document, descend, label, number, with_document};
@@ -103,9 +103,7 @@ fn list_joints(tree: &Tree, channels: &Channels, scene: &mut Scene) -> Read<()> 
         let message = format!("{} nodes are joints, and the limit is {MAX_JOINTS}; split the file", joints.len());
         return Err(tree.scene.error(message));
     }
-    let mut names: Vec<_> = joints.iter().map(|&node| scene.nodes[node].name.clone()).collect();
-    make_unique(&mut names, |place| joints[place]);
-    joints.iter().zip(names).for_each(|(&node, name)| scene.nodes[node].name = name);
     scene.joints = joints;
+    scene.tell_joints_apart(|_, node| node);
     Ok(())
 }

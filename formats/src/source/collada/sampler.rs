@@ -2,7 +2,7 @@
 
 use super::document::{Document, Table, input, required_input};
 use super::{Dialect, Read};
-use crate::source::xml::Element;
+use crate::source::{bezier, xml::Element};
 use glam::DVec2;
 use std::rc::Rc;
 
@@ -156,8 +156,11 @@ impl Sampler {
             Mode::Linear => from + (to - from) * fraction(time),
             Mode::Bezier | Mode::Hermite => {
                 let [leaving, arriving] = self.handles[key * self.width + number];
-                let parameter = solve([0.0, fraction(leaving.x), fraction(arriving.x), 1.0], fraction(time));
-                bezier([from, leaving.y, arriving.y, to], parameter).0
+                bezier::value_at(
+                    [leaving.x, arriving.x].map(fraction),
+                    [from, leaving.y, arriving.y, to],
+                    fraction(time),
+                )
             }
         }
     }
@@ -189,25 +192,4 @@ fn modes<'a>(document: &Document<'a>, sampler: Element<'a>, keys: usize, dialect
     let default = if dialect == Dialect::ZeroAd { Mode::Bezier } else { Mode::Linear };
     modes.resize(keys, modes.last().copied().unwrap_or(default));
     Ok(modes)
-}
-
-/// A cubic Bézier curve's value and slope.
-fn bezier([a, b, c, d]: [f64; 4], s: f64) -> (f64, f64) {
-    let (first, second, third) = (3.0 * (b - a), 3.0 * (a - 2.0 * b + c), d - a + 3.0 * (b - c));
-    (a + s * (first + s * (second + s * third)), first + s * (2.0 * second + 3.0 * s * third))
-}
-
-/// Where a curve that rises from 0 to 1 reaches `wanted`: Newton's method, which halves the range when it would leave it.
-fn solve(points: [f64; 4], wanted: f64) -> f64 {
-    let (mut low, mut high, mut s) = (0.0, 1.0, wanted);
-    for _ in 0..64 {
-        let (value, slope) = bezier(points, s);
-        if (value - wanted).abs() < 1e-15 {
-            break;
-        }
-        *(if value < wanted { &mut low } else { &mut high }) = s;
-        let next = s - (value - wanted) / slope;
-        s = if low < next && next < high { next } else { (low + high) / 2.0 };
-    }
-    s
 }

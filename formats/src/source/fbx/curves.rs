@@ -1,6 +1,7 @@
 //! What one FBX curve, a single number over time, is worth on, between and beyond its keys.
 
 use super::{Context, Read};
+use crate::source::bezier;
 use ufbx::{AnimCurve, ExtrapolationMode, Interpolation, Keyframe};
 
 /// Keys that are at most this many seconds apart were sampled from a motion, not set by hand.
@@ -99,9 +100,10 @@ impl<'a> Spline<'a> {
             Interpolation::Linear => from.value + (to.value - from.value) * fraction,
             Interpolation::Cubic => {
                 let reach = |handle: ufbx::Tangent| (f64::from(handle.dx) / gap).clamp(0.0, 1.0);
-                let along = solve_bezier([0.0, reach(from.right), 1.0 - reach(to.left), 1.0], fraction);
+
                 let (leaving, arriving) = (f64::from(from.right.dy), f64::from(to.left.dy));
-                bezier([from.value, from.value + leaving, to.value - arriving, to.value], along).0
+                let values = [from.value, from.value + leaving, to.value - arriving, to.value];
+                bezier::value_at([reach(from.right), 1.0 - reach(to.left)], values, fraction)
             }
         }
     }
@@ -135,27 +137,4 @@ impl Span {
     fn holds(self, time: f64) -> bool {
         (self.start..=self.end).contains(&time)
     }
-}
-
-/// The value and the slope of a cubic with these control points.
-fn bezier(points: [f64; 4], along: f64) -> (f64, f64) {
-    let mix = |from: f64, to: f64| from + (to - from) * along;
-    let [a, b, c] = [0, 1, 2].map(|at| mix(points[at], points[at + 1]));
-    let (from, to) = (mix(a, b), mix(b, c));
-    (mix(from, to), 3.0 * (to - from))
-}
-
-/// Where a rising cubic reaches `goal`. Newton's steps are kept inside a bracket, as a long handle makes it flat.
-fn solve_bezier(points: [f64; 4], goal: f64) -> f64 {
-    let (mut low, mut high, mut along) = (0.0, 1.0, goal);
-    for _ in 0..60 {
-        let (value, slope) = bezier(points, along);
-        if (value - goal).abs() < 1e-14 {
-            break;
-        }
-        *(if value < goal { &mut low } else { &mut high }) = along;
-        let next = along - (value - goal) / slope;
-        along = if next > low && next < high { next } else { 0.5 * (low + high) };
-    }
-    along
 }

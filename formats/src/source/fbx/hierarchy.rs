@@ -8,7 +8,7 @@ use super::layers::Stack;
 use super::transform::{Placement, SCALING};
 use super::{Context, Read, name_of};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Handedness, Node, Scene, SourceSpace, Transform, UpAxis, make_unique};
+use crate::source::scene::{Handedness, Node, Scene, SourceSpace, Transform, UpAxis};
 use glam::{DQuat, DVec3};
 use ufbx::{CoordinateAxis, InheritMode};
 
@@ -176,14 +176,12 @@ pub fn list_joints(context: &Context, source: &ufbx::Scene, stacks: &[Stack], sc
     }
     let joints: Vec<usize> = scene.depth_first().into_iter().filter(|&it| is_joint.get(it) == Some(&true)).collect();
     if joints.len() > MAX_JOINTS {
-        let message = format!("{} are joints, and the limit is {MAX_JOINTS}; split the file", joints.len());
-        return Err(context.fault("nodes", message));
+        let message = format!("{} nodes are joints, and the limit is {MAX_JOINTS}; split the file", joints.len());
+        return Err(context.fault(&format!("node `{:.100}`", scene.nodes[joints[MAX_JOINTS]].name), message));
     } else if joints.is_empty() {
         scene.takes.clear();
     }
-    let mut names: Vec<String> = joints.iter().map(|&node| scene.nodes[node].name.clone()).collect();
-    make_unique(&mut names, |place| place);
-    joints.iter().zip(names).for_each(|(&node, name)| scene.nodes[node].name = name);
     scene.joints = joints;
+    scene.tell_joints_apart(|place, _| place);
     Ok(())
 }

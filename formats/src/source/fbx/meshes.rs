@@ -2,8 +2,8 @@
 
 use super::{Context, Read, transform, vector};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, make_unique};
-use crate::source::scene_vertices::{Weigher, to_srgb};
+use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex};
+use crate::source::scene::{Weigher, to_srgb};
 use glam::{DAffine3, DVec3, DVec4};
 use std::collections::HashMap;
 
@@ -30,9 +30,7 @@ pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scen
         context.check_numbers(numbers.map(f64::from), &part)?;
         scene.meshes.push(mesh);
     }
-    let mut names: Vec<String> = scene.meshes.iter().map(|mesh| mesh.name.clone()).collect();
-    make_unique(&mut names, |place| place);
-    scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    scene.tell_meshes_apart(|place| place);
     Ok(())
 }
 

@@ -1,8 +1,8 @@
 //! Reads a mesh for each node that has one, with its primitives joined.
 
 use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
-use crate::source::scene::{Binding, Mesh, Scene, StillPose, Vertex, make_unique};
-use crate::source::scene_vertices::{Weigher, to_srgb};
+use crate::source::scene::{Binding, Mesh, Scene, StillPose, Vertex};
+use crate::source::scene::{Weigher, to_srgb};
 use glam::DVec3;
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
@@ -19,7 +19,7 @@ pub fn read_meshes(
     notes: &mut Vec<Fault>,
 ) -> Read<()> {
     let points = scene.prop_points();
-    let (mut names, mut nodes) = (Vec::new(), Vec::new());
+    let mut nodes = Vec::new();
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(number) = node.mesh.map(|mesh| mesh.value()) else { continue };
         let node_part = format!("nodes[{index}]");
@@ -33,18 +33,16 @@ pub fn read_meshes(
             None => Binding::Rigid { node: Some(index) },
         };
         accessors.spend(POINT_COST * (points.len() + source.primitives.len()) as u64, &node_part)?;
-        let mut mesh =
-            Mesh { name: String::new(), binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
+        let name = name_or_index(node.name.as_ref().filter(|name| !name.is_empty()).or(source.name.as_ref()), index);
+        let mut mesh = Mesh { name, binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
         for (place, primitive) in source.primitives.iter().enumerate() {
             let part = format!("meshes[{number}].primitives[{place}]");
             Reader { document, accessors, primitive, part: &part, notes }.append_to(&mut mesh, palette)?;
         }
         scene.meshes.push(mesh);
-        names.push(name_or_index(node.name.as_ref().filter(|name| !name.is_empty()).or(source.name.as_ref()), index));
         nodes.push(index);
     }
-    make_unique(&mut names, |place| nodes[place]);
-    scene.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    scene.tell_meshes_apart(|place| nodes[place]);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Node, Scene, Skin, SkinJoint, Transform, make_unique};
+use crate::source::scene::{Node, Scene, Skin, SkinJoint, Transform};
 use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
 use gltf::json;
 
@@ -100,9 +100,7 @@ pub fn list_joints(scene: &mut Scene) -> Read<()> {
             format!("{} are joints, and the limit is {MAX_JOINTS}; split the file", joints.len()),
         ));
     }
-    let mut names: Vec<String> = joints.iter().map(|&node| scene.nodes[node].name.clone()).collect();
-    make_unique(&mut names, |place| joints[place]);
-    joints.iter().zip(names).for_each(|(&node, name)| scene.nodes[node].name = name);
     scene.joints = joints;
+    scene.tell_joints_apart(|_, node| node);
     Ok(())
 }

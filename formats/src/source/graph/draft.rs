@@ -2,8 +2,8 @@
 
 use super::op::{self, Op};
 use super::{Graph, Kind, Machine, Node, NodeKind, Origin, Parameter, Pin, TYPES, UNSUPPORTED, Value};
-use super::{MAX_NODES, MAX_PARAMETERS, nearest, value};
-use crate::source::{Place, SourceError};
+use super::{MAX_NODES, MAX_PARAMETERS, value};
+use crate::source::{Place, SourceError, suggest};
 use std::collections::BTreeMap;
 
 /// A graph that op lists are applied to. What is removed keeps its place, so that no id changes or comes back.
@@ -138,7 +138,7 @@ impl Draft {
         let (name, parameters) = (op.need("name", op::name)?, &mut self.graph.parameters);
         let known = parameters.iter().position(|parameter| parameter.name == name);
         if op.is_set("remove")? {
-            let hint = || nearest(&name, parameters.iter().map(|parameter| parameter.name.as_str()));
+            let hint = || suggest(&name, parameters.iter().map(|parameter| parameter.name.as_str()));
             parameters.remove(known.ok_or_else(|| format!("there is no parameter `{name}` to remove{}", hint()))?);
             return Ok(());
         }
@@ -181,7 +181,7 @@ impl Draft {
             if UNSUPPORTED.split(' ').any(|known| known == short) {
                 return format!("the type `{id}` is known but unsupported; `throng graph types` lists those that work");
             }
-            let hint = nearest(&format!("motion.{short}"), TYPES.iter().map(|node_type| node_type.id));
+            let hint = suggest(&format!("motion.{short}"), TYPES.iter().map(|node_type| node_type.id));
             format!("there is no node type `{id}`{hint}")
         })?;
         if found.kind == NodeKind::StateOutput {
@@ -284,7 +284,7 @@ pub(super) fn place(id: &str, letter: char, count: usize) -> Option<usize> {
 
 pub(super) fn find_setting(node: &Node, key: &str) -> Result<usize, String> {
     node.node_type().setting(key).ok_or_else(|| {
-        let hint = nearest(key, node.node_type().settings.iter().map(|setting| setting.key));
+        let hint = suggest(key, node.node_type().settings.iter().map(|setting| setting.key));
         let is_pin = node.node_type().pins.iter().any(|pin| pin.name.eq_ignore_ascii_case(key));
         let hint = if is_pin { "; that is a pin, so `connect` a node to it" } else { &hint };
         format!("{} has no setting `{key}`{hint}", node.label())

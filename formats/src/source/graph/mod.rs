@@ -33,8 +33,3 @@ pub const MAX_DEPTH: usize = 64;
 pub const MAX_FILE_DEPTH: usize = 8;
 /// The longest name, in bytes.
 pub const MAX_NAME: usize = 256;
-
-/// The end of a message about a name that is not one of `known`.
-fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    crate::nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
-}

@@ -1,7 +1,7 @@
 //! An op list as it is written.
 
-use super::{MAX_NAME, nearest, value};
-use crate::source::{Place, SourceError};
+use super::{MAX_NAME, value};
+use crate::source::{Place, SourceError, suggest};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::{Value as Json, value::RawValue};
 use std::fmt;
@@ -81,10 +81,10 @@ impl Op {
         let given = op.get("op", value::text)?;
         let given = given.ok_or_else(|| format!("it needs `op`, one of {}", Vec::from_iter(names()).join(", ")))?;
         let found = OPS.iter().find(|(name, _)| *name == given);
-        let (name, keys) = found.ok_or_else(|| format!("there is no op `{given}`{}", nearest(given, names())))?;
+        let (name, keys) = found.ok_or_else(|| format!("there is no op `{given}`{}", suggest(given, names())))?;
         for (place, (key, _)) in op.entries.iter().enumerate() {
             if key != "op" && !keys.contains(&key.as_str()) {
-                return Err(format!("`{name}` has no key `{key}`{}", nearest(key, keys.iter().copied())));
+                return Err(format!("`{name}` has no key `{key}`{}", suggest(key, keys.iter().copied())));
             }
             if op.entries[..place].iter().any(|(earlier, _)| earlier == key) {
                 return Err(format!("`{key}` is given twice; keep one"));

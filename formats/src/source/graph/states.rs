@@ -2,7 +2,8 @@
 
 use super::draft::{Applied, Draft, place};
 use super::op::{self, Op};
-use super::{Easing, MAX_DEPTH, MAX_TRANSITIONS, NodeKind, State, Sync, Transition, nearest, value};
+use super::{Easing, MAX_DEPTH, MAX_TRANSITIONS, NodeKind, State, Sync, Transition, value};
+use crate::source::suggest;
 
 const ANY_STATE: &str = "Any State";
 
@@ -121,7 +122,7 @@ impl Draft {
             }
             return Ok(None);
         }
-        let hint = nearest(&given, self.states_of(machine).map(|state| state.name.as_str()).chain([ANY_STATE]));
+        let hint = suggest(&given, self.states_of(machine).map(|state| state.name.as_str()).chain([ANY_STATE]));
         let hint = if is_alias { "; a transition stays within one machine" } else { &hint };
         Err(format!("{} has no state `{given}`{hint}", self.graph.nodes[machine].label()))
     }

@@ -1,6 +1,6 @@
 //! The value of a setting or a parameter.
 
-use super::nearest;
+use crate::source::suggest;
 use serde_json::Value as Json;
 
 /// The value of a setting, or the one that a parameter starts with.
@@ -83,7 +83,7 @@ pub(super) fn text(json: &Json) -> Result<&str, String> {
 pub(super) fn choice(json: &Json, choices: &[&str]) -> Result<usize, String> {
     let given = json.as_str().unwrap_or_default();
     choices.iter().position(|choice| choice.eq_ignore_ascii_case(given)).ok_or_else(|| {
-        let hint = if given.is_empty() { String::new() } else { nearest(given, choices.iter().copied()) };
+        let hint = if given.is_empty() { String::new() } else { suggest(given, choices.iter().copied()) };
         wrong(json, &format!("one of {}{hint}", choices.join(", ")))
     })
 }

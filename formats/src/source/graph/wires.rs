@@ -2,7 +2,8 @@
 
 use super::draft::{Draft, find_setting};
 use super::op::{self, Op};
-use super::{MAX_PINS, Node, NodeKind, Pin, nearest, value};
+use super::{MAX_PINS, Node, NodeKind, Pin, value};
+use crate::source::suggest;
 use serde_json::Value as Json;
 
 /// What `pin` names.
@@ -121,7 +122,7 @@ fn socket(node: &Node, pin: &Json) -> Result<Socket, String> {
         None => Err(match node_type.setting(name).map(|setting| &node_type.settings[setting]) {
             Some(own) if own.drivable => format!("`{name}` is a setting of {label}; write `setting:{}`", own.key),
             Some(_) => format!("`{name}` is a setting of {label}, and not a pin; use the op `set`"),
-            None => format!("{label} has no pin `{name}`{}", nearest(name, names())),
+            None => format!("{label} has no pin `{name}`{}", suggest(name, names())),
         }),
     }
 }

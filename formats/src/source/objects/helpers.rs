@@ -1,8 +1,8 @@
 //! Helper sets: a flat list in the file, and a forest here.
 
 use super::{File, Markup, Reader, Rigid, attribute, children, numbers, raw_attribute, required};
-use crate::nearest_name;
-use crate::source::{Place, SourceError, xml::Element};
+
+use crate::source::{Place, SourceError, suggest, xml::Element};
 use std::collections::HashMap;
 
 /// The helpers that share a `className`.
@@ -56,12 +56,7 @@ impl HelperSet {
             let find = |(column, name): &(usize, String), what: &str, fits: fn(&Helper) -> bool| {
                 self.places.get(name).copied().filter(|&found| fits(&self.helpers[found])).ok_or_else(|| {
                     let others = self.helpers.iter().filter(|other| fits(other)).map(|other| other.name.as_str());
-                    let nearest = nearest_name(name, others).map(|nearest| format!("; the nearest is `{nearest}`"));
-                    self.fault(
-                        helper,
-                        *column,
-                        format!("`{name}` is not a {what} of the set{}", nearest.unwrap_or_default()),
-                    )
+                    self.fault(helper, *column, format!("`{name}` is not a {what} of the set{}", suggest(name, others)))
                 })
             };
             let parent = helper.markup.parent.as_ref().map(|parent| find(parent, "helper", |_| true)).transpose()?;

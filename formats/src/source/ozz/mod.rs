@@ -31,7 +31,7 @@ enum Contents {
 
 /// Whether a path ends in `.ozz`.
 pub fn is_archive(path: &str) -> bool {
-    super::scene_formats::extension(path) == "ozz"
+    super::scene::extension(path) == "ozz"
 }
 
 /// Reads a file that comes without others, which must be a skeleton.

@@ -3,14 +3,11 @@
 use super::lines::{Lines, Read};
 use super::model::{Model, local, place};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Curve, Take, Track, Transform};
+use crate::source::scene::{Curve, MAX_KEYS, Take, Track, Transform};
 use crate::source::{Place, SourceError};
 use glam::{DAffine3, DQuat};
 use std::collections::HashSet;
 use std::sync::Arc;
-
-/// Frames times parts.
-const MAX_KEYS: usize = 8_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Animation {

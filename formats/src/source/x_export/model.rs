@@ -2,8 +2,8 @@
 
 use super::lines::{Lines, Read, words};
 use crate::bank::MAX_JOINTS;
+use crate::source::scene::Weigher;
 use crate::source::scene::*;
-use crate::source::scene_vertices::Weigher;
 use crate::source::{Place, SourceError};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::{HashMap, HashSet};

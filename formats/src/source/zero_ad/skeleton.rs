@@ -10,8 +10,6 @@ use std::collections::HashMap;
 /// A `<standard_skeleton>`. Its bones are in the order of clips and meshes, so parents come before children.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Skeleton {
-    /// The file's path in the mod.
-    pub path: String,
     /// Each bone's name, which may be empty.
     pub names: Vec<String>,
     /// Each bone's parent.
@@ -54,7 +52,7 @@ impl Skeletons {
         for path in files.list(SKELETONS)?.into_iter().filter(|path| xml_stem(path).is_some()) {
             let read = with_root(files, &path, &["skeletons"], |root| {
                 for standard in root.children_named("standard_skeleton") {
-                    let mut skeleton = Skeleton { path: path.clone(), ..Skeleton::default() };
+                    let mut skeleton = Skeleton::default();
                     skeleton.add_bones(standard, None);
                     by_id.extend(standard.attribute("id").map(|id| (id.trim().to_owned(), all.standard.len())));
                     all.standard.push(skeleton);

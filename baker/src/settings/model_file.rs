@@ -73,7 +73,7 @@ impl ModelFileSettings {
     }
 }
 
-/// What kind of rig a model has.
+/// What kind of rig a model file has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RigType {

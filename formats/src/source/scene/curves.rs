@@ -1,9 +1,12 @@
 //! The takes of the neutral model, and what their curves mean between keys.
 
-use super::scene::Transform;
+use super::Transform;
 use glam::{DQuat, DVec3};
 use std::ops::{Add, Mul};
 use std::sync::Arc;
+
+/// The most frames times joints in one take.
+pub const MAX_KEYS: usize = 8_000_000;
 
 /// One animation. It starts at time 0, and times are in seconds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -160,11 +163,7 @@ impl<T: Value> Curve<T> {
 
     /// The value at `time`. At a jump it is the later side.
     pub fn sample(&self, time: f64) -> T {
-        self.after_keys(self.times.partition_point(|&key| key <= time), time)
-    }
-
-    /// The value at `time`, given how many keys lie behind. The count picks the side of a jump.
-    pub fn after_keys(&self, passed: usize, time: f64) -> T {
+        let passed = self.times.partition_point(|&key| key <= time);
         if passed == 0 || passed == self.times.len() {
             return self.values[passed.saturating_sub(1)];
         }

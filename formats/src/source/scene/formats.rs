@@ -1,7 +1,7 @@
 //! Picks the reader for a model file.
 
-use super::scene::Scene;
-use super::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz, x_export};
+use super::Scene;
+use crate::source::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz, x_export};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
 pub const MODEL_EXTENSIONS: &[&str] =
@@ -10,13 +10,19 @@ pub const MODEL_EXTENSIONS: &[&str] =
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
 
-pub(super) fn extension(path: &str) -> String {
+/// In lower case.
+pub fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
 }
 
 /// Whether a path ends like a file that [`Scene::read`] takes.
 pub fn is_model_file(path: &str) -> bool {
     MODEL_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// The model file and the take or mesh of a name such as `Fox.glb#Walk`. Either may hold a `#` of its own.
+pub fn split_full_name(name: &str) -> Option<(&str, &str)> {
+    name.match_indices('#').map(|(at, _)| (&name[..at], &name[at + 1..])).find(|(file, _)| is_model_file(file))
 }
 
 impl Scene {

@@ -1,6 +1,6 @@
 //! What every reader does to a vertex's weights and colour.
 
-use super::scene::Vertex;
+use super::Vertex;
 
 /// Sets vertices' weights, and counts those that it had to mend.
 #[derive(Default)]

@@ -1,8 +1,15 @@
 //! The neutral model: what every reader fills and the baker reads. It is in the source's own axes and units.
 
-pub use super::scene_curves::{Curve, Interpolation, Take, Track, Value};
-pub use super::scene_formats::{MODEL_EXTENSIONS, Siblings, is_model_file};
+mod curves;
+mod formats;
+mod meshes;
+mod vertices;
+
 pub use crate::bank::Vertex;
+pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
+pub(super) use formats::extension;
+pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
+pub(super) use vertices::{Weigher, to_srgb};
 
 use super::SourceError;
 use glam::{DAffine3, DQuat, DVec3};
@@ -69,6 +76,13 @@ pub enum UpAxis {
     Y,
     /// +Z.
     Z,
+}
+
+impl UpAxis {
+    /// Its unit vector.
+    pub fn direction(self) -> DVec3 {
+        if self == Self::Y { DVec3::Y } else { DVec3::Z }
+    }
 }
 
 /// Scale, then rotation, then translation.
@@ -210,6 +224,20 @@ impl Scene {
             waiting.append(&mut children[node]);
         }
         order
+    }
+
+    /// [`make_unique`] for the joints' names. `number` is given a joint's place in [`Self::joints`], and its node.
+    pub(super) fn tell_joints_apart(&mut self, number: impl Fn(usize, usize) -> usize) {
+        let mut names: Vec<String> = self.joints.iter().map(|&node| self.nodes[node].name.clone()).collect();
+        make_unique(&mut names, |place| number(place, self.joints[place]));
+        self.joints.iter().zip(names).for_each(|(&node, name)| self.nodes[node].name = name);
+    }
+
+    /// [`make_unique`] for the meshes' names.
+    pub(super) fn tell_meshes_apart(&mut self, number: impl Fn(usize) -> usize) {
+        let mut names: Vec<String> = self.meshes.iter().map(|mesh| mesh.name.clone()).collect();
+        make_unique(&mut names, number);
+        self.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
     }
 
     /// The nodes above a node, from its parent up.
