@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         writeln!(out, "Wrote {}", folder.display())?;
     }
     let (units, clips) = (count(baked.unit_count(), "unit"), count(baked.clips().len(), "clip"));
-    writeln!(out, "Baked the built-in army: {units}, {clips}, {}", output::size(bank.size()))?;
+    writeln!(out, "Baked the built-in army: {units}, {clips}, {}", output::size(bank.byte_len()))?;
     if let Some(path) = &arguments.bank {
         baked.write(path)?;
         writeln!(out, "Wrote {}", path.display())?;

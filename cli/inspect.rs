@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     }
     let counts =
         [count(bank.rigs().count(), "rig"), count(bank.clips().count(), "clip"), count(bank.units().count(), "unit")];
-    let (name, size) = (arguments.bank.display(), output::size(bank.size()));
+    let (name, size) = (arguments.bank.display(), output::size(bank.byte_len()));
     writeln!(out, "{name}: {}, {size}, content hash {:016x}", counts.join(", "), bank.content_hash())?;
     if bank.clips().next().is_some() {
         writeln!(out)?;
@@ -112,8 +112,8 @@ fn clip_row(clip: ClipInfo) -> [String; 9] {
         clip.name().to_owned(),
         format!("{:.3}", clip.duration().as_secs_f64()),
         clip.rig().skeleton().joints().len().to_string(),
-        clip.frames().to_string(),
-        output::size(clip.bytes()),
+        clip.frame_count().to_string(),
+        output::size(clip.byte_len()),
         format!("{:.5}", clip.error()),
         format!("{:.5}", clip.error_bound()),
         clip.root_motion().map_or_else(String::new, |motion| {
@@ -147,9 +147,9 @@ fn describe(bank: &Bank) -> Value {
             "name": clip.name(),
             "duration": clip.duration().as_micros() as f64 / 1e6,
             "joints": clip.rig().skeleton().joints().len(),
-            "bytes": clip.bytes(),
+            "bytes": clip.byte_len(),
             "rig": clip.rig().name(),
-            "frames": clip.frames(),
+            "frames": clip.frame_count(),
             "loop": clip.loops(),
             "additive": clip.is_additive(),
             "root_motion": clip.root_motion().map(|motion| json!({
@@ -193,7 +193,7 @@ fn describe(bank: &Bank) -> Value {
     });
     let space = bank.space();
     json!({
-        "bytes": bank.size(),
+        "bytes": bank.byte_len(),
         "content_hash": format!("{:016x}", bank.content_hash()),
         "space": {"metres_per_unit": space.metres_per_unit.map(short), "up": space.up.map(<[f32; 3]>::from), "right_handed": space.right_handed},
         "clips": clips.collect::<Value>(),

@@ -25,7 +25,7 @@ pub fn run(samples: &Samples) -> Outcome {
     let subject = Subject::largest(&bank).ok_or("the files have no clips")?;
     println!(
         "\nLevel of detail; finished palettes within {FINISHED_MM} mm add {} bytes",
-        bank.size() - samples.subject.bank.size()
+        bank.byte_len() - samples.subject.bank.byte_len()
     );
     for layers in [2, 1] {
         let (mut flock, mut frame) = (Flock::new(&subject, 10 * ACTORS, layers)?, frame_with(&TIERS, Precision::Half)?);

@@ -106,7 +106,7 @@ pub fn run(samples: &Samples) -> Outcome {
     report("an actor among 100,000, against one among 10,000", ratio(&many.cost, &one.cost));
 
     report("state of a plain two-layer actor", format!("{} bytes", one.flock.crowd.memory() / ACTORS));
-    let keys: usize = subject.bank.clips().map(|clip| clip.bytes()).sum();
+    let keys: usize = subject.bank.clips().map(|clip| clip.byte_len()).sum();
     let files: u64 = CLIPS.iter().map(|file| Ok(samples.folder.join(file).metadata()?.len())).sum::<Outcome<_>>()?;
     report("keys, against the .ozz files", format!("{:.2}x ({keys} and {files} bytes)", keys as f64 / files as f64));
     Ok(())

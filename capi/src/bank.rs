@@ -85,7 +85,7 @@ pub unsafe extern "C" fn throng_bank_info(
         let space = bank.space();
         Ok(ThrongBankInfo {
             content_hash: bank.content_hash(),
-            bytes: bank.size() as u64,
+            bytes: bank.byte_len() as u64,
             metres_per_unit: space.metres_per_unit.unwrap_or_default(),
             up: space.up.unwrap_or_default().into(),
             handedness: space.right_handed.map_or(0, |is_right| if is_right { 1 } else { -1 }),

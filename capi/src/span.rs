@@ -204,7 +204,7 @@ pub unsafe extern "C" fn throng_span_models(
     count: *mut usize,
 ) -> ThrongStatus {
     let copy = |own: throng::ModelInfo| ThrongModel {
-        model: bits(own.model),
+        model: bits(own.id),
         mesh: bits(own.mesh),
         point: bits(own.point),
         parent: own.parent.map_or(-1, i32::from),

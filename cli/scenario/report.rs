@@ -80,7 +80,7 @@ pub fn answer(span: &Span, actor: ActorId, time: Time, topic: &Topic, odometers:
                 Ok(json!({
                     "parent": model.parent,
                     "point": model.point.map(|point| bank.text(point)).transpose()?,
-                    "model": model.model.map(|model| bank.model_name(model)).transpose()?,
+                    "model": model.id.map(|model| bank.model_name(model)).transpose()?,
                     "mesh": model.mesh.map(|mesh| bank.mesh_info(mesh)).transpose()?.map(|mesh| mesh.name()),
                     "ammunition": model.is_ammunition,
                     "shown": model.is_shown,

@@ -19,7 +19,7 @@ pub enum ErrorKind {
     UnknownName,
     /// The bank has several things of that name.
     AmbiguousName,
-    /// The handle comes from another bank or crowd.
+    /// The handle comes from another bank, or the crowd has no such mask.
     ForeignHandle,
     /// The actor was despawned.
     StaleActor,

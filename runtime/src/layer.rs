@@ -13,9 +13,9 @@ pub(crate) const MAX_LAYERS: usize = 64;
 const MAX_FADING: usize = 4;
 
 /// One of the sums that make a plain actor's pose. Stages apply in rising order, starting from [`Stage::BASE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
-pub struct Stage(u16);
+pub struct Stage(pub(crate) u16);
 
 impl Stage {
     /// The pose that the others change. Its weights are normalised for each joint.
@@ -78,7 +78,7 @@ impl Stage {
             own if own == Self::additive(0) => Op::Add,
             own if own == Self::additive_sum(0) => Op::AddSum,
             own if own == Self::reference(0) => Op::Reference,
-            own if own == Self::difference(0) && before.0 + 1 == self.0 => Op::Difference,
+            own if own == Self::difference(0) && before.0 == self.0 - 1 => Op::Difference,
             own if own == Self::difference(0) => Op::DifferenceFromRest,
             _ => Op::Override,
         }
@@ -139,7 +139,7 @@ impl Watch {
 }
 
 /// A clip, a clock and a weight: one cache line. An actor's layers are in order of model, then stage.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(64))]
 pub(crate) struct Layer {
     pub clock: Clock,
@@ -158,6 +158,14 @@ pub(crate) struct Layer {
     pub timing: Timing,
     pub watch: Watch,
 }
+
+// By hand, since deriving them would need `Stage` to be `Pod` in public, and so let a game make up stages.
+// SAFETY: `Stage` is a `u16` with no invariant that memory safety rests on, and the other fields are `Pod`.
+unsafe impl Zeroable for Layer {}
+// SAFETY: as above, and the check below shows that there is no padding.
+unsafe impl Pod for Layer {}
+
+const _: () = assert!(size_of::<Layer>() == size_of::<Clock>() + size_of::<Fade>() + 3 * 4 + 3 * 2 + 2);
 
 impl Layer {
     /// A layer at full weight on the first model's base stage, which reports nothing.

@@ -91,7 +91,7 @@ fn every_state_has_its_tree_of_props_its_clips_and_its_missile() {
         let models: Vec<ModelInfo> = solo.crowd.span().models(solo.actor, Time::ZERO).unwrap().collect();
         let found = models.iter().zip(paths(&solo)).map(|(model, path)| {
             let mesh = model.mesh.map(|mesh| MOD.mesh_info(mesh).unwrap());
-            (path, MOD.model_name(model.model.unwrap()).unwrap(), mesh.map_or("", |mesh| mesh.name()))
+            (path, MOD.model_name(model.id.unwrap()).unwrap(), mesh.map_or("", |mesh| mesh.name()))
         });
         let wanted = list(&expected["models"])
             .iter()

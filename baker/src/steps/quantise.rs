@@ -3,7 +3,7 @@
 use super::motion::{Channels, channels};
 use super::survey::Sweep;
 use crate::cache::{Decode, Encode, record_fields};
-use throng_formats::bank::{BLOCK, CHANNELS, Row, RowValues};
+use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues};
 use throng_formats::source::scene::Transform;
 
 /// Which joint lies in each lane of each block.
@@ -70,9 +70,14 @@ impl Packed {
     /// A pose that never changes.
     pub fn still(slots: &Slots, pose: &[Channels]) -> Self {
         let unused = channels(&Transform::IDENTITY);
-        let row = |block: &[Option<usize>; BLOCK], channel: usize| PackedRow {
+        let value = |joint: Option<usize>, channel: usize| match joint.map_or(&unused, |joint| &pose[joint])[channel] {
+            // Exporters leave scales such as 0.9999999, and the kernels skip only a scale of exactly 1.
+            scale if PARTS[2].contains(&channel) && (scale - 1.0).abs() < 5e-7 => 1.0,
             // Adding 0 turns −0 into 0, so that equal values have equal bytes.
-            centres: RowValues(block.map(|joint| joint.map_or(&unused, |joint| &pose[joint])[channel] as f32 + 0.0)),
+            other => other as f32 + 0.0,
+        };
+        let row = |block: &[Option<usize>; BLOCK], channel: usize| PackedRow {
+            centres: RowValues(block.map(|joint| value(joint, channel))),
             ..PackedRow::default()
         };
         let rows = slots.0.iter().flat_map(|block| (0..CHANNELS).map(move |channel| row(block, channel)));

@@ -155,12 +155,12 @@ impl<'a> ClipInfo<'a> {
     }
 
     /// How many frames of keys it has.
-    pub fn frames(&self) -> usize {
+    pub fn frame_count(&self) -> usize {
         self.record.frames as usize
     }
 
     /// The size of its keys in bytes, with what is needed to decode them.
-    pub fn bytes(&self) -> usize {
+    pub fn byte_len(&self) -> usize {
         self.record.bytes as usize
     }
 

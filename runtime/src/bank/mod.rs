@@ -97,8 +97,8 @@ impl Bank {
         self.data.checksum()
     }
 
-    /// The size in bytes.
-    pub fn size(&self) -> usize {
+    /// The length of its file.
+    pub fn byte_len(&self) -> usize {
         self.data.size()
     }
 
@@ -266,7 +266,7 @@ impl Bank {
 
 impl fmt::Debug for Bank {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Bank({:016x}, {} bytes)", self.content_hash(), self.size())
+        write!(f, "Bank({:016x}, {} bytes)", self.content_hash(), self.byte_len())
     }
 }
 

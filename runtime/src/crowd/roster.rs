@@ -5,6 +5,8 @@ use crate::{Error, ErrorKind, Result};
 use std::{fmt, num::NonZeroU32};
 
 /// An actor of a crowd. Once the actor is despawned its id is refused, even after another actor has taken its place.
+///
+/// An id does not say which crowd it is of, so that a clone, a restored game and a lockstep peer all have the same ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorId {
     pub(crate) index: u32,

@@ -2,7 +2,7 @@
 
 use super::lanes::Vector;
 use super::locals::LocalBatch;
-use super::matrix::{Affine, product, splat};
+use super::matrix::{Affine, row_product, splat};
 use super::scratch::carve;
 use crate::pool::{Room, lists};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
@@ -30,20 +30,22 @@ pub(super) struct WalkScratch {
     ancestors: Vec<Step>,
     all: Vec<Step>,
     matrices: Vec<RowValues>,
+    normalisers: Vec<RowValues>,
 }
 
-lists!(WalkScratch: ancestors, all, matrices);
+lists!(WalkScratch: ancestors, all, matrices, normalisers);
 
 /// A rig, ready to be walked for one batch after another.
 pub(super) struct Hierarchy<'a, V> {
     /// For each [`Keep`].
     steps: [&'a [Step]; 2],
     matrices: &'a mut [Affine<V>],
+    normalisers: &'a mut [V],
 }
 
 impl<'a, V: Vector> Hierarchy<'a, V> {
     pub fn new(scratch: &'a mut WalkScratch, joints: &[Joint]) -> Self {
-        let WalkScratch { ancestors, all, matrices } = scratch;
+        let WalkScratch { ancestors, all, matrices, normalisers } = scratch;
         ancestors.clear();
         all.clear();
         for (place, &Joint { parent, slot, .. }) in (1..).zip(joints) {
@@ -57,16 +59,20 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
             #[inline(always)]
             || matrices[0] = splat(&IDENTITY),
         );
-        Self { steps: [ancestors, all], matrices }
+        Self { steps: [ancestors, all], matrices, normalisers: carve(normalisers, joints.len()) }
     }
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
         let steps = self.steps[keep as usize];
-        let normaliser = V::stage(
+        V::stage(
             #[inline(always)]
-            || locals.normaliser(steps[0].slot.into()),
+            || {
+                for (normaliser, step) in self.normalisers.iter_mut().zip(steps) {
+                    *normaliser = locals.normaliser(step.slot.into());
+                }
+            },
         );
-        Walk { locals, steps, matrices: self.matrices, done: 0, normaliser }
+        Walk { locals, steps, normalisers: self.normalisers, matrices: self.matrices, done: 0 }
     }
 }
 
@@ -74,37 +80,32 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
 pub(super) struct Walk<'a, V> {
     locals: LocalBatch<'a, V>,
     steps: &'a [Step],
+    /// For each step. They are made beforehand, because a joint would wait long for its division.
+    normalisers: &'a [V],
     matrices: &'a mut [Affine<V>],
     done: usize,
-    /// That of the next joint. It is prepared a step ahead, because its division takes long.
-    normaliser: V,
 }
 
 impl<V: Vector> Walk<'_, V> {
     #[inline(always)]
-    pub fn joint(&mut self, joint: usize) -> Affine<V> {
+    pub fn joint(&mut self, joint: usize) -> &Affine<V> {
         let place = usize::from(self.steps[joint].place);
-        if joint < self.done {
-            return self.matrices[place];
-        }
-        loop {
+        while self.done <= joint {
             let step = self.steps[self.done];
-            let local = self.locals.matrix(step.slot.into(), self.normaliser);
-            self.done += 1;
-            self.normaliser = self.locals.normaliser(self.steps.get(self.done).unwrap_or(&step).slot.into());
-            let matrix = product(&self.matrices[usize::from(step.parent)], &local);
-            self.matrices[usize::from(step.place)] = matrix;
-            if joint < self.done {
-                return matrix;
+            let local = self.locals.matrix(step.slot.into(), self.normalisers[self.done]);
+            for row in 0..3 {
+                let above = self.matrices[usize::from(step.parent)].as_chunks().0[row];
+                self.matrices[usize::from(step.place)].as_chunks_mut().0[row] = row_product(above, &local);
             }
+            self.done += 1;
         }
+        &self.matrices[place]
     }
 
     /// A joint of one pose.
     #[inline(always)]
     pub fn joint_in_lane(&mut self, joint: usize, lane: usize) -> Matrix {
-        self.joint(joint);
-        let floats: &[f32] = bytemuck::cast_slice(&self.matrices[usize::from(self.steps[joint].place)]);
+        let floats: &[f32] = bytemuck::cast_slice(self.joint(joint));
         std::array::from_fn(|entry| floats[entry * V::N + lane % V::N])
     }
 }

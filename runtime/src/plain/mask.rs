@@ -3,7 +3,8 @@
 use crate::{Crowd, Error, ErrorKind, Result, RigId};
 use throng_formats::bank::NO_PARENT;
 
-/// A weight for each joint of a rig, from [`Crowd::add_mask`]. It lasts as long as its crowd.
+/// A weight for each joint of a rig, from [`Crowd::add_mask`]. It lasts as long as its crowd, and holds in
+/// that crowd's clones and snapshots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MaskId(u16);
 

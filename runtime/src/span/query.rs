@@ -18,7 +18,7 @@ pub struct ModelInfo {
     /// The prop point of its parent that it sits on.
     pub point: Option<Name>,
     /// Its actor file; none for a plain actor's mesh.
-    pub model: Option<ModelId>,
+    pub id: Option<ModelId>,
     /// None for a decal or an emitter.
     pub mesh: Option<MeshId>,
     /// Whether it is its parent's ammunition.
@@ -63,7 +63,7 @@ impl Span {
         Ok(models.iter().enumerate().map(move |(place, model)| ModelInfo {
             parent: Some(model.parent).filter(|&parent| parent != NO_MODEL),
             point: t.points.get(model.point as usize).map(|point| Name::new(tag, point.name)),
-            model: optional(tag, model.definition, ModelId::new),
+            id: optional(tag, model.definition, ModelId::new),
             mesh: optional(tag, model.mesh, MeshId::new),
             is_ammunition: model.shown == Shown::WHEN_LOADED,
             is_shown: visibility.shows(t, layers, place, model, time.0),

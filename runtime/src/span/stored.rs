@@ -46,7 +46,7 @@ impl Masks {
 
 impl Stage {
     pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        a.integer("stage", cast_mut::<_, u16>(self), 0..=u16::MAX)
+        a.integer("stage", &mut self.0, 0..=u16::MAX)
     }
 }
 

@@ -188,8 +188,8 @@ impl Viewer {
         ui.label(format!(
             "{} joints, {} frames, {} bytes",
             clip.rig().skeleton().joints().len(),
-            clip.frames(),
-            clip.bytes()
+            clip.frame_count(),
+            clip.byte_len()
         ));
         if clip.root_motion().is_some() {
             ui.label(format!("Its root motion covers {:.2} a second", clip.speed()));

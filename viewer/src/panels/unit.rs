@@ -87,7 +87,7 @@ impl Viewer {
         }
         let (span, mut tuned) = (stage.run.crowd.span(), None);
         for model in span.models(stage.run.actor, stage.time)?.filter(|model| model.is_ammunition) {
-            let name = model.model.map_or(Ok(""), |model| open.bank.model_name(model))?;
+            let name = model.id.map_or(Ok(""), |model| open.bank.model_name(model))?;
             ui.label(format!("Ammunition {} is {}", short(name), if model.is_shown { "shown" } else { "hidden" }));
         }
 
