@@ -35,7 +35,7 @@ fn every_kind_of_parameter_is_set_for_a_batch_and_read_back() -> throng::Result<
     second.set_float(ids[0], 2.5)?.set_trigger(ids[1])?.set_int(ids[2], -4)?.set_id(ids[3], mood)?;
     second.set_vector(ids[4], places[1])?.set_target(ids[5], places[1])?.set_speed(0.5)?;
 
-    let value = |parameter| info!(ThrongParameterValue, throng_graph_value(crowd, actors[1], parameter));
+    let value = |parameter| one!(throng_graph_value(crowd, actors[1], parameter), size_of::<ThrongParameterValue>());
     assert_eq!(
         (value(speed).float_value, value(go).is_set, value(rank).int_value, value(id).id),
         (2.5, true, -4, mood.bits())

@@ -50,7 +50,7 @@ fn a_villager_chooses_claims_and_sits_as_in_rust() -> throng::Result<()> {
     let info = one!(throng_variant_info(variant));
     let left = one!(throng_object_find_lead(c_bank, object.helper_set, text("Left")));
     assert_eq!((info.place.object, info.place.lead, info.start.position), (17, left, seat.start().position()));
-    let spot = info!(ThrongSpot, throng_variant_spot(variant));
+    let spot = one!(throng_variant_spot(variant), size_of::<ThrongSpot>());
     assert_eq!((spot.object, spot.position), (17, seat.start().position()));
 
     c!(throng_object_claim(crowd, actor, info.place));
