@@ -5,9 +5,11 @@
 //! A level is the test village's objects over and over, each on a navmesh tile of its own with a crate beside it, and all
 //! in a random order. Each round takes every size in turn, so that they meet the same load on the machine.
 
+#[expect(dead_code, reason = "only the tests count in a pool")]
+#[path = "../tests/throng/counting.rs"]
+mod counting;
+
 use serde_json::{Value, json};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use throng::smart_object::{Query, Validator};
 use throng_formats::source::Files;
 use throng_sandbox::bench::{Timings, time};
@@ -16,26 +18,6 @@ use throng_sandbox::level::{Extras, Failure, Level, Report, Sheet};
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
 const ROUNDS: usize = 7;
 const LEVEL: &str = "village.level.json";
-
-/// How many blocks it has handed out.
-struct Tally(AtomicUsize);
-
-// SAFETY: it only counts, and leaves the memory to the system's allocator.
-unsafe impl GlobalAlloc for Tally {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.0.fetch_add(1, Relaxed);
-        // SAFETY: `System` asks for what the caller has promised.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: every block is one of `System`'s.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static TALLY: Tally = Tally(AtomicUsize::new(0));
 
 fn town(count: usize) -> Result<Files, Failure> {
     let village = Files::folder(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/village").as_ref())?;
@@ -86,9 +68,9 @@ fn query(level: &Level) -> Result<(), Failure> {
             .sum()
     };
     ask_all()?;
-    let before = TALLY.0.load(Relaxed);
+    let before = counting::so_far();
     let (passing, duration) = time(ask_all);
-    let (allocations, count) = (TALLY.0.load(Relaxed) - before, level.objects.len());
+    let (allocations, count) = (counting::so_far() - before, level.objects.len());
     println!(
         "{count} queries gave {} variants, at {} ns each, with {allocations} allocations",
         passing?,

@@ -3,7 +3,7 @@
 use crate::options::Format;
 use crate::output::{self, count};
 use crate::recipe::{Recipe, with_progress};
-use crate::{Outcome, cache, watch};
+use crate::{Outcome, cache, files, watch};
 use clap::Args;
 use serde_json::json;
 use std::io::Write;
@@ -29,10 +29,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { recipe, output: bank, .. } = arguments;
-    let (named, target) = (Vec::from_iter(recipe.inputs.iter().chain(&recipe.settings)), bank.canonicalize().ok());
-    if let Some(input) = named.iter().find(|input| target.is_some() && input.canonicalize().ok() == target) {
-        return Err(format!("{}: the bank would replace this input; give -o another name", input.display()).into());
-    }
+    let named = Vec::from_iter(recipe.inputs.iter().chain(&recipe.settings));
+    files::check_outputs(&named, Some(bank), &[])?;
     let cache = cache::folder_for(bank).filter(|_| !arguments.no_cache);
     let baker = cache.iter().fold(recipe.baker(), Baker::cache);
     let mut losses = watch::Losses::default();

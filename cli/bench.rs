@@ -1,7 +1,8 @@
 //! `throng bench`.
 
 use crate::Outcome;
-use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, open_bank, thread_pool};
+use crate::files::{self, open_bank};
+use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, thread_pool};
 use crate::output::{self, count, table};
 use clap::{Args, value_parser};
 use indicatif::ProgressBar;
@@ -25,7 +26,7 @@ pub struct Arguments {
     /// The bank whose largest rig is animated; without one, the built-in army
     bank: Option<PathBuf>,
     /// Counts of actors [default: 10000, or in a sweep 100 to 1000000]
-    #[arg(long, value_name = "N", value_delimiter = ',', num_args = 1, value_parser = value_parser!(u32).range(1..=MAX_ACTORS))]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=MAX_ACTORS))]
     actors: Vec<u32>,
     /// Counts of layers for each actor [default: 2, or in a sweep 1,2,4]
     #[arg(long, value_name = "L", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=64))]
@@ -79,6 +80,7 @@ fn or_default<T: Clone>(given: &[T], sweeps: bool, swept: &[T], usual: T) -> Vec
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    files::check_outputs(&Vec::from_iter(&arguments.bank), None, &Vec::from_iter(&arguments.plot))?;
     let name = arguments.bank.as_ref().map_or("the built-in army".into(), |path| path.display().to_string());
     let bytes = match &arguments.bank {
         Some(path) => open_bank(path).and_then(|_| Ok(std::fs::read(path)?))?,
@@ -147,11 +149,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let title =
         format!("advance + evaluate, {}, {}", count(subject.joints, "joint"), count(subject.clips.len(), "clip"));
     print(arguments, &format!("{name}: {title}"), &rows, out)?;
-    if let Some(path) = &arguments.plot {
-        std::fs::write(path, plot(&title, &series(&rows))?)
-            .map_err(|error| format!("{}: cannot be written: {error}", path.display()))?;
-    }
-    Ok(())
+    arguments.plot.iter().try_for_each(|path| files::write(path, plot(&title, &series(&rows))?))
 }
 
 /// The frames, and the floor. They alternate in runs, so that each meets the caches as its like would leave them.

@@ -1,8 +1,8 @@
 //! `throng demo`.
 
-use crate::Outcome;
+use crate::battle::{TURN, fight, summarise};
 use crate::output::{self, count};
-use crate::sim::{self, TURN};
+use crate::{Outcome, files};
 use clap::Args;
 use std::io::Write;
 use std::path::PathBuf;
@@ -31,6 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    files::check_outputs(&[], arguments.bank.as_ref(), &[&arguments.output])?;
     let baked = throng_sandbox::army::bake()?;
     let bank = throng::Bank::from_bytes(baked.bytes())?;
     if let Some(folder) = &arguments.sources {
@@ -47,15 +48,14 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     out.flush()?;
 
     let (battle, frames) = film::shoot(&bank, FILMED, Duration::from_secs_f64(arguments.seconds))?;
-    sim::summarise(&battle, FILMED.soldiers, out)?;
+    summarise(&battle, FILMED.soldiers, out)?;
     let gif = picture::animated_gif(&frames, film::FRAME_RATE)?;
-    std::fs::write(&arguments.output, &gif)
-        .map_err(|error| format!("{}: cannot be written: {error}", arguments.output.display()))?;
+    files::write(&arguments.output, &gif)?;
     writeln!(out, "Wrote {} ({})", arguments.output.display(), output::size(gif.len()))?;
     out.flush()?;
 
     let (mut battle, mut frame) = (Battle::new(&bank, TIMED)?, Frame::new());
-    let cost = sim::fight(&mut battle, &mut frame, arguments.seconds.min(5.0), 60.0)?;
+    let cost = fight(&mut battle, &mut frame, arguments.seconds.min(5.0), 60.0)?;
     let (soldiers, how) = (
         count(TIMED.soldiers, "soldier"),
         format!("{}, {}", frame.backend(), count(rayon::current_num_threads(), "thread")),

@@ -1,11 +1,13 @@
 //! The `throng` program.
 
 mod bake;
+mod battle;
 mod bench;
 mod cache;
 mod check;
 mod demo;
 mod diff;
+mod files;
 mod graph;
 mod inspect;
 mod objects;

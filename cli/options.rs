@@ -2,8 +2,7 @@
 
 use crate::Outcome;
 use clap::{Args, ValueEnum};
-use std::path::Path;
-use throng::{Backend, Bank, Frame};
+use throng::{Backend, Frame};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum BackendChoice {
@@ -42,13 +41,6 @@ pub const MAX_ACTORS: i64 = 10_000_000;
 /// A pool of so many threads, or of one for each core.
 pub fn thread_pool(threads: Option<u32>) -> Outcome<rayon::ThreadPool> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize).build()?)
-}
-
-/// Opens a bank and checks all of it, so that a damaged key is an error and not a strange number.
-pub fn open_bank(path: &Path) -> Outcome<Bank> {
-    let bank = Bank::open(path)?;
-    bank.verify().map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(bank)
 }
 
 /// A parser of finite numbers within a range.

@@ -1,7 +1,8 @@
 //! `throng pose`.
 
 use crate::Outcome;
-use crate::options::{BackendChoice, Format, open_bank};
+use crate::files::open_bank;
+use crate::options::{BackendChoice, Format};
 use crate::output::{self, short, table};
 use clap::Args;
 use serde_json::{Value, json};
@@ -62,9 +63,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
 
     if arguments.format.json {
         let joints = joints.map(|(joint, matrix)| {
-            let m = matrix.to_array().map(short);
-            let axes = [m[0], m[4], m[8], m[1], m[5], m[9], m[2], m[6], m[10]];
-            json!({"name": joint.name, "position": [m[3], m[7], m[11]], "basis": axes})
+            let position = matrix.translation().as_array().map(short);
+            json!({"name": joint.name, "position": position, "matrix": matrix.to_array().map(short)})
         });
         return output::json(out, &json!({"clip": clip.name(), "time": seconds, "joints": joints.collect::<Value>()}));
     }

@@ -1,18 +1,16 @@
 //! `throng sim`.
 
 use crate::Outcome;
-use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, open_bank, thread_pool};
+use crate::battle::{TURN, fight, summarise};
+use crate::files::open_bank;
+use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, thread_pool};
 use crate::output::{self, count};
 use clap::{Args, value_parser};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use throng::{Bank, Frame, Palettes, Time};
+use throng::Bank;
 use throng_sandbox::battle::{Battle, Setup};
-
-/// The turn of most lockstep games.
-pub const TURN: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,55 +38,7 @@ pub struct Arguments {
     format: Format,
 }
 
-/// What a battle cost. The game's own decisions are not counted.
-#[derive(Default)]
-pub struct Cost {
-    advancing: Duration,
-    drawing: Duration,
-    turns: u64,
-    frames: u64,
-    draws: u64,
-    palette_floats: u64,
-}
-
-impl Cost {
-    /// `advance`, `plan` and `evaluate`, shared among the frames; or, if nothing was drawn, among the turns.
-    pub fn ms_per_frame(&self) -> f64 {
-        (self.advancing + self.drawing).as_secs_f64() * 1e3
-            / if self.frames == 0 { self.turns.max(1) } else { self.frames } as f64
-    }
-
-    fn ms_per_turn(&self) -> f64 {
-        self.advancing.as_secs_f64() * 1e3 / self.turns.max(1) as f64
-    }
-}
-
-/// Fights for so many seconds, and draws every actor `fps` times in each.
-pub fn fight(battle: &mut Battle, frame: &mut Frame, seconds: f64, fps: f64) -> Outcome<Cost> {
-    let (mut cost, mut visible, mut palettes) = (Cost::default(), Vec::new(), Palettes::new());
-    let end = Time::ZERO + Duration::from_secs_f64(seconds);
-    let frame_time = |frame: u64| Time::from_micros((frame as f64 * 1e6 / fps) as u64);
-    while battle.crowd().now() < end {
-        battle.command()?;
-        let start = Instant::now();
-        battle.advance(end)?;
-        (cost.advancing, cost.turns) = (cost.advancing + start.elapsed(), cost.turns + 1);
-        battle.resolve()?;
-        while fps > 0.0 && frame_time(cost.frames) < battle.crowd().now() {
-            let time = frame_time(cost.frames);
-            battle.list_visible(time, &mut visible);
-            let start = Instant::now();
-            let plan = battle.crowd().span().plan(time, &visible, frame)?;
-            let floats = plan.palette_len();
-            let draws = plan.evaluate(palettes.at_least(floats))?.len();
-            (cost.drawing, cost.frames) = (cost.drawing + start.elapsed(), cost.frames + 1);
-            (cost.draws, cost.palette_floats) = (cost.draws + draws as u64, cost.palette_floats + floats as u64);
-        }
-    }
-    Ok(cost)
-}
-
-pub fn built_in_army() -> Outcome<Bank> {
+fn built_in_army() -> Outcome<Bank> {
     Ok(Bank::from_bytes(throng_sandbox::army::bake()?.bytes())?)
 }
 
@@ -130,18 +80,4 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         writeln!(out, "{:.3} ms a frame for {draws} models and {work} of palettes ({how})", cost.ms_per_frame())?;
     }
     Ok(writeln!(out, "{:.3} ms a turn in `advance`\nLockstep hash {hash}", cost.ms_per_turn())?)
-}
-
-/// What happened in a battle, in one line.
-pub fn summarise(battle: &Battle, soldiers: usize, out: &mut impl Write) -> Outcome {
-    let (tally, seconds) = (battle.tally(), (battle.crowd().now() - Time::ZERO).as_secs_f64());
-    let deeds = [(tally.events, "event"), (tally.blows, "blow"), (tally.missiles, "missile")]
-        .map(|(number, noun)| count(number as usize, noun));
-    let [blue, red] = tally.dead;
-    Ok(writeln!(
-        out,
-        "{} fought for {seconds} s: {}; {blue} blue and {red} red fell",
-        count(soldiers, "soldier"),
-        deeds.join(", ")
-    )?)
 }

@@ -8,7 +8,7 @@ use rapier3d::{glamx::Mat4, prelude::*};
 use std::time::Duration;
 use throng::correction::{Handover, JointId, Ragdoll};
 use throng::{ActorId, Bank, Crowd, Events, Frame, Palettes, Spawn, Transform, Visible, ms, ultraviolet};
-use throng_sandbox::picture::{Camera, Stage};
+use throng_sandbox::picture::{Camera, View};
 use throng_sandbox::{army, film::photograph};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -157,7 +157,7 @@ fn main() -> Outcome {
             let draws = plan.evaluate(palettes.at_least(floats))?;
             let camera = Camera { eye: [5.0, 5.5, 11.0], target: [0.7, 0.5, -0.5], field_of_view: 22.0 };
             let image =
-                photograph(&Stage::new(&camera, [1200, 450], 2, 1.8), &bank, draws, &palettes, |_| [205, 50, 42])?;
+                photograph(&View::new(&camera, [1200, 450], 2, 1.8), &bank, draws, &palettes, |_| [205, 50, 42])?;
             std::fs::write(&path, image.to_png()?)?;
         }
     }

@@ -11,7 +11,7 @@ use throng::{ActorId, Bank, Crowd, EventKind, Events, Frame, Palettes, Time, Tra
 use throng_formats::source::Files;
 use throng_sandbox::army::village::{self, CAMERA, LEVEL, WALKING_SPEED};
 use throng_sandbox::level::{Extras, Failure, Level};
-use throng_sandbox::picture::{Stage, animated_gif};
+use throng_sandbox::picture::{View, animated_gif};
 use throng_sandbox::{army, battle::standing, film::photograph};
 
 const TURN_MS: u64 = 50;
@@ -61,7 +61,7 @@ fn main() -> Result<(), Failure> {
     }
     let scenery = Visible::new(crowd.spawn(bank.mesh("scenery.glb#Scenery")?)?, Transform::IDENTITY);
 
-    let (stage, mut film) = (Stage::new(&CAMERA, [800, 340], 2, 1.8), Vec::new());
+    let (view, mut film) = (View::new(&CAMERA, [800, 340], 2, 1.8), Vec::new());
     let (mut events, mut frame, mut palettes) = (Events::new(), Frame::new(), Palettes::new());
     while villagers.iter().any(|villager| !matches!(villager.doing, Doing::Nothing)) {
         for villager in &mut villagers {
@@ -113,7 +113,7 @@ fn main() -> Result<(), Failure> {
         let plan = crowd.span().plan(crowd.now(), &visible, &mut frame)?;
         let floats = plan.palette_len();
         let draws = plan.evaluate(palettes.at_least(floats))?;
-        film.push(photograph(&stage, &bank, draws, &palettes, |actor| COLOURS[actor.index() % COLOURS.len()])?);
+        film.push(photograph(&view, &bank, draws, &palettes, |actor| COLOURS[actor.index() % COLOURS.len()])?);
     }
 
     let path = std::env::args().nth(1).unwrap_or("throng-villagers.gif".into());

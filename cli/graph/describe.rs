@@ -35,7 +35,7 @@ pub fn text(graph: &Graph, out: &mut impl Write) -> Outcome {
             let kind = if own.is_trigger() { "Flag, a trigger" } else { own.kind.name() };
             [own.name.clone(), kind.into(), own.value.to_json().to_string()]
         });
-        output::table(out, ["parameter", "kind", "starts as"], rows)?;
+        output::table(out, ["Parameter", "Kind", "Starts as"], rows)?;
     }
     for node @ Node { machine, .. } in machines(graph) {
         let owner =
@@ -47,7 +47,7 @@ pub fn text(graph: &Graph, out: &mut impl Write) -> Outcome {
             let [enter, exit] = [graph.enter(state), graph.exit(state)].map(|gate| phrase::gate(graph, gate));
             [state_id(graph, state), name, node_id(graph, own.output), enter, exit, phrase::state(graph, state)]
         });
-        output::table(out, ["id", "state", "output", "Enter", "Exit", "plays"], states)?;
+        output::table(out, ["Id", "State", "Output", "Enter", "Exit", "Plays"], states)?;
         for own in &machine.transitions {
             let line =
                 format!("  {} -> {}: {}", source(graph, machine, own), graph.states[own.to].name, phrase::fade(own));
@@ -66,7 +66,7 @@ pub fn text(graph: &Graph, out: &mut impl Write) -> Outcome {
                 details(graph, node),
             ]
         });
-        output::table(out, ["id", "type", "name", "owner", "wires, and settings that are not the default"], rows)?;
+        output::table(out, ["Id", "Type", "Name", "Owner", "Wires, and settings that are not the default"], rows)?;
     }
     Ok(())
 }

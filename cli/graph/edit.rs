@@ -1,6 +1,7 @@
 //! Creates and edits a graph file.
 
-use super::{has_ending, read, too_long, write};
+use super::has_ending;
+use crate::files::{check_size, read, write};
 use crate::options::Format;
 use crate::{Outcome, output};
 use clap::{ArgGroup, Args};
@@ -41,16 +42,16 @@ pub fn edit(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     apply(arguments, out, || match path.metadata() {
         Ok(file) if file.permissions().readonly() => Err(format!("{name}: it is read-only; make it writable").into()),
         Err(_) => Err(format!("{name}: there is no such file; make it with `throng graph create`").into()),
-        Ok(_) => read(&name, File::open(path)),
+        Ok(_) => read(&name, File::open(path), MAX_BYTES),
     })
 }
 
 fn apply(arguments: &Arguments, out: &mut impl Write, old: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome {
     let (source, ops) = match &arguments.ops_file {
         Some(path) if path == Path::new("-") => {
-            ("standard input".into(), read("standard input", Ok(std::io::stdin()))?)
+            ("standard input".into(), read("standard input", Ok(std::io::stdin()), MAX_BYTES)?)
         }
-        Some(path) => (path.display().to_string(), read(&path.display().to_string(), File::open(path))?),
+        Some(path) => (path.display().to_string(), read(&path.display().to_string(), File::open(path), MAX_BYTES)?),
         None => ("--ops".into(), arguments.ops.as_deref().unwrap_or("[]").into()),
     };
     let (name, turn) = (arguments.file.display().to_string(), wait_for_turn(&arguments.file));
@@ -61,9 +62,7 @@ fn apply(arguments: &Arguments, out: &mut impl Write, old: impl FnOnce() -> Outc
         draft.apply(&source, &decode(&source, &ops)?).map_err(|error| format!("{error}\n{name} is unchanged"))?;
     let text = if results.is_empty() { text.into() } else { append(&text, is_first, &results) };
     let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
-    if text.len() as u64 > MAX_BYTES {
-        return Err(too_long(&name).into());
-    }
+    check_size(&name, text.len(), MAX_BYTES)?;
     write(&arguments.file, &text)?;
     drop(turn);
     report(&results, &name, &arguments.format, out)
@@ -98,7 +97,7 @@ fn report(results: &[Applied], file: &str, format: &Format, out: &mut impl Write
         [index.to_string(), result.op.into(), outcome]
     });
     if !results.is_empty() {
-        output::table(out, [" index", "op", "result"], rows)?;
+        output::table(out, [" Index", "Op", "Result"], rows)?;
     }
     Ok(writeln!(out, "{}: {} applied", output::printable(file), output::count(results.len(), "op"))?)
 }

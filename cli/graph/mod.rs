@@ -7,9 +7,10 @@ mod phrase;
 mod types;
 
 use crate::Outcome;
+use crate::files::{read, write};
 use crate::options::Format;
 use clap::{Args, Subcommand};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use throng_formats::source::graph::{Draft, Graph, MAX_BYTES};
 use throng_formats::source::text::decode;
@@ -45,10 +46,6 @@ enum Action {
     /// List the node types, with their pins and settings
     Types {
         /// Only those whose id holds this text, in any letter case
-        #[arg(value_name = "FILTER")]
-        text: Option<String>,
-        /// The same, as Prowl spells it
-        #[arg(long, conflicts_with = "text", hide = true)]
         filter: Option<String>,
         #[command(flatten)]
         format: Format,
@@ -65,10 +62,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         Action::Draw { output: Some(output), .. } if !has_ending(output, ".svg") => {
             Err(format!("{}: the picture is SVG; give -o a name that ends in .svg", output.display()).into())
         }
-        Action::Draw { file, output: Some(output) } => write(output, &draw::svg(&open(file)?)),
-        Action::Types { text, filter, format } => {
-            types::list(text.as_deref().or(filter.as_deref()).unwrap_or_default(), format, out)
-        }
+        Action::Draw { file, output: Some(output) } => write(output, draw::svg(&open(file)?)),
+        Action::Types { filter, format } => types::list(filter.as_deref().unwrap_or_default(), format, out),
     }
 }
 
@@ -80,24 +75,6 @@ fn has_ending(path: &Path, ending: &str) -> bool {
 fn open(path: &Path) -> Outcome<Graph> {
     let name = path.display().to_string();
     let mut draft = Draft::new(&name);
-    draft.apply(&name, &decode(&name, &read(&name, std::fs::File::open(path))?)?)?;
+    draft.apply(&name, &decode(&name, &read(&name, std::fs::File::open(path), MAX_BYTES)?)?)?;
     Ok(draft.graph())
-}
-
-fn read(name: &str, source: std::io::Result<impl Read>) -> Outcome<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = source.and_then(|source| source.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| format!("{name}: cannot be read: {error}"))? as u64 > MAX_BYTES {
-        return Err(too_long(name).into());
-    }
-    Ok(bytes)
-}
-
-fn too_long(name: &str) -> String {
-    format!("{name}: an op list can have {} MiB at most", MAX_BYTES >> 20)
-}
-
-fn write(path: &Path, text: &str) -> Outcome {
-    let written = throng_baker::replace_file(path, text.as_bytes());
-    Ok(written.map_err(|error| format!("{}: cannot be written: {error}", path.display()))?)
 }

@@ -1,19 +1,22 @@
 //! `throng objects`. `docs/smart-objects.md` is the reference.
 
 mod query;
+mod request;
 mod verify;
+
+pub use request::Request;
 
 use crate::output;
 use crate::recipe::with_progress;
-use crate::{Outcome, options::open_bank};
+use crate::{Outcome, files::open_bank};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use throng::smart_object::{Fault, Location, Resolution, Variant};
 use throng_baker::{Baker, Geometry};
-use throng_formats::bank::BankData;
-use throng_sandbox::level::{Extras, Level, entry_tags, stance};
+use throng_formats::{bank::BankData, nearest_name};
+use throng_sandbox::level::{Extras, Level, Placed, entry_tags, stance};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -85,6 +88,18 @@ impl Inputs {
         level.warnings.iter().for_each(|warning| output::note("warning", warning));
         Ok(level)
     }
+}
+
+/// With its id.
+fn find_object<'a>(level: &'a Level, name: &str) -> Outcome<(u64, &'a Placed)> {
+    (0..).zip(&level.objects).find(|(_, placed)| placed.name == name).ok_or_else(|| {
+        let nearest = nearest_name(name, level.objects.iter().map(|placed| placed.name.as_str()));
+        format!(
+            "the level has no object `{name}`{}",
+            nearest.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
+        )
+        .into()
+    })
 }
 
 /// A resolution's variants or, if it has no entry, one `None` for the resolution itself.

@@ -1,15 +1,14 @@
 //! `throng objects query`.
 
-use super::{Inputs, attempt_json, attempts, clip_of, joined, result};
+use super::{Inputs, Request, attempt_json, attempts, clip_of, find_object, joined, result};
 use crate::Outcome;
 use crate::options::Format;
 use crate::output::{self, count, printable};
 use clap::Args;
 use serde_json::{Value, json};
 use std::io::Write;
-use throng::smart_object::{Location, Object, Query, Resolution, TagId, Validator};
-use throng_formats::nearest_name;
-use throng_sandbox::level::{Level, Placed, decimals, heading, stance};
+use throng::smart_object::{Location, Object, Resolution, Validator};
+use throng_sandbox::level::{Level, decimals, heading, stance};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -43,43 +42,18 @@ pub struct Arguments {
     format: Format,
 }
 
-/// With its id.
-pub fn find_object<'a>(level: &'a Level, name: &str) -> Outcome<(u64, &'a Placed)> {
-    (0..).zip(&level.objects).find(|(_, placed)| placed.name == name).ok_or_else(|| {
-        let nearest = nearest_name(name, level.objects.iter().map(|placed| placed.name.as_str()));
-        format!(
-            "the level has no object `{name}`{}",
-            nearest.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-        )
-        .into()
-    })
-}
-
-fn known_tags(level: &Level, names: &[String]) -> Vec<TagId> {
-    let tags =
-        names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).map(|name| level.bank.fragment_tag(name));
-    tags.filter_map(|tag| tag.map_err(|error| output::note("warning", format!("a tag is left out: {error}"))).ok())
-        .collect()
-}
-
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let level = arguments.inputs.open(false)?;
     let (bank, (id, placed)) = (&level.bank, find_object(&level, &arguments.object)?);
-    let tags = known_tags(&level, &arguments.tags);
-    let actor_tags = arguments.actor_tags.as_deref().map(|names| known_tags(&level, names));
-    let mut query = Query::new(bank.actor_class(&arguments.class)?).tags(&tags);
-    query = actor_tags.as_deref().into_iter().fold(query, Query::actor_tags);
-    if let Some(fragment) = &arguments.fragment {
-        query = query.fragment(bank.fragment(fragment)?);
-    }
-    if let Some(lead) = &arguments.lead {
-        query = query.lead(bank.lead(bank.helper_set(&placed.set)?, lead)?);
-    }
-    match arguments.category.as_ref().map(|name| (name, bank.name(name))) {
-        Some((_, Ok(category))) => query = query.category(category),
-        Some((name, Err(_))) => output::note("warning", format!("no helper has the category `{name}`")),
-        None => {}
-    }
+    let set = bank.helper_set(&placed.set)?;
+    let request = Request {
+        class: &arguments.class,
+        fragment: arguments.fragment.as_deref(),
+        tags: &arguments.tags,
+        actor_tags: arguments.actor_tags.as_deref(),
+        category: arguments.category.as_deref(),
+        lead: arguments.lead.as_deref().map(|lead| (set, lead)),
+    };
     let at = placed.place.with_axes_swapped();
     let object = if arguments.pivot {
         Object::pivot(id, Location::new(at.position.into(), at.rotation.into()))
@@ -87,15 +61,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         placed.object
     };
     let mut validator = Validator::new(bank.clone());
-    let answer = validator.query(&query, &object, &mut level.terrain.probe())?;
-
-    let asked = arguments.tags.iter().chain(arguments.actor_tags.iter().flatten()).map(|name| name.trim());
-    for name in asked.filter(|name| !name.starts_with('!') && bank.fragment_tag(name).is_ok()) {
-        if !answer.resolutions().any(|resolution| resolution.tags().any(|own| own.eq_ignore_ascii_case(name))) {
-            let why = "no fragment here knows it as that kind of tag, or another replaces or forbids it";
-            output::note("warning", format!("the tag `{name}` is left out: {why}"));
-        }
-    }
+    let warn = |warning| output::note("warning", warning);
+    let answer = request.ask(bank, &mut validator, &object, &mut level.terrain.probe(), warn)?;
     let passing = answer.passing().count();
     let printed = if arguments.format.json {
         let combinations: Value = answer.resolutions().map(|resolution| describe(&level, &resolution)).collect();

@@ -1,14 +1,15 @@
 //! `throng objects verify`.
 
-use super::{Inputs, attempt_json, attempts, clip_of, joined, result};
+use super::{Inputs, attempt_json, attempts, clip_of, find_object, joined, result};
 use crate::Outcome;
+use crate::files::{check_outputs, write};
 use crate::options::{Format, number_in};
 use crate::output::{count, printable};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use throng::smart_object::{Answer, Resolution, Validator, Variant, Verdict};
 use throng_sandbox::level::{Level, Placed, Plan, PlanOptions, Report, Sheet, decimals, entry_tags};
 
@@ -44,8 +45,8 @@ pub struct Arguments {
 #[command(next_help_heading = "Options of --svg")]
 #[group(requires = "svg")]
 struct Drawing {
-    /// Draw only these objects, and the ground around them
-    #[arg(long, value_name = "OBJECT,...", value_delimiter = ',', allow_hyphen_values = true)]
+    /// Draw only this object, and the ground around it; repeatable
+    #[arg(long, value_name = "OBJECT", allow_hyphen_values = true)]
     select: Vec<String>,
     /// Draw only variants that fit an item, as in 'SitDown:front,fast;StandUp'
     #[arg(long, value_name = "FILTER")]
@@ -62,7 +63,7 @@ struct Drawing {
     /// Show how far from each free end the navmesh may be
     #[arg(long)]
     tolerances: bool,
-    /// The same as outlines
+    /// Show those tolerances as outlines
     #[arg(long)]
     tolerance_outlines: bool,
     /// Show each variant's way, and its nearest point of the navmesh
@@ -71,7 +72,7 @@ struct Drawing {
     /// Show where actors touch colliders
     #[arg(long)]
     intersections: bool,
-    /// The same with the colliders' names
+    /// Show those contacts with the colliders' names
     #[arg(long)]
     intersection_names: bool,
     /// Raise helpers and points up the page
@@ -84,7 +85,7 @@ struct Drawing {
 
 impl Drawing {
     fn plan<'a>(&self, level: &'a Level) -> Outcome<Plan<'a>> {
-        self.select.iter().try_for_each(|name| super::query::find_object(level, name).map(drop))?;
+        self.select.iter().try_for_each(|name| find_object(level, name).map(drop))?;
         let options = PlanOptions {
             selection: self.select.clone(),
             animations: self.animations.clone().unwrap_or_default(),
@@ -105,25 +106,10 @@ impl Drawing {
     }
 }
 
-/// Refuses a report that would replace another, or any file that a level may be read from.
-fn check_reports(paths: &[&PathBuf], level: &std::path::Path) -> Outcome {
-    const SOURCES: [&str; 7] = ["json", "xml", "adb", "glb", "gltf", "toml", "throng"];
-    for (place, path) in paths.iter().enumerate() {
-        let ends_in = |ending: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        let replaced = match path.canonicalize() {
-            _ if paths[..place].contains(path) => "another report",
-            Ok(whole) if level.canonicalize().is_ok_and(|level| level == whole) => "the level",
-            Ok(_) if SOURCES.iter().any(ends_in) => "a source file",
-            _ => continue,
-        };
-        return Err(format!("{}: the report would replace {replaced}; give it another name", path.display()).into());
-    }
-    Ok(())
-}
-
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { inputs, csv, leads_csv, variants_csv, svg, format, .. } = arguments;
-    check_reports(&Vec::from_iter([csv, leads_csv, variants_csv, svg].into_iter().flatten()), &inputs.level)?;
+    let outputs = Vec::from_iter([csv, leads_csv, variants_csv, svg].into_iter().flatten());
+    check_outputs(&Vec::from_iter(inputs.bank.iter().chain([&inputs.level])), None, &outputs)?;
     let level = inputs.open(arguments.drawing.helper_positions)?;
     let (mut validator, mut world) = (Validator::new(level.bank.clone()), level.terrain.probe());
     let named = arguments.classes.iter().map(|name| level.bank.actor_class(name.trim()));
@@ -153,8 +139,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         bar.inc(1);
     }
     bar.finish_and_clear();
-    sheets.into_iter().try_for_each(|(path, sheet)| write(path, &sheet.finish()?))?;
-    svg.iter().zip(plan).try_for_each(|(path, plan)| write(path, plan.to_svg().as_bytes()))?;
+    sheets.into_iter().try_for_each(|(path, sheet)| write(path, sheet.finish()?))?;
+    svg.iter().zip(plan).try_for_each(|(path, plan)| write(path, plan.to_svg()))?;
 
     let (text, objects) = (String::from_utf8(text)?, count(level.objects.len(), "object"));
     let printed = match (format.json, invalid) {
@@ -170,13 +156,6 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     } else {
         Ok(printed?)
     }
-}
-
-/// A file is replaced whole. A device or a pipe takes the bytes as they come.
-fn write(path: &Path, bytes: &[u8]) -> Outcome {
-    let is_stream = path.metadata().is_ok_and(|kind| !kind.is_file() && !kind.is_dir());
-    let written = if is_stream { std::fs::write(path, bytes) } else { throng_baker::replace_file(path, bytes) };
-    Ok(written.map_err(|error| format!("{}: cannot be written: {error}", path.display()))?)
 }
 
 /// The variants that were tried. Combinations that gave none are usual, and matter only if all did.

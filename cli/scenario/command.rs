@@ -6,18 +6,18 @@ use std::time::Duration;
 
 /// Milliseconds, to the nearest microsecond.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
+#[serde(try_from = "serde_json::Number")]
 pub struct Millis(pub Duration);
 
-impl TryFrom<f64> for Millis {
+impl TryFrom<serde_json::Number> for Millis {
     type Error = String;
 
-    fn try_from(millis: f64) -> Result<Self, String> {
+    fn try_from(number: serde_json::Number) -> Result<Self, String> {
         // Up to here an f64 still tells microseconds apart.
         const MOST: f64 = 1e12;
-        match (0.0..=MOST).contains(&millis) {
-            true => Ok(Self(Duration::from_micros((millis * 1e3).round() as u64))),
-            false => Err(format!("{millis} is not a number of milliseconds from 0 to {MOST}")),
+        match number.as_f64().filter(|millis| (0.0..=MOST).contains(millis)) {
+            Some(millis) => Ok(Self(Duration::from_micros((millis * 1e3).round() as u64))),
+            None => Err(format!("{number} is not a number of milliseconds from 0 to {MOST}")),
         }
     }
 }
@@ -25,16 +25,16 @@ impl TryFrom<f64> for Millis {
 /// A whole number, which some writers of JSON give a decimal point.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "serde_json::Number")]
-pub struct Seed(pub u64);
+pub struct Whole(pub u64);
 
-impl TryFrom<serde_json::Number> for Seed {
+impl TryFrom<serde_json::Number> for Whole {
     type Error = String;
 
     fn try_from(number: serde_json::Number) -> Result<Self, String> {
-        let whole = number.as_f64().filter(|seed| seed.fract() == 0.0 && (0.0..1e15).contains(seed));
+        let whole = number.as_f64().filter(|real| real.fract() == 0.0 && (0.0..1e15).contains(real));
         number
             .as_u64()
-            .or(whole.map(|seed| seed as u64))
+            .or(whole.map(|real| real as u64))
             .map(Self)
             .ok_or(format!("{number} is not a whole number from 0 up"))
     }
@@ -74,14 +74,14 @@ pub struct Spawn {
     pub graph: Option<String>,
     /// Spawns the clip's rig, playing it.
     pub clip: Option<String>,
-    pub seed: Option<Seed>,
+    pub seed: Option<Whole>,
     #[serde(default)]
     pub variants: Vec<String>,
     pub desync: Option<bool>,
 }
 
 /// Starts a unit's state, given as `animation`, or a plain actor's `clip`.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Play {
     pub animation: Option<String>,
@@ -104,6 +104,22 @@ pub struct Play {
 }
 
 impl Play {
+    /// Refuses the keys that do not go with an attack, or with anything else.
+    pub fn check(&self, is_attack: bool) -> Result<(), &'static str> {
+        let has_hits =
+            [self.repeat_ms, self.first_hit_ms, self.hit_ms].iter().any(Option::is_some) || self.marker.is_some();
+        let has_clock = [self.once, self.in_phase, self.restart].iter().any(Option::is_some)
+            || self.rate.is_some()
+            || self.start_ms.is_some();
+        match is_attack {
+            false if has_hits => Err("repeat_ms, first_hit_ms, marker and hit_ms are for `attack`"),
+            true if has_clock => {
+                Err("an attack takes its timing from its hits, not from rate, once, start_ms, in_phase or restart")
+            }
+            _ => one_hit_point(&self.marker, self.hit_ms),
+        }
+    }
+
     /// The first key that is given and means nothing to a unit.
     pub fn plain_key(&self) -> Option<&'static str> {
         let keys = [
@@ -118,6 +134,14 @@ impl Play {
             ("hit_ms", self.hit_ms.is_some()),
         ];
         keys.into_iter().find(|&(_, given)| given).map(|(key, _)| key)
+    }
+}
+
+pub fn one_hit_point(marker: &Option<String>, hit_ms: Option<Millis>) -> Result<(), &'static str> {
+    if marker.is_some() && hit_ms.is_some() {
+        Err("the point that lands on the hits is `marker` or `hit_ms`, not both")
+    } else {
+        Ok(())
     }
 }
 

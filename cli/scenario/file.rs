@@ -1,12 +1,13 @@
 //! Reads a scenario file into commands in order of time.
 
 use super::command::{Command, Millis};
+use super::distinct::Distinct;
 use super::{corrections, graphs, objects, trees};
-use crate::Outcome;
+use crate::{Outcome, files};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, value::RawValue};
 use std::time::Duration;
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, path::Path};
 use throng::Time;
 use throng_formats::{nearest_name, source::text::decode};
 
@@ -15,7 +16,7 @@ const MAX_BYTES: u64 = 256 << 20;
 const MAX_TICKS: u128 = 2_000_000_000;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with tick_ms, until_ms and commands")]
+#[serde(deny_unknown_fields)]
 struct Written<'a> {
     tick_ms: Option<Millis>,
     until_ms: Millis,
@@ -50,14 +51,9 @@ pub enum Call {
 
 pub fn read(path: &Path) -> Outcome<Scenario> {
     let name = path.display().to_string();
-    // Read as a stream, so that a script can pipe a scenario in.
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| format!("{name}: cannot be read: {error}"))? as u64 > MAX_BYTES {
-        return Err(format!("{name}: a scenario can have {} MiB at most", MAX_BYTES >> 20).into());
-    }
+    let bytes = files::read(&name, File::open(path), MAX_BYTES)?;
     let text = decode(&name, &bytes)?;
-    let written: Written = serde_json::from_str(&text).map_err(|error| format!("{name}:{}: {error}", error.line()))?;
+    let written = outline(&name, &text)?;
     let (tick, until) = (written.tick_ms.map_or(Duration::from_millis(200), |tick| tick.0), written.until_ms.0);
     if tick.is_zero() {
         return Err(format!("{name}: tick_ms must be 0.001 at least").into());
@@ -77,7 +73,28 @@ pub fn read(path: &Path) -> Outcome<Scenario> {
     Ok(Scenario { tick, until, commands })
 }
 
+/// All but the insides of the commands.
+fn outline<'a>(name: &str, text: &'a str) -> Result<Written<'a>, String> {
+    let whole: &RawValue = serde_json::from_str(text).map_err(|error| {
+        format!("{name}:{}: it is not valid JSON: {}, at column {}", error.line(), cause(&error), error.column())
+    })?;
+    if !whole.get().starts_with('{') {
+        return Err(format!("{name}:1: a scenario is an object with tick_ms, until_ms and commands"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
+        let key = error.path().iter().next().map_or(String::new(), |key| format!("{key}: "));
+        format!("{name}:{}: {key}{}", error.inner().line(), cause(error.inner()))
+    })
+}
+
+/// Without the place, which serde_json has no other way to leave out.
+fn cause(error: &serde_json::Error) -> String {
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&place).into()
+}
+
 fn entry(raw: &RawValue, place: String) -> Outcome<Entry> {
+    serde_json::from_str::<Distinct>(raw.get()).map_err(|error| cause(&error))?;
     let mut keys: Map<String, Value> =
         serde_json::from_str(raw.get()).map_err(|_| "it must be an object with at_ms, actor and do")?;
     keys.remove("comment");

@@ -43,34 +43,29 @@ pub enum Command {
     GraphState {},
 }
 
-#[derive(Default)]
-pub struct Director {}
-
-impl Director {
-    /// Carries out, at the start of a tick, a command that was given at `time`. Gives its answer if it is a question.
-    pub fn give(&mut self, crowd: &mut Crowd, actor: ActorId, time: Time, command: &Command) -> Outcome<Option<Line>> {
-        match command {
-            Command::Set { name, value } => set(crowd, actor, name, value)?,
-            Command::SetTrigger { name } => set(crowd, actor, name, &true.into())?,
-            Command::ResetTrigger { name } => set(crowd, actor, name, &false.into())?,
-            Command::SetSpeed { speed } => _ = crowd.graph(actor)?.set_speed(*speed)?,
-            Command::SetGraph { graph } => {
-                let graph = graph.as_deref().map(|name| crowd.bank().graph(name)).transpose()?;
-                crowd.set_graph(actor, graph)?;
-            }
-            Command::GraphAttack { node, repeat_ms, first_hit_ms } => {
-                let node = crowd.graph_state(actor)?.graph().clip_node(node)?;
-                let attack = late_attack(*repeat_ms, *first_hit_ms, crowd.now() - time);
-                crowd.graph(actor)?.attack(node, attack)?;
-            }
-            Command::SetGraphRepeat { repeat_ms } => _ = crowd.graph(actor)?.set_repeat(repeat_ms.0)?,
-            Command::CancelGraphAttack {} => _ = crowd.graph(actor)?.cancel_attack(),
-            Command::GraphState {} => {
-                return Ok(Some(Line("graph_state", describe(crowd.bank(), crowd.graph_state(actor)?)?)));
-            }
+/// Carries out, at the start of a tick, a command that was given at `time`. Gives its answer if it is a question.
+pub fn give(crowd: &mut Crowd, actor: ActorId, time: Time, command: &Command) -> Outcome<Option<Line>> {
+    match command {
+        Command::Set { name, value } => set(crowd, actor, name, value)?,
+        Command::SetTrigger { name } => set(crowd, actor, name, &true.into())?,
+        Command::ResetTrigger { name } => set(crowd, actor, name, &false.into())?,
+        Command::SetSpeed { speed } => _ = crowd.graph(actor)?.set_speed(*speed)?,
+        Command::SetGraph { graph } => {
+            let graph = graph.as_deref().map(|name| crowd.bank().graph(name)).transpose()?;
+            crowd.set_graph(actor, graph)?;
         }
-        Ok(None)
+        Command::GraphAttack { node, repeat_ms, first_hit_ms } => {
+            let node = crowd.graph_state(actor)?.graph().clip_node(node)?;
+            let attack = late_attack(*repeat_ms, *first_hit_ms, crowd.now() - time);
+            crowd.graph(actor)?.attack(node, attack)?;
+        }
+        Command::SetGraphRepeat { repeat_ms } => _ = crowd.graph(actor)?.set_repeat(repeat_ms.0)?,
+        Command::CancelGraphAttack {} => _ = crowd.graph(actor)?.cancel_attack(),
+        Command::GraphState {} => {
+            return Ok(Some(Line("graph_state", describe(crowd.bank(), crowd.graph_state(actor)?)?)));
+        }
     }
+    Ok(None)
 }
 
 fn set(crowd: &mut Crowd, actor: ActorId, name: &str, value: &Value) -> Outcome {
@@ -78,7 +73,7 @@ fn set(crowd: &mut Crowd, actor: ActorId, name: &str, value: &Value) -> Outcome 
     let graph = bank.graph_info(crowd.graph_state(actor)?.graph().id())?;
     let (id, mut animator) = (graph.parameter(name)?, crowd.graph(actor)?);
     let kind = graph.parameters().find(|own| own.id == id).map_or(ParameterKind::Float, |own| own.kind);
-    let wrong = |wanted: &str| format!("`{name}` is of kind {kind:?}, so its value must be {wanted}, not {value}");
+    let wrong = |wanted: &str| format!("the value of `{name}` must be {wanted}, not {value}");
     let point = |wanted| <[f32; 3]>::deserialize(value).map_err(|_| wrong(wanted));
     match kind {
         ParameterKind::Float => animator.set_float(id, value.as_f64().ok_or_else(|| wrong("a number"))? as f32),
@@ -118,7 +113,7 @@ fn describe(bank: &Bank, state: GraphState) -> Outcome<Value> {
             "current": live.is_current,
             "weight": short(live.weight),
             "fade": short(live.fade_progress),
-            "time_us": live.elapsed.as_micros() as u64,
+            "elapsed_us": live.elapsed.as_micros() as u64,
             "phase": live.phase,
         })
     });

@@ -1,19 +1,21 @@
 //! `throng run`: the runtime's API as a file. `docs/scenarios.md` is the reference.
 
+mod cast;
 mod command;
 mod corrections;
+mod distinct;
 mod file;
 mod graphs;
 mod names;
 mod objects;
 mod odometers;
 mod performance;
+mod placement;
 mod report;
-mod stage_manager;
 mod trees;
 
 use crate::Outcome;
-use crate::options::open_bank;
+use crate::files::open_bank;
 use clap::Args;
 use performance::Performance;
 use std::io::Write;

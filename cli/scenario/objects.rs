@@ -1,29 +1,30 @@
 //! A scenario's commands for smart objects. A scenario has no level, so its objects stand on open ground.
 
-use super::command::{Millis, Seed};
+use super::command::{Millis, Whole};
+use super::placement::Placement;
 use super::report::Line;
 use crate::Outcome;
-use crate::output::short;
+use crate::objects::Request;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use throng::smart_object::{Answer, Location, Object, OpenGround, Place, Query, TagId, Validator, Variant};
-use throng::{ActorId, Bank, Crowd, ErrorKind, Transform};
+use throng::smart_object::{Answer, Location, Object, OpenGround, Place, Validator, Variant};
+use throng::{ActorId, Bank, Crowd, ErrorKind};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Command {
-    QueryObject(Request),
-    UseObject(Request),
+    QueryObject(WrittenRequest),
+    UseObject(WrittenRequest),
     StopObject { fade_ms: Option<Millis> },
-    ClaimPlace { object: Seed, set: Option<String>, lead: Option<String> },
+    ClaimPlace { object: Whole, set: Option<String>, lead: Option<String> },
     ReleasePlace {},
     ObjectPlace {},
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Request {
-    object: Seed,
+pub struct WrittenRequest {
+    object: Whole,
     /// With none, the object's pivot is used.
     set: Option<String>,
     #[serde(default)]
@@ -37,10 +38,8 @@ pub struct Request {
     actor_tags: Option<Vec<String>>,
     category: Option<String>,
     lead: Option<String>,
-    from: Option<[f64; 3]>,
-    #[serde(default)]
-    from_turn_degrees: f64,
-    seed: Option<Seed>,
+    from: Option<Placement>,
+    seed: Option<Whole>,
     hold: Option<bool>,
     fade_ms: Option<Millis>,
 }
@@ -52,26 +51,34 @@ pub struct Director {
 
 impl Director {
     /// Carries out a command at the start of a tick, and gives its answer if it is a question.
-    pub fn give(&mut self, crowd: &mut Crowd, actor: ActorId, command: &Command) -> Outcome<Option<Line>> {
+    pub fn give(
+        &mut self,
+        crowd: &mut Crowd,
+        actor: ActorId,
+        command: &Command,
+        warn: impl FnMut(String),
+    ) -> Outcome<Option<Line>> {
         let bank = &crowd.bank().clone();
         let validator = self.validator.get_or_insert_with(|| Validator::new(bank.clone()));
         let placement = crowd.span().placement(actor, crowd.now())?;
         let mut commands = crowd.objects(actor)?;
-        if let Command::UseObject(Request { fade_ms: Some(fade), .. }) | Command::StopObject { fade_ms: Some(fade) } =
-            command
+        if let Command::UseObject(WrittenRequest { fade_ms: Some(fade), .. })
+        | Command::StopObject { fade_ms: Some(fade) } = command
         {
             commands = commands.fade(fade.0);
         }
         Ok(match command {
             Command::QueryObject(request) => {
-                let answer = request.ask(bank, validator)?;
+                if !matches!(request, WrittenRequest { from: None, seed: None, hold: None, fade_ms: None, .. }) {
+                    return Err("from, seed, hold and fade_ms are for `use_object`".into());
+                }
+                let answer = request.ask(bank, validator, warn)?;
                 let variants = answer.passing().map(|variant| describe(bank, &answer, variant));
                 Some(Line("query_object", json!({"variants": variants.collect::<Outcome<Value>>()?})))
             }
             Command::UseObject(request) => {
-                let answer = request.ask(bank, validator)?;
-                let given =
-                    request.from.map(|from| Location::upright(bank, from, request.from_turn_degrees.to_radians()));
+                let answer = request.ask(bank, validator, warn)?;
+                let given = request.from.map(|from| from.location(bank));
                 let from = given.or(placement.map(Into::into)).unwrap_or(Location::ORIGIN);
                 let variant = commands.choose(&answer, from, request.seed.map_or(0, |seed| seed.0));
                 if let Some(variant) = &variant {
@@ -100,44 +107,32 @@ impl Director {
             }
             Command::ObjectPlace {} => {
                 let (object, placement) =
-                    (crowd.claimed(actor)?.map(Place::object), placement.map(|place| shown(bank, place)));
+                    (crowd.claimed(actor)?.map(Place::object), placement.map(|place| Placement::describe(bank, place)));
                 Some(Line("object_place", json!({"object": object, "placement": placement})))
             }
         })
     }
 }
 
-impl Request {
-    fn ask<'a>(&self, bank: &Bank, validator: &'a mut Validator) -> Outcome<Answer<'a>> {
-        let look_up =
-            |names: &Vec<String>| names.iter().map(|name| bank.fragment_tag(name)).collect::<Result<Vec<TagId>, _>>();
-        let (tags, actor_tags) = (look_up(&self.tags)?, self.actor_tags.as_ref().map(look_up).transpose()?);
+impl WrittenRequest {
+    fn ask<'a>(&self, bank: &Bank, validator: &'a mut Validator, warn: impl FnMut(String)) -> Outcome<Answer<'a>> {
         let set = self.set.as_ref().map(|set| bank.helper_set(set)).transpose()?;
-        let at = Location::upright(bank, self.position, self.turn_degrees.to_radians());
-        let mut query = actor_tags
-            .as_deref()
-            .into_iter()
-            .fold(Query::new(bank.actor_class(&self.class)?).tags(&tags), Query::actor_tags);
-        query = self
-            .fragment
-            .iter()
-            .try_fold(query, |query, name| bank.fragment(name).map(|fragment| query.fragment(fragment)))?;
-        query = self
-            .category
-            .iter()
-            .try_fold(query, |query, name| bank.name(name).map(|category| query.category(category)))?;
-        if let Some(lead) = &self.lead {
-            query = query.lead(bank.lead(set.ok_or("`lead` needs `set`")?, lead)?);
-        }
+        let request = Request {
+            class: &self.class,
+            fragment: self.fragment.as_deref(),
+            tags: &self.tags,
+            actor_tags: self.actor_tags.as_deref(),
+            category: self.category.as_deref(),
+            lead: self
+                .lead
+                .as_deref()
+                .map(|lead| set.map(|set| (set, lead)).ok_or("`lead` needs `set`"))
+                .transpose()?,
+        };
+        let at = Placement { position: self.position, turn_degrees: self.turn_degrees }.location(bank);
         let object = set.map_or(Object::pivot(self.object.0, at), |set| Object::new(self.object.0, set, at));
-        Ok(validator.query(&query, &object, &mut OpenGround)?)
+        request.ask(bank, validator, &object, &mut OpenGround, warn)
     }
-}
-
-fn shown(bank: &Bank, place: Transform) -> Value {
-    let matrix = place.to_array();
-    let turn = matrix[if bank.space().up.is_some_and(|up| up.z > 0.0) { 4 } else { 2 }].atan2(matrix[0]);
-    json!({"position": place.translation().as_array().map(short), "turn_degrees": short(turn.to_degrees())})
 }
 
 fn describe(bank: &Bank, answer: &Answer, variant: &Variant) -> Outcome<Value> {
@@ -146,7 +141,7 @@ fn describe(bank: &Bank, answer: &Answer, variant: &Variant) -> Outcome<Value> {
         "fragment": bank.text(variant.fragment())?,
         "clip": variant.clip_name().map(|name| bank.text(name)).transpose()?,
         "kind": variant.kind().as_str(),
-        "start": shown(bank, variant.start().into()),
-        "end": shown(bank, variant.end().into()),
+        "start": Placement::describe(bank, variant.start().into()),
+        "end": Placement::describe(bank, variant.end().into()),
     }))
 }

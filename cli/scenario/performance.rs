@@ -1,12 +1,12 @@
 //! Plays a scenario tick by tick.
 
+use super::cast::Cast;
 use super::command::Command;
 use super::file::{Call, Entry, Scenario};
 use super::odometers::Odometers;
 use super::report::{self, Line, Question};
-use super::stage_manager::StageManager;
 use super::{corrections, graphs, objects, trees};
-use crate::Outcome;
+use crate::{Outcome, output};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::Duration;
@@ -22,9 +22,8 @@ pub struct Performance<'a> {
     waiting: Vec<(ActorId, &'a Entry)>,
     step: Duration,
     end: Time,
-    manager: StageManager,
+    cast: Cast,
     trees: trees::Director,
-    graphs: graphs::Director,
     objects: objects::Director,
     corrections: corrections::Director,
     /// The names of the actors whose root motion is asked for.
@@ -32,6 +31,7 @@ pub struct Performance<'a> {
     odometers: Odometers,
     events: Events,
     lines: Vec<(ActorId, Time, Line)>,
+    warnings: Vec<String>,
 }
 
 impl<'a> Performance<'a> {
@@ -47,15 +47,15 @@ impl<'a> Performance<'a> {
             waiting: Vec::new(),
             step: if by_the_tick { scenario.tick } else { scenario.tick.min(LONGEST_STEP) },
             end: Time::ZERO + scenario.until,
-            manager: StageManager::new(bank),
+            cast: Cast::new(bank),
             trees: Default::default(),
-            graphs: Default::default(),
             objects: Default::default(),
             corrections: Default::default(),
             measured: measured.map(|entry| entry.actor.as_str()).collect(),
             odometers: Odometers::default(),
             events: Events::new(),
             lines: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -66,10 +66,10 @@ impl<'a> Performance<'a> {
     /// Plays one tick, and tells whether there is another. The last has no length: it carries out the commands of the
     /// very last instant, and checks those that are later still.
     pub fn tick(&mut self, mut out: Option<&mut dyn Write>) -> Outcome<bool> {
-        let now = self.manager.crowd.now();
+        let now = self.cast.crowd.now();
         let (is_last, until) = (now == self.end, self.end.min(now + self.step));
         for (actor, entry) in std::mem::take(&mut self.waiting) {
-            if self.manager.crowd.contains(actor) {
+            if self.cast.crowd.contains(actor) {
                 self.direct(actor, entry).map_err(|error| self.explain(entry, &*error))?;
             }
         }
@@ -77,9 +77,10 @@ impl<'a> Performance<'a> {
             self.coming = rest;
             self.give(entry).map_err(|error| self.explain(entry, &*error))?;
         }
-        self.manager.crowd.advance_to(until, &mut self.events)?;
+        self.warnings.drain(..).filter(|_| out.is_some()).for_each(|warning| output::note("warning", warning));
+        self.cast.crowd.advance_to(until, &mut self.events)?;
 
-        let StageManager { crowd, names, questions, .. } = &mut self.manager;
+        let Cast { crowd, names, questions, .. } = &mut self.cast;
         for Question { place, actor, time, topic } in questions.drain(..).filter(|question| question.time <= until) {
             let answer = report::answer(crowd.span(), actor, time, &topic, &mut self.odometers);
             self.lines.push((actor, time, answer.map_err(|error| format!("{place}: {error}"))?));
@@ -104,14 +105,17 @@ impl<'a> Performance<'a> {
 
     fn give(&mut self, entry: &'a Entry) -> Outcome {
         if let Call::Timed(command) = &entry.call {
-            self.manager.give(entry, command)?;
+            if matches!(command, Command::Despawn {}) && entry.time == self.cast.crowd.now() {
+                self.answer_before_despawn(self.cast.actor(entry)?)?;
+            }
+            self.cast.give(entry, command)?;
             if matches!(command, Command::Spawn(_)) && self.measured.contains(entry.actor.as_str()) {
-                self.odometers.fit(self.manager.actor(entry)?);
+                self.odometers.fit(self.cast.actor(entry)?);
             }
             return self.answer_for_graphs();
         }
-        let actor = self.manager.actor(entry)?;
-        if entry.time > self.manager.crowd.now() {
+        let actor = self.cast.actor(entry)?;
+        if entry.time > self.cast.crowd.now() {
             self.waiting.push((actor, entry));
             return Ok(());
         }
@@ -120,7 +124,7 @@ impl<'a> Performance<'a> {
 
     /// A graph decides for a whole tick, from its start. So a question between two ticks is about the one that has ended.
     fn answer_for_graphs(&mut self) -> Outcome {
-        let StageManager { crowd, questions, .. } = &mut self.manager;
+        let Cast { crowd, questions, .. } = &mut self.cast;
         let is_due = |Question { actor, time, .. }: &mut Question| {
             *time == crowd.now() && crowd.graph_state(*actor).is_ok() && crowd.span().contains(*actor)
         };
@@ -130,36 +134,36 @@ impl<'a> Performance<'a> {
         Ok(())
     }
 
-    /// The runtime's messages name its Rust calls, and a scenario has other words for some.
-    fn explain(&self, entry: &Entry, error: &(dyn std::error::Error + 'static)) -> String {
-        let (crowd, actor) = (&self.manager.crowd, self.manager.actor(entry).ok());
-        let cause = match (error.downcast_ref().map(throng::Error::kind), actor) {
-            (Some(ErrorKind::WrongController), Some(actor)) => {
-                let what = match (crowd.tree_state(actor), crowd.graph_state(actor)) {
-                    (Ok(_), _) => "has an anim tree; use `set_anim` and the like, or `stop_use_anim_tree` first",
-                    (_, Ok(_)) => {
-                        "has a graph; use `set`, `graph_attack` and the like, or `set_graph` with no graph first"
-                    }
-                    _ => "has no tree or graph to take it",
-                };
-                format!("the command is not for `{}`, which {what}", entry.actor)
+    /// An actor that is despawned at the start of a tick is not in its span. So what was just asked of it is answered
+    /// from a copy of the crowd, in which it stays.
+    fn answer_before_despawn(&mut self, actor: ActorId) -> Outcome {
+        let Cast { crowd, questions, .. } = &mut self.cast;
+        if questions.iter().any(|question| question.actor == actor) {
+            let mut copy = crowd.clone();
+            copy.advance(Duration::ZERO, &mut Events::new())?;
+            for Question { time, topic, .. } in questions.extract_if(.., |question| question.actor == actor) {
+                self.lines.push((actor, time, report::answer(copy.span(), actor, time, &topic, &mut self.odometers)?));
             }
-            (Some(ErrorKind::NotConfigured), _) => error
-                .to_string()
-                .replace("_nodes` first", "_anim_nodes` first")
-                .replace("`set_turret`", "`set_turret_anim`"),
-            _ => error.to_string(),
-        };
-        format!("{}: {cause}", entry.place)
+        }
+        Ok(())
+    }
+
+    fn explain(&self, entry: &Entry, error: &(dyn std::error::Error + 'static)) -> String {
+        let is_misfit = error.downcast_ref().map(throng::Error::kind) == Some(ErrorKind::WrongController);
+        let misfit = self.cast.misfit(entry).ok().filter(|_| is_misfit);
+        format!("{}: {}", entry.place, misfit.unwrap_or_else(|| error.to_string()))
     }
 
     fn direct(&mut self, actor: ActorId, entry: &Entry) -> Outcome {
-        let crowd = &mut self.manager.crowd;
+        let crowd = &mut self.cast.crowd;
         let answer = match &entry.call {
             Call::Timed(_) => None,
-            Call::Tree(command) => self.trees.give(crowd, &self.manager.names, actor, entry.time, command)?,
-            Call::Graph(command) => self.graphs.give(crowd, actor, entry.time, command)?,
-            Call::Object(command) => self.objects.give(crowd, actor, command)?,
+            Call::Tree(command) => self.trees.give(crowd, &self.cast.names, actor, entry.time, command)?,
+            Call::Graph(command) => graphs::give(crowd, actor, entry.time, command)?,
+            Call::Object(command) => {
+                let warn = |warning| self.warnings.push(format!("{}: {warning}", entry.place));
+                self.objects.give(crowd, actor, command, warn)?
+            }
             Call::Correction(command) => self.corrections.give(crowd, actor, command)?,
         };
         self.lines.extend(answer.map(|line| (actor, crowd.now(), line)));

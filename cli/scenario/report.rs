@@ -9,7 +9,7 @@ use std::io::Write;
 use throng::{ActorId, Bank, Event, Name, Span, Time, Transform};
 
 pub enum Topic {
-    Look,
+    Report,
     Socket(Name, Option<u16>),
     LaunchPoint,
     RootMotion,
@@ -28,10 +28,17 @@ pub struct Line(pub &'static str, pub Value);
 
 impl Line {
     pub fn print(&self, out: &mut impl Write, actor: &str, time: Time) -> Outcome {
-        let mut line = json!({"time_us": time.as_micros(), "actor": actor, "kind": self.0});
-        self.1.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
-        output::json(out, &line)
+        output::json(out, &AnswerLine { time_us: time.as_micros(), actor, kind: self.0, keys: &self.1 })
     }
+}
+
+#[derive(Serialize)]
+struct AnswerLine<'a> {
+    time_us: u64,
+    actor: &'a str,
+    kind: &'a str,
+    #[serde(flatten)]
+    keys: &'a Value,
 }
 
 #[derive(Serialize)]
@@ -75,12 +82,12 @@ pub fn answer(span: &Span, actor: ActorId, time: Time, topic: &Topic, odometers:
                 json!({"name": bank.text(socket)?, "position": position(place), "matrix": place.to_array().map(short)}),
             )
         }
-        Topic::Look => {
+        Topic::Report => {
             let models = (0..).zip(span.models(actor, time)?).map(|(place, model)| {
                 Ok(json!({
                     "parent": model.parent,
                     "point": model.point.map(|point| bank.text(point)).transpose()?,
-                    "model": model.id.map(|model| bank.model_name(model)).transpose()?,
+                    "name": model.id.map(|model| bank.model_name(model)).transpose()?,
                     "mesh": model.mesh.map(|mesh| bank.mesh_info(mesh)).transpose()?.map(|mesh| mesh.name()),
                     "ammunition": model.is_ammunition,
                     "shown": model.is_shown,

@@ -1,7 +1,7 @@
 //! The demo's film: the built-in army's battle, drawn from Throng's palettes and draw records.
 
 use crate::battle::{Battle, Setup, standing};
-use crate::picture::{Camera, Image, Stage, Vertex};
+use crate::picture::{Camera, Image, Vertex, View};
 use rayon::prelude::*;
 use std::time::Duration;
 use throng::ultraviolet::Vec2;
@@ -21,13 +21,13 @@ const TREES: [[f32; 2]; 8] =
 /// # Errors
 /// If the records are another bank's.
 pub fn photograph(
-    stage: &Stage,
+    view: &View,
     bank: &Bank,
     draws: &[Draw],
     palettes: &Palettes,
     team: impl Fn(ActorId) -> [u8; 3],
 ) -> Result<Image> {
-    let mut canvas = stage.canvas();
+    let mut canvas = view.canvas();
     for draw in draws {
         let Some(mesh) = draw.mesh().map(|mesh| bank.mesh_info(mesh)).transpose()? else { continue };
         let vertices = mesh.vertices().map(|throng::Vertex { position, normal, joints, weights, colour, .. }| Vertex {
@@ -50,7 +50,7 @@ pub fn photograph(
 pub fn shoot(bank: &Bank, setup: Setup, length: Duration) -> Result<(Battle, Vec<Image>)> {
     let mut battle = Battle::new(bank, setup)?;
     let scenery = plant_wood(&mut battle, bank)?;
-    let stage = Stage::new(&CAMERA, SIZE, 2, battle.soldier_height());
+    let view = View::new(&CAMERA, SIZE, 2, battle.soldier_height());
     let times: Vec<Time> = (0..)
         .map(|frame| Time::ZERO + Duration::from_secs(frame) / FRAME_RATE)
         .take_while(|&time| time < Time::ZERO + length)
@@ -66,7 +66,7 @@ pub fn shoot(bank: &Bank, setup: Setup, length: Duration) -> Result<(Battle, Vec
             let plan = battle.crowd().span().plan(time, &visible, &mut frame)?;
             let floats = plan.palette_len();
             let draws = plan.evaluate(palettes.at_least(floats))?;
-            photograph(&stage, bank, draws, &palettes, |actor| {
+            photograph(&view, bank, draws, &palettes, |actor| {
                 battle.army_of(actor).map_or([150, 130, 90], |army| COLOURS[army])
             })
         });

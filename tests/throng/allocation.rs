@@ -1,52 +1,8 @@
 //! A steady turn, frame or rollback allocates nothing.
 
+use crate::counting::{allocations, in_the_pool, join_the_pool, so_far};
 use crate::snapshots::menagerie::Menagerie;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use throng::*;
-
-struct Counting;
-
-/// Of the threads of the one pool that is counted.
-static IN_THE_POOL: AtomicUsize = AtomicUsize::new(0);
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-    static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// How often this thread has allocated.
-pub fn so_far() -> usize {
-    ALLOCATIONS.get()
-}
-
-/// How often `work` allocates on this thread.
-pub fn allocations(work: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
-    work();
-    ALLOCATIONS.get() - before
-}
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        if IS_COUNTED.get() {
-            IN_THE_POOL.fetch_add(1, Ordering::Relaxed);
-        }
-        // SAFETY: the caller's promises are the ones that `System` needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: `pointer` came from `System`, with this layout.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Units that change state, die and are replaced, beside plain actors that cross-fade, drawn and copied in every turn.
 /// Returns the allocations of the warming up and of the turns after it.
@@ -60,7 +16,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
     let mut soldiers: Vec<ActorId> = (0..2000).map(|index| crowd.spawn(spawn(index))).collect::<Result<_>>()?;
     let plain: Vec<ActorId> = (0..500).map(|_| crowd.spawn(bank.clip_info(walk)?.rig().id())).collect::<Result<_>>()?;
     crowd.reserve(3000, 20_000)?;
-    let (mut copy, mut counts) = (crowd.span().clone(), [IN_THE_POOL.load(Ordering::Relaxed); 3]);
+    let (mut copy, mut counts) = (crowd.span().clone(), [in_the_pool(); 3]);
     for turn in 0..WARM + 100 {
         for (index, actor) in soldiers.iter_mut().enumerate() {
             let mut unit = crowd.unit(*actor)?;
@@ -90,7 +46,7 @@ fn churn(bank: &Bank) -> Result<[usize; 2]> {
         let plan = copy.plan(copy.start() + ms(100), &visible, &mut frame)?;
         let floats = plan.palette_len();
         assert!(plan.evaluate(palettes.at_least(floats))?.len() > 6000);
-        counts[1 + usize::from(turn >= WARM)] = IN_THE_POOL.load(Ordering::Relaxed);
+        counts[1 + usize::from(turn >= WARM)] = in_the_pool();
     }
     Ok([counts[1] - counts[0], counts[2] - counts[1]])
 }
@@ -132,11 +88,8 @@ fn march() -> Result<usize> {
 fn a_steady_frame_allocates_nothing() {
     let bank = Bank::from_bytes(throng_sandbox::army::bake().unwrap().bytes()).unwrap();
     for threads in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .start_handler(|_| IS_COUNTED.set(true))
-            .build()
-            .unwrap();
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| join_the_pool()).build().unwrap();
         let [warming, steady] = pool.install(|| churn(&bank)).unwrap();
         assert!(
             warming > 0 && steady == 0,

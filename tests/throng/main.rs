@@ -6,6 +6,7 @@ mod behaviour;
 mod blending;
 mod check;
 mod corrections;
+mod counting;
 mod detail;
 mod drawing;
 mod fixtures;

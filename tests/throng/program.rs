@@ -109,6 +109,22 @@ fn a_failed_bake_leaves_the_old_bank_and_never_replaces_an_input() {
 }
 
 #[test]
+fn no_output_replaces_an_input_a_source_or_another_output() {
+    let shop = Workshop::new();
+    let kept = || ["army.throng", "mod/art/meshes/knight.glb"].map(|name| shop.read(name));
+    let before = kept();
+    for (arguments, replaced) in [
+        ("bake mod -o mod/art/meshes/knight.glb", "a source file"),
+        ("bench army.throng --actors 1 --plot ./army.throng", "this input"),
+        ("demo -o army.throng", "a source file"),
+        ("demo --bank same -o ./same", "another output"),
+    ] {
+        shop.refuses(arguments, 1, &format!("would replace {replaced}"));
+    }
+    assert!(kept() == before);
+}
+
+#[test]
 fn inspect_lists_clips_and_units_as_their_sources_have_them() {
     let shop = Workshop::new();
     shop.write(
@@ -146,6 +162,7 @@ fn pose_clamps_the_time_and_lists_the_joints_in_the_sources_order() {
             ["hand", "arm", "root"]
         );
         assert_near(joints[0]["position"][0].as_f64().unwrap(), x + 1.0, 1e-3);
+        assert_near(joints[0]["matrix"][3].as_f64().unwrap(), x + 1.0, 1e-3);
     }
     assert!(shop.output("pose stick.throng --clip stick.glb#Slide --time 0.5").contains("hand"));
     shop.refuses("pose stick.throng --clip Slid --time 0", 1, "`Slide`");

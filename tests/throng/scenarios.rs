@@ -104,6 +104,23 @@ fn a_plain_actors_commands_and_questions_work() {
 }
 
 #[test]
+fn a_question_just_before_a_despawn_is_answered_for_any_tick() {
+    let shop = Workshop::new();
+    let commands = json!([
+        {"at_ms": 0, "actor": "a", "do": "spawn", "unit": "units/archer"},
+        {"at_ms": 400, "actor": "a", "do": "walk"},
+        {"at_ms": 400, "actor": "a", "do": "report"},
+        {"at_ms": 400, "actor": "a", "do": "root_motion"},
+        {"at_ms": 400, "actor": "a", "do": "despawn"},
+    ]);
+    let in_mid_tick = run(&shop, 300.0, 1000, &commands);
+    assert_eq!([times(&in_mid_tick, "a", "report"), times(&in_mid_tick, "a", "root_motion")], [[400_000]; 2]);
+    assert_eq!(in_mid_tick[0]["models"][0]["name"], "units/archer.xml");
+    assert_eq!(run(&shop, 200.0, 1000, &commands), in_mid_tick);
+    assert_eq!(run(&shop, 200.0, 400, &commands), in_mid_tick);
+}
+
+#[test]
 fn a_scenario_as_windows_saves_it_gives_the_same_lines() {
     let shop = Workshop::new();
     let text = "{\"until_ms\": 2000,\r\n\"commands\": [{\"at_ms\": 0, \"actor\": \"Æsc\", \"do\": \"spawn\", \"unit\": \"units/archer\"},\r\n\
@@ -129,7 +146,12 @@ fn a_faulty_command_is_refused_with_its_line_before_anything_is_printed() {
         (r#""actor": "a", "do": "attack", "repeat_ms": 0"#, "1 ms at least"),
         (r#""actor": "a", "do": "attack", "first_hit_ms": -5"#, "first_hit_ms"),
         (r#""actor": "a", "do": "attack", "animation": "atack_ranged""#, "`attack_ranged`"),
-        (r#""actor": "a", "do": "seek", "time_ms": 5"#, "for plain actors"),
+        (r#""actor": "a", "do": "seek", "time_ms": 5"#, "not for `a`, which is a unit"),
+        (r#""actor": "a", "do": "cross_fade", "animation": "run""#, "`cross_fade` is for plain actors"),
+        (r#""actor": "a", "do": "walk", "speed": 1, "speed": 2"#, "`speed` is given twice"),
+        (r#""actor": "a", "do": "play", "mask": {"arm": 1, "arm": 0}"#, "`arm` is given twice"),
+        (r#""actor": "a", "do": "walk", "speed": 1e600"#, "number out of range"),
+        (r#""actor": "a", "do": "attack", "marker": "event", "hit_ms": 5"#, "not both"),
     ] {
         let start = r#"{"at_ms": 0, "actor": "a", "do": "spawn", "unit": "units/archer"}, {"at_ms": 0, "actor": "a", "do": "attack"}"#;
         shop.write(
@@ -140,9 +162,10 @@ fn a_faulty_command_is_refused_with_its_line_before_anything_is_printed() {
         shop.refuses("run army.throng s.json", 1, words);
     }
     for (text, words) in [
-        ("{\n\"until_ms\": 1,,", "s.json:2"),
+        ("{\n\"until_ms\": 1,,", "s.json:2: it is not valid JSON"),
         (r#"{"tick_ms": 0, "until_ms": 1, "commands": []}"#, "tick_ms"),
-        ("[]", "s.json:1"),
+        (r#"{"until_ms": "5", "commands": []}"#, "s.json:1: until_ms: "),
+        ("[200, 1000, [], 0]", "s.json:1: a scenario is an object"),
     ] {
         shop.write("s.json", text);
         shop.refuses("run army.throng s.json", 1, words);

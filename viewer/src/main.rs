@@ -30,7 +30,7 @@ struct Arguments {
     /// The unit's state [default: idle], or the node that a tree plays
     #[arg(long)]
     state: Option<String>,
-    /// Draws the unit's variants
+    /// Picks the unit's variants at random [default: its default ones]
     #[arg(long)]
     seed: Option<u64>,
     /// Starts so far in
@@ -124,7 +124,7 @@ fn open_window(gpu: Gpu, start: Start, size: [u16; 2]) -> Outcome {
 fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {
     screen.viewer.error().map_or(Ok(()), Err)?;
     throng_baker::replace_file(path, bytes)
-        .map_err(|error| format!("{} cannot be written: {error}", path.display()).into())
+        .map_err(|error| format!("{}: cannot be written: {error}", path.display()).into())
 }
 
 fn run(arguments: Arguments) -> Outcome {

@@ -40,7 +40,7 @@ pub struct Start {
     pub show: Option<String>,
     /// A unit's state, or the node that a tree plays.
     pub state: Option<String>,
-    /// Draws its variants.
+    /// Picks its variants at random.
     pub seed: Option<u64>,
     /// How far it has played.
     pub time: Duration,

@@ -1,6 +1,7 @@
 //! The commands for trees and soldiers, as they are written.
 
-use crate::scenario::command::{Millis, Seed};
+use crate::scenario::command::{Millis, Whole};
+use crate::scenario::placement::Placement;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -72,7 +73,7 @@ commands! {
     GetMoveDelta(Stretch),
     GetAngleDelta(Stretch),
 
-    AddSoldier { seed: Option<Seed>, #[serde(default)] nodes: BTreeMap<String, String> },
+    AddSoldier { seed: Option<Whole>, #[serde(default)] nodes: BTreeMap<String, String> },
     PickBehaviour { name: String },
     Killanimscript {},
     Initialize { name: String },
@@ -103,14 +104,6 @@ pub struct Aim {
     pub first_hit_ms: Option<Millis>,
     pub marker: Option<String>,
     pub hit_ms: Option<Millis>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Placement {
-    pub position: [f32; 3],
-    /// In degrees about the bank's up.
-    pub yaw: f32,
 }
 
 #[derive(Deserialize)]

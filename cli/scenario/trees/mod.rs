@@ -7,16 +7,15 @@ mod words;
 
 pub use command::Command;
 
-use super::command::{Millis, late_attack};
+use super::command::{Millis, late_attack, one_hit_point};
 use super::report::Line;
-use crate::Outcome;
-use command::{Aim, Placement};
+use crate::{Failure, Outcome};
+use command::Aim;
 use soldiers::Company;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use throng::tree::{Flag, NodeId, OrientMode, Scripted, Set};
-use throng::ultraviolet::{Mat4, Vec3};
-use throng::{ActorId, Bank, Crowd, Event, Time, Transform, ms};
+use throng::{ActorId, Bank, Crowd, ErrorKind, Event, Time, ms};
 use words::{ANIM_MODES, Flags, ORIENT_MODES, SCRIPTED_MODES, TRAVERSE_MODES, choose};
 
 #[derive(Default)]
@@ -117,7 +116,8 @@ impl Director {
                 tree.start_scripted(Scripted::new(flag, node(leaf)?, top, anchor).mode(mode), from)
             }
             _ => return Ok(false),
-        }?;
+        }
+        .map_err(|error| explain(command, error))?;
         Ok(true)
     }
 
@@ -150,10 +150,21 @@ impl Director {
             let is_timed = aim.first_hit_ms.is_some() || aim.marker.is_some() || aim.hit_ms.is_some();
             return if is_timed { Err("first_hit_ms, marker and hit_ms need `repeat_ms`".into()) } else { Ok(set) };
         };
+        one_hit_point(&aim.marker, aim.hit_ms)?;
         set = set.attack(late_attack(repeat, aim.first_hit_ms, late));
         set = aim.hit_ms.map_or(set, |hit| set.hit_at(hit.0));
         Ok(aim.marker.as_ref().map(|marker| bank.name(marker)).transpose()?.map_or(set, |note| set.hit_on(note)))
     }
+}
+
+/// Where a command needs another before it, the runtime names that by its Rust call.
+fn explain(command: &Command, error: throng::Error) -> Failure {
+    let first = match (error.kind(), command) {
+        (ErrorKind::NotConfigured, Command::SetLookAt { .. }) => "set_look_at_anim_nodes",
+        (ErrorKind::NotConfigured, Command::EnterProne { .. }) => "set_prone_anim_nodes",
+        _ => return error.into(),
+    };
+    format!("its nodes are not known yet; give `{first}` first").into()
 }
 
 fn blend(given: Option<Millis>) -> Duration {
@@ -162,12 +173,4 @@ fn blend(given: Option<Millis>) -> Duration {
 
 fn aimed(node: NodeId, weight: Option<f32>, blend_ms: Option<Millis>, rate: Option<f32>) -> Set {
     Set::new(node).weight(weight.unwrap_or(1.0)).blend(blend(blend_ms)).rate(rate.unwrap_or(1.0))
-}
-
-impl Placement {
-    fn transform(self, bank: &Bank) -> Transform {
-        let up = bank.space().up.unwrap_or(Vec3::unit_y());
-        let turn = if up.z > 0.0 { Mat4::from_rotation_z } else { Mat4::from_rotation_y };
-        Transform::from_translation(self.position) * turn(self.yaw.to_radians()).into()
-    }
 }

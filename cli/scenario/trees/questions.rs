@@ -5,6 +5,7 @@ use super::command::Stretch;
 use super::words::{ANIM_MODES, Flags, ORIENT_MODES, SCRIPTED_MODES, TRAVERSE_MODES, word_for};
 use crate::Outcome;
 use crate::output::{milliseconds, short};
+use crate::scenario::placement::Placement;
 use crate::scenario::report::Line;
 use serde_json::{Value, json};
 use throng::tree::{LiveNode, OrientMode};
@@ -18,7 +19,7 @@ pub fn answer(crowd: &Crowd, actor: ActorId, command: &Command, flags: &Flags) -
     let (kind, node, key, value) = match command {
         Command::Weights {} => return Ok(Some(Line("weights", weights(crowd, actor, flags)?))),
         Command::GetAnimTime { node } => {
-            ("get_anim_time", node, "time", json!(crowd.tree_state(actor)?.phase(info(node)?.id())?))
+            ("get_anim_time", node, "phase", json!(crowd.tree_state(actor)?.phase(info(node)?.id())?))
         }
         Command::GetAnimLength { node } => {
             ("get_anim_length", node, "length_ms", milliseconds(info(node)?.duration()?))
@@ -50,7 +51,7 @@ fn weights(crowd: &Crowd, actor: ActorId, flags: &Flags) -> Outcome<Value> {
             "weight": short(live.weight),
             "goal": short(live.goal),
             "rate": short(live.rate),
-            "time": state.phase(live.node).ok(),
+            "phase": state.phase(live.node).ok(),
             "flag": live.flag.and_then(|flag| flags.text(flag)),
             "visible": live.is_visible,
         }))
@@ -67,6 +68,6 @@ fn weights(crowd: &Crowd, actor: ActorId, flags: &Flags) -> Outcome<Value> {
         "look_angle": short(state.look_angle()),
         "prone_fraction": short(state.prone_fraction()),
         "scripted": state.scripted_mode().and_then(|mode| word_for(&mode, &SCRIPTED_MODES)),
-        "position": placement.map(|placement| placement.translation().as_array().map(short)),
+        "placement": placement.map(|place| Placement::describe(bank, place)),
     }))
 }

@@ -2,7 +2,7 @@
 
 use crate::army::marcher;
 use crate::film::photograph;
-use crate::picture::{Camera, Image, Stage};
+use crate::picture::{Camera, Image, View};
 use throng::correction::Ground;
 use throng::ultraviolet::Vec3;
 use throng::{Frame, Palettes, Result, Span, Time, Transform, Visible};
@@ -62,7 +62,7 @@ pub fn picture(
         let floats = plan.palette_len();
         let draws = plan.evaluate(palettes.at_least(floats))?;
         let team = |actor: throng::ActorId| [[52, 104, 214], [205, 50, 42]][actor.index() % 2];
-        photograph(&Stage::with_hills(camera, size, 2, 1.8, height), span.bank(), draws, &palettes, team)
+        photograph(&View::with_hills(camera, size, 2, 1.8, height), span.bank(), draws, &palettes, team)
     };
     let wide = Camera { eye: [3.0, 10.0, 23.0], target: [-1.0, 5.6, -6.0], field_of_view: 21.0 };
     let [eye, target] = [[0.0, 1.1, 5.5], [0.0, 0.8, 0.0]].map(|offset| (near + Vec3::from(offset)).into());

@@ -120,15 +120,23 @@ impl Level {
                 (Bank::from_bytes(baked.bytes())?, baked.warnings().iter().map(ToString::to_string).collect())
             }
         };
+        let source::Level { navmesh, colliders, objects, settings, helpers: sets_file, .. } = level;
+        let read_sets = || -> Result<_, Failure> {
+            let mut reader = Reader::new(root.clone());
+            Ok(reader.helper_sets(&reader.find(&file, &sets_file)?)?)
+        };
         let mut helpers = HashMap::new();
         if extras.lists_helpers {
-            let mut reader = Reader::new(root);
-            for set in reader.helper_sets(&reader.find(&file, &level.helpers)?)? {
+            for set in read_sets()? {
                 helpers.insert(set.name, set.helpers.into_iter().map(|helper| (helper.name, helper.place)).collect());
             }
         }
-        let source::Level { navmesh, colliders, objects, settings, .. } = level;
-        let objects = place_objects(&bank, &file, objects)?;
+        let objects = place_objects(&bank, objects, |name, set| {
+            let sets = read_sets().unwrap_or_default();
+            let nearest = throng_formats::nearest_name(set, sets.iter().map(|own| own.name.as_str()));
+            let hint = nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+            file.fault(format!("object `{name}`"), format!("the helpers' file has no helper set `{set}`{hint}"))
+        })?;
         let ids: HashMap<&str, u64> = objects.iter().map(|placed| placed.name.as_str()).zip(0..).collect();
         let polygons = match (&extras.navmesh, navmesh) {
             (Some(path), _) => exported::navmesh(path)?,
@@ -150,13 +158,16 @@ impl Level {
     }
 }
 
-fn place_objects(bank: &Bank, file: &File, objects: Vec<source::Object>) -> Result<Vec<Placed>, SourceError> {
+/// `unknown` makes the error for an object, and the helper set that it names in vain.
+fn place_objects(
+    bank: &Bank,
+    objects: Vec<source::Object>,
+    unknown: impl Fn(&str, &str) -> SourceError,
+) -> Result<Vec<Placed>, SourceError> {
     let mut sets = HashMap::new();
     let placed = (0..).zip(objects).map(|(id, source::Object { name, helper_set, place })| {
         if !sets.contains_key(&helper_set) {
-            let fault = |error: throng::Error| error.to_string().replace("the bank has", "the helpers' file has");
-            let set =
-                bank.helper_set(&helper_set).map_err(|error| file.fault(format!("object `{name}`"), fault(error)))?;
+            let set = bank.helper_set(&helper_set).map_err(|_| unknown(&name, &helper_set))?;
             sets.insert(helper_set.clone(), set);
         }
         let Rigid { position, rotation } = place.with_axes_swapped();

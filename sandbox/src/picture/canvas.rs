@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, U8Vec3, Vec3A, Vec4, vec3a};
 
-use super::{Image, Stage};
+use super::{Image, View};
 
 /// A corner of a mesh.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +38,7 @@ const MESH: u8 = 2;
 
 /// One frame being drawn.
 pub struct Canvas<'a> {
-    stage: &'a Stage,
+    view: &'a View,
     samples: Vec<Sample>,
     /// One over each sample's depth.
     nearness: Vec<f32>,
@@ -47,7 +47,7 @@ pub struct Canvas<'a> {
     joints: Vec<Affine3A>,
 }
 
-impl Stage {
+impl View {
     /// An empty frame.
     pub fn canvas(&self) -> Canvas<'_> {
         let width = self.size[0] * self.supersampling;
@@ -57,7 +57,7 @@ impl Stage {
             None => self.ground.iter().for_each(|&ground| nearness.extend(std::iter::repeat_n(ground, width))),
         }
         let samples = vec![[0, 0, 0, SUNLIT]; nearness.len()];
-        Canvas { stage: self, samples, nearness, placed: Vec::new(), joints: Vec::new() }
+        Canvas { view: self, samples, nearness, placed: Vec::new(), joints: Vec::new() }
     }
 }
 
@@ -76,15 +76,15 @@ impl Canvas<'_> {
     ) {
         let world = affine(world);
         self.place(vertices, palette.unwrap_or_default(), world, team);
-        let Self { stage, samples, nearness, placed, .. } = self;
-        let size = stage.size.map(|side| side * stage.supersampling);
+        let Self { view, samples, nearness, placed, .. } = self;
+        let size = view.size.map(|side| side * view.supersampling);
         let handedness = world.matrix3.determinant().signum();
         for triangle in triangles {
             let [Some(a), Some(b), Some(c)] = triangle.map(|corner| placed.get(corner as usize)) else { continue };
             let outwards = (b.position - a.position).cross(c.position - a.position) * handedness;
-            if outwards.dot(stage.sun) > 0.0 {
+            if outwards.dot(view.sun) > 0.0 {
                 scan([a.shadow, b.shadow, c.shadow], size, |_, _, span| {
-                    if stage.terrain.as_ref().is_none_or(|terrain| terrain.shows(span.start, a.shadow.z)) {
+                    if view.terrain.as_ref().is_none_or(|terrain| terrain.shows(span.start, a.shadow.z)) {
                         samples[span].iter_mut().for_each(|sample| sample[3] = sample[3].max(SHADED));
                     }
                 });
@@ -101,7 +101,7 @@ impl Canvas<'_> {
                 let [red, green, blue] = *paint.get_or_insert_with(|| {
                     let normal =
                         (a.normal + b.normal + c.normal).try_normalize().unwrap_or_else(|| outwards.normalize());
-                    stage.shade((a.colour + b.colour + c.colour) / 3.0, normal, a.point.z.recip())
+                    view.shade((a.colour + b.colour + c.colour) / 3.0, normal, a.point.z.recip())
                 });
                 let mut near = a.point.z + across * (x - a.point.x) + down * (y - a.point.y);
                 for (sample, nearest) in samples[span.clone()].iter_mut().zip(&mut nearness[span]) {
@@ -121,12 +121,12 @@ impl Canvas<'_> {
         world: Affine3A,
         team: [u8; 3],
     ) {
-        let Self { stage, placed, joints, .. } = self;
+        let Self { view, placed, joints, .. } = self;
         joints.clear();
         joints.extend(palette.iter().map(|joint| world * affine(joint)));
         let tint = U8Vec3::from(team).as_vec3a() / 255.0;
-        let sunbeam = stage.projection.transform_vector3a(stage.sun / stage.sun.y);
-        let nearest = 0.01 * stage.soldier_height;
+        let sunbeam = view.projection.transform_vector3a(view.sun / view.sun.y);
+        let nearest = 0.01 * view.soldier_height;
         let divide = |point: Vec3A| if point.z > nearest { point.with_z(1.0) / point.z } else { Vec3A::NAN };
         placed.clear();
         placed.extend(vertices.into_iter().map(|vertex| {
@@ -137,11 +137,11 @@ impl Canvas<'_> {
                 position += joint.transform_point3a(vertex.position.into()) * weight;
                 normal += joint.transform_vector3a(vertex.normal.into()) * weight;
             }
-            let seen = stage.projection.transform_point3a(position);
+            let seen = view.projection.transform_point3a(position);
             let [red, green, blue, alpha] = vertex.colour.map(f32::from);
             let colour = vec3a(red, green, blue) * if alpha == 0.0 { tint } else { Vec3A::ONE };
-            let height = stage.terrain.as_ref().map_or(position.y, |terrain| terrain.fall(position, stage.sun));
-            let is_buried = stage.terrain.is_some() && height < -0.02 * stage.soldier_height;
+            let height = view.terrain.as_ref().map_or(position.y, |terrain| terrain.fall(position, view.sun));
+            let is_buried = view.terrain.is_some() && height < -0.02 * view.soldier_height;
             let shadow = if is_buried { Vec3A::NAN } else { divide(seen - sunbeam * height.max(0.0)) };
             Placed { point: divide(seen), shadow, position, normal, colour }
         }));
@@ -149,7 +149,7 @@ impl Canvas<'_> {
 
     /// Averages the samples into pixels.
     pub fn finish(self) -> Image {
-        let Stage { size: [width, height], supersampling: side, ref backdrop, .. } = *self.stage;
+        let View { size: [width, height], supersampling: side, ref backdrop, .. } = *self.view;
         let mut pixels = Vec::with_capacity(width * height);
         let mut sums = vec![[0u32; 3]; width];
         let count = (side * side) as u32;

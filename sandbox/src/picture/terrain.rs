@@ -2,8 +2,8 @@
 
 use glam::{Vec3A, vec2, vec3a};
 
-use super::stage::SHADE;
-use super::{Camera, Stage, landscape};
+use super::view::SHADE;
+use super::{Camera, View, landscape};
 
 /// A ray looks for the ground in steps of this share of its length.
 const STEP: f32 = 0.01;
@@ -32,7 +32,7 @@ impl Terrain {
     }
 }
 
-impl Stage {
+impl View {
     /// As [`new`](Self::new), with ground that has a height for each x and z.
     pub fn with_hills(
         camera: &Camera,
@@ -41,11 +41,11 @@ impl Stage {
         soldier_height: f32,
         height: fn(f32, f32) -> f32,
     ) -> Self {
-        let mut stage = Self::new(camera, size, supersampling, soldier_height);
-        let (side, rays) = (stage.supersampling, stage.projection.inverse());
-        let ([width, rows], eye) = (stage.size.map(|pixels| pixels * side), rays.translation);
+        let mut view = Self::new(camera, size, supersampling, soldier_height);
+        let (side, rays) = (view.supersampling, view.projection.inverse());
+        let ([width, rows], eye) = (view.size.map(|pixels| pixels * side), rays.translation);
         let mut terrain = Terrain { height, nearness: vec![0.0; width * rows] };
-        let mut sums = vec![[Vec3A::ZERO; 2]; stage.backdrop.len()];
+        let mut sums = vec![[Vec3A::ZERO; 2]; view.backdrop.len()];
         for column in 0..width {
             // Up a column the ground only gets farther, so each ray starts from about where the last one met it.
             let mut depth = 0.05 * soldier_height;
@@ -61,18 +61,18 @@ impl Stage {
                     let met = depth * (1.0 + STEP * (before / (before - after)).clamp(-1.0, 1.0));
                     let footprint = 4.0 * met * rays.matrix3.x_axis.length() * side as f32;
                     terrain.nearness[row * width + column] = met.recip();
-                    let grass = stage.hillside(&terrain, eye + ray * met, footprint);
-                    [grass, grass * SHADE].map(|colour| stage.through_haze(colour, met).map(f32::from).into())
+                    let grass = view.hillside(&terrain, eye + ray * met, footprint);
+                    [grass, grass * SHADE].map(|colour| view.through_haze(colour, met).map(f32::from).into())
                 } else {
                     [landscape::sky(ray.normalize()); 2]
                 };
-                let sum = &mut sums[row / side * stage.size[0] + column / side];
+                let sum = &mut sums[row / side * view.size[0] + column / side];
                 *sum = [0, 1].map(|shaded| sum[shaded] + colours[shaded] / (side * side) as f32);
             }
         }
-        stage.backdrop = sums.iter().map(|sum| sum.map(|colour| colour.round().as_u8vec3().into())).collect();
-        stage.terrain = Some(terrain);
-        stage
+        view.backdrop = sums.iter().map(|sum| sum.map(|colour| colour.round().as_u8vec3().into())).collect();
+        view.terrain = Some(terrain);
+        view
     }
 
     /// Grass is lit by its slope, more strongly than is true, since nothing else shows the hills' shape.

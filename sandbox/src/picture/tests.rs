@@ -7,9 +7,9 @@ const BLUE: [u8; 4] = [0, 0, 255, 255];
 const SQUARE: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
 /// From 8 away with a right angle of view, a metre at z = 0 is 4 pixels, and (0, 4, 0) is in the middle.
-fn stage() -> Stage {
+fn view() -> View {
     let camera = Camera { eye: [0.0, 4.0, 8.0], target: [0.0, 4.0, 0.0], field_of_view: 90.0 };
-    Stage::new(&camera, [SIDE as u16; 2], 2, 1.8)
+    View::new(&camera, [SIDE as u16; 2], 2, 1.8)
 }
 
 /// Two metres across, facing +Z.
@@ -28,8 +28,8 @@ fn at(x: f32, y: f32, z: f32) -> [f32; 12] {
 }
 
 fn picture(draw: impl FnOnce(&mut Canvas)) -> Image {
-    let stage = stage();
-    let mut canvas = stage.canvas();
+    let view = view();
+    let mut canvas = view.canvas();
     draw(&mut canvas);
     canvas.finish()
 }

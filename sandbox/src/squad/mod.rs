@@ -10,7 +10,7 @@ use crate::army::clip::{Clip, document};
 use crate::army::human;
 use crate::film;
 use crate::gltf_writer::Document;
-use crate::picture::{Camera, Image, Stage};
+use crate::picture::{Camera, Image, View};
 use throng::{Frame, Palettes, Span, Visible};
 use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, Position};
 
@@ -79,9 +79,9 @@ pub fn bake() -> Result<Baked, BakeError> {
 /// If an actor is not in the span.
 pub fn photograph(span: &Span, visible: &[Visible]) -> throng::Result<Image> {
     let camera = Camera { eye: [4.5, 4.2, 13.0], target: [-0.2, 0.75, 0.6], field_of_view: 18.5 };
-    let (stage, mut frame, mut palettes) = (Stage::new(&camera, [1200, 460], 2, 1.8), Frame::new(), Palettes::new());
+    let (view, mut frame, mut palettes) = (View::new(&camera, [1200, 460], 2, 1.8), Frame::new(), Palettes::new());
     let plan = span.plan(span.end(), visible, &mut frame)?;
     let floats = plan.palette_len();
     let draws = plan.evaluate(palettes.at_least(floats))?;
-    film::photograph(&stage, span.bank(), draws, &palettes, |_| [176, 150, 96])
+    film::photograph(&view, span.bank(), draws, &palettes, |_| [176, 150, 96])
 }

@@ -78,7 +78,7 @@ fn each_of_the_set_family_has_the_options_of_its_name() {
         let (leaf, is_out) = (live(weights, "walk_stand"), |node| live(weights, node)["goal"] == 0.0);
         assert_eq!((&leaf["weight"], &leaf["rate"]), (&json!(3.0), &json!(0.5)), "{name}");
         let seen =
-            [leaf["flag"] == "f", is_out("walk_crouch"), is_out("lying"), is_out("gaze_ahead"), leaf["time"] == 0.0];
+            [leaf["flag"] == "f", is_out("walk_crouch"), is_out("lying"), is_out("gaze_ahead"), leaf["phase"] == 0.0];
         assert_eq!(seen, ["flagged", "knob", "all", "limited", "restart"].map(|word| name.contains(word)), "{name}");
     }
     assert_eq!(of_kind(&lines, "weights").len(), 24);
@@ -100,7 +100,7 @@ fn notes_hits_and_questions_are_printed() {
     assert_eq!(trace(&lines, "note end event"), "note:clip out@100 note:footstep@200 event@650 event@1150 event@1850");
     assert_eq!(lines[0]["flag"], "r");
     for (kind, key, value) in [
-        ("get_anim_time", "time", json!(0.75)),
+        ("get_anim_time", "phase", json!(0.75)),
         ("get_anim_length", "length_ms", json!(400)),
         ("anim_has_notetrack", "value", json!(true)),
         ("get_move_delta", "translation", json!([0.0, 0.0, 1.5])),
@@ -113,7 +113,7 @@ fn notes_hits_and_questions_are_printed() {
 #[test]
 fn the_controllers_and_modes_show_in_the_weights() {
     let lines = run(&[
-        (0, "set_placement", json!({"position": [1, 0, 0], "yaw": 90})),
+        (0, "set_placement", json!({"position": [1, 0, 0], "turn_degrees": 90})),
         (0, "set_look_at_anim_nodes", json!({"straight": "gaze_ahead", "left": "gaze_left", "right": "gaze_right"})),
         (0, "set_look_at_yaw_limits", json!({"max": 60, "limit": 30})),
         (0, "set_look_at", json!({"position": [1, 0, 5], "speed": 1000})),
@@ -138,7 +138,7 @@ fn the_controllers_and_modes_show_in_the_weights() {
         (
             500,
             "start_scripted_anim",
-            json!({"flag": "s", "node": "crawl", "anchor": {"position": [5, 0, 0], "yaw": 90}, "mode": "deathplant"}),
+            json!({"flag": "s", "node": "crawl", "anchor": {"position": [5, 0, 0], "turn_degrees": 90}, "mode": "deathplant"}),
         ),
         (1000, "weights", json!({})),
     ]);
@@ -151,7 +151,8 @@ fn the_controllers_and_modes_show_in_the_weights() {
     let [before, after] = [first, second].map(|line| keys.iter().map(|key| line[key].clone()).collect::<Value>());
     assert_eq!(before, json!([-30.0, 0.5, "angle_deltas", "noclip", "face angle", -90.0, null]));
     assert_eq!(after, json!([0.0, 0.0, "angle_deltas", "noclip", "face enemy or motion", null, "deathplant"]));
-    crate::fixtures::assert_near(second["position"][0].as_f64().unwrap(), 6.0, 1e-4);
+    crate::fixtures::assert_near(second["placement"]["position"][0].as_f64().unwrap(), 6.0, 1e-4);
+    crate::fixtures::assert_near(second["placement"]["turn_degrees"].as_f64().unwrap(), 90.0, 1e-3);
     assert!(live(second, "gunner_hold_flat_left").is_null());
 }
 
@@ -250,10 +251,24 @@ fn an_attacks_hits_count_from_its_command_even_between_two_ticks() {
 fn a_fault_is_told_in_the_scenarios_own_words() {
     for (command, keys, words) in [
         ("enter_prone", json!({"time_ms": 1}), "`set_prone_anim_nodes`"),
+        ("set_look_at", json!({"position": [0, 0, 1]}), "`set_look_at_anim_nodes`"),
+        ("idle", json!({}), "not for `a`, which has an anim tree"),
         ("attack", json!({"repeat_ms": 500}), "not for `a`, which has an anim tree"),
     ] {
         let shop = shop();
         write(&shop, &[(0, command, keys)]);
+        shop.refuses("run b.throng s.json", 1, words);
+    }
+}
+
+#[test]
+fn an_actor_that_has_left_its_tree_has_its_masks_and_keys_checked() {
+    for (keys, words) in [
+        (json!({"clip": "crawl", "mask": {"tail": 1}}), "`tail`"),
+        (json!({"clip": "crawl", "animation": "walk"}), "`animation` is for units"),
+    ] {
+        let shop = shop();
+        write(&shop, &[(0, "stop_use_anim_tree", json!({})), (0, "play", keys)]);
         shop.refuses("run b.throng s.json", 1, words);
     }
 }

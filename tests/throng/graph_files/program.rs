@@ -92,7 +92,7 @@ fn types_are_filtered_in_any_letter_case() {
         found["types"][0]["settings"][1],
         json!({"key": "MinScale", "default": 0.5, "choices": [], "drivable": true})
     );
-    assert!(shop.output("graph types --filter mask").contains("unsupported: motion.maskAsset"));
+    assert!(shop.output("graph types mask").contains("unsupported: motion.maskAsset"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::figure::{SOLDIER, bank};
 use super::ops::{Gate::Open, graph};
-use crate::allocation::so_far;
+use crate::counting::so_far;
 use serde_json::json;
 use throng::correction::Ground;
 use throng::*;

@@ -76,7 +76,7 @@ fn the_limiters_narrow_verification_and_a_valid_level_passes() {
         "bench_crate bench_narrow bench_field bench_edge table_oneway ladder_nowhere stool_bad"
     );
     shop.refuses(&format!("objects verify {LEVEL} --classes guard --csv no.csv"), 1, "the nearest is `Guard`");
-    shop.refuses(&format!("objects verify {LEVEL} --csv {LEVEL}"), 1, "would replace the level");
+    shop.refuses(&format!("objects verify {LEVEL} --csv {LEVEL}"), 1, "would replace this input");
     shop.refuses(&format!("objects verify {LEVEL} --only-valid"), 2, "--svg");
     assert!(!shop.0.path().join("no.csv").exists());
     shop.write("levels/valid.json", Site::village().set("objects", json!([])).set("colliders", json!([])).text(LEVEL));
@@ -105,6 +105,12 @@ fn names_stay_text_in_a_spreadsheet_and_in_the_plan() {
     let xml = throng_formats::source::xml::Xml::parse("out.svg", &svg).unwrap();
     let labels = Vec::from_iter(xml.root().children_named("text").map(|label| label.text()));
     assert!(labels.contains(&"-x\u{fffd}</text>&".into()) && labels.contains(&"@<b>: invalid".into()), "{labels:?}");
+    verify(&shop, "--svg one.svg --select a,\"b\"");
+    assert!(
+        text(&shop, "out.svg").contains("=1+1")
+            && !text(&shop, "one.svg").contains("=1+1")
+            && text(&shop, "one.svg").contains(">a,")
+    );
 }
 
 #[test]
@@ -117,10 +123,13 @@ fn the_plan_has_the_usual_colours_and_heeds_its_options() {
         let things = things.lines().filter(|line| line.contains(&format!("class=\"{class}\"")));
         Vec::from_iter(things.map(|line| &line.split_once('#').unwrap().1[..6])).join(" ")
     };
-    assert_eq!(drawn("table_saved,table_oneway", "lead"), "00ff00 00ff00 00ff00 00ff00 00ff00 ff0000");
+    assert_eq!(drawn("table_saved --select table_oneway", "lead"), "00ff00 00ff00 00ff00 00ff00 00ff00 ff0000");
     assert_eq!(drawn("table_oneway --only-valid", "lead"), "00ff00 00ff00");
     assert_eq!(drawn("bench_wall", "point"), "ee82ee ffff00 ffff00 ee82ee ffff00 ffff00 0000ff 0000ff");
-    assert_eq!(drawn("bed_strict,stool_bad", "point"), "ee82ee 0000ff 9acd32 9acd32 ff0000 ff0000 ffa500 ffa500");
+    assert_eq!(
+        drawn("bed_strict --select stool_bad", "point"),
+        "ee82ee 0000ff 9acd32 9acd32 ff0000 ff0000 ffa500 ffa500"
+    );
     assert_eq!(
         drawn("bench_wall --animations sitdown:Front,armed;StandUp:front", "point"),
         "ffff00 0000ff ffff00 0000ff"
@@ -164,6 +173,28 @@ fn a_query_shows_what_it_resolves_to_and_why() {
         shop.refuses(&format!("objects verify {LEVEL} {reports}"), 1, "would replace");
     }
     shop.refuses(&call.replace("_wall", "_wal"), 1, "the nearest is `bench_wall`");
+}
+
+#[test]
+fn a_scenario_leaves_out_what_a_query_does_with_the_same_warnings() {
+    let shop = Site::village().workshop();
+    shop.write("stick.glb", crate::fixtures::stick());
+    shop.output(&format!("bake {LEVEL} stick.glb -o v.throng"));
+    let ask = |more: Value| {
+        let mut request =
+            json!({"at_ms": 0, "actor": "a", "do": "query_object", "object": 1, "set": "Bench", "class": "Guard"});
+        request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let spawn = json!({"at_ms": 0, "actor": "a", "do": "spawn", "rig": "stick.glb"});
+        shop.write("s.json", json!({"until_ms": 0, "commands": [spawn, request]}).to_string());
+        shop.run("run v.throng s.json")
+    };
+    let (_, usual, _) = ask(json!({}));
+    let (status, out, warnings) = ask(json!({"tags": ["frnt", "bottom"], "category": "feast"}));
+    assert!(status == Some(0) && out == usual && usual.contains("sit_front"), "{out}{warnings}");
+    let query = format!("objects query {LEVEL} --object bench_open --class Guard --tags frnt,bottom --category feast");
+    assert_eq!(warnings.replace("s.json:1: command 2: ", ""), shop.run(&query).2);
+    assert_eq!(warnings.matches("warning: s.json:1: command 2: ").count(), 3);
+    assert!(ask(json!({"hold": true})).2.contains("are for `use_object`"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a tree's actor holds and allocates.
 
 use super::puppet::*;
-use crate::allocation::allocations;
+use crate::counting::allocations;
 use throng::tree::{Flag, Set};
 use throng::*;
 

@@ -1,34 +1,22 @@
-//! `throng inspect`.
+//! Lists what a bank holds.
 
 use crate::Outcome;
-use crate::options::{Format, open_bank};
+use crate::files::open_bank;
+use crate::options::Format;
 use crate::output::{self, count, milliseconds, short, table};
-use clap::Args;
 use serde_json::{Value, json};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::Path;
 use throng::{Bank, ClipInfo, RigId, UnitInfo, tree::TreeInfo};
-use throng_formats::source::{Files, atr};
 
-#[derive(Args)]
-pub struct Arguments {
-    /// The bank, or an anim tree's `.atr` file
-    bank: PathBuf,
-    #[command(flatten)]
-    format: Format,
-}
-
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    if atr::is_tree(&arguments.bank.to_string_lossy()) {
-        return tree_file(arguments, out);
-    }
-    let bank = open_bank(&arguments.bank)?;
-    if arguments.format.json {
+pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
+    let bank = open_bank(path)?;
+    if format.json {
         return output::json(out, &describe(&bank));
     }
     let counts =
         [count(bank.rigs().count(), "rig"), count(bank.clips().count(), "clip"), count(bank.units().count(), "unit")];
-    let (name, size) = (arguments.bank.display(), output::size(bank.byte_len()));
+    let (name, size) = (path.display(), output::size(bank.byte_len()));
     writeln!(out, "{name}: {}, {size}, content hash {:016x}", counts.join(", "), bank.content_hash())?;
     if bank.clips().next().is_some() {
         writeln!(out)?;
@@ -73,37 +61,6 @@ fn tree_counts(tree: TreeInfo) -> [usize; 3] {
 
 fn rig_name(bank: &Bank, rig: Option<RigId>) -> Option<&str> {
     Some(bank.rig_info(rig?).ok()?.name())
-}
-
-fn tree_file(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let (files, path) = Files::around(&arguments.bank)?;
-    let tree = atr::Tree::read(&files, &path)?;
-    tree.warning().into_iter().for_each(|warning| output::note("warning", warning));
-    let (nodes, kind) = (&tree.entries, |node: &atr::Entry| if node.is_leaf() { "leaf" } else { "group" });
-    let (leaves, depth) =
-        (nodes.iter().filter(|node| node.is_leaf()).count(), nodes.iter().map(|node| node.depth).max());
-    if arguments.format.json {
-        let listed = nodes.iter().enumerate().map(|(id, node)| {
-            let (parent, properties) = ((id > 0).then_some(node.parent), node.properties().collect::<Value>());
-            json!({"id": id, "name": node.name, "parent": parent, "kind": kind(node), "properties": properties})
-        });
-        let description = json!({
-            "name": tree.name,
-            "node_count": nodes.len(),
-            "leaf_count": leaves,
-            "max_depth": depth,
-            "duplicate_names": tree.repeats().iter().map(|node| &*node.name).collect::<Value>(),
-            "nodes": listed.collect::<Value>(),
-        });
-        return output::json(out, &description);
-    }
-    let (name, depth) = (output::printable(&tree.name), depth.unwrap_or(0));
-    writeln!(out, "{name}: {}, {leaves} of them leaves, {depth} deep\n", count(nodes.len(), "node"))?;
-    let rows = nodes.iter().enumerate().map(|(id, node)| {
-        let properties = node.properties().collect::<Vec<_>>().join(" ");
-        [id.to_string(), "  ".repeat(node.depth) + &node.name, kind(node).into(), properties]
-    });
-    table(out, [" Id", "Node", "Kind", "Properties"], rows)
 }
 
 fn clip_row(clip: ClipInfo) -> [String; 9] {

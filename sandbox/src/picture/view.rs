@@ -23,7 +23,7 @@ const GROUNDLIGHT: Vec3A = vec3a(0.5, 0.5, 0.44);
 pub(super) const SHADE: Vec3A = vec3a(0.62, 0.68, 0.76);
 
 /// The empty field, as one camera sees it.
-pub struct Stage {
+pub struct View {
     pub(super) size: [usize; 2],
     pub(super) supersampling: usize,
     /// From the world to x and y in samples, each times the depth, and the depth.
@@ -41,7 +41,7 @@ pub struct Stage {
     pub(super) backdrop: Vec<[[u8; 3]; 2]>,
 }
 
-impl Stage {
+impl View {
     /// `size` is in pixels, each the mean of `supersampling` by `supersampling` samples. `soldier_height`, in the
     /// world's units, sets the scale of the grass and the haze.
     pub fn new(camera: &Camera, size: [u16; 2], supersampling: u8, soldier_height: f32) -> Self {
@@ -57,7 +57,7 @@ impl Stage {
         let ray = |sample: Vec2| rays.transform_vector3a(sample.extend(1.0).into());
         let nearness = |ray: Vec3A| (-ray.y / eye.y).max(0.0);
 
-        let mut stage = Self {
+        let mut view = Self {
             size,
             supersampling,
             projection: rays.inverse(),
@@ -78,10 +78,10 @@ impl Stage {
             let place = (eye + ray * depth) / soldier_height;
             let footprint = depth * depth / eye.y * supersampling as f32 / focal_length / soldier_height;
             let grass = landscape::grass(vec2(place.x, place.z), footprint);
-            [grass, grass * SHADE].map(|colour| stage.through_haze(colour, depth))
+            [grass, grass * SHADE].map(|colour| view.through_haze(colour, depth))
         };
-        stage.backdrop = (0..size[0] * size[1]).map(pixel).collect();
-        stage
+        view.backdrop = (0..size[0] * size[1]).map(pixel).collect();
+        view
     }
 
     /// How a surface of this colour looks.

@@ -1,4 +1,4 @@
-//! Turns a scenario's commands into the crowd's.
+//! A scenario's actors by name, and the commands that act at their very time.
 
 use super::command::{self, Command, Millis, Play};
 use super::file::Entry;
@@ -7,7 +7,7 @@ use crate::Outcome;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use throng::{
-    ActorId, Attack, Bank, Crowd, DEFAULT_FADE, Name, PlainCommands, Playback, RigId, Selection, Spawn, Stage, Time,
+    ActorId, Attack, Bank, Crowd, DEFAULT_FADE, Name, PlainCommands, Playback, Selection, Spawn, Stage, Time,
 };
 use throng::{UnitCommands, UnitId};
 
@@ -15,8 +15,8 @@ use throng::{UnitCommands, UnitId};
 enum Role {
     /// With its template, if it has one.
     Unit(Option<UnitId>),
-    /// With its rig, unless it is rigid.
-    Plain(Option<RigId>),
+    /// A plain actor, which a tree or a graph may drive for a time.
+    Other,
 }
 
 /// One command's actor and time.
@@ -27,24 +27,25 @@ struct Cue {
     time: Time,
 }
 
-pub struct StageManager {
+pub struct Cast {
     bank: Bank,
     pub crowd: Crowd,
     pub names: BTreeMap<ActorId, String>,
     pub questions: Vec<Question>,
     /// The actors that exist at the time of the command in hand.
-    cast: BTreeMap<String, (ActorId, Role)>,
+    present: BTreeMap<String, (ActorId, Role)>,
     custom_selections: Vec<String>,
 }
 
-impl StageManager {
+impl Cast {
     pub fn new(bank: Bank) -> Self {
-        let (crowd, cast) = (Crowd::new(bank.clone()), BTreeMap::new());
-        Self { bank, crowd, names: BTreeMap::new(), questions: Vec::new(), cast, custom_selections: Vec::new() }
+        let (crowd, present) = (Crowd::new(bank.clone()), BTreeMap::new());
+        Self { bank, crowd, names: BTreeMap::new(), questions: Vec::new(), present, custom_selections: Vec::new() }
     }
 
     fn cue(&self, Entry { actor: name, time, .. }: &Entry) -> Outcome<Cue> {
-        let found = self.cast.get(name).ok_or_else(|| format!("there is no actor `{name}` at {time}; spawn it first"));
+        let found =
+            self.present.get(name).ok_or_else(|| format!("there is no actor `{name}` at {time}; spawn it first"));
         Ok(found.map(|&(actor, role)| Cue { actor, role, time: *time })?)
     }
 
@@ -53,10 +54,26 @@ impl StageManager {
         Ok(self.cue(entry)?.actor)
     }
 
+    /// Why a command that is for another sort of actor is not for this one. The runtime says so in terms of its Rust calls.
+    pub fn misfit(&self, entry: &Entry) -> Outcome<String> {
+        let Cue { actor, role, .. } = self.cue(entry)?;
+        let what = match role {
+            Role::Unit(_) => "is a unit; use `idle`, `walk`, `play` and the like",
+            _ if self.crowd.tree_state(actor).is_ok() => {
+                "has an anim tree; use `set_anim` and the like, or `stop_use_anim_tree` first"
+            }
+            _ if self.crowd.graph_state(actor).is_ok() => {
+                "has a graph; use `set`, `graph_attack` and the like, or `set_graph` with no graph first"
+            }
+            _ => "is a plain actor; use `play` and the like, or `use_anim_tree` or `set_graph` first",
+        };
+        Ok(format!("the command is not for `{}`, which {what}", entry.actor))
+    }
+
     /// Commands must be given in order of time.
     pub fn give(&mut self, entry: &Entry, command: &Command) -> Outcome {
         let (name, time) = (&entry.actor, entry.time);
-        if let (None, Command::Spawn(spawn)) = (self.cast.get(name), command) {
+        if let (None, Command::Spawn(spawn)) = (self.present.get(name), command) {
             return self.spawn(name, time, spawn);
         }
         let cue = self.cue(entry)?;
@@ -65,10 +82,10 @@ impl StageManager {
         match command {
             Command::Spawn(_) => return Err(format!("there is already an actor `{name}` at {time}").into()),
             Command::Despawn {} => {
-                self.cast.remove(name);
+                self.present.remove(name);
                 self.crowd.despawn_at(cue.actor, time)?;
             }
-            Command::Report {} => ask(Topic::Look),
+            Command::Report {} => ask(Topic::Report),
             Command::RootMotion {} => ask(Topic::RootMotion),
             Command::LaunchPoint {} => ask(Topic::LaunchPoint),
             Command::Socket { name, model } => ask(Topic::Socket(self.bank.name(name)?, *model)),
@@ -90,7 +107,7 @@ impl StageManager {
             }
             Command::SetRepeat { repeat_ms } => match cue.role {
                 Role::Unit(_) => drop(self.unit(cue, None)?.set_repeat(repeat_ms.0)?),
-                Role::Plain(_) => drop(self.plain(cue, [None; 2], None)?.set_repeat(repeat_ms.0)?),
+                Role::Other => drop(self.plain(cue, [None; 2], None)?.set_repeat(repeat_ms.0)?),
             },
             Command::Stop { clip, over, additive, fade_ms } => {
                 self.plain(cue, [*over, *additive], clip.as_deref())?
@@ -106,30 +123,10 @@ impl StageManager {
             | Command::CrossFade(play)
             | Command::Blend(play)
             | Command::Attack(play)) => {
-                let attacks = matches!(command, Command::Attack(_));
-                if !attacks
-                    && (play.repeat_ms.is_some()
-                        || play.first_hit_ms.is_some()
-                        || play.marker.is_some()
-                        || play.hit_ms.is_some())
-                {
-                    return Err("repeat_ms, first_hit_ms, marker and hit_ms are for `attack`".into());
-                }
-                if attacks
-                    && (play.rate.is_some()
-                        || play.once.is_some()
-                        || play.start_ms.is_some()
-                        || play.in_phase.is_some()
-                        || play.restart.is_some())
-                {
-                    return Err(
-                        "an attack takes its timing from its hits, not from rate, once, start_ms, in_phase or restart"
-                            .into(),
-                    );
-                }
+                play.check(matches!(command, Command::Attack(_)))?;
                 match cue.role {
                     Role::Unit(_) => self.start_state(cue, command, play)?,
-                    Role::Plain(_) => self.start_clip(cue, command, play)?,
+                    Role::Other => self.start_clip(cue, command, play)?,
                 }
             }
         }
@@ -138,34 +135,27 @@ impl StageManager {
 
     fn spawn(&mut self, name: &str, time: Time, written: &command::Spawn) -> Outcome {
         let bank = &self.bank;
-        let plain = |rig: RigId| (Spawn::from(rig), Role::Plain(Some(rig)));
         let command::Spawn { unit, model, rig, mesh, tree, graph, clip, .. } = written;
-        let sources = [unit, model, rig, mesh, tree, graph].into_iter().flatten().count();
-        let (spawn, role) = match (sources, clip, rig, mesh) {
-            (0, Some(clip), ..) => plain(bank.clip_info(bank.clip(clip)?)?.rig().id()),
-            (1, _, Some(rig), _) => plain(bank.rig(rig)?),
-            (1, .., Some(mesh)) => {
-                let mesh = bank.mesh_info(bank.mesh(mesh)?)?;
-                (mesh.id().into(), Role::Plain(mesh.rig().map(|rig| rig.id())))
+        let (spawn, role) = match (unit, model, rig, mesh, tree, graph, clip) {
+            (Some(unit), None, None, None, None, None, None) => {
+                bank.unit(unit).map(|unit| (unit.into(), Role::Unit(Some(unit))))?
             }
-            _ => match (sources, clip, unit, model, tree, graph) {
-                (1, None, Some(unit), ..) => bank.unit(unit).map(|unit| (unit.into(), Role::Unit(Some(unit))))?,
-                (1, None, _, Some(model), ..) => (bank.model(model)?.into(), Role::Unit(None)),
-                (1, None, .., Some(tree), _) => (bank.tree(tree)?.into(), Role::Plain(None)),
-                (1, None, .., Some(graph)) => (bank.graph(graph)?.into(), Role::Plain(None)),
-                _ => {
-                    return Err(
-                        "a spawn needs one of `unit`, `model`, `rig`, `mesh`, `clip`, `tree` and `graph`".into()
-                    );
-                }
-            },
+            (None, Some(model), None, None, None, None, None) => (bank.model(model)?.into(), Role::Unit(None)),
+            (None, None, Some(rig), None, None, None, _) => (bank.rig(rig)?.into(), Role::Other),
+            (None, None, None, Some(mesh), None, None, _) => (bank.mesh(mesh)?.into(), Role::Other),
+            (None, None, None, None, Some(tree), None, None) => (bank.tree(tree)?.into(), Role::Other),
+            (None, None, None, None, None, Some(graph), None) => (bank.graph(graph)?.into(), Role::Other),
+            (None, None, None, None, None, None, Some(clip)) => {
+                (Spawn::from(bank.clip_info(bank.clip(clip)?)?.rig().id()), Role::Other)
+            }
+            _ => return Err("a spawn needs one of `unit`, `model`, `rig`, `mesh`, `clip`, `tree` and `graph`".into()),
         };
         let variants: Vec<Name> =
             written.variants.iter().map(|name| self.lower_case_name(name)).collect::<Outcome<_>>()?;
         let spawn = written.seed.map_or(spawn, |seed| spawn.seed(seed.0)).variants(&variants).at(time);
         let actor = self.crowd.spawn(if written.desync == Some(false) { spawn.without_desync() } else { spawn })?;
         self.names.insert(actor, name.to_owned());
-        self.cast.insert(name.to_owned(), (actor, role));
+        self.present.insert(name.to_owned(), (actor, role));
         if let Some(clip) = &written.clip {
             self.crowd.plain(actor)?.at(time).play(self.bank.clip(clip)?)?;
         }
@@ -173,7 +163,12 @@ impl StageManager {
     }
 
     fn start_state(&mut self, cue: Cue, command: &Command, play: &Play) -> Outcome {
-        if let Some(key) = play.plain_key().or(matches!(command, Command::Blend(_)).then_some("blend")) {
+        let plain_command = match command {
+            Command::CrossFade(_) => Some("cross_fade"),
+            Command::Blend(_) => Some("blend"),
+            _ => None,
+        };
+        if let Some(key) = plain_command.or(play.plain_key()) {
             return Err(format!("`{key}` is for plain actors, and this is a unit, which plays an `animation`").into());
         }
         let state = play.animation.as_deref().map(|state| self.lower_case_name(state)).transpose()?;
@@ -195,10 +190,11 @@ impl StageManager {
 
     fn start_clip(&mut self, cue: Cue, command: &Command, play: &Play) -> Outcome {
         self.crowd.plain(cue.actor)?;
-        let clip =
-            play.clip.as_ref().or(play.animation.as_ref()).ok_or("it needs `clip`, since the actor is a plain one")?;
-        let mut playback =
-            Playback::new(self.bank.clip(clip)?).rate(play.rate.unwrap_or(1.0)).weight(play.weight.unwrap_or(1.0));
+        let (Some(clip), None) = (&play.clip, &play.animation) else {
+            return Err("a plain actor needs `clip`; `animation` is for units".into());
+        };
+        let clip = self.bank.clip_info(self.bank.clip(clip)?)?;
+        let mut playback = Playback::new(clip.id()).rate(play.rate.unwrap_or(1.0)).weight(play.weight.unwrap_or(1.0));
         playback = play.once.map_or(playback, |once| if once { playback.once() } else { playback.looping() });
         playback = play.start_ms.map_or(playback, |start| playback.starting_at(start.0));
         playback = play.hit_ms.map_or(playback, |hit| playback.hit_at(hit.0));
@@ -211,9 +207,9 @@ impl StageManager {
         if let Some(marker) = &play.marker {
             playback = playback.hit_on(self.bank.name(marker)?);
         }
-        if let (Some(weights), Role::Plain(Some(rig))) = (&play.mask, cue.role) {
+        if let Some(weights) = &play.mask {
             let weights: Vec<_> = weights.iter().map(|(joint, &weight)| (joint.as_str(), weight)).collect();
-            playback = playback.mask(self.crowd.add_mask(rig, &weights)?);
+            playback = playback.mask(self.crowd.add_mask(clip.rig().id(), &weights)?);
         }
         if let Command::Attack(_) = command {
             playback = playback.attack(timing(play, None)?);
@@ -226,24 +222,14 @@ impl StageManager {
     }
 
     fn unit(&mut self, cue: Cue, fade: Option<Millis>) -> Outcome<UnitCommands<'_>> {
-        match cue.role {
-            Role::Unit(_) => {
-                Ok(self.crowd.unit(cue.actor)?.at(cue.time).fade(fade.map_or(DEFAULT_FADE, |fade| fade.0)))
-            }
-            Role::Plain(_) => {
-                Err("the command is for units, and this is a plain actor; use `play` or `cross_fade`".into())
-            }
-        }
+        Ok(self.crowd.unit(cue.actor)?.at(cue.time).fade(fade.map_or(DEFAULT_FADE, |fade| fade.0)))
     }
 
     fn plain(&mut self, cue: Cue, levels: [Option<u8>; 2], only: Option<&str>) -> Outcome<PlainCommands<'_>> {
-        let stage = match (cue.role, levels) {
-            (Role::Unit(_), _) => {
-                return Err("the command is for plain actors, and this is a unit; use `idle`, `walk` or `play`".into());
-            }
-            (_, [None, None]) => Stage::BASE,
-            (_, [Some(level), None]) => Stage::over(level),
-            (_, [None, Some(level)]) => Stage::additive(level),
+        let stage = match levels {
+            [None, None] => Stage::BASE,
+            [Some(level), None] => Stage::over(level),
+            [None, Some(level)] => Stage::additive(level),
             _ => return Err("a stage is `over` or `additive`, not both".into()),
         };
         let (only, plain) = (
