@@ -4,8 +4,8 @@
 //! so that no line or label ever covers a state, however many there are.
 
 use super::phrase;
-use crate::output::printable;
 use throng_formats::source::graph::{Gate, Graph, Node, NodeKind, Transition};
+use throng_sandbox::xml::escaped;
 
 /// Lengths are in pixels. This one is a letter of the font, which has fixed widths.
 const LETTER: usize = 8;
@@ -188,18 +188,12 @@ impl Sheet {
     /// Text that is wider than `room` is cut, and shows whole under the pointer.
     fn text(&mut self, [x, y]: [usize; 2], room: usize, colour: &str, bold: bool, text: &str) {
         let (shown, weight) = (shorten(text, room / LETTER), if bold { " font-weight=\"bold\"" } else { "" });
-        let element = format!("<text x=\"{x}\" y=\"{y}\" fill=\"{colour}\"{weight}>{}</text>", escape(&shown));
-        self.body += &if shown == text { element } else { format!("<g><title>{}</title>{element}</g>", escape(text)) };
+        let element = format!("<text x=\"{x}\" y=\"{y}\" fill=\"{colour}\"{weight}>{}</text>", escaped(&shown));
+        self.body += &if shown == text { element } else { format!("<g><title>{}</title>{element}</g>", escaped(text)) };
         self.body.push('\n');
     }
 }
 
 fn shorten(text: &str, letters: usize) -> String {
     if text.chars().count() <= letters { text.into() } else { text.chars().take(letters - 1).chain(['…']).collect() }
-}
-
-/// XML cannot hold control characters, or the last two of the first plane, even as references.
-fn escape(text: &str) -> String {
-    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -75,15 +75,17 @@ impl<'a> Performance<'a> {
         }
         while let Some((entry, rest)) = self.coming.split_first().filter(|(next, _)| is_last || next.time < until) {
             self.coming = rest;
+            if matches!(entry.call, Call::Timed(Command::Despawn {})) && entry.time <= until {
+                self.answer_before_despawn(entry, until)?;
+            }
             self.give(entry).map_err(|error| self.explain(entry, &*error))?;
         }
         self.warnings.drain(..).filter(|_| out.is_some()).for_each(|warning| output::note("warning", warning));
         self.cast.crowd.advance_to(until, &mut self.events)?;
 
         let Cast { crowd, names, questions, .. } = &mut self.cast;
-        for Question { place, actor, time, topic } in questions.drain(..).filter(|question| question.time <= until) {
-            let answer = report::answer(crowd.span(), actor, time, &topic, &mut self.odometers);
-            self.lines.push((actor, time, answer.map_err(|error| format!("{place}: {error}"))?));
+        for question in questions.drain(..).filter(|question| question.time <= until) {
+            self.lines.push(question.answer(crowd.span(), &mut self.odometers)?);
         }
         self.odometers.catch_up(crowd.span());
         self.lines.extend(self.trees.react(crowd, &self.events)?);
@@ -105,9 +107,6 @@ impl<'a> Performance<'a> {
 
     fn give(&mut self, entry: &'a Entry) -> Outcome {
         if let Call::Timed(command) = &entry.call {
-            if matches!(command, Command::Despawn {}) && entry.time == self.cast.crowd.now() {
-                self.answer_before_despawn(self.cast.actor(entry)?)?;
-            }
             self.cast.give(entry, command)?;
             if matches!(command, Command::Spawn(_)) && self.measured.contains(entry.actor.as_str()) {
                 self.odometers.fit(self.cast.actor(entry)?);
@@ -134,15 +133,17 @@ impl<'a> Performance<'a> {
         Ok(())
     }
 
-    /// An actor that is despawned at the start of a tick is not in its span. So what was just asked of it is answered
-    /// from a copy of the crowd, in which it stays.
-    fn answer_before_despawn(&mut self, actor: ActorId) -> Outcome {
-        let Cast { crowd, questions, .. } = &mut self.cast;
-        if questions.iter().any(|question| question.actor == actor) {
+    /// The span will not have an actor at the instant of its despawn. So what was asked of it just before is answered
+    /// from a copy of the crowd, in which it stays to the tick's end.
+    fn answer_before_despawn(&mut self, despawn: &Entry, until: Time) -> Outcome {
+        let (Ok(actor), Cast { crowd, questions, .. }) = (self.cast.actor(despawn), &mut self.cast) else {
+            return Ok(());
+        };
+        if questions.iter().any(|question| (question.actor, question.time) == (actor, despawn.time)) {
             let mut copy = crowd.clone();
-            copy.advance(Duration::ZERO, &mut Events::new())?;
-            for Question { time, topic, .. } in questions.extract_if(.., |question| question.actor == actor) {
-                self.lines.push((actor, time, report::answer(copy.span(), actor, time, &topic, &mut self.odometers)?));
+            copy.advance_to(until, &mut Events::new())?;
+            for question in questions.extract_if(.., |question| question.actor == actor) {
+                self.lines.push(question.answer(copy.span(), &mut self.odometers)?);
             }
         }
         Ok(())

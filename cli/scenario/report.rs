@@ -23,6 +23,14 @@ pub struct Question {
     pub topic: Topic,
 }
 
+impl Question {
+    /// The line, with its actor and time. An error names the question's place.
+    pub fn answer(&self, span: &Span, odometers: &mut Odometers) -> Outcome<(ActorId, Time, Line)> {
+        let line = answer(span, self.actor, self.time, &self.topic, odometers);
+        Ok((self.actor, self.time, line.map_err(|error| format!("{}: {error}", self.place))?))
+    }
+}
+
 /// What is printed besides events: a kind, and an object whose keys join the line's.
 pub struct Line(pub &'static str, pub Value);
 

@@ -19,3 +19,4 @@ pub mod level;
 pub mod picture;
 pub mod squad;
 pub mod watch;
+pub mod xml;

@@ -18,10 +18,10 @@ const MOST_FILM_PIXELS: u64 = 1 << 30;
 struct Arguments {
     /// A bank or a level; or model files, folders and mods, which bake as one [default: the built-in army]
     inputs: Vec<PathBuf>,
-    /// The baker's settings file
+    /// Import settings for each model and clip, as TOML; repeatable
     #[arg(long, value_name = "FILE")]
-    settings: Option<PathBuf>,
-    /// Bakes only this template of a mod; can be repeated
+    settings: Vec<PathBuf>,
+    /// Bakes only this template of a mod; repeatable
     #[arg(long = "unit", value_name = "TEMPLATE")]
     units: Vec<String>,
     /// The unit, clip, tree, graph or level's object to show [default: the first]

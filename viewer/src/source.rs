@@ -17,8 +17,8 @@ const MOST_UNITS: usize = 24;
 pub struct Source {
     /// One bank or one level; or model files, folders and mods, which bake as one. With none it is the built-in army.
     pub inputs: Vec<PathBuf>,
-    /// The baker's settings file.
-    pub settings: Option<PathBuf>,
+    /// The baker's settings files.
+    pub settings: Vec<PathBuf>,
     /// The templates to bake. With none it is all of a small mod's, or the first of a large one's.
     pub units: Vec<String>,
 }

@@ -1,5 +1,6 @@
 //! Coloured primitives and labels in plan view, and their SVG.
 
+use crate::xml::escaped;
 use glam::DVec2;
 use std::fmt::Write;
 
@@ -45,14 +46,6 @@ impl Shape {
             Self::Disc(point, _) | Self::Label(point, ..) => std::slice::from_ref(point),
         }
     }
-}
-
-/// Text that stays text, in a file that stays XML.
-fn escaped(text: &str) -> String {
-    let allowed = |letter: char| {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { letter }
-    };
-    String::from_iter(text.chars().map(allowed)).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// Shows the ground around `framed`, with +Y at the top. Later primitives cover earlier ones.

@@ -142,7 +142,7 @@ fn a_command_inside_a_tick_waits_for_the_next_and_the_question_shows_the_fade() 
     let lines = play("0", 250, 500, &commands);
     assert_eq!(times(&lines, "state"), [0, 250]);
     let state = of_kind(&lines, "graph_state").next().unwrap();
-    let wave = json!({"machine": "m", "name": "Wave", "current": true, "weight": 0.5, "fade": 0.5, "time_us": 250_000, "phase": 0.25});
+    let wave = json!({"machine": "m", "name": "Wave", "current": true, "weight": 0.5, "fade": 0.5, "elapsed_us": 250_000, "phase": 0.25});
     assert_eq!((&state["states"][0]["name"], &state["states"][1]), (&"Stand".into(), &wave));
     assert_eq!(state["gates"][1], json!({"machine": "m", "name": "Wave", "enter": false, "exit": false}));
 }

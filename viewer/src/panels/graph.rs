@@ -74,7 +74,7 @@ impl Viewer {
                         None => ui.weak(own.name()),
                     };
                     for (gate, is_open) in [("Enter", gates.enter), ("Exit", gates.exit)] {
-                        let (colour, word) = if is_open { (GREEN, "open") } else { (RED, "shut") };
+                        let (colour, word) = if is_open { (GREEN, "open") } else { (RED, "closed") };
                         ui.colored_label(colour, format!("{gate} {word}"));
                     }
                     ui.end_row();

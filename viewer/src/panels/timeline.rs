@@ -219,7 +219,7 @@ impl Viewer {
         let (Grip { kind, name, phase, marker, .. }, animation) = (&*grip, grip.animation.clone());
         let (attribute, xml) = match kind {
             EventKind::Note => {
-                let name = name.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
+                let name = throng_sandbox::xml::escaped(name);
                 (format!("{name} {marker}"), format!("<marker name=\"{name}\" at=\"{phase}\"/>"))
             }
             _ => (name.clone(), format!("{name}=\"{phase}\"")),

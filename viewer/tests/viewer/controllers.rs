@@ -78,7 +78,7 @@ fn a_soldiers_script_state_follows_his_way_to_a_pose_and_comes_back_when_scrubbe
 fn a_graphs_parameter_opens_its_gate_and_the_state_follows() {
     let (_folder, mut user) = archer_with("legs.animgraph.json", GRAPH);
     user.sees("Rest 100%");
-    user.sees("March\nEnter shut");
+    user.sees("March\nEnter closed");
     user.enter("0.00", "2");
     user.sees("March\nEnter open");
     user.watch(1000);
