@@ -15,9 +15,12 @@
 //            default. Later versions add fields at the end, and a program that lacks them goes on working.
 // Growth     A description with `size` beside it takes its sizeof, and may gain fields at its end too. Every other struct
 //            keeps its size for good, and its `reserved` fields are 0. Enums may gain values.
-// Times      They are microseconds. An instant counts from the making of the crowd, and a duration is an hour at most.
+// Times      They are microseconds. An instant counts from the making of the crowd, and a duration other than a
+//            turn's step is an hour at most.
 // Threads    Throng starts none. Any number of calls that read an object can run at once, and one that changes it runs
 //            alone. Nothing waits: a call that would clash returns THRONG_BUSY. An object is not tied to a thread.
+// Memory     It comes from the system's allocator, and running out of it ends the program. What a `_create`, `_clone` or
+//            other call makes through a `**` is the caller's to destroy, in any order; a crowd's own span is not.
 // Lockstep   Events, queries and the hash are bit-identical on every machine, given the default floating-point mode.
 
 #ifndef THRONG_H
@@ -31,8 +34,12 @@
 // A small number that no other actor in the span has, for a game's own arrays. Later actors reuse it.
 #define THRONG_ACTOR_INDEX(actor) ((size_t)((actor) & 0xffffffffu))
 
-// A number below the count of such things in the bank, for a game's own arrays.
+// A small number that no other such thing in the bank has, for a game's own arrays. Clips leave gaps, so size an array
+// by the highest.
 #define THRONG_HANDLE_INDEX(handle) ((size_t)((handle) & 0x7ffffffu))
+
+// The version of this header, as `major * 1000000 + minor * 1000 + patch`.
+#define THRONG_VERSION_NUMBER 1000
 
 // Plays a seeded unit's free clips at exactly their speed, and not up to 5% faster or slower.
 #define THRONG_SPAWN_WITHOUT_DESYNC 1
@@ -579,7 +586,7 @@ typedef struct ThrongVariant ThrongVariant;
 
 // UTF-8 that does not end in a NUL. Text from a bank lasts until its `ThrongBank` is destroyed.
 typedef struct {
-    // It may be null if the size is 0.
+    // A program may give null if the size is 0. Throng never does.
     const char *data;
     // In bytes.
     size_t size;
@@ -663,6 +670,8 @@ typedef struct {
     double phase;
     // What passing it reports.
     ThrongEventKind kind;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
 } ThrongMarker;
 
 // A mesh.
@@ -691,6 +700,8 @@ typedef struct {
     ThrongTransform inverse_bind;
     // The place in the palette of its nearest ancestor that has one, or -1.
     int32_t parent;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
 } ThrongJoint;
 
 // A vertex of a mesh.
@@ -731,6 +742,8 @@ typedef struct {
     ThrongHandle state;
     // Its repeat and prepare times.
     ThrongAttack attack;
+    // 0, and room for later versions.
+    uint64_t reserved[2];
 } ThrongUnitAttack;
 
 // A model with one variant of each of its groups: a key under which a renderer can keep its material.
@@ -897,6 +910,8 @@ typedef struct {
     bool is_ammunition;
     // Whether it is drawn at that time.
     bool is_shown;
+    // 0, and room for later versions.
+    uint8_t reserved[10];
 } ThrongModel;
 
 // One of an actor's layers at one time.
@@ -913,6 +928,8 @@ typedef struct {
     uint32_t model;
     // Whether it is on the base stage.
     bool is_base;
+    // 0, and room for later versions.
+    uint8_t reserved[15];
 } ThrongLayer;
 
 // Which socket to find.
@@ -925,6 +942,8 @@ typedef struct {
     ThrongHandle name;
     // A place among the actor's models, or `THRONG_ANY_MODEL`.
     uint32_t model;
+    // Must be 0; room for later versions.
+    uint32_t reserved;
 } ThrongSocket;
 
 // Where an actor is in the world, if its animation decides that.
@@ -933,6 +952,8 @@ typedef struct {
     ThrongTransform world;
     // Whether it plays a scripted animation or is lined up with a smart object.
     bool is_placed;
+    // 0, and room for later versions.
+    uint8_t reserved[15];
 } ThrongPlacement;
 
 // Options of `throng_frame_create`.
@@ -1409,6 +1430,11 @@ const char *throng_last_error(void);
 // Threads: any.
 const char *throng_version(void);
 
+// The library's `THRONG_VERSION_NUMBER`. One that is at least the header's has all that the header declares.
+//
+// Threads: any.
+uint32_t throng_version_number(void);
+
 // Maps a bank and checks its offsets, counts and indices, so an untrusted file is safe. While it is open the file must
 // not be changed in place.
 //
@@ -1511,7 +1537,8 @@ ThrongStatus throng_mesh_points(const ThrongBank *bank,
                                 size_t capacity,
                                 size_t *count);
 
-// Lists up to `capacity` of a mesh's vertices. Only `throng_bank_verify` shows that they are as baked.
+// Lists up to `capacity` of a mesh's vertices. Opening a bank does not check them, so from an untrusted one their
+// joints may lie outside the palette.
 //
 // Threads: any.
 ThrongStatus throng_mesh_vertices(const ThrongBank *bank,
@@ -1520,8 +1547,8 @@ ThrongStatus throng_mesh_vertices(const ThrongBank *bank,
                                   size_t capacity,
                                   size_t *count);
 
-// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards. Only
-// `throng_bank_verify` shows that they are as baked.
+// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards.
+// Opening a bank does not check them, so from an untrusted one they may lie outside the vertices.
 //
 // Threads: any.
 ThrongStatus throng_mesh_indices(const ThrongBank *bank,
@@ -1624,7 +1651,7 @@ ThrongStatus throng_crowd_despawn(ThrongCrowd *crowd, const ThrongActor *actors,
 // Tells whether an actor takes commands: it has been spawned and not despawned.
 //
 // Threads: reads the crowd.
-ThrongStatus throng_crowd_contains(const ThrongCrowd *crowd, uint64_t id, bool *contains);
+ThrongStatus throng_crowd_contains(const ThrongCrowd *crowd, ThrongActor actor, bool *contains);
 
 // Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its
 // nearest listed ancestor, and otherwise 0.
@@ -1809,7 +1836,7 @@ ThrongStatus throng_crowd_span(const ThrongCrowd *crowd, const ThrongSpan **span
 // Makes a copy of a span, to draw one turn while the crowd simulates the next.
 //
 // Threads: reads the source.
-ThrongStatus throng_span_create(const ThrongSpan *source, ThrongSpan **copy);
+ThrongStatus throng_span_clone(const ThrongSpan *source, ThrongSpan **copy);
 
 // Replaces what a copy holds, in the memory that it has.
 //
@@ -1830,7 +1857,7 @@ ThrongStatus throng_span_info(const ThrongSpan *span, ThrongSpanInfo *info, size
 // the one in which it is despawned.
 //
 // Threads: reads the span.
-ThrongStatus throng_span_contains(const ThrongSpan *span, uint64_t id, bool *contains);
+ThrongStatus throng_span_contains(const ThrongSpan *span, ThrongActor actor, bool *contains);
 
 // Lists up to `capacity` of an actor's models, parents first. Events and draws name a model by its place in this list.
 //

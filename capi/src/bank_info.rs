@@ -43,6 +43,8 @@ pub struct ThrongMarker {
     pub phase: f64,
     /// What passing it reports.
     pub kind: ThrongEventKind,
+    /// 0, and room for later versions.
+    pub reserved: [u32; 3],
 }
 
 /// A mesh.
@@ -69,6 +71,8 @@ pub struct ThrongJoint {
     pub inverse_bind: ThrongTransform,
     /// The place in the palette of its nearest ancestor that has one, or -1.
     pub parent: i32,
+    /// 0, and room for later versions.
+    pub reserved: [u32; 3],
 }
 
 /// A vertex of a mesh.
@@ -107,6 +111,8 @@ pub struct ThrongUnitAttack {
     pub state: ThrongHandle,
     /// Its repeat and prepare times.
     pub attack: ThrongAttack,
+    /// 0, and room for later versions.
+    pub reserved: [u64; 2],
 }
 
 /// A model with one variant of each of its groups: a key under which a renderer can keep its material.
@@ -235,7 +241,12 @@ pub unsafe extern "C" fn throng_clip_markers(
 ) -> ThrongStatus {
     call(|| {
         let all = bank_at(bank)?.clip_info(Id::of(clip)?)?.markers();
-        let all = all.map(|own| ThrongMarker { name: own.name.into(), phase: own.phase, kind: own.kind.into() });
+        let all = all.map(|own| ThrongMarker {
+            name: own.name.into(),
+            phase: own.phase,
+            kind: own.kind.into(),
+            reserved: [0; 3],
+        });
         list((markers, capacity, count), all)
     })
 }
@@ -277,6 +288,7 @@ pub unsafe extern "C" fn throng_mesh_joints(
             name: joint.name.into(),
             inverse_bind: joint.inverse_bind.into(),
             parent: joint.parent.map_or(-1, |parent| parent as i32),
+            reserved: [0; 3],
         });
         list((joints, capacity, count), all)
     })
@@ -296,7 +308,8 @@ pub unsafe extern "C" fn throng_mesh_points(
     call(|| list((names, capacity, count), mesh_of(bank, mesh)?.points().map(ThrongText::from)))
 }
 
-/// Lists up to `capacity` of a mesh's vertices. Only `throng_bank_verify` shows that they are as baked.
+/// Lists up to `capacity` of a mesh's vertices. Opening a bank does not check them, so from an untrusted one their
+/// joints may lie outside the palette.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -318,8 +331,8 @@ pub unsafe extern "C" fn throng_mesh_vertices(
     call(|| list((vertices, capacity, count), mesh_of(bank, mesh)?.vertices().map(copy)))
 }
 
-/// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards. Only
-/// `throng_bank_verify` shows that they are as baked.
+/// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards.
+/// Opening a bank does not check them, so from an untrusted one they may lie outside the vertices.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -364,6 +377,7 @@ pub unsafe extern "C" fn throng_unit_attacks(
         let all = bank_at(bank)?.unit_info(Id::of(unit)?)?.attacks().map(|(state, attack)| ThrongUnitAttack {
             state: state.bits(),
             attack: ThrongAttack { repeat_us: micros(attack.repeat()), first_hit_us: micros(attack.first_hit()) },
+            reserved: [0; 2],
         });
         list((attacks, capacity, count), all)
     })

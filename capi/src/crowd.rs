@@ -220,10 +220,10 @@ pub unsafe extern "C" fn throng_crowd_despawn(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_contains(
     crowd: *const ThrongCrowd,
-    id: u64,
+    actor: ThrongActor,
     contains: *mut bool,
 ) -> ThrongStatus {
-    answer(contains, || read(crowd).map(|crowd| Id::of(id).is_ok_and(|actor| crowd.contains(actor))))
+    answer(contains, || read(crowd).map(|crowd| Id::of(actor).is_ok_and(|actor| crowd.contains(actor))))
 }
 
 /// Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its

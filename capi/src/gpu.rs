@@ -132,8 +132,10 @@ pub unsafe extern "C" fn throng_instances_records(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    // SAFETY: each is eight `u32`s with no padding, in the order that the shaders fix.
-    let copy = |own| unsafe { std::mem::transmute::<Instance, ThrongInstance>(own) };
+    let copy = |own: Instance| {
+        let [pose @ .., actor, mesh, point, seat] = bytemuck::cast::<_, [u32; 8]>(own);
+        ThrongInstance { pose, actor, mesh, seat: [point, seat] }
+    };
     call(|| list((records, capacity, count), get(instances)?.0.read()?.instances.iter().copied().map(copy)))
 }
 

@@ -11,6 +11,9 @@ fn name_of<T>() -> &'static str {
 }
 
 /// Refuses a size that no version of the struct can have.
+///
+/// So a later field must not raise its struct's alignment. Nor may it lie in the padding at the end, which an older
+/// program or library leaves undefined.
 fn struct_size<T>(size: usize) -> Result<usize> {
     if !(1..=MAX_STRUCT_BYTES).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
         return refuse(THRONG_BAD_ARGUMENT, format_args!("the size is {size}; set it to sizeof({})", name_of::<T>()));
@@ -125,10 +128,12 @@ pub(crate) unsafe fn needed_options<T: Copy>(pointer: *const T) -> Result<T> {
     options(checked(pointer, 1)?)
 }
 
-/// Which of the `known` flags are set. Any other is refused, so that it can be given a meaning later.
+/// Which of the `known` flags are set. Any other is refused, so that it can be given a meaning later. With none known,
+/// this checks a reserved field.
 pub(crate) fn flags<const N: usize>(flags: u32, known: [u32; N]) -> Result<[bool; N]> {
     match known.iter().fold(flags, |rest, flag| rest & !flag) {
         0 => Ok(known.map(|flag| flags & flag != 0)),
+        _ if N == 0 => refuse(THRONG_BAD_ARGUMENT, "a reserved field is not 0; zero the struct before filling it"),
         unknown => refuse(THRONG_BAD_ARGUMENT, format_args!("the flags {unknown:#x} have no meaning here")),
     }
 }

@@ -94,6 +94,8 @@ pub struct ThrongModel {
     pub is_ammunition: bool,
     /// Whether it is drawn at that time.
     pub is_shown: bool,
+    /// 0, and room for later versions.
+    pub reserved: [u8; 10],
 }
 
 /// One of an actor's layers at one time.
@@ -112,6 +114,8 @@ pub struct ThrongLayer {
     pub model: u32,
     /// Whether it is on the base stage.
     pub is_base: bool,
+    /// 0, and room for later versions.
+    pub reserved: [u8; 15],
 }
 
 /// Stands for the first of an actor's models that has a name.
@@ -129,6 +133,8 @@ pub struct ThrongSocket {
     pub name: ThrongHandle,
     /// A place among the actor's models, or `THRONG_ANY_MODEL`.
     pub model: u32,
+    /// Must be 0; room for later versions.
+    pub reserved: u32,
 }
 
 /// Gives the crowd's own span. It lasts as long as the crowd, and always shows the last turn.
@@ -143,7 +149,7 @@ pub unsafe extern "C" fn throng_crowd_span(crowd: *const ThrongCrowd, span: *mut
 ///
 /// Threads: reads the source.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_span_create(source: *const ThrongSpan, copy: *mut *mut ThrongSpan) -> ThrongStatus {
+pub unsafe extern "C" fn throng_span_clone(source: *const ThrongSpan, copy: *mut *mut ThrongSpan) -> ThrongStatus {
     create(copy, || Ok(ThrongSpan::new(Holder::Copy(Box::new(look(source)?.span().clone())))))
 }
 
@@ -187,8 +193,12 @@ pub unsafe extern "C" fn throng_span_info(
 ///
 /// Threads: reads the span.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_span_contains(span: *const ThrongSpan, id: u64, contains: *mut bool) -> ThrongStatus {
-    answer(contains, || look(span).map(|held| Id::of(id).is_ok_and(|actor| held.span().contains(actor))))
+pub unsafe extern "C" fn throng_span_contains(
+    span: *const ThrongSpan,
+    actor: ThrongActor,
+    contains: *mut bool,
+) -> ThrongStatus {
+    answer(contains, || look(span).map(|held| Id::of(actor).is_ok_and(|actor| held.span().contains(actor))))
 }
 
 /// Lists up to `capacity` of an actor's models, parents first. Events and draws name a model by its place in this list.
@@ -210,6 +220,7 @@ pub unsafe extern "C" fn throng_span_models(
         parent: own.parent.map_or(-1, i32::from),
         is_ammunition: own.is_ammunition,
         is_shown: own.is_shown,
+        reserved: [0; 10],
     };
     call(|| list((models, capacity, count), look(span)?.span().models(Id::of(actor)?, instant(time_us))?.map(copy)))
 }
@@ -233,6 +244,7 @@ pub unsafe extern "C" fn throng_span_layers(
         weight: own.weight,
         model: own.model.into(),
         is_base: own.stage == Stage::BASE,
+        reserved: [0; 15],
     };
     call(|| list((layers, capacity, count), look(span)?.span().layers(Id::of(actor)?, instant(time_us))?.map(copy)))
 }
@@ -249,6 +261,7 @@ pub unsafe extern "C" fn throng_span_sockets(
     count: usize,
 ) -> ThrongStatus {
     query(span, (sockets, transforms, count), |span, socket| {
+        flags(socket.reserved, [])?;
         let (actor, time) = (Id::of(socket.actor)?, instant(socket.time_us));
         Ok(ThrongTransform::from(match (socket.model, socket.name) {
             (THRONG_ANY_MODEL, name) => span.socket(actor, Id::of(name)?, time)?,
@@ -351,6 +364,8 @@ pub struct ThrongPlacement {
     pub world: ThrongTransform,
     /// Whether it plays a scripted animation or is lined up with a smart object.
     pub is_placed: bool,
+    /// 0, and room for later versions.
+    pub reserved: [u8; 15],
 }
 
 /// For `count` actors, writes as many placements.
@@ -366,6 +381,6 @@ pub unsafe extern "C" fn throng_span_placements(
 ) -> ThrongStatus {
     query(span, (actors, placements, count), |span, &actor| {
         let world = span.placement(Id::of(actor)?, instant(time_us))?;
-        Ok(ThrongPlacement { world: world.unwrap_or_default().into(), is_placed: world.is_some() })
+        Ok(ThrongPlacement { world: world.unwrap_or_default().into(), is_placed: world.is_some(), reserved: [0; 15] })
     })
 }

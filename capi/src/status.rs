@@ -174,6 +174,17 @@ pub extern "C" fn throng_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// The version of this header, as `major * 1000000 + minor * 1000 + patch`.
+pub const THRONG_VERSION_NUMBER: u32 = 1000;
+
+/// The library's `THRONG_VERSION_NUMBER`. One that is at least the header's has all that the header declares.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_version_number() -> u32 {
+    THRONG_VERSION_NUMBER
+}
+
 /// Drops what a command returns for chaining.
 pub(crate) fn done<T>(result: throng::Result<T>) -> Result<()> {
     Ok(result.map(drop)?)

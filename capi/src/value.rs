@@ -159,7 +159,7 @@ pub(crate) fn instant(micros: u64) -> Time {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongText {
-    /// It may be null if the size is 0.
+    /// A program may give null if the size is 0. Throng never does.
     pub data: *const c_char,
     /// In bytes.
     pub size: usize,
@@ -174,7 +174,8 @@ impl ThrongText {
 
 impl From<&str> for ThrongText {
     fn from(text: &str) -> Self {
-        Self { data: text.as_ptr().cast(), size: text.len() }
+        // An empty `str` may point nowhere, which C does not allow even for a copy of no bytes.
+        Self { data: if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() }, size: text.len() }
     }
 }
 

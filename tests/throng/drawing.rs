@@ -189,6 +189,19 @@ fn bounds_hold_a_blend_that_reaches_where_neither_clip_does() {
 }
 
 #[test]
+fn bounds_hold_the_rest_pose_that_shows_before_a_lone_clip_has_any_weight() {
+    let mut solo = Solo::stick();
+    // The rest pose is at x = 0, and this clip from x = 10 on.
+    solo.plain().at(at(50)).blend(clip("Other"), ms(100)).unwrap();
+    solo.step(ms(50));
+    solo.step(ms(200));
+    assert_near(solo.joint_at("root", at(50)).x, 0.0, 1e-6);
+    assert_within_bounds(solo.crowd.span(), solo.actor, at(50));
+    solo.step(ms(200));
+    assert!(solo.crowd.span().bounds(solo.actor).unwrap().min().x > 9.0);
+}
+
+#[test]
 fn a_span_can_be_drawn_on_another_thread_while_the_crowd_goes_on() {
     let mut battle = battle(20, 3);
     let (mut copy, time) = (Crowd::new(ARMY.clone()).span().clone(), battle.crowd().now());

@@ -126,7 +126,7 @@ fn sockets_launch_points_and_bounds_are_those_of_rust() -> throng::Result<()> {
     assert_eq!(shot.projectile, twins.find(ThrongKind::Model, "props/arrow.xml"));
 
     // A copy goes on showing its turn while the crowd moves on.
-    let (copy, span) = (one!(throng_span_create(twins.span)), twins.rust.span().clone());
+    let (copy, span) = (one!(throng_span_clone(twins.span)), twins.rust.span().clone());
     let start = span.launch_point(twins.events.iter().find(|event| event.projectile.is_some()).unwrap())?;
     twins.turns(1);
     let (time_us, time) = (250_000, Time::from_micros(250_000));
@@ -141,8 +141,13 @@ fn sockets_launch_points_and_bounds_are_those_of_rust() -> throng::Result<()> {
     let theirs = span.models(own, time)?.map(|model| (bits(model.mesh), bits(model.point), model.is_shown));
     assert!(models.iter().map(|model| (model.mesh, model.point, model.is_shown)).eq(theirs));
     let (name, point) = (models[1].point, span.models(own, time)?.nth(1).unwrap().point.unwrap());
-    let sockets =
-        [(name, THRONG_ANY_MODEL), (name, 0), (0, 1)].map(|(name, model)| ThrongSocket { actor, time_us, name, model });
+    let sockets = [(name, THRONG_ANY_MODEL), (name, 0), (0, 1)].map(|(name, model)| ThrongSocket {
+        actor,
+        time_us,
+        name,
+        model,
+        reserved: 0,
+    });
     let mut found = [zeroed::<ThrongTransform>(); 3];
     c!(throng_span_sockets(copy, sockets.as_ptr(), found.as_mut_ptr(), 3));
     let expected =

@@ -75,7 +75,7 @@ fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
     let far = ThrongTier { flags: THRONG_TIER_FINISHED, smallest_joint: 0.1, every: 4, cost: 0.2, ..zeroed() };
     refused!(
         THRONG_BAD_ARGUMENT,
-        "0x1",
+        "reserved",
         throng_frame_set_tiers(frame, &ThrongTier { reserved: [0, 1, 0, 0], ..far }, 1)
     );
     let tiers = [zeroed(), far];

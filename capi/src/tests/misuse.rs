@@ -9,12 +9,12 @@ fn every_function_of_the_header_is_called_by_a_test() {
     let sources = String::from_iter(sources.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
     let declared = include_str!("../../include/throng.h").lines().filter_map(|line| line.strip_prefix("ThrongStatus "));
     let names = Vec::from_iter(declared.map(|line| line.split('(').next().unwrap()));
+    let described = sources.split("info!(").filter_map(|call| Some(call.split_once(", ")?.1.split_once('(')?.0));
+    let (described, ways) = (Vec::from_iter(described), ["c!(", "one!(", "all!("]);
     // Those that take null, or a pointer that is only handed on, have tests of their own below.
     let is_called = |name: &str| match name.ends_with("_destroy") || name.ends_with("_advance_with") {
         true => include_str!("misuse.rs").contains(&format!("{name}(")),
-        false => {
-            ["c!(", "one!(", "all!(", "Info, ", "State, "].iter().any(|way| sources.contains(&format!("{way}{name}(")))
-        }
+        false => described.contains(&name) || ways.iter().any(|way| sources.contains(&format!("{way}{name}("))),
     };
     let untested = Vec::from_iter(names.iter().filter(|name| !is_called(name)));
     assert!(names.len() > 100 && untested.is_empty(), "{untested:?}");
@@ -152,5 +152,27 @@ fn a_description_fills_as_much_as_an_older_or_newer_header_has() {
     assert_eq!(describe(8), (THRONG_OK, [u64::MAX; 3]));
     assert_eq!(describe(32), (THRONG_OK, [TURN_US, 0, u64::MAX]));
     assert_eq!(describe(0), (THRONG_BAD_ARGUMENT, [u64::MAX; 3]));
+}
+
+#[test]
+fn the_version_is_the_packages_as_text_and_as_a_number() {
     assert_eq!(raw!(std::ffi::CStr::from_ptr(throng_version())).to_str(), Ok(env!("CARGO_PKG_VERSION")));
+    let parts = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+    assert_eq!(throng_version_number(), parts.iter().fold(0, |sum, part| sum * 1000 + part.parse::<u32>().unwrap()));
+}
+
+#[test]
+fn a_reserved_field_that_is_set_is_refused() -> throng::Result<()> {
+    let mut twins = Twins::new(&ARMY);
+    let (_, actor) = twins.spawn(twins.bank.unit("units/archer")?);
+    twins.turns(1);
+    let socket = ThrongSocket { actor, time_us: twins.now(), name: 0, model: 0, reserved: 1 };
+    refused!(THRONG_BAD_ARGUMENT, "reserved", throng_span_sockets(twins.span, &socket, &mut zeroed(), 1));
+    Ok(())
+}
+
+#[test]
+fn empty_text_points_at_memory_that_can_be_read() {
+    let empty = text(&String::new());
+    assert_eq!((raw!(*empty.data), empty.size), (0, 0));
 }

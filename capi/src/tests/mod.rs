@@ -10,6 +10,8 @@ mod corrections;
 mod crowds;
 mod frames;
 mod graphs;
+#[cfg(target_pointer_width = "64")]
+mod layout;
 mod misuse;
 mod objects;
 mod snapshots;

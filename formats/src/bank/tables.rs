@@ -34,6 +34,16 @@ macro_rules! tables {
                 Ok(Self { $($field: container.section(*$tag)?,)* $($($group: $group_view::read(container)?,)*)? })
             }
 
+            pub(in crate::bank) fn bytes(&self) -> u64 {
+                0 $(+ size_of_val(self.$field) as u64)* $($(+ self.$group.bytes())*)?
+            }
+
+            /// Each section's tag, and the size of its record.
+            #[cfg(test)]
+            pub(in crate::bank) fn record_sizes() -> Vec<([u8; 4], usize)> {
+                [vec![$((*$tag, size_of::<$record>()),)*] $($(, $group_view::record_sizes())*)?].concat()
+            }
+
             /// A copy that can be changed.
             pub fn to_buf(&self) -> $buffers {
                 $buffers { $($field: self.$field.to_vec(),)* $($($group: self.$group.to_buf(),)*)? }

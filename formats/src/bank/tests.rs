@@ -118,7 +118,7 @@ fn embedded_bytes_must_be_aligned() {
 #[test]
 fn what_a_kernel_trusts_is_checked() {
     type Damage = fn(&mut TablesBuf);
-    let cases: [(Damage, &str); 15] = [
+    let cases: [(Damage, &str); 17] = [
         (|t| t.keys.truncate(7 + ROW_READ), "in clip 1, a row is out of range"),
         (|t| t.rows[CHANNELS].offset = -1, "in clip 1, a row is out of range"),
         (|t| t.rows[CHANNELS].ranges = 1, "in clip 1, a run is out of range"),
@@ -134,12 +134,94 @@ fn what_a_kernel_trusts_is_checked() {
         (|t| t.root_keys[1].phase = 1, "from the start to the end"),
         (|t| t.root_keys[1].turn = f32::NAN, "not finite"),
         (|t| t.names[1].len = 1, "not UTF-8"),
+        (|t| t.space[0].up = 3, "an axis or the unit is unknown"),
+        (|t| t.space[0].metres_per_unit = f32::INFINITY, "an axis or the unit is unknown"),
     ];
     for (damage, words) in cases {
         let mut tables = tables();
         damage(&mut tables);
         let message = refusal(&tables.to_bytes()).to_string();
         assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_small_bank_whose_records_all_share_one_long_run_is_refused_and_not_walked() {
+    /// Its square is twice the steps that any of these banks is allowed, or more.
+    const MANY: usize = 20_000;
+    const ALL: Run = Run { start: 0, len: MANY as u32 };
+    fn many<T: Copy>(table: &mut Vec<T>, record: T) {
+        table.splice(0..0, std::iter::repeat_n(record, MANY));
+    }
+    type Damage = fn(&mut TablesBuf);
+    let cases: [(Damage, &str); 6] = [
+        (
+            |t| {
+                many(&mut t.markers, Marker::zeroed());
+                many(&mut t.animations, Animation { markers: ALL, ..Animation::zeroed() });
+            },
+            "in animation",
+        ),
+        (
+            |t| {
+                let (track, len) = (t.root_tracks[0], ALL.len + 2);
+                many(&mut t.root_keys, RootKey::default());
+                t.root_tracks = vec![RootTrack { keys: Run { len, ..ALL }, ..track }; MANY];
+            },
+            "in root track",
+        ),
+        (
+            |t| {
+                t.geometry.clear();
+                many(&mut t.points, Point::zeroed());
+                many(&mut t.meshes, Mesh { points: ALL, ..Mesh::zeroed() });
+            },
+            "in mesh",
+        ),
+        (
+            |t| {
+                t.variants.push(Variant { decal: NONE, ..Variant::zeroed() });
+                many(&mut t.groups, Run { start: 0, len: 1 });
+                many(&mut t.models, Model { groups: ALL, ..Model::zeroed() });
+            },
+            "in model",
+        ),
+        (
+            |t| {
+                t.models.push(Model::zeroed());
+                many(&mut t.indices, 0);
+                many(&mut t.units, Unit { models: ALL, ..Unit::zeroed() });
+            },
+            "in unit",
+        ),
+        (
+            |t| {
+                let nodes = Run { start: 0, len: 1 };
+                t.graphs.nodes.push(graphs::Node { parent: graphs::NO_NODE, end: 1, ..Zeroable::zeroed() });
+                many(&mut t.graphs.parameters, Zeroable::zeroed());
+                many(
+                    &mut t.graphs.graphs,
+                    graphs::Graph { parameters: ALL, nodes, fixed_words: 1, ..Zeroable::zeroed() },
+                );
+            },
+            "in graph",
+        ),
+    ];
+    for (damage, place) in cases {
+        let mut tables = tables();
+        damage(&mut tables);
+        let message = refusal(&tables.to_bytes()).to_string();
+        assert!(message.contains(place) && message.contains("too many records share long runs"), "{message}");
+    }
+}
+
+#[test]
+fn the_manual_gives_every_section_with_the_size_of_its_record() {
+    let manual = include_str!("../../../docs/bank-format.md");
+    for (tag, size) in Tables::record_sizes() {
+        let tag = tag.escape_ascii();
+        let ways = [format!("\n| `{tag}` | {size} |"), format!("\n`{tag}`, {size} bytes")];
+        assert!(ways.iter().any(|way| manual.contains(way)), "{tag} has {size} bytes");
     }
 }
 

@@ -1,8 +1,8 @@
 //! The records of anim trees.
 
 use super::tables::tables;
-use super::validate::{Checked, each, ensure, index, run};
-use super::{BankError, NONE, Run, Tables};
+use super::validate::{Checked, Inspection, each, ensure, index, run};
+use super::{BankError, NONE, Run};
 use bytemuck::{Pod, Zeroable};
 
 /// In a field that holds a node: none. It is also the most nodes in a tree.
@@ -82,11 +82,11 @@ impl Node {
     }
 }
 
-pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
+pub(super) fn validate(t: &Inspection) -> Result<(), BankError> {
     each("tree", t.trees.trees, |tree| {
         index(tree.name, t.names)?;
         let joints = if tree.rig == NONE { 0 } else { index(tree.rig, t.rigs)?.joints.len };
-        let nodes = run(tree.nodes, t.trees.nodes)?;
+        let nodes = t.walk(tree.nodes, t.trees.nodes)?;
         shape(nodes)?;
         nodes.iter().try_for_each(|node| {
             index(node.name, t.names)?;

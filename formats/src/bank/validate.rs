@@ -1,6 +1,12 @@
 //! Checks every offset, count and index that the runtime trusts. It reads neither keys, ranges nor vertices.
 
 use super::{BankError, Tables, records::*, root_records::*, unit_records::*};
+use std::{cell::Cell, ops::Deref};
+
+/// How many records the checks may walk through: this many, and [`STEPS_FOR_A_BYTE`] more for each byte of the tables.
+const FREE_STEPS: u64 = 1 << 24;
+/// As many as if every pin of a graph had the longest value.
+const STEPS_FOR_A_BYTE: u64 = 32;
 
 /// What is wrong with a record.
 pub(super) type Checked = Result<(), &'static str>;
@@ -21,6 +27,31 @@ pub(super) fn run<T>(run: Run, table: &[T]) -> Result<&[T], &'static str> {
     table.get(run.start as usize..).and_then(|rest| rest.get(..run.len as usize)).ok_or("a run is out of range")
 }
 
+/// Tables that are being checked. Any number of records can share one long run, so without a limit on the steps a small
+/// file could take hours to open.
+pub(super) struct Inspection<'a> {
+    tables: Tables<'a>,
+    steps_left: Cell<u64>,
+}
+
+impl<'a> Deref for Inspection<'a> {
+    type Target = Tables<'a>;
+
+    fn deref(&self) -> &Tables<'a> {
+        &self.tables
+    }
+}
+
+impl Inspection<'_> {
+    /// As [`run`], for records that will each be looked at, and whose count has no small limit.
+    pub fn walk<'t, T>(&self, records: Run, table: &'t [T]) -> Result<&'t [T], &'static str> {
+        let records = run(records, table)?;
+        let left = self.steps_left.get().checked_sub(records.len() as u64);
+        self.steps_left.set(left.ok_or("too many records share long runs")?);
+        Ok(records)
+    }
+}
+
 pub(super) fn finite(numbers: &[f32]) -> Checked {
     // With no early exit, whole vectors are checked at once.
     ensure(numbers.iter().fold(true, |all, number| all & number.is_finite()), "a number is not finite")
@@ -33,12 +64,17 @@ pub(super) fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) ->
 }
 
 /// A table is checked after those whose checks it relies on.
-pub(super) fn validate(t: &Tables) -> Result<(), BankError> {
+pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
+    let t = &Inspection { tables, steps_left: Cell::new(FREE_STEPS + STEPS_FOR_A_BYTE * tables.bytes()) };
     let fits = t.space.len() == 1 && t.bones.is_sorted_by_key(|bone| bone.rig) && t.name_order.len() == t.names.len();
     let text = std::str::from_utf8(t.text).ok().filter(|_| fits && [0, t.meshes.len()].contains(&t.geometry.len()));
     let text = text.ok_or_else(|| BankError::Damaged("its sections do not belong together".into()))?;
     let name = |name| index(name, t.names).map(drop);
 
+    each("space", t.space, |space| {
+        let is_known = space.up <= 2 && space.handedness <= 2 && space.forward <= 1;
+        ensure(is_known && (0.0..=f32::MAX).contains(&space.metres_per_unit), "an axis or the unit is unknown")
+    })?;
     each("name", t.names, |&name| {
         run(name, t.text)?;
         ensure(text.get(name.start as usize..(name.start + name.len) as usize).is_some(), "the text is not UTF-8")
@@ -95,11 +131,11 @@ fn hierarchy(t: &Tables, rig: &Rig) -> Checked {
     finite(&[rig.size, rig.reach, rig.stretch])
 }
 
-fn rig_links(t: &Tables, place: u32, rig: &Rig) -> Checked {
+fn rig_links(t: &Inspection, place: u32, rig: &Rig) -> Checked {
     let rest = index(rig.rest, t.clips)?;
     ensure(rest.rig == place && t.rows_of(rest).iter().all(|row| row.bits == 0), "the rest pose is not one")?;
     ensure(t.rig_of(index(rig.skeleton, t.meshes)?) == place, "the skeleton is another rig's")?;
-    run(rig.meshes, t.indices)?.iter().try_for_each(|&mesh| {
+    t.walk(rig.meshes, t.indices)?.iter().try_for_each(|&mesh| {
         let mesh = index(mesh, t.meshes)?;
         let joint = t.points.get(mesh.mount as usize).map_or(NONE, |mount| mount.joint);
         ensure([place, NONE].contains(&t.rig_of(mesh)), "a mesh is another rig's")?;
@@ -107,11 +143,11 @@ fn rig_links(t: &Tables, place: u32, rig: &Rig) -> Checked {
     })
 }
 
-fn markers(t: &Tables, markers: Run) -> Checked {
-    ensure(run(markers, t.markers)?.is_sorted_by_key(|marker| marker.phase), "the markers are out of order")
+fn markers(t: &Inspection, markers: Run) -> Checked {
+    ensure(t.walk(markers, t.markers)?.is_sorted_by_key(|marker| marker.phase), "the markers are out of order")
 }
 
-fn clip(t: &Tables, clip: &Clip) -> Checked {
+fn clip(t: &Inspection, clip: &Clip) -> Checked {
     let rig = index(clip.rig, t.rigs)?;
     ensure((2..1 << 30).contains(&clip.frames), "the count of frames is out of range")?;
     ensure(clip.hold <= PHASE_ONE && clip.duration_us <= MAX_DURATION_US, "the length is out of range")?;
@@ -136,8 +172,8 @@ fn clip(t: &Tables, clip: &Clip) -> Checked {
     finite(bytemuck::cast_slice(&[clip.bounds])).and(finite(&[clip.added_reach, clip.error, clip.error_bound]))
 }
 
-fn root_track(t: &Tables, track: &RootTrack) -> Checked {
-    let keys = run(track.keys, t.root_keys)?;
+fn root_track(t: &Inspection, track: &RootTrack) -> Checked {
+    let keys = t.walk(track.keys, t.root_keys)?;
     ensure(matches!(track.up, 1 | 2), "the axis is unknown")?;
     let whole = matches!(keys, [first, .., last] if *first == RootKey::default() && last.phase == PHASE_ONE);
     ensure(whole && keys.is_sorted_by_key(|key| key.phase), "the keys do not run from the start to the end")?;
@@ -152,7 +188,7 @@ fn skin(t: &Tables, skin: &Skin) -> Checked {
     })
 }
 
-fn mesh(t: &Tables, mesh: &Mesh) -> Checked {
+fn mesh(t: &Inspection, mesh: &Mesh) -> Checked {
     optional(mesh.skin, t.skins)?;
     optional(mesh.mount, t.points)?;
     let rig = t.rig_of(mesh);
@@ -160,11 +196,11 @@ fn mesh(t: &Tables, mesh: &Mesh) -> Checked {
     ensure(still == rig, "the still pose is another rig's")?;
     let joints = t.rigs.get(rig as usize).map_or(0, |rig| rig.joints.len);
     let on_the_rig = |point: &Point| point.joint == NONE || point.joint < joints;
-    ensure(run(mesh.points, t.points)?.iter().all(on_the_rig), "a prop point's joint is out of range")?;
+    ensure(t.walk(mesh.points, t.points)?.iter().all(on_the_rig), "a prop point's joint is out of range")?;
     finite(bytemuck::cast_slice(&[mesh.bounds]))
 }
 
-fn validate_units(t: &Tables) -> Result<(), BankError> {
+fn validate_units(t: &Inspection) -> Result<(), BankError> {
     let name = |name| index(name, t.names).map(drop);
     each("pair", t.pairs, |pair| name(pair.key).and(name(pair.value)))?;
     each("decal", t.decals, |decal| finite(bytemuck::cast_slice(&[*decal])))?;
@@ -188,14 +224,14 @@ fn validate_units(t: &Tables) -> Result<(), BankError> {
     })?;
     each("group", t.groups, |&group| ensure(!run(group, t.variants)?.is_empty(), "there is no variant"))?;
     each("model", t.models, |model| {
-        let bits: u64 = run(model.groups, t.groups)?.iter().map(|&group| u64::from(choice_bits(group))).sum();
+        let bits: u64 = t.walk(model.groups, t.groups)?.iter().map(|&group| u64::from(choice_bits(group))).sum();
         name(model.name).and(optional(model.material, t.names)).and(ensure(bits <= 64, "there are too many choices"))
     })?;
     each("attack", t.attacks, |attack| {
         name(attack.state).and(optional(attack.projectile, t.models)).and(finite(&[attack.launch_height]))
     })?;
     each("unit", t.units, |unit| {
-        let models = run(unit.models, t.indices)?;
+        let models = t.walk(unit.models, t.indices)?;
         ensure(!models.is_empty() && models.iter().all(|&model| index(model, t.models).is_ok()), "a model is missing")?;
         run(unit.attacks, t.attacks).and(run(unit.sounds, t.pairs))?;
         name(unit.name).and(finite(&[unit.walk_speed, unit.run_speed]))

@@ -22,7 +22,8 @@ macro_rules! handles {
                 Self { index, tag }
             }
 
-            /// A number below the count of such things in the bank, for a game's own arrays.
+            /// A small number that no other such thing in the bank has, for a game's own arrays. Clips leave gaps, so
+            /// size an array by the highest.
             pub fn index(self) -> usize {
                 self.index as usize
             }

@@ -9,6 +9,8 @@ use throng_formats::bank::{NONE, Rig};
 
 /// The reach of a pose that could be anywhere. Its square is still finite.
 const ANYWHERE: f32 = 1e15;
+/// Well above the weight at which the kernels show the rest pose in place of a clip.
+const SURELY_SHOWN: f32 = 1e-4;
 
 impl Span {
     /// A box in the actor's own space that holds it and its props at every time in the span.
@@ -36,15 +38,17 @@ impl Span {
             layers.iter().chain(self.overlays_of(actor, model)).filter(|layer| !layer.has_faded_out(self.start));
         let corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
         let (added, growth) = corrected.unwrap_or((0.0, 1.0));
+        let of_clip = |clip: u32| Bounds::from_record(&t.clips[clip as usize].bounds);
         let own = match (rig, shown.next(), shown.next()) {
             (None, ..) => {
                 t.meshes.get(model.mesh as usize).map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds))
             }
-            (Some(rig), None, _) if corrected.is_none() => Bounds::from_record(&t.clips[rig.rest as usize].bounds),
-            (Some(_), Some(layer), None)
+            (Some(rig), None, _) if corrected.is_none() => of_clip(rig.rest),
+            (Some(rig), Some(layer), None)
                 if corrected.is_none() && layer.mask == 0 && layer.stage == Stage::BASE && layer.is_live() =>
             {
-                Bounds::from_record(&t.clips[layer.clip as usize].bounds)
+                let least = layer.fade.weight(look.since.max(self.start)).min(layer.fade.target());
+                if least < SURELY_SHOWN { of_clip(layer.clip).union(of_clip(rig.rest)) } else { of_clip(layer.clip) }
             }
             (Some(rig), ..) => {
                 let added = layers.iter().map(|layer| self.added_reach(rig, layer)).sum::<f32>() + added;

@@ -91,6 +91,11 @@ impl<'a> Candidates<'a> {
     }
 }
 
+/// The id of an animation. Either may be `NONE`.
+pub(super) fn id_of(t: &Tables, animation: u32) -> u32 {
+    t.animations.get(animation as usize).map_or(NONE, |animation| animation.id)
+}
+
 /// Whether two animations look and sound the same.
 pub(super) fn are_equivalent(t: &Tables, a: u32, b: u32) -> bool {
     let essence = |index: u32| {

@@ -1,7 +1,7 @@
 //! Turns a unit's orders into models and layers.
 
 use super::Selection;
-use super::choose::{Candidates, drawer};
+use super::choose::{Candidates, drawer, id_of};
 use super::draw::Purpose;
 use super::report::choose_reporters;
 use super::state::{Unit, Units};
@@ -145,7 +145,7 @@ impl Units {
         let roots = Candidates::find(t, &mut self.candidates, &self.models[0], states, NONE);
         let root = continued(layers_of(old_layers, self.forebears[0].into()), &roots)
             .unwrap_or_else(|| roots.pick(unit, Purpose::Id(now)));
-        unit.id = t.animations.get(root as usize).map_or(NONE, |animation| animation.id);
+        unit.id = id_of(t, root);
         unit.ids_vary = roots.have_several_ids();
 
         visit.draft.clear();

@@ -47,8 +47,8 @@ impl Selection {
 /// [`at`](Self::at) or [`fade`](Self::fade) says otherwise.
 ///
 /// Asking for the present state again keeps its clips and clocks, so a game can repeat a command every turn. The
-/// exception is [`attack`](Self::attack), whose first hit counts from each call. A model
-/// with no animation for a state plays its `idle`.
+/// exception is [`attack`](Self::attack), whose first hit counts from each call. A model with no animation for a state
+/// plays its `idle`.
 ///
 /// Every command fails if its time has passed, if a number is out of range, or if a name is another bank's. Durations
 /// are an hour at most.

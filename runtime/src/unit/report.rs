@@ -1,7 +1,7 @@
 //! A unit at one of its due instants: its hits and markers become events, and its loops choose their next clips.
 
 use super::DEFAULT_FADE_US;
-use super::choose::{Candidates, are_equivalent, drawer};
+use super::choose::{Candidates, are_equivalent, drawer, id_of};
 use super::control::{new_layer, share_poses, succeed};
 use super::draw::Purpose;
 use super::state::{Unit, Units};
@@ -123,7 +123,7 @@ impl Units {
         let model = &models[usize::from(old.model)];
         if old.model == 0 && unit.ids_vary {
             let root = Candidates::find(t, &mut self.candidates, model, states, NONE).pick(unit, Purpose::Id(now));
-            unit.id = t.animations.get(root as usize).map_or(NONE, |animation| animation.id);
+            unit.id = id_of(t, root);
         }
         let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
         let animation = candidates.pick(unit, Purpose::Animation(now, drawer(t, models, old.model)));

@@ -117,6 +117,7 @@ impl Units {
         self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
         let models = &mut self.models;
         let mut seats: Vec<Seat> = models.iter().map(|model| Seat::of(t, model)).collect();
+        let mut vacant: Vec<_> = seats.iter().copied().map(Some).collect();
         a.list("models", &mut seats, (MAX_MODELS, Seat { definition: NONE, parent: 0, point: NONE }), |a, seat| {
             a.refer("model", Table::MODEL, &mut seat.definition, Need::Never)?;
             a.integer("parent", &mut seat.parent, 0..=NO_MODEL)?;
@@ -126,8 +127,8 @@ impl Units {
         let mut places: Vec<u16> = vec![0];
         for seat in seats.iter().skip(1) {
             let seat = Seat { parent: places.get(usize::from(seat.parent)).copied().unwrap_or(NO_MODEL), ..*seat };
-            let is_same = |place: &u16| Seat::of(t, &models[usize::from(*place)]) == seat && !places.contains(place);
-            places.push((1..models.len() as u16).find(is_same).unwrap_or(NO_MODEL));
+            let place = (1..vacant.len()).find(|&place| vacant[place].take_if(|own| *own == seat).is_some());
+            places.push(place.map_or(NO_MODEL, |place| place as u16));
         }
 
         span.layers_of(actor).clone_into(layers);

@@ -1,10 +1,10 @@
 //! Checks all that the runtime trusts of a graph. No two nodes share a word, so none can read what it did not write.
 
 use super::*;
-use crate::bank::validate::{Checked, each, ensure, finite, index, optional, run};
-use crate::bank::{BankError, MAX_DURATION_US, NONE, Tables};
+use crate::bank::validate::{Checked, Inspection, each, ensure, finite, index, optional, run};
+use crate::bank::{BankError, MAX_DURATION_US, NONE};
 
-pub(in crate::bank) fn validate(t: &Tables) -> Result<(), BankError> {
+pub(in crate::bank) fn validate(t: &Inspection) -> Result<(), BankError> {
     each("mask", t.graphs.masks, |mask| {
         let weights = run(Run { start: mask.weights, len: index(mask.rig, t.rigs)?.joints.len }, t.graphs.weights)?;
         ensure(weights.iter().all(|weight| (0.0..=1.0).contains(weight)), "a weight is out of range")
@@ -16,7 +16,7 @@ pub(in crate::bank) fn validate(t: &Tables) -> Result<(), BankError> {
 }
 
 struct Checker<'a> {
-    t: &'a Tables<'a>,
+    t: &'a Inspection<'a>,
     graph: &'a Graph,
     nodes: &'a [Node],
 }
@@ -27,11 +27,11 @@ impl Checker<'_> {
         ensure(root.parent == NO_NODE && usize::from(root.end) == self.nodes.len(), "the root is not one")?;
         let words = u64::from(self.graph.fixed_words) + u64::from(root.words);
         ensure(self.nodes.len() <= MAX_NODES && words <= MAX_WORDS as u64, "it is too large")?;
-        for parameter in run(self.graph.parameters, t.graphs.parameters)? {
+        for parameter in t.walk(self.graph.parameters, t.graphs.parameters)? {
             index(parameter.name, t.names).and(self.words(parameter.word.into(), parameter.words()))?;
             ensure(parameter.kind <= Parameter::TARGET, "a parameter's kind is unknown")?;
         }
-        for ease in run(self.graph.eases, t.graphs.eases)? {
+        for ease in t.walk(self.graph.eases, t.graphs.eases)? {
             self.value(ease.input).and(self.value(ease.start)).and(self.words(ease.word.into(), EASE_WORDS))?;
             fade(ease.duration_us, ease.easing)?;
         }
@@ -41,7 +41,7 @@ impl Checker<'_> {
     /// Checks a node and its descendants.
     fn tree(&self, place: u16, depth: usize) -> Checked {
         let node = &self.nodes[usize::from(place)];
-        let (inputs, pins) = (run(node.inputs, self.t.graphs.inputs)?, run(node.pins, self.t.graphs.pins)?);
+        let (inputs, pins) = (self.t.walk(node.inputs, self.t.graphs.inputs)?, run(node.pins, self.t.graphs.pins)?);
         let (pin_count, [fewest, most]) = node.kind.shape();
         let fits = node.kind.is_known() && pins.len() == pin_count && (fewest..=most).contains(&inputs.len());
         ensure(fits && depth <= MAX_DEPTH, "a node is unknown, too deep, or has the wrong pins")?;
@@ -71,7 +71,7 @@ impl Checker<'_> {
             Kind::MACHINE => self.machine(node),
             Kind::BLEND_1D => ensure(inputs.is_sorted_by_key(|input| input.position[0]), "a blend is out of order"),
             Kind::BLEND_2D => {
-                let corners = run(node.list, self.t.graphs.facets)?.as_flattened();
+                let corners = self.t.walk(node.list, self.t.graphs.facets)?.as_flattened();
                 ensure(corners.iter().all(|&corner| usize::from(corner) < inputs.len()), "a facet is out of range")
             }
             Kind::CROSSFADE => fade(node.link, node.easing),
@@ -82,17 +82,19 @@ impl Checker<'_> {
     }
 
     fn machine(&self, node: &Node) -> Checked {
-        let states = run(node.list, self.t.graphs.states)?;
+        let states = self.t.walk(node.list, self.t.graphs.states)?;
         ensure(node.list.len == node.inputs.len && node.link < node.list.len, "a machine's states are out of range")?;
         let transitions = |transitions| {
-            run(transitions, self.t.graphs.transitions)?.iter().try_for_each(|transition: &Transition| {
+            self.t.walk(transitions, self.t.graphs.transitions)?.iter().try_for_each(|transition: &Transition| {
                 index(transition.to.into(), states).and(fade(transition.duration_us, transition.easing))
             })
         };
         for state in states {
             index(state.name, self.t.names).and(self.value(state.enter)).and(self.value(state.exit))?;
-            let triggers = run(state.enter_triggers, self.t.indices)?.iter();
-            triggers.chain(run(state.exit_triggers, self.t.indices)?).try_for_each(|&word| self.words(word, 1))?;
+            let triggers = self.t.walk(state.enter_triggers, self.t.indices)?.iter();
+            triggers
+                .chain(self.t.walk(state.exit_triggers, self.t.indices)?)
+                .try_for_each(|&word| self.words(word, 1))?;
             transitions(state.transitions)?;
         }
         transitions(node.any)
@@ -102,7 +104,7 @@ impl Checker<'_> {
         let ops = match value.reads() {
             Reads::Constant(number) => return finite(&[number]),
             Reads::Half(half) => return self.words(half / 2, 1),
-            Reads::Ops(ops) => run(ops, self.t.graphs.ops)?,
+            Reads::Ops(ops) => self.t.walk(ops, self.t.graphs.ops)?,
         };
         ensure(ops.len() <= MAX_OPS, "a value has too many steps")?;
         ops.iter().try_for_each(|op| match op.code {

@@ -111,7 +111,7 @@ pub struct Fragment {
     pub spelling: u32,
     /// Of `tags`: the local ones, in order of [`Tag::name`].
     pub tags: Run,
-    /// Of `entries`, the largest first.
+    /// Of `entries`, in falling order of their tags' priorities.
     pub entries: Run,
     /// Into `bits`, which has [`words`] for each entry: a bit for each global tag, and then one for each local tag.
     pub bits: u32,
