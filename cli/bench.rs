@@ -106,7 +106,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             if needed > arguments.memory {
                 output::note(
                     "warning",
-                    format_args!("{actors} actors need about {needed:.1} GB and are left out; raise --memory"),
+                    format_args!("{actors} actors need about {needed:.2} GB and are left out; raise --memory"),
                 );
                 continue;
             }

@@ -76,6 +76,8 @@ pub fn read(path: &Path) -> Outcome<Scenario> {
 /// All but the insides of the commands.
 fn outline<'a>(name: &str, text: &'a str) -> Result<Written<'a>, String> {
     let whole: &RawValue = serde_json::from_str(text).map_err(|error| {
+        // A full parse tells the cause better, as for a trailing comma.
+        let error = serde_json::from_str::<Value>(text).err().unwrap_or(error);
         format!("{name}:{}: it is not valid JSON: {}, at column {}", error.line(), cause(&error), error.column())
     })?;
     if !whole.get().starts_with('{') {

@@ -165,6 +165,7 @@ fn a_faulty_command_is_refused_with_its_line_before_anything_is_printed() {
         ("{\n\"until_ms\": 1,,", "s.json:2: it is not valid JSON"),
         (r#"{"tick_ms": 0, "until_ms": 1, "commands": []}"#, "tick_ms"),
         (r#"{"until_ms": "5", "commands": []}"#, "s.json:1: until_ms: "),
+        (r#"{"until_ms": 1, "commands": [{"at_ms": 0,}]}"#, "trailing comma"),
         ("[200, 1000, [], 0]", "s.json:1: a scenario is an object"),
     ] {
         shop.write("s.json", text);
