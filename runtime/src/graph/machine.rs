@@ -239,7 +239,7 @@ impl<'a> Step<'a, '_> {
         };
         mixer.spare.clear();
         mixer.spare.extend(mixer.terms[start..].iter().map(still).filter(|term| term.opens() || term.weights[1] > 0.0));
-        Term::thin_out(&mut mixer.spare, MAX_FROZEN);
+        mixer.thin_out_spare(MAX_FROZEN, self.tick);
         // The poses of machines that have since thawed are dropped here.
         let read = super::values::Reader { p: &self.p, words: self.words, now: to, seed: self.seed, due: &self.due };
         let is_frozen = |spot: Spot| record::<Machine>(read.words, spot.at).live[0].state == FROZEN;

@@ -164,6 +164,20 @@ impl Mixer {
         self.terms.extend(self.flat.iter().filter(|term| term.role != Role::POSE));
     }
 
+    /// Cuts the pose in `spare` down to so many terms. It is flattened first, since only then do its weights tell how
+    /// much each term shows.
+    pub fn thin_out_spare(&mut self, most: usize, tick: &mut Tick) {
+        let Self { spare, flat, masks, .. } = self;
+        if spare.len() > most {
+            flat.clear();
+            flatten(spare, flat, masks, tick);
+            spare.clear();
+            spare.extend(flat.iter().filter(|term| term.role == Role::POSE));
+            spare.extend(flat.iter().filter(|term| term.role != Role::POSE));
+            Term::thin_out(spare, most);
+        }
+    }
+
     /// Lays the pose from `split` on over that from `start` on. `share` is the layer's of root motion.
     #[inline]
     pub fn lay(

@@ -79,12 +79,30 @@ impl Term {
         self.motion = self.motion.map(|share| share * factor);
     }
 
-    /// Drops the lightest of too many.
+    /// Drops the lightest of too many, among terms of which none covers another. A reference has no weight of its own,
+    /// so it does not count, and goes with the last of its differences.
     pub fn thin_out(terms: &mut Vec<Self>, most: usize) {
-        while terms.len() > most {
-            let lightest =
-                (0..terms.len()).min_by_key(|&place| (terms[place].opens, terms[place].weights[1].to_bits()));
-            terms.remove(lightest.unwrap_or(0));
+        loop {
+            let weighed = (0..terms.len()).filter(|&place| terms[place].role != Role::REFERENCE);
+            let lightest = weighed.clone().min_by_key(|&place| terms[place].weights[1].to_bits());
+            let Some(place) = lightest.filter(|_| weighed.count() > most) else { break };
+            let dropped = terms.remove(place);
+            if let Some(next) = terms[place..].iter_mut().find(|next| next.role != Role::CORRECTION) {
+                next.opens |= if next.role == dropped.role { dropped.opens } else { 0 };
+            }
+        }
+        let mut is_used = false;
+        for place in (0..terms.len()).rev() {
+            let term = terms[place];
+            if term.role == Role::REFERENCE && !is_used {
+                terms.remove(place);
+            }
+            is_used = match term.role {
+                Role::DIFFERENCE => true,
+                Role::REFERENCE => is_used && !term.opens(),
+                Role::CORRECTION => is_used,
+                _ => false,
+            };
         }
     }
 

@@ -140,3 +140,27 @@ fn a_turn_of_no_length_shows_the_pose_and_decides_nothing() {
     assert_eq!(solo.hear(3, 250), twin.put("Wave").hear(3, 250));
     assert_eq!(solo.crowd.lockstep_hash(), twin.crowd.lockstep_hash());
 }
+
+/// The layers here change nothing, so the same machine without them gives the expected pose.
+#[test]
+fn a_layered_state_that_is_interrupted_again_and_again_keeps_its_pose() {
+    let restless = |layers: usize| {
+        play(|g| {
+            let nothing = || g.node("makeAdditive", &[g.clip("Run"), g.clip("Run")]);
+            let add = |pose, _| g.add("layer", json!({"Additive": true}), &[pose, nothing(), g.constant(0.5)]);
+            let poses = [("A", (0..layers).fold(g.clip("Walk"), add)), ("B", g.clip("Wave")), ("C", g.clip("Bow"))];
+            let machine = g.machine(&poses.map(|(name, pose)| (name, pose, g.on(name), Open)));
+            ["A>B", "B>C", "C>A"]
+                .into_iter()
+                .fold(machine, |_, way| g.go(machine, way, 0.7, json!({"canInterrupt": true})))
+        })
+    };
+    let [mut plain, mut layered] = [0, 2].map(restless);
+    for turn in 1..200 {
+        [&mut plain, &mut layered].into_iter().for_each(|solo| _ = solo.put(["A", "B", "C"][turn % 3]).pass(170));
+        for joint in ["LeftHand", "RightHand", "LeftFoot", "Head"] {
+            let [expected, found] = [&plain, &layered].map(|solo| solo.joint_at(joint, solo.crowd.now()));
+            assert!((found - expected).mag() < 0.005, "{joint} is at {found:?} and not {expected:?} in turn {turn}");
+        }
+    }
+}
