@@ -30,15 +30,28 @@ pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::BadSnapshot, format_args!("the snapshot is damaged: {why}"))
 }
 
-#[derive(Default)]
 pub(super) struct Writer<'a> {
     body: Vec<u8>,
     texts: Vec<&'a str>,
     numbers: BTreeMap<&'a str, usize>,
-    /// The same for the keys, which are few and come again and again, by their addresses.
-    keys: BTreeMap<(usize, usize), usize>,
+    /// A few texts come again and again, so the latest are also found by a hash of their addresses.
+    recent: Vec<Option<(&'a str, usize)>>,
 }
 
+const RECENT_BITS: u32 = 10;
+
+impl Default for Writer<'_> {
+    fn default() -> Self {
+        Self {
+            body: vec![0; HEADER],
+            texts: Vec::new(),
+            numbers: BTreeMap::new(),
+            recent: vec![None; 1 << RECENT_BITS],
+        }
+    }
+}
+
+#[inline]
 fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
@@ -48,7 +61,21 @@ fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
 }
 
 impl<'a> Writer<'a> {
+    #[inline]
     pub fn text(&mut self, text: &'a str) -> usize {
+        let place = ((text.as_ptr().addr() as u32).wrapping_mul(0x9e37_79b9) >> (32 - RECENT_BITS)) as usize;
+        match self.recent[place] {
+            Some((recent, number)) if std::ptr::eq(recent, text) => number,
+            _ => {
+                let number = self.look_up(text);
+                self.recent[place] = Some((text, number));
+                number
+            }
+        }
+    }
+
+    #[cold]
+    fn look_up(&mut self, text: &'a str) -> usize {
         *self.numbers.entry(text).or_insert_with(|| {
             self.texts.push(text);
             self.texts.len() - 1
@@ -56,16 +83,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn put(&mut self, key: &'static str, value: Value) {
-        let address = (key.as_ptr().addr(), key.len());
-        let key = self.keys.get(&address).copied().unwrap_or_else(|| {
-            let number = self.text(key);
-            self.keys.insert(address, number);
-            number
-        });
+        let key = self.text(key);
         let mut put = |kind: u128, number: Option<u128>, bytes: &[u8]| {
             put_number(&mut self.body, (key as u128) << 3 | kind);
             number.into_iter().for_each(|number| put_number(&mut self.body, number));
-            self.body.extend(bytes);
+            self.body.extend_from_slice(bytes);
         };
         match value {
             Value::Integer(number) => put(0, Some((number << 1 ^ number >> 127) as u128), &[]),
@@ -80,7 +102,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(self) -> Vec<u8> {
-        let mut bytes = [&[0; HEADER], &self.body[..]].concat();
+        let mut bytes = self.body;
         let texts = bytes.len() as u64;
         for text in self.texts {
             put_number(&mut bytes, text.len() as u128);
@@ -102,7 +124,16 @@ fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
     bytes.split_off(..count).ok_or_else(|| damaged("it ends in the middle of a value"))
 }
 
-fn take_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
+#[inline]
+fn take_number<T: TryFrom<u128> + From<u8>>(bytes: &mut &[u8]) -> Result<T> {
+    if let [byte @ ..0x80, rest @ ..] = *bytes {
+        *bytes = rest;
+        return Ok((*byte).into());
+    }
+    take_long_number(bytes)
+}
+
+fn take_long_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
     let mut number = 0;
     for shift in (0..70).step_by(7) {
         let byte = take(bytes, 1)?[0];
@@ -154,6 +185,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next entry's key and value.
+    #[inline]
     pub fn next(&mut self) -> Result<(&'a str, Value)> {
         let (body, count) = (&mut self.body, self.texts.len());
         let text = |number: usize| if number < count { Ok(number) } else { Err(damaged("a text is missing")) };
