@@ -39,6 +39,7 @@
 
 /// The manual's Rust examples are compiled with the doctests.
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/actors.md")]
 #[doc = include_str!("../../docs/units.md")]
 #[doc = include_str!("../../docs/drawing.md")]
