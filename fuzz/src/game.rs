@@ -18,6 +18,10 @@ pub struct Cast {
 
 /// Spawns a few of each kind, and gives them their first commands.
 pub fn populate(bank: &Bank) -> Cast {
+    _ = gpu::table(bank);
+    for mesh in bank.meshes().take(FEW) {
+        _ = (mesh.joints().last(), mesh.points().last(), mesh.vertices().last(), mesh.triangles());
+    }
     let units = bank.units().take(FEW).map(|unit| Spawn::from(unit.id()));
     let spawns = units
         .chain(bank.rigs().take(FEW).map(|rig| rig.id().into()))
@@ -81,13 +85,24 @@ impl Cast {
         let span = self.crowd.span();
         let shown = self.actors.iter().copied().filter(|&actor| span.contains(actor));
         let visible = Vec::from_iter(shown.map(|actor| Visible::new(actor, Transform::IDENTITY)));
+        let far = Tier::FULL.finished().without_joints_below(0.2);
         for backend in Backend::ALL.iter().filter(|backend| backend.is_available()) {
             let mut frame = Frame::with_backend(*backend).unwrap();
             let plan = span.plan(span.end(), &visible, &mut frame).unwrap();
             let floats = plan.palette_len();
             plan.evaluate(Palettes::new().at_least(floats)).unwrap();
+            frame.set_tiers(&[far]).unwrap();
+            frame.set_precision(Precision::Half);
+            let plan = span.plan(span.start(), &visible, &mut frame).unwrap();
+            let halves = plan.palette_len();
+            for key in plan.evaluate(&mut vec![0u16; halves]).unwrap().iter().filter_map(Draw::appearance) {
+                let look = span.bank().appearance_info(key).unwrap();
+                _ = (look.textures().count(), look.material(), look.decal(), look.particles());
+            }
         }
-        for actor in visible.iter().map(Visible::actor) {
+        let actors = Vec::from_iter(visible.iter().map(Visible::actor));
+        span.prepare_instances(span.end(), &actors, &mut gpu::Instances::new()).unwrap();
+        for actor in actors {
             _ = (
                 span.bounds(actor),
                 span.root_motion(actor, span.start(), span.end()),

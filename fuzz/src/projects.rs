@@ -66,10 +66,11 @@ pub fn bake(project: Project) -> Result<Baked, BakeError> {
     Baker::new().input_files("", project).error_mm(20.0).finished_palettes_mm(100.0).bake()
 }
 
-/// Each project's bank.
+/// Each project's bank, and last the stored one that has every section.
 ///
 /// # Panics
 /// If a project does not bake.
 pub fn banks() -> Vec<Vec<u8>> {
-    PROJECTS.iter().map(|project| bake(project.clone()).unwrap().bytes().to_vec()).collect()
+    let baked = PROJECTS.iter().map(|project| bake(project.clone()).unwrap().bytes().to_vec());
+    baked.chain([include_bytes!("../../tests/data/stored/bank-1-snapshot-1/all.throng").to_vec()]).collect()
 }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use std::sync::LazyLock;
-use throng::{Bank, Crowd};
+use throng::{ActorId, Bank, Crowd};
 use throng_fuzz::{Cast, play, populate};
 
 static CASTS: LazyLock<Vec<Cast>> =
@@ -19,7 +19,8 @@ fn seeds() -> Vec<Vec<u8>> {
             bytes
         })
     };
-    (0..).zip(&*CASTS).flat_map(turns).collect()
+    let stored = include_bytes!("../../tests/data/stored/bank-1-snapshot-1/all.crowd");
+    (0..).zip(&*CASTS).flat_map(turns).chain([[&[CASTS.len() as u8 - 1], &stored[..]].concat()]).collect()
 }
 
 libfuzzer_sys::fuzz_target!(init: throng_fuzz::write_seeds("snapshot", seeds()), |bytes: &[u8]| {
@@ -30,6 +31,9 @@ libfuzzer_sys::fuzz_target!(init: throng_fuzz::write_seeds("snapshot", seeds()),
     bytes[16..24].copy_from_slice(&checksum.to_le_bytes());
     _ = throng::first_difference(&bytes, &cast.crowd.snapshot());
     if let Ok(crowd) = Crowd::restore(cast.crowd.bank().clone(), &bytes) {
-        play(&mut Cast { crowd, actors: cast.actors.clone() });
+        // A snapshot does not list its actors, so the first few ids of the first places are tried.
+        let ids = (1..20).flat_map(|generation| (0..100).map(move |index| generation << 32 | index));
+        let actors = ids.filter_map(ActorId::from_bits).filter(|&actor| crowd.contains(actor)).collect();
+        play(&mut Cast { crowd, actors });
     }
 });

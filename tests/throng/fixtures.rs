@@ -83,7 +83,7 @@ pub static ARMY: LazyLock<Bank> =
 
 /// A mod whose unit `units/u` has the first of `actors`, each given as its name and its groups. In those, `@Take` stands
 /// for a clip of the stick, `STICK` for its mesh and `RIGID` for a mesh with no skin.
-pub fn bake_mod(actors: &[(&str, &str)]) -> Bank {
+pub fn mod_files(actors: &[(&str, &str)]) -> Vec<(String, Vec<u8>)> {
     let rigid = Document { nodes: vec![], skin: vec![], meshes: vec![triangle(&[])], takes: vec![] }.to_glb();
     let template = format!(
         "<Entity><VisualActor><Actor>{}.xml</Actor></VisualActor>
@@ -101,7 +101,11 @@ pub fn bake_mod(actors: &[(&str, &str)]) -> Bank {
             .replace("RIGID", "<mesh>rigid.glb</mesh>");
         (format!("art/actors/{name}.xml"), format!("<actor>{groups}<material>skin.xml</material></actor>").into())
     }));
-    Bank::from_bytes(Baker::new().input_files("mod", files).error_mm(0.01).bake().unwrap().bytes()).unwrap()
+    files
+}
+
+pub fn bake_mod(actors: &[(&str, &str)]) -> Bank {
+    Bank::from_bytes(Baker::new().input_files("mod", mod_files(actors)).error_mm(0.01).bake().unwrap().bytes()).unwrap()
 }
 
 /// A file of the sample data, which is not part of the project.

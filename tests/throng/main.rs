@@ -23,6 +23,7 @@ mod root_motion;
 mod samples;
 mod scenarios;
 mod snapshots;
+mod stored;
 mod time;
 mod tree_files;
 mod trees;

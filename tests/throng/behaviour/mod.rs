@@ -23,7 +23,7 @@ const STEPS: &str = "start_walk halt_right_foot halt_left_foot start_crouch_walk
 const LOOPS: &str = "walk_stand walk_crouch run_stand_fwd run_stand_left run_crouch_fwd crawl";
 
 /// The clip `words` has each of the vocabulary's [`ROWS`](vocabulary::ROWS), in order.
-static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
+pub static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut baker = Baker::new();
     let clips = STEPS.split_whitespace().chain(["words"]).map(|name| (name, 0.4, 0.0));
     let takes = clips.chain(LOOPS.split(' ').map(|name| (name, 1.0, 2.0))).map(|(name, seconds, metres)| {

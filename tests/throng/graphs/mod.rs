@@ -9,7 +9,7 @@ mod machines;
 mod manual;
 mod markers;
 mod nodes;
-mod ops;
+pub mod ops;
 mod poses;
 pub mod random;
 mod reloading;

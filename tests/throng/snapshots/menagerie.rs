@@ -12,11 +12,14 @@ use throng::*;
 use throng_baker::Baker;
 
 pub fn baker() -> Baker {
+    baker_without_units().input_files("army", throng_sandbox::army::files())
+}
+
+pub fn baker_without_units() -> Baker {
     let graphs =
         random::graphs(9).into_iter().map(|ops| ops.replace(r#""Clip","value":""#, r#""Clip","value":"Soldier.glb#"#));
-    let graphs = Vec::from_iter(graphs);
-    let baker = puppet::baker(&[("rifleman", puppet::RIFLEMAN)]).input_files("army", throng_sandbox::army::files());
-    sitter::add_to(figure::add_to(baker.error_mm(1.0), &Vec::from_iter(graphs.iter().map(String::as_str))))
+    let (graphs, baker) = (Vec::from_iter(graphs), puppet::baker(&[("rifleman", puppet::RIFLEMAN)]).error_mm(1.0));
+    sitter::add_to(figure::add_to(baker, &Vec::from_iter(graphs.iter().map(String::as_str))))
 }
 
 pub static BANK: LazyLock<Bank> = LazyLock::new(|| Bank::from_bytes(baker().bake().unwrap().bytes()).unwrap());
@@ -34,8 +37,12 @@ pub struct Menagerie {
 
 impl Menagerie {
     pub fn new(count: usize, seed: u64) -> Self {
+        Self::on(&BANK, count, seed)
+    }
+
+    pub fn on(bank: &Bank, count: usize, seed: u64) -> Self {
         let mut menagerie =
-            Self { crowd: Crowd::new(BANK.clone()), actors: Vec::new(), retired: Vec::new(), turn: seed << 16 };
+            Self { crowd: Crowd::new(bank.clone()), actors: Vec::new(), retired: Vec::new(), turn: seed << 16 };
         menagerie.actors = (0..count).map(|place| menagerie.spawn(place, &mut Dice(place as u64))).collect();
         menagerie
     }

@@ -1,0 +1,55 @@
+//! Files that each format version has stored, kept in `tests/data/stored`, and what they played then.
+//!
+//! Nothing in that folder is ever written again. A new version gets a folder of its own.
+
+mod record;
+mod transcript;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use throng::tree::behaviour::Soldiers;
+use throng::{Bank, Crowd};
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/stored")
+}
+
+/// All that a version's files hold and play, as text.
+fn play(version: &Path) -> String {
+    let read = |name: &str| fs::read(version.join(name)).unwrap();
+    let [bank, soldiers_bank] = ["all.throng", "soldiers.throng"].map(|name| Bank::open(version.join(name)).unwrap());
+    [&bank, &soldiers_bank].into_iter().for_each(|bank| bank.verify().unwrap());
+    let squad = Crowd::restore(soldiers_bank, &read("soldiers.crowd")).unwrap();
+    let soldiers = Soldiers::restore(&squad, &read("soldiers.state")).unwrap();
+    let actors = String::from_utf8(read("actors.txt")).unwrap();
+    let actors = Vec::from_iter(actors.lines().map(|id| throng::ActorId::from_bits(id.parse().unwrap()).unwrap()));
+    let crowd = Crowd::restore(bank.clone(), &read("all.crowd")).unwrap();
+    [transcript::of_bank(&bank), transcript::of_crowd(crowd, &actors), transcript::of_soldiers(squad, soldiers)]
+        .concat()
+}
+
+/// Words must be equal, and numbers with a point may differ as the back ends' palettes do.
+fn agrees(found: &str, expected: &str) -> bool {
+    let is_near = |(found, expected): (&str, &str)| match (found.parse::<f64>(), expected.parse::<f64>()) {
+        (Ok(a), Ok(b)) if expected.contains('.') => (a - b).abs() <= 2e-4 * b.abs().max(1.0),
+        _ => found == expected,
+    };
+    found.split(' ').count() == expected.split(' ').count() && found.split(' ').zip(expected.split(' ')).all(is_near)
+}
+
+#[test]
+fn banks_and_snapshots_of_every_version_open_and_play_as_they_did() {
+    let present = folder().join(record::present_versions());
+    if !present.exists() {
+        record::write(&present);
+        fs::write(present.join("expected.txt"), play(&present)).unwrap();
+        panic!("{} was missing and has been written; look it over and commit it", present.display());
+    }
+    for version in fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path()) {
+        let (found, expected) = (play(&version), fs::read_to_string(version.join("expected.txt")).unwrap());
+        for (line, (found, expected)) in (1..).zip(found.lines().zip(expected.lines())) {
+            assert!(agrees(found, expected), "{}/expected.txt:{line}: `{found}`", version.display());
+        }
+        assert_eq!(found.lines().count(), expected.lines().count(), "in {}", version.display());
+    }
+}
