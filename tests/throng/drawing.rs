@@ -189,14 +189,14 @@ fn bounds_hold_a_blend_that_reaches_where_neither_clip_does() {
 }
 
 #[test]
-fn bounds_hold_the_rest_pose_that_shows_before_a_lone_clip_has_any_weight() {
+fn bounds_hold_the_rest_pose_that_shows_while_a_lone_clip_has_next_to_no_weight() {
     let mut solo = Solo::stick();
     // The rest pose is at x = 0, and this clip from x = 10 on.
-    solo.plain().at(at(50)).blend(clip("Other"), ms(100)).unwrap();
-    solo.step(ms(50));
+    solo.plain().blend(clip("Other").weight(1e-7), ms(0)).unwrap();
     solo.step(ms(200));
     assert_near(solo.joint_at("root", at(50)).x, 0.0, 1e-6);
     assert_within_bounds(solo.crowd.span(), solo.actor, at(50));
+    solo.plain().blend(clip("Other"), ms(0)).unwrap();
     solo.step(ms(200));
     assert!(solo.crowd.span().bounds(solo.actor).unwrap().min().x > 9.0);
 }
