@@ -173,6 +173,6 @@ fn a_reserved_field_that_is_set_is_refused() -> throng::Result<()> {
 
 #[test]
 fn empty_text_points_at_memory_that_can_be_read() {
-    let empty = text(&String::new());
+    let empty = text(Default::default());
     assert_eq!((raw!(*empty.data), empty.size), (0, 0));
 }
