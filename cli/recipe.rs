@@ -25,9 +25,9 @@ pub struct Recipe {
     unit: Vec<String>,
     /// An actor file to take from a mod without a template, such as props/flag.xml; repeatable
     #[arg(long, value_name = "FILE")]
-    actor: Vec<String>,
-    /// Take all of a mod's units, as happens without --unit and --actor
-    #[arg(long, conflicts_with_all = ["unit", "actor"])]
+    actor_file: Vec<String>,
+    /// Take all of a mod's units, as happens without --unit and --actor-file
+    #[arg(long, conflicts_with_all = ["unit", "actor_file"])]
     all_units: bool,
     /// The bank's axes and units
     #[arg(long, value_enum, default_value = "gltf")]
@@ -75,7 +75,7 @@ impl Recipe {
         let baker = self.settings.iter().fold(baker, Baker::settings_file);
         let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
         let baker = self.inputs.iter().fold(baker, Baker::input);
-        let baker = self.actor.iter().fold(baker, Baker::actor_file);
+        let baker = self.actor_file.iter().fold(baker, Baker::actor_file);
         self.unit.iter().fold(baker, Baker::unit)
     }
 }

@@ -72,13 +72,13 @@ fn bake_takes_a_plain_actor_from_a_mod_over_another() {
         "extra/art/actors/props/x.xml",
         "<actor><group><variant><mesh>stick.glb</mesh></variant></group></actor>",
     );
-    assert_eq!(shop.json("bake mod extra --actor props/x.xml -o x.throng")["units"], 0);
+    assert_eq!(shop.json("bake mod extra --actor-file props/x.xml -o x.throng")["units"], 0);
     let bank = throng::Bank::from_bytes(&shop.read("x.throng")).unwrap();
     let mut crowd = throng::Crowd::new(bank.clone());
     let actor = crowd.spawn(bank.model("props/x.xml").unwrap()).unwrap();
     crowd.advance(std::time::Duration::from_millis(10), &mut throng::Events::new()).unwrap();
     assert_eq!(crowd.span().models(actor, at(10)).unwrap().count(), 1);
-    shop.refuses("bake mod extra --actor props/y.xml -o x.throng", 1, "the nearest is `props/x.xml`");
+    shop.refuses("bake mod extra --actor-file props/y.xml -o x.throng", 1, "the nearest is `props/x.xml`");
 }
 
 #[test]

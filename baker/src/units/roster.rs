@@ -68,7 +68,7 @@ impl Roster {
             }
         }
         let message = format!(
-            "it has no units: no template under {TEMPLATES} names an actor in VisualActor/Actor; pick actors with --actor"
+            "it has no units: no template under {TEMPLATES} names an actor in VisualActor/Actor; pick actors with --actor-file"
         );
         Err(SourceError::new(files.name(), Place::File, message))
     }
