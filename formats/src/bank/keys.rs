@@ -25,13 +25,17 @@ impl KeyPlace {
 
 impl Clip {
     /// Finds `phase`, which is clamped to [`PHASE_ONE`], among the frames. At a jump it gives the later side.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, timelines: &[u32], phase: u32) -> KeyPlace {
-        let (phase, last) = (phase.min(PHASE_ONE), self.frames - 2);
-        if self.timeline == NONE {
-            return KeyPlace::among_even(self.frames, phase);
+        match phase.min(PHASE_ONE) {
+            phase if self.timeline == NONE => KeyPlace::among_even(self.frames, phase),
+            phase => self.locate_uneven(timelines, phase),
         }
-        let frames = self.frames as usize;
+    }
+
+    #[inline]
+    fn locate_uneven(&self, timelines: &[u32], phase: u32) -> KeyPlace {
+        let (frames, last) = (self.frames as usize, self.frames - 2);
         let (phases, shortcuts) = timelines[self.timeline as usize..][..2 * frames].split_at(frames);
         let mut frame = shortcuts[(u64::from(phase) * u64::from(self.frames - 1) / ONE) as usize].min(last) as usize;
         while frame < last as usize && phases[frame + 1] <= phase {

@@ -171,6 +171,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Where a model is in a finished clip, if one clip is all that it shows and the bank has that for its skin.
+    #[inline]
     pub fn finished(&self, model: &Model) -> Option<FinishedPlace> {
         let t = self.span.bank.tables();
         let layers = self.layers_of(model).iter().chain(self.span.overlays_of(self.actor.index, model));

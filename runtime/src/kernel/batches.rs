@@ -298,7 +298,7 @@ impl Kernel for Job<'_> {
                     next.filter(|_| !has_requests && pruned.is_none() && palettes.iter().all(|&head| head == NONE))
                 {
                     if in_order.0 != skin {
-                        in_order = (skin, joints_of(skin).is_sorted_by_key(|joint| joint.joint));
+                        in_order = (skin, joints_of(skin).is_sorted_by(|a, b| a.joint < b.joint));
                     }
                     keep = if in_order.1 { Keep::Ancestors } else { Keep::All };
                 }

@@ -40,7 +40,9 @@ impl FinishedPlace {
     /// One matrix of the palette.
     pub fn matrix(&self, t: &Tables, joint: usize) -> Matrix {
         let frames = self.frames(t);
-        std::array::from_fn(|entry| frames.mix::<f32>(joint * 12 + entry, f32::of_row(&frames.steps, entry)))
+        std::array::from_fn(|entry| {
+            frames.mix::<f32>(frames.early, frames.late, joint * 12 + entry, f32::of_row(&frames.steps, entry))
+        })
     }
 
     /// Panics if the palette does not fit.
@@ -48,23 +50,43 @@ impl FinishedPlace {
     pub(super) fn write<V: Vector>(&self, t: &Tables, output: &mut Output, line: u32) {
         let frames = self.frames(t);
         let (palette, steps) = (output.palette(line, frames.joints).cast::<V>(), V::of_row(&frames.steps, 0));
-        for vector in 0..output.precision.lines(frames.joints as u32) as usize * (LINE / V::N) {
-            let numbers = match output.precision {
-                Precision::Single => frames.mix(vector * V::N, steps),
-                Precision::Half => {
-                    V::halves(frames.mix(2 * vector * V::N, steps), frames.mix((2 * vector + 1) * V::N, steps))
-                }
-            };
-            // SAFETY: the palette's lines are in the buffer, which is aligned if it is streamed to.
-            unsafe { store(numbers, palette.add(vector), output.stream) };
+        let lines = output.precision.lines(frames.joints as u32) as usize;
+        // SAFETY: the palette's lines are in the buffer, which is aligned if it is streamed to.
+        unsafe {
+            match (output.precision, output.stream) {
+                (Precision::Single, stream) => frames.write::<V, false>(palette, lines, steps, stream),
+                (Precision::Half, true) => frames.write::<V, true>(palette, lines, steps, true),
+                (Precision::Half, false) => frames.write::<V, true>(palette, lines, steps, false),
+            }
         }
     }
 }
 
 impl Frames<'_> {
+    /// # Safety
+    /// So many lines can be written at `palette`, which is aligned if `stream`.
     #[inline(always)]
-    fn mix<V: Lanes>(&self, at: usize, steps: V) -> V {
-        let (early, late) = (&self.early[at..at + V::N], &self.late[at..at + V::N]);
+    unsafe fn write<V: Vector, const HALF: bool>(&self, palette: *mut V, lines: usize, steps: V, stream: bool) {
+        let (keys, vectors) = (LINE << usize::from(HALF), LINE / V::N);
+        let both = self.early[..lines * keys].chunks_exact(keys).zip(self.late[..lines * keys].chunks_exact(keys));
+        for (line, (early, late)) in both.enumerate() {
+            for vector in 0..vectors {
+                let numbers = if HALF {
+                    let [early, late] = [early, late].map(|keys| keys[2 * vector * V::N..][..2 * V::N].as_ptr().cast());
+                    // SAFETY: each slice has four bytes for each lane.
+                    unsafe { V::mix_keys_to_halves(early, late, self.shares, steps) }
+                } else {
+                    self.mix(early, late, vector * V::N, steps)
+                };
+                // SAFETY: the caller vouches for the line.
+                unsafe { store(numbers, palette.add(line * vectors + vector), stream) };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mix<V: Lanes>(&self, early: &[i16], late: &[i16], at: usize, steps: V) -> V {
+        let (early, late) = (&early[at..at + V::N], &late[at..at + V::N]);
         // SAFETY: each slice has two bytes for each lane.
         unsafe { V::mix_keys(V::width(true), early.as_ptr().cast(), late.as_ptr().cast(), self.shares) * steps }
     }

@@ -112,6 +112,17 @@ pub(super) struct Reader<'a, V: Lanes, const C: usize> {
 }
 
 impl<V: Lanes, const C: usize> Reader<'_, V, C> {
+    #[inline(always)]
+    pub fn moves(&self) -> bool {
+        self.moves
+    }
+
+    /// What it reads everywhere, unless it moves.
+    #[inline(always)]
+    pub fn centres(&self) -> [V; C] {
+        self.centres
+    }
+
     /// # Safety
     /// The cursor was made for this reader's clip.
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::mix::{PlainPose, Target, mix};
 use super::scratch::carve;
 use super::stack::{Spare, Stack, lay};
 use crate::pool::{Room, lists};
-use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, PARTS, RowValues};
+use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, NONE, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
 #[derive(Default)]
@@ -87,11 +87,14 @@ impl<'a, V: Vector> Locals<'a, V> {
     /// poses them.
     pub fn sample(&mut self, poses: &[&[Sample]], mut posed: [u64; 3]) {
         let (mut plain, mut plain_count) = ([PlainPose::default(); MAX_LANES], 0);
-        let mut layered = 0u32;
+        // Neighbours mostly have the same clips.
+        let (mut layered, mut seen) = (0u32, [NONE; 2]);
         for (lane, &samples) in poses.iter().enumerate() {
-            for sample in samples {
-                let parts = self.sources.clip(sample.clip).posed;
-                posed = [posed[0] | parts[0], posed[1] | parts[1], posed[2] | parts[2]];
+            for (place, sample) in samples.iter().enumerate() {
+                if std::mem::replace(&mut seen[place % 2], sample.clip) != sample.clip {
+                    let parts = self.sources.clip(sample.clip).posed;
+                    posed = [posed[0] | parts[0], posed[1] | parts[1], posed[2] | parts[2]];
+                }
             }
             if let Some(pose) = PlainPose::new(samples, lane) {
                 plain[plain_count] = pose;

@@ -82,24 +82,17 @@ pub(super) fn local_matrix<V: Lanes>([x, y, z, w, tx, ty, tz, sx, sy, sz]: Trans
     scaled(rigid([x, y, z, w], normaliser([x, y, z, w]), [tx, ty, tz]), [sx, sy, sz])
 }
 
-/// One row of a [`product`], from that row of `a`. Working a row at a time needs fewest registers, which counts where
-/// there are only 16.
-#[inline(always)]
-pub(super) fn row_product<V: Lanes>([x, y, z, w]: [V; 4], b: &Affine<V>) -> [V; 4] {
-    [
-        z.mul_add(b[8], y.mul_add(b[4], x * b[0])),
-        z.mul_add(b[9], y.mul_add(b[5], x * b[1])),
-        z.mul_add(b[10], y.mul_add(b[6], x * b[2])),
-        z.mul_add(b[11], y.mul_add(b[7], x.mul_add(b[3], w))),
-    ]
-}
-
 /// The transform `b` and then `a`.
 #[inline(always)]
 pub(super) fn product<V: Lanes>(a: &Affine<V>, b: &Affine<V>) -> Affine<V> {
     let mut result = *a;
-    for row in result.as_chunks_mut().0 {
-        *row = row_product(*row, b);
+    // Column by column needs fewer registers than row by row, which counts where there are only 16.
+    for column in 0..4 {
+        let [x, y, z] = [b[column], b[4 + column], b[8 + column]];
+        for row in [0, 4, 8] {
+            let first = if column == 3 { a[row].mul_add(x, a[row + 3]) } else { a[row] * x };
+            result[row + column] = a[row + 2].mul_add(z, a[row + 1].mul_add(y, first));
+        }
     }
     result
 }

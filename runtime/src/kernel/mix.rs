@@ -152,10 +152,40 @@ unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
     is_first: bool,
 ) {
     let readers: [Reader<V, C>; 2] = [keys[0].reader(slot, channel), keys[K - 1].reader(slot, channel)];
+    if !readers.iter().any(Reader::moves) {
+        let still = [readers[0].centres(), readers[1].centres()];
+        return add_keys(
+            terms,
+            sums,
+            channel,
+            is_first,
+            #[inline(always)]
+            |index, _| still[index],
+        );
+    }
+    add_keys(
+        terms,
+        sums,
+        channel,
+        is_first,
+        // SAFETY: the caller vouches for the cursors.
+        #[inline(always)]
+        |index, cursor| unsafe { readers[index].read(cursor) },
+    );
+}
+
+/// `read` gives the keys of a pose's sample, from its index and its cursor.
+#[inline(always)]
+fn add_keys<V: Lanes, const K: usize, const C: usize>(
+    terms: &[Terms<K>],
+    sums: &mut [Transform<V>],
+    channel: usize,
+    is_first: bool,
+    read: impl Fn(usize, &Cursor) -> [V; C],
+) {
     for terms in terms {
         let stored: &mut [V; C] = (&mut sums[terms.lane as usize % V::N][channel..channel + C]).try_into().unwrap();
-        // SAFETY: the caller vouches for the cursor.
-        let (mut sum, weight) = (unsafe { readers[0].read(&terms.cursors[0]) }, V::splat(terms.weights[0]));
+        let (mut sum, weight) = (read(0, &terms.cursors[0]), V::splat(terms.weights[0]));
         if is_first {
             for value in &mut sum {
                 *value = *value * weight;
@@ -164,8 +194,7 @@ unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
             sum = add(*stored, &sum, weight);
         }
         if K == 2 {
-            // SAFETY: as above.
-            sum = add(sum, &unsafe { readers[1].read(&terms.cursors[K - 1]) }, V::splat(terms.weights[K - 1]));
+            sum = add(sum, &read(1, &terms.cursors[K - 1]), V::splat(terms.weights[K - 1]));
         }
         *stored = sum;
     }

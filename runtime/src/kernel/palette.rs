@@ -1,7 +1,7 @@
 //! The third stage: inverse bind matrices, and the way back from lanes to palettes.
 
 use super::lanes::{LINE, MAX_LANES, Vector, prefetch};
-use super::matrix::{row_product, splat};
+use super::matrix::{Affine, product, splat};
 use super::output::{Line, Output, Precision, store};
 use super::walk::Walk;
 use throng_formats::bank::{RowValues, SkinJoint, palette_lines};
@@ -88,14 +88,11 @@ unsafe fn write_palettes<'w, V: Vector, const HALF: bool, const STREAM: bool>(
             let model = walk.joint(joint.joint as usize);
             // The line that the last joint made whole gives the CPU something to do while it waits for this one.
             write_whole_line!();
-            let inverse_bind = splat(&joint.inverse_bind);
-            for row in 0..3 {
-                let [a, b, c, d] = row_product(model.as_chunks().0[row], &inverse_bind);
-                if HALF {
-                    halves[index % 2].as_chunks_mut().0[row] = [V::pair_halves(a, b), V::pair_halves(c, d)];
-                } else {
-                    quads[piece % 4 * 3 + row] = V::transpose_lanes([a, b, c, d]);
-                }
+            let matrix = product(&model, &splat(&joint.inverse_bind));
+            if HALF {
+                halves[index % 2] = pack(&matrix);
+            } else {
+                queue(&matrix, &mut quads[piece % 4 * 3..]);
             }
         }
         if HALF && index % 2 == 1 {
@@ -121,6 +118,15 @@ fn queue<V: Vector>(words: &[V], quads: &mut [Quads<V>]) {
     for (quad, words) in quads.iter_mut().zip(words.as_chunks().0) {
         *quad = V::transpose_lanes(*words);
     }
+}
+
+#[inline(always)]
+fn pack<V: Vector>(matrix: &Affine<V>) -> [V; 6] {
+    let mut words = [V::splat(0.0); 6];
+    for (word, &[low, high]) in words.iter_mut().zip(matrix.as_chunks().0) {
+        *word = V::pair_halves(low, high);
+    }
+    words
 }
 
 /// # Safety

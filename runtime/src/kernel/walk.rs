@@ -2,7 +2,7 @@
 
 use super::lanes::Vector;
 use super::locals::LocalBatch;
-use super::matrix::{Affine, row_product, splat};
+use super::matrix::{Affine, product, splat};
 use super::scratch::carve;
 use crate::pool::{Room, lists};
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
@@ -10,7 +10,7 @@ use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 /// Which matrices a walk keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
-    /// Only the latest joint and its ancestors, which stay in the first-level cache. Joints are asked for in order.
+    /// Only the latest joint and its ancestors, which stay in the first-level cache. Joints are asked for in order, and each once.
     Ancestors,
     /// Every joint, to be asked for in any order.
     All,
@@ -22,6 +22,8 @@ struct Step {
     slot: u16,
     parent: u16,
     place: u16,
+    /// Whether its matrix may be read again.
+    is_kept: bool,
 }
 
 /// The memory of [`Hierarchy`], kept from one rig and one frame to the next.
@@ -30,49 +32,44 @@ pub(super) struct WalkScratch {
     ancestors: Vec<Step>,
     all: Vec<Step>,
     matrices: Vec<RowValues>,
-    normalisers: Vec<RowValues>,
 }
 
-lists!(WalkScratch: ancestors, all, matrices, normalisers);
+lists!(WalkScratch: ancestors, all, matrices);
 
 /// A rig, ready to be walked for one batch after another.
 pub(super) struct Hierarchy<'a, V> {
     /// For each [`Keep`].
     steps: [&'a [Step]; 2],
     matrices: &'a mut [Affine<V>],
-    normalisers: &'a mut [V],
 }
 
 impl<'a, V: Vector> Hierarchy<'a, V> {
     pub fn new(scratch: &'a mut WalkScratch, joints: &[Joint]) -> Self {
-        let WalkScratch { ancestors, all, matrices, normalisers } = scratch;
+        let WalkScratch { ancestors, all, matrices } = scratch;
         ancestors.clear();
         all.clear();
         for (place, &Joint { parent, slot, .. }) in (1..).zip(joints) {
             // In depth-first order, a joint's parent is the latest joint one level up.
             let level = ancestors.get(usize::from(parent)).map_or(0, |parent| parent.place);
-            ancestors.push(Step { slot, parent: level, place: level + 1 });
-            all.push(Step { slot, parent: parent.wrapping_add(1), place });
+            let has_child = joints.get(usize::from(place)).is_some_and(|next| next.parent == place - 1);
+            ancestors.push(Step { slot, parent: level, place: level + 1, is_kept: has_child });
+            all.push(Step { slot, parent: parent.wrapping_add(1), place, is_kept: true });
         }
         let matrices = carve(matrices, joints.len() + 1);
         V::stage(
             #[inline(always)]
             || matrices[0] = splat(&IDENTITY),
         );
-        Self { steps: [ancestors, all], matrices, normalisers: carve(normalisers, joints.len()) }
+        Self { steps: [ancestors, all], matrices }
     }
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
         let steps = self.steps[keep as usize];
-        V::stage(
+        let normaliser = V::stage(
             #[inline(always)]
-            || {
-                for (normaliser, step) in self.normalisers.iter_mut().zip(steps) {
-                    *normaliser = locals.normaliser(step.slot.into());
-                }
-            },
+            || locals.normaliser(steps[0].slot.into()),
         );
-        Walk { locals, steps, normalisers: self.normalisers, matrices: self.matrices, done: 0 }
+        Walk { locals, steps, matrices: self.matrices, done: 0, normaliser }
     }
 }
 
@@ -80,32 +77,39 @@ impl<'a, V: Vector> Hierarchy<'a, V> {
 pub(super) struct Walk<'a, V> {
     locals: LocalBatch<'a, V>,
     steps: &'a [Step],
-    /// For each step. They are made beforehand, because a joint would wait long for its division.
-    normalisers: &'a [V],
     matrices: &'a mut [Affine<V>],
     done: usize,
+    /// That of the next joint. It is prepared a step ahead, because its division takes long.
+    normaliser: V,
 }
 
 impl<V: Vector> Walk<'_, V> {
     #[inline(always)]
-    pub fn joint(&mut self, joint: usize) -> &Affine<V> {
+    pub fn joint(&mut self, joint: usize) -> Affine<V> {
         let place = usize::from(self.steps[joint].place);
-        while self.done <= joint {
-            let step = self.steps[self.done];
-            let local = self.locals.matrix(step.slot.into(), self.normalisers[self.done]);
-            for row in 0..3 {
-                let above = self.matrices[usize::from(step.parent)].as_chunks().0[row];
-                self.matrices[usize::from(step.place)].as_chunks_mut().0[row] = row_product(above, &local);
-            }
-            self.done += 1;
+        if joint < self.done {
+            return self.matrices[place];
         }
-        &self.matrices[place]
+        loop {
+            let step = self.steps[self.done];
+            let local = self.locals.matrix(step.slot.into(), self.normaliser);
+            self.done += 1;
+            self.normaliser = self.locals.normaliser(self.steps.get(self.done).unwrap_or(&step).slot.into());
+            let matrix = product(&self.matrices[usize::from(step.parent)], &local);
+            if step.is_kept {
+                self.matrices[usize::from(step.place)] = matrix;
+            }
+            if joint < self.done {
+                return matrix;
+            }
+        }
     }
 
     /// A joint of one pose.
     #[inline(always)]
     pub fn joint_in_lane(&mut self, joint: usize, lane: usize) -> Matrix {
-        let floats: &[f32] = bytemuck::cast_slice(self.joint(joint));
+        self.joint(joint);
+        let floats: &[f32] = bytemuck::cast_slice(&self.matrices[usize::from(self.steps[joint].place)]);
         std::array::from_fn(|entry| floats[entry * V::N + lane % V::N])
     }
 }

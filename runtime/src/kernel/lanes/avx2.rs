@@ -112,12 +112,18 @@ impl Vector for Avx2 {
         }
     }
 
+    /// Moving data between the halves of a register is slow, so the keys are worked on where they lie, out of order.
     #[inline(always)]
-    fn halves(Self(first): Self, Self(second): Self) -> Self {
-        // SAFETY: `run` has checked the CPU.
+    unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], Self(steps): Self) -> Self {
+        // SAFETY: `run` has checked the CPU, and the caller vouches for 32 bytes at each pointer.
         unsafe {
-            let first = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(first);
-            Self(_mm256_castsi256_ps(_mm256_set_m128i(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second), first)))
+            let (early, late) = (_mm256_loadu_si256(early.cast()), _mm256_loadu_si256(late.cast()));
+            let shares = _mm256_set1_epi32(cast(shares));
+            let even = _mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpacklo_epi16(early, late), shares));
+            let odd = _mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpackhi_epi16(early, late), shares));
+            let even = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_mul_ps(even, steps));
+            let odd = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_mul_ps(odd, steps));
+            Self(_mm256_castsi256_ps(_mm256_set_m128i(_mm_unpackhi_epi64(even, odd), _mm_unpacklo_epi64(even, odd))))
         }
     }
 

@@ -1,6 +1,6 @@
 //! Sixteen lanes, in AVX-512.
 
-use super::{Lanes, Vector, x86_vector};
+use super::{Lanes, Vector, mix_keys_twice, x86_vector};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 use throng_formats::bank::RowValues;
@@ -128,9 +128,10 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn halves(Self(first): Self, Self(second): Self) -> Self {
-        // SAFETY: `run` has checked the CPU.
+    unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], steps: Self) -> Self {
+        // SAFETY: `run` has checked the CPU, and the caller vouches for the pointers.
         unsafe {
+            let [Self(first), Self(second)] = mix_keys_twice(early, late, shares, steps);
             let first = _mm512_zextsi256_si512(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(first));
             Self(_mm512_castsi512_ps(_mm512_inserti64x4::<1>(
                 first,

@@ -90,8 +90,11 @@ pub(super) trait Vector: Lanes {
     /// Rounds to half floats, and puts each lane's two into that lane, `low` first in memory.
     fn pair_halves(low: Self, high: Self) -> Self;
 
-    /// Rounds to half floats, and puts all of `first` before all of `second`.
-    fn halves(first: Self, second: Self) -> Self;
+    /// [`Lanes::mix_keys`] of `2 × N` keys of 16 bits, times `steps`, as half floats. Every quad of `steps` is the same.
+    ///
+    /// # Safety
+    /// `4 × N` bytes can be read at each pointer.
+    unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], steps: Self) -> Self;
 
     /// Stores past the cache, where the instruction set can. Call [`fence`] before anything else uses that memory.
     ///
@@ -101,6 +104,20 @@ pub(super) trait Vector: Lanes {
 
     /// Runs `work`, which must be `#[inline(always)]`, as a function of its own that is compiled for these lanes.
     fn stage<R>(work: impl FnOnce() -> R) -> R;
+}
+
+/// The floats that [`Vector::mix_keys_to_halves`] rounds, in order.
+///
+/// # Safety
+/// As for that.
+#[inline(always)]
+unsafe fn mix_keys_twice<V: Lanes>(early: *const u8, late: *const u8, shares: [i16; 2], steps: V) -> [V; 2] {
+    let (width, second) = (V::width(true), 2 * V::N);
+    // SAFETY: the caller vouches for both runs of `2 × N` bytes.
+    unsafe {
+        let first = V::mix_keys(width, early, late, shares);
+        [first * steps, V::mix_keys(width, early.add(second), late.add(second), shares) * steps]
+    }
 }
 
 /// Work that can be done on any back end.

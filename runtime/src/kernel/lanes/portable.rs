@@ -1,6 +1,6 @@
 //! Four lanes, in whatever `wide` has for the target.
 
-use super::{Lanes, Vector};
+use super::{Lanes, Vector, mix_keys_twice};
 use bytemuck::cast;
 use wide::{f32x4, i16x8, i32x4, u8x16};
 
@@ -84,7 +84,9 @@ impl Vector for f32x4 {
     }
 
     #[inline(always)]
-    fn halves(first: Self, second: Self) -> Self {
+    unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], steps: Self) -> Self {
+        // SAFETY: the caller vouches for the pointers.
+        let [first, second] = unsafe { mix_keys_twice(early, late, shares, steps) };
         let ([a, b, c, d], [e, f, g, h]) = (first.to_array(), second.to_array());
         Self::pair_halves([a, c, e, g].into(), [b, d, f, h].into())
     }
