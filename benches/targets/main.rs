@@ -54,7 +54,11 @@ fn main() -> Outcome {
         return Ok(());
     };
     let samples = Samples::new(peer, folder.as_ref())?;
-    let wanted = |part: &str| std::env::var("ONLY").ok().is_none_or(|only| only == part);
+    let only = std::env::var("ONLY").ok();
+    if only.as_deref().is_some_and(|only| !["plain", "detail", "units"].contains(&only)) {
+        return Err("ONLY must be plain, detail or units".into());
+    }
+    let wanted = |part: &str| only.as_deref().is_none_or(|only| only == part);
     if wanted("plain") {
         plain::run(&samples)?;
     }

@@ -88,7 +88,8 @@ fn rollback(what: &str, flock: &mut Flock) -> Outcome {
     let [mut drawing, mut copying, mut saving, mut loading] = <[Timings; 4]>::default();
     for _ in 0..40 {
         flock.frame(&mut frame)?;
-        drawing.add(time(|| flock.draw(&mut frame)).1, ACTORS);
+        let (drawn, duration) = time(|| flock.draw(&mut frame));
+        drawing.add(drawn.map(|()| duration)?, ACTORS);
         copying.add(time(|| (checkpoint.clone_from(&flock.crowd), flock.crowd.clone_from(&checkpoint))).1, ACTORS);
         let (snapshot, duration) = time(|| flock.crowd.snapshot());
         saving.add(duration, ACTORS);

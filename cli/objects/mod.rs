@@ -15,7 +15,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use throng::smart_object::{Fault, Location, Resolution, Variant};
 use throng_baker::{Baker, Geometry};
-use throng_formats::{bank::BankData, nearest_name};
+use throng_formats::{bank::BankData, suggest};
 use throng_sandbox::level::{Extras, Level, Placed, entry_tags, stance};
 
 #[derive(Args)]
@@ -93,12 +93,8 @@ impl Inputs {
 /// With its id.
 fn find_object<'a>(level: &'a Level, name: &str) -> Outcome<(u64, &'a Placed)> {
     (0..).zip(&level.objects).find(|(_, placed)| placed.name == name).ok_or_else(|| {
-        let nearest = nearest_name(name, level.objects.iter().map(|placed| placed.name.as_str()));
-        format!(
-            "the level has no object `{name}`{}",
-            nearest.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-        )
-        .into()
+        let hint = suggest(name, level.objects.iter().map(|placed| placed.name.as_str()));
+        format!("the level has no object `{name}`{hint}").into()
     })
 }
 

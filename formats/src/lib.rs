@@ -8,4 +8,4 @@ mod nearest;
 #[cfg(feature = "source")]
 pub mod source;
 
-pub use nearest::nearest_name;
+pub use nearest::{nearest_name, suggest};

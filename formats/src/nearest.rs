@@ -16,6 +16,11 @@ pub fn nearest_name<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a s
     })
 }
 
+/// The end of a message about a name that is not one of `known`: the nearest that is, if there are any.
+pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
+}
+
 /// Levenshtein's distance.
 fn edits(a: &[u8], b: &[u8]) -> usize {
     let mut row: Vec<usize> = (0..=b.len()).collect();

@@ -5,12 +5,13 @@ use crate::picture::{Camera, Image, Vertex, View};
 use rayon::prelude::*;
 use std::time::Duration;
 use throng::ultraviolet::Vec2;
-use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Spawn, Time, Visible};
+use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Span, Spawn, Time, Visible};
 
 /// Frames in a second of film.
 pub const FRAME_RATE: u32 = 20;
 const SIZE: [u16; 2] = [792, 360];
-const COLOURS: [[u8; 3]; 2] = [[52, 104, 214], [205, 50, 42]];
+/// Of the two armies.
+pub(crate) const COLOURS: [[u8; 3]; 2] = [[52, 104, 214], [205, 50, 42]];
 const CAMERA: Camera = Camera { eye: [-13.5, 9.5, 17.5], target: [0.3, 0.0, 0.0], field_of_view: 25.0 };
 /// Where trees stand, as x and z. The first two have a woodcutter at work.
 const TREES: [[f32; 2]; 8] =
@@ -43,6 +44,20 @@ pub fn photograph(
     Ok(canvas.finish())
 }
 
+/// Plans, evaluates and draws some actors at a time in a span.
+pub(crate) fn pose_and_photograph(
+    view: &View,
+    (span, time): (&Span, Time),
+    visible: &[Visible],
+    frame: &mut Frame,
+    team: impl Fn(ActorId) -> [u8; 3],
+) -> Result<Image> {
+    let (plan, mut palettes) = (span.plan(time, visible, frame)?, Palettes::new());
+    let floats = plan.palette_len();
+    let draws = plan.evaluate(palettes.at_least(floats))?;
+    photograph(view, span.bank(), draws, &palettes, team)
+}
+
 /// Fights a battle with the built-in army, at the edge of a wood, and films it for so long.
 ///
 /// # Errors
@@ -60,13 +75,10 @@ pub fn shoot(bank: &Bank, setup: Setup, length: Duration) -> Result<(Battle, Vec
         battle.play_turn()?;
         let (now, later) = left.split_at(left.partition_point(|&time| time < battle.crowd().now()));
         let film = now.par_iter().map(|&time| {
-            let (mut visible, mut frame, mut palettes) = (Vec::new(), Frame::new(), Palettes::new());
+            let mut visible = Vec::new();
             battle.list_visible(time, &mut visible);
             visible.extend(&scenery);
-            let plan = battle.crowd().span().plan(time, &visible, &mut frame)?;
-            let floats = plan.palette_len();
-            let draws = plan.evaluate(palettes.at_least(floats))?;
-            photograph(&view, bank, draws, &palettes, |actor| {
+            pose_and_photograph(&view, (battle.crowd().span(), time), &visible, &mut Frame::new(), |actor| {
                 battle.army_of(actor).map_or([150, 130, 90], |army| COLOURS[army])
             })
         });

@@ -59,6 +59,20 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+impl Mesh {
+    /// A rigid mesh, moved to a place in the rest pose and skinned wholly to one joint.
+    pub(crate) fn pinned(self, name: &str, joint: usize, place: Vec3) -> Self {
+        let count = self.positions.len();
+        Self {
+            name: name.into(),
+            positions: self.positions.iter().map(|&position| (Vec3::from(position) + place).into()).collect(),
+            joints: vec![[joint as u16, 0, 0, 0]; count],
+            weights: vec![[1.0, 0.0, 0.0, 0.0]; count],
+            ..self
+        }
+    }
+}
+
 /// A named animation.
 #[derive(Clone, Debug, Default)]
 pub struct Take {

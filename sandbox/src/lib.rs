@@ -2,6 +2,7 @@
 
 /// These pages' examples run with the doctests, on this game's art.
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/root-motion.md")]
 #[doc = include_str!("../../docs/trees.md")]
 #[doc = include_str!("../../docs/behaviours.md")]
 #[doc = include_str!("../../docs/graphs.md")]

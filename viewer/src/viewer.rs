@@ -204,8 +204,7 @@ impl Viewer {
             Some(name) => {
                 let take = bank.clip(name).and_then(|clip| bank.clip_info(clip)).map(|clip| clip.name());
                 let found = subjects.iter().find(|subject| subject.name == *name || Ok(&*subject.name) == take);
-                let nearest = || throng_formats::nearest_name(name, subjects.iter().map(|subject| &*subject.name));
-                let hint = || nearest().map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+                let hint = || throng_formats::suggest(name, subjects.iter().map(|subject| &*subject.name));
                 Some(found.ok_or_else(|| format!("there is no unit, clip, tree or graph `{name}`{}", hint()))?)
             }
         };

@@ -47,8 +47,3 @@ impl fmt::Display for SourceError {
 }
 
 impl std::error::Error for SourceError {}
-
-/// The end of a message about a name that is not one of `known`: the nearest that is, if there are any.
-pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    crate::nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
-}

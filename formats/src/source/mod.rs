@@ -18,5 +18,6 @@ pub mod x_export;
 pub mod xml;
 pub mod zero_ad;
 
-pub use error::{Place, SourceError, suggest};
+pub use crate::suggest;
+pub use error::{Place, SourceError};
 pub use files::{Files, Observer};

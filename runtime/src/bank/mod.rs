@@ -10,7 +10,7 @@ pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Ver
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, path::Path, sync::Arc};
 use throng_formats::bank::{BankData, BankError, Clip, NONE, Tables};
-use throng_formats::nearest_name;
+use throng_formats::{nearest_name, suggest};
 
 /// Baked rigs, clips, meshes and units, used in place. Clones share the memory.
 #[derive(Clone)]
@@ -241,11 +241,8 @@ impl Bank {
         if let Some((index, _)) = named.clone().find(|&(_, name)| Some(name) == wanted) {
             return Ok(handle(self.tag, index));
         }
-        let message = match nearest_name(text, named.map(|(_, name)| t.name(name))) {
-            Some(nearest) => format!("the bank has no {what} `{text}`; the nearest is `{nearest}`"),
-            None => format!("the bank has no {what} `{text}`"),
-        };
-        Err(Error::new(ErrorKind::UnknownName, message))
+        let hint = suggest(text, named.map(|(_, name)| t.name(name)));
+        Err(Error::new(ErrorKind::UnknownName, format_args!("the bank has no {what} `{text}`{hint}")))
     }
 
     #[inline]

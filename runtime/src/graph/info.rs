@@ -6,7 +6,7 @@ use crate::{Bank, Error, ErrorKind, GraphId, Result, RigId};
 use std::time::Duration;
 use throng_formats::bank::graphs::{Kind, Node, Parameter, State};
 use throng_formats::bank::{Run, Tables};
-use throng_formats::nearest_name;
+use throng_formats::suggest;
 
 handles! {
     /// A parameter of a graph.
@@ -192,8 +192,7 @@ impl<'a> GraphInfo<'a> {
                 Err(Error::new(ErrorKind::AmbiguousName, message))
             }
             _ => {
-                let nearest = nearest_name(name, named.map(|(own, _)| own));
-                let hint = nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+                let hint = suggest(name, named.map(|(own, _)| own));
                 Err(Error::new(ErrorKind::UnknownName, format_args!("graph `{graph}` has no {what} `{name}`{hint}")))
             }
         }

@@ -8,7 +8,7 @@ use crate::{Bank, Error, ErrorKind, Result, Time};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use throng_formats::bank::{Clip, NONE, Tables};
-use throng_formats::nearest_name;
+use throng_formats::suggest;
 
 /// Every instant that state can hold: a due time or a fade's end may lie a few hours past the last.
 pub(crate) const ANY_TIME: RangeInclusive<i64> = 0..=Time::MAX.0 + (1 << 40);
@@ -134,8 +134,7 @@ impl<'a> Archive<'a> {
     /// The error for something that a patch has taken away. `others` are the names that there are.
     #[cold]
     pub fn missing<'n>(&self, what: &str, name: &str, others: impl Iterator<Item = &'n str>) -> Error {
-        let nearest =
-            nearest_name(name, others).map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
+        let nearest = suggest(name, others);
         let place = self.path.to(0, "");
         Error::new(
             ErrorKind::UnknownName,

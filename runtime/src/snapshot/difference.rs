@@ -18,7 +18,7 @@ impl Difference {
         self.actor
     }
 
-    /// Such as `layers[1].clock.rate`. The names are for people, and may change.
+    /// Such as `layers[1].clock.rate`. A later version of the format may have other fields.
     pub fn field(&self) -> &str {
         &self.field
     }

@@ -1,6 +1,6 @@
 //! The spearman as one file for a graph: his gear is part of him, and his walk and run cover the ground.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::colours::{LINEN, TEAM};
 use super::human::{HEEL, RIG, TOE, bearing, body, headgear};
@@ -20,10 +20,7 @@ pub fn model() -> Vec<u8> {
     ];
     let worn = gear.into_iter().filter_map(|(name, point, mesh)| {
         let &(_, joint, place) = RIG.points.iter().find(|(own, ..)| *own == point)?;
-        let (count, place) = (mesh.positions.len(), DVec3::from(place).as_vec3());
-        let positions = mesh.positions.iter().map(|&position| (Vec3::from(position) + place).into()).collect();
-        let (joints, weights) = (vec![[joint? as u16, 0, 0, 0]; count], vec![[1.0, 0.0, 0.0, 0.0]; count]);
-        Some(Mesh { name: name.into(), positions, joints, weights, ..mesh })
+        Some(mesh.pinned(name, joint?, DVec3::from(place).as_vec3()))
     });
     let meshes = worn.chain([Mesh { name: "body".into(), ..body::body(body::SURCOAT) }]).collect();
     let mut document = clip::document(&RIG, meshes, &bearing::SPEAR.clips());

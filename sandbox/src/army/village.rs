@@ -16,7 +16,7 @@ pub const LEVEL: &str = "green.level.json";
 /// It sees all the benches from the front.
 pub const CAMERA: Camera = Camera { eye: [3.5, 5.2, 11.5], target: [0.0, 0.55, 0.0], field_of_view: 22.0 };
 /// The metres that `Walk` covers in a second.
-pub const WALKING_SPEED: f32 = 100.0 / 70.0;
+pub const WALKING_SPEED: f32 = 100.0 / super::human::bearing::WALK.gait.speed as f32;
 
 /// Each one's name and x, with +Y up. They face +Z.
 const BENCHES: [(&str, f64); 3] = [("bench_wall", -3.6), ("bench_open", 0.0), ("bench_crates", 3.6)];

@@ -1,12 +1,12 @@
 //! Hilly ground, and a soldier whose graph takes him over it by root motion with his feet planted.
 
 use crate::army::marcher;
-use crate::film::photograph;
+use crate::film::{COLOURS, pose_and_photograph};
 use crate::picture::{Camera, Image, View};
 use throng::correction::Ground;
 use throng::ultraviolet::Vec3;
-use throng::{Frame, Palettes, Result, Span, Time, Transform, Visible};
-use throng_baker::{BakeError, Baked, Baker};
+use throng::{Frame, Result, Span, Time, Transform, Visible};
+use throng_baker::{BakeError, Baked, Baker, ModelFileSettings, RigType};
 
 /// The joints that [`sole_gap`] is for.
 pub const FEET: [&str; 2] = ["foot_L", "foot_R"];
@@ -18,7 +18,10 @@ pub const FEET: [&str; 2] = ["foot_L", "foot_R"];
 pub fn bake() -> std::result::Result<Baked, BakeError> {
     let graph = include_bytes!("marcher.animgraph.json").to_vec();
     let files = [("marcher.glb", marcher::model()), ("marcher.animgraph.json", graph)];
-    Baker::new().input_files("hills", files).set("rigType", "humanoid").bake()
+    Baker::new()
+        .input_files("hills", files)
+        .model_file("*", ModelFileSettings::new().rig_type(RigType::Humanoid))
+        .bake()
 }
 
 /// The ground's height, in metres. Its slopes reach about 26 degrees.
@@ -58,11 +61,8 @@ pub fn picture(
     grounded: &mut Frame,
 ) -> Result<Image> {
     let shoot = |visible: &[Visible], frame: &mut Frame, camera: &Camera, size| {
-        let (plan, mut palettes) = (span.plan(time, visible, frame)?, Palettes::new());
-        let floats = plan.palette_len();
-        let draws = plan.evaluate(palettes.at_least(floats))?;
-        let team = |actor: throng::ActorId| [[52, 104, 214], [205, 50, 42]][actor.index() % 2];
-        photograph(&View::with_hills(camera, size, 2, 1.8, height), span.bank(), draws, &palettes, team)
+        let view = View::with_hills(camera, size, 2, 1.8, height);
+        pose_and_photograph(&view, (span, time), visible, frame, |actor| COLOURS[actor.index() % 2])
     };
     let wide = Camera { eye: [3.0, 10.0, 23.0], target: [-1.0, 5.6, -6.0], field_of_view: 21.0 };
     let [eye, target] = [[0.0, 1.1, 5.5], [0.0, 0.8, 0.0]].map(|offset| (near + Vec3::from(offset)).into());

@@ -133,8 +133,7 @@ impl Level {
         }
         let objects = place_objects(&bank, objects, |name, set| {
             let sets = read_sets().unwrap_or_default();
-            let nearest = throng_formats::nearest_name(set, sets.iter().map(|own| own.name.as_str()));
-            let hint = nearest.map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
+            let hint = throng_formats::suggest(set, sets.iter().map(|own| own.name.as_str()));
             file.fault(format!("object `{name}`"), format!("the helpers' file has no helper set `{set}`{hint}"))
         })?;
         let ids: HashMap<&str, u64> = objects.iter().map(|placed| placed.name.as_str()).zip(0..).collect();

@@ -26,14 +26,15 @@ pub fn uniform() -> Mesh {
     let mut whole = body::body([TEAM, TEAM, TEAM, TEAM_DARK, TEAM_DARK, DARK_LEATHER]);
     let neck = human::RIG.rest(human::SKULL).as_vec3();
     for part in [headgear::head(headgear::LOOKS[1].1), headgear::kettle()] {
+        let part = part.pinned("", human::SKULL, neck);
         let first = whole.positions.len() as u32;
         whole.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|corner| corner + first)));
-        whole.positions.extend(part.positions.iter().map(|&position| (glam::Vec3::from(position) + neck).to_array()));
+        whole.positions.extend(part.positions);
         whole.normals.extend(part.normals);
         whole.colours.extend(part.colours);
+        whole.joints.extend(part.joints);
+        whole.weights.extend(part.weights);
     }
-    whole.joints.resize(whole.positions.len(), [human::SKULL as u16, 0, 0, 0]);
-    whole.weights.resize(whole.positions.len(), [1.0, 0.0, 0.0, 0.0]);
     Mesh { name: "rifleman".into(), ..whole }
 }
 

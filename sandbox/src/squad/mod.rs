@@ -11,7 +11,7 @@ use crate::army::human;
 use crate::film;
 use crate::gltf_writer::Document;
 use crate::picture::{Camera, Image, View};
-use throng::{Frame, Palettes, Span, Visible};
+use throng::{Frame, Span, Visible};
 use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, Position};
 
 /// The text of `soldier.atr`.
@@ -34,8 +34,7 @@ impl Take {
     /// It plays once, on the spot.
     fn new(name: &str, frames: usize, pose: impl Fn(f64) -> crate::army::rig::Pose) -> Self {
         let settings = ClipSettings::new().loops(false).root_travel(false).root_turn(false);
-        // A death is the kind of clip that need not end as it began.
-        Self { name: name.into(), clip: Clip::new(name, "death", frames, pose), settings }
+        Self { name: name.into(), clip: Clip::once(name, frames, pose), settings }
     }
 
     fn with(self, change: impl FnOnce(ClipSettings) -> ClipSettings) -> Self {
@@ -79,9 +78,6 @@ pub fn bake() -> Result<Baked, BakeError> {
 /// If an actor is not in the span.
 pub fn photograph(span: &Span, visible: &[Visible]) -> throng::Result<Image> {
     let camera = Camera { eye: [4.5, 4.2, 13.0], target: [-0.2, 0.75, 0.6], field_of_view: 18.5 };
-    let (view, mut frame, mut palettes) = (View::new(&camera, [1200, 460], 2, 1.8), Frame::new(), Palettes::new());
-    let plan = span.plan(span.end(), visible, &mut frame)?;
-    let floats = plan.palette_len();
-    let draws = plan.evaluate(palettes.at_least(floats))?;
-    film::photograph(&view, span.bank(), draws, &palettes, |_| [176, 150, 96])
+    let view = View::new(&camera, [1200, 460], 2, 1.8);
+    film::pose_and_photograph(&view, (span, span.end()), visible, &mut Frame::new(), |_| [176, 150, 96])
 }

@@ -164,3 +164,26 @@ fn a_layered_state_that_is_interrupted_again_and_again_keeps_its_pose() {
         }
     }
 }
+
+#[test]
+fn interruptions_among_states_that_look_alike_lose_no_layer() {
+    let layered = |g: &Ops| {
+        let still = |clip: &str| g.add("animationPose", json!({"Clip": clip}), &[g.constant(0.5)]);
+        let covered = g.node("layer", &[still("Walk"), still("Wave"), g.constant(0.7), g.mask("LeftArm")]);
+        let difference = g.node("makeAdditive", &[still("Bow"), still("Run")]);
+        g.add("layer", json!({"Additive": true}), &[covered, difference, g.constant(0.4)])
+    };
+    let mut restless = play(|g| {
+        let machine = g.machine(&["A", "B"].map(|name| (name, layered(g), g.on(name), Open)));
+        ["A>B", "B>A"].into_iter().fold(machine, |_, way| g.go(machine, way, 0.3, json!({"canInterrupt": true})))
+    });
+    let mut calm = play(layered);
+    calm.pass(170);
+    for turn in 1..100 {
+        restless.put(["A", "B"][turn % 2]).pass(170);
+        for joint in ["LeftHand", "RightHand", "LeftFoot", "Head"] {
+            let [expected, found] = [&calm, &restless].map(|solo| solo.joint_at(joint, solo.crowd.now()));
+            assert!((found - expected).mag() < 0.02, "{joint} is at {found:?} and not {expected:?} in turn {turn}");
+        }
+    }
+}

@@ -70,13 +70,8 @@ impl Approach {
 /// A villager with `Idle`, `Walk` and `Run`, and `sit_` and `stand_` for `front` and `back`. Its `Align` bone stands
 /// where the seat is.
 pub fn villager() -> Document {
-    let worn = [head(LOOKS[0].1), straw_hat()].into_iter().zip(["Head", "Hat"]).map(|(mesh, name)| gltf::Mesh {
-        name: name.into(),
-        positions: mesh.positions.iter().map(|&[x, y, z]| [x, y + RIG.rest(SKULL).y as f32, z]).collect(),
-        joints: vec![[SKULL as u16, 0, 0, 0]; mesh.positions.len()],
-        weights: vec![[1.0, 0.0, 0.0, 0.0]; mesh.positions.len()],
-        ..mesh
-    });
+    let worn = [(head(LOOKS[0].1), "Head"), (straw_hat(), "Hat")]
+        .map(|(mesh, name)| mesh.pinned(name, SKULL, RIG.rest(SKULL).as_vec3()));
     let meshes = [gltf::Mesh { name: "Body".into(), ..body(SMOCK) }].into_iter().chain(worn).collect();
     let (mut clips, seats): (Vec<Clip>, Vec<f64>) = [FRONT, BACK].iter().flat_map(Approach::clips).unzip();
     clips.extend(AXE.clips());
