@@ -31,7 +31,7 @@ fn play(version: &Path) -> String {
 /// Words must be equal, and numbers with a point may differ as the back ends' palettes do.
 fn agrees(found: &str, expected: &str) -> bool {
     let is_near = |(found, expected): (&str, &str)| match (found.parse::<f64>(), expected.parse::<f64>()) {
-        (Ok(a), Ok(b)) if expected.contains('.') => (a - b).abs() <= 2e-4 * b.abs().max(1.0),
+        (Ok(a), Ok(b)) if expected.contains('.') => (a - b).abs() <= 2e-4,
         _ => found == expected,
     };
     found.split(' ').count() == expected.split(' ').count() && found.split(' ').zip(expected.split(' ')).all(is_near)

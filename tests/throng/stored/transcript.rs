@@ -9,10 +9,15 @@ fn text(bank: &Bank, name: Option<Name>) -> &str {
     name.map_or("-", |name| bank.text(name).unwrap())
 }
 
-/// One number that depends on each of some, and on their order.
+/// Two sums that weigh the numbers differently, scaled so that their rounding does not grow with the count.
 fn digest(numbers: impl IntoIterator<Item = f32>) -> String {
-    let sum: f64 = (0..).zip(numbers).map(|(place, number)| f64::from(number.abs()) * f64::from(1 + place % 7)).sum();
-    format!("{sum:.5}")
+    let numbers = Vec::from_iter(numbers);
+    let sum = |period: usize| {
+        let weighed =
+            numbers.iter().enumerate().map(|(place, &number)| f64::from(number) * (1 + place % period) as f64);
+        weighed.sum::<f64>() / (numbers.len().max(1) as f64).sqrt()
+    };
+    format!("{:.5} {:.5}", sum(7), sum(5))
 }
 
 pub fn of_bank(bank: &Bank) -> String {
@@ -74,9 +79,8 @@ pub fn of_crowd(mut crowd: Crowd, actors: &[ActorId]) -> String {
         let span = crowd.span();
         for &actor in actors.iter().filter(|&&actor| turn % 8 == 0 && span.models(actor, span.end()).is_ok()) {
             let moved = span.root_motion(actor, span.start(), span.end()).unwrap();
-            let (distance, picture) = (moved.translation().mag(), picture(span, actor, Tier::FULL));
-            lines +=
-                &format!("actor {} moves {distance:.5} turns {:.5} shows {picture}\n", actor.index(), moved.turn());
+            let (distance, picture) = (digest(*moved.translation().as_array()), picture(span, actor, Tier::FULL));
+            lines += &format!("actor {} moves {distance} turns {:.5} shows {picture}\n", actor.index(), moved.turn());
         }
     }
     lines
