@@ -249,7 +249,7 @@ pub(super) fn apply(bank: &Bank, live: &mut Live, extras: &mut Extras, set: &Set
         None => NO_NODE,
         Some(_) if owner == NO_NODE => return Err(no_clock(live.name(node))),
         Some(_) => live.speaker(node).ok_or_else(|| {
-            let message = format_args!("no leaf of `{}` has a weight; set one before flagging it", live.name(node));
+            let message = format!("no leaf of `{}` has a weight; set one before flagging it", live.name(node));
             Error::new(ErrorKind::NoWeightedLeaf, message)
         })?,
     };

@@ -47,7 +47,7 @@ impl NodeId {
         if self.is_of(tree) {
             return Ok(self.index() as u16);
         }
-        let message = format_args!("the node is not one of tree `{}`; look it up in that one", t.name(tree.name));
+        let message = format!("the node is not one of tree `{}`; look it up in that one", t.name(tree.name));
         Err(Error::new(ErrorKind::WrongTree, message))
     }
 }

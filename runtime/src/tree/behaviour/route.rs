@@ -103,7 +103,7 @@ impl SoldierCommands<'_> {
         let kept = if from.0 == Prone && matches!(movement, Some(Walk | Run)) { Crouch } else { from.0 };
         let target = (pose.into().unwrap_or(kept), movement.unwrap_or(from.1));
         if !matches!(target.0, Stand | Crouch | Prone) {
-            let message = format_args!("no way leads to `{}`; ask for stand, crouch or prone", target.0.as_str());
+            let message = format!("no way leads to `{}`; ask for stand, crouch or prone", target.0.as_str());
             return Err(Error::new(ErrorKind::BadPose, message));
         }
         self.check_nodes(from, target)?;
