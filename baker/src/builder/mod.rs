@@ -71,7 +71,6 @@ impl<'a> Builder<'a> {
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),
-
             counts: Mutex::default(),
             cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
             reused_clips: 0,

@@ -2,7 +2,6 @@
 //! joint that swings to and fro near the ground, and it is planted while it is near its own lowest.
 
 use crate::steps::build_rig::inverse;
-
 use crate::steps::motion::Motion;
 use glam::DVec3;
 use throng_formats::source::scene::UpAxis;

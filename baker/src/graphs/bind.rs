@@ -2,7 +2,6 @@
 
 use super::{Bound, Faults};
 use crate::problem::Rule;
-
 use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, NONE, Tables};
 use throng_formats::source::graph::NodeKind;

@@ -12,7 +12,6 @@ use crate::cache::Encode;
 use crate::joint_name::is_align_bone;
 use crate::settings::RootParts;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
-
 use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
 use throng_formats::source::scene::{Track, Transform, UpAxis};

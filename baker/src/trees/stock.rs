@@ -1,7 +1,6 @@
 //! The clips that leaves want, and those that the bake has for them.
 
 use super::cover::Cover;
-
 use crate::steps::build_rig::Rig;
 use crate::steps::plan_clips::{ClipPlan, Draft, microseconds};
 use std::collections::HashMap;

@@ -5,7 +5,6 @@ use crate::Baker;
 use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
-
 use throng_formats::source::zero_ad::{ACTORS, Origin, Parents, Reference, TEMPLATES, Template, name_under};
 use throng_formats::source::{Files, Place, SourceError, suggest};
 

@@ -156,12 +156,10 @@ impl Mixer {
 
     /// Appends the sum of `flat`, which may be a cover with a mask, and then what it adds.
     fn append_flat(&mut self, cover: Option<([f32; 2], u16)>) {
-        let first = self.terms.len();
-        self.terms.extend(self.flat.iter().filter(|term| term.role == Role::POSE));
-        if let Some((term, (cover, cover_mask))) = self.terms.get_mut(first).zip(cover) {
+        let sum = append_sum_first(&mut self.terms, &self.flat);
+        if let Some((term, (cover, cover_mask))) = sum.first_mut().zip(cover) {
             *term = Term { opens: 1, cover, cover_mask, ..*term };
         }
-        self.terms.extend(self.flat.iter().filter(|term| term.role != Role::POSE));
     }
 
     /// Cuts the pose in `spare` down to so many terms. It is flattened first, since only then do its weights tell how
@@ -172,8 +170,7 @@ impl Mixer {
             flat.clear();
             flatten(spare, flat, masks, tick);
             spare.clear();
-            spare.extend(flat.iter().filter(|term| term.role == Role::POSE));
-            spare.extend(flat.iter().filter(|term| term.role != Role::POSE));
+            append_sum_first(spare, flat);
             Term::thin_out(spare, most);
         }
     }
@@ -250,4 +247,14 @@ impl Mixer {
         );
         terms.extend(pose.iter().filter(|term| term.role != Role::POSE));
     }
+}
+
+/// Appends the terms of a flattened pose's sum, which it returns, and then the rest.
+#[inline]
+fn append_sum_first<'a>(terms: &'a mut Vec<Term>, flat: &[Term]) -> &'a mut [Term] {
+    let start = terms.len();
+    terms.extend(flat.iter().filter(|term| term.role == Role::POSE));
+    let end = terms.len();
+    terms.extend(flat.iter().filter(|term| term.role != Role::POSE));
+    &mut terms[start..end]
 }

@@ -3,7 +3,6 @@
 use super::Lint;
 use crate::humanoid::bones::BONES;
 use crate::problem::Rule;
-
 use throng_formats::bank::{Joint, NO_PARENT};
 use throng_formats::source::graph::{Node, NodeKind};
 use throng_formats::source::suggest;

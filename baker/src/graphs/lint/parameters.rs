@@ -2,7 +2,6 @@
 
 use super::{Lint, list};
 use crate::problem::Rule;
-
 use std::collections::BTreeSet;
 use throng_formats::source::graph::NodeKind;
 use throng_formats::source::suggest;

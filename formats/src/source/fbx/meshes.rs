@@ -2,8 +2,7 @@
 
 use super::{Context, Read, transform, vector};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex};
-use crate::source::scene::{Weigher, to_srgb};
+use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, to_srgb};
 use glam::{DAffine3, DVec3, DVec4};
 use std::collections::HashMap;
 

@@ -1,8 +1,7 @@
 //! Reads a mesh for each node that has one, with its primitives joined.
 
 use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
-use crate::source::scene::{Binding, Mesh, Scene, StillPose, Vertex};
-use crate::source::scene::{Weigher, to_srgb};
+use crate::source::scene::{Binding, Mesh, Scene, StillPose, Vertex, Weigher, to_srgb};
 use glam::DVec3;
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, Primitive, Semantic};

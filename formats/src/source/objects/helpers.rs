@@ -1,7 +1,6 @@
 //! Helper sets: a flat list in the file, and a forest here.
 
 use super::{File, Markup, Reader, Rigid, attribute, children, numbers, raw_attribute, required};
-
 use crate::source::{Place, SourceError, suggest, xml::Element};
 use std::collections::HashMap;
 

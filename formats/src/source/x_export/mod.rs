@@ -6,8 +6,7 @@ mod lines;
 mod model;
 
 use super::nearness::{Folder, stem};
-use super::scene::extension;
-use super::scene::{Scene, Take};
+use super::scene::{Scene, Take, extension};
 use super::{Place, SourceError, text};
 use animation::{Animation, Notes};
 use lines::Lines;

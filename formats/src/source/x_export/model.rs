@@ -2,7 +2,6 @@
 
 use super::lines::{Lines, Read, words};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::Weigher;
 use crate::source::scene::*;
 use crate::source::{Place, SourceError};
 use glam::{DAffine3, DQuat, DVec3};
