@@ -74,7 +74,8 @@ fn banks(criterion: &mut Criterion) {
     army::bake().unwrap().write(&path).unwrap();
     let mut group = criterion.benchmark_group("bank");
     group.bench_function("open", |bencher| bencher.iter(|| Bank::open(black_box(&path)).unwrap()));
-    group.bench_function("read", |bencher| bencher.iter(|| Bank::read(black_box(&path)).unwrap()));
+    // SAFETY: the file is this benchmark's own, and is not written again.
+    group.bench_function("map", |bencher| bencher.iter(|| unsafe { Bank::map(black_box(&path)) }.unwrap()));
     group.sample_size(10).bench_function("bake", |bencher| {
         let bake = |files: Vec<_>| throng_baker::Baker::new().input_files("army", files).bake().unwrap();
         bencher.iter_batched(|| files.clone(), bake, BatchSize::PerIteration);

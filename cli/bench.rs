@@ -1,7 +1,7 @@
 //! `throng bench`.
 
 use crate::Outcome;
-use crate::files::{self, open_bank};
+use crate::files::{self, map_bank};
 use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, thread_pool};
 use crate::output::{self, count, table};
 use clap::{Args, value_parser};
@@ -23,7 +23,7 @@ const FRAMES: [usize; 2] = [5, 2000];
 /// Each list is separated by commas. With neither --actors nor --layers, every list that is not given is swept.
 #[derive(Args)]
 pub struct Arguments {
-    /// The bank whose largest rig is animated; without one, the built-in army
+    /// The bank whose largest rig is animated; without one, the built-in army. It is mapped, so do not copy over it meanwhile
     bank: Option<PathBuf>,
     /// Counts of actors [default: 10000, or in a sweep 100 to 1000000]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=MAX_ACTORS))]
@@ -82,12 +82,14 @@ fn or_default<T: Clone>(given: &[T], sweeps: bool, swept: &[T], usual: T) -> Vec
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     files::check_outputs(&Vec::from_iter(&arguments.bank), None, &Vec::from_iter(&arguments.plot))?;
     let name = arguments.bank.as_ref().map_or("the built-in army".into(), |path| path.display().to_string());
-    let bytes = match &arguments.bank {
-        Some(path) => open_bank(path).and_then(|_| Ok(std::fs::read(path)?))?,
-        None => throng_sandbox::army::bake()?.bytes().to_vec(),
+    let (bank, bytes) = match &arguments.bank {
+        Some(path) => (map_bank(path)?, std::fs::read(path)?),
+        None => {
+            let bytes = throng_sandbox::army::bake()?.bytes().to_vec();
+            (Bank::from_bytes(&bytes)?, bytes)
+        }
     };
-    let subject =
-        Subject::largest(&Bank::from_bytes(&bytes)?).ok_or_else(|| format!("{name}: the bank has no clips to play"))?;
+    let subject = Subject::largest(&bank).ok_or_else(|| format!("{name}: the bank has no clips to play"))?;
     let shuffled = Subject::largest_shuffled(&bytes)?;
 
     let (sweeps, cores) =

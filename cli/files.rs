@@ -11,7 +11,17 @@ const SOURCE_EXTENSIONS: [&str; 9] = ["adb", "atr", "json", "pmd", "psa", "pyrom
 
 /// Opens a bank and checks all of it, so that a damaged key is an error and not a strange number.
 pub fn open_bank(path: &Path) -> Outcome<Bank> {
-    let bank = Bank::open(path)?;
+    verified(Bank::open(path)?, path)
+}
+
+/// The same for the commands that time a bank, which play it in place as a shipped game would.
+pub fn map_bank(path: &Path) -> Outcome<Bank> {
+    // SAFETY: the program's own bakes rename a new file over the old, and the help of these commands forbids any other
+    // change to the file while they run.
+    verified(unsafe { Bank::map(path) }?, path)
+}
+
+fn verified(bank: Bank, path: &Path) -> Outcome<Bank> {
     bank.verify().map_err(|error| format!("{}: {error}", path.display()))?;
     Ok(bank)
 }

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::battle::{TURN, fight, summarise};
-use crate::files::open_bank;
+use crate::files::map_bank;
 use crate::options::{BackendChoice, Format, MAX_ACTORS, MAX_THREADS, number_in, thread_pool};
 use crate::output::{self, count};
 use clap::{Args, value_parser};
@@ -14,7 +14,7 @@ use throng_sandbox::battle::{Battle, Setup};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The bank whose units fight; without one, the built-in army
+    /// The bank whose units fight; without one, the built-in army. It is mapped, so do not copy over it meanwhile
     bank: Option<PathBuf>,
     /// Soldiers in both armies together
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(..=MAX_ACTORS))]
@@ -43,7 +43,7 @@ fn built_in_army() -> Outcome<Bank> {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let bank = arguments.bank.as_deref().map_or_else(built_in_army, open_bank)?;
+    let bank = arguments.bank.as_deref().map_or_else(built_in_army, map_bank)?;
     if let (Some(path), None) = (&arguments.bank, bank.units().next()) {
         return Err(format!("{}: the bank has no units to fight with; bake a 0 A.D.-style mod", path.display()).into());
     }

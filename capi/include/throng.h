@@ -104,6 +104,10 @@
 // Takes `actor_tags` as they are, even if there are none.
 #define THRONG_QUERY_EXACT_ACTOR_TAGS 1
 
+// In `ThrongRestoreOptions.flags`: despawns each actor that needs something with no replacement, instead of refusing the
+// snapshot. `throng_crowd_contains` tells which are left.
+#define THRONG_RESTORE_DROP_ACTORS 1
+
 // What a call returns. Later versions may add codes, so treat any that is not `THRONG_OK` as a refusal.
 //
 enum ThrongStatus
@@ -1415,6 +1419,26 @@ typedef struct {
     ThrongVerdict verdict;
 } ThrongLeadReport;
 
+// What to take in place of something that a patch has taken away.
+typedef struct {
+    // The full name of a unit, clip, state, node or the like. It is replaced only where the bank lacks it.
+    ThrongText missing;
+    // Its replacement's.
+    ThrongText replacement;
+} ThrongReplacement;
+
+// What to do about names that a snapshot has and its new bank lacks.
+typedef struct {
+    // `sizeof(ThrongRestoreOptions)`.
+    uint32_t size;
+    // `THRONG_RESTORE_DROP_ACTORS`, or 0.
+    uint32_t flags;
+    // May be null if there are none.
+    const ThrongReplacement *replacements;
+    // How many there are.
+    size_t replacement_count;
+} ThrongRestoreOptions;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1435,13 +1459,19 @@ const char *throng_version(void);
 // Threads: any.
 uint32_t throng_version_number(void);
 
-// Maps a bank and checks its offsets, counts and indices, so an untrusted file is safe. While it is open the file must
-// not be changed in place.
+// Reads a bank into memory and checks its offsets, counts and indices, so an untrusted file is safe. The file is then
+// free to change.
 //
 // Threads: any.
 ThrongStatus throng_bank_open(ThrongText path, ThrongBank **bank);
 
-// As `throng_bank_open`, but reads a copy, which leaves the file free to change. Use it for hot reload.
+// As `throng_bank_open`, but maps the file and plays it in place, which suits a shipped game's read-only data. Nothing
+// may write into the file or truncate it while anything uses the bank. Renaming another file over it is safe.
+//
+// Threads: any.
+ThrongStatus throng_bank_map(ThrongText path, ThrongBank **bank);
+
+// Another name for `throng_bank_open`.
 //
 // Threads: any.
 ThrongStatus throng_bank_read(ThrongText path, ThrongBank **bank);
@@ -1653,7 +1683,7 @@ ThrongStatus throng_crowd_despawn(ThrongCrowd *crowd, const ThrongActor *actors,
 // Threads: reads the crowd.
 ThrongStatus throng_crowd_contains(const ThrongCrowd *crowd, ThrongActor actor, bool *contains);
 
-// Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its
+// Makes a mask from `count` weights, which lasts until it is removed. A joint takes the weight of itself or its
 // nearest listed ancestor, and otherwise 0.
 //
 // Threads: changes the crowd.
@@ -1662,6 +1692,13 @@ ThrongStatus throng_crowd_add_mask(ThrongCrowd *crowd,
                                    const ThrongJointWeight *weights,
                                    size_t count,
                                    ThrongHandle *mask);
+
+// Frees a mask, whose handle is refused from now on. Clips that play with it, and commands that have been given, keep it
+// for as long as they last.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_remove_mask(ThrongCrowd *crowd,
+                                      ThrongHandle mask);
 
 // Plays one turn, and tells how many events it had. A step of 0 carries out the waiting commands.
 //
@@ -2754,6 +2791,15 @@ ThrongStatus throng_crowd_snapshot(const ThrongCrowd *crowd, uint8_t *bytes, siz
 // Threads: any.
 ThrongStatus throng_crowd_restore(const ThrongBank *bank, const uint8_t *bytes, size_t size, ThrongCrowd **crowd);
 
+// As `throng_crowd_restore`, for a bank that may lack things which actors need. `options` may be null.
+//
+// Threads: any.
+ThrongStatus throng_crowd_restore_with(const ThrongBank *bank,
+                                       const uint8_t *bytes,
+                                       size_t size,
+                                       const ThrongRestoreOptions *options,
+                                       ThrongCrowd **crowd);
+
 // Makes a crowd that is the same as another, but has no events.
 //
 // Threads: reads the source.
@@ -2771,6 +2817,11 @@ ThrongStatus throng_crowd_copy(ThrongCrowd *crowd,
 //
 // Threads: changes the crowd.
 ThrongStatus throng_crowd_move_to(ThrongCrowd *crowd, const ThrongBank *bank);
+
+// As `throng_crowd_move_to`, for a bank that may lack things which actors need. `options` may be null.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_move_to_with(ThrongCrowd *crowd, const ThrongBank *bank, const ThrongRestoreOptions *options);
 
 // Compares snapshots of `first_size` and `second_size` bytes, and lists up to `capacity` bytes of a sentence that names
 // the first actor and field in which they differ. It is UTF-8 with no NUL, and is empty if they hold the same.

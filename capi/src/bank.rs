@@ -26,8 +26,8 @@ pub struct ThrongBankInfo {
     pub handedness: i32,
 }
 
-/// Maps a bank and checks its offsets, counts and indices, so an untrusted file is safe. While it is open the file must
-/// not be changed in place.
+/// Reads a bank into memory and checks its offsets, counts and indices, so an untrusted file is safe. The file is then
+/// free to change.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -35,7 +35,17 @@ pub unsafe extern "C" fn throng_bank_open(path: ThrongText, bank: *mut *mut Thro
     create(bank, || Ok(ThrongBank(Bank::open(path.get()?)?)))
 }
 
-/// As `throng_bank_open`, but reads a copy, which leaves the file free to change. Use it for hot reload.
+/// As `throng_bank_open`, but maps the file and plays it in place, which suits a shipped game's read-only data. Nothing
+/// may write into the file or truncate it while anything uses the bank. Renaming another file over it is safe.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_bank_map(path: ThrongText, bank: *mut *mut ThrongBank) -> ThrongStatus {
+    // SAFETY: the caller vouches that the file stays as it is.
+    create(bank, || Ok(ThrongBank(unsafe { Bank::map(path.get()?) }?)))
+}
+
+/// Another name for `throng_bank_open`.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]

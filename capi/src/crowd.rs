@@ -226,7 +226,7 @@ pub unsafe extern "C" fn throng_crowd_contains(
     answer(contains, || read(crowd).map(|crowd| Id::of(actor).is_ok_and(|actor| crowd.contains(actor))))
 }
 
-/// Makes a mask from `count` weights, which lasts as long as the crowd. A joint takes the weight of itself or its
+/// Makes a mask from `count` weights, which lasts until it is removed. A joint takes the weight of itself or its
 /// nearest listed ancestor, and otherwise 0.
 ///
 /// Threads: changes the crowd.
@@ -242,4 +242,13 @@ pub unsafe extern "C" fn throng_crowd_add_mask(
         let weights = items(weights, count)?.iter().map(|entry| Ok((entry.joint.get()?, entry.weight)));
         Ok(change(crowd)?.add_mask(Id::of(rig)?, &weights.collect::<Result<Vec<_>>>()?)?.bits())
     })
+}
+
+/// Frees a mask, whose handle is refused from now on. Clips that play with it, and commands that have been given, keep it
+/// for as long as they last.
+///
+/// Threads: changes the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_remove_mask(crowd: *mut ThrongCrowd, mask: ThrongHandle) -> ThrongStatus {
+    call(|| Ok(change(crowd)?.remove_mask(Id::of(mask)?)?))
 }

@@ -159,8 +159,8 @@ pub unsafe extern "C" fn throng_frame_set_tiers(
     })
 }
 
-/// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost or the
-/// time jumps. It ends any plan.
+/// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost. A
+/// frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run. It ends any plan.
 ///
 /// Threads: changes the frame.
 #[unsafe(no_mangle)]

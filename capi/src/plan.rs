@@ -135,15 +135,10 @@ pub(crate) unsafe fn replan<T>(
 ) -> Result<T> {
     let own = get(frame)?;
     let mut work = own.work.write()?;
-    let is_cut_short = work.jobs_left().is_some_and(|left| left > 0);
     (work.plan, work.left, work.span) = Default::default();
     work.jobs.clear();
     // SAFETY: the lock is held, and nothing that borrowed the frame is left.
-    let frame = unsafe { &mut *own.frame.get() };
-    if is_cut_short {
-        frame.forget_poses();
-    }
-    change(&mut work, frame)
+    change(&mut work, unsafe { &mut *own.frame.get() })
 }
 
 pub(crate) unsafe fn finished<T>(

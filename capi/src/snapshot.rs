@@ -1,7 +1,43 @@
 //! Saved games, rollback and hot reload.
 
 use crate::*;
-use throng::Crowd;
+use throng::{Crowd, Replacements};
+
+/// What to take in place of something that a patch has taken away.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongReplacement {
+    /// The full name of a unit, clip, state, node or the like. It is replaced only where the bank lacks it.
+    pub missing: ThrongText,
+    /// Its replacement's.
+    pub replacement: ThrongText,
+}
+
+/// In `ThrongRestoreOptions.flags`: despawns each actor that needs something with no replacement, instead of refusing the
+/// snapshot. `throng_crowd_contains` tells which are left.
+pub const THRONG_RESTORE_DROP_ACTORS: u32 = 1;
+
+/// What to do about names that a snapshot has and its new bank lacks.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongRestoreOptions {
+    /// `sizeof(ThrongRestoreOptions)`.
+    pub size: u32,
+    /// `THRONG_RESTORE_DROP_ACTORS`, or 0.
+    pub flags: u32,
+    /// May be null if there are none.
+    pub replacements: *const ThrongReplacement,
+    /// How many there are.
+    pub replacement_count: usize,
+}
+
+unsafe fn replacements(pointer: *const ThrongRestoreOptions) -> Result<Replacements> {
+    let given = options(pointer)?;
+    let [drops] = flags(given.flags, [THRONG_RESTORE_DROP_ACTORS])?;
+    let mut listed = items(given.replacements, given.replacement_count)?.iter();
+    let add = |all: Replacements, own: &ThrongReplacement| Ok(all.replace(own.missing.get()?, own.replacement.get()?));
+    listed.try_fold(Replacements::new().when(drops, Replacements::drop_actors), add)
+}
 
 /// Replaces what a crowd holds, after which it has no events.
 unsafe fn replace(crowd: *mut ThrongCrowd, work: impl FnOnce(&mut Crowd) -> Result<()>) -> ThrongStatus {
@@ -36,7 +72,24 @@ pub unsafe extern "C" fn throng_crowd_restore(
     size: usize,
     crowd: *mut *mut ThrongCrowd,
 ) -> ThrongStatus {
-    create(crowd, || Ok(ThrongCrowd::new(Crowd::restore(bank_at(bank)?.clone(), items(bytes, size)?)?)))
+    throng_crowd_restore_with(bank, bytes, size, std::ptr::null(), crowd)
+}
+
+/// As `throng_crowd_restore`, for a bank that may lack things which actors need. `options` may be null.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_restore_with(
+    bank: *const ThrongBank,
+    bytes: *const u8,
+    size: usize,
+    options: *const ThrongRestoreOptions,
+    crowd: *mut *mut ThrongCrowd,
+) -> ThrongStatus {
+    create(crowd, || {
+        let (restored, _) = Crowd::restore_with(bank_at(bank)?.clone(), items(bytes, size)?, &replacements(options)?)?;
+        Ok(ThrongCrowd::new(restored))
+    })
 }
 
 /// Makes a crowd that is the same as another, but has no events.
@@ -62,7 +115,19 @@ pub unsafe extern "C" fn throng_crowd_copy(crowd: *mut ThrongCrowd, source: *con
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_move_to(crowd: *mut ThrongCrowd, bank: *const ThrongBank) -> ThrongStatus {
-    replace(crowd, |crowd| Ok(crowd.move_to(bank_at(bank)?.clone())?))
+    throng_crowd_move_to_with(crowd, bank, std::ptr::null())
+}
+
+/// As `throng_crowd_move_to`, for a bank that may lack things which actors need. `options` may be null.
+///
+/// Threads: changes the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_move_to_with(
+    crowd: *mut ThrongCrowd,
+    bank: *const ThrongBank,
+    options: *const ThrongRestoreOptions,
+) -> ThrongStatus {
+    replace(crowd, |crowd| Ok(crowd.move_to_with(bank_at(bank)?.clone(), &replacements(options)?).map(drop)?))
 }
 
 /// Compares snapshots of `first_size` and `second_size` bytes, and lists up to `capacity` bytes of a sentence that names

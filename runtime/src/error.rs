@@ -65,6 +65,8 @@ pub enum ErrorKind {
     BadPose,
     /// Another actor has claimed the place.
     PlaceTaken,
+    /// A soldier's way to a pose was interrupted.
+    Interrupted,
 }
 
 /// A refused call. Its text names the cause and, where there is one, the cure.

@@ -1,6 +1,6 @@
 //! What a turn reports, and the queue that puts it in order.
 
-use crate::pool::copies;
+use crate::pool::{Room, Surge, copies, lists};
 use crate::tree::{Flag, NodeId};
 use crate::{ActorId, ModelId, Name, Time};
 use throng_formats::bank::Marker;
@@ -95,9 +95,16 @@ pub struct Events {
     unsorted: Vec<Event>,
     /// For each unsorted event, its place in the order with its index in the low bits.
     keys: Vec<(i64, u64, u32)>,
+    /// The room that was asked for, which is never given back.
+    reserved: usize,
+    surge: Surge,
 }
 
-copies!(Events: sorted, unsorted, keys);
+copies!(Events: sorted, unsorted, keys, reserved, surge; afresh if |own, source| own.surge.is_over_in(&source.surge));
+lists!(Events: sorted, unsorted, keys);
+
+/// Room for so many events of each actor is kept for good.
+const ORDINARY_EVENTS: usize = 8;
 
 /// Why an actor is being looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +127,8 @@ impl Events {
             sorted: Vec::with_capacity(events),
             unsorted: Vec::with_capacity(events),
             keys: Vec::with_capacity(events),
+            reserved: events,
+            surge: Surge::default(),
         }
     }
 
@@ -134,12 +143,18 @@ impl Events {
         self.unsorted.push(event);
     }
 
-    /// Replaces the last turn's events with those pushed since.
-    pub(crate) fn publish(&mut self) {
+    /// Replaces the last turn's events with those pushed since, for a crowd that has room for so many actors.
+    pub(crate) fn publish(&mut self, actors: usize) {
         self.keys.sort_unstable();
         self.sorted.clear();
         self.sorted.extend(self.keys.drain(..).map(|(_, _, index)| self.unsorted[index as usize]));
         self.unsorted.clear();
+        self.surge.note(self.sorted.len(), self.reserved.max(actors * ORDINARY_EVENTS));
+        if self.surge.take_end() {
+            self.sorted.shrink_to(self.reserved);
+            self.unsorted.shrink_to(self.reserved);
+            self.keys.shrink_to(self.reserved);
+        }
     }
 }
 

@@ -9,8 +9,11 @@ use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 
 /// The most layers in one pose. One more pushes out the lightest.
 pub(crate) const MAX_LAYERS: usize = 64;
-/// The most layers that fade out of one sum together. One more ends the lightest fade at once.
-const MAX_FADING: usize = 4;
+/// How many layers fade out of one sum in their own time. Any more are hurried, the lightest first.
+const UNHURRIED: usize = 4;
+/// The most layers that fade out of one sum. So many gather only in a burst of commands, which leaves the newer ones
+/// next to no weight, and then the lightest is dropped.
+pub(crate) const MAX_FADING: usize = 7;
 
 /// One of the sums that make a plain actor's pose. Stages apply in rising order, starting from [`Stage::BASE`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +63,10 @@ impl Stage {
         [Self::additive(0), Self::additive_sum(0)].contains(&self.at_first_level())
     }
 
+    pub(crate) fn is_over(self) -> bool {
+        self.at_first_level() == Self::over(0)
+    }
+
     pub(crate) fn is_reference(self) -> bool {
         self.at_first_level() == Self::reference(0)
     }
@@ -106,8 +113,24 @@ impl Timing {
     /// The same for the turn.
     pub const TURN_ONLY: Self = Self(6);
 
+    const WANING: u8 = 8;
+
     pub fn is_stepped(self) -> bool {
         self.0 >= Self::STEPPED.0
+    }
+
+    /// A stepped timing for a layer whose share falls evenly to 0, from the start of its fade to the end.
+    pub fn waning(self) -> Self {
+        Self(self.0 | Self::WANING)
+    }
+
+    pub fn is_waning(self) -> bool {
+        self.0 & Self::WANING != 0
+    }
+
+    /// Whether a stepped layer has a share of this part of its clip's motion.
+    pub fn moves(self, part: Self) -> bool {
+        [Self::STEPPED, part].contains(&Self(self.0 & !Self::WANING))
     }
 }
 
@@ -138,6 +161,27 @@ impl Watch {
     }
 }
 
+/// A unit's layer plays an animation, and any other may have a mask. No layer has both, so they share a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct AnimationOrMask(u32);
+
+impl AnimationOrMask {
+    /// A bank has fewer than 2³¹ animations, so the top bit marks a mask. Mask 0 is all ones, as `NONE` is.
+    pub const fn mask(mask: u32) -> Self {
+        Self(!mask)
+    }
+
+    /// `animation` may be `NONE`.
+    pub const fn animation(animation: u32) -> Self {
+        Self(animation)
+    }
+
+    const fn is_mask(self) -> bool {
+        self.0 >> 31 != 0
+    }
+}
+
 /// A clip, a clock and a weight: one cache line. An actor's layers are in order of model, then stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(64))]
@@ -146,17 +190,16 @@ pub(crate) struct Layer {
     pub fade: Fade,
     /// What is sampled; `NONE` on a rigid model, whose clock runs all the same.
     pub clip: u32,
-    /// The unit's animation that it plays, which has the markers. Otherwise `NONE`, and the markers are the clip's.
-    pub animation: u32,
+    pub animation_or_mask: AnimationOrMask,
     /// Its own rate in millionths, before a unit's gameplay speed or a shared phase has its say; but see
     /// [`Timing::STEPPED`].
     pub pace: i32,
     pub model: u16,
     pub stage: Stage,
-    /// Its number among the span's masks, or 0.
-    pub mask: u16,
     pub timing: Timing,
     pub watch: Watch,
+    /// Always 0.
+    pub padding: u16,
 }
 
 // By hand, since deriving them would need `Stage` to be `Pod` in public, and so let a game make up stages.
@@ -170,13 +213,41 @@ const _: () = assert!(size_of::<Layer>() == size_of::<Clock>() + size_of::<Fade>
 impl Layer {
     /// A layer at full weight on the first model's base stage, which reports nothing.
     pub fn new(clip: u32, clock: Clock, pace: i32) -> Self {
-        Self { clock, fade: Fade::level(1.0), clip, animation: NONE, pace, ..Self::zeroed() }
+        Self { clock, fade: Fade::level(1.0), clip, pace, ..Self::zeroed() }.with_mask(0)
+    }
+
+    /// The unit's animation that it plays, which has the markers. Otherwise `NONE`, and the markers are the clip's.
+    #[inline]
+    pub fn animation(&self) -> u32 {
+        if self.animation_or_mask.is_mask() { NONE } else { self.animation_or_mask.0 }
+    }
+
+    #[inline]
+    pub fn with_animation(self, animation: u32) -> Self {
+        Self { animation_or_mask: AnimationOrMask::animation(animation), ..self }
+    }
+
+    /// Its number among the span's masks, or 0.
+    #[inline]
+    pub fn mask(&self) -> u32 {
+        if self.animation_or_mask.is_mask() { !self.animation_or_mask.0 } else { 0 }
+    }
+
+    #[inline]
+    pub fn with_mask(self, mask: u32) -> Self {
+        Self { animation_or_mask: AnimationOrMask::mask(mask), ..self }
     }
 
     /// A tree's or graph's layer. `motion` is its share of the actor's root motion.
     #[inline]
     pub fn stepped(clip: u32, clock: Clock, fade: Fade, motion: f32) -> Self {
         Self { fade, timing: Timing::STEPPED, ..Self::new(clip, clock, rounded((motion * MILLION as f32).into())) }
+    }
+
+    /// A layer that shows nothing. It adds a share of root motion that falls evenly to 0 between two times, which makes
+    /// a stepped layer's own share change across them.
+    pub fn waning(clip: u32, clock: Clock, [from, to]: [i64; 2], motion: f32, part: Timing) -> Self {
+        Self { timing: part.waning(), ..Self::stepped(clip, clock, Fade::across(from, to, 0.0, 0.0), motion) }
     }
 
     /// Whether it is staying, as opposed to fading out.
@@ -211,7 +282,7 @@ impl Layer {
 
     #[inline]
     pub fn markers<'a>(&self, t: &Tables<'a>) -> &'a [Marker] {
-        match t.animations.get(self.animation as usize) {
+        match t.animations.get(self.animation_or_mask.0 as usize) {
             Some(animation) => animation.markers.of(t.markers),
             None => t.clips.get(self.clip as usize).map_or(&[], |clip| clip.markers.of(t.markers)),
         }
@@ -223,18 +294,11 @@ impl Layer {
         self.clock.phase(time).min(if self.clock.wrap() == Wrap::Once { clip.hold } else { PHASE_ONE })
     }
 
-    /// None while it has no weight.
     #[inline(always)]
-    fn sample(&self, t: &Tables, time: i64, mask: u32, op: Op) -> Option<Sample> {
-        let weight = Some(self.fade.weight(time)).filter(|&weight| weight > 0.0)?;
+    fn sample(&self, t: &Tables, time: i64, weight: f32, mask: u32, op: Op) -> Sample {
         let clip = &t.clips[self.clip as usize];
-        Some(Sample {
-            clip: self.clip,
-            place: clip.locate(t.timelines, self.shown_phase(clip, time)),
-            weight,
-            mask,
-            op,
-        })
+        let place = clip.locate(t.timelines, self.shown_phase(clip, time));
+        Sample { clip: self.clip, place, weight, mask, flips: NONE, op }
     }
 
     /// The phase of its first marker of a kind.
@@ -257,51 +321,81 @@ impl Layer {
     }
 }
 
-/// Drops, of the layers from `first` on, those that have faded out and the lightest of too many that are fading.
+/// Of the layers from `first` on, drops those that have faded out, and hurries the lightest of too many that are fading.
 ///
 /// A layer that has faded out shows nothing, so it can wait for this until its actor changes anyway.
 pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
     let mut place = first;
-    while let Some(layer) = layers.get(place) {
-        let rivals = layers[first..].iter().enumerate().filter(|(at, other)| {
-            let heavier = (other.fade.weight(now), first + at) > (layer.fade.weight(now), place);
-            (other.model, other.stage) == (layer.model, layer.stage) && !other.is_live() && heavier
-        });
-        if layer.has_faded_out(now)
-            || (layers.len() - first > MAX_FADING && !layer.is_live() && rivals.count() >= MAX_FADING)
-        {
+    while let Some(&layer) = layers.get(place) {
+        let sum =
+            || (first..).zip(&layers[first..]).filter(|(_, own)| (own.model, own.stage) == (layer.model, layer.stage));
+        let weight = layer.fade.weight(now);
+        let is_heavier =
+            |&(at, other): &(usize, &Layer)| !other.is_live() && (other.fade.weight(now), at) > (weight, place);
+        let heavier =
+            if layer.is_live() || layers.len() - first <= UNHURRIED { 0 } else { sum().filter(is_heavier).count() };
+        if layer.has_faded_out(now) || heavier >= MAX_FADING {
             layers.remove(place);
-        } else {
-            place += 1;
+            continue;
         }
+        if heavier >= UNHURRIED {
+            // It loses weight at the pace at which a whole fade of the sum does, so the pose moves no faster than in that.
+            let total: f32 = sum().map(|(_, own)| own.fade.weight(now)).sum();
+            let longest = sum().map(|(_, own)| own.fade.end() - own.fade.start()).max().unwrap_or(0);
+            let hurried = (longest as f32 * weight / total) as i64 + 1;
+            if hurried < layer.fade.end() - now {
+                layers[place].fade = layer.fade.towards(now, hurried as u32, 0.0);
+            }
+        }
+        place += 1;
     }
 }
 
-/// Turns one model's layers into what the kernels take.
+/// Turns those of one model's layers that have weight into what the kernels take.
 #[inline(always)]
 pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
     for (place, layer) in layers.iter().enumerate() {
-        if layer.stage != Stage::BASE || layer.mask != 0 {
-            return sample_layered(t, masks, &layers[place..], time, &mut add);
+        if layer.stage != Stage::BASE || layer.mask() != 0 {
+            return sample_layered(t, masks, &layers[place..], time, Sampled::Shown, &mut |_, sample| add(sample));
         }
-        layer.sample(t, time, NONE, Op::Blend).into_iter().for_each(&mut add);
+        let weight = layer.fade.weight(time);
+        if weight > 0.0 {
+            add(layer.sample(t, time, weight, NONE, Op::Blend));
+        }
     }
 }
 
-/// The base's unmasked layers go before its masked ones, since the kernels sum those faster.
+/// Which layers [`sample_layered`] takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sampled {
+    /// Those that have weight.
+    Shown,
+    /// Also those that are about to.
+    ShownOrComing,
+}
+
+/// The same for any stages and masks, with each sample's place among the layers. The base's unmasked layers go before its
+/// masked ones, since the kernels sum those faster.
 #[inline(never)]
-pub(crate) fn sample_layered(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, add: &mut impl FnMut(Sample)) {
-    let (base, others) = layers.split_at(layers.iter().take_while(|layer| layer.stage == Stage::BASE).count());
-    for layer in base.iter().filter(|layer| layer.mask == 0) {
-        layer.sample(t, time, NONE, Op::Blend).into_iter().for_each(&mut *add);
-    }
+pub(crate) fn sample_layered(
+    t: &Tables,
+    masks: &Masks,
+    layers: &[Layer],
+    time: i64,
+    sampled: Sampled,
+    add: &mut impl FnMut(usize, Sample),
+) {
+    let base = layers.iter().take_while(|layer| layer.stage == Stage::BASE).count();
+    let in_base = |is_masked| (0..base).filter(move |&place| (layers[place].mask() != 0) == is_masked);
     let mut stage = Stage::BASE;
-    for layer in base.iter().filter(|layer| layer.mask != 0).chain(others) {
-        let op = if layer.stage == stage { Op::Blend } else { layer.stage.opening(stage) };
-        if let Some(sample) = layer.sample(t, time, masks.first_row(layer.mask), op) {
+    for place in in_base(false).chain(in_base(true)).chain(base..layers.len()) {
+        let layer = &layers[place];
+        let weight = layer.fade.weight(time);
+        if weight > 0.0 || sampled == Sampled::ShownOrComing && layer.is_live() {
+            let op = if layer.stage == stage { Op::Blend } else { layer.stage.opening(stage) };
             // Each additive clip is applied by itself, so no layer joins it.
             stage = if op == Op::Add { Stage::BASE } else { layer.stage };
-            add(sample);
+            add(place, layer.sample(t, time, weight, masks.first_row(layer.mask()), op));
         }
     }
 }

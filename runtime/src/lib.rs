@@ -34,7 +34,7 @@
 //! ```
 //!
 //! # Features
-//! - `mmap` (default): [`Bank::open`] maps the file instead of reading it.
+//! - `mmap` (default): `Bank::map`, which plays a file in place instead of reading it.
 //! - `rayon` (default): [`Plan::evaluate`] uses the current rayon pool instead of the calling thread alone.
 
 /// The manual's Rust examples are compiled with the doctests.
@@ -81,7 +81,7 @@ pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Pa
 pub use kernel::{Backend, Precision};
 pub use layer::Stage;
 pub use plain::{MaskId, PlainCommands, Playback};
-pub use snapshot::{Difference, first_difference};
+pub use snapshot::{Difference, Replacements, first_difference};
 pub use span::{LayerInfo, ModelInfo, RootMotion, Span};
 pub use time::{Time, ms};
 pub use transform::{Bounds, Transform};

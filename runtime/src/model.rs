@@ -3,7 +3,7 @@
 use crate::kernel::Precision;
 use crate::layer::Layer;
 use bytemuck::{Pod, Zeroable};
-use throng_formats::bank::{Marker, NO_PARENT, NONE, Tables};
+use throng_formats::bank::{IDENTITY, Marker, NO_PARENT, NONE, Tables};
 
 /// In [`Model::parent`]: the root.
 pub(crate) const NO_MODEL: u16 = u16::MAX;
@@ -96,10 +96,31 @@ fn is_shown_with(models: &[Model], mut place: usize, ancestor: u16) -> bool {
 /// The layers of one model.
 #[inline]
 pub(crate) fn layers_of(layers: &[Layer], model: usize) -> &[Layer] {
+    &layers[layer_places(layers, model)]
+}
+
+/// Where the layers of one model are among its actor's.
+#[inline]
+pub(crate) fn layer_places(layers: &[Layer], model: usize) -> std::ops::Range<usize> {
     // Lists are short, and a search that halves them would wait for one cache line after another.
-    let first = if layers.len() > 32 { layers.partition_point(|layer| usize::from(layer.model) < model) } else { 0 };
-    let rest = &layers[first + layers[first..].iter().take_while(|layer| usize::from(layer.model) < model).count()..];
-    &rest[..rest.iter().take_while(|layer| usize::from(layer.model) == model).count()]
+    let near = if layers.len() > 32 { layers.partition_point(|layer| usize::from(layer.model) < model) } else { 0 };
+    let first = near + layers[near..].iter().take_while(|layer| usize::from(layer.model) < model).count();
+    first..first + layers[first..].iter().take_while(|layer| usize::from(layer.model) == model).count()
+}
+
+/// Whether a model takes the overlays and corrections of the one at `wearer`. It does if it shares that pose, and also if
+/// it is worn by it as a cape is: on the same rig, at the origin, whatever it plays.
+pub(crate) fn is_posed_with(t: &Tables, models: &[Model], model: &Model, wearer: usize) -> bool {
+    let mut pose = model.pose;
+    while pose != models[wearer].pose {
+        let own = &models[usize::from(pose)];
+        let is_at_origin = t.points.get(own.point as usize).is_none_or(|at| at.joint == NONE && at.offset == IDENTITY);
+        match models.get(usize::from(own.parent)) {
+            Some(parent) if is_at_origin && parent.rig(t) == own.rig(t) => pose = parent.pose,
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// Whether a model holds its ammunition at `time`. That is a function of its phase: not from the event to the load, and

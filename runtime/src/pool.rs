@@ -6,7 +6,9 @@ use throng_formats::bank::NONE;
 
 /// Lists of up to this many items take exactly their size; longer ones are rounded up to a power of two.
 const EXACT: usize = 16;
-/// Enough for the longest list that a `Block` can count.
+/// The most items in one list.
+pub(crate) const MAX_LIST: usize = 1 << 15;
+/// Enough for the longest list.
 const CLASSES: usize = EXACT + 12;
 
 /// One list of a [`Pool`].
@@ -78,7 +80,7 @@ impl<T: Pod> Pool<T> {
         }
     }
 
-    /// Gives `block` this content, moving it if it does not fit. Callers keep lists to 32,768 items.
+    /// Gives `block` this content, moving it if it does not fit. Callers keep lists to [`MAX_LIST`] items.
     pub fn set(&mut self, block: &mut Block, items: &[T]) {
         if items.len() > block.capacity.into() {
             self.free(*block);
@@ -86,6 +88,12 @@ impl<T: Pod> Pool<T> {
         }
         block.len = items.len() as u16;
         self.get_mut(*block).copy_from_slice(items);
+    }
+
+    /// Makes a list of another pool one of this.
+    pub fn move_in(&mut self, block: &mut Block, from: &Self) {
+        let items = from.get(std::mem::take(block));
+        self.set(block, items);
     }
 
     /// Gives a lent list a copy of its own.
@@ -246,14 +254,22 @@ macro_rules! lists {
 pub(crate) use lists;
 
 /// Implements `Clone` by naming all the fields, with a `clone_from` that reuses their memory, as a derived one does not.
+///
+/// After `afresh if` comes a test of the target and the source, for when the target should let its memory go instead.
 macro_rules! copies {
-    ($name:ident $(<$item:ident>)?: $($field:ident),*) => {
+    ($name:ident $(<$item:ident>)?: $($field:ident),* $(; afresh if |$own:ident, $source:ident| $test:expr)?) => {
         impl $(<$item: Copy>)? Clone for $name $(<$item>)? {
             fn clone(&self) -> Self {
                 Self { $($field: self.$field.clone(),)* }
             }
 
             fn clone_from(&mut self, source: &Self) {
+                $(
+                    let ($own, $source) = (&*self, source);
+                    if $test {
+                        return *self = source.clone();
+                    }
+                )?
                 $(self.$field.clone_from(&source.$field);)*
             }
         }
@@ -267,6 +283,43 @@ copies!(Slab<T>: items, free);
 lists!(Pool<T>: items);
 lists!(PerActor<T>: blocks, pool);
 lists!(Slab<T>: items, free);
+
+/// Tells when to give back the memory of a turn that needed far more than an ordinary one. Memory up to that is kept for
+/// good, so that steady turns allocate nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Surge {
+    /// The most that a turn has used since the surge began; 0 if there is none.
+    peak: usize,
+    /// How many turns in a row have used far less.
+    calm_turns: u8,
+}
+
+impl Surge {
+    const CALM_TURNS: u8 = 3;
+
+    /// Notes what a turn has used.
+    pub fn note(&mut self, used: usize, ordinary: usize) {
+        if used > ordinary && used > self.peak / 2 {
+            *self = Self { peak: self.peak.max(used), calm_turns: 0 };
+        } else if self.peak > 0 {
+            self.calm_turns += 1;
+        }
+    }
+
+    /// Tells whether a surge has ended, and then forgets it.
+    pub fn take_end(&mut self) -> bool {
+        let has_ended = self.calm_turns >= Self::CALM_TURNS;
+        if has_ended {
+            *self = Self::default();
+        }
+        has_ended
+    }
+
+    /// Whether this is in a surge that `other` is past, or has never had.
+    pub fn is_over_in(&self, other: &Self) -> bool {
+        self.peak > 2 * other.peak
+    }
+}
 
 /// Lengthens a list that has something for every actor. It grows by an eighth, since doubling would waste too much.
 pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {

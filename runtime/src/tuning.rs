@@ -39,8 +39,8 @@ impl Span {
     /// If the id is stale, or the time is outside the span.
     pub fn animations(&self, actor: ActorId, time: Time) -> Result<Vec<Playing<'_>>> {
         let (t, tag, time) = (self.bank.tables(), self.bank.tag(), self.check_time(time)?);
-        let look = self.find_look(actor, time, Side::After)?.map(|number| self.look(number));
-        let layers = look.iter().flat_map(|look| self.layers.get(look.layers)).filter(|layer| layer.is_live());
+        let look = self.find_view(actor, time, Side::After)?;
+        let layers = look.iter().flat_map(|look| look.layers()).filter(|layer| layer.is_live());
         let fraction = |phase: u32| f64::from(phase) / f64::from(PHASE_ONE);
         let describe = |marker: &Marker| MarkerInfo {
             kind: EventKind::of(marker),
@@ -48,9 +48,9 @@ impl Span {
             phase: fraction(marker.phase),
         };
         let playing = layers.filter_map(|layer| {
-            let record = t.animations.get(layer.animation as usize)?;
+            let record = t.animations.get(layer.animation() as usize)?;
             Some(Playing {
-                id: AnimationId::new(tag, layer.animation),
+                id: AnimationId::new(tag, layer.animation()),
                 model: layer.model,
                 state: t.name(record.state),
                 clip: ClipId::new(tag, record.clip),

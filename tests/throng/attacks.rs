@@ -133,3 +133,12 @@ fn a_despawned_attacker_strikes_no_more() {
     solo.crowd.despawn_at(solo.actor, at(250)).unwrap();
     assert_eq!(hits(&mut solo, ms(1000), ms(3000)), [100_000, 200_000]);
 }
+
+#[test]
+fn a_plain_attack_that_is_held_stays_where_it_is() {
+    let mut solo = Solo::playing(clip("Swing").attack(Attack::every(ms(2000)).first_hit_in(ms(800))));
+    solo.step(ms(500));
+    solo.plain().cross_fade(clip("Swing").looping().rate(0.0), ms(150)).unwrap();
+    assert_eq!(solo.trace(3000), "");
+    assert_near(solo.x(), 0.25, 1e-4);
+}

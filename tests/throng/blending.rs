@@ -43,7 +43,7 @@ fn endless_interruptions_keep_the_layers_few() {
     for _ in 0..1000 {
         solo.plain().cross_fade(clip("Swing").restart(), ms(5000)).unwrap();
         solo.step(ms(1));
-        assert!(solo.layers().len() <= 5);
+        assert!(solo.layers().len() <= 8);
     }
 }
 

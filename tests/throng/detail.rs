@@ -273,3 +273,77 @@ fn an_actor_back_from_a_finer_tier_does_not_show_its_older_pose() {
         assert!(x >= std::mem::replace(&mut last, x), "frame {frame}");
     }
 }
+
+/// Walking archers in a tier that keeps poses, and a view that has drawn them long enough to keep all.
+fn kept_walkers() -> (Crowd, Vec<Visible>, View) {
+    let mut crowd = Crowd::new(ARMY.clone());
+    let actors = [(); 20].map(|()| crowd.spawn(ARMY.unit("units/archer").unwrap()).unwrap());
+    actors.iter().for_each(|&actor| _ = crowd.unit(actor).unwrap().walk(1.0).unwrap());
+    let (visible, mut view) =
+        (actors.map(|actor| Visible::new(actor, Transform::IDENTITY)), View::of(Tier::FULL.every(4)));
+    (0..5).for_each(|_| _ = stale_after_a_turn(&mut crowd, &visible, &mut view));
+    (crowd, visible.into(), view)
+}
+
+/// Plays a turn, and counts the models that the view shows in an earlier pose.
+fn stale_after_a_turn(crowd: &mut Crowd, visible: &[Visible], view: &mut View) -> usize {
+    crowd.advance(ms(50), &mut Events::new()).unwrap();
+    stale(crowd.span(), crowd.now(), visible, view)
+}
+
+fn stale(span: &Span, time: Time, visible: &[Visible], view: &mut View) -> usize {
+    let (shown, fresh) = (view.draw(span, time, visible), View::of(Tier::FULL).draw(span, time, visible));
+    fresh.iter().filter(|(model, (_, palette))| shown[model].1 != *palette).count()
+}
+
+#[test]
+fn a_frame_notices_a_rollback_a_restore_and_a_step_back_by_itself() {
+    let (mut crowd, visible, mut view) = kept_walkers();
+    let checkpoint = crowd.clone();
+    assert!(stale_after_a_turn(&mut crowd, &visible, &mut view) > 0);
+    crowd.clone_from(&checkpoint);
+    visible.iter().for_each(|seen| _ = crowd.unit(seen.actor()).unwrap().die().unwrap());
+    crowd.advance(ms(300), &mut Events::new()).unwrap();
+    assert_eq!(stale_after_a_turn(&mut crowd, &visible, &mut view), 0);
+
+    assert!(stale_after_a_turn(&mut crowd, &visible, &mut view) > 0);
+    crowd = Crowd::restore(ARMY.clone(), &crowd.snapshot()).unwrap();
+    assert_eq!(stale_after_a_turn(&mut crowd, &visible, &mut view), 0);
+    assert_eq!(stale(crowd.span(), crowd.span().start(), &visible, &mut view), 0);
+}
+
+#[test]
+fn a_frame_keeps_its_poses_from_one_copy_of_a_span_to_the_next() {
+    let (mut crowd, visible, mut view) = kept_walkers();
+    for _ in 0..3 {
+        (0..2).for_each(|_| crowd.advance(ms(20), &mut Events::new()).unwrap());
+        assert!(stale(crowd.clone().span(), crowd.now(), &visible, &mut view) > 0);
+    }
+}
+
+#[test]
+fn a_job_that_is_dropped_leaves_no_stale_pose() {
+    let (mut crowd, visible, mut view) = kept_walkers();
+    let plan = crowd.span().plan(crowd.now(), &visible, &mut view.0).unwrap();
+    let floats = plan.palette_len();
+    plan.jobs(view.1.at_least(floats)).unwrap().skip(1).for_each(|job| job.run(&mut Scratch::new()));
+    assert_eq!(stale_after_a_turn(&mut crowd, &visible, &mut view), 0);
+}
+
+#[test]
+fn a_palette_too_large_for_half_precision_is_refused_and_one_that_fits_is_not() {
+    // The root of `Long` slides from 20 to 22 units, times the scale.
+    let settings = throng_baker::ModelFileSettings::new().scale(3200.0);
+    let baker = throng_baker::Baker::new().input_files("", [("stick.glb", stick())]).model_file("stick.glb", settings);
+    let bank = Bank::from_bytes(baker.root_motion(false).bake().unwrap().bytes()).unwrap();
+    let mut solo = Solo::new(&bank, bank.rig("stick.glb").unwrap());
+    solo.plain().play(bank.clip("Long").unwrap()).unwrap();
+    solo.step(ms(1900));
+    let (span, visible) = (solo.crowd.span(), [Visible::new(solo.actor, Transform::IDENTITY)]);
+    for backend in backends() {
+        let mut view = View::new(backend, &[Tier::FULL], Precision::Half);
+        assert_near(view.draw(span, at(0), &visible)[&(solo.actor, 0)].1[0].translation().x, 64_000.0, 32.0);
+        let error = span.plan(at(1900), &visible, &mut view.0).unwrap_err();
+        assert!(error.to_string().contains("Body") && error.to_string().contains("single precision"), "{error}");
+    }
+}

@@ -147,3 +147,36 @@ fn an_embedded_file_is_aligned_and_checked() {
     room[aligned..][..bytes.len()].copy_from_slice(&bytes);
     assert_eq!(Bank::from_static(&room[aligned..]).unwrap().content_hash(), ARMY.content_hash());
 }
+
+#[test]
+fn an_open_bank_plays_on_whatever_happens_to_its_file() {
+    let (folder, baked) = (tempfile::tempdir().unwrap(), throng_sandbox::army::bake().unwrap());
+    let path = folder.path().join("army.throng");
+    std::fs::write(&path, baked.bytes()).unwrap();
+    // SAFETY: the mapped bank is dropped before the file is written again.
+    assert_eq!(unsafe { Bank::map(&path) }.unwrap().content_hash(), ARMY.content_hash());
+    let bank = Bank::open(&path).unwrap();
+    std::fs::write(&path, b"").unwrap();
+    let pictures = [&bank, &*ARMY].map(|bank| {
+        let mut solo = Solo::new(bank, bank.unit("units/rider").unwrap());
+        solo.step(ms(300));
+        evaluate(solo.crowd.span(), at(300), &[solo.actor], Backend::best()).1.to_vec()
+    });
+    assert_eq!(pictures[0], pictures[1]);
+}
+
+#[test]
+fn no_changed_byte_that_is_played_keeps_the_content_hash() {
+    let bytes = throng_sandbox::army::bake().unwrap().bytes().to_vec();
+    let hash_with = |at: usize, change: fn(u8) -> u8| {
+        let mut changed = bytes.clone();
+        changed[at] = change(changed[at]);
+        Bank::from_bytes(&changed).map(|bank| (bank.content_hash(), Crowd::new(bank).lockstep_hash()))
+    };
+    let (hash, lockstep) = hash_with(0, |byte| byte).unwrap();
+    let opened =
+        Vec::from_iter((64..bytes.len()).step_by(bytes.len() / 40).flat_map(|at| hash_with(at, |byte| byte ^ 1)));
+    assert!(opened.len() > 20 && opened.iter().all(|other| other.0 != hash && other.1 != lockstep));
+    // The header's count of sections, which the checksum leaves out.
+    refused(hash_with(12, |count| count - 1), ErrorKind::BadBank, "miscounts");
+}

@@ -407,3 +407,57 @@ fn a_hit_that_a_command_causes_is_launched_from_the_new_pose() {
     solo.step(ms(200));
     assert_near(solo.crowd.span().launch_point(&solo.events[0]).unwrap().translation().x, 1.5, 1e-4);
 }
+
+#[test]
+fn an_attack_that_is_held_stays_where_it_is_and_goes_on_from_there() {
+    let mut solo = spawn(&archer("event='0.5' speed='100'"), None);
+    let state = solo.name("attack_ranged");
+    shoot(&mut solo, 2000, 1000);
+    solo.step(ms(600));
+    solo.unit().play(state, 0.0).unwrap();
+    assert_eq!(solo.trace(3000), "");
+    assert_near(solo.x(), 0.3, 1e-4);
+    solo.unit().play_once(state, 1.0).unwrap();
+    assert_eq!(solo.trace(3000), "event@3800 sound@3800 end@4300");
+}
+
+#[test]
+fn only_a_state_that_shoots_names_a_missile() {
+    let blows = ["attack_ranged", "attack_melee", "gather_tree"]
+        .map(|state| format!("name='{state}' file='@Slide' event='0.5'"));
+    let list = [&blows[0], &blows[1], &blows[2], "name='throw' file='@Slide' load='0.1' event='0.5'"];
+    let held = [("loaded-hand", "missile.xml"), ("projectile", "missile.xml")];
+    let bank = bake_mod(&[("u", &body(&list, &held)), ("missile", THING)]);
+    for (state, shoots) in [("attack_ranged", true), ("throw", true), ("attack_melee", false), ("gather_tree", false)] {
+        let mut solo = spawn(&bank, None);
+        solo.unit().attack(bank.name(state).unwrap(), Attack::every(ms(1000))).unwrap();
+        solo.step(ms(1000));
+        let hit = solo.events.iter().find(|event| event.kind == EventKind::Event).unwrap();
+        assert_eq!(hit.projectile, shoots.then(|| bank.model("missile.xml").unwrap()), "{state}");
+    }
+}
+
+#[test]
+fn a_part_that_a_selection_brings_is_in_step_with_its_wearer() {
+    let own = [IDLE, "name='idle' file='@Long' speed='70'", "name='death' file='@Other' speed='100'"];
+    let dressed = variant("name='dressed'", &props(&[("root", "cloak.xml"), ("hand", "flag.xml")]));
+    let wearer = body(&own, &[]) + &group(&[variant("frequency='1'", ""), dressed]);
+    let flag = body(&["name='idle' file='@Run' speed='100'", "name='death' file='@Walk' speed='100'"], &[]);
+    let bank = bake_mod(&[("u", &wearer), ("cloak", &body(&own, &[])), ("flag", &flag)]);
+    for (seed, dies, millis) in (0..6).flat_map(|seed| [(seed, false, 2900), (seed, true, 70), (seed, true, 3000)]) {
+        let mut solo = spawn(&bank, Some(seed));
+        solo.step(ms(10));
+        if dies {
+            solo.unit().die().unwrap();
+        }
+        solo.step(ms(millis));
+        solo.unit().select(Selection::VARIANT, bank.name("dressed").unwrap()).unwrap();
+        solo.step(ms(0));
+        let layers = solo.layers();
+        let [wearer, flag, cloak] = [0, 1, 2].map(|model| {
+            Vec::from_iter(layers.iter().filter(|own| own.model == model).map(|own| (own.clip, own.phase, own.weight)))
+        });
+        assert_eq!(cloak, wearer);
+        assert_near(flag[0].1, wearer[wearer.len() - 1].1, 1e-6);
+    }
+}

@@ -1,6 +1,8 @@
 //! Every unit and animated building of 0 A.D. 0.0.26, through every state that it has.
 
 use crate::fixtures::*;
+use crate::properties::checks::{self, Seams};
+use crate::properties::host::Host;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -109,4 +111,27 @@ fn whole_game_buildings_play_every_state_with_finite_poses_and_exact_hits() {
     let animated = run_all(baked.bytes());
     println!("{animated} of {} buildings have clips: {baked:?}", names.len());
     assert!(animated > 14, "each of the 14 civilisations has a gate");
+}
+
+#[test]
+#[ignore = "needs the whole of 0 A.D., named by THRONG_0AD_ZIP"]
+fn whole_game_units_keep_every_property() {
+    let bank = Bank::from_bytes(Baker::new().input(zip()).bake().unwrap().bytes()).unwrap();
+    let host = |seed| Host::of_units(&bank, bank.units().count(), seed);
+    let counts = [
+        ("restores", checks::restores(host(1), 100)),
+        ("different hashes", checks::differences(host(2), 100)),
+        ("turns of a unit in a fade", checks::fades(host(3), 50, Seams::MayJump)),
+        ("long or crowded turns", checks::memory(host(4), &[3, 60, 3600])),
+    ];
+    for (what, count) in &counts {
+        println!(
+            "{} {what}, {} faults: {:#?}",
+            count.tried,
+            count.faults.len(),
+            &count.faults[..count.faults.len().min(8)]
+        );
+    }
+    assert!(counts.iter().all(|(_, count)| count.tried > 0 && count.faults.is_empty()));
+    checks::long_turn(host(5), 900);
 }

@@ -64,7 +64,7 @@ impl Source {
                     level: Some(level),
                 });
             }
-            let bank = Bank::read(path)?;
+            let bank = Bank::open(path)?;
             return Ok(bank.verify().map(|()| Loaded {
                 bank,
                 unbaked: Vec::new(),

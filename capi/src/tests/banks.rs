@@ -11,7 +11,9 @@ fn a_bank_opens_from_a_file_or_says_why_not() {
 
     std::fs::write(&path, &*ARMY).unwrap();
     let own = throng::Bank::from_bytes(&ARMY).unwrap();
-    for bank in [one!(throng_bank_open(text(&path))), one!(throng_bank_read(text(&path)))] {
+    for bank in
+        [one!(throng_bank_open(text(&path))), one!(throng_bank_read(text(&path))), one!(throng_bank_map(text(&path)))]
+    {
         c!(throng_bank_verify(bank));
         let info = info!(ThrongBankInfo, throng_bank_info(bank));
         assert_eq!((info.content_hash, info.bytes as usize), (own.content_hash(), ARMY.len()));

@@ -61,3 +61,19 @@ fn a_reload_keeps_hit_times_and_refuses_old_handles() {
     refused!(THRONG_FOREIGN_HANDLE, "another bank's", throng_unit_play(twins.c, &actor, 1, old_name, 1.0, null()));
     assert_eq!(hit_times(&twins.turns(4)), [1_000_000]);
 }
+
+#[test]
+fn a_unit_that_has_gone_is_replaced_or_dropped_as_the_options_say() {
+    let (twins, patched) = (Twins::new(&ARMY), Twins::new(&PATCHED_ARMY));
+    let rider = one!(throng_crowd_spawn(twins.c, twins.find(ThrongKind::Unit, "units/rider"), null()), 1);
+    let saved = all!(throng_crowd_snapshot(twins.c));
+    let replacement = ThrongReplacement { missing: text("units/rider"), replacement: text("units/archer") };
+    let replacing = options!(ThrongRestoreOptions { replacements: &replacement, replacement_count: 1 });
+    let restored = one!(throng_crowd_restore_with(patched.c_bank, saved.as_ptr(), saved.len(), &replacing));
+    assert!(one!(throng_crowd_contains(restored, @any rider)));
+    assert_eq!(raw!(throng_crowd_destroy(restored)), THRONG_OK);
+
+    let dropping = options!(ThrongRestoreOptions { flags: THRONG_RESTORE_DROP_ACTORS });
+    c!(throng_crowd_move_to_with(twins.c, patched.c_bank, &dropping));
+    assert!(!one!(throng_crowd_contains(twins.c, @any rider)));
+}

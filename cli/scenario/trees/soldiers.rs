@@ -99,7 +99,11 @@ impl Company {
     fn listen(&mut self, crowd: &mut Crowd, actor: ActorId, flag: Flag, kill: Option<Flag>) -> throng::Result<()> {
         let lines = self.lines.0.clone();
         let print = move |kind, note: &Note| {
-            lines.send((actor, note.event().time, Line(kind, json!({"name": note.text()})))).ok();
+            let mut keys = json!({"name": note.text()});
+            if let Some(why) = note.interruption() {
+                keys["value"] = why.as_str().into();
+            }
+            lines.send((actor, note.event().time, Line(kind, keys))).ok();
             Ok(())
         };
         self.scripts.thread(crowd, actor, async move |soldier| {
@@ -121,6 +125,7 @@ impl Company {
                 EffectKind::MoveHelmet => json!({"name": "move_helmet"}),
                 EffectKind::Refill => json!({"name": "refill"}),
                 EffectKind::Kill(behaviour) => json!({"name": "killanimscript", "value": behaviour.as_str()}),
+                EffectKind::Interrupted(why) => json!({"name": "interrupted", "value": why.as_str()}),
                 other => json!({"name": format!("{other:?}")}),
             };
             (effect.actor, effect.time, Line("effect", keys))

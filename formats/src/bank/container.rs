@@ -76,6 +76,12 @@ impl<'a> Container<'a> {
                 return Err(BankError::UnknownSection(entry.tag));
             }
         }
+        // The checksum leaves out the header, so a wrong count there could hide a section and keep the content hash.
+        let first_section = entries.iter().map(|entry| entry.offset).min().unwrap_or(header.size);
+        let padding = bytes.get(size_of::<Header>() + table_size..first_section as usize);
+        if padding.is_none_or(|padding| padding.iter().any(|&byte| byte != 0)) {
+            return Err(BankError::Damaged("its header miscounts its sections".into()));
+        }
         Ok(Self { bytes: &bytes[..header.size as usize], header, entries })
     }
 
@@ -93,12 +99,8 @@ impl<'a> Container<'a> {
         self.header.checksum
     }
 
-    pub fn verify(&self) -> Result<(), BankError> {
-        if checksum(self.bytes) == self.header.checksum {
-            Ok(())
-        } else {
-            Err(BankError::Damaged("its checksum does not match its content".into()))
-        }
+    pub fn content_hash(&self) -> u64 {
+        checksum(self.bytes)
     }
 }
 

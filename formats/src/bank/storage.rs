@@ -2,7 +2,7 @@
 
 use super::container::Container;
 use super::{ALIGNMENT, BankError, RowValues, Tables, validate};
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, path::Path, sync::OnceLock};
 
 enum Bytes {
     #[cfg(feature = "mmap")]
@@ -37,6 +37,7 @@ pub struct BankData {
     tables: Tables<'static>,
     container: Container<'static>,
     _bytes: Bytes,
+    content_hash: OnceLock<u64>,
 }
 
 fn open_file(path: &Path) -> Result<(File, usize), BankError> {
@@ -50,15 +51,17 @@ fn open_file(path: &Path) -> Result<(File, usize), BankError> {
 }
 
 impl BankData {
-    /// Maps a file, which must not be changed in place while it is open.
+    /// Maps a file.
+    ///
+    /// # Safety
+    /// Nothing writes into the file or truncates it while this lives.
     #[cfg(feature = "mmap")]
-    pub fn map(path: &Path) -> Result<Self, BankError> {
+    pub unsafe fn map(path: &Path) -> Result<Self, BankError> {
         let (file, size) = open_file(path)?;
         if size == 0 {
             return Err(BankError::Foreign);
         }
-        // SAFETY: the mapping is read-only, and stays as validated unless another program writes into the file. The
-        // baker never does, since it renames a new file over the old, and the docs forbid it to others.
+        // SAFETY: the mapping is read-only, and the caller vouches that the file stays as it is validated.
         Self::new(Bytes::Mapped(unsafe { memmap2::Mmap::map(&file) }.map_err(BankError::Io)?))
     }
 
@@ -88,7 +91,7 @@ impl BankData {
         let container = Container::parse(view, Tables::knows)?;
         let tables = Tables::read(&container)?;
         validate::validate(&tables)?;
-        Ok(Self { tables, container, _bytes: bytes })
+        Ok(Self { tables, container, _bytes: bytes, content_hash: OnceLock::new() })
     }
 
     /// The tables.
@@ -107,8 +110,17 @@ impl BankData {
         self.container.checksum()
     }
 
-    /// Reads every byte and compares the checksum.
+    /// The checksum of the bytes as they are. The first call reads them all.
+    pub fn content_hash(&self) -> u64 {
+        *self.content_hash.get_or_init(|| self.container.content_hash())
+    }
+
+    /// Compares the content with the checksum that the baker stored.
     pub fn verify(&self) -> Result<(), BankError> {
-        self.container.verify()
+        if self.content_hash() == self.checksum() {
+            Ok(())
+        } else {
+            Err(BankError::Damaged("its checksum does not match its content".into()))
+        }
     }
 }

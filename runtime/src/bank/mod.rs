@@ -41,26 +41,35 @@ fn refusal(what: impl fmt::Display, error: &BankError) -> Error {
 }
 
 impl Bank {
-    /// Maps a bank and checks its offsets, counts and indices. The keys are not read until they are played.
-    ///
-    /// While it is open, the file must not be changed in place; replacing it by renaming, as the baker does, is safe.
-    /// Without the `mmap` feature this is [`Bank::read`].
+    /// Reads a bank into memory and checks its offsets, counts and indices. The file is then free to change.
     ///
     /// # Errors
     /// If the file cannot be read, is no bank, is truncated or damaged, or needs a newer Throng.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        #[cfg(feature = "mmap")]
-        return Self::new(path.as_ref().display(), BankData::map(path.as_ref()));
-        #[cfg(not(feature = "mmap"))]
-        return Self::read(path);
+        Self::new(path.as_ref().display(), BankData::read(path.as_ref()))
     }
 
-    /// Reads a copy of a bank, which leaves the file free to change.
+    /// Another name for [`Bank::open`].
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(path)
+    }
+
+    /// Maps a bank and checks it as [`Bank::open`] does, without copying it. Keys are read from the file when they are
+    /// first played, and processes that map one file share its memory. This suits a shipped game's read-only data.
+    ///
+    /// # Safety
+    /// Nothing may write into the file or truncate it while the bank, or a clone, crowd or span of it, lives. Copying
+    /// another file over it does both. Renaming another file over it, as the baker does, is safe.
     ///
     /// # Errors
     /// As for [`Bank::open`].
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::new(path.as_ref().display(), BankData::read(path.as_ref()))
+    #[cfg(feature = "mmap")]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller vouches that the file stays as it is.
+        Self::new(path.as_ref().display(), unsafe { BankData::map(path.as_ref()) })
     }
 
     /// Copies a bank from memory, such as a pak file.
@@ -92,9 +101,10 @@ impl Bank {
         self.data.verify().map_err(|error| refusal("the bank", &error))
     }
 
-    /// A hash of the content, which lockstep peers can compare before a game.
+    /// A hash of the bytes that are played, which lockstep peers can compare before a game. The first call reads the
+    /// whole bank.
     pub fn content_hash(&self) -> u64 {
-        self.data.checksum()
+        self.data.content_hash()
     }
 
     /// The length of its file.

@@ -38,6 +38,12 @@ impl Fade {
         }
     }
 
+    /// Whether the weight is still to change after `time`.
+    #[inline]
+    pub fn changes_after(&self, time: i64) -> bool {
+        self.end > time && self.from != self.to
+    }
+
     /// The weight that it ends on.
     #[inline]
     pub fn target(&self) -> f32 {

@@ -174,11 +174,16 @@ impl Clock {
         if moved.position(now) == self.position(now) { *self } else { moved }
     }
 
-    /// A clock with another period that is at the same phase at `now`.
+    /// A clock with another period that is at the same phase at `now`, and runs from then on.
     pub fn with_period(&self, now: i64, period: u32, rate: i32) -> Self {
-        let here = self.with_rate(now, 0);
+        let flags = self.with_rate(now, 0).state & (ONCE | FRESH);
         let position = u64::from(self.phase(now)) * u64::from(period) / (u64::from(PHASE_ONE) / PICOS_PER_MICRO as u64);
-        Self { state: position | here.state & (ONCE | FRESH), rate: Self::limited(rate, period), period, ..here }
+        Self { anchor: now, state: position | flags, rate: Self::limited(rate, period), period }
+    }
+
+    /// The same for a clock that has just been set, and is to do something else at the end of its cycle.
+    pub fn with_wrap(self, wrap: Wrap) -> Self {
+        Self { state: self.state & !ONCE | if wrap == Wrap::Once { ONCE } else { 0 }, ..self }
     }
 
     /// The same clock, except that the markers on its starting place are not reported.

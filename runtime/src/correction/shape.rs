@@ -1,7 +1,7 @@
 //! Which joints a correction moves, and how. Actors whose corrections have one shape are solved together.
 
 use crate::axes::Axes;
-use crate::kernel::{exact_joint, into_parts};
+use crate::kernel::{Sources, exact_joint, into_parts};
 use crate::span::Up;
 use crate::{Bank, Error, Result, Transform};
 use throng_formats::bank::NO_PARENT;
@@ -51,7 +51,7 @@ pub(crate) enum Humanoid {
 }
 
 fn at_rest(bank: &Bank, rig: u32, joint: u32) -> Transform {
-    Transform(exact_joint(bank.data(), &[], rig, &[], joint))
+    Transform(exact_joint(Sources::new(bank.data(), &[], rig), &[], joint))
 }
 
 /// A direction of the model at rest, in a joint's space.

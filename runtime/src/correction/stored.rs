@@ -114,7 +114,8 @@ fn transfer_shape(a: &mut Archive, bank: &Bank, shape: Option<Shape>) -> Result<
     let mut joints: Vec<u32> = shape.joints().iter().map(|&joint| joint.into()).collect();
     a.list("joints", &mut joints, (MAX_PARTS, NONE), |a, joint| {
         let name_of = |joint: u32| all.get(joint as usize).map(|joint| t.name(joint.name));
-        let name = a.text("name", name_of(*joint))?;
+        let exists = |name: &str| all.iter().any(|joint| t.name(joint.name) == name);
+        let name = a.text("name", name_of(*joint))?.map(|name| a.present_name(name, exists));
         a.integer("index", joint, 0..=u32::MAX)?;
         let mut places = std::iter::once(*joint).chain(0..all.len() as u32);
         *joint = places.find(|&place| name.is_some() && name_of(place) == name).unwrap_or(NONE);

@@ -1,10 +1,13 @@
 //! The crowd: actors, their commands, and the turn that carries them out.
 
 mod hash;
+mod long_turn;
+mod memory;
 mod orders;
 mod roster;
 mod spawn;
 mod stored;
+mod stored_orders;
 mod tick;
 mod turn;
 
@@ -18,7 +21,7 @@ pub(crate) use turn::Visit;
 use crate::clock::Swing;
 use crate::graph::Graphs;
 use crate::layer::Layer;
-use crate::pool::{Room, copies, reserve_total};
+use crate::pool::copies;
 use crate::tree::Trees;
 use crate::unit::Units;
 use crate::{
@@ -26,9 +29,6 @@ use crate::{
 };
 use orders::Orders;
 use roster::Roster;
-
-/// The most actors, and the most models in all, that [`Crowd::reserve`] makes room for.
-const MAX_RESERVED: usize = 1 << 28;
 
 /// Actors that play the clips of one bank.
 ///
@@ -59,9 +59,15 @@ pub struct Crowd {
     pub(crate) draft: Vec<Layer>,
     /// For `advance_with`.
     events: Events,
+    /// The most actors and models that `reserve` has been asked to make room for.
+    reserved: [usize; 2],
 }
 
-copies!(Crowd: bank, span, roster, due, swings, units, trees, graphs, object_users, corrections, orders, kinds, carry, visits, leaving, draft, events);
+copies!(
+    Crowd: bank, span, roster, due, swings, units, trees, graphs, object_users, corrections, orders, kinds, carry, visits,
+    leaving, draft, events, reserved;
+    afresh if |own, source| own.span.surge.is_over_in(&source.span.surge)
+);
 
 impl Crowd {
     /// An empty crowd at [`Time::ZERO`].
@@ -84,6 +90,7 @@ impl Crowd {
             leaving: Vec::new(),
             draft: Vec::new(),
             events: Events::new(),
+            reserved: [0; 2],
         }
     }
 
@@ -177,41 +184,6 @@ impl Crowd {
     pub(crate) fn order(&mut self, actor: ActorId, time: Option<Time>, order: Order) -> Result<()> {
         self.orders.push(self.span.end, self.order_time(time)?, actor, order);
         Ok(())
-    }
-
-    /// Makes room for so many actors with so many models in all (a plain actor counts as one), each with two layers and
-    /// changing once within a turn. A crowd grows by itself and never shrinks, so this only moves the allocations forward.
-    ///
-    /// # Errors
-    /// If either count is above 2²⁸.
-    pub fn reserve(&mut self, actors: usize, models: usize) -> Result<()> {
-        if actors.max(models) > MAX_RESERVED {
-            return Err(Error::argument(format_args!("room can be made for {MAX_RESERVED} actors and models at most")));
-        }
-        self.span.reserve(actors, 4 * models.max(actors), if models > actors { 3 * models } else { 0 });
-        self.units.reserve(if models > actors { actors } else { 0 });
-        self.roster.reserve(actors);
-        self.orders.reserve(2 * actors);
-        reserve_total(&mut self.due, actors);
-        reserve_total(&mut self.swings, actors);
-        reserve_total(&mut self.visits, actors);
-        reserve_total(&mut self.leaving, actors);
-        Ok(())
-    }
-
-    /// The bytes that it holds, the span included and the bank apart.
-    pub fn memory(&self) -> usize {
-        let lists = self.due.memory() + self.swings.memory() + self.visits.memory() + self.leaving.memory();
-        lists
-            + self.span.memory()
-            + self.roster.memory()
-            + self.units.memory()
-            + self.trees.memory()
-            + self.graphs.memory()
-            + self.object_users.memory()
-            + self.corrections.memory()
-            + self.orders.memory()
-            + self.draft.memory()
     }
 }
 

@@ -45,9 +45,11 @@ pub(super) struct Orders {
     immediate: VecDeque<(ActorId, Order)>,
     timed: BinaryHeap<Reverse<Timed>>,
     given: u64,
+    /// Whether an actor has gone in this turn, and may have left timed orders behind.
+    pub has_strays: bool,
 }
 
-copies!(Orders: immediate, timed, given);
+copies!(Orders: immediate, timed, given, has_strays);
 
 impl Orders {
     #[inline]
@@ -97,6 +99,26 @@ impl Orders {
             .rev()
             .map(|Reverse(timed)| (Some(timed.time), timed.actor, timed.order));
         self.immediate.iter().map(|&(actor, order)| (None, actor, order)).chain(timed).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.immediate.len() + self.timed.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Order> {
+        self.immediate.iter().map(|(_, order)| order).chain(self.timed.iter().map(|Reverse(timed)| &timed.order))
+    }
+
+    /// At a turn's end, drops the orders of actors that have gone in it.
+    pub fn drop_strays(&mut self, is_there: impl Fn(ActorId) -> bool) {
+        if std::mem::take(&mut self.has_strays) {
+            self.timed.retain(|Reverse(timed)| is_there(timed.actor));
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.immediate.shrink_to_fit();
+        self.timed.shrink_to_fit();
     }
 
     pub fn reserve(&mut self, orders: usize) {

@@ -123,6 +123,12 @@ impl Roster {
         ActorId { index, generation: self.slots[index as usize].generation }
     }
 
+    /// Whether the actor is alive or still to appear, even if it no longer takes commands.
+    pub fn has(&self, actor: ActorId) -> bool {
+        let slot = &self.slots[actor.index()];
+        slot.generation == actor.generation && matches!(slot.life, Life::Expected | Life::Alive)
+    }
+
     /// The actor's slot, if it takes commands.
     #[inline]
     pub fn get(&self, actor: ActorId) -> Result<&Slot> {

@@ -1,21 +1,31 @@
-//! The whole crowd in a snapshot: its time, its actors, its free places and its waiting commands.
+//! The whole crowd in a snapshot: its time, its actors and its free places.
 
+use super::Crowd;
 use super::roster::{Controller, Life, Slot};
 use super::spawn::Source;
-use super::{Crowd, Order};
-use crate::clock::transfer_repeat;
 use crate::event::Cause;
 use crate::layer::{Layer, Timing};
-use crate::snapshot::{ANY_TIME, Archive, Need, Table};
+use crate::snapshot::{Archive, Need, Table};
 use crate::span::Look;
 use crate::time::NEVER;
-use crate::{ActorId, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain, unit};
+use crate::{ActorId, Error, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
+/// The actors that a patched bank has no art for.
+#[derive(Default)]
+pub(super) struct Losses {
+    places: Vec<u32>,
+    /// Those of them that the game has not despawned.
+    actors: Vec<ActorId>,
+}
+
 impl Crowd {
-    /// Writes it, or reads into one that is new.
-    pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+    /// Writes it, or reads into one that is new. Gives the actors that had to be dropped.
+    pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<Vec<ActorId>> {
+        if !a.is_reading() {
+            self.sweep_masks(false);
+        }
         a.bank(&self.bank)?;
         a.integer("time", &mut self.span.end, 0..=Time::MAX.0 - 1)?;
         (a.now, self.span.start) = (self.span.end, self.span.end);
@@ -23,12 +33,13 @@ impl Crowd {
         self.span.masks.transfer(a)?;
         let mut sources = self.kinds.clone();
         sources.sort_by_key(|&(_, kind)| kind);
+        let mut losses = Losses::default();
         a.repeat("actors", self.roster.slots.len(), NONE as usize, |a, index| {
-            self.transfer_actor(a, index as u32, &sources)
+            self.transfer_actor(a, index as u32, &sources, &mut losses)
         })?;
-        self.roster.count = self.roster.slots.iter().filter(|slot| slot.takes_commands).count();
 
         let mut is_listed = vec![false; self.roster.slots.len()];
+        losses.places.iter().for_each(|&index| is_listed[index as usize] = true);
         for (key, places, life) in
             [("vacant", &mut self.roster.vacant, Life::Vacant), ("leaving", &mut self.leaving, Life::Leaving)]
         {
@@ -38,16 +49,37 @@ impl Crowd {
                 a.ensure(is_new && self.roster.slots[*index as usize].life == life, "the place is not free")
             })?;
         }
-        self.transfer_orders(a)?;
+        self.transfer_orders(a, &mut losses)?;
+        self.leaving.append(&mut losses.places);
         // Peers may differ in these, so they come after all that `first_difference` is asked to find.
         self.transfer_corrections(a)?;
         if a.is_patched {
             (0..self.roster.slots.len() as u32).for_each(|index| self.refit(index));
         }
+        Ok(losses.actors)
+    }
+
+    /// Drops an actor for which the bank lacks something, if it has been despawned or the game allows that.
+    pub(super) fn lose(&mut self, a: &Archive, index: u32, fault: Error, losses: &mut Losses) -> Result<()> {
+        if self.roster.slots[index as usize].takes_commands {
+            if !a.drops_actors() {
+                return Err(fault);
+            }
+            losses.actors.push(self.roster.id(index));
+        }
+        self.leave_objects(index, a.now, &mut Events::new());
+        self.retire(index, a.now);
+        losses.places.push(index);
         Ok(())
     }
 
-    fn transfer_actor(&mut self, a: &mut Archive, index: u32, sources: &[(Source, u32)]) -> Result<()> {
+    fn transfer_actor(
+        &mut self,
+        a: &mut Archive,
+        index: u32,
+        sources: &[(Source, u32)],
+        losses: &mut Losses,
+    ) -> Result<()> {
         let blank = Slot {
             generation: NonZeroU32::MIN,
             kind: 0,
@@ -67,34 +99,44 @@ impl Crowd {
         let mut generation = slot.generation.get();
         a.integer("generation", &mut generation, 1..=u32::MAX)?;
         slot.generation = NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN);
-        if matches!(slot.life, Life::Expected | Life::Alive) {
+        let exists = matches!(slot.life, Life::Expected | Life::Alive);
+        if exists {
             a.flag("takes_commands", &mut slot.takes_commands)?;
-            let source = transfer_source(a, sources.get(slot.kind as usize).map(|&(source, _)| source), &self.bank)?;
-            slot.kind = self.kind_of(source)?;
-            let (plain, unit, tree, graph) = (Controller::Plain, Controller::Unit, Controller::Tree, Controller::Graph);
-            a.choice(
-                "controller",
-                &mut slot.controller,
-                &[("plain", plain), ("unit", unit), ("tree", tree), ("graph", graph)],
-            )?;
-            let (kind, is_unit) =
-                (self.span.kinds[slot.kind as usize], matches!(source, Source::Unit(_) | Source::Model(_)));
-            a.ensure(is_unit == (slot.controller == unit), "the controller is not for such an actor")?;
-            match slot.controller {
-                Controller::Plain => {}
-                Controller::Unit => a.group("unit", |a| self.units.transfer(a, &mut slot.state, kind.unit))?,
-                Controller::Tree => a.group("tree", |a| self.trees.transfer(a, &mut slot.state, kind.rig))?,
-                Controller::Graph => {
-                    a.group("graph", |a| self.graphs.transfer(a, &mut slot.state, kind.rig, &self.span.masks))?;
-                }
-            }
-            self.object_users.transfer(a, index)?;
         }
         if a.is_reading() {
             self.roster.slots.push(slot);
+            self.roster.count += usize::from(slot.takes_commands);
             self.span.looks.push(Look::vacant(generation));
             self.fit_roster();
         }
+        if exists && let Err(fault) = a.attempt(|a| self.transfer_body(a, index, sources))? {
+            return self.lose(a, index, fault, losses);
+        }
+        Ok(())
+    }
+
+    /// All of an actor that depends on the bank.
+    fn transfer_body(&mut self, a: &mut Archive, index: u32, sources: &[(Source, u32)]) -> Result<()> {
+        let source = sources.get(self.roster.slots[index as usize].kind as usize).map(|&(source, _)| source);
+        let source = transfer_source(a, source, &self.bank)?;
+        let number = self.kind_of(source)?;
+        let (kind, slot) = (self.span.kinds[number as usize], &mut self.roster.slots[index as usize]);
+        slot.kind = number;
+        let (plain, unit, tree, graph) = (Controller::Plain, Controller::Unit, Controller::Tree, Controller::Graph);
+        let controllers = [("plain", plain), ("unit", unit), ("tree", tree), ("graph", graph)];
+        a.choice("controller", &mut slot.controller, &controllers)?;
+        let is_unit = matches!(source, Source::Unit(_) | Source::Model(_));
+        a.ensure(is_unit == (slot.controller == unit), "the controller is not for such an actor")?;
+        match slot.controller {
+            Controller::Plain => {}
+            Controller::Unit => a.group("unit", |a| self.units.transfer(a, &mut slot.state, kind.unit))?,
+            Controller::Tree => a.group("tree", |a| self.trees.transfer(a, &mut slot.state, kind.rig))?,
+            Controller::Graph => {
+                a.group("graph", |a| self.graphs.transfer(a, &mut slot.state, kind.rig, &self.span.masks))?;
+            }
+        }
+        let slot = *slot;
+        self.object_users.transfer(a, index)?;
         if slot.life == Life::Alive { self.transfer_look(a, index, slot) } else { Ok(()) }
     }
 
@@ -122,63 +164,12 @@ impl Crowd {
             swing.is_on() || layers.iter().all(|layer| layer.timing != Timing::ATTACK),
             "a layer's attack is missing",
         )?;
-        self.span.transfer_extras(a, index, layers)?;
+        self.span.transfer_extras(a, self.roster.id(index), layers)?;
         if slot.controller.is_stepped() {
             // Waking it sooner would give the same events, but not the same bits for the hash.
             return a.integer("due", &mut self.due[index as usize], 0..=NEVER);
         }
         self.schedule(index, now);
-        Ok(())
-    }
-
-    fn transfer_orders(&mut self, a: &mut Archive) -> Result<()> {
-        let mut orders = self.orders.in_order();
-        a.list(
-            "commands",
-            &mut orders,
-            (usize::MAX, (None, ActorId::ANY, Order::Spawn)),
-            |a, (time, actor, order)| {
-                let (is_timed, mut micros) = (a.has("timed", time.is_some())?, time.unwrap_or(a.now));
-                a.integer("time", &mut micros, a.now..=*ANY_TIME.end())?;
-                *time = is_timed.then_some(micros);
-                let (mut index, mut generation) = (actor.index, actor.generation());
-                a.integer("actor", &mut index, 0..=u32::MAX)?;
-                a.ensure((index as usize) < self.roster.slots.len(), "there is no such actor")?;
-                // An id that is still to be given out could go to any kind of actor.
-                let slot = self.roster.slots[index as usize];
-                a.integer(
-                    "generation",
-                    &mut generation,
-                    1..=slot.generation.get() - u32::from(slot.life == Life::Vacant),
-                )?;
-                *actor = ActorId::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MIN));
-                let own = Some(slot).filter(|slot| slot.generation.get() == generation && slot.life != Life::Leaving);
-                let blanks = [
-                    ("spawn", Order::Spawn),
-                    ("despawn", Order::Despawn),
-                    ("clear", Order::Clear),
-                    ("repeat", Order::Repeat(0)),
-                    ("plain", Order::Plain(plain::Order::BLANK)),
-                    ("unit", Order::Unit(unit::Order::BLANK)),
-                ];
-                a.variant("command", order, &blanks)?;
-                let is_unit = own.map(|slot| slot.controller == Controller::Unit);
-                match order {
-                    Order::Spawn | Order::Despawn => Ok(()),
-                    Order::Clear => a.ensure(!is_timed && is_unit != Some(true), "the command is not for this actor"),
-                    Order::Repeat(repeat) => transfer_repeat(a, repeat),
-                    Order::Plain(order) => {
-                        order.transfer(a, &self.span.masks, own.map(|slot| self.span.kinds[slot.kind as usize].rig))
-                    }
-                    Order::Unit(order) => {
-                        a.ensure(is_unit != Some(false), "the actor is no unit").and_then(|()| order.transfer(a))
-                    }
-                }
-            },
-        )?;
-        if a.is_reading() {
-            orders.into_iter().for_each(|(time, actor, order)| self.orders.add(time, actor, order));
-        }
         Ok(())
     }
 

@@ -84,8 +84,9 @@ impl Tick<'_> {
             let next = swing.follow_through(hit, swing.hit_phase);
             if !clock.agrees_with(&next, hit) {
                 self.play_between([std::mem::replace(&mut from, hit), hit], clock, source, Some(Marker::EVENT));
-                let layers = self.span.revise_layers(self.actor.index, hit).iter_mut();
-                layers.filter(|layer| layer.clock == *clock).for_each(|layer| layer.clock = next);
+                self.span.edit_layers(self.actor.index, hit, |layers| {
+                    layers.iter_mut().filter(|layer| layer.clock == *clock).for_each(|layer| layer.clock = next);
+                });
                 *clock = next;
             }
         }
@@ -182,6 +183,8 @@ impl Crowd {
     pub(super) fn drop_controller(&mut self, index: u32) {
         let slot = &mut self.roster.slots[index as usize];
         match std::mem::replace(&mut slot.controller, Controller::Plain) {
+            // An actor that could not be read from a snapshot may have no state yet.
+            _ if slot.state == NONE => {}
             Controller::Plain => {}
             Controller::Unit => self.units.destroy(slot.state),
             Controller::Tree => self.trees.destroy(slot.state),

@@ -114,7 +114,9 @@ impl Crowd {
         while let Some(index) = self.leaving.pop() {
             self.vacate(index);
         }
-        let mut instant = start;
+        self.tidy();
+        self.prepare_objects();
+        let (mut instant, commands) = (start, self.orders.len());
         while let Some((time, actor, order)) = self.orders.pop(start, end) {
             if time != instant {
                 self.finish_commands(std::mem::replace(&mut instant, time), events);
@@ -136,7 +138,9 @@ impl Crowd {
         self.visit_all(|crowd, index| crowd.catch_up(index, end, events));
         self.play_objects(events);
         self.apply_corrections();
-        events.publish();
+        self.orders.drop_strays(|actor| self.roster.has(actor));
+        self.weigh_turn(commands);
+        events.publish(self.ordinary_size());
         Ok(())
     }
 
@@ -213,11 +217,28 @@ impl Crowd {
     /// Takes an actor through its due instants up to and including `until`.
     #[inline]
     fn catch_up(&mut self, index: u32, until: i64, events: &mut Events) {
-        while (COMMANDED + 1..=until).contains(&self.due[index as usize]) {
-            if self.roster.slots[index as usize].controller.is_stepped() {
-                return self.take_step(index, until, events);
-            }
-            self.step(index, self.due[index as usize], Cause::Due, events);
+        if !self.is_due(index, until) {
+            return;
+        }
+        match self.roster.slots[index as usize].controller {
+            Controller::Tree | Controller::Graph => self.take_step(index, until, events),
+            Controller::Plain => self.play_changes(index, until, usize::MAX, events),
+            Controller::Unit => self.catch_unit_up(index, until, events),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self, index: u32, until: i64) -> bool {
+        (COMMANDED + 1..=until).contains(&self.due[index as usize])
+    }
+
+    /// As [`Self::catch_up`] for a plain actor or a unit, but stops once its look has changed so often.
+    #[inline]
+    pub(super) fn play_changes(&mut self, index: u32, until: i64, mut changes: usize, events: &mut Events) {
+        while changes > 0 && self.is_due(index, until) {
+            let now = self.due[index as usize];
+            self.step(index, now, Cause::Due, events);
+            changes -= usize::from(self.span.looks[index as usize].since == now);
         }
     }
 
@@ -263,17 +284,23 @@ impl Crowd {
 
     fn remove(&mut self, index: u32, now: i64, events: &mut Events) {
         self.leave_objects(index, now, events);
-        self.span.replace_warp(index, now, None);
-        self.drop_controller(index);
-        self.roster.slots[index as usize].life = Life::Leaving;
-        (self.due[index as usize], self.swings[index as usize]) = (NEVER, Swing::NONE);
-        self.roster.dismiss(index);
-        self.span.despawn(index, now);
+        self.retire(index, now);
         if now == self.span.start {
             self.vacate(index);
         } else {
             self.leaving.push(index);
         }
+    }
+
+    /// Takes all from an actor but its place.
+    pub(super) fn retire(&mut self, index: u32, now: i64) {
+        self.span.replace_warp(index, now, None);
+        self.drop_controller(index);
+        self.roster.slots[index as usize].life = Life::Leaving;
+        (self.due[index as usize], self.swings[index as usize]) = (NEVER, Swing::NONE);
+        self.roster.dismiss(index);
+        self.orders.has_strays = true;
+        self.span.despawn(index, now);
     }
 
     fn vacate(&mut self, index: u32) {

@@ -82,7 +82,7 @@ impl Gathered {
                 prefetch(context.visible.as_ptr().wrapping_add(far.visible as usize));
             }
             if let Some(near) = items.get(place + LOOK_AHEAD) {
-                span.prefetch_content(span.look(near.source));
+                span.prefetch_content(span.kept_look(near.source));
             }
             let Visible { world, actor, .. } = &context.visible[item.visible as usize];
             let subject = Subject::new(span, time, *actor, world, item.source);
@@ -93,7 +93,8 @@ impl Gathered {
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                span.sample(actor.index, model, subject.layers, time, |sample| self.batches.add_sample(sample));
+                let add = |sample, flips: &_| self.batches.add_sample(sample, flips);
+                span.sample((actor.index, subject.view), model, subject.layers, time, add);
                 let pose = self.batches.end_pose(model.rig(t));
                 if !subject.corrections.is_empty() {
                     subject.add_corrections(model, subject.world, host, &mut self.batches);

@@ -6,7 +6,9 @@
 use super::Draw;
 use crate::ActorId;
 use crate::pool::{Room, lists};
+use crate::span::{Timeline, TurnId};
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 
 /// What was kept of one actor.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,8 +35,10 @@ pub(super) struct Held {
     pub fresh: Vec<Draw>,
     /// The cache lines that are taken, in order, each with the first frame that no longer needs them.
     taken: Vec<(Range<usize>, u32)>,
-    /// Whether the present frame was planned and never evaluated.
-    pub is_unfinished: bool,
+    /// How many of the present frame's jobs have yet to run.
+    pub jobs_left: AtomicUsize,
+    /// The turn and the time that the present frame shows.
+    shown: (TurnId, i64),
 }
 
 lists!(Held: kept, earlier, fresh, taken);
@@ -52,8 +56,13 @@ impl Held {
         self.frame = 0;
     }
 
-    pub fn begin_frame(&mut self) {
-        if std::mem::replace(&mut self.is_unfinished, true) || self.frame > u32::MAX / 2 {
+    /// Starts a frame that shows a time of a span. Poses are kept only from frames that were finished, and that showed
+    /// what has led to it.
+    pub fn begin_frame(&mut self, timeline: &Timeline, time: i64) {
+        let (last_turn, last_time) = std::mem::replace(&mut self.shown, (timeline.present(), time));
+        // Until its jobs are counted, a frame that fails is unfinished too.
+        let is_finished = std::mem::replace(self.jobs_left.get_mut(), 1) == 0;
+        if !is_finished || !timeline.follows(last_turn) || time < last_time || self.frame > u32::MAX / 2 {
             self.forget();
         }
         let place = self.place_of(self.frame);

@@ -6,6 +6,7 @@ use super::{Draw, Item, Share, Tier, Treatment, Visible};
 use crate::kernel::{LINE_BYTES, LOOK_AHEAD, Output, Precision, prefetch};
 use crate::pool::{Room, lists};
 use crate::{Backend, Span};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What all the jobs of a frame read.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,8 @@ pub struct Job<'a> {
     /// Where its palettes start in the whole buffer, in cache lines.
     first_line: u32,
     outputs: Outputs<'a>,
+    /// The frame's count of jobs that have yet to run.
+    jobs_left: &'a AtomicUsize,
 }
 
 /// One thread's working memory for jobs. Keep it and use it again.
@@ -72,6 +75,7 @@ impl<'a> Context<'a> {
         mut items: &'a [Item],
         earlier: &'a [Vec<Draw>],
         host: &'a Host,
+        jobs_left: &'a AtomicUsize,
         Outputs { mut palettes, mut draws, mut kept }: Outputs<'a>,
     ) -> impl ExactSizeIterator<Item = Job<'a>> + Send {
         let mut next_line = 0;
@@ -86,7 +90,17 @@ impl<'a> Context<'a> {
                     .unwrap_or_default(),
             };
             let items = items.split_off(..count).unwrap_or_default();
-            Job { context: self, host, tier, treatment, items, earlier, first_line: lines.start as u32, outputs }
+            Job {
+                context: self,
+                host,
+                tier,
+                treatment,
+                items,
+                earlier,
+                first_line: lines.start as u32,
+                outputs,
+                jobs_left,
+            }
         })
     }
 }
@@ -103,6 +117,7 @@ impl Job<'_> {
             earlier,
             first_line,
             outputs: Outputs { palettes, draws, kept },
+            jobs_left,
         } = self;
         let Context { span, visible, backend, precision, stream, .. } = context;
         if treatment != Treatment::Repeat {
@@ -132,5 +147,7 @@ impl Job<'_> {
                 }
             }
         }
+        // It is read only through `&mut Frame`, which is lent again only once every job has ended.
+        jobs_left.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -3,6 +3,7 @@
 mod appearance;
 mod draw;
 mod gather;
+mod half_range;
 mod held;
 mod job;
 mod palettes;
@@ -23,6 +24,7 @@ pub use tier::Tier;
 use crate::kernel::{LINE_BYTES, Output, Precision};
 use crate::pool::{Room, lists};
 use crate::{Backend, Error, ErrorKind, Result, Transform};
+use half_range::HalfRange;
 use held::Held;
 use std::ops::Range;
 use subject::Host;
@@ -51,13 +53,20 @@ impl Treatment {
 struct Item {
     /// Its place in the caller's list.
     visible: u32,
-    /// Its number for `Span::look`; or, if it is repeated, its first kept draw.
+    /// Its number for `Span::view`; or, if it is repeated, its first kept draw.
     source: u32,
     /// The cache lines of its palettes; or, if it is repeated, which earlier frame has its draws.
     size: u32,
     draws: u16,
     /// Its tier, treatment and kind, as one number to sort by.
     class: u16,
+}
+
+impl Item {
+    /// `kinds` is how many its frame tells apart.
+    fn treatment(&self, kinds: usize) -> Treatment {
+        Treatment::ALL[usize::from(self.class) / kinds % Treatment::ALL.len()]
+    }
 }
 
 /// The part of a frame that one job has.
@@ -87,6 +96,7 @@ pub struct Frame {
     draws: Vec<Draw>,
     draw_count: usize,
     held: Held,
+    half_range: HalfRange,
     /// For `choose_tiers`.
     prices: Vec<f64>,
     /// One for each thread.
@@ -96,7 +106,7 @@ pub struct Frame {
     joints: Vec<Transform>,
 }
 
-lists!(Frame: tiers, items, unsorted, places, shares, draws, held, prices, scratch, host, joints);
+lists!(Frame: tiers, items, unsorted, places, shares, draws, held, half_range, prices, scratch, host, joints);
 
 impl Frame {
     /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
@@ -114,6 +124,7 @@ impl Frame {
             draws: Vec::new(),
             draw_count: 0,
             held,
+            half_range: HalfRange::default(),
             prices: Vec::new(),
             scratch: Vec::new(),
             host: Host::default(),
@@ -164,8 +175,8 @@ impl Frame {
         Ok(())
     }
 
-    /// Makes the next frame pose every actor afresh. With a [`Tier::every`], call it when the buffer's content is lost,
-    /// or the time jumps.
+    /// Makes the next frame pose every actor afresh. With a [`Tier::every`], call it when the buffer's content is lost.
+    /// A frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run.
     pub fn forget_poses(&mut self) {
         self.held.forget();
     }

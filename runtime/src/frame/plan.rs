@@ -4,7 +4,7 @@ use super::held::Held;
 use super::job::{Context, Job, Outputs};
 use super::tier::MAX_TIERS;
 use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
-use crate::kernel::{LINE_BYTES, LOOK_AHEAD};
+use crate::kernel::{LINE_BYTES, LOOK_AHEAD, Precision};
 use crate::model::Visibility;
 use crate::span::Side;
 use crate::{Error, ErrorKind, Result, Span, Time};
@@ -30,14 +30,18 @@ impl Span {
     /// longer, draws nothing.
     ///
     /// # Errors
-    /// If the time is outside the span, an id is stale, a world transform is not finite, or the frame lacks a tier.
+    /// If the time is outside the span, an id is stale, a world transform is not finite, or the frame lacks a tier; or
+    /// if the frame is in half precision, and a palette would have a number too large for that.
     pub fn plan<'a>(&'a self, time: Time, visible: &'a [Visible], frame: &'a mut Frame) -> Result<Plan<'a>> {
-        let (time, kinds) = (self.check_time(time)?, self.kinds.len().clamp(1, MAX_KINDS));
+        let (time, kinds) = (self.check_time(time)?, self.kind_count());
         frame.draw_count = 0;
         frame.shares.clear();
-        frame.held.begin_frame();
+        frame.held.begin_frame(&self.timeline, time);
         self.list_items(time, visible, kinds, frame)?;
         self.follow_given_ground(time, visible, frame)?;
+        if frame.precision == Precision::Half {
+            self.check_half_range(time, visible, frame)?;
+        }
         let [lines, draws, kept] = cut_into_shares(visible, kinds, frame);
         if frame.held.lines() > (u32::MAX as usize).min(usize::MAX / LINE_BYTES) {
             return Err(Error::argument("the palettes of these actors would not fit in one buffer"));
@@ -69,6 +73,11 @@ impl Span {
         })
     }
 
+    /// How many kinds of actor a frame tells apart.
+    pub(super) fn kind_count(&self) -> usize {
+        self.kinds.len().clamp(1, MAX_KINDS)
+    }
+
     /// Fills `frame.items`, in order of class and otherwise in the caller's order.
     fn list_items(&self, time: i64, visible: &[Visible], kinds: usize, frame: &mut Frame) -> Result<()> {
         let Frame { items, unsorted, places, tiers, held, precision, .. } = frame;
@@ -85,7 +94,7 @@ impl Span {
                 return Err(refusal(entry, tiers.len()));
             };
             let Some(number) = self.find_look(entry.actor, time, Side::After)? else { continue };
-            let look = self.look(number);
+            let look = self.view(number, time, Side::After);
             let (mut source, mut size, mut draws) = (number, look.lines[*precision as usize], look.models.len() as u16);
             let mut treatment = Treatment::Pose;
             if interval > 1 {
@@ -109,12 +118,12 @@ impl Span {
         // Which models of an actor with ammunition are shown depends on its phase.
         for (at, &place) in places.iter().enumerate() {
             if let Some(&coming) = places.get(at + LOOK_AHEAD) {
-                self.prefetch_content(self.look(items[coming as usize].source));
+                self.prefetch_content(self.kept_look(items[coming as usize].source));
             }
             let (item, t) = (&mut items[place as usize], self.bank.tables());
-            let look = self.look(item.source);
-            let (mut visibility, layers) = (Visibility::default(), self.layers.get(look.layers));
-            for (place, model) in self.models.get(look.models).iter().enumerate() {
+            let look = self.view(item.source, time, Side::After);
+            let (mut visibility, layers) = (Visibility::default(), look.layers());
+            for (place, model) in look.models().iter().enumerate() {
                 item.draws -= u16::from(!visibility.shows(t, layers, place, model, time));
             }
         }
@@ -157,7 +166,7 @@ fn cut_into_shares(visible: &[Visible], kinds: usize, frame: &mut Frame) -> [usi
         let members = rest
             .split_off(..rest.partition_point(|item| usize::from(item.class) < (group + 1) * kinds))
             .unwrap_or_default();
-        let (number, treatment) = (group / Treatment::ALL.len(), Treatment::ALL[group % Treatment::ALL.len()]);
+        let (number, treatment) = (group / Treatment::ALL.len(), members[0].treatment(kinds));
         let (tier, first_share) = (tiers[number], shares.len());
         let (mut lines, mut share) = (0, Share { tier, treatment, items: 0, lines: 0..0, draws: 0 });
         for batch in members.chunks(JOB_ACTORS) {
@@ -215,7 +224,8 @@ impl<'a> Plan<'a> {
     }
 
     /// The same work as independent jobs, for an engine's own threads. When all have run, in any order, the palettes
-    /// and [`Frame::draws`] are what [`evaluate`](Self::evaluate) would have made.
+    /// and [`Frame::draws`] are what [`evaluate`](Self::evaluate) would have made. If one is dropped instead,
+    /// this frame is incomplete, and the next poses every actor afresh.
     ///
     /// # Errors
     /// As for [`evaluate`](Self::evaluate).
@@ -233,7 +243,7 @@ impl<'a> Plan<'a> {
                 format!("the palettes need {} floats, and the buffer has {}", self.palette_len(), palettes.len());
             return Err(Error::new(ErrorKind::ShortBuffer, message));
         }
-        self.frame.held.is_unfinished = false;
+        *self.frame.held.jobs_left.get_mut() = self.frame.shares.len();
         Ok(bytemuck::cast_slice_mut(palettes))
     }
 }
@@ -244,8 +254,8 @@ fn split<'a>(
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
 ) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a mut Vec<Scratch>) {
-    let Frame { items, shares, draws, held: Held { earlier, fresh, .. }, scratch, host, .. } = frame;
-    (context.jobs(shares, items, earlier, host, Outputs { palettes, draws, kept: fresh }), scratch)
+    let Frame { items, shares, draws, held: Held { earlier, fresh, jobs_left, .. }, scratch, host, .. } = frame;
+    (context.jobs(shares, items, earlier, host, jobs_left, Outputs { palettes, draws, kept: fresh }), scratch)
 }
 
 /// Runs the jobs on as many threads as there are, each taking the next when it is done with one.

@@ -69,7 +69,7 @@ impl Reader<'_> {
             batches.clear();
             for (place, reading) in readings.iter().enumerate() {
                 if let Some(coming) = readings.get(place + LOOK_AHEAD) {
-                    span.prefetch_content(span.look(coming.look));
+                    span.prefetch_content(span.kept_look(coming.look));
                 }
                 let subject = Subject::new(span, time, reading.actor, &reading.world, reading.look);
                 let pose = subject.add_pose(&subject.models[usize::from(reading.model)], batches);

@@ -4,9 +4,9 @@ use super::Visible;
 use crate::correction::{Bodies, Entry, FootSettings, Footholds, Kind, LookSettings, MAX_PARTS, RagdollSettings};
 use crate::kernel::{Batches, FinishedPlace};
 use crate::layer::Layer;
-use crate::model::{Model, NO_MODEL, layers_of};
+use crate::model::{Model, NO_MODEL, is_posed_with, layers_of};
 use crate::pool::{Room, lists};
-use crate::span::Side;
+use crate::span::{Side, View};
 use crate::{ActorId, Backend, Result, Span, Stage, Time, Transform};
 use throng_formats::bank::{KeyPlace, NONE};
 use ultraviolet::Vec3;
@@ -29,8 +29,9 @@ pub(crate) struct Subject<'a> {
     pub span: &'a Span,
     pub time: i64,
     pub actor: ActorId,
-    /// Its number for `Span::look`.
+    /// Its number for `Span::view`.
     pub look: u32,
+    pub view: View<'a>,
     pub world: &'a Transform,
     pub layers: &'a [Layer],
     pub models: &'a [Model],
@@ -40,9 +41,8 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     #[inline(always)]
     pub fn new(span: &'a Span, time: i64, actor: ActorId, world: &'a Transform, look: u32) -> Self {
-        let (own, corrections) = (span.look(look), span.corrections.of(actor.index));
-        let (layers, models) = (span.layers.get(own.layers), span.models.get(own.models));
-        Self { span, time, actor, look, world, layers, models, corrections }
+        let (view, corrections) = (span.view(look, time, Side::After), span.corrections.of(actor.index));
+        Self { span, time, actor, look, view, world, layers: view.layers(), models: view.models(), corrections }
     }
 
     /// None if the actor does not exist at that time.
@@ -72,7 +72,8 @@ impl<'a> Subject<'a> {
     fn corrections_of(&self, model: &Model) -> impl Iterator<Item = &Entry> {
         self.corrections.iter().filter(|entry| {
             let first = self.place_of_rig(self.span.corrections.shapes[entry.shape].rig);
-            first.is_some_and(|first| self.models[first].pose == model.pose) && entry.weight(self.time) > 0.0
+            first.is_some_and(|first| is_posed_with(self.span.bank.tables(), self.models, model, first))
+                && entry.weight(self.time) > 0.0
         })
     }
 
@@ -84,8 +85,8 @@ impl<'a> Subject<'a> {
     /// Hands the kernels a model's pose as it is animated.
     #[inline(always)]
     pub fn add_pose(&self, model: &Model, batches: &mut Batches) -> u32 {
-        self.span
-            .sample(self.actor.index, model, self.layers_of(model), self.time, |sample| batches.add_sample(sample));
+        let add = |sample, flips: &_| batches.add_sample(sample, flips);
+        self.span.sample((self.actor.index, self.view), model, self.layers_of(model), self.time, add);
         batches.end_pose(model.rig(self.span.bank.tables()))
     }
 
@@ -174,10 +175,11 @@ impl<'a> Subject<'a> {
     #[inline]
     pub fn finished(&self, model: &Model) -> Option<FinishedPlace> {
         let t = self.span.bank.tables();
-        let layers = self.layers_of(model).iter().chain(self.span.overlays_of(self.actor.index, model));
+        let layers =
+            self.layers_of(model).iter().chain(self.span.overlays_of(self.actor.index, self.models, model, self.time));
         let mut shown = layers.filter(|layer| layer.fade.weight(self.time) > 0.0);
         let layer =
-            shown.next().filter(|layer| shown.next().is_none() && layer.mask == 0 && layer.stage == Stage::BASE)?;
+            shown.next().filter(|layer| shown.next().is_none() && layer.mask() == 0 && layer.stage == Stage::BASE)?;
         let clip = t.find_finished(layer.clip, model.skin).filter(|_| !self.is_corrected(model))?;
         let phase = layer.shown_phase(&t.clips[layer.clip as usize], self.time);
         Some(FinishedPlace { clip, place: KeyPlace::among_even(t.finished[clip as usize].frames, phase) })

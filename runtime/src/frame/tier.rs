@@ -127,7 +127,7 @@ impl Span {
             *step = (pair[0].cost() - pair[1].cost(), handicap);
         }
         let work_of = |entry: &Visible| {
-            let look = self.find_look(entry.actor, self.end, Side::After)?.map(|number| self.look(number));
+            let look = self.find_view(entry.actor, self.end, Side::After)?;
             Ok(look.map_or(0.0, |look| {
                 look.lines[Precision::Single as usize] as f32 * 16.0 / 12.0 + look.models.len() as f32
             }))

@@ -4,7 +4,7 @@ use super::table::point_address;
 use super::{Instance, Instances};
 use crate::layer::Layer;
 use crate::model::{Model, NO_MODEL, Visibility, layers_of};
-use crate::span::Side;
+use crate::span::{Side, View};
 use crate::{ActorId, Appearance, Bank, Error, ModelId, Result, Span, Stage, Time, Transform};
 use throng_formats::bank::{NO_PARENT, NONE, PHASE_ONE, Tables};
 
@@ -62,7 +62,7 @@ impl Index {
     #[inline(always)]
     fn pose(&self, t: &Tables, layers: &[Layer], model: &Model, time: i64) -> Option<[u32; 4]> {
         let weight_of = |layer: &Layer| layer.fade.weight(time);
-        let is_plain = |layer: &Layer| (layer.mask == 0) & (layer.stage == Stage::BASE);
+        let is_plain = |layer: &Layer| (layer.mask() == 0) & (layer.stage == Stage::BASE);
         let [first, second] = match layers {
             [only] if is_plain(only) && weight_of(only) > 0.0 => return self.single(t, only, model, time),
             [a, b] if is_plain(a) & is_plain(b) && weight_of(a) > 0.0 && weight_of(b) > 0.0 => [a, b],
@@ -138,9 +138,8 @@ impl Span {
                     crate::kernel::prefetch(std::ptr::from_ref(layer));
                 }
             }
-            let Some(number) = self.find_look(actor, time, Side::After)? else { continue };
-            let look = self.look(number);
-            let (layers, models) = (self.layers.get(look.layers), self.models.get(look.models));
+            let Some(look) = self.find_view(actor, time, Side::After)? else { continue };
+            let (layers, models) = (look.layers(), look.models());
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
             if let ([model @ Model { joints: 1.., definition: NONE, .. }], []) =
                 (models, self.overlays.get(actor.index))
@@ -150,7 +149,7 @@ impl Span {
                 continue;
             }
             let (first, first_appearance) = (instances.list.len(), instances.appearances.len());
-            if self.add_models(actor, place as u32, number, time, instances).is_none() {
+            if self.add_models(actor, place as u32, look, time, instances).is_none() {
                 instances.list.truncate(first);
                 instances.appearances.truncate(first_appearance);
                 instances.left_out.push(place);
@@ -161,9 +160,9 @@ impl Span {
 
     /// Stops at the first model that finished palettes cannot show.
     #[inline(never)]
-    fn add_models(&self, id: ActorId, actor: u32, look: u32, time: i64, instances: &mut Instances) -> Option<()> {
-        let (t, look, Instances { list, appearances, index, .. }) = (self.bank.tables(), self.look(look), instances);
-        let (layers, models) = (self.layers.get(look.layers), self.models.get(look.models));
+    fn add_models(&self, id: ActorId, actor: u32, look: View, time: i64, instances: &mut Instances) -> Option<()> {
+        let (t, Instances { list, appearances, index, .. }) = (self.bank.tables(), instances);
+        let (layers, models) = (look.layers(), look.models());
         let (first, mut visibility) = (list.len(), Visibility::default());
         index.placed.resize(index.placed.len().max(models.len()), 0);
         for (place, model) in models.iter().enumerate() {
@@ -173,7 +172,7 @@ impl Span {
             let (own, mut pose, mut seat, mut point) = ((list.len() - first) as u16, RIGID, ROOT, NONE);
             index.placed[place] = own;
             if model.joints > 0 {
-                if self.overlays_of(id.index, model).iter().any(|layer| layer.fade.weight(time) > 0.0) {
+                if self.overlays_of(id.index, models, model, time).iter().any(|layer| layer.fade.weight(time) > 0.0) {
                     return None;
                 }
                 pose = index.pose(t, layers_of(layers, model.pose.into()), model, time)?;

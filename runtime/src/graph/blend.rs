@@ -127,6 +127,7 @@ impl<'a> Step<'a, '_> {
             Blend { clock: clock.settled(), mode, weights, inputs, speaker: speaker as u16 };
 
         let (mix, mut attacker) = (self.mixer.begin(), None);
+        let fraction = self.eased_fraction(spot.node.pins.of(self.p.g.pins).iter().copied());
         let leaving = before.used().filter(|&(place, _)| shares.weight(place) == 0.0).map(|(place, _)| (place, 0.0));
         for (place, weight) in shares.used().chain(leaving) {
             let (input, flow) = (self.p.input(spot, place), if weight > 0.0 { flow } else { Flow::PAUSED });
@@ -135,7 +136,7 @@ impl<'a> Step<'a, '_> {
             } else if self.blended_clip(input, &clock, &flow) {
                 attacker = Some(place);
             }
-            self.mixer.add(Part::new([before.weight(place), weight]));
+            self.mixer.add(Part::new([before.weight(place), weight], fraction));
         }
         self.mixer.finish(mix, spot.node, self.tick);
         let input = self.p.input(spot, speaker);

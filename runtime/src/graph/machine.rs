@@ -1,12 +1,12 @@
 //! State machines. The live states play, then one transition may fire, and then all are weighed together.
 
 use super::measure::Mean;
-use super::mixer::Part;
+use super::mixer::{Part, even_ramp};
 use super::program::Spot;
 use super::step::{Flow, Lead, Step};
 use super::terms::Term;
 use super::values::phase_of;
-use super::words::{FROZEN, Live, Machine, later, record, record_mut};
+use super::words::{FROZEN, Live, Machine, fraction_until, later, record, record_mut};
 use crate::EventKind;
 use crate::clock::Clock;
 use crate::crowd::Source;
@@ -29,25 +29,31 @@ pub(super) fn weigh(covers: &mut [f32]) {
 /// The states that show in a tick, oldest first, each with its cover at the tick's start and end.
 struct Shown {
     covers: [[f32; MAX_LIVE + 1]; 2],
+    /// For each, the fraction of the tick for which its cover changes.
+    fractions: [f32; MAX_LIVE + 1],
     count: usize,
     /// Whether the first is a still pose, which has no share of root motion.
     starts_frozen: bool,
 }
 
 impl Shown {
-    fn push(&mut self, from: f32, to: f32) {
-        (self.covers[0][self.count], self.covers[1][self.count]) = (from, to);
+    fn push(&mut self, before: &Live, after: &Live) {
+        (self.covers[0][self.count], self.covers[1][self.count]) = (before.cover(), after.cover());
+        self.fractions[self.count] = fraction_until(before.elapsed, after.elapsed, after.fade_us);
         self.count += 1;
     }
 
     fn assign(&self, parts: &mut [Part]) {
-        let ([mut from, mut to], mut motion) = (self.covers, self.covers[1]);
-        if self.starts_frozen {
-            motion[1] = 1.0;
+        let (mut pose, mut motion) = (self.covers, self.covers);
+        for place in 1..self.count {
+            motion[0][place] = even_ramp(pose.map(|covers| covers[place]), self.fractions[place])[0];
         }
-        [&mut from, &mut to, &mut motion].into_iter().for_each(|covers| weigh(&mut covers[..self.count]));
+        if self.starts_frozen {
+            (motion[0][1], motion[1][1]) = (1.0, 1.0);
+        }
+        pose.iter_mut().chain(&mut motion).for_each(|covers| weigh(&mut covers[..self.count]));
         for (place, part) in parts.iter_mut().enumerate() {
-            (part.weights, part.motion) = ([from[place], to[place]], motion[place]);
+            (part.weights, part.motion) = (pose.map(|weights| weights[place]), motion.map(|shares| shares[place]));
         }
     }
 }
@@ -92,11 +98,12 @@ impl<'a> Step<'a, '_> {
             machine.push(Live { state: node.link as u16, ..Live::zeroed() });
         }
         let (count, starts_frozen) = (usize::from(machine.count), machine.live[0].state == FROZEN);
-        let mut shown = Shown { covers: [[1.0; MAX_LIVE + 1]; 2], count: 0, starts_frozen };
+        let mut shown =
+            Shown { covers: [[1.0; MAX_LIVE + 1]; 2], fractions: [1.0; MAX_LIVE + 1], count: 0, starts_frozen };
         for place in 0..count {
             let before = machine.at(&machine.live[place], from);
             machine.live[place].elapsed = later(before.elapsed, to - from, rate);
-            if place > 0 { shown.push(before.cover(), machine.live[place].cover()) } else { shown.count = 1 }
+            if place > 0 { shown.push(&before, &machine.live[place]) } else { shown.count = 1 }
         }
         (machine.anchor, machine.rate, machine.is_busy) = (to, rate, 1);
         let current = machine.live[count - 1];
@@ -107,7 +114,7 @@ impl<'a> Step<'a, '_> {
         let (mix, first_voice) = (self.mixer.begin(), self.voices.len());
         let stretch = if count > 1 { self.play_sources(spot, flow) } else { flow.stretch };
         let mut lead = self.run(self.p.state(spot, current.state, current.slot()), Flow { stretch, ..flow });
-        self.mixer.add(Part::new([1.0; 2]));
+        self.mixer.add(Part::WHOLE);
         self.rest(spot, lead);
 
         if let Some((transition, exit_triggers)) = decides.then(|| self.choose(spot, states)).flatten() {
@@ -122,7 +129,7 @@ impl<'a> Step<'a, '_> {
                 shown.assign(self.mixer.parts_of(mix));
                 self.mixer.finish(mix, node, self.tick);
                 self.freeze(spot, mix.start);
-                self.mixer.add(Part::new([1.0; 2]));
+                self.mixer.add(Part::WHOLE);
                 (shown.count, shown.starts_frozen) = (1, true);
             } else if self.own(spot).live().len() == MAX_LIVE {
                 self.own(spot).drop_oldest(1);
@@ -131,7 +138,7 @@ impl<'a> Step<'a, '_> {
             self.announce(target);
             let entered;
             (entered, lead) = self.enter(spot, transition, fade_us, &lead.clock, flow);
-            shown.push(0.0, entered.cover());
+            shown.push(&Live { elapsed: 0, ..entered }, &entered);
             for triggers in [exit_triggers, target.enter_triggers] {
                 triggers.of(self.p.t.indices).iter().for_each(|&word| self.words[word as usize] = 0);
             }
@@ -175,7 +182,7 @@ impl<'a> Step<'a, '_> {
                 let flow = Flow { is_current: false, speaks: false, stretch: flow.stretch * stretch, ..flow };
                 self.run(self.p.state(spot, source.state, source.slot()), flow);
             }
-            self.mixer.add(Part::new([1.0; 2]));
+            self.mixer.add(Part::WHOLE);
         }
         flow.stretch * stretches[live.len() - 1]
     }
@@ -279,7 +286,7 @@ impl<'a> Step<'a, '_> {
         let follows = matches && flow.leader.is_none();
         let lead =
             self.run(target, if follows { Flow { leader: Some(source), is_hushed: true, ..flow } } else { flow });
-        self.mixer.add(Part::new([1.0; 2]));
+        self.mixer.add(Part::WHOLE);
         self.rest(spot, lead);
         (live, lead)
     }

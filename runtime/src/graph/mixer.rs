@@ -18,17 +18,27 @@ const MAX_SPLIT: usize = 512;
 pub(super) struct Part {
     /// At the tick's start and end.
     pub weights: [f32; 2],
-    /// Its share of root motion.
-    pub motion: f32,
+    /// The same for its share of root motion.
+    pub motion: [f32; 2],
     /// One past its last term.
     end: u32,
 }
 
 impl Part {
+    pub const WHOLE: Self = Self { weights: [1.0; 2], motion: [1.0; 2], end: 0 };
+
+    /// For a pose whose weight reaches its end after a fraction of the tick.
     #[inline]
-    pub fn new(weights: [f32; 2]) -> Self {
-        Self { weights, motion: weights[1], end: 0 }
+    pub fn new(weights: [f32; 2], fraction: f32) -> Self {
+        Self { weights, motion: even_ramp(weights, fraction), end: 0 }
     }
+}
+
+/// The pose changes evenly across a whole tick, but the actor must go no further than its fade takes it. This gives the
+/// ends of the even change that has the same mean as one which is over after a fraction of the tick.
+#[inline]
+pub(super) fn even_ramp([from, to]: [f32; 2], fraction: f32) -> [f32; 2] {
+    [if fraction < 1.0 { to + (from - to) * fraction } else { from }, to]
 }
 
 /// A blend that has been begun.
@@ -48,14 +58,14 @@ pub(super) struct Mixer {
     pub weights: Vec<f32>,
     parts: Vec<Part>,
     flat: Vec<Term>,
-    masks: MaskCache,
+    pub masks: MaskCache,
 }
 
 copies!(Mixer: terms, spare, weights, parts, flat, masks);
 lists!(Mixer: terms, spare, weights, parts, flat, masks);
 
 /// Leaves to the terms from `start` on what a cover does not take.
-fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u16, masks: &mut MaskCache, tick: &mut Tick) {
+fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u32, masks: &mut MaskCache, tick: &mut Tick) {
     for place in (start..terms.len()).rev() {
         let term = terms[place];
         if term.role == Role::REFERENCE || term.role == Role::CORRECTION || term.weights == [0.0; 2] {
@@ -147,7 +157,7 @@ impl Mixer {
                 flatten(pose, flat, masks, tick);
                 flat[first..].iter_mut().for_each(|term| term.scale(part.weights));
             } else {
-                let moving = pose.iter().filter(|term| term.motion != [0.0; 3]);
+                let moving = pose.iter().filter(|term| term.moves());
                 flat.extend(moving.map(|term| Term { weights: [0.0; 2], role: Role::POSE, opens: 0, ..*term }));
             }
         }
@@ -155,7 +165,7 @@ impl Mixer {
     }
 
     /// Appends the sum of `flat`, which may be a cover with a mask, and then what it adds.
-    fn append_flat(&mut self, cover: Option<([f32; 2], u16)>) {
+    fn append_flat(&mut self, cover: Option<([f32; 2], u32)>) {
         let sum = append_sum_first(&mut self.terms, &self.flat);
         if let Some((term, (cover, cover_mask))) = sum.first_mut().zip(cover) {
             *term = Term { opens: 1, cover, cover_mask, ..*term };
@@ -182,7 +192,7 @@ impl Mixer {
         [start, split]: [usize; 2],
         layer: &Input,
         weights: [f32; 2],
-        share: f32,
+        share: [f32; 2],
         node: &Node,
         tick: &mut Tick,
     ) {
@@ -191,7 +201,7 @@ impl Mixer {
             let mix = Mix { start, first_part: self.parts.len() };
             self.parts.push(Part {
                 weights: weights.map(|weight| 1.0 - weight),
-                motion: 1.0 - share,
+                motion: share.map(|share| 1.0 - share),
                 end: split as u32,
             });
             self.add(Part { weights, motion: share, end: 0 });
@@ -213,8 +223,8 @@ impl Mixer {
             term.scale_motion(share);
             term.mask = masks.both(term.mask, mask, tick);
         }
-        if !adds && share > 0.0 {
-            terms[start..split].iter_mut().for_each(|term| term.scale_motion(1.0 - share));
+        if !adds && share != [0.0; 2] {
+            terms[start..split].iter_mut().for_each(|term| term.scale_motion(share.map(|share| 1.0 - share)));
         }
         if !adds && node.is(Node::ADDITIVE) {
             flat.clear();

@@ -33,6 +33,7 @@ pub use query::{Gates, GraphState, LiveState};
 use crate::clock::{Clock, Swing};
 use crate::crowd::Tick;
 use crate::pool::{Block, Pool, Room, Slab, copies, lists};
+use crate::span::Masks;
 use crate::time::MILLION;
 use bytemuck::{Pod, Zeroable};
 use program::Program;
@@ -130,7 +131,19 @@ impl Graphs {
         Step::take(tick, &mut { *instance }, &mut { *assault }, &mut self.rehearsal, &mut self.frozen, scratch)
     }
 
-    pub fn hash(&self, t: &Tables, state: u32, hasher: &mut impl Hasher) {
+    /// Gives each mask of an actor's frozen poses the number that `renumber` makes of it.
+    pub fn renumber_masks(&mut self, state: u32, renumber: &mut dyn FnMut(u32) -> u32) {
+        for term in self.frozen.get_mut(self.instances[state].frozen) {
+            (term.mask, term.cover_mask) = (renumber(term.mask), renumber(term.cover_mask));
+        }
+    }
+
+    /// For when the span's masks have been numbered anew.
+    pub fn forget_masks(&mut self) {
+        self.scratch.mixer.masks = Default::default();
+    }
+
+    pub fn hash(&self, t: &Tables, masks: &Masks, state: u32, hasher: &mut impl Hasher) {
         let instance = &self.instances[state];
         hasher.write_u32(instance.graph);
         hasher.write(bytemuck::bytes_of(&instance.head));
@@ -138,7 +151,10 @@ impl Graphs {
         let (p, words) = (Program::new(t, instance.graph), self.words.get(instance.words));
         hasher.write(bytemuck::cast_slice(&words[..p.root().at]));
         p.visit_words(words, p.root(), true, &mut |_, own, _| hasher.write(bytemuck::cast_slice(own)));
-        hasher.write(bytemuck::cast_slice(self.frozen.get(instance.frozen)));
+        for term in self.frozen.get(instance.frozen) {
+            hasher.write(bytemuck::bytes_of(&Term { mask: 0, cover_mask: 0, ..*term }));
+            [term.mask, term.cover_mask].into_iter().for_each(|mask| hasher.write_u64(masks.identity(mask)));
+        }
     }
 
     pub fn memory(&self) -> usize {

@@ -27,7 +27,9 @@ impl<'a> Step<'a, '_> {
 
     fn scale_motion(&mut self, start: usize, factors: [f32; 3]) {
         for term in &mut self.mixer.terms[start..] {
-            term.motion = std::array::from_fn(|part| (term.motion[part] * factors[part]).clamp(-1000.0, 1000.0));
+            for shares in &mut term.motion {
+                *shares = std::array::from_fn(|part| (shares[part] * factors[part]).clamp(-1000.0, 1000.0));
+            }
         }
     }
 

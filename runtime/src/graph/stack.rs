@@ -1,7 +1,7 @@
 //! Nodes whose inputs keep their own clocks: weighted blends, layers and differences.
 
 use super::ease::Course;
-use super::mixer::Part;
+use super::mixer::{Part, even_ramp};
 use super::program::Spot;
 use super::step::{Flow, Lead, Step};
 use super::words::exchange;
@@ -19,11 +19,12 @@ impl<'a> Step<'a, '_> {
         let weights = &self.mixer.weights[first..];
         let total: f64 = weights.iter().map(|&weight| f64::from(weight)).sum();
         let heaviest = (0..weights.len()).fold(0, |best, next| if weights[next] > weights[best] { next } else { best });
+        let fraction = self.eased_fraction(inputs.iter().map(|input| input.value));
         let lead = self.side_by_side(spot, flow, heaviest, |step, place| {
             let own = f64::from(step.mixer.weights[first + place]);
             let weight =
                 if total > 0.0 && own > 0.0 { (own / total) as f32 } else { (total == 0.0 && place == 0).into() };
-            [exchange(&mut step.words[spot.at + place], weight), weight]
+            Part::new([exchange(&mut step.words[spot.at + place], weight), weight], fraction)
         });
         self.mixer.weights.truncate(first);
         lead
@@ -33,13 +34,10 @@ impl<'a> Step<'a, '_> {
     pub fn crossfade(&mut self, spot: Spot<'a>, flow: Flow) -> Lead {
         let (node, target) = (spot.node, self.pin(spot.node, 0).clamp(0.0, 1.0));
         let course = Course { start: target, target, duration_us: node.link, easing: node.easing };
-        let on = self.follow(spot.at, course, flow.timer_rate());
-        self.side_by_side(
-            spot,
-            flow,
-            (target > 0.5).into(),
-            |_, place| if place == 0 { on.map(|on| 1.0 - on) } else { on },
-        )
+        let (on, fraction) = self.follow(spot.at, course, flow.timer_rate());
+        self.side_by_side(spot, flow, (target > 0.5).into(), |_, place| {
+            Part::new(if place == 0 { on.map(|on| 1.0 - on) } else { on }, fraction)
+        })
     }
 
     /// Runs every input, whatever its weight. The first has the phase.
@@ -48,13 +46,13 @@ impl<'a> Step<'a, '_> {
         spot: Spot<'a>,
         flow: Flow,
         speaker: usize,
-        weigh: impl Fn(&mut Self, usize) -> [f32; 2],
+        weigh: impl Fn(&mut Self, usize) -> Part,
     ) -> Lead {
         let mix = self.mixer.begin();
         let mut run = |place| {
-            let weights = weigh(self, place);
+            let part = weigh(self, place);
             let lead = self.run(self.p.input(spot, place), Flow { speaks: flow.speaks && place == speaker, ..flow });
-            self.mixer.add(Part::new(weights));
+            self.mixer.add(part);
             lead
         };
         let lead = run(0);
@@ -79,7 +77,8 @@ impl<'a> Step<'a, '_> {
                 input,
                 if weight > 0.0 { Flow { leader: None, stretch: 1.0, is_hushed: false, ..flow } } else { Flow::PAUSED },
             );
-            let share = if spot.node.is(Node::LAYERS_MOVE) { weight } else { 0.0 };
+            let moves = spot.node.is(Node::LAYERS_MOVE);
+            let share = if moves { even_ramp(weights, self.eased_fraction([layer.value])) } else { [0.0; 2] };
             self.mask_corrections([start, split], layer, weights);
             self.mixer.lay([start, split], layer, weights, share, spot.node, self.tick);
         }

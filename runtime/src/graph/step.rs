@@ -20,10 +20,12 @@ use throng_formats::bank::graphs::{Kind, NO_NODE, Node};
 pub(super) struct Scratch {
     pub mixer: Mixer,
     pub voices: Vec<Voice>,
+    /// The eased values that change in this tick: the half of a word that has each, and for what fraction of the tick.
+    pub moving_eases: Vec<(u32, f32)>,
 }
 
-copies!(Scratch: mixer, voices);
-lists!(Scratch: mixer, voices);
+copies!(Scratch: mixer, voices, moving_eases);
+lists!(Scratch: mixer, voices, moving_eases);
 
 /// What a node's ancestors ask of it.
 #[derive(Clone, Copy)]
@@ -86,6 +88,7 @@ pub(super) struct Step<'a, 'b> {
     pub frozen: &'b mut Pool<Term>,
     pub mixer: &'b mut Mixer,
     pub voices: &'b mut Vec<Voice>,
+    pub moving_eases: &'b mut Vec<(u32, f32)>,
     pub due: Cell<i64>,
 }
 
@@ -97,13 +100,15 @@ impl<'a, 'b> Step<'a, 'b> {
         assault: &'b mut Assault,
         words: &'b mut [u64],
         frozen: &'b mut Pool<Term>,
-        Scratch { mixer, voices }: &'b mut Scratch,
+        Scratch { mixer, voices, moving_eases }: &'b mut Scratch,
     ) -> i64 {
         let (p, from, to, head) = (Program::new(tick.t, instance.graph), tick.from, tick.to, instance.head);
         let (seed, due) = (if head.is_seeded != 0 { head.seed } else { tick.actor.to_bits() }, Cell::new(NEVER));
-        let mut step = Self { p, tick, from, to, seed, instance, assault, words, frozen, mixer, voices, due };
+        let mut step =
+            Self { p, tick, from, to, seed, instance, assault, words, frozen, mixer, voices, moving_eases, due };
         step.mixer.terms.clear();
         step.voices.clear();
+        step.moving_eases.clear();
         if head.attacker != NO_NODE {
             step.assault.swing.skip_to(from);
         }

@@ -67,6 +67,7 @@ fn transfer_node<'a>(
         return Ok(None);
     };
     a.integer("index", index, 0..=NO_NODE)?;
+    let name = a.present_name(name, |name| p.nodes.iter().any(|node| t.name(node.name) == name));
     let found = find_node(p, *index, |_, node| kinds.contains(&node.kind) && t.name(node.name) == name);
     a.ensure(a.is_patched || found == Some(*index), "the graph has no such node")?;
     *index = found.unwrap_or(NO_NODE);
@@ -104,7 +105,8 @@ fn transfer_parameters(a: &mut Archive, p: &Program, words: &mut [u64]) -> Resul
         if let Some(own) = own {
             value[..own.words()].copy_from_slice(&words[own.word.into()..][..own.words()]);
         }
-        let name = a.text("name", own.map(|own| t.name(own.name)))?;
+        let exists = |name: &str| parameters.iter().any(|own| t.name(own.name) == name);
+        let name = a.text("name", own.map(|own| t.name(own.name)))?.map(|name| a.present_name(name, exists));
         a.choice("kind", &mut kind, &PARAMETER_KINDS)?;
         match kind {
             Parameter::ID => {

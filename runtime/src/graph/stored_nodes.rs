@@ -1,5 +1,5 @@
 //! The words of a graph's nodes in a snapshot. In a graph whose file has changed, nodes and states go by their names, and
-//! a node that is not found, or has another number of inputs, starts afresh.
+//! a node whose name has gone hands its words to a new one of its kind. With neither, it starts afresh.
 
 use super::clip::wrap_of;
 use super::program::{Program, Spot};
@@ -7,6 +7,7 @@ use super::words::{Blend, FROZEN, Follower, Live, Machine, Player, record_mut};
 use crate::Result;
 use crate::snapshot::Archive;
 use bytemuck::{Zeroable, cast_mut};
+use std::collections::BTreeSet;
 use throng_formats::bank::MAX_DURATION_US;
 use throng_formats::bank::graphs::{Kind, MAX_LIVE, MAX_NODES, NO_NODE, Node};
 
@@ -56,7 +57,7 @@ pub(super) fn transfer_nodes(a: &mut Archive, p: &Program, words: &mut [u64], ha
             started.push((spot, own.to_vec(), is_current));
         }
     });
-    let (count, mut started, mut is_filled) = (started.len(), started.into_iter(), vec![false; p.nodes.len()]);
+    let (count, mut started, mut read) = (started.len(), started.into_iter(), Vec::new());
     a.repeat("nodes", count, MAX_NODES, |a, _| {
         let (Spot { node, index, .. }, own, is_current) = started.next().unwrap_or((p.root(), Vec::new(), false));
         let (name, kind, inputs) = (Some(t.name(node.name)), node.kind, node.inputs.len as u16);
@@ -66,22 +67,25 @@ pub(super) fn transfer_nodes(a: &mut Archive, p: &Program, words: &mut [u64], ha
             stored.states = machine.live.map(|live| states.get(usize::from(live.state)).map(|own| t.name(own.name)));
         }
         stored.transfer(a)?;
-        if !a.is_reading() {
-            return Ok(());
-        }
+        read.extend(a.is_reading().then_some(stored));
+        Ok(())
+    })?;
+    let (names, mut is_filled) =
+        (BTreeSet::from_iter(read.iter().flat_map(|own| own.name)), vec![false; p.nodes.len()]);
+    for mut stored in read {
         // A parent comes first, and says where its inputs' words are. One that came later could move them.
         let is_free = |index: u16, node: &Node| {
             !is_filled[index.into()..node.end.into()].contains(&true) && p.locate_started(words, index).is_some()
         };
-        let found = stored.find(a, p, is_free)?;
+        let found = stored.find(a, p, &names, is_free)?;
         a.ensure(a.is_patched || found == Some(stored.index), "the graph has no such node")?;
         if let Some(spot) = found.and_then(|index| p.locate_started(words, index)) {
             stored.refit(a, p, spot.node, has_frozen)?;
             words[spot.at..][..stored.words.len()].copy_from_slice(&stored.words);
             is_filled[usize::from(spot.index)] = true;
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
 impl<'a> Stored<'a> {
@@ -111,15 +115,31 @@ impl<'a> Stored<'a> {
         }
     }
 
-    /// The node that takes these words. A machine is known by its current state, even if it has been renamed.
-    fn find(&mut self, a: &Archive, p: &Program, is_free: impl Fn(u16, &Node) -> bool) -> Result<Option<u16>> {
-        let is_named = |node: &Node| Some(p.t.name(node.name)) == self.name;
+    /// The node that takes these words. A machine is known by its current state, even if it has been renamed. `names` are
+    /// those of all the nodes that were stored.
+    fn find(
+        &mut self,
+        a: &Archive<'a>,
+        p: &Program,
+        names: &BTreeSet<&str>,
+        is_free: impl Fn(u16, &Node) -> bool,
+    ) -> Result<Option<u16>> {
+        let own_name =
+            self.name.map(|name| a.present_name(name, |name| p.nodes.iter().any(|own| p.t.name(own.name) == name)));
+        let is_named = |node: &Node| Some(p.t.name(node.name)) == own_name;
         if self.kind != Kind::MACHINE {
             let is_alike = |node: &Node| {
                 (node.kind, node.inputs.len) == (self.kind, self.inputs.into()) && p.own_words(node) == self.words.len()
             };
-            return Ok(find_node(p, self.index, |at, node| is_alike(node) && is_named(node) && is_free(at, node)));
+            // An editor may give a node another id, and a corpse's clip must not start again for that.
+            let is_new = |node: &Node| a.is_patched && !names.contains(p.t.name(node.name));
+            let find = |is_it: &dyn Fn(&Node) -> bool| {
+                find_node(p, self.index, |at, node| is_alike(node) && is_it(node) && is_free(at, node))
+            };
+            return Ok(find(&is_named).or_else(|| find(&is_new)));
         }
+        let exists = |name: &str| p.nodes.iter().flat_map(|node| state_names(p, node)).any(|own| own == name);
+        self.states = self.states.map(|name| name.map(|name| a.present_name(name, exists)));
         let current = self.states[record_mut::<Machine>(&mut self.words, 0).live().len() - 1].unwrap_or_default();
         let fits = |at, node: &Node| state_names(p, node).any(|name| name == current) && is_free(at, node);
         let found = find_node(p, self.index, |at, node| is_named(node) && fits(at, node));

@@ -32,12 +32,12 @@ pub(super) struct Term {
     pub clip: u32,
     /// At the tick's start and end.
     pub weights: [f32; 2],
-    /// Its shares of the travel, the height and the turn of root motion.
-    pub motion: [f32; 3],
+    /// Its shares of the travel, the height and the turn of root motion, at the tick's start and end.
+    pub motion: [[f32; 3]; 2],
     /// If it opens a sum that covers the pose so far: on each joint, that sum's weights come to this times `cover_mask`.
     pub cover: [f32; 2],
-    pub cover_mask: u16,
-    pub mask: u16,
+    pub cover_mask: u32,
+    pub mask: u32,
     /// If it is frozen, the machine that it belongs to.
     pub machine: u16,
     pub role: Role,
@@ -48,12 +48,17 @@ impl Term {
     #[inline]
     pub fn new(node: &Node, clip: u32, clock: Clock) -> Self {
         let role = if node.is(Node::ADDITIVE) { Role::ADDED } else { Role::POSE };
-        Self { clock, clip, weights: [1.0; 2], motion: [1.0; 3], role, ..Self::zeroed() }
+        Self { clock, clip, weights: [1.0; 2], motion: [[1.0; 3]; 2], role, ..Self::zeroed() }
     }
 
     #[inline]
     pub fn unmoving(self) -> Self {
-        Self { motion: [0.0; 3], ..self }
+        Self { motion: [[0.0; 3]; 2], ..self }
+    }
+
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.motion != [[0.0; 3]; 2]
     }
 
     #[inline]
@@ -75,8 +80,8 @@ impl Term {
     }
 
     #[inline]
-    pub fn scale_motion(&mut self, factor: f32) {
-        self.motion = self.motion.map(|share| share * factor);
+    pub fn scale_motion(&mut self, factors: [f32; 2]) {
+        self.motion = [0, 1].map(|end| self.motion[end].map(|share| share * factors[end]));
     }
 
     /// Drops the lightest of too many, among terms of which none covers another. A reference has no weight of its own,
@@ -126,21 +131,42 @@ impl Term {
                     _ => Stage::difference(levels - 1),
                 };
             }
-            let ([from, to], [travel, height, turn]) = (term.weights, term.motion);
-            let layer =
-                |fade, share| Layer { stage, mask: term.mask, ..Layer::stepped(term.clip, term.clock, fade, share) };
-            let is_whole = travel == height && travel == turn;
-            if from > 0.0 || to > 0.0 || is_whole && travel != 0.0 {
+            // Rounding can leave a weight a little below 0, which no layer may have.
+            let ([from, to], [earlier, shares]) = (term.weights.map(|weight| weight.max(0.0)), term.motion);
+            let layer = |fade, share| Layer {
+                stage,
+                ..Layer::stepped(term.clip, term.clock, fade, share).with_mask(term.mask)
+            };
+            let whole = if is_whole(shares) { shares[0] } else { 0.0 };
+            if from > 0.0 || to > 0.0 || whole != 0.0 {
                 let fade = if from == to { Fade::level(to) } else { Fade::across(tick.from, tick.to, from, to) };
-                tick.draft.push(layer(fade, if is_whole { travel } else { 0.0 }));
+                tick.draft.push(layer(fade, whole));
             }
-            if !is_whole {
-                let parts = [(travel, Timing::TRAVEL_ONLY), (height, Timing::HEIGHT_ONLY), (turn, Timing::TURN_ONLY)];
-                for (share, timing) in parts.into_iter().filter(|&(share, _)| share != 0.0) {
-                    tick.draft.push(Layer { timing, ..layer(Fade::level(0.0), share) });
-                }
+            if !is_whole(shares) {
+                tick.draft
+                    .extend(parts(shares).map(|(share, timing)| Layer { timing, ..layer(Fade::level(0.0), share) }));
+            }
+            if earlier != shares && tick.from < tick.to && tick.t.clips[term.clip as usize].root_track != 0 {
+                let waning = |(share, part)| Layer::waning(term.clip, term.clock, [tick.from, tick.to], share, part);
+                let changes = parts(std::array::from_fn(|part| earlier[part] - shares[part]));
+                tick.draft.extend(changes.map(|change| Layer { stage, ..waning(change) }));
             }
         }
         corrects
     }
+}
+
+/// Whether the travel, the height and the turn have the same share.
+#[inline]
+fn is_whole([travel, height, turn]: [f32; 3]) -> bool {
+    travel == height && travel == turn
+}
+
+/// The fewest shares that make up these, each with the timing that says what it is a share of.
+fn parts(shares @ [travel, height, turn]: [f32; 3]) -> impl Iterator<Item = (f32, Timing)> {
+    let parts = match is_whole(shares) {
+        true => [(travel, Timing::STEPPED), (0.0, Timing::STEPPED), (0.0, Timing::STEPPED)],
+        false => [(travel, Timing::TRAVEL_ONLY), (height, Timing::HEIGHT_ONLY), (turn, Timing::TURN_ONLY)],
+    };
+    parts.into_iter().filter(|&(share, _)| share != 0.0)
 }

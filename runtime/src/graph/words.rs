@@ -151,6 +151,14 @@ pub(super) fn later(picos: i64, micros: i64, rate: i32) -> i64 {
     picos.saturating_add(micros.saturating_mul(rate.into()))
 }
 
+/// For a timer that goes from one count of picoseconds to another in a tick: the fraction of that tick which lies before
+/// the end of a duration.
+#[inline]
+pub(super) fn fraction_until(before: i64, after: i64, duration_us: u32) -> f32 {
+    let end = picos(duration_us);
+    if after <= end || after == before { 1.0 } else { ((end - before).max(0) as f64 / (after - before) as f64) as f32 }
+}
+
 #[inline]
 pub(super) fn progress(elapsed: i64, duration_us: u32) -> f32 {
     if elapsed >= picos(duration_us) { 1.0 } else { (elapsed.max(0) as f64 / picos(duration_us.max(1)) as f64) as f32 }

@@ -41,6 +41,7 @@ struct Request {
 #[derive(Default)]
 struct Work {
     samples: Vec<Sample>,
+    flips: Vec<u64>,
     poses: Vec<Pose>,
     palettes: Vec<Palette>,
     requests: Vec<Request>,
@@ -52,7 +53,7 @@ struct Work {
     smallest_joint: f32,
 }
 
-lists!(Work: samples, poses, palettes, requests, corrections, numbers, finished);
+lists!(Work: samples, flips, poses, palettes, requests, corrections, numbers, finished);
 
 /// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
 #[derive(Default)]
@@ -71,22 +72,27 @@ lists!(Batches: work, joints, order, locals, walk, pruned);
 impl Batches {
     /// Forgets the work, and keeps the memory.
     pub fn clear(&mut self) {
-        let Work { samples, poses, palettes, requests, corrections, numbers, finished, smallest_joint } =
+        let Work { samples, flips, poses, palettes, requests, corrections, numbers, finished, smallest_joint } =
             &mut self.work;
         corrections.clear();
         numbers.clear();
         finished.clear();
         *smallest_joint = 0.0;
         samples.clear();
+        flips.clear();
         poses.clear();
         palettes.clear();
         requests.clear();
         self.joints.clear();
     }
 
-    /// Adds to the pose that the next [`Self::end_pose`] closes.
-    #[inline]
-    pub fn add_sample(&mut self, sample: Sample) {
+    /// Adds to the pose that the next [`Self::end_pose`] closes. With no words of flips, it takes the shorter way round.
+    #[inline(always)]
+    pub fn add_sample(&mut self, mut sample: Sample, flips: &[u64]) {
+        if !flips.is_empty() {
+            sample.flips = self.work.flips.len() as u32;
+            self.work.flips.extend_from_slice(flips);
+        }
         self.work.samples.push(sample);
     }
 
@@ -251,7 +257,7 @@ impl Kernel for Job<'_> {
         let order = order.sort(work.poses.iter().map(|pose| work.sort_key(pose)));
         for group in order.chunk_by(|a, b| pose(a).rig == pose(b).rig) {
             let rig = pose(&group[0]).rig;
-            let sources = Sources { bank, masks, rig };
+            let sources = Sources { bank, masks, flips: &work.flips, rig };
             let mut pruned = (work.smallest_joint > 0.0).then_some(&mut *pruned);
             if let Some(pruned) = &mut pruned {
                 let corrected = work.shapes_of(group, shapes).flat_map(Shape::joints).map(|&joint| joint.into());

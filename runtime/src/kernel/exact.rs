@@ -3,15 +3,15 @@
 use super::geometry::{Xyz, decompose};
 use super::layers::{Sample, Sources};
 use super::matrix::{local_matrix, product};
-use throng_formats::bank::{BankData, CHANNELS, IDENTITY, Matrix, NO_PARENT, RowValues};
+use throng_formats::bank::{CHANNELS, IDENTITY, Matrix, NO_PARENT};
 
 /// A joint's matrix in model space, for lockstep queries. It samples only the joint and its ancestors.
 ///
 /// # Panics
 /// If the joint, or a sample's clip, frame or mask, is not the rig's.
-pub(crate) fn exact_joint(bank: &BankData, masks: &[RowValues], rig: u32, samples: &[Sample], joint: u32) -> Matrix {
-    let joints = bank.tables().rigs[rig as usize].joints.of(bank.tables().joints);
-    let sources = Sources { bank, masks, rig };
+pub(crate) fn exact_joint(sources: Sources, samples: &[Sample], joint: u32) -> Matrix {
+    let t = sources.bank.tables();
+    let joints = t.rigs[sources.rig as usize].joints.of(t.joints);
     for sample in samples {
         sources.clip(sample.clip);
     }

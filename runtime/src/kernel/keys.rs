@@ -48,6 +48,12 @@ impl<'a> ClipKeys<'a> {
         Cursor { offset: place.frame as usize * self.clip.frame_bytes as usize, shares: shares(place.alpha).0 }
     }
 
+    /// The clip's first and last frames.
+    #[inline(always)]
+    pub fn ends(&self) -> [Cursor; 2] {
+        [self.cursor(KeyPlace::default()), self.cursor(KeyPlace { frame: self.clip.frames - 2, alpha: 1.0 })]
+    }
+
     /// The `C` channels from `channel` on, of the `V::N` slots that hold `slot`.
     #[inline(always)]
     pub fn reader<V: Lanes, const C: usize>(&self, slot: usize, channel: usize) -> Reader<'a, V, C> {

@@ -37,84 +37,156 @@ pub(crate) struct Sample {
     pub weight: f32,
     /// [`NONE`], or the first of the rig's `blocks` rows of masks, which multiply the weight slot by slot.
     pub mask: u32,
+    /// [`NONE`] if its rotations join the pose by the shorter way round. Otherwise the first of its words of flips, which
+    /// have a bit for each slot whose quaternion is negated before it joins; see [`settle`](super::settle).
+    pub flips: u32,
     pub op: Op,
 }
 
 /// What the samples of one rig's poses refer to.
 #[derive(Clone, Copy)]
-pub(super) struct Sources<'a> {
+pub(crate) struct Sources<'a> {
     pub bank: &'a BankData,
     pub masks: &'a [RowValues],
+    pub flips: &'a [u64],
     pub rig: u32,
 }
 
 impl<'a> Sources<'a> {
+    /// For samples that have no flips.
+    pub fn new(bank: &'a BankData, masks: &'a [RowValues], rig: u32) -> Self {
+        Self { bank, masks, flips: &[], rig }
+    }
+
     /// Panics unless the clip is one of the rig's.
     #[inline(always)]
-    pub fn clip(&self, clip: u32) -> &'a Clip {
+    pub(super) fn clip(&self, clip: u32) -> &'a Clip {
         let clip = &self.bank.tables().clips[clip as usize];
         assert!(clip.rig == self.rig, "a sample's clip is another rig's");
         clip
     }
 
     #[inline(always)]
-    pub fn keys(&self, clip: u32) -> ClipKeys<'a> {
+    pub(super) fn keys(&self, clip: u32) -> ClipKeys<'a> {
         ClipKeys::new(self.bank, clip)
     }
 
     /// The rest pose of the `V::N` slots that hold `slot`.
     #[inline(always)]
-    pub fn rest<V: Lanes>(&self, slot: usize) -> Transform<V> {
+    pub(super) fn rest<V: Lanes>(&self, slot: usize) -> Transform<V> {
         read_transform(&self.keys(self.bank.tables().rigs[self.rig as usize].rest), KeyPlace::default(), slot)
     }
 
-    /// The pose of the `V::N` slots that hold `slot`, given their rest pose.
+    /// A sample's weight on the `V::N` slots that hold `slot`.
     #[inline(always)]
-    pub fn blend<V: Lanes>(&self, samples: &[Sample], slot: usize, rest: &Transform<V>) -> Transform<V> {
-        let zero = V::splat(0.0);
-        let (mut pose, mut sum, mut total) = (*rest, [zero; CHANNELS], zero);
-        // What started the sum that is being made.
-        let (mut opening, mut reference) = (Op::Blend, *rest);
-        for (index, sample) in samples.iter().enumerate() {
-            let key = read_transform(&self.keys(sample.clip), sample.place, slot);
-            let mut weight = V::splat(sample.weight);
-            if sample.mask != NONE {
-                weight = weight * V::of_row(&self.masks[sample.mask as usize..][slot / BLOCK], slot);
-            }
-            if sample.op == Op::Add {
-                add(&mut pose, &key, weight);
-                opening = Op::Override;
-                continue;
-            }
-            if sample.op != Op::Blend {
-                opening = sample.op;
-            }
-            accumulate(&mut sum, &key, weight);
-            total = total + weight;
-            if samples.get(index + 1).is_none_or(|next| next.op != Op::Blend) {
-                match opening {
-                    Op::Blend | Op::Override | Op::Add => cover(&mut pose, &sum, total, opening == Op::Blend),
-                    Op::Reference => reference = normalised(&sum, total, rest),
-                    Op::AddSum | Op::Difference | Op::DifferenceFromRest => {
-                        let mut delta = normalised(&sum, total, rest);
-                        if opening != Op::AddSum {
-                            delta = difference(&delta, if opening == Op::Difference { &reference } else { rest });
-                        }
-                        let amount = total.if_below(V::splat(MIN_WEIGHT), zero, total.min(V::splat(1.0)));
-                        add(&mut pose, &delta, amount);
-                    }
-                }
-                (sum, total) = ([zero; CHANNELS], zero);
-            }
+    pub(super) fn weight<V: Lanes>(&self, sample: &Sample, slot: usize) -> V {
+        if sample.mask == NONE {
+            return V::splat(sample.weight);
         }
-        pose
+        V::splat(sample.weight) * V::of_row(&self.masks[sample.mask as usize..][slot / BLOCK], slot)
+    }
+
+    /// The flips of the slots from `slot` on, from the lowest bit up, if a sample has any.
+    #[inline(always)]
+    pub(super) fn flips(&self, first_word: u32, slot: usize) -> Option<u32> {
+        (first_word != NONE).then(|| (self.flips[first_word as usize + slot / 64] >> (slot % 64)) as u32)
+    }
+
+    /// The pose of the `V::N` slots from `slot` on, given their rest pose.
+    #[inline(always)]
+    pub(super) fn blend<V: Lanes>(&self, samples: &[Sample], slot: usize, rest: &Transform<V>) -> Transform<V> {
+        let mut blend = Blend::new(rest);
+        for (opening, samples) in sums(samples) {
+            let (mut sum, mut total) = ([V::splat(0.0); CHANNELS], V::splat(0.0));
+            for sample in samples {
+                let key = read_transform(&self.keys(sample.clip), sample.place, slot);
+                let weight: V = self.weight(sample, slot);
+                // An additive clip's weight is how far it is applied, and not a share of a sum.
+                let share = if opening == Op::Add { V::splat(1.0) } else { weight };
+                let signed = signed(share, self.flips(sample.flips, slot), &sum, &key);
+                accumulate(&mut sum, &key, share, signed);
+                total = total + weight;
+            }
+            blend.apply(opening, &sum, total, Way::of(&samples[0]));
+        }
+        blend.pose
     }
 }
 
-/// Adds `key × weight`, with the sign of its rotation that agrees with the sum so far.
+/// A pose's sums, each with what it does to the pose so far. Only the base does [`Op::Blend`].
 #[inline(always)]
-fn accumulate<V: Lanes>(sum: &mut Transform<V>, key: &Transform<V>, weight: V) {
-    let signed = weight.negate_where(dot(sum, key));
+pub(super) fn sums(samples: &[Sample]) -> impl Iterator<Item = (Op, &[Sample])> {
+    let sums = samples.chunk_by(|last, next| last.op != Op::Add && next.op == Op::Blend).enumerate();
+    sums.map(|(place, sum)| (if place > 0 && sum[0].op == Op::Blend { Op::Override } else { sum[0].op }, sum))
+}
+
+/// Which way round a sum's rotations go from the pose that it is applied to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    Shorter,
+    /// As the signs of its samples say, which their flips have set.
+    Settled,
+}
+
+impl Way {
+    #[inline(always)]
+    pub fn of(sample: &Sample) -> Self {
+        if sample.flips == NONE { Self::Shorter } else { Self::Settled }
+    }
+
+    /// The weight of a rotation whose dot product with what it joins is `agreement`.
+    #[inline(always)]
+    pub fn signed<V: Lanes>(self, weight: V, agreement: V) -> V {
+        if self == Self::Shorter { weight.negate_where(agreement) } else { weight }
+    }
+}
+
+/// The weight of a key's rotation in a sum: with the sign that its flips give, or else the one that agrees with the sum.
+#[inline(always)]
+pub(super) fn signed<V: Lanes>(weight: V, flips: Option<u32>, sum: &[V], key: &[V]) -> V {
+    match flips {
+        Some(flips) => weight.negate_lanes(flips),
+        None => weight.negate_where(dot(sum, key)),
+    }
+}
+
+/// A pose while its sums are applied one after another.
+pub(super) struct Blend<'a, V> {
+    pub pose: Transform<V>,
+    /// What the next [`Op::Difference`] subtracts.
+    pub reference: Transform<V>,
+    rest: &'a Transform<V>,
+}
+
+impl<'a, V: Lanes> Blend<'a, V> {
+    #[inline(always)]
+    pub fn new(rest: &'a Transform<V>) -> Self {
+        Self { pose: *rest, reference: *rest, rest }
+    }
+
+    /// Applies a sum whose weights come to `total`. For [`Op::Add`] it is the one key, unweighted.
+    #[inline(always)]
+    pub fn apply(&mut self, opening: Op, sum: &Transform<V>, total: V, way: Way) {
+        let Self { pose, reference, rest } = self;
+        match opening {
+            Op::Add => add(pose, sum, total, way),
+            Op::Blend | Op::Override => cover(pose, sum, total, opening == Op::Blend, way),
+            Op::Reference => *reference = normalised(sum, total, rest),
+            Op::AddSum | Op::Difference | Op::DifferenceFromRest => {
+                let mut delta = normalised(sum, total, rest);
+                if opening != Op::AddSum {
+                    delta = difference(&delta, if opening == Op::Difference { reference } else { rest });
+                }
+                let amount = total.if_below(V::splat(MIN_WEIGHT), V::splat(0.0), total.min(V::splat(1.0)));
+                add(pose, &delta, amount, way);
+            }
+        }
+    }
+}
+
+/// Adds `key × weight`, but for its rotation, which has the weight `signed`.
+#[inline(always)]
+fn accumulate<V: Lanes>(sum: &mut Transform<V>, key: &Transform<V>, weight: V, signed: V) {
     for channel in 0..CHANNELS {
         sum[channel] = key[channel].mul_add(if channel < 4 { signed } else { weight }, sum[channel]);
     }
@@ -122,7 +194,7 @@ fn accumulate<V: Lanes>(sum: &mut Transform<V>, key: &Transform<V>, weight: V) {
 
 /// Lays a sum whose weights come to `total` over the pose. The base hides the rest pose wholly, or not at all.
 #[inline(always)]
-fn cover<V: Lanes>(pose: &mut Transform<V>, sum: &Transform<V>, total: V, is_base: bool) {
+fn cover<V: Lanes>(pose: &mut Transform<V>, sum: &Transform<V>, total: V, is_base: bool, way: Way) {
     let (zero, one) = (V::splat(0.0), V::splat(1.0));
     let (kept, weight) = if is_base {
         let least = V::splat(MIN_WEIGHT);
@@ -133,14 +205,14 @@ fn cover<V: Lanes>(pose: &mut Transform<V>, sum: &Transform<V>, total: V, is_bas
     for channel in pose.iter_mut() {
         *channel = *channel * kept;
     }
-    accumulate(pose, sum, weight);
+    accumulate(pose, sum, weight, way.signed(weight, dot(pose, sum)));
 }
 
 /// A sum whose weights come to `total` as a pose, with a rotation of unit length.
 #[inline(always)]
 fn normalised<V: Lanes>(sum: &Transform<V>, total: V, rest: &Transform<V>) -> Transform<V> {
     let mut pose = *rest;
-    cover(&mut pose, sum, total, true);
+    cover(&mut pose, sum, total, true, Way::Settled);
     [pose[0], pose[1], pose[2], pose[3]] = normalise([pose[0], pose[1], pose[2], pose[3]]);
     pose
 }
@@ -157,8 +229,8 @@ fn difference<V: Lanes>(pose: &Transform<V>, reference: &Transform<V>) -> Transf
 }
 
 #[inline(always)]
-pub(super) fn add<V: Lanes>(pose: &mut Transform<V>, delta: &Transform<V>, amount: V) {
-    let (one, signed) = (V::splat(1.0), amount.negate_where(delta[3]));
+pub(super) fn add<V: Lanes>(pose: &mut Transform<V>, delta: &Transform<V>, amount: V, way: Way) {
+    let (one, signed) = (V::splat(1.0), way.signed(amount, delta[3]));
     let turn = [delta[0] * signed, delta[1] * signed, delta[2] * signed, delta[3].mul_add(signed, one - amount)];
     // The length of the pose's rotation is its weight in a later override, so the turn must not change it.
     let to_unit = one / squared_length(turn).sqrt();

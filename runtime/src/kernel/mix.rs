@@ -5,8 +5,8 @@
 
 use super::keys::{ClipKeys, Cursor, Reader};
 use super::lanes::{Lanes, MAX_LANES, Vector};
-use super::layers::{MIN_WEIGHT, Op, Sample, Sources};
-use super::matrix::{Transform, dot};
+use super::layers::{MIN_WEIGHT, Op, Sample, Sources, signed};
+use super::matrix::Transform;
 use std::mem::MaybeUninit;
 use throng_formats::bank::{BLOCK, NONE, PARTS};
 
@@ -42,6 +42,7 @@ impl<'a> PlainPose<'a> {
 struct Terms<const K: usize> {
     cursors: [Cursor; K],
     weights: [f32; K],
+    flips: [u32; K],
     lane: u32,
 }
 
@@ -85,9 +86,9 @@ fn mix_in_rounds<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut 
             }
             waiting &= !alike;
             if second == NONE {
-                add_samples(&[sources.keys(first)], poses, alike, from, target);
+                add_samples(sources, &[sources.keys(first)], poses, alike, from, target);
             } else {
-                add_samples(&[sources.keys(first), sources.keys(second)], poses, alike, 0, target);
+                add_samples(sources, &[sources.keys(first), sources.keys(second)], poses, alike, 0, target);
             }
         }
         if !more {
@@ -100,6 +101,7 @@ fn mix_in_rounds<V: Lanes>(sources: &Sources, poses: &[PlainPose], target: &mut 
 /// Adds the `K` samples that start at `from`, whose clips have `keys`, for each pose whose bit is set in `chosen`.
 #[inline(always)]
 fn add_samples<V: Lanes, const K: usize>(
+    sources: &Sources,
     keys: &[ClipKeys; K],
     poses: &[PlainPose],
     mut chosen: u32,
@@ -107,12 +109,15 @@ fn add_samples<V: Lanes, const K: usize>(
     target: &mut Target<V>,
 ) {
     let (mut all_terms, mut count, is_first) = ([MaybeUninit::uninit(); MAX_LANES], 0, from == 0);
+    let mut has_flips = false;
     while chosen != 0 {
         let pose = &poses[chosen.trailing_zeros() as usize];
-        let mut terms = Terms { cursors: [Cursor::default(); K], weights: [0.0; K], lane: pose.lane };
+        let mut terms = Terms { cursors: [Cursor::default(); K], weights: [0.0; K], flips: [NONE; K], lane: pose.lane };
         for (index, sample) in pose.samples[from..from + K].iter().enumerate() {
             terms.cursors[index] = keys[index].cursor(sample.place);
             terms.weights[index] = sample.weight * pose.factor;
+            terms.flips[index] = sample.flips;
+            has_flips |= sample.flips != NONE;
         }
         all_terms[count].write(terms);
         count += 1;
@@ -126,19 +131,23 @@ fn add_samples<V: Lanes, const K: usize>(
         let posed = target.posed.map(|blocks| blocks >> (slot / BLOCK) & 1 != 0);
         // SAFETY: the cursors were just made from these keys.
         unsafe {
-            if posed[0] {
-                add_part::<V, K, 4>(keys, terms, sums, slot, 0, is_first);
+            // Rotations have a loop of their own for flips, so that a blend with none does not pay for them.
+            if posed[0] && has_flips {
+                add_part::<V, K, 4>(keys, terms, sums, slot, 0, is_first, Some(sources));
+            } else if posed[0] {
+                add_part::<V, K, 4>(keys, terms, sums, slot, 0, is_first, None);
             }
             for part in 1..3 {
                 if posed[part] {
-                    add_part::<V, K, 3>(keys, terms, sums, slot, PARTS[part].start, is_first);
+                    add_part::<V, K, 3>(keys, terms, sums, slot, PARTS[part].start, is_first, None);
                 }
             }
         }
     }
 }
 
-/// Adds the `C` channels from `channel` on to each pose's sum, which it starts if `is_first`.
+/// Adds the `C` channels from `channel` on to each pose's sum, which it starts if `is_first`. Without `flips`, where
+/// the terms' flips are kept, they must have none.
 ///
 /// # Safety
 /// Each of the terms' cursors was made from the keys of the same index.
@@ -150,8 +159,10 @@ unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
     slot: usize,
     channel: usize,
     is_first: bool,
+    flips: Option<&Sources>,
 ) {
     let readers: [Reader<V, C>; 2] = [keys[0].reader(slot, channel), keys[K - 1].reader(slot, channel)];
+    let flips = flips.map(|sources| (sources, slot));
     if !readers.iter().any(Reader::moves) {
         let still = [readers[0].centres(), readers[1].centres()];
         return add_keys(
@@ -159,6 +170,7 @@ unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
             sums,
             channel,
             is_first,
+            flips,
             #[inline(always)]
             |index, _| still[index],
         );
@@ -168,42 +180,48 @@ unsafe fn add_part<V: Lanes, const K: usize, const C: usize>(
         sums,
         channel,
         is_first,
+        flips,
         // SAFETY: the caller vouches for the cursors.
         #[inline(always)]
         |index, cursor| unsafe { readers[index].read(cursor) },
     );
 }
 
-/// `read` gives the keys of a pose's sample, from its index and its cursor.
+/// `read` gives the keys of a pose's sample, from its index and its cursor. `flips` has the first of the slots.
 #[inline(always)]
 fn add_keys<V: Lanes, const K: usize, const C: usize>(
     terms: &[Terms<K>],
     sums: &mut [Transform<V>],
     channel: usize,
     is_first: bool,
+    flips: Option<(&Sources, usize)>,
     read: impl Fn(usize, &Cursor) -> [V; C],
 ) {
     for terms in terms {
+        let flips_of = |index: usize| flips.and_then(|(sources, slot)| sources.flips(terms.flips[index], slot));
         let stored: &mut [V; C] = (&mut sums[terms.lane as usize % V::N][channel..channel + C]).try_into().unwrap();
-        let (mut sum, weight) = (read(0, &terms.cursors[0]), V::splat(terms.weights[0]));
+        let (mut sum, mut weight) = (read(0, &terms.cursors[0]), V::splat(terms.weights[0]));
         if is_first {
+            if let Some(flips) = flips_of(0) {
+                weight = weight.negate_lanes(flips);
+            }
             for value in &mut sum {
                 *value = *value * weight;
             }
         } else {
-            sum = add(*stored, &sum, weight);
+            sum = add(*stored, &sum, weight, flips_of(0));
         }
         if K == 2 {
-            sum = add(sum, &read(1, &terms.cursors[K - 1]), V::splat(terms.weights[K - 1]));
+            sum = add(sum, &read(1, &terms.cursors[K - 1]), V::splat(terms.weights[K - 1]), flips_of(K - 1));
         }
         *stored = sum;
     }
 }
 
-/// `sum + key × weight`. Four channels are a rotation, which takes the sign that agrees with the sum.
+/// `sum + key × weight`. Four channels are a rotation, which takes its [sign](signed).
 #[inline(always)]
-fn add<V: Lanes, const C: usize>(mut sum: [V; C], key: &[V; C], weight: V) -> [V; C] {
-    let weight = if C == 4 { weight.negate_where(dot(&sum, key)) } else { weight };
+fn add<V: Lanes, const C: usize>(mut sum: [V; C], key: &[V; C], weight: V, flips: Option<u32>) -> [V; C] {
+    let weight = if C == 4 { signed(weight, flips, &sum, key) } else { weight };
     for channel in 0..C {
         sum[channel] = key[channel].mul_add(weight, sum[channel]);
     }

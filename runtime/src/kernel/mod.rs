@@ -8,6 +8,7 @@
 //!
 //! Each stage is written once, over [`lanes::Lanes`]. A batch that has corrections goes through [`correct`] after the first.
 //! For distant actors, [`prune`] shortens the rig that the stages are given, and [`finished`] does without them.
+//! [`settle`](mod@settle) runs in a turn and not in a frame: it decides which way round each joint goes in a fade.
 
 mod backend;
 mod batches;
@@ -26,6 +27,7 @@ mod output;
 mod palette;
 mod prune;
 mod scratch;
+mod settle;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -36,6 +38,7 @@ pub(crate) use batches::Batches;
 pub(crate) use exact::{exact_joint, from_parts, into_parts};
 pub(crate) use finished::FinishedPlace;
 pub(crate) use lanes::{LOOK_AHEAD, prefetch};
-pub(crate) use layers::{Op, Sample};
+pub(crate) use layers::{Op, Sample, Sources};
 pub use output::Precision;
 pub(crate) use output::{LINE_BYTES, Output};
+pub(crate) use settle::{Flips, Standing, settle};

@@ -18,7 +18,7 @@ pub enum Precision {
     #[default]
     Single,
     /// An IEEE half float in a `u16`, which halves the output. It has three decimal digits, so a point 2 m from the
-    /// model's origin is up to about 2 mm off, and nothing may be further away than 65,504 units.
+    /// model's origin is up to about 2 mm off, and it ends at 65,504. A frame with a larger number is refused.
     Half,
 }
 

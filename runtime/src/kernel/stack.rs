@@ -5,7 +5,7 @@
 
 use super::geometry::normalise;
 use super::lanes::{Lanes, MAX_LANES, Vector};
-use super::layers::{MIN_WEIGHT, Op, Sample, Sources, add};
+use super::layers::{MIN_WEIGHT, Op, Sample, Sources, Way, add};
 use super::matrix::{Transform, dot};
 use super::mix::{PlainPose, Target, mix};
 use throng_formats::bank::{BLOCK, NONE, PARTS};
@@ -28,6 +28,7 @@ struct Sheet {
     op: Op,
     weight: f32,
     mask: u32,
+    way: Way,
     lane: usize,
 }
 
@@ -60,7 +61,7 @@ impl<'a> Stack<'a> {
         let op = if first.op == Op::Blend && !self.is_in_base { Op::Override } else { first.op };
         let joining = if matches!(op, Op::Blend | Op::Add) { &[] } else { later };
         let sum = self.samples.split_off(..1 + joining.iter().take_while(|sample| sample.op == Op::Blend).count())?;
-        Some((Sheet { op, weight: weight_of(sum), mask: first.mask, lane: self.lane }, sum))
+        Some((Sheet { op, weight: weight_of(sum), mask: first.mask, way: Way::of(first), lane: self.lane }, sum))
     }
 }
 
@@ -89,7 +90,7 @@ pub(super) fn lay<V: Vector>(sources: &Sources, stacks: &mut [Stack], target: &m
         }
     }
     while stacks.iter().any(|stack| !stack.samples.is_empty()) {
-        let blank = Sheet { op: Op::Blend, weight: 0.0, mask: NONE, lane: 0 };
+        let blank = Sheet { op: Op::Blend, weight: 0.0, mask: NONE, way: Way::Shorter, lane: 0 };
         let (mut poses, mut sheets, mut count) = ([PlainPose::default(); MAX_LANES], [blank; MAX_LANES], 0);
         for (sheet, sum) in stacks.iter_mut().filter_map(Stack::next) {
             if sheet.weight >= MIN_WEIGHT {
@@ -114,7 +115,7 @@ pub(super) fn lay<V: Vector>(sources: &Sources, stacks: &mut [Stack], target: &m
                 if sheet.mask != NONE {
                     weight = weight * V::of_row(&sources.masks[sheet.mask as usize + slot / BLOCK], slot);
                 }
-                lay_sheet(sheet.op, weight, &mut target.locals[at], &mut sums[at], &mut totals[at], posed);
+                lay_sheet(sheet, weight, &mut target.locals[at], &mut sums[at], &mut totals[at], posed);
             }
         }
     }
@@ -122,7 +123,7 @@ pub(super) fn lay<V: Vector>(sources: &Sources, stacks: &mut [Stack], target: &m
 
 #[inline(always)]
 fn lay_sheet<V: Lanes>(
-    op: Op,
+    &Sheet { op, way, .. }: &Sheet,
     weight: V,
     pose: &mut Transform<V>,
     sum: &mut Transform<V>,
@@ -139,12 +140,12 @@ fn lay_sheet<V: Lanes>(
             if op == Op::AddSum {
                 [sum[0], sum[1], sum[2], sum[3]] = normalise([sum[0], sum[1], sum[2], sum[3]]);
             }
-            return add(pose, sum, if op == Op::Add { weight } else { weight.min(one) });
+            return add(pose, sum, if op == Op::Add { weight } else { weight.min(one) }, way);
         }
         _ => weight.min(one),
     };
     let kept = one - share;
-    let shares = [share.negate_where(dot(pose, sum) * kept), share, share];
+    let shares = [way.signed(share, dot(pose, sum) * kept), share, share];
     for part in 0..3 {
         if posed[part] {
             for channel in PARTS[part].clone() {

@@ -66,6 +66,13 @@ pub(crate) struct Which {
     pub clip: u32,
 }
 
+impl Order {
+    /// The mask that it starts a clip with, or 0.
+    pub fn mask(&self) -> u32 {
+        if let Self::Start { start, .. } = self { start.mask.into() } else { 0 }
+    }
+}
+
 impl Which {
     fn live(self, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
         layers.iter_mut().filter(move |layer| {
@@ -173,14 +180,14 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
                 layer.timing == layer::Timing::ATTACK
                     && (new.next_hit, new.hit_phase) == (visit.swing.next_hit, visit.swing.hit_phase)
             }
-            None => layer.timing != layer::Timing::ATTACK && (layer.is_live() || start.wrap == Wrap::Loop),
+            None => layer.is_live() || start.wrap == Wrap::Loop,
         };
         start.if_playing == IfPlaying::CarryOn
             && timing_fits
-            && (layer.stage, layer.clip, layer.mask, layer.clock.wrap())
-                == (start.stage, start.clip, start.mask, start.wrap)
+            && (layer.stage, layer.clip, layer.mask(), layer.clock.wrap())
+                == (start.stage, start.clip, start.mask.into(), start.wrap)
     };
-    let kept = layers.iter().rposition(carries_on);
+    let mut kept = layers.iter().rposition(carries_on);
 
     // An attack's clock is not for sharing, and nor is that of a clip that wraps otherwise or has no length.
     let can_lead = |layer: &Layer| {
@@ -196,6 +203,11 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         layers[leader].clock
     });
 
+    // A run of the clip that is out of step would jump to the shared phase, so it fades out beside a new one.
+    if let Some(clock) = shared.filter(|_| fade > 0) {
+        kept = kept.filter(|&place| layers[place].clock.phase(now) == clock.phase(now));
+    }
+
     // The base stage is normalised, so a clip that fades in alone would show the rest pose first and then pop.
     let alone = start.stage == Stage::BASE
         && !layers.iter().any(|layer| layer.stage == Stage::BASE && layer.fade.weight(now) > 0.0);
@@ -210,12 +222,8 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         let place = layers.partition_point(|layer| layer.stage <= start.stage);
         layers.insert(
             place,
-            Layer {
-                fade: Fade::level(0.0),
-                stage: start.stage,
-                mask: start.mask,
-                ..Layer::new(start.clip, clock, start.rate)
-            },
+            Layer { fade: Fade::level(0.0), stage: start.stage, ..Layer::new(start.clip, clock, start.rate) }
+                .with_mask(start.mask.into()),
         );
         place
     });
@@ -225,7 +233,8 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
             && layer.stage == start.stage
             && (others == Others::FadeOut
                 || visit.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
-                || start.if_playing != IfPlaying::Overlap && (layer.clip, layer.mask) == (start.clip, start.mask))
+                || start.if_playing != IfPlaying::Overlap
+                    && (layer.clip, layer.mask()) == (start.clip, start.mask.into()))
     };
     let changes = layers[place].fade.target() != weight
         || layers.iter().enumerate().any(|(at, layer)| replaced(at, layer) && layer.is_live());
@@ -237,6 +246,10 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         }
     }
     let layer = &mut layers[place];
+    if swing.is_none() && layer.timing == layer::Timing::ATTACK {
+        // It may be waiting for a first hit that will now never come.
+        layer.clock = layer.clock.with_period(now, layer.clock.period(), layer.clock.rate());
+    }
     layer.timing = match start.timing {
         Timing::Free => layer::Timing::FREE,
         Timing::InPhase if layer.clock.period() > 0 => layer::Timing::IN_PHASE,
@@ -245,6 +258,14 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
     };
     layer.clock = shared.unwrap_or(layer.clock);
     set_pace(visit.t, layer, now, start.rate);
+    if layer.timing == layer::Timing::IN_PHASE {
+        // Clips that are left from an earlier shared phase would jump to this one.
+        let clock = layer.clock;
+        for other in in_phase(layers, start.stage).filter(|other| other.clock != clock) {
+            other.timing = layer::Timing::FREE;
+        }
+    }
+    let layer = &mut layers[place];
     if changes && weight == 0.0 {
         layer.fade_out(now, fade);
     } else if changes {

@@ -1,33 +1,43 @@
 //! Masks: a weight for each joint of a rig.
 
+use crate::span::Weights;
 use crate::{Crowd, Error, ErrorKind, Result, RigId};
 use throng_formats::bank::NO_PARENT;
 
-/// A weight for each joint of a rig, from [`Crowd::add_mask`]. It lasts as long as its crowd, and holds in
-/// that crowd's clones and snapshots.
+/// A weight for each joint of a rig, from [`Crowd::add_mask`]. It lasts until [`Crowd::remove_mask`], and holds in its
+/// crowd's clones and snapshots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaskId(u16);
+pub struct MaskId {
+    number: u16,
+    /// How many masks have had the number before it.
+    generation: u32,
+}
 
 impl MaskId {
     /// For the C interface, and not promised to stay: as a bank's handles have.
     #[doc(hidden)]
     pub fn to_parts(self) -> [u32; 2] {
-        [0, self.0.into()]
+        [self.generation, self.number.into()]
     }
 
     /// For the C interface, and not promised to stay.
     #[doc(hidden)]
-    pub fn from_parts([tag, number]: [u32; 2]) -> Option<Self> {
-        number.try_into().ok().filter(|_| tag == 0).map(Self)
+    pub fn from_parts([generation, number]: [u32; 2]) -> Option<Self> {
+        Some(Self { number: number.try_into().ok()?, generation })
     }
 
-    /// What a layer stores, if the mask is one of the crowd's and fits the rig.
+    /// Its rig, if it is one of the crowd's.
+    fn rig(self, crowd: &Crowd) -> Result<u32> {
+        let rig = crowd.span.masks.rig_of_given(self.number.into(), self.generation);
+        rig.ok_or_else(|| Error::new(ErrorKind::ForeignHandle, "the mask is another crowd's, or was removed"))
+    }
+
+    /// What a command stores, if the mask is one of the crowd's and fits the rig.
     pub(super) fn checked(self, crowd: &Crowd, rig: u32) -> Result<u16> {
-        match crowd.span.masks.rig(self.0) {
-            None => Err(Error::new(ErrorKind::ForeignHandle, "the mask is another crowd's")),
-            Some(own) if own != rig => Err(Error::new(ErrorKind::WrongRig, "the mask was made for another rig")),
-            Some(_) => Ok(self.0),
+        if self.rig(crowd)? != rig {
+            return Err(Error::new(ErrorKind::WrongRig, "the mask was made for another rig"));
         }
+        Ok(self.number)
     }
 }
 
@@ -53,7 +63,19 @@ impl Crowd {
         for (place, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.parent != NO_PARENT) {
             listed[place] = listed[place].or(listed[usize::from(joint.parent)]);
         }
-        let mask = self.span.masks.intern(t, rig, |joint| listed[joint].unwrap_or(0.0));
-        mask.map(MaskId).ok_or_else(|| Error::argument("a crowd has 65,535 different masks at most"))
+        let mask = self.span.masks.give(&Weights::new(t, rig, |joint| listed[joint].unwrap_or(0.0)));
+        let too_many = || Error::argument("a crowd has 65,535 different masks at most; free some with `remove_mask`");
+        mask.map(|(number, generation)| MaskId { number: number as u16, generation }).ok_or_else(too_many)
+    }
+
+    /// Frees a mask, whose id is refused from now on. Clips that play with it, and commands that have been given, keep it
+    /// for as long as they last. A later turn then makes its room free.
+    ///
+    /// # Errors
+    /// If the mask is another crowd's, or has been removed.
+    pub fn remove_mask(&mut self, mask: MaskId) -> Result<()> {
+        mask.rig(self)?;
+        self.span.masks.remove(mask.number.into());
+        Ok(())
     }
 }

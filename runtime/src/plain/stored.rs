@@ -4,7 +4,7 @@ use super::control::{IfPlaying, Order, Others, Start, Timing, Which, choose_repo
 use crate::clock::{Swing, SwingOrder, Wrap, transfer_hit_phase};
 use crate::layer::{self, Layer};
 use crate::snapshot::{Archive, Need, Table};
-use crate::span::Masks;
+use crate::span::{FIRST_DERIVED, Masks};
 use crate::time::MILLION;
 use crate::{Result, Stage};
 use throng_formats::bank::{MAX_DURATION_US, NONE, Tables};
@@ -14,8 +14,8 @@ const FASTEST: i32 = 1000 * MILLION;
 impl Order {
     pub const BLANK: Self = Self::Stop(Which { stage: Stage::BASE, clip: NONE }, 0);
 
-    /// `rig` is the actor's, or none if it is gone.
-    pub fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: Option<u32>) -> Result<()> {
+    /// `rig` is the actor's.
+    pub fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: u32) -> Result<()> {
         let which = Which { stage: Stage::BASE, clip: NONE };
         let (timing, stage, wrap, if_playing) = (Timing::Free, Stage::BASE, Wrap::Loop, IfPlaying::CarryOn);
         let start = Start { clip: NONE, rate: 0, weight: 0, from: 0, mask: 0, timing, stage, wrap, if_playing };
@@ -40,11 +40,14 @@ impl Order {
 }
 
 impl Start {
-    fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: Option<u32>) -> Result<()> {
+    fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: u32) -> Result<()> {
         a.refer("clip", Table::CLIP, &mut self.clip, Need::Always)?;
         let own = a.t.clips[self.clip as usize].rig;
-        a.ensure(rig.is_none_or(|rig| rig == own), "the clip is not for the actor's rig")?;
-        masks.transfer_number(a, &mut self.mask, own)?;
+        a.ensure(rig == own, "the clip is not for the actor's rig")?;
+        let mut mask = self.mask.into();
+        masks.transfer_number(a, &mut mask, own)?;
+        a.ensure(mask < FIRST_DERIVED, "the mask is not the game's")?;
+        self.mask = mask as u16;
         a.integer("rate", &mut self.rate, -FASTEST..=FASTEST)?;
         a.integer("weight", &mut self.weight, 0..=FASTEST)?;
         a.integer("from", &mut self.from, 0..=NONE)?;

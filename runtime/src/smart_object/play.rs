@@ -3,14 +3,21 @@
 use super::users::{Order, User};
 use crate::clock::{Clock, Fade, Wrap};
 use crate::crowd::{Source, Tick, tick};
-use crate::layer::Layer;
-use crate::span::{MAX_OVERLAYS, Side, Up, Warp};
+use crate::layer::{Layer, prune};
+use crate::span::{Side, Up, Warp};
 use crate::time::NEVER;
 use crate::{Crowd, Events, RootMotion, Stage};
 use bytemuck::Zeroable;
 use throng_formats::bank::objects::Choice;
 
 impl Crowd {
+    /// Runs when a turn has begun, before any controller, for the clips that are to start in it.
+    pub(crate) fn prepare_objects(&mut self) {
+        for index in self.object_users.starting(self.span.start) {
+            self.span.hold_signs(index, self.span.start);
+        }
+    }
+
     /// Runs once in a turn, after every controller.
     pub(crate) fn play_objects(&mut self, events: &mut Events) {
         let mut first = 0;
@@ -42,16 +49,17 @@ impl Crowd {
                 user.start(&mut tick, &order);
             } else if order.flags & Order::STOPS != 0 && std::mem::take(&mut user.is_playing) == 1 {
                 tick.draft.iter_mut().for_each(|layer| layer.fade_out(tick.from, order.fade));
+                prune(tick.draft, 0, tick.from);
                 tick.span.replace_warp(index, tick.from, None);
             }
         }
+        tick.span.set_overlays(tick.actor, tick.from, tick.draft);
         let due = if user.is_playing == 1 { user.go_on(&mut tick) } else { NEVER };
         if user.is_playing == 0 {
             (user.clock, user.fades_out_at, user.choice, user.fragment) = (Clock::zeroed(), 0, 0, 0);
         }
         // A layer that has faded out goes in the next turn.
         let due = tick.draft.iter().filter(|layer| !layer.is_live()).map(|layer| layer.fade.end()).fold(due, i64::min);
-        tick.span.overlays.set(index, tick.draft);
         self.object_users.schedule(index, due);
     }
 }
@@ -71,12 +79,8 @@ impl User {
         let (layers, fade) =
             (&mut *tick.draft, if fades_out_at == NEVER { order.fade } else { order.fade.min(length) });
         layers.iter_mut().for_each(|layer| layer.fade_out(now, fade));
-        layers.retain(|layer| {
-            !layer.has_faded_out(now) && t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig
-        });
-        if layers.len() == MAX_OVERLAYS {
-            layers.remove((0..MAX_OVERLAYS).min_by_key(|&place| layers[place].fade.weight(now).to_bits()).unwrap_or(0));
-        }
+        layers.retain(|layer| t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig);
+        prune(layers, 0, now);
         let fade = Fade::level(0.0).towards(now, fade, 1.0);
         layers.push(Layer { fade, stage: Stage::OVERLAY, ..Layer::new(clip, clock.settled(), choice.rate) });
 
@@ -106,9 +110,9 @@ impl User {
         let due = tick.play(&self.clock, &Source { markers: clip.markers.of(tick.t.markers), end, ..Source::SILENT });
         self.clock = self.clock.settled_by(tick.to);
         if let Some(layer) = tick.draft.last_mut().filter(|_| self.fades_out_at <= tick.to) {
-            // With no time to fade, it would not be seen in the part of this turn that is before its end.
-            layer.fade =
-                Fade::across(self.fades_out_at, self.fades_out_at + i64::from(choice.fades_us[1].max(1)), 1.0, 0.0);
+            let (start, duration) = (self.fades_out_at.max(tick.from), choice.fades_us[1].max(1));
+            layer.fade = Fade::across(start, start + i64::from(duration), 1.0, 0.0);
+            tick.span.set_overlays(tick.actor, start, tick.draft);
             self.is_playing = 0;
         }
         due

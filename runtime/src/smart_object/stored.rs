@@ -39,6 +39,7 @@ fn transfer_lead(a: &mut Archive, lead: &mut u32) -> Result<()> {
     };
     let name = a.text("lead", t.objects.leads.get(*lead as usize).map(|lead| t.name(lead.name)))?.unwrap_or_default();
     let names = set.leads.of(t.objects.leads).iter().map(|lead| t.name(lead.name));
+    let name = a.present_name(name, |name| names.clone().any(|own| own == name));
     let place = names.clone().position(|own| own == name).ok_or_else(|| a.missing("lead", name, names))?;
     *lead = set.leads.start + place as u32;
     Ok(())

@@ -123,6 +123,13 @@ impl Users {
         })
     }
 
+    /// The actors that have been told to play a clip at `now`, which is the present time.
+    pub(super) fn starting(&self, now: i64) -> impl Iterator<Item = u32> {
+        let due = if self.earliest <= now { &self.due[..] } else { &[] };
+        let starts = |&actor: &u32| self.get(actor).is_some_and(|user| user.order.flags & Order::PLAYS != 0);
+        (0..).zip(due).filter(move |&(_, &due)| due <= now).map(|(actor, _)| actor).filter(starts)
+    }
+
     pub(super) fn holder(&self, place: (u64, u32)) -> Option<u32> {
         self.holders.get(&place).copied()
     }

@@ -3,7 +3,8 @@
 //! Each call names a field and lends its place. In writing the place is only read. In reading it is filled, and the value
 //! is checked against what the call says that it may be.
 
-use super::wire::{Path, Reader, Value, Writer, damaged};
+use super::Replacements;
+use super::wire::{Path, Reader, VERSION, Value, Writer, damaged};
 use crate::{Bank, Error, ErrorKind, Result, Time};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -75,22 +76,72 @@ pub(crate) struct Archive<'a> {
     /// Whether it is being read into another bank than it was written from.
     pub is_patched: bool,
     way: Way<'a>,
+    replacements: &'a Replacements,
     path: Path<'a>,
     /// For each table that has been searched, its things by their names.
     found: BTreeMap<&'static str, BTreeMap<u32, u32>>,
 }
 
 impl<'a> Archive<'a> {
-    fn new(bank: &'a Bank, way: Way<'a>) -> Self {
-        Self { t: bank.tables(), now: 0, is_patched: false, way, path: Path::default(), found: BTreeMap::new() }
+    fn new(bank: &'a Bank, way: Way<'a>, replacements: &'a Replacements) -> Self {
+        let (path, found) = Default::default();
+        Self { t: bank.tables(), now: 0, is_patched: false, way, replacements, path, found }
     }
 
     pub fn writing(bank: &'a Bank) -> Self {
-        Self::new(bank, Way::Out(Writer::default()))
+        static NO_REPLACEMENTS: Replacements = Replacements::new();
+        Self::new(bank, Way::Out(Writer::default()), &NO_REPLACEMENTS)
     }
 
-    pub fn reading(bank: &'a Bank, bytes: &'a [u8]) -> Result<Self> {
-        Ok(Self::new(bank, Way::In(Reader::new(bytes)?)))
+    pub fn reading(bank: &'a Bank, bytes: &'a [u8], replacements: &'a Replacements) -> Result<Self> {
+        Ok(Self::new(bank, Way::In(Reader::new(bytes)?), replacements))
+    }
+
+    /// The version of the format that is being written or read.
+    pub fn version(&self) -> u32 {
+        if let Way::In(reader) = &self.way { reader.version } else { VERSION }
+    }
+
+    /// Whether the game would rather lose an actor than the snapshot.
+    pub fn drops_actors(&self) -> bool {
+        self.replacements.drops_actors
+    }
+
+    /// A stored name, or what the game replaces it with if it no longer `exists`.
+    pub fn present_name(&self, name: &'a str, exists: impl Fn(&str) -> bool) -> &'a str {
+        if !self.is_patched {
+            return name;
+        }
+        self.replacements.candidates(name).find(|name| exists(name)).unwrap_or(name)
+    }
+
+    /// Has `fields` transfer the rest of the present group. If that does not fit a patched bank, it is passed over, and the
+    /// inner result has the reason.
+    pub fn attempt<T>(&mut self, fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
+        let (Way::In(reader), true) = (&self.way, self.is_patched) else { return fields(self).map(Ok) };
+        let (start, depth) = (reader.body, self.path.0.len());
+        let outcome = fields(self);
+        if let (Err(_), Way::In(reader)) = (&outcome, &mut self.way) {
+            reader.body = start;
+            self.path.0.truncate(depth);
+            self.skip_rest()?;
+        }
+        Ok(outcome)
+    }
+
+    /// In reading, passes over the rest of the present group.
+    pub fn skip_rest(&mut self) -> Result<()> {
+        let Way::In(reader) = &mut self.way else { return Ok(()) };
+        let mut depth = 0;
+        loop {
+            match reader.peek()?.1 {
+                Value::Close if depth == 0 => return Ok(()),
+                Value::Close => depth -= 1,
+                Value::Open(_) => depth += 1,
+                _ => {}
+            }
+            reader.next()?;
+        }
     }
 
     /// Gives what was written.
@@ -268,7 +319,8 @@ impl<'a> Archive<'a> {
             .found
             .entry(table.what)
             .or_insert_with(|| listed().map(|index| ((table.name)(t, index), index as u32)).collect());
-        *place = t.find_name(name).and_then(|name| by_name.get(&name).copied()).unwrap_or(NONE);
+        let find = |name: &str| t.find_name(name).and_then(|name| by_name.get(&name).copied());
+        *place = self.replacements.candidates(name).find_map(find).unwrap_or(NONE);
         if *place == NONE && need != Need::Never {
             return Err(self.missing(table.what, name, listed().map(name_of)));
         }

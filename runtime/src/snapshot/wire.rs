@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: [u8; 8] = *b"THRONGSV";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// The magic, and then as 64 bits each the version, the checksum of all after the header, the size, and where the texts start.
 const HEADER: usize = 40;
 
@@ -116,8 +116,10 @@ impl<'a> Writer<'a> {
 }
 
 pub(super) struct Reader<'a> {
-    body: &'a [u8],
+    /// The entries that are still to be read.
+    pub body: &'a [u8],
     pub texts: Vec<&'a str>,
+    pub version: u32,
 }
 
 fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
@@ -169,8 +171,8 @@ impl<'a> Reader<'a> {
         {
             return Err(damaged("its checksum does not match its content"));
         }
-        let (mut rest, mut reader) =
-            (&bytes[texts as usize..size as usize], Self { body: &bytes[HEADER..texts as usize], texts: Vec::new() });
+        let mut reader = Self { body: &bytes[HEADER..texts as usize], texts: Vec::new(), version: version as u32 };
+        let mut rest = &bytes[texts as usize..size as usize];
         while !rest.is_empty() {
             let length = take_number(&mut rest)?;
             reader

@@ -1,6 +1,6 @@
 //! Boxes for culling, made from what the baker measured, with no pose computed.
 
-use super::{Look, Span, query::absent};
+use super::{Span, View, query::absent};
 use crate::correction::{FootSettings, Kind};
 use crate::layer::Layer;
 use crate::model::layers_of;
@@ -22,20 +22,25 @@ impl Span {
     /// # Errors
     /// If the id is stale, or the actor is not yet in the span.
     pub fn bounds(&self, actor: ActorId) -> Result<Bounds> {
-        let looks = self.history(self.latest(actor)?).filter(|look| look.models.len() > 0);
-        looks
-            .map(|look| self.tree_bounds(actor.index, look, &mut 0))
-            .reduce(Bounds::union)
-            .ok_or_else(|| absent(actor, self.end()))
+        let mut whole: Option<Bounds> = None;
+        if self.latest(actor)?.is_some() {
+            self.visit_looks(actor.index, [self.start, self.end], &mut |look, _| {
+                if look.models.len() > 0 {
+                    let own = self.tree_bounds(actor.index, look, &mut 0);
+                    whole = Some(whole.map_or(own, |whole| whole.union(own)));
+                }
+            });
+        }
+        whole.ok_or_else(|| absent(actor, self.end()))
     }
 
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
-    fn tree_bounds(&self, actor: u32, look: &Look, next: &mut usize) -> Bounds {
-        let (t, models, place) = (self.bank.tables(), self.models.get(look.models), *next);
+    fn tree_bounds(&self, actor: u32, look: View, next: &mut usize) -> Bounds {
+        let (t, models, place) = (self.bank.tables(), look.models(), *next);
         let (model, rig) = (&models[place], t.rigs.get(models[place].rig(t) as usize));
-        let layers = layers_of(self.layers.get(look.layers), model.pose.into());
-        let mut shown =
-            layers.iter().chain(self.overlays_of(actor, model)).filter(|layer| !layer.has_faded_out(self.start));
+        let layers = layers_of(look.layers(), model.pose.into());
+        let overlays = self.overlays_of(actor, models, model, self.end);
+        let mut shown = layers.iter().chain(overlays).filter(|layer| !layer.has_faded_out(self.start));
         let corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
         let (added, growth) = corrected.unwrap_or((0.0, 1.0));
         let of_clip = |clip: u32| Bounds::from_record(&t.clips[clip as usize].bounds);
@@ -45,7 +50,7 @@ impl Span {
             }
             (Some(rig), None, _) if corrected.is_none() => of_clip(rig.rest),
             (Some(rig), Some(layer), None)
-                if corrected.is_none() && layer.mask == 0 && layer.stage == Stage::BASE && layer.is_live() =>
+                if corrected.is_none() && layer.mask() == 0 && layer.stage == Stage::BASE && layer.is_live() =>
             {
                 let least = layer.fade.weight(look.since.max(self.start)).min(layer.fade.target());
                 if least < SURELY_SHOWN { of_clip(layer.clip).union(of_clip(rig.rest)) } else { of_clip(layer.clip) }

@@ -1,67 +1,41 @@
 //! The span: how every actor looks from the start of the last turn to its end.
 
 mod bounds;
+mod flips;
+mod history;
 mod masks;
+mod overlays;
 mod query;
 mod root_motion;
 mod root_motion_delta;
 mod root_motion_track;
 mod stored;
+mod timeline;
 mod warp;
 
-pub(crate) use masks::Masks;
+pub(crate) use history::{Look, Side, View};
+pub(crate) use masks::{FIRST_DERIVED, Masks, Weights};
+pub(crate) use overlays::MAX_OVERLAYS;
 pub(crate) use query::absent;
 pub use query::{LayerInfo, ModelInfo};
 pub(crate) use root_motion::follow_stepped;
 pub use root_motion_delta::RootMotion;
 pub(crate) use root_motion_delta::{Up, wrapped};
 pub(crate) use root_motion_track::Track;
+pub(crate) use timeline::{Timeline, TurnId};
 pub(crate) use warp::Warp;
 
 use crate::correction::Corrections;
-use crate::kernel::{Sample, prefetch};
-use crate::layer::{Layer, sample, sample_layered};
+use crate::kernel::{Flips, prefetch};
+use crate::layer::Layer;
 use crate::model::{Model, Shown, lay_out_palettes};
-use crate::pool::{Block, PerActor, Pool, Room, copies, grow, reserve_total};
+use crate::pool::{Block, PerActor, Pool, Room, Surge, copies, grow, reserve_total};
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
+use flips::Settler;
+use history::{Abridged, Past};
+use overlays::Overlays;
+use std::sync::Arc;
 use throng_formats::bank::NONE;
-
-pub(crate) const MAX_OVERLAYS: usize = 4;
-
-/// How one actor looks from `since` until its next look.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Look {
-    pub since: i64,
-    pub layers: Block,
-    /// Empty before the actor's spawn and after its despawn.
-    pub models: Block,
-    /// Into `Span::past`: the look that this one replaced during the turn, or `NONE`.
-    earlier: u32,
-    /// The cache lines that its palettes take, in each precision.
-    pub lines: [u32; 2],
-    /// Into `Span::kinds`.
-    pub kind: u32,
-    /// That of the actor's id. Once the actor has left the span, that of the next id to use its place.
-    generation: u32,
-    /// Whether some model is shown for only part of a cycle.
-    pub has_ammunition: bool,
-}
-
-impl Look {
-    pub fn vacant(generation: u32) -> Self {
-        let empty = Block::default();
-        Self {
-            since: 0,
-            layers: empty,
-            models: empty,
-            earlier: NONE,
-            lines: [0; 2],
-            kind: 0,
-            generation,
-            has_ammunition: false,
-        }
-    }
-}
 
 /// What actors that were spawned from the same thing have in common. Drawing them together fills the kernels' batches.
 #[derive(Clone, Copy, Debug)]
@@ -85,28 +59,28 @@ pub struct Span {
     pub(crate) end: i64,
     /// Each actor's latest look.
     pub(crate) looks: Vec<Look>,
-    /// Looks that ended during the turn, each with its actor's place.
-    past: Vec<(u32, Look)>,
+    past: Vec<Past>,
+    abridged: Vec<Arc<Abridged>>,
     pub(crate) layers: Pool<Layer>,
     pub(crate) models: Pool<Model>,
+    flips: Pool<Flips>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) masks: Masks,
-    /// Layers of [`Stage::OVERLAY`](crate::Stage::OVERLAY), at most [`MAX_OVERLAYS`], which cover the first model's pose
-    /// whatever drives the actor. They are the same in all its looks.
-    pub(crate) overlays: PerActor<Layer>,
+    pub(crate) overlays: Overlays,
     /// In order of time, and not overlapping.
     pub(crate) warps: PerActor<Warp>,
     pub(crate) corrections: Corrections,
+    pub(crate) timeline: Timeline,
+    /// Whether a turn has lately needed far more memory than an ordinary one.
+    pub(crate) surge: Surge,
+    settler: Settler,
 }
 
-copies!(Span: bank, start, end, looks, past, layers, models, kinds, masks, overlays, warps, corrections);
-
-/// Which look to take at the very instant of a change.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Side {
-    Before,
-    After,
-}
+copies!(
+    Span: bank, start, end, looks, past, abridged, layers, models, flips, kinds, masks, overlays, warps, corrections,
+    timeline, surge, settler;
+    afresh if |own, source| own.surge.is_over_in(&source.surge)
+);
 
 impl Span {
     pub(crate) fn new(bank: Bank) -> Self {
@@ -116,13 +90,18 @@ impl Span {
             end: 0,
             looks: Vec::new(),
             past: Vec::new(),
+            abridged: Vec::new(),
             layers: Pool::default(),
             models: Pool::default(),
+            flips: Pool::default(),
             kinds: Vec::new(),
             masks: Masks::default(),
-            overlays: PerActor::default(),
+            overlays: Overlays::default(),
             warps: PerActor::default(),
             corrections: Corrections::default(),
+            timeline: Timeline::new(),
+            surge: Surge::default(),
+            settler: Settler::default(),
         }
     }
 
@@ -155,62 +134,52 @@ impl Span {
         Err(Error::new(ErrorKind::OutsideSpan, message))
     }
 
-    /// The actor's latest look; none if its spawn is still to come.
-    #[inline]
-    fn latest(&self, actor: ActorId) -> Result<Option<&Look>> {
-        match self.looks.get(actor.index()) {
-            Some(look) if look.generation > actor.generation() => Err(actor.stale()),
-            Some(look) if look.generation == actor.generation() => {
-                Ok(Some(look).filter(|look| look.models.len() > 0 || look.earlier != NONE))
-            }
-            _ => Ok(None),
-        }
-    }
-
-    /// The actor's looks in the turn, latest first.
-    fn history<'a>(&'a self, latest: Option<&'a Look>) -> impl Iterator<Item = &'a Look> {
-        std::iter::successors(latest, |look| self.past.get(look.earlier as usize).map(|(_, earlier)| earlier))
-    }
-
-    /// The number of the actor's look at `time`, for [`Span::look`]; none if it does not exist then.
-    #[inline]
-    pub(crate) fn find_look(&self, actor: ActorId, time: i64, side: Side) -> Result<Option<u32>> {
-        let Some(mut look) = self.latest(actor)? else { return Ok(None) };
-        let mut number = actor.index;
-        while look.earlier != NONE && look.since > time - i64::from(side == Side::Before) {
-            number = self.looks.len() as u32 + look.earlier;
-            look = &self.past[look.earlier as usize].1;
-        }
-        Ok((look.models.len() > 0).then_some(number))
-    }
-
-    #[inline]
-    pub(crate) fn look(&self, number: u32) -> &Look {
-        self.looks.get(number as usize).unwrap_or_else(|| &self.past[number as usize - self.looks.len()].1)
+    /// How many looks ended during the turn.
+    pub(crate) fn changes(&self) -> usize {
+        self.past.len()
     }
 
     /// Forgets the last turn and starts one that ends at `end`, with room for so many actors.
     pub(crate) fn begin_turn(&mut self, end: i64, actors: usize) {
-        for (actor, look) in self.past.drain(..) {
+        for Past { look, actor, .. } in self.past.drain(..) {
             self.layers.free(look.layers);
             self.models.free(look.models);
+            self.flips.free(look.flips);
             self.looks[actor as usize].earlier = NONE;
         }
+        self.abridged.clear();
         grow(&mut self.looks, actors, Look::vacant(1));
         (self.start, self.end) = (self.end, end);
+        self.timeline.begin_turn();
     }
 
-    /// Makes the actor's latest look one that starts at `now`, so that changing it leaves earlier times as they were.
-    ///
-    /// Nothing is copied yet. The earlier look takes the layers, which the caller must replace, and borrows the models,
-    /// which seldom change.
+    /// Gives back the memory that the latest looks do not need. A turn must just have begun.
+    pub(crate) fn shrink(&mut self) {
+        let (layers, flips) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.flips));
+        let (models, old_kinds) = (std::mem::take(&mut self.models), self.kinds.clone());
+        for kind in &mut self.kinds {
+            self.models.move_in(&mut kind.models, &models);
+        }
+        for look in &mut self.looks {
+            self.layers.move_in(&mut look.layers, &layers);
+            self.flips.move_in(&mut look.flips, &flips);
+            match old_kinds.get(look.kind as usize) {
+                Some(kind) if kind.models.is(look.models) => look.models = self.kinds[look.kind as usize].models.lent(),
+                _ => self.models.move_in(&mut look.models, &models),
+            }
+        }
+        (self.past, self.abridged) = Default::default();
+    }
+
+    /// Makes the actor's latest look one that starts at `now`, so that changing it leaves earlier times as they were. The
+    /// caller must then replace its layers and flips.
     #[inline]
     fn revise(&mut self, actor: u32, now: i64) -> &mut Look {
-        let look = &mut self.looks[actor as usize];
-        if now > self.start && now > look.since {
-            self.past.push((actor, Look { models: look.models.lent(), ..*look }));
-            (look.earlier, look.layers) = (self.past.len() as u32 - 1, look.layers.lent());
+        let look = &self.looks[actor as usize];
+        if now > self.start && now > look.since && !look.is_abridging {
+            self.leave_in_past(actor);
         }
+        let look = &mut self.looks[actor as usize];
         look.since = now;
         look
     }
@@ -218,22 +187,13 @@ impl Span {
     /// Takes a revised look's models from it, and leaves them to the earlier look if that has borrowed them.
     fn release_models(&mut self, actor: u32) -> Block {
         let look = &mut self.looks[actor as usize];
-        match self.past.get_mut(look.earlier as usize).filter(|(_, earlier)| earlier.models.is(look.models)) {
-            Some((_, earlier)) => {
-                earlier.models = std::mem::take(&mut look.models);
+        match self.past.get_mut(look.earlier as usize).filter(|earlier| earlier.look.models.is(look.models)) {
+            Some(earlier) => {
+                earlier.look.models = std::mem::take(&mut look.models);
                 Block::default()
             }
             None => std::mem::take(&mut look.models),
         }
-    }
-
-    /// The actor's layers, to be changed from `now` on.
-    #[inline]
-    pub(crate) fn revise_layers(&mut self, actor: u32, now: i64) -> &mut [Layer] {
-        self.revise(actor, now);
-        let block = &mut self.looks[actor as usize].layers;
-        self.layers.own(block);
-        self.layers.get_mut(*block)
     }
 
     /// Asks for a look that will soon be read.
@@ -251,23 +211,6 @@ impl Span {
         self.models.prefetch(look.models);
     }
 
-    /// The overlays that cover a model's pose.
-    #[inline]
-    pub(crate) fn overlays_of(&self, actor: u32, model: &Model) -> &[Layer] {
-        let (t, overlays) = (self.bank.tables(), self.overlays.get(actor));
-        let fits = |first: &Layer| model.pose == 0 && t.clips[first.clip as usize].rig == model.rig(t);
-        if overlays.first().is_some_and(fits) { overlays } else { &[] }
-    }
-
-    /// What the kernels take for the pose of one of an actor's models, whose own layers are `layers`.
-    #[inline(always)]
-    pub(crate) fn sample(&self, actor: u32, model: &Model, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
-        sample(self.bank.tables(), &self.masks, layers, time, &mut add);
-        if !self.overlays.get(actor).is_empty() {
-            sample_layered(self.bank.tables(), &self.masks, self.overlays_of(actor, model), time, &mut add);
-        }
-    }
-
     /// The layers of the actor's latest look.
     #[inline]
     pub(crate) fn layers_of(&self, actor: u32) -> &[Layer] {
@@ -280,9 +223,12 @@ impl Span {
         self.models.get(self.looks[actor as usize].models)
     }
 
-    pub(crate) fn set_layers(&mut self, actor: u32, now: i64, layers: &[Layer]) {
-        self.revise(actor, now);
-        self.layers.set(&mut self.looks[actor as usize].layers, layers);
+    /// Gives each of the layers that the actor has last, and that has a mask, the number that `renumber` makes of it.
+    pub(crate) fn renumber_masks(&mut self, actor: u32, renumber: &mut dyn FnMut(u32) -> u32) {
+        for layer in self.layers.get_mut(self.looks[actor as usize].layers).iter_mut().filter(|layer| layer.mask() != 0)
+        {
+            *layer = layer.with_mask(renumber(layer.mask()));
+        }
     }
 
     /// Gives the actor models of its own, and lays out their palettes. Its layers must be set at the same time.
@@ -306,12 +252,13 @@ impl Span {
         let (layers, models) = (std::mem::take(&mut self.revise(actor, now).layers), self.release_models(actor));
         self.layers.free(layers);
         self.models.free(models);
+        self.set_flips(actor, &[], 0);
     }
 
     /// Leaves a despawned actor's place to the id of the next generation.
     pub(crate) fn vacate(&mut self, actor: u32, generation: u32) {
         self.looks[actor as usize] = Look::vacant(generation);
-        self.overlays.set(actor, &[]);
+        self.overlays.forget(actor);
         self.warps.set(actor, &[]);
         self.corrections.forget(actor);
     }
@@ -325,9 +272,11 @@ impl Span {
 
     /// The bytes that it holds, the bank apart.
     pub fn memory(&self) -> usize {
-        let lists = self.looks.memory() + self.past.memory() + self.kinds.memory();
+        let abridged = self.abridged.memory() + self.abridged.iter().map(|run| run.memory()).sum::<usize>();
+        let lists = self.looks.memory() + self.past.memory() + abridged + self.kinds.memory();
+        let pools = self.layers.memory() + self.models.memory() + self.flips.memory() + self.masks.memory();
         let extras = self.overlays.memory() + self.warps.memory() + self.corrections.memory();
-        lists + self.layers.memory() + self.models.memory() + self.masks.memory() + extras
+        lists + pools + extras + self.settler.memory()
     }
 }
 

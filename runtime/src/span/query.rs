@@ -1,9 +1,10 @@
 //! Questions about one actor at one time. The answers are bit-identical on every CPU, so a game may act on them.
 
-use super::{Look, MAX_OVERLAYS, Side, Span};
+use super::flips::MAX_FLIP_WORDS;
+use super::{MAX_OVERLAYS, Side, Span, View};
 use crate::bank::optional;
 use crate::event::Cause;
-use crate::kernel::{Op, Sample, exact_joint};
+use crate::kernel::{Op, Sample, Sources, exact_joint};
 use crate::layer::MAX_LAYERS;
 use crate::model::{Model, NO_MODEL, Shown, Visibility, layers_of};
 use crate::{ActorId, ClipId, Error, ErrorKind, Event, MeshId, ModelId, Name, Result, Stage, Time, Transform};
@@ -46,9 +47,8 @@ pub struct LayerInfo {
 }
 
 impl Span {
-    fn look_at(&self, actor: ActorId, time: Time, side: Side) -> Result<&Look> {
-        let number = self.find_look(actor, self.check_time(time)?, side)?;
-        number.map(|number| self.look(number)).ok_or_else(|| absent(actor, time))
+    fn look_at(&self, actor: ActorId, time: Time, side: Side) -> Result<View<'_>> {
+        self.find_view(actor, self.check_time(time)?, side)?.ok_or_else(|| absent(actor, time))
     }
 
     /// The actor's models, parents first. Events and draws name a model by its place in this list.
@@ -58,8 +58,8 @@ impl Span {
     /// refuse the same.
     pub fn models(&self, actor: ActorId, time: Time) -> Result<impl Iterator<Item = ModelInfo>> {
         let (t, tag, look) = (self.bank.tables(), self.bank.tag(), self.look_at(actor, time, Side::After)?);
-        let models = self.models.get(look.models);
-        let (mut visibility, layers) = (Visibility::default(), self.layers.get(look.layers));
+        let models = look.models();
+        let (mut visibility, layers) = (Visibility::default(), look.layers());
         Ok(models.iter().enumerate().map(move |(place, model)| ModelInfo {
             parent: Some(model.parent).filter(|&parent| parent != NO_MODEL),
             point: t.points.get(model.point as usize).map(|point| Name::new(tag, point.name)),
@@ -76,9 +76,9 @@ impl Span {
     /// As for [`Span::models`].
     pub fn layers(&self, actor: ActorId, time: Time) -> Result<impl Iterator<Item = LayerInfo>> {
         let (t, look) = (self.bank.tables(), self.look_at(actor, time, Side::After)?);
-        let layers = self.layers.get(look.layers).iter().chain(self.overlays.get(actor.index));
+        let layers = look.layers().iter().chain(self.overlays.layers_at(actor.index, time.0));
         Ok(layers.filter(move |layer| !layer.has_faded_out(time.0)).filter_map(move |layer| {
-            let clip = t.animations.get(layer.animation as usize).map_or(layer.clip, |animation| animation.clip);
+            let clip = t.animations.get(layer.animation() as usize).map_or(layer.clip, |animation| animation.clip);
             (t.clips.get(clip as usize)?.flags & Clip::HIDDEN == 0).then(|| LayerInfo {
                 model: layer.model,
                 stage: layer.stage,
@@ -136,8 +136,8 @@ impl Span {
         Ok(self.place_missile(actor.index, self.look_at(actor, time, Side::After)?, time.0))
     }
 
-    fn place_missile(&self, actor: u32, look: &Look, time: i64) -> Transform {
-        let models = self.models.get(look.models).iter().enumerate();
+    fn place_missile(&self, actor: u32, look: View, time: i64) -> Transform {
+        let models = look.models().iter().enumerate();
         if let Some((place, _)) =
             models.filter(|(_, model)| model.shown == Shown::WHEN_LOADED).min_by_key(|(_, model)| model.parent)
         {
@@ -155,12 +155,12 @@ impl Span {
     fn find_socket(
         &self,
         actor: u32,
-        look: &Look,
+        look: View,
         places: std::ops::Range<usize>,
         name: Name,
         time: i64,
     ) -> Result<Transform> {
-        let (t, name, models) = (self.bank.tables(), name.checked(&self.bank)?, self.models.get(look.models));
+        let (t, name, models) = (self.bank.tables(), name.checked(&self.bank)?, look.models());
         let point_on = |model: &Model| {
             let point = t.find_point(t.meshes.get(model.mesh as usize)?, name).map(|point| t.points[point as usize]);
             point.or_else(|| {
@@ -183,8 +183,8 @@ impl Span {
         }
     }
 
-    fn place_model(&self, actor: u32, look: &Look, place: usize, time: i64) -> Transform {
-        let model = &self.models.get(look.models)[place];
+    fn place_model(&self, actor: u32, look: View, place: usize, time: i64) -> Transform {
+        let model = &look.models()[place];
         match self.bank.tables().points.get(model.point as usize) {
             _ if model.parent == NO_MODEL => Transform::IDENTITY,
             Some(point) => self.place_point(actor, look, model.parent.into(), point, time),
@@ -192,24 +192,41 @@ impl Span {
         }
     }
 
-    fn place_point(&self, actor: u32, look: &Look, place: usize, point: &Point, time: i64) -> Transform {
-        let (t, model) = (self.bank.tables(), &self.models.get(look.models)[place]);
+    fn place_point(&self, actor: u32, look: View, place: usize, point: &Point, time: i64) -> Transform {
+        let (t, model) = (self.bank.tables(), &look.models()[place]);
         let mut transform = Transform(point.offset);
         if point.joint != NONE {
-            let unused = Sample { clip: NONE, place: KeyPlace::default(), weight: 0.0, mask: NONE, op: Op::Blend };
-            let (mut samples, mut count) = ([unused; MAX_LAYERS + MAX_OVERLAYS], 0);
-            self.sample(actor, model, layers_of(self.layers.get(look.layers), model.pose.into()), time, |sample| {
-                samples[count] = sample;
-                count += 1;
-            });
-            let joint = exact_joint(self.bank.data(), &self.masks.rows, model.rig(t), &samples[..count], point.joint);
+            const MOST: usize = MAX_LAYERS + MAX_OVERLAYS;
+            let unused =
+                Sample { clip: NONE, place: KeyPlace::default(), weight: 0.0, mask: NONE, flips: NONE, op: Op::Blend };
+            let (mut samples, mut count) = ([unused; MOST], 0);
+            // Few poses have flips, so the room for them is cleared only when one does.
+            let mut all_flips = None;
+            self.sample(
+                (actor, look),
+                model,
+                layers_of(look.layers(), model.pose.into()),
+                time,
+                |mut sample, flips| {
+                    if !flips.is_empty() {
+                        sample.flips = (count * MAX_FLIP_WORDS) as u32;
+                        all_flips.get_or_insert([[0; MAX_FLIP_WORDS]; MOST])[count][..flips.len()]
+                            .copy_from_slice(flips);
+                    }
+                    samples[count] = sample;
+                    count += 1;
+                },
+            );
+            let flips = all_flips.as_ref().map_or(&[][..], |all| all.as_flattened());
+            let sources = Sources { bank: self.bank.data(), masks: &self.masks.rows, flips, rig: model.rig(t) };
+            let joint = exact_joint(sources, &samples[..count], point.joint);
             transform = Transform(joint) * transform;
         }
         self.place_model(actor, look, place, time) * transform
     }
 }
 
-fn checked_model(look: &Look, actor: ActorId, model: u16) -> Result<usize> {
+fn checked_model(look: View, actor: ActorId, model: u16) -> Result<usize> {
     if usize::from(model) < look.models.len() {
         return Ok(model.into());
     }

@@ -2,7 +2,7 @@
 
 use super::root_motion_delta::{Reading, RootMotion, Up};
 use super::root_motion_track::Track;
-use super::{Look, Span};
+use super::{Span, View};
 use crate::clock::{Progress, Wrap};
 use crate::layer::{Layer, Timing};
 use crate::time::MILLION;
@@ -24,12 +24,8 @@ impl Span {
     /// # Errors
     /// If the id is stale, or a time is outside the span.
     pub fn root_motion(&self, actor: ActorId, from: Time, to: Time) -> Result<RootMotion> {
-        let (from, to, latest) = (self.check_time(from)?, self.check_time(to)?, self.latest(actor)?);
-        Ok(if to < from {
-            self.follow(actor, latest, to, from).inverse()
-        } else {
-            self.follow(actor, latest, from, to)
-        })
+        let (from, to) = (self.check_time(from)?, self.check_time(to)?);
+        Ok(if to < from { self.follow(actor, to, from)?.inverse() } else { self.follow(actor, from, to)? })
     }
 
     /// Moves each actor's transform by its root motion over the whole span. Call it once after each
@@ -44,7 +40,7 @@ impl Span {
         }
         actors.iter().try_for_each(|&actor| self.latest(actor).map(drop))?;
         for (&actor, transform) in actors.iter().zip(transforms) {
-            let motion = self.follow(actor, self.latest(actor)?, self.start, self.end);
+            let motion = self.follow(actor, self.start, self.end)?;
             if motion != RootMotion::IDENTITY {
                 *transform = motion.applied_to(*transform);
             }
@@ -53,34 +49,35 @@ impl Span {
     }
 
     /// While a warp lasts, it alone moves the actor.
-    fn follow(&self, actor: ActorId, latest: Option<&Look>, mut from: i64, to: i64) -> RootMotion {
+    fn follow(&self, actor: ActorId, mut from: i64, to: i64) -> Result<RootMotion> {
+        // With no root track in the bank, the looks need not be read, nor those of a long turn played again.
         let (t, mut whole) = (self.bank.tables(), None);
+        let may_move = self.latest(actor)?.is_some() && !t.root_tracks.is_empty();
+        let follow_looks = |from, to| {
+            let mut later = RootMotion::IDENTITY;
+            if may_move && from < to {
+                self.visit_looks(actor.index, [from, to], &mut |look, [from, to]| {
+                    if from < to {
+                        later = self.follow_look(look, from, to).then(later);
+                    }
+                });
+            }
+            later
+        };
         let joined = |whole: Option<RootMotion>, next| whole.map_or(next, |whole| whole.then(next));
         for warp in self.warps.get(actor.index) {
             let (since, until) = (warp.since.max(from), warp.until.min(to));
             if since < until {
-                let before = joined(whole, self.follow_looks(latest, from, since));
+                let before = joined(whole, follow_looks(from, since));
                 whole = Some(before.then(warp.place(t, since).inverse().then(warp.place(t, until))));
                 from = until;
             }
         }
-        joined(whole, self.follow_looks(latest, from, to))
+        Ok(joined(whole, follow_looks(from, to)))
     }
 
-    fn follow_looks(&self, latest: Option<&Look>, from: i64, mut to: i64) -> RootMotion {
-        let mut later = RootMotion::IDENTITY;
-        for look in self.history(latest) {
-            let since = look.since.max(from);
-            if since < to {
-                later = self.follow_look(look, since, to).then(later);
-                to = since;
-            }
-        }
-        later
-    }
-
-    fn follow_look(&self, look: &Look, mut from: i64, to: i64) -> RootMotion {
-        let (t, layers) = (self.bank.tables(), self.layers.get(look.layers));
+    fn follow_look(&self, look: View, mut from: i64, to: i64) -> RootMotion {
+        let (t, layers) = (self.bank.tables(), look.layers());
         if layers.first().is_some_and(|layer| layer.timing.is_stepped()) {
             return follow_stepped(t, layers, from, to);
         }
@@ -93,7 +90,7 @@ impl Span {
         // A clip without root motion stands still, and so slows a blend, unless its mask leaves out the body.
         let slot = usize::from(t.rigs[clip.rig as usize].joints.of(t.joints)[first.joint as usize].slot);
         let weight = |layer: &Layer, time: i64| {
-            f64::from(layer.fade.weight(time)) * f64::from(self.masks.weight(layer.mask, slot))
+            f64::from(layer.fade.weight(time)) * f64::from(self.masks.weight(layer.mask(), slot))
         };
         let slice = |from: i64, to: i64| {
             let weighted = base.iter().map(|layer| (layer, weight(layer, from) + weight(layer, to)));
@@ -131,10 +128,12 @@ pub(crate) fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -
     for layer in layers.iter().filter(|layer| layer.pace != 0) {
         let clip = &t.clips[layer.clip as usize];
         let Some(track) = Track::of(t, clip) else { continue };
-        let step = track.delta(progress(layer, clip, from), progress(layer, clip, to));
-        let share = |part| {
-            f64::from(if [Timing::STEPPED, part].contains(&layer.timing) { layer.pace } else { 0 }) / f64::from(MILLION)
+        let step = if layer.timing.is_waning() {
+            waning_step(layer, clip, &track, from, to)
+        } else {
+            track.delta(progress(layer, clip, from), progress(layer, clip, to))
         };
+        let share = |part| f64::from(if layer.timing.moves(part) { layer.pace } else { 0 }) / f64::from(MILLION);
         up = track.up;
         for (axis, length) in translation.iter_mut().enumerate() {
             *length += step.translation[axis]
@@ -143,6 +142,23 @@ pub(crate) fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -
         turn += step.turn * share(Timing::TURN_ONLY);
     }
     RootMotion::new(translation, turn, up)
+}
+
+/// A clip's step, of which each slice counts by what is left of the layer's fade in the middle of it.
+fn waning_step(layer: &Layer, clip: &Clip, track: &Track, from: i64, to: i64) -> RootMotion {
+    let (start, end) = (layer.fade.start(), layer.fade.end());
+    let origin = progress(layer, clip, from);
+    let (mut sum, mut reached) = (RootMotion::IDENTITY, RootMotion::IDENTITY);
+    for (early, late) in (from < end).then(|| slices(from, to.min(end))).into_iter().flatten() {
+        let left = ((2 * end - early - late) as f64 / (2 * (end - start)).max(1) as f64).min(1.0);
+        let next = track.delta(origin, progress(layer, clip, late));
+        for axis in 0..3 {
+            sum.translation[axis] += (next.translation[axis] - reached.translation[axis]) * left;
+        }
+        sum.turn += (next.turn - reached.turn) * left;
+        reached = next;
+    }
+    sum
 }
 
 fn progress(layer: &Layer, clip: &Clip, time: i64) -> Progress {

@@ -1,46 +1,63 @@
 //! Layers, masks and warps in a snapshot.
 
-use super::{MAX_OVERLAYS, Masks, Span, Warp};
+use super::flips::{MAX_FLIP_WORDS, words_for};
+use super::masks::{MAX_GIVEN, Status};
+use super::{FIRST_DERIVED, MAX_OVERLAYS, Masks, Span, Warp, Weights};
+use crate::kernel::Flips;
 use crate::layer::{Layer, MAX_LAYERS, Timing, Watch};
+use crate::pool::MAX_LIST;
 use crate::snapshot::{ANY_TIME, Archive, Need, Table};
 use crate::time::NEVER;
-use crate::{Result, Stage};
+use crate::{ActorId, Result, Stage};
 use bytemuck::{Zeroable, cast_mut};
 use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, MAX_JOINTS, NO_PARENT, NONE};
 
 impl Masks {
-    /// Masks keep their numbers. A joint that a patch has added takes its parent's weight.
+    /// Masks keep their numbers. One whose rig has gone is for no rig, and only stands in the way of what uses it.
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        a.repeat("masks", self.count(), u16::MAX.into(), |a, place| {
-            let (t, mask) = (a.t, place as u16 + 1);
-            let mut rig = self.rig(mask).unwrap_or(NONE);
-            a.refer("rig", Table::RIG, &mut rig, Need::Always)?;
-            let (joints, mut listed) = (t.rigs[rig as usize].joints.of(t.joints), BTreeMap::new());
-            a.repeat("joints", joints.len(), MAX_JOINTS, |a, place| {
-                let joint = joints.get(place).filter(|_| !a.is_reading());
-                let mut weight = joint.map_or(0.0, |joint| self.weight(mask, joint.slot.into()));
-                let name = a.text("name", joint.map(|joint| t.name(joint.name)))?;
-                a.number("weight", &mut weight, 0.0..=1.0)?;
-                listed.insert(name, weight);
-                Ok(())
-            })?;
-            if a.is_reading() {
-                let mut weights: Vec<f32> = Vec::new();
-                for joint in joints {
-                    let inherited = if joint.parent == NO_PARENT { 0.0 } else { weights[usize::from(joint.parent)] };
-                    weights.push(listed.get(&Some(t.name(joint.name))).copied().unwrap_or(inherited));
-                }
-                self.add(t, rig, |joint| weights[joint], false);
-            }
-            Ok(())
+        a.repeat("masks", self.given.len(), MAX_GIVEN, |a, place| self.transfer_mask(a, 1 + place as u32))?;
+        let most = (1 << 31) - FIRST_DERIVED as usize;
+        a.repeat("derived_masks", self.derived.len(), most, |a, place| {
+            self.transfer_mask(a, FIRST_DERIVED + place as u32)
         })
     }
 
+    /// A joint that a patch has added takes its parent's weight.
+    fn transfer_mask(&mut self, a: &mut Archive, number: u32) -> Result<()> {
+        let (t, mut mask) = (a.t, self.get(number).copied().unwrap_or_default());
+        if a.version() >= 2 && number < FIRST_DERIVED {
+            let statuses = [("in_use", Status::InUse), ("removed", Status::Removed), ("vacant", Status::Vacant)];
+            a.choice("status", &mut mask.status, &statuses)?;
+            a.integer("generation", &mut mask.generation, 0..=u32::MAX)?;
+        }
+        a.refer("rig", Table::RIG, &mut mask.rig, Need::Never)?;
+        a.ensure(mask.status != Status::Vacant || mask.rig == NONE, "a vacant mask has a rig")?;
+        let joints = t.rigs.get(mask.rig as usize).map_or(&[][..], |rig| rig.joints.of(t.joints));
+        let mut listed = BTreeMap::new();
+        a.repeat("joints", joints.len(), MAX_JOINTS, |a, place| {
+            let joint = joints.get(place).filter(|_| !a.is_reading());
+            let mut weight = joint.map_or(0.0, |joint| self.weight(number, joint.slot.into()));
+            let name = a.text("name", joint.map(|joint| t.name(joint.name)))?.unwrap_or_default();
+            a.number("weight", &mut weight, 0.0..=1.0)?;
+            listed.insert(a.present_name(name, |name| joints.iter().any(|own| t.name(own.name) == name)), weight);
+            Ok(())
+        })?;
+        if a.is_reading() {
+            let mut weights: Vec<f32> = Vec::new();
+            for joint in joints {
+                let inherited = if joint.parent == NO_PARENT { 0.0 } else { weights[usize::from(joint.parent)] };
+                weights.push(listed.get(t.name(joint.name)).copied().unwrap_or(inherited));
+            }
+            self.put(number, &Weights::new(t, mask.rig, |joint| weights[joint]), mask.generation, mask.status);
+        }
+        Ok(())
+    }
+
     /// A mask's number, which must be 0 or one of a rig's.
-    pub fn transfer_number(&self, a: &mut Archive, mask: &mut u16, rig: u32) -> Result<()> {
-        a.integer("mask", mask, 0..=u16::MAX)?;
-        a.ensure(*mask == 0 || self.rig(*mask) == Some(rig), "the mask is not for the rig")
+    pub fn transfer_number(&self, a: &mut Archive, mask: &mut u32, rig: u32) -> Result<()> {
+        a.integer("mask", mask, 0..=u32::MAX)?;
+        a.ensure(*mask == 0 || rig != NONE && self.rig(*mask) == Some(rig), "the mask is not for the rig")
     }
 }
 
@@ -74,17 +91,20 @@ impl Span {
         needed: impl Fn(&Layer) -> bool,
     ) -> Result<()> {
         let (t, most) = (a.t, if rig.is_some() { MAX_LAYERS } else { MAX_OVERLAYS });
-        a.list(key, layers, (most, Layer { animation: NONE, ..Layer::zeroed() }), |a, layer| {
+        a.list(key, layers, (most, Layer::zeroed().with_mask(0)), |a, layer| {
             layer.transfer(a)?;
             let need = if needed(layer) { Need::Always } else { Need::Never };
             a.clip_or_rest(&mut layer.clip, rig.unwrap_or(NONE), need)?;
             let own = t.clips.get(layer.clip as usize).map(|clip: &Clip| clip.rig);
             if a.is_patched && !needed(layer) && (own.is_none() || rig.is_some() && own != rig) {
                 layer.clip = NONE;
-                return a.integer("mask", &mut layer.mask, 0..=u16::MAX);
+                return a.integer("mask", &mut 0, 0..=u32::MAX);
             }
             a.ensure(own.is_some() && (rig.is_none() || own == rig), "the clip is not for the actor's rig")?;
-            self.masks.transfer_number(a, &mut layer.mask, own.unwrap_or(NONE))
+            let mut mask = layer.mask();
+            self.masks.transfer_number(a, &mut mask, own.unwrap_or(NONE))?;
+            *layer = layer.with_mask(mask);
+            Ok(())
         })?;
         layers.retain(|layer| layer.clip != NONE);
         let is_one_rig =
@@ -93,11 +113,17 @@ impl Span {
     }
 
     /// What covers and moves an actor whatever drives it. `draft` is room to work in.
-    pub(crate) fn transfer_extras(&mut self, a: &mut Archive, actor: u32, draft: &mut Vec<Layer>) -> Result<()> {
+    pub(crate) fn transfer_extras(&mut self, a: &mut Archive, id: ActorId, draft: &mut Vec<Layer>) -> Result<()> {
+        let actor = id.index;
         self.overlays.get(actor).clone_into(draft);
         self.transfer_layers(a, "overlays", draft, None, Layer::is_live)?;
         a.ensure(draft.iter().all(|layer| layer.stage == Stage::OVERLAY), "an overlay is on another stage")?;
-        self.overlays.set(actor, draft);
+        a.ensure(draft.iter().all(|layer| layer.mask() == 0), "an overlay has a mask")?;
+        if a.is_reading() && !draft.is_empty() {
+            self.hold_signs(actor, a.now);
+            self.set_overlays(id, a.now, draft);
+        }
+        self.transfer_flips(a, actor)?;
         let mut warps = self.warps.get(actor).to_vec();
         a.list("warps", &mut warps, (2, Warp::zeroed()), |a, warp| {
             a.integer("since", &mut warp.since, ANY_TIME)?;
@@ -109,6 +135,36 @@ impl Span {
             warp.left.transfer(a, "error_left")
         })?;
         self.warps.set(actor, &warps);
+        Ok(())
+    }
+}
+
+impl Span {
+    /// Setting the layers has settled them afresh, which is all that can be done for a snapshot of version 1, and in a
+    /// patched bank, whose joints may lie in other slots.
+    fn transfer_flips(&mut self, a: &mut Archive, actor: u32) -> Result<()> {
+        let look = self.latest_view(actor);
+        let lists = [
+            ("flips", look.layers(), look.flips()),
+            ("overlay_flips", self.overlays.get(actor), self.overlays.latest.flips.get(actor)),
+        ];
+        let mut read = [(Vec::new(), 0), (Vec::new(), 0)];
+        for ((key, layers, stored), (flips, words)) in lists.into_iter().zip(&mut read) {
+            flips.extend_from_slice(stored);
+            a.list(key, flips, (MAX_LIST, Flips::default()), |a, flips| {
+                a.integer("negated", &mut flips.negated, 0..=u64::MAX)?;
+                a.integer("at_seam", &mut flips.at_seam, 0..=u64::MAX)
+            })?;
+            *words = flips.len().checked_div(layers.len()).unwrap_or(0);
+            let fits = layers.iter().all(|layer| words_for(a.t, layer) <= *words) && *words <= MAX_FLIP_WORDS;
+            let is_sound = flips.is_empty() || fits && flips.len() == *words * layers.len();
+            a.ensure(is_sound || a.is_patched, "the flips are not the layers'")?;
+        }
+        if a.is_reading() && !a.is_patched && a.version() >= 2 {
+            let [(own, words), (overlays, _)] = read;
+            self.set_flips(actor, &own, words);
+            self.overlays.latest.flips.set(actor, &overlays);
+        }
         Ok(())
     }
 }

@@ -2,22 +2,22 @@
 
 use crate::crowd::Tick;
 use crate::pool::{Room, copies, lists};
+use crate::span::Weights;
 
 #[derive(Default)]
 pub(super) struct MaskCache {
     /// The sets as bits, one after another.
     sets: Vec<u64>,
     /// In order of rig and then of set: the rig, the set's first word, and the mask.
-    known: Vec<(u32, u32, u16)>,
+    known: Vec<(u32, u32, u32)>,
 }
 
 copies!(MaskCache: sets, known);
 lists!(MaskCache: sets, known);
 
 impl MaskCache {
-    /// Mask 0, which weighs every joint fully, stands in for any that a crowd has no room for.
     #[inline]
-    pub fn get(&mut self, rig: u32, joints: &[u64], tick: &mut Tick) -> u16 {
+    pub fn get(&mut self, rig: u32, joints: &[u64], tick: &mut Tick) -> u32 {
         let found = self.known.binary_search_by(|&(own, first, _)| {
             own.cmp(&rig).then_with(|| self.sets[first as usize..][..joints.len()].cmp(joints))
         });
@@ -28,9 +28,9 @@ impl MaskCache {
     }
 
     #[cold]
-    fn add(&mut self, place: usize, rig: u32, joints: &[u64], tick: &mut Tick) -> u16 {
+    fn add(&mut self, place: usize, rig: u32, joints: &[u64], tick: &mut Tick) -> u32 {
         let weight_of = |joint: usize| (joints[joint / 64] >> (joint % 64) & 1) as f32;
-        let Some(mask) = tick.span.masks.intern(tick.t, rig, weight_of) else { return 0 };
+        let mask = tick.span.masks.derive(&Weights::new(tick.t, rig, weight_of));
         self.known.insert(place, (rig, self.sets.len() as u32, mask));
         self.sets.extend_from_slice(joints);
         mask

@@ -11,6 +11,7 @@ mod info;
 mod live;
 mod masks;
 mod modes;
+mod patch;
 mod scripted;
 mod set;
 mod shares;

@@ -10,7 +10,7 @@ use super::update::Row;
 use crate::Stage;
 use crate::clock::Fade;
 use crate::crowd::Tick;
-use crate::layer::Layer;
+use crate::layer::{Layer, Timing};
 use crate::pool::{Room, copies, lists};
 use std::ops::Range;
 use throng_formats::bank::NONE;
@@ -25,9 +25,9 @@ struct Leaf {
     cover: u32,
     /// Its first part, or `NONE`.
     first: u32,
-    /// Whether it takes part in the root motion, and its share of that.
+    /// Whether it takes part in the root motion, and its share of that at the start and the end of the turn.
     moves: bool,
-    motion: f32,
+    motion: [f32; 2],
 }
 
 /// One layer: a leaf on those joints where it has these weights at the start and the end of the turn.
@@ -38,7 +38,7 @@ struct Part {
     next: u32,
 }
 
-/// At the start of the turn, at its end, and for root motion. The last lane is not used.
+/// For the pose at the start and the end of the turn, and then the same for root motion.
 type Lanes = f32x4;
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub(super) struct Mixer {
     /// For each row: the weight of its children that cover the class in hand, and its share of that class.
     sums: Vec<Lanes>,
     shares: Vec<Lanes>,
-    masks: MaskCache,
+    pub masks: MaskCache,
 }
 
 copies!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
@@ -71,7 +71,7 @@ impl Mixer {
             let &Node { clip, cover, .. } = live.node(own.node);
             if let Some(record) = t.clips.get(clip as usize) {
                 let moves = record.root_track != 0 && !rows[place].is_additive;
-                self.leaves.push(Leaf { place, clip, cover, first: NONE, moves, motion: 0.0 });
+                self.leaves.push(Leaf { place, clip, cover, first: NONE, moves, motion: [0.0; 2] });
             }
         }
         let count = t.rigs.get(live.record.rig as usize).map_or(1, |rig| rig.joints.len as usize);
@@ -93,7 +93,12 @@ impl Mixer {
 
         for stage in [Stage::BASE, Stage::additive(0)] {
             for leaf in self.leaves.iter().filter(|leaf| rows[leaf.place].is_additive == (stage != Stage::BASE)) {
-                let (mut next, mut motion, clock) = (leaf.first as usize, leaf.motion, rows[leaf.place].clock);
+                let (mut next, clock) = (leaf.first as usize, rows[leaf.place].clock);
+                let [earlier_motion, mut motion] = leaf.motion;
+                if earlier_motion != motion && from < to {
+                    let waning = Layer::waning(leaf.clip, clock, [from, to], earlier_motion - motion, Timing::STEPPED);
+                    tick.draft.push(waning);
+                }
                 if leaf.first == NONE && motion > 0.0 {
                     tick.draft.push(Layer::stepped(leaf.clip, clock, Fade::level(0.0), motion));
                 }
@@ -102,11 +107,8 @@ impl Mixer {
                     let is_whole = joints.iter().enumerate().all(|(word, &bits)| bits == all(word));
                     let mask = if is_whole { 0 } else { self.masks.get(live.record.rig, joints, tick) };
                     let fade = if start == end { Fade::level(end) } else { Fade::across(from, to, start, end) };
-                    tick.draft.push(Layer {
-                        mask,
-                        stage,
-                        ..Layer::stepped(leaf.clip, clock, fade, std::mem::take(&mut motion))
-                    });
+                    let layer = Layer::stepped(leaf.clip, clock, fade, std::mem::take(&mut motion));
+                    tick.draft.push(Layer { stage, ..layer.with_mask(mask) });
                     next = after as usize;
                 }
             }
@@ -141,11 +143,11 @@ impl Mixer {
         let (sums, shares, rows) = (&mut self.sums[..=count], &mut self.shares[..=count], &rows[..=count]);
         for leaf in &self.leaves {
             let (covers, moves) = (f32::from(covers(leaf)), f32::from(leaf.moves));
-            sums[leaf.place] = [covers, covers, moves, 0.0].into();
+            sums[leaf.place] = [covers, covers, moves, moves].into();
         }
         let is_added = |place: usize| rows[place].is_additive && !rows[usize::from(rows[place].above)].is_additive;
         for (place, own) in live.nodes.iter().enumerate().rev() {
-            let weights = Lanes::from([own.earlier_weight, own.weight, own.weight, 0.0]);
+            let weights = Lanes::from([own.earlier_weight, own.weight, own.earlier_weight, own.weight]);
             shares[place] = weights & sums[place].simd_gt(Lanes::ZERO);
             if !is_added(place) {
                 sums[usize::from(rows[place].above)] += shares[place];
@@ -173,7 +175,7 @@ impl Mixer {
         let scale = if (0.9..1.1).contains(&(scale[0] / scale[1])) { scale } else { [1.0; 2] };
         for leaf in &mut self.leaves {
             let shares = self.shares[leaf.place].to_array();
-            leaf.motion = shares[2];
+            leaf.motion = [shares[2], shares[3]];
             let weights =
                 [0, 1].map(|lane| shares[lane] * if rows[leaf.place].is_additive { 1.0 } else { scale[lane] });
             if weights == [0.0; 2] {

@@ -92,6 +92,11 @@ impl Trees {
         }
     }
 
+    /// For when the span's masks have been numbered anew.
+    pub fn forget_masks(&mut self) {
+        self.mixer.masks = Default::default();
+    }
+
     pub fn hash(&self, state: u32, hasher: &mut impl Hasher) {
         let actor = &self.actors[state];
         hasher.write_u32(actor.tree);

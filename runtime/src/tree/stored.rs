@@ -3,43 +3,50 @@
 use super::controllers::Turret;
 use super::live::{Live, NodeState, find};
 use super::modes::{ANIM, TRAVERSE, orient_modes};
+use super::patch::{self, Stored};
 use super::state::{Extras, Trees};
-use crate::Result;
 use crate::snapshot::{ANY_NUMBER, Archive, Need, Table};
 use crate::time::MILLION;
+use crate::{Error, Result};
 use bytemuck::Zeroable;
 use throng_formats::bank::NONE;
 use throng_formats::bank::trees::{NO_NODE, Node};
 
 /// More than calls and controllers together can give state to.
 const MAX_NODES: usize = 2048;
-const WEIGHT: std::ops::RangeInclusive<f32> = 0.0..=2e6;
+const WEIGHT: std::ops::RangeInclusive<f32> = 0.0..=patch::HEAVIEST;
 
 /// The tree's nodes, and whether they are those that were stored.
 struct Nodes<'a>(&'a [Node], bool);
 
 impl Nodes<'_> {
-    /// A node's place, or `NO_NODE`. One that is not `needed` may have gone.
-    fn transfer(&self, a: &mut Archive, key: &'static str, place: &mut u16, needed: bool) -> Result<()> {
+    /// A node's place, which is `NO_NODE` if there is none or it has gone. Gives the name of one that has gone.
+    fn transfer_any<'a>(&self, a: &mut Archive<'a>, key: &'static str, place: &mut u16) -> Result<Option<&'a str>> {
         let (t, &Self(nodes, is_same)) = (a.t, self);
         let Some(name) = a.text(key, nodes.get(usize::from(*place)).map(|node| t.name(node.name)))? else {
             *place = NO_NODE;
-            return Ok(());
+            return Ok(None);
         };
         a.integer("index", place, 0..=if is_same { nodes.len() as u16 - 1 } else { NO_NODE })?;
         if !is_same {
-            let names = || nodes.iter().map(|node| t.name(node.name));
-            *place = names().position(|own| own == name).map_or(NO_NODE, |place| place as u16);
-            if needed && *place == NO_NODE {
-                return Err(a.missing("node", name, names()));
-            }
+            let find = |name: &str| nodes.iter().position(|node| t.name(node.name) == name);
+            *place = find(a.present_name(name, |name| find(name).is_some())).map_or(NO_NODE, |place| place as u16);
         }
-        Ok(())
+        Ok((*place == NO_NODE).then_some(name))
+    }
+
+    /// The same for a node that must not have gone.
+    fn transfer(&self, a: &mut Archive, key: &'static str, place: &mut u16) -> Result<()> {
+        self.transfer_any(a, key, place)?.map_or(Ok(()), |name| Err(self.missing(a, name)))
+    }
+
+    fn missing(&self, a: &Archive, name: &str) -> Error {
+        a.missing("node", name, self.0.iter().map(|node| a.t.name(node.name)))
     }
 
     /// A controller's three nodes, or none of them.
     fn transfer_three(&self, a: &mut Archive, keys: [&'static str; 3], places: &mut [u16; 3]) -> Result<()> {
-        places.iter_mut().zip(keys).try_for_each(|(place, key)| self.transfer(a, key, place, true))?;
+        places.iter_mut().zip(keys).try_for_each(|(place, key)| self.transfer(a, key, place))?;
         a.ensure(*places == [NO_NODE; 3] || !places.contains(&NO_NODE), "a node is missing")
     }
 }
@@ -60,17 +67,20 @@ impl Trees {
             (Nodes(record.nodes.of(t.trees.nodes), identity == record.identity), *self.extras_of(*state));
         let has_extras = bytemuck::bytes_of(&extras) != bytemuck::bytes_of(&Extras::NONE);
         let mut live = self.draft(t, *state, a.now);
-        let mut stored = std::mem::take(live.nodes);
-        a.list("nodes", &mut stored, (MAX_NODES, NodeState::zeroed()), |a, own| own.transfer(a, &nodes))?;
-        stored.retain(|own| own.node != NO_NODE);
-        for own in &stored {
+        let mut stored = Vec::from_iter(live.nodes.drain(..).map(Stored::new));
+        a.list("nodes", &mut stored, (MAX_NODES, Stored::new(NodeState::zeroed())), |a, own| own.transfer(a, &nodes))?;
+        if a.is_patched || !nodes.1 {
+            patch::follow_changes(&mut stored, nodes.0, a.version() >= 2).map_err(|name| nodes.missing(a, name))?;
+        }
+        stored.retain(|own| own.state.node != NO_NODE);
+        for &Stored { state: own, .. } in &stored {
             a.ensure(own.node != 0 && (own.flag == 0 || own.speaker != NO_NODE), "a node's state is impossible")?;
             let place = live.reach(own.node);
-            live.nodes[place] = NodeState { above: live.nodes[place].above, ..*own };
+            live.nodes[place] = NodeState { above: live.nodes[place].above, ..own };
         }
         a.ensure(live.nodes.len() <= MAX_NODES, "there are too many nodes")?;
         if a.is_patched {
-            refit(&mut live, &stored);
+            patch::refit(&mut live, &stored);
         }
         if a.has("has_extras", has_extras)? {
             extras.transfer(a, &nodes, &mut live)?;
@@ -81,32 +91,23 @@ impl Trees {
     }
 }
 
-/// A group that a patch has put above a node is raised, and a clip that has lost its length is rewound.
-fn refit(live: &mut Live, stored: &[NodeState]) {
-    for place in 0..live.nodes.len() {
-        let node = live.nodes[place].node;
-        if !stored.iter().any(|own| own.node == node) {
-            (live.nodes[place].weight, live.nodes[place].goal) = (1.0, 1.0);
+impl<'a> Stored<'a> {
+    fn transfer(&mut self, a: &mut Archive<'a>, nodes: &Nodes) -> Result<()> {
+        let own = &mut self.state;
+        a.number("goal", &mut own.goal, WEIGHT)?;
+        self.lost_name = nodes.transfer_any(a, "node", &mut own.node)?;
+        if a.version() >= 2 {
+            a.integer("above", &mut own.above, 0..=u16::MAX)?;
         }
-        if !live.node(node).is(Node::GROUP) && live.rewound_clock(node).period() == 0 {
-            live.nodes[place].clock = live.rewound_clock(node);
-        }
-    }
-}
-
-impl NodeState {
-    fn transfer(&mut self, a: &mut Archive, nodes: &Nodes) -> Result<()> {
-        a.number("goal", &mut self.goal, WEIGHT)?;
-        nodes.transfer(a, "node", &mut self.node, self.goal > 0.0)?;
-        a.number("weight", &mut self.weight, WEIGHT)?;
-        a.number("earlier_weight", &mut self.earlier_weight, WEIGHT)?;
-        a.number("blend_left", &mut self.left, 0.0..=1e10)?;
-        a.integer("rate", &mut self.rate, 0..=1000 * MILLION)?;
-        a.integer("flag", &mut self.flag, 0..=u32::MAX)?;
-        nodes.transfer(a, "speaker", &mut self.speaker, self.flag != 0)?;
-        a.integer("has_ended", &mut self.has_ended, 0..=1)?;
-        self.clock.transfer(a)?;
-        a.ensure(self.clock.rate() >= 0, "the clock runs backwards")
+        a.number("weight", &mut own.weight, WEIGHT)?;
+        a.number("earlier_weight", &mut own.earlier_weight, WEIGHT)?;
+        a.number("blend_left", &mut own.left, 0.0..=1e10)?;
+        a.integer("rate", &mut own.rate, 0..=1000 * MILLION)?;
+        a.integer("flag", &mut own.flag, 0..=u32::MAX)?;
+        self.lost_speaker = nodes.transfer_any(a, "speaker", &mut own.speaker)?;
+        a.integer("has_ended", &mut own.has_ended, 0..=1)?;
+        own.clock.transfer(a)?;
+        a.ensure(own.clock.rate() >= 0, "the clock runs backwards")
     }
 }
 
@@ -130,7 +131,7 @@ impl Extras {
         transfer_mode(a, "orient_mode", &mut self.modes[2], orient_modes(0.0))?;
         a.number("orient_angle", &mut self.orient_angle, ANY_NUMBER)?;
 
-        nodes.transfer(a, "attacker", &mut self.attacker, true)?;
+        nodes.transfer(a, "attacker", &mut self.attacker)?;
         let attacker = find(live.nodes, self.attacker);
         self.swing.transfer(a, attacker.map_or(NONE, |_| live.node(self.attacker).clip), 0)?;
         let is_sound = self.swing.is_on() == (self.attacker != NO_NODE) && self.swing.is_on() == attacker.is_some();
@@ -141,7 +142,7 @@ impl Extras {
 
         let Self { scene, look_at, prone, turret, .. } = self;
         a.group("scripted", |a| {
-            nodes.transfer(a, "leaf", &mut scene.leaf, true)?;
+            nodes.transfer(a, "leaf", &mut scene.leaf)?;
             a.doubles("places", scene.places.as_flattened_mut())?;
             a.integer("is_death_plant", &mut scene.plants, 0..=1)?;
             a.integer("is_new", &mut scene.is_new, 0..=1)?;
@@ -164,7 +165,7 @@ impl Extras {
             a.ensure(is_set || prone.nodes[0] == NO_NODE && !prone.is_on(a.now), "prone has no nodes")
         })?;
         a.group("turret", |a| {
-            nodes.transfer(a, "grid", &mut turret.node, true)?;
+            nodes.transfer(a, "grid", &mut turret.node)?;
             let grid = Some(turret.node).filter(|&node| node != NO_NODE).and_then(|node| Turret::measure(live, node));
             (turret.rows, turret.columns) = grid.map_or((0, 0), |(rows, columns)| (rows, columns.into()));
             a.number("step", &mut turret.step, 0.001..=360.0)?;

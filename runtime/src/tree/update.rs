@@ -116,13 +116,11 @@ fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
     for place in 0..live.nodes.len() {
         let (NodeState { node, mut clock, .. }, row, now) = (live.nodes[place], rows[place], live.now);
         if live.node(node).owner != node {
-            clock = rows[usize::from(row.above)].clock;
-        } else if !row.is_visible {
-            // It is drawn by its old clock while it fades out in this turn.
-            if plays {
-                live.rewind(place);
-            }
-        } else if node != attacker {
+            rows[place].clock = rows[usize::from(row.above)].clock;
+            continue;
+        }
+        // A sync group whose clips all fade out within this turn has no pace left, and is drawn by its old clock.
+        if node != attacker && (row.is_visible || row.frequency > 0.0) {
             if clock.period() == 0 {
                 clock = Clock::new(now, 0, row.period, 0, clock.wrap());
             } else if row.period != clock.period() && row.period > 0 && row.moving[0] == row.moving[1] {
@@ -134,6 +132,9 @@ fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
             live.nodes[place].clock = clock;
         }
         rows[place].clock = clock;
+        if plays && !row.is_visible {
+            live.rewind(place);
+        }
     }
 }
 

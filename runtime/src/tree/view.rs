@@ -1,7 +1,7 @@
 //! Questions about one actor's tree.
 
 use super::commands::no_clock;
-use super::live::{NodeState, find, is_visible};
+use super::live::{NodeState, find, is_visible, upwards};
 use super::state::Extras;
 use super::{Flag, NodeId};
 use crate::time::MILLION;
@@ -69,6 +69,21 @@ impl<'a> TreeState<'a> {
         let (node, rate) = (NodeId::new(self.record().identity, node), rate as f32 / MILLION as f32);
         let is_visible = is_visible(self.shape(), self.nodes, place);
         LiveNode { node, weight, goal, rate, flag: Flag::from_bits(flag), is_visible }
+    }
+
+    fn is_aimed_at(&self, place: usize) -> bool {
+        upwards(self.nodes, place).all(|up| self.nodes[up].goal > 0.0)
+    }
+
+    /// Whether a node and all the groups above it have a goal.
+    pub(super) fn is_aimed(&self, node: NodeId) -> bool {
+        find(self.nodes, node.index() as u16).is_some_and(|place| self.is_aimed_at(place))
+    }
+
+    /// The first node that reports under a flag, and whether it has played once to its end.
+    pub(super) fn reporter(&self, flag: Flag) -> Option<(NodeId, bool)> {
+        let place = (0..self.nodes.len()).find(|&at| self.nodes[at].flag == flag.to_bits() && self.is_aimed_at(at))?;
+        Some((NodeId::new(self.record().identity, self.nodes[place].node), self.nodes[place].has_ended != 0))
     }
 
     /// The tree that the actor uses.

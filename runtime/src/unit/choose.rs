@@ -89,6 +89,13 @@ impl<'a> Candidates<'a> {
             .find(|&other| other == animation)
             .or_else(|| listed().find(|&other| are_equivalent(self.t, other, animation)))
     }
+
+    /// The same, or failing that one with its clip.
+    pub fn nearest_to(&self, animation: u32) -> Option<u32> {
+        let clip_of = |index: u32| self.t.animations.get(index as usize).map(|own| own.clip);
+        let same_clip = || self.list.iter().copied().find(|&other| clip_of(other) == clip_of(animation));
+        self.equivalent_of(animation).or_else(same_clip)
+    }
 }
 
 /// The id of an animation. Either may be `NONE`.

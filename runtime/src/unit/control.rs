@@ -1,14 +1,14 @@
 //! Turns a unit's orders into models and layers.
 
 use super::Selection;
-use super::choose::{Candidates, drawer, id_of};
+use super::choose::{Candidates, are_equivalent, drawer, id_of};
 use super::draw::Purpose;
-use super::report::choose_reporters;
+use super::report::{choose_reporters, missile};
 use super::state::{Unit, Units};
 use crate::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
 use crate::crowd::Visit;
 use crate::layer::{Layer, Timing, Watch, prune};
-use crate::model::{Model, NO_MODEL, layers_of};
+use crate::model::{Model, NO_MODEL, layer_places, layers_of};
 use crate::time::{MILLION, product};
 use throng_formats::bank::{Marker, NONE, Tables};
 
@@ -47,8 +47,8 @@ pub(super) enum Succession {
     InPhase,
     /// The old one carries on if it is still a candidate; otherwise the new one takes over the phase.
     Continue,
-    /// The same in a patched bank, where even the old one may have another length, speed or event point.
-    Reload,
+    /// The same, but even the old one takes its timing anew: its attack has ended, or a patch has changed it.
+    Retime,
 }
 
 impl Units {
@@ -76,6 +76,11 @@ impl Units {
                     change_pace(unit, visit);
                 }
                 return false;
+            }
+            Action::Free { state, pace, wrap } if state == unit.state && !unit.just_entered => {
+                *visit.swing = Swing::NONE;
+                (unit.pace, unit.wrap, unit.just_entered) = (pace, wrap, true);
+                self.rebuild(index, Succession::Retime, fade, visit);
             }
             Action::Free { state, pace, wrap } => {
                 let moves = |state| state == self.states.walk || state == self.states.run;
@@ -129,18 +134,13 @@ impl Units {
     pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
         let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index]);
         let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
-        let attacks = t.units.get(unit.template as usize).map_or(&[][..], |template| template.attacks.of(t.attacks));
-        let own = attacks.iter().find(|attack| attack.state == unit.state && attack.projectile != NONE);
-        unit.projectile = own.map_or(projectile, |attack| attack.projectile);
-
         let (old_models, old_layers) =
             (visit.span.models_of(visit.actor.index), visit.span.layers_of(visit.actor.index));
         match_models(t, old_models, &self.models, &mut self.forebears);
         let states = [unit.state, self.states.idle];
+        let carries_on = matches!(succession, Succession::Continue | Succession::Retime);
         let continued = |old: &[Layer], candidates: &Candidates| {
-            old.last()
-                .filter(|_| matches!(succession, Succession::Continue | Succession::Reload))
-                .and_then(|last| candidates.equivalent_of(last.animation))
+            old.last().filter(|_| carries_on).and_then(|last| candidates.equivalent_of(last.animation()))
         };
         let roots = Candidates::find(t, &mut self.candidates, &self.models[0], states, NONE);
         let root = continued(layers_of(old_layers, self.forebears[0].into()), &roots)
@@ -151,42 +151,84 @@ impl Units {
         visit.draft.clear();
         for (place, model) in (0..).zip(&self.models).filter(|(_, model)| model.skin != NONE || model.animated != 0) {
             let (first, old) = (visit.draft.len(), layers_of(old_layers, self.forebears[usize::from(place)].into()));
-            visit.draft.extend(
-                old.iter().filter(|layer| !layer.has_faded_out(now)).map(|layer| Layer { model: place, ..*layer }),
-            );
             let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
             let kept = continued(old, &candidates);
-            let animation =
-                kept.unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, &self.models, place))));
+            // A new part on its parent's rig, such as a cloak that a selection brings, plays what its wearer does.
+            let is_worn = |parent: &Model| old.is_empty() && model.skin != NONE && parent.rig(t) == model.rig(t);
+            let worn = self.models.get(usize::from(model.parent)).filter(|parent| is_worn(parent));
+            let wearer = worn.map_or(0..0, |_| layer_places(visit.draft, model.parent.into()));
+            let wearers = visit.draft[wearer.clone()].last().map_or(NONE, Layer::animation);
+            let animation = kept
+                .or_else(|| (carries_on && wearers != NONE).then(|| candidates.nearest_to(wearers)).flatten())
+                .unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, &self.models, place))));
             let mut layer = new_layer(t, unit, model, place, animation, candidates.vary(unit, place == 0), now);
-            let previous = old.last().filter(|last| last.animation != NONE && succession != Succession::Restart);
+            if animation != NONE && are_equivalent(t, animation, wearers) {
+                visit.draft.extend_from_within(wearer);
+                visit.draft[first..].iter_mut().for_each(|copy| copy.model = place);
+                visit.draft[first..].last_mut().into_iter().for_each(|last| continue_as(last, &layer));
+                continue;
+            }
+
+            let previous = old.last().filter(|last| has_phase(last) && succession != Succession::Restart);
             if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| visit.swing.is_on()) {
                 let clock = visit.swing.join(now, hit_phase);
                 (layer.timing, layer.clock) =
                     (Timing::ATTACK, if unit.just_entered { clock } else { clock.settled_by(now) });
-            } else if let Some(previous) = previous.filter(|_| animation != NONE) {
-                layer.clock = previous.clock.with_period(now, layer.clock.period(), layer.clock.rate());
+            } else if animation != NONE && succession != Succession::Restart {
+                let (period, rate) = (layer.clock.period(), layer.clock.rate());
+                match previous.or_else(|| leader(&self.models, place, visit.draft, old_layers)) {
+                    Some(leader) => layer.clock = leader.clock.with_period(now, period, rate).with_wrap(unit.wrap),
+                    // Nothing played, so the state has reported its end already.
+                    None if unit.wrap == Wrap::Once && !unit.just_entered => {
+                        layer.clock = layer.clock.moved_to(now, period.into()).settled();
+                    }
+                    None => {}
+                }
             }
+            let lasting = old.iter().filter(|layer| !layer.has_faded_out(now));
+            visit.draft.extend(lasting.map(|layer| Layer { model: place, ..*layer }));
             match visit.draft[first..].last_mut() {
-                Some(last) if kept.is_some() || animation == NONE && last.animation == NONE => {
-                    (last.animation, last.clip, last.watch) = (animation, layer.clip, layer.watch);
-                    if succession == Succession::Reload {
+                Some(last) if kept.is_some() || animation == NONE && last.animation() == NONE => {
+                    continue_as(last, &layer);
+                    if succession == Succession::Retime {
                         retime(t, last, &layer, visit.swing, now);
                     }
                 }
                 _ => succeed(visit.draft, first, layer, previous.is_some(), fade, now),
             }
         }
+        unit.projectile = missile(t, unit, &self.models, visit.draft, projectile);
         choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
-        share_poses(t, &mut self.models, visit.draft);
+        let forebears = |models: [u16; 2]| models.map(|model| self.forebears[usize::from(model)]);
+        let can_share = |models| visit.span.signs_agree(visit.actor.index, now, forebears(models));
+        share_poses(t, &mut self.models, visit.draft, can_share);
         visit.span.set_models(visit.actor.index, now, &mut self.models);
-        visit.commit_layers();
+        visit.span.set_renumbered_layers(visit.actor.index, now, visit.draft, &self.forebears);
     }
+}
+
+/// Whether a layer has a place in its state's cycle. One whose animation a patch has taken away still has.
+fn has_phase(layer: &Layer) -> bool {
+    layer.animation() != NONE || layer.clock.period() > 0
+}
+
+/// The layer whose phase a model takes if it joins a unit in the middle of a state, so that a corpse's new prop does not die
+/// again: that of its nearest ancestor with a clip among the `new` layers, or else any of the `old` ones that was playing.
+fn leader<'a>(models: &[Model], place: u16, new: &'a [Layer], old: &'a [Layer]) -> Option<&'a Layer> {
+    let parent_of = |&place: &u16| Some(models[usize::from(place)].parent).filter(|&parent| parent != NO_MODEL);
+    let ancestors = std::iter::successors(parent_of(&place), parent_of);
+    let mut playing = ancestors.filter_map(|above| layers_of(new, above.into()).last()).chain(old);
+    playing.find(|layer| layer.is_live() && has_phase(layer))
+}
+
+/// Has a layer keep its clock and weight, and otherwise be a new one.
+fn continue_as(layer: &mut Layer, new: &Layer) {
+    (layer.animation_or_mask, layer.clip, layer.watch) = (new.animation_or_mask, new.clip, new.watch);
 }
 
 /// Gives a layer that carries on the timing of a new one for its animation, unless it has that already.
 fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &Swing, now: i64) {
-    let pace = |layer: &Layer| (layer.timing, layer.clock.period(), layer.clock.rate());
+    let pace = |layer: &Layer| (layer.timing, layer.clock.period(), layer.clock.rate(), layer.clock.wrap());
     match new.marker_phase(t, Marker::EVENT).filter(|_| new.timing == Timing::ATTACK) {
         Some(hit_phase) if layer.timing == Timing::ATTACK => layer.clock = swing.rejoin(layer.clock, now, hit_phase),
         _ if pace(layer) != pace(new) => layer.clock = new.clock.settled_by(now),
@@ -195,8 +237,14 @@ fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &Swing, now: i64) {
     (layer.timing, layer.pace) = (new.timing, new.pace);
 }
 
-/// Lets each prop that plays just as its parent does share its pose. Tells whether that changed anything.
-pub(super) fn share_poses(t: &Tables, models: &mut [Model], layers: &[Layer]) -> bool {
+/// Lets each prop that plays just as its parent does share its pose, if `can_share` agrees for the two. Tells whether that
+/// changed anything.
+pub(super) fn share_poses(
+    t: &Tables,
+    models: &mut [Model],
+    layers: &[Layer],
+    can_share: impl Fn([u16; 2]) -> bool,
+) -> bool {
     let mut changed = false;
     for place in 1..models.len() {
         let model = models[place];
@@ -207,7 +255,7 @@ pub(super) fn share_poses(t: &Tables, models: &mut [Model], layers: &[Layer]) ->
             Some(&models[usize::from(model.parent)]).filter(|parent| parent.rig(t) == model.rig(t)).filter(|_| {
                 let [own, above] = [place, model.parent.into()].map(|model| layers_of(layers, model));
                 let look = |layer: &Layer| (layer.clip, layer.clock.settled(), layer.fade, layer.pace, layer.timing);
-                own.iter().map(look).eq(above.iter().map(look))
+                own.iter().map(look).eq(above.iter().map(look)) && can_share([place as u16, model.parent])
             });
         let pose = shares.map_or(place as u16, |parent| parent.pose);
         changed |= std::mem::replace(&mut models[place].pose, pose) != pose;
@@ -257,12 +305,8 @@ pub(super) fn new_layer(
     let (clip, pace) = (&t.clips[record.clip as usize], record.speed.min(100_000) as i32 * (MILLION / 100));
     let clock = Clock::new(now, 0, clip.duration_us, product(pace, product(unit.pace, unit.desync)), unit.wrap);
     let watch = Watch::NOTHING.with(Watch::END, varies && unit.wrap == Wrap::Loop);
-    Layer {
-        model: place,
-        animation,
-        watch,
-        ..Layer::new(if clip.rig == model.rig(t) { record.clip } else { still }, clock, pace)
-    }
+    let shown = if clip.rig == model.rig(t) { record.clip } else { still };
+    Layer { model: place, watch, ..Layer::new(shown, clock, pace).with_animation(animation) }
 }
 
 /// Appends a model's new layer, and fades it in over the model's others, which are those from `first` on.
@@ -292,14 +336,16 @@ fn change_pace(unit: &Unit, visit: &mut Visit) {
         visit.draft.retain(|layer| !layer.has_faded_out(now));
         visit.commit_layers();
     }
-    let mut leader = None;
-    // A model's staying layer is its last, and those that follow its phase come just before.
-    for layer in visit.span.revise_layers(visit.actor.index, now).iter_mut().rev() {
-        if layer.is_live() && layer.animation != NONE {
-            layer.clock = layer.clock.with_rate(now, product(layer.pace, speed));
-            leader = Some(layer.clock);
-        } else if let (Timing::IN_PHASE, Some(clock)) = (layer.timing, leader) {
-            layer.clock = clock.settled();
+    visit.span.edit_layers(visit.actor.index, now, |layers| {
+        let mut leader = None;
+        // A model's staying layer is its last, and those that follow its phase come just before.
+        for layer in layers.iter_mut().rev() {
+            if layer.is_live() && layer.animation() != NONE {
+                layer.clock = layer.clock.with_rate(now, product(layer.pace, speed));
+                leader = Some(layer.clock);
+            } else if let (Timing::IN_PHASE, Some(clock)) = (layer.timing, leader) {
+                layer.clock = clock.settled();
+            }
         }
-    }
+    });
 }

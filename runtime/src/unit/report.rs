@@ -19,15 +19,35 @@ pub(crate) fn sound_group(t: &Tables, template: u32, state: u32) -> u32 {
     sounds.iter().find(|sound| sound.key == state).map_or(NONE, |sound| sound.value)
 }
 
+fn holds_ammunition(models: &[Model], layer: &Layer) -> bool {
+    models.iter().any(|model| model.shown == Shown::WHEN_LOADED && model.parent == layer.model)
+}
+
+/// The missile that a unit's event points launch, or `NONE` if its state shoots nothing. `prop` is the one that its
+/// models name, which they keep through states that only strike or work.
+pub(super) fn missile(t: &Tables, unit: &Unit, models: &[Model], layers: &[Layer], prop: u32) -> u32 {
+    let attacks = t.units.get(unit.template as usize).map_or(&[][..], |template| template.attacks.of(t.attacks));
+    let attack = attacks.iter().find(|attack| attack.state == unit.state);
+    if let Some(attack) = attack.filter(|attack| attack.projectile != NONE) {
+        return attack.projectile;
+    }
+    let is_ranged = || unit.state != NONE && t.name(unit.state).starts_with("attack_ranged");
+    let loads = |layer: &Layer| {
+        layer.is_live() && layer.marker_phase(t, Marker::LOAD).is_some() && holds_ammunition(models, layer)
+    };
+    let shoots =
+        || is_ranged() || attack.map_or_else(|| layers.iter().any(loads), |attack| attack.launch_height != 0.0);
+    if prop != NONE && shoots() { prop } else { NONE }
+}
+
 /// Decides which layers report which markers, so that a horse, its rider and his cape make one sound between them.
 pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers: &mut [Layer], swing: &Swing) {
     let [load, event, sound] = [Marker::LOAD, Marker::EVENT, Marker::SOUND].map(Watch::kind);
-    let holds_ammunition =
-        |layer: &Layer| models.iter().any(|model| model.shown == Shown::WHEN_LOADED && model.parent == layer.model);
+    let holds_ammunition = |layer: &Layer| holds_ammunition(models, layer);
     let loads = |layer: &Layer| layer.is_live() && layer.marker_phase(t, Marker::LOAD).is_some();
     let holders_load = layers.iter().any(|layer| loads(layer) && holds_ammunition(layer));
     let (mut taken, mut has_ending) = (Watch::NOTHING.with(event, swing.is_on()), false);
-    for layer in layers.iter_mut().filter(|layer| layer.is_live() && layer.animation != NONE) {
+    for layer in layers.iter_mut().filter(|layer| layer.is_live() && layer.animation() != NONE) {
         let has = layer.markers(t).iter().fold(Watch::NOTHING, |has, marker| has.with(Watch::kind(marker.kind), true));
         let mut watch = has.with(taken, false);
         if holders_load && has.any_of(load) {
@@ -64,7 +84,7 @@ impl Units {
         let unit = &mut self.units[index].0;
         if std::mem::take(&mut unit.just_entered)
             && unit.wrap == Wrap::Once
-            && visit.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation == NONE)
+            && visit.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation() == NONE)
         {
             visit.report(0, EventKind::End, unit.state, NONE);
         }
@@ -102,16 +122,16 @@ impl Units {
             }
             place += 1;
         }
-        if started {
-            self.models.clear();
-            self.models.extend_from_slice(visit.span.models_of(visit.actor.index));
-            self.report_starts(index, visit);
-            if share_poses(t, &mut self.models, visit.draft) {
+        if changed || started {
+            visit.span.models_of(visit.actor.index).clone_into(&mut self.models);
+            if started {
+                self.report_starts(index, visit);
+            }
+            visit.draft.retain(|layer| !layer.has_faded_out(now));
+            let can_share = |models| visit.span.signs_agree(visit.actor.index, now, models);
+            if share_poses(t, &mut self.models, visit.draft, can_share) {
                 visit.span.set_models(visit.actor.index, now, &mut self.models);
             }
-        }
-        if changed || started {
-            visit.draft.retain(|layer| !layer.has_faded_out(now));
             visit.commit_layers();
         }
     }
@@ -128,7 +148,7 @@ impl Units {
         let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
         let animation = candidates.pick(unit, Purpose::Animation(now, drawer(t, models, old.model)));
         // With nothing for the new id, the old clip goes round again; standing still, it would never choose again.
-        if animation == NONE || are_equivalent(t, animation, old.animation) {
+        if animation == NONE || are_equivalent(t, animation, old.animation()) {
             return None;
         }
         let mut layer = new_layer(t, unit, model, old.model, animation, true, now);

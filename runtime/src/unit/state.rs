@@ -25,7 +25,7 @@ pub(crate) struct States {
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
-pub(super) struct Unit {
+pub(crate) struct Unit {
     pub state: u32,
     /// The gameplay speed, in millionths.
     pub pace: i32,
@@ -47,13 +47,13 @@ pub(super) struct Unit {
     pub projectile: u32,
     /// How many of its names the spawn asked for. The rest were drawn.
     pub named: u32,
-    pub dice: Dice,
+    pub(super) dice: Dice,
     pub selections: [u32; SELECTIONS],
 }
 
 impl Unit {
     /// In no state yet.
-    pub fn new(template: u32, root: u32, dice: Dice) -> Self {
+    pub(super) fn new(template: u32, root: u32, dice: Dice) -> Self {
         Self {
             state: NONE,
             pace: MILLION,
@@ -115,6 +115,16 @@ impl Units {
         let asked = spawn.variants.iter().map(|name| name.index);
         self.names.set(&mut names, self.resolver.draw_names(t, &unit, asked, &mut self.models));
         self.units.insert((unit, names))
+    }
+
+    /// All that [`Self::step`] needs of a unit.
+    pub fn state_of(&self, index: u32) -> Unit {
+        self.units[index].0
+    }
+
+    /// Adds a unit from its [state](Self::state_of). It can be stepped, but takes no commands.
+    pub fn adopt(&mut self, unit: Unit) -> u32 {
+        self.units.insert((unit, Block::default()))
     }
 
     /// Asks for what a command for this unit will read first.

@@ -3,6 +3,7 @@
 use super::Selection;
 use super::control::{Action, Order, Succession, share_poses};
 use super::draw::Dice;
+use super::report::missile;
 use super::resolve::chosen_variants;
 use super::state::{SELECTIONS, Unit, Units};
 use crate::Result;
@@ -59,9 +60,11 @@ impl Unit {
         a.refer("id", Table::NAME, &mut self.id, Need::Never)?;
         a.flag("ids_vary", &mut self.ids_vary)?;
         a.refer("model", Table::MODEL, &mut self.root, if self.template == NONE { Need::Always } else { Need::Never })?;
-        if self.root == NONE {
-            a.ensure(a.is_patched, "the unit has no model")?;
-            self.root = a.t.units[self.template as usize].models.of(a.t.indices)[0];
+        // The template may have been given another actor file, or have been replaced.
+        let roots = a.t.units.get(self.template as usize).map(|template| template.models.of(a.t.indices));
+        if let Some(roots) = roots.filter(|roots| !roots.contains(&self.root)) {
+            a.ensure(a.is_patched, "the model is not the unit's")?;
+            self.root = roots[0];
         }
         a.refer("projectile", Table::MODEL, &mut self.projectile, Need::Never)?;
         self.dice = Dice(a.seed(self.dice.0)?);
@@ -75,6 +78,25 @@ struct Seat {
     definition: u32,
     parent: u16,
     point: u32,
+}
+
+/// For each stored model, the place of the one among `seats` that carries it on, or `NO_MODEL`.
+fn follow_seats(stored: &[Seat], seats: &[Seat]) -> Vec<u16> {
+    let mut vacant: Vec<_> = seats.iter().copied().map(Some).collect();
+    // The root is the root whatever its file.
+    let mut places: Vec<u16> = vec![0];
+    for seat in stored.iter().skip(1) {
+        let seat = Seat { parent: places.get(usize::from(seat.parent)).copied().unwrap_or(NO_MODEL), ..*seat };
+        let mut take =
+            |fits: &dyn Fn(&Seat) -> bool| (1..vacant.len()).find(|&at| vacant[at].take_if(|own| fits(own)).is_some());
+        // Failing itself, it is carried on by a file that is new on its point, as it would be if it were renamed.
+        let is_heir = |own: &Seat| {
+            let is_new = !stored.iter().any(|old| (old.definition, old.point) == (own.definition, own.point));
+            (own.parent, own.point) == (seat.parent, seat.point) && is_new
+        };
+        places.push(take(&|own| *own == seat).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16));
+    }
+    places
 }
 
 impl Seat {
@@ -113,23 +135,22 @@ impl Units {
         actor: u32,
         layers: &mut Vec<Layer>,
     ) -> Result<()> {
-        let (t, (unit, names)) = (a.t, &self.units[index]);
-        self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
+        let (t, (unit, names)) = (a.t, &mut self.units[index]);
+        let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
         let models = &mut self.models;
-        let mut seats: Vec<Seat> = models.iter().map(|model| Seat::of(t, model)).collect();
-        let mut vacant: Vec<_> = seats.iter().copied().map(Some).collect();
-        a.list("models", &mut seats, (MAX_MODELS, Seat { definition: NONE, parent: 0, point: NONE }), |a, seat| {
+        let seats: Vec<Seat> = models.iter().map(|model| Seat::of(t, model)).collect();
+        // Poses are compared only when clips change, so which are shared does not follow from the layers alone.
+        let shares = (0..).zip(span.models_of(actor)).map(|(place, model)| model.pose != place);
+        let mut stored: Vec<(Seat, bool)> = seats.iter().copied().zip(shares).collect();
+        let blank = (Seat { definition: NONE, parent: 0, point: NONE }, false);
+        a.list("models", &mut stored, (MAX_MODELS, blank), |a, (seat, shares_pose)| {
             a.refer("model", Table::MODEL, &mut seat.definition, Need::Never)?;
             a.integer("parent", &mut seat.parent, 0..=NO_MODEL)?;
-            a.refer("point", Table::NAME, &mut seat.point, Need::Never)
+            a.refer("point", Table::NAME, &mut seat.point, Need::Never)?;
+            if a.version() >= 2 { a.flag("shares_pose", shares_pose) } else { Ok(()) }
         })?;
-        // Where each stored model is now. The root is the root whatever its file.
-        let mut places: Vec<u16> = vec![0];
-        for seat in seats.iter().skip(1) {
-            let seat = Seat { parent: places.get(usize::from(seat.parent)).copied().unwrap_or(NO_MODEL), ..*seat };
-            let place = (1..vacant.len()).find(|&place| vacant[place].take_if(|own| *own == seat).is_some());
-            places.push(place.map_or(NO_MODEL, |place| place as u16));
-        }
+        let (stored, shares): (Vec<Seat>, Vec<bool>) = stored.into_iter().unzip();
+        let places = follow_seats(&stored, &seats);
 
         span.layers_of(actor).clone_into(layers);
         a.list("layers", layers, (MAX_MODELS * 8, Layer::zeroed()), |a, layer| {
@@ -138,7 +159,9 @@ impl Units {
             let model = models.get(usize::from(layer.model)).filter(|model| model.skin != NONE || model.animated != 0);
             layer.transfer(a)?;
             a.refer("clip", Table::CLIP, &mut layer.clip, Need::Never)?;
-            transfer_animation(a, &mut layer.animation, model)?;
+            let mut animation = layer.animation();
+            transfer_animation(a, &mut animation, model)?;
+            *layer = layer.with_animation(animation);
             let rig = t.clips.get(layer.clip as usize).map_or(NONE, |clip| clip.rig);
             match model {
                 Some(model) if rig == model.rig(t) => {}
@@ -157,7 +180,17 @@ impl Units {
         };
         a.ensure(layers.chunk_by(|a, b| a.model == b.model).all(is_sound), "a model's layers do not go together")?;
         if a.is_reading() {
-            share_poses(t, models, layers);
+            unit.projectile = missile(t, unit, models, layers, projectile);
+            if a.is_patched || a.version() < 2 {
+                share_poses(t, models, layers, |_| true);
+            } else {
+                for place in (0..models.len()).filter(|&place| shares.get(place) == Some(&true)) {
+                    let parent = models.get(usize::from(models[place].parent));
+                    let pose = parent.filter(|parent| parent.skin != NONE && parent.rig(t) == models[place].rig(t));
+                    a.ensure(pose.is_some(), "a model cannot share that pose")?;
+                    models[place].pose = pose.map_or(place as u16, |parent| parent.pose);
+                }
+            }
             span.set_models(actor, a.now, models);
             span.set_layers(actor, a.now, layers);
         }
@@ -166,7 +199,7 @@ impl Units {
 
     /// Gives a unit the clips, speeds and markers that its state has in a patched bank.
     pub fn reload(&mut self, index: u32, visit: &mut Visit) {
-        self.rebuild(index, Succession::Reload, 0, visit);
+        self.rebuild(index, Succession::Retime, 0, visit);
     }
 }
 

@@ -202,3 +202,64 @@ fn a_script_reads_its_notes_after_the_crowd_has_moved_to_another_bank() {
     private.turns(1, 100);
     assert_eq!(log.take(), "clip out@100");
 }
+
+#[test]
+fn a_wait_for_a_clip_that_is_interrupted_ends_and_says_why() {
+    type Interrupt = fn(&mut throng::tree::TreeCommands);
+    let ways: [(Interrupt, Interruption); 4] = [
+        (|tree| _ = tree.clear(node("arms_reload"), ms(200)).unwrap(), Interruption::Faded),
+        (|tree| _ = tree.clear(node("body"), ms(0)).unwrap(), Interruption::Faded),
+        (|tree| _ = tree.set(Set::new(node("arms_reload"))).unwrap(), Interruption::Unflagged),
+        (|tree| _ = tree.stop_using_tree(), Interruption::TreeGone),
+    ];
+    for ((interrupt, why), wait) in ways.into_iter().flat_map(|way| (0..3).map(move |wait| (way, wait))) {
+        let (mut private, log) = running(async move |soldier, log| {
+            soldier.set(play("arms_reload"))?;
+            let note = match wait {
+                0 => soldier.do_note_tracks(FLAG).await?,
+                1 => soldier.waittill_match(FLAG, "reload done").await,
+                // The interruption comes before the wait does.
+                _ => {
+                    soldier.wait(ms(160)).await;
+                    soldier.waittill(FLAG).await
+                }
+            };
+            log.add(format!("{} {:?}", note.text(), note.interruption()))
+        });
+        private.turns(1, 150);
+        interrupt(&mut private.crowd.tree(private.actor).unwrap());
+        private.turns(2, 20);
+        assert_eq!(log.take(), format!("interrupted {:?}", Some(why)));
+        assert!(!private.scripts.is_running(private.actor));
+    }
+}
+
+#[test]
+fn a_wait_for_a_flag_that_is_still_to_be_set_or_whose_clip_has_ended_goes_on() {
+    let (mut private, log) = running(async |soldier, log| {
+        loop {
+            log.note(&soldier.waittill_match(FLAG, "end").await)?;
+        }
+    });
+    for _ in 0..2 {
+        private.turns(2, 100);
+        private.crowd.tree(private.actor).unwrap().set(play("arms_reload")).unwrap();
+        private.turns(5, 100);
+        private.crowd.tree(private.actor).unwrap().clear(node("arms_reload"), ms(0)).unwrap();
+    }
+    assert_eq!(log.take(), "end@600, end@1300");
+}
+
+#[test]
+fn a_way_to_a_pose_whose_step_is_interrupted_ends_its_wait() {
+    let (mut private, log) = running(async |soldier, log| {
+        let outcome = soldier.set_pose_movement(Pose::Crouch, Movement::Stop).await;
+        log.add(format!("{:?}", outcome.clone().map_err(|error| error.kind())))?;
+        outcome
+    });
+    private.turns(1, 100);
+    private.crowd.tree(private.actor).unwrap().set(play("toss_grenade")).unwrap();
+    private.turns(1, 50);
+    assert_eq!((log.take(), private.effects()), ("Err(Interrupted)".into(), "Interrupted(Faded)@150".into()));
+    assert_eq!((private.variables().pose, private.calls().destination()), (Pose::Stand, None));
+}

@@ -144,3 +144,17 @@ fn poses_and_differences_are_not_mixed_up() {
         assert!(message.contains("0.animgraph.json:1") && message.contains(cure), "{message}");
     }
 }
+
+#[test]
+fn a_walk_whose_weight_eases_out_travels_as_far_as_the_ease_takes_it_in_a_turn_of_any_length() {
+    for (turns, millis) in [(20, 10), (1, 200), (1, 10_000)] {
+        let mut solo = play(|g| {
+            let eased =
+                |name| g.add("floatEase", serde_json::json!({"Seconds": 0.2, "Easing": "Linear"}), &[g.number(name)]);
+            g.node("weightedBlend", &[g.clip("Idle"), eased("A"), g.clip("Walk"), eased("B")])
+        });
+        solo.put("B=1").pass(300).pass(300).put("A=1 B=0");
+        // Half of 1.5 m/s for 0.2 s.
+        crate::fixtures::assert_near(solo.travel(turns, millis), 0.15, 1e-4);
+    }
+}

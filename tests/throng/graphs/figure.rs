@@ -153,6 +153,16 @@ impl Solo {
         self
     }
 
+    /// Plays turns, and gives how far they take the actor along Z.
+    pub(super) fn travel(&mut self, turns: usize, millis: u64) -> f32 {
+        let step = |_| {
+            self.pass(millis);
+            let span = self.crowd.span();
+            span.root_motion(self.actor, span.start(), span.end()).unwrap().translation().z
+        };
+        (0..turns).map(step).sum()
+    }
+
     /// Plays turns, and gives their events with the names of states: `Wave@250 step@300`.
     pub(super) fn hear(&mut self, turns: usize, millis: u64) -> String {
         let mut heard = Vec::new();

@@ -187,3 +187,17 @@ fn interruptions_among_states_that_look_alike_lose_no_layer() {
         }
     }
 }
+
+#[test]
+fn a_walk_that_fades_out_travels_as_far_as_its_fade_takes_it_in_a_turn_of_any_length() {
+    for (turns, millis) in [(20, 10), (1, 200), (1, 10_000)] {
+        let mut solo = super::ops::play(|g| {
+            let open = super::ops::Gate::Open;
+            let states = [("Walk", g.clip("Walk"), open, open), ("Stop", g.clip("Idle"), g.on("Stop"), open)];
+            g.fades(g.machine(&states), &[("Walk>Stop", 0.2)])
+        });
+        solo.pass(300).put("Stop");
+        // Half of 1.5 m/s for 0.2 s.
+        crate::fixtures::assert_near(solo.travel(turns, millis), 0.15, 1e-4);
+    }
+}

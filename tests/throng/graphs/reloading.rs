@@ -40,3 +40,17 @@ fn a_current_state_that_has_gone_is_named() {
     assert_eq!(error.kind(), ErrorKind::UnknownName);
     assert!(error.to_string().contains("no state `Waving`") && error.to_string().ends_with("`Wavin`"), "{error}");
 }
+
+#[test]
+fn a_clip_that_has_ended_does_not_start_again_when_its_node_gets_another_id() {
+    let dead = |spare_nodes: usize| {
+        graph(|g| {
+            (0..spare_nodes).for_each(|_| _ = g.constant(1.0));
+            g.machine(&[("Dead", g.once("Death"), Open, Open)])
+        })
+    };
+    let mut solo = puppet(&dead(0));
+    assert_eq!(solo.hear(1, 5000), "Dead@0 end@1000");
+    solo.crowd.move_to(bank(&[&dead(3)])).unwrap();
+    assert_eq!(solo.shows("Death 1@1").hear(1, 5000), "");
+}

@@ -86,6 +86,11 @@ pub fn add_to(baker: Baker) -> Baker {
     Site::village().with("sitter.glb", model(Some(0))).add_to(baker)
 }
 
+/// Adds the village alone, for another actor's clips.
+pub fn add_village_to(baker: Baker) -> Baker {
+    baker.input_files("", Site::village().0)
+}
+
 pub static BANK: LazyLock<Bank> = LazyLock::new(|| Site::village().bake());
 
 /// From a level file's x, y, z and yaw.

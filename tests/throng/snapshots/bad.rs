@@ -22,7 +22,7 @@ fn a_foreign_short_changed_or_newer_snapshot_is_refused_with_its_cause() {
         (bytes[..20].to_vec(), ErrorKind::BadSnapshot, "cut short"),
         (bytes[..bytes.len() - 1].to_vec(), ErrorKind::BadSnapshot, "cut short"),
         (changed(500), ErrorKind::BadSnapshot, "checksum"),
-        (changed(8), ErrorKind::NewerSnapshot, "format version 3"),
+        (changed(9), ErrorKind::NewerSnapshot, "format version 514"),
     ];
     for (bytes, kind, words) in cases {
         let error = Crowd::restore(BANK.clone(), &bytes).unwrap_err();

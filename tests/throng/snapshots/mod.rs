@@ -2,6 +2,7 @@
 
 mod bad;
 mod long_play;
+mod losses;
 pub mod menagerie;
 mod patches;
 mod resuming;

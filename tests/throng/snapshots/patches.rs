@@ -128,3 +128,65 @@ fn a_tree_that_has_changed_keeps_its_nodes_by_their_names() {
     p.shares("leg", "walk 0.25, idle 0.75").update(5).times("walk 0, idle 0.5").heard("w:right, w:end");
     assert_eq!(p.calls().set(old).unwrap_err().kind(), ErrorKind::WrongTree);
 }
+
+/// A body that dies in a second, with these props. `rider.xml` and `horseman.xml` die in two.
+fn mounted(props: &str) -> Bank {
+    let dying = |clip: &str, props: &str| {
+        let death = format!("<animation name='death' file='@{clip}' speed='100'/>");
+        format!("<group><variant>STICK<animations>{death}</animations><props>{props}</props></variant></group>")
+    };
+    bake_mod(&[("u", &dying("Slide", props)), ("rider", &dying("Long", "")), ("horseman", &dying("Long", ""))])
+}
+
+#[test]
+fn a_prop_that_is_renamed_keeps_its_phase_and_one_that_is_added_to_a_corpse_is_dead() {
+    let bank = mounted("<prop actor='rider.xml' attachpoint='hand'/>");
+    let mut solo = Solo::new(&bank, bank.unit("units/u").unwrap());
+    solo.unit().die().unwrap();
+    assert_eq!(solo.trace(1500), "end@1000");
+    let props = "<prop actor='horseman.xml' attachpoint='hand'/><prop actor='rider.xml' attachpoint='arm'/>";
+    solo.crowd.move_to(mounted(props)).unwrap();
+    assert_eq!(Vec::from_iter(solo.layers().iter().map(|layer| layer.phase)), [1.0, 1.0, 0.75]);
+    assert_eq!(solo.trace(5000), "");
+}
+
+#[test]
+fn a_corpse_that_is_given_its_first_death_clip_does_not_die_again() {
+    let bank = bake_mod(&[("u", "<group><variant>STICK</variant></group>")]);
+    let mut solo = Solo::new(&bank, bank.unit("units/u").unwrap());
+    solo.unit().die().unwrap();
+    assert_eq!(solo.trace(100), "end@0");
+    solo.crowd.move_to(mounted("")).unwrap();
+    assert_eq!((solo.layers()[0].phase, solo.trace(5000)), (1.0, String::new()));
+}
+
+#[test]
+fn leaves_under_a_faded_group_stay_out_wherever_a_patch_moves_them() {
+    let changes =
+        ["idle \n actions { walk }", "idle \n walk", "idle \n acts { inner { walk } }", "all { idle \n walk }", "idle"];
+    for changed in changes {
+        let mut p = Puppet::on(&puppet::bake(&[("t", "idle \n acts { walk }")]), "t");
+        p.set("walk", 1.0, 0.0, flagged("w")).update(1).set("idle", 1.0, 0.1, |set| set.knob()).update(4).trace();
+        p.crowd.move_to(puppet::bake(&[("t", changed)])).unwrap();
+        p.tree = p.state().tree();
+        p.update(16).heard("").shares("leg", "idle 1");
+    }
+}
+
+#[test]
+fn a_renamed_group_keeps_its_weight_and_its_dormant_leaves() {
+    let mut p = Puppet::on(&puppet::bake(&[("t", "idle \n acts { walk } \n spare { run }")]), "t");
+    p.cut("idle", 1.0).cut("walk", 1.0).cut("acts", 3.0).cut("run", 1.0).cut("spare", 0.0).update(1);
+    p.crowd.move_to(puppet::bake(&[("t", "idle \n actions { walk } \n others { run }")])).unwrap();
+    p.tree = p.state().tree();
+    p.shares("leg", "idle 0.25, walk 0.75").cut("others", 4.0).shares("leg", "idle 0.125, walk 0.375, run 0.5");
+}
+
+#[test]
+fn a_renamed_leaf_plays_on_under_its_replacement() {
+    let mut p = Puppet::on(&puppet::bake(&[("t", "idle \n walk")]), "t");
+    p.cut("walk", 1.0).update(2);
+    p.crowd.move_to_with(puppet::bake(&[("t", "limp \n idle")]), &Replacements::new().replace("walk", "limp")).unwrap();
+    p.tree = p.state().tree();
+    p.shares("leg", "limp 1").times("limp 0.25");
+}

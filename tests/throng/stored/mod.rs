@@ -1,6 +1,7 @@
 //! Files that each format version has stored, kept in `tests/data/stored`, and what they played then.
 //!
-//! Nothing in that folder is ever written again. A new version gets a folder of its own.
+//! No bank or snapshot in that folder is ever written again, and a transcript changes only where `CHANGELOG.md` lists a
+//! corrected result. A new version gets a folder of its own.
 
 mod record;
 mod transcript;

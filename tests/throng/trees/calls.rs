@@ -192,3 +192,15 @@ fn a_sync_groups_notes_keep_their_times_whatever_played_in_it_first() {
     p.cut("run", 1.0).step(ms(500)).set("limp", 1.0, 0.0, |set| flagged("f")(set.knob()));
     assert!(p.step(ms(70_000)).trace().ends_with(" end@69800 odd@70080 end@70500"));
 }
+
+#[test]
+fn a_walk_that_fades_out_within_a_turn_travels_half_of_its_fade() {
+    for millis in [200, 5000] {
+        let mut p = Puppet::demo();
+        p.cut("walk", 1.0).update(1).has_moved(5.0);
+        p.set("idle", 1.0, 0.2, |set| set.knob()).step(throng::ms(millis)).has_moved(4.0);
+        let span = p.crowd.span();
+        let first_half = span.root_motion(p.actor, span.start(), span.start() + throng::ms(100)).unwrap();
+        crate::fixtures::assert_near(first_half.translation().z, 3.0, 2e-3);
+    }
+}

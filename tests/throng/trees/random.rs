@@ -60,6 +60,8 @@ struct State {
     left: f64,
     rate: f64,
     time: f64,
+    /// Cycles a second in the last update.
+    pace: f64,
     is_flagged: bool,
     has_ended: bool,
 }
@@ -104,7 +106,7 @@ impl Model {
     }
 
     fn rewind(&mut self, node: usize) {
-        (self.0[node].time, self.0[node].has_ended) = (0.0, false);
+        (self.0[node].time, self.0[node].pace, self.0[node].has_ended) = (0.0, 0.0, false);
     }
 
     fn frequency(&self, node: usize) -> f64 {
@@ -134,6 +136,8 @@ impl Model {
 
     /// Gives each node's notes, and the travel.
     fn update(&mut self, dt: f64) -> (Vec<Vec<&'static str>>, f64) {
+        let earlier = Model(self.0);
+        let blend_time = self.0.iter().map(|own| own.left).fold(0.0, f64::max).min(dt);
         for (node, record) in NODES.iter().enumerate().skip(1) {
             let (is_hidden, own) = (line(record.1).any(|above| self.0[above].weight == 0.0), &mut self.0[node]);
             if is_hidden || own.left < dt + 0.001 {
@@ -145,15 +149,20 @@ impl Model {
         let (mut notes, mut travel, before) = (vec![Vec::new(); NODES.len()], 0.0, self.0);
         for (node, clip) in (0..NODES.len()).filter_map(|node| Some((node, clip(node)?))) {
             let owner = owner(node).unwrap();
+            let (from, frequency) = (before[owner].time, self.frequency(owner));
+            let pace = frequency * line(owner).map(|node| self.0[node].rate).product::<f64>();
+            let pace = if self.is_visible(owner) || frequency > 0.0 { pace } else { before[owner].pace };
+            let to = if clip.loops { from + dt * pace } else { (from + dt * pace).min(1.0) };
+            // Its share goes evenly from the old to the new while any blend lasts.
+            let [old, new] = [&earlier, self].map(|model| model.share(node, &|clip| clip.travel > 0.0));
+            let blended = if pace > 0.0 { blend_time.min((to - from) / pace) } else { 0.0 };
+            let of_old = blended - blended * blended / (2.0 * blend_time.max(1e-9));
+            travel += f64::from(clip.travel) * (new * (to - from) + (old - new) * of_old * pace);
             if !self.is_visible(owner) {
                 self.rewind(owner);
                 continue;
             }
-            let from = before[owner].time;
-            let to = from + dt * self.frequency(owner) * line(owner).map(|node| self.0[node].rate).product::<f64>();
-            let to = if clip.loops { to } else { to.min(1.0) };
-            self.0[owner].time = if clip.loops { to.fract() } else { to };
-            travel += self.share(node, &|clip| clip.travel > 0.0) * f64::from(clip.travel) * (to - from);
+            (self.0[owner].time, self.0[owner].pace) = (if clip.loops { to.fract() } else { to }, pace);
             if !(self.0[node].is_flagged && self.is_visible(node) && line(node).all(|node| self.0[node].goal > 0.0)) {
                 continue;
             }

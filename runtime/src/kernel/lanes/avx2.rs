@@ -57,6 +57,21 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn lanes_below(self, limit: Self) -> u32 {
+        // SAFETY: `run` has checked the CPU.
+        unsafe { _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0)) as u32 }
+    }
+
+    #[inline(always)]
+    fn negate_lanes(self, lanes: u32) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            let signs = _mm256_sllv_epi32(_mm256_set1_epi32(lanes as i32), cast([31, 30, 29, 28, 27, 26, 25, 24]));
+            Self(_mm256_xor_ps(self.0, _mm256_and_ps(_mm256_castsi256_ps(signs), _mm256_set1_ps(-0.0))))
+        }
+    }
+
+    #[inline(always)]
     fn width(wide: bool) -> __m256i {
         cast(SPREAD[usize::from(wide)])
     }

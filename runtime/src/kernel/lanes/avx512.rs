@@ -60,6 +60,18 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn lanes_below(self, limit: Self) -> u32 {
+        // SAFETY: `run` has checked the CPU.
+        unsafe { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, limit.0).into() }
+    }
+
+    #[inline(always)]
+    fn negate_lanes(self, lanes: u32) -> Self {
+        // SAFETY: `run` has checked the CPU.
+        Self(unsafe { _mm512_mask_xor_ps(self.0, lanes as u16, self.0, _mm512_set1_ps(-0.0)) })
+    }
+
+    #[inline(always)]
     fn width(wide: bool) -> __m512i {
         // SAFETY: `run` has checked the CPU.
         unsafe { _mm512_castps_si512(Self::of_row(&PAIR[usize::from(wide)], 0).0) }

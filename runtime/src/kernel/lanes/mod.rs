@@ -10,6 +10,9 @@ pub(super) mod avx2;
 pub(super) mod avx512;
 mod portable;
 mod scalar;
+mod unfused;
+
+pub(super) use unfused::Unfused;
 
 use bytemuck::Pod;
 use std::ops::{Add, Div, Mul, Sub};
@@ -42,6 +45,12 @@ pub(super) trait Lanes:
 
     /// `then` in the lanes where `self < limit`, and `otherwise` in the rest.
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self;
+
+    /// A bit for each lane in which `self < limit`, from the lowest bit up.
+    fn lanes_below(self, limit: Self) -> u32;
+
+    /// Negates the lanes whose bits are set. Bits past the last lane are ignored.
+    fn negate_lanes(self, lanes: u32) -> Self;
 
     /// Prepares to read keys of 16 bits if `wide`, or else of 8.
     fn width(wide: bool) -> Self::Width;

@@ -38,6 +38,17 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn lanes_below(self, limit: Self) -> u32 {
+        self.simd_lt(limit).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn negate_lanes(self, lanes: u32) -> Self {
+        let chosen = i32x4::splat(lanes as i32) & i32x4::from([1, 2, 4, 8]);
+        self ^ (cast::<_, f32x4>(chosen.simd_gt(i32x4::ZERO)) & f32x4::splat(-0.0))
+    }
+
+    #[inline(always)]
     fn width(wide: bool) -> bool {
         wide
     }

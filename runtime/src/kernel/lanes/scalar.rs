@@ -31,6 +31,16 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
+    fn lanes_below(self, limit: Self) -> u32 {
+        (self < limit).into()
+    }
+
+    #[inline(always)]
+    fn negate_lanes(self, lanes: u32) -> Self {
+        if lanes & 1 != 0 { -self } else { self }
+    }
+
+    #[inline(always)]
     fn width(wide: bool) -> bool {
         wide
     }

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Key, NO_CHANGE};
 use super::{backends, sample};
 use crate::kernel::Op::{Add, Blend, Override};
-use crate::kernel::{Batches, Output, Precision, Sample, exact_joint};
+use crate::kernel::{Batches, Output, Precision, Sample, Sources, exact_joint};
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 use throng_formats::bank::*;
 
@@ -38,10 +38,10 @@ impl Chain {
     #[track_caller]
     fn expect(&self, samples: &[Sample], expected: Matrix) {
         let (bank, masks, last) = (self.builder.finish(), [self.mask], self.joints - 1);
-        let mut results = vec![exact_joint(&bank, &masks, 0, samples, last as u32)];
+        let mut results = vec![exact_joint(Sources::new(&bank, &masks, 0), samples, last as u32)];
         for backend in backends() {
             let (mut batches, mut out) = (Batches::default(), [0.0; 64]);
-            samples.iter().for_each(|&sample| batches.add_sample(sample));
+            samples.iter().for_each(|&sample| batches.add_sample(sample, &[]));
             let pose = batches.end_pose(0);
             batches.add_palette(pose, 0, 0);
             batches.run(backend, &bank, &masks, &[], Output::new(&mut out, Precision::Single, false));

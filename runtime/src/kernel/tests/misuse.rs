@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, NO_CHANGE};
 use super::{backends, sample};
-use crate::kernel::{Backend, Batches, Op, Output, Precision, Sample, exact_joint};
+use crate::kernel::{Backend, Batches, Op, Output, Precision, Sample, Sources, exact_joint};
 use std::panic::catch_unwind;
 use throng_formats::bank::{BankData, KeyPlace, NO_PARENT};
 
@@ -20,7 +20,7 @@ fn bank() -> BankData {
 fn runs(backend: Backend, sample: Sample, skin: u32, line: u32, joint: u32) -> bool {
     let run = || {
         let mut batches = Batches::default();
-        batches.add_sample(sample);
+        batches.add_sample(sample, &[]);
         let pose = batches.end_pose(0);
         batches.add_palette(pose, skin, line);
         batches.add_joint(pose, joint);
@@ -34,7 +34,7 @@ fn a_sample_that_is_not_the_rigs_panics() {
     for good in [Op::Blend, Op::Override].map(|op| sample(op, 2, 1.0)) {
         let at = |frame| Sample { place: KeyPlace { frame, alpha: 0.0 }, ..good };
         for bad in [Sample { clip: 1, ..good }, Sample { clip: 3, ..good }, Sample { mask: 0, ..good }, at(1), at(!0)] {
-            assert!(catch_unwind(|| exact_joint(&bank(), &[], 0, &[good, bad], 1)).is_err());
+            assert!(catch_unwind(|| exact_joint(Sources::new(&bank(), &[], 0), &[good, bad], 1)).is_err());
             assert!(backends().all(|backend| runs(backend, good, 0, 0, 1) && !runs(backend, bad, 0, 0, 1)));
         }
     }

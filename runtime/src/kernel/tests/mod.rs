@@ -15,5 +15,5 @@ fn backends() -> impl Iterator<Item = Backend> {
 
 /// An unmasked sample at a clip's start.
 fn sample(op: Op, clip: u32, weight: f32) -> Sample {
-    Sample { clip, place: KeyPlace::default(), weight, mask: NONE, op }
+    Sample { clip, place: KeyPlace::default(), weight, mask: NONE, flips: NONE, op }
 }

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Key, NO_CHANGE};
 use super::oracle::{self, Matrix64};
 use super::{backends, sample};
-use crate::kernel::{Backend, Batches, Op, Output, Precision, Sample, exact_joint};
+use crate::kernel::{Backend, Batches, Flips, Op, Output, Precision, Sample, Sources, Standing, exact_joint, settle};
 use crate::pool::Room;
 use std::array::from_fn;
 use throng_formats::bank::*;
@@ -216,7 +216,7 @@ impl Job {
     fn run(&self, batches: &mut Batches, backend: Backend, misalignment: usize, stream: bool) -> Vec<f32> {
         batches.clear();
         for (index, pose) in self.poses.iter().enumerate() {
-            pose.samples.iter().for_each(|&sample| batches.add_sample(sample));
+            pose.samples.iter().for_each(|&sample| batches.add_sample(sample, &[]));
             assert_eq!(batches.end_pose(pose.rig), index as u32);
         }
         let mut tickets = Vec::new();
@@ -254,7 +254,7 @@ impl Job {
                 }
             }
             for &joint in &pose.joints {
-                let exact = exact_joint(&self.bank, &self.masks, pose.rig, &pose.samples, joint);
+                let exact = exact_joint(Sources::new(&self.bank, &self.masks, pose.rig), &pose.samples, joint);
                 assert_near(&exact, &near(joints[joint as usize]), "the exact path");
                 expected.extend(near(joints[joint as usize]));
             }
@@ -347,8 +347,29 @@ fn the_same_work_again_takes_no_more_memory() {
 fn exact_joints_have_the_same_bits_on_every_machine() {
     let job = Job::new(500, &[(30, Shape::Tree)], 40, Style::Anything);
     let joints = job.poses.iter().flat_map(|pose| (0..30).map(move |joint| (pose, joint)));
-    let joints = joints.map(|(pose, joint)| exact_joint(&job.bank, &job.masks, pose.rig, &pose.samples, joint));
+    let joints =
+        joints.map(|(pose, joint)| exact_joint(Sources::new(&job.bank, &job.masks, pose.rig), &pose.samples, joint));
     assert_eq!(xxh3_64(bytemuck::cast_slice(&joints.collect::<Vec<_>>())), 14_401_950_502_180_069_906);
+}
+
+/// Sockets depend on flips, so lockstep peers with different CPUs must settle the same ones.
+#[test]
+fn every_back_end_settles_the_same_flips() {
+    let job = Job::new(700, &[(90, Shape::Tree)], 200, Style::Differences);
+    let settled = |backend| {
+        let poses = job.poses.iter().flat_map(|pose| {
+            let (count, sources) = (pose.samples.len(), Sources::new(&job.bank, &job.masks, pose.rig));
+            let mut flips = vec![Flips::default(); 3 * count];
+            for standing in [Standing::New, Standing::Kept] {
+                settle(backend, sources, &pose.samples, &vec![standing; count], &mut flips);
+            }
+            flips
+        });
+        Vec::from_iter(poses)
+    };
+    let portable = settled(Backend::Portable);
+    assert!(portable.iter().filter(|flips| flips.negated != 0).count() > 100);
+    backends().for_each(|backend| assert!(settled(backend) == portable, "{backend}"));
 }
 
 #[test]

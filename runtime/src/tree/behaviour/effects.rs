@@ -1,6 +1,6 @@
 //! What soldiers ask the game to do.
 
-use super::{Hand, Label};
+use super::{Hand, Interruption, Label};
 use crate::{ActorId, Time};
 use std::fmt;
 
@@ -32,6 +32,8 @@ pub enum EffectKind {
     Refill,
     /// End whatever it does for this behaviour, which has been killed.
     Kill(Label),
+    /// His way to a pose has ended short of it, since the clip of its step was interrupted.
+    Interrupted(Interruption),
 }
 
 /// A sound. It displays as its name, such as `step_run_dirt`.

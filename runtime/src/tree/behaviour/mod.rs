@@ -5,6 +5,7 @@
 
 mod commands;
 mod effects;
+mod interruption;
 mod label;
 mod nodes;
 mod route;
@@ -17,6 +18,7 @@ mod vocabulary;
 
 pub use commands::SoldierCommands;
 pub use effects::{Effect, EffectKind, Sound};
+pub use interruption::Interruption;
 pub use label::Label;
 pub use script::{Note, Soldier, either};
 pub use scripts::Scripts;

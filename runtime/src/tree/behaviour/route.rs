@@ -3,7 +3,7 @@
 use super::Movement::{Run, Stop, Walk};
 use super::Pose::{Crouch, Prone, Stand};
 use super::nodes::Role;
-use super::{Alertness, Heard, Movement, Pose, SoldierCommands, Soldiers};
+use super::{Alertness, Effect, EffectKind, Heard, Interruption, Movement, Pose, SoldierCommands, Soldiers};
 use crate::tree::{NodeId, OrientMode, Set};
 use crate::{Error, ErrorKind, Event, Result, Time, ms};
 use std::hash::{Hash, Hasher};
@@ -107,6 +107,7 @@ impl SoldierCommands<'_> {
             return Err(Error::new(ErrorKind::BadPose, message));
         }
         self.check_nodes(from, target)?;
+        self.own.interruption = None;
         let Some(route) = self.own.route else { return self.head_for(target) };
         // A step that the new way would end or begin with goes on.
         if are_alike(route.next, if are_alike(from, target) { from } else { step(from, target).0 })
@@ -247,6 +248,18 @@ impl SoldierCommands<'_> {
             self.arrive(route)?;
         }
         if route.end <= time { self.head_for(route.target) } else { Ok(()) }
+    }
+
+    /// Ends his way if the clip of its step has been interrupted, since the note that would take him on will never come.
+    pub(super) fn check_step(&mut self) -> Result<()> {
+        let Some((route, clip)) = self.own.route.and_then(|route| Some((route, route.clip?))) else { return Ok(()) };
+        let Some(why) = Interruption::of(self.crowd, self.own.actor, clip, Soldiers::POSE_FLAG) else { return Ok(()) };
+        (self.own.route, self.own.interruption) = (None, Some(why));
+        self.effects.push(Effect { time: self.time, actor: self.own.actor, kind: EffectKind::Interrupted(why) });
+        match self.state() {
+            Ok(from) if why != Interruption::TreeGone => self.abandon(route, from, false),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn hear(&mut self, event: &Event) -> Result<()> {

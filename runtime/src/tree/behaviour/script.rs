@@ -2,9 +2,11 @@
 
 use super::nodes::Role;
 use super::scripts::{Moment, Shared};
-use super::{Heard, Movement, Pose, SoldierCommands, Variables, vocabulary};
+use super::{Heard, Interruption, Movement, Pose, SoldierCommands, Variables, vocabulary};
+use crate::event::Cause;
 use crate::tree::{Flag, NodeId, Scripted, Set};
-use crate::{ActorId, Bank, Event, Result, Transform};
+use crate::{ActorId, Bank, Error, ErrorKind, Event, EventKind, Result, Transform};
+use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
@@ -17,22 +19,30 @@ use std::time::Duration;
 pub struct Soldier {
     shared: Rc<Shared>,
     actor: ActorId,
+    /// The flags that this script has set or waited for, each with the node whose end is still to come under it.
+    watched: Rc<RefCell<Vec<(Flag, NodeId)>>>,
 }
 
-/// A note that a script has waited for.
+/// A note that a script has waited for, or the news that the clip was [interrupted](Self::interruption).
 #[derive(Clone, Debug)]
 pub struct Note {
     bank: Bank,
     event: Event,
+    interruption: Option<Interruption>,
 }
 
 impl Note {
-    /// As the art spells it, or `end`.
+    /// As the art spells it, or `end`, or `interrupted`.
     pub fn text(&self) -> &str {
-        vocabulary::text(&self.bank, &self.event)
+        self.interruption.map_or_else(|| vocabulary::text(&self.bank, &self.event), |_| "interrupted")
     }
 
-    /// With its exact time and its node.
+    /// Why the clip stopped reporting before its end, if that is what ended the wait.
+    pub fn interruption(&self) -> Option<Interruption> {
+        self.interruption
+    }
+
+    /// With its exact time and its node. For an interruption it is an end, at the end of the turn that showed it.
     pub fn event(&self) -> &Event {
         &self.event
     }
@@ -54,7 +64,7 @@ impl Soldier {
     pub const END_SEQUENCE: Flag = Flag::named("end_sequence");
 
     pub(super) fn new(shared: Rc<Shared>, actor: ActorId) -> Self {
-        Self { shared, actor }
+        Self { shared, actor, watched: Rc::default() }
     }
 
     /// His actor.
@@ -91,7 +101,25 @@ impl Soldier {
 
     fn remember(&self, set: Set) -> Result<()> {
         self.shared.world()?.recent.get_mut(self.actor.index()).into_iter().for_each(|sets| sets.push(set));
+        set.flag.into_iter().for_each(|flag| _ = self.look_at_flag(flag));
         Ok(())
+    }
+
+    /// Notes which node reports under a flag. If none does any longer, gives the one that did, and why it has stopped.
+    fn look_at_flag(&self, flag: Flag) -> Option<(NodeId, Interruption)> {
+        let world = self.shared.world().ok()?;
+        if let Some((node, has_ended)) = world.crowd.tree_state(self.actor).ok().and_then(|tree| tree.reporter(flag)) {
+            self.watch(flag, Some(node).filter(|_| !has_ended));
+            return None;
+        }
+        let (_, node) = *self.watched.borrow().iter().find(|&&(own, _)| own == flag)?;
+        Some((node, Interruption::of(&world.crowd, self.actor, node, flag)?))
+    }
+
+    fn watch(&self, flag: Flag, node: Option<NodeId>) {
+        let mut watched = self.watched.borrow_mut();
+        watched.retain(|&(own, _)| own != flag);
+        watched.extend(node.map(|node| (flag, node)));
     }
 
     /// [Clears](crate::tree::TreeCommands::clear) a node of his tree.
@@ -120,23 +148,39 @@ impl Soldier {
         self.next(|moment| moment.signal.filter(|&own| own == signal)).await;
     }
 
-    /// Waits for the next note under a flag, which has no effect.
+    /// Waits for the next note under a flag, which has no effect. If no node has the flag yet, it waits for one that has.
+    ///
+    /// If the node that had the flag is faded out or loses it, and no other has it, the wait ends at the end of the next
+    /// turn with a note whose [`interruption`](Note::interruption) says why.
     pub async fn waittill(&self, flag: Flag) -> Note {
-        let event = self.next(|moment| moment.note.filter(|note| note.flag == Some(flag))).await;
-        Note { bank: self.shared.bank.borrow().clone(), event }
+        self.look_at_flag(flag);
+        let pick = |moment: Moment| {
+            if let Some(note) = moment.note.filter(|note| note.flag == Some(flag)) {
+                self.watch(flag, note.node.filter(|_| note.kind != EventKind::End));
+                return Some((note, None));
+            }
+            let (node, why) = self.look_at_flag(flag).filter(|_| moment.ends_turn)?;
+            self.watch(flag, None);
+            let (time, actor, kind, cause) = (moment.now, self.actor, EventKind::End, Cause::Due);
+            let (flag, node) = (Some(flag), Some(node));
+            Some((Event { time, actor, model: 0, kind, name: None, projectile: None, flag, node, cause }, Some(why)))
+        };
+        let (event, interruption) = self.next(pick).await;
+        Note { bank: self.shared.bank.borrow().clone(), event, interruption }
     }
 
-    /// Waits for the note under a flag that has exactly this text.
+    /// Waits for the note under a flag that has exactly this text, or for an [interruption](Self::waittill).
     pub async fn waittill_match(&self, flag: Flag, text: &str) -> Note {
         loop {
             let note = self.waittill(flag).await;
-            if note.text() == text {
+            if note.text() == text || note.interruption.is_some() {
                 return note;
             }
         }
     }
 
-    /// Gives the notes under a flag their [effects](SoldierCommands::handle_note), until one ends the clip.
+    /// Gives the notes under a flag their [effects](SoldierCommands::handle_note), until one ends the clip or it is
+    /// [interrupted](Self::waittill).
     ///
     /// # Errors
     /// If a note cannot have its effect.
@@ -151,6 +195,9 @@ impl Soldier {
     pub async fn do_note_tracks_with(&self, flag: Flag, mut custom: impl FnMut(&Note) -> Result<()>) -> Result<Note> {
         loop {
             let note = self.waittill(flag).await;
+            if note.interruption.is_some() {
+                return Ok(note);
+            }
             match self.with(|soldier| soldier.handle_note(&note.event))? {
                 Heard::Ending => return Ok(note),
                 Heard::Known => {}
@@ -181,7 +228,8 @@ impl Soldier {
     /// no way.
     ///
     /// # Errors
-    /// As for that call.
+    /// As for that call; and [`ErrorKind::Interrupted`] if the clip of a step is. A script that ends with that error ends
+    /// quietly, and the game is told by an [effect](super::EffectKind::Interrupted).
     pub async fn set_pose_movement(
         &self,
         pose: impl Into<Option<Pose>>,
@@ -191,7 +239,10 @@ impl Soldier {
         while self.with(|soldier| Ok(soldier.destination().is_some()))? {
             self.next(Some).await;
         }
-        Ok(())
+        self.with(|soldier| Ok(soldier.own.interruption))?.map_or(Ok(()), |why| {
+            let message = format_args!("the way of {} to a pose was interrupted: {}", self.actor, why.as_str());
+            Err(Error::new(ErrorKind::Interrupted, message))
+        })
     }
 
     /// [Plays a leaf at a fixed place](crate::tree::TreeCommands::start_scripted) with his whole body, and handles its

@@ -5,7 +5,7 @@
 
 use super::{Label, Soldier, Soldiers};
 use crate::tree::{Flag, Set};
-use crate::{ActorId, Bank, Crowd, Error, Event, Result, Time};
+use crate::{ActorId, Bank, Crowd, Error, ErrorKind, Event, Result, Time};
 use std::cell::{Cell, RefCell, RefMut};
 use std::pin::Pin;
 use std::rc::Rc;
@@ -54,6 +54,14 @@ pub(super) struct Moment {
     pub now: Time,
     pub note: Option<Event>,
     pub signal: Option<Flag>,
+    /// Whether it is the one that follows all the notes of a turn.
+    pub ends_turn: bool,
+}
+
+impl Moment {
+    fn at(time: Time) -> Self {
+        Self { time, ..Self::default() }
+    }
 }
 
 impl Shared {
@@ -64,17 +72,20 @@ impl Shared {
     }
 
     /// Polls one actor's scripts, and drops those that have ended or been killed.
-    fn poll(&self, tasks: &mut Vec<Task>, time: Time, note: Option<Event>, signal: Option<Flag>) -> Result<()> {
+    fn poll(&self, tasks: &mut Vec<Task>, moment: Moment) -> Result<()> {
         let (last, mut outcome) = (self.moment.get(), Ok(()));
-        self.moment.set(Moment { number: last.number + 1, time, note, signal, ..last });
+        self.moment.set(Moment { number: last.number + 1, now: last.now, ..moment });
         tasks.retain_mut(|task| {
             // The notes of a turn are not for a script that began at its end.
-            if self.is_alive(task) && (note.is_none() || task.since < last.now) {
+            if self.is_alive(task) && (moment.note.is_none() || task.since < last.now) {
                 task.is_busy = true;
                 let progress = task.future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
                 task.is_busy = false;
                 let Poll::Ready(own) = progress else { return self.is_alive(task) };
-                outcome = outcome.clone().and(own);
+                // An interruption is an everyday end for a script, and the game has had its effect.
+                if !own.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
+                    outcome = outcome.clone().and(own);
+                }
                 return false;
             }
             self.is_alive(task)
@@ -90,12 +101,12 @@ impl Shared {
         let (mut none, index) = (Vec::new(), event.actor.index());
         let tasks = tasks.get_mut(index).unwrap_or(&mut none);
         let passed = self.world()?.with(|crowd, soldiers| soldiers.pass(crowd, event.actor, event.time));
-        let outcome = passed.and(self.poll(tasks, event.time, None, None));
+        let outcome = passed.and(self.poll(tasks, Moment::at(event.time)));
         let outcome = outcome.and(self.world()?.with(|crowd, soldiers| soldiers.hear(crowd, event)));
         // Once a flag has gone to another clip, the rest of the old clip's notes would be taken for the new one's.
         let has_flag = |set: &Set| event.flag.is_some_and(|flag| set.flagged(flag) == *set);
         let is_stale = self.world()?.recent.get(index).is_some_and(|sets| sets.iter().any(has_flag));
-        outcome.and(self.poll(tasks, event.time, Some(*event).filter(|_| !is_stale), None))
+        outcome.and(self.poll(tasks, Moment { note: Some(*event).filter(|_| !is_stale), ..Moment::at(event.time) }))
     }
 }
 
@@ -208,7 +219,7 @@ impl Scripts {
         let Some(tasks) = self.tasks.get_mut(actor.index()) else { return Ok(()) };
         let time = self.soldiers.heard;
         let _loan = Loan::new(&self.shared, crowd, &mut self.soldiers)?;
-        self.shared.poll(tasks, time, None, signal)
+        self.shared.poll(tasks, Moment { signal, ..Moment::at(time) })
     }
 
     /// Whether a soldier has a script that has neither ended nor been killed.
@@ -230,7 +241,9 @@ impl Scripts {
         let outcome = news.map(|event| shared.hand_out(&mut self.tasks, event)).reduce(Result::and).unwrap_or(Ok(()));
         let outcome = outcome.and(shared.world()?.with(|crowd, soldiers| soldiers.end_turn(crowd)));
         let running = self.tasks.iter_mut().filter(|tasks| !tasks.is_empty());
-        running.fold(outcome, |outcome, tasks| outcome.and(shared.poll(tasks, now, None, None)))
+        running.fold(outcome, |outcome, tasks| {
+            outcome.and(shared.poll(tasks, Moment { ends_turn: true, ..Moment::at(now) }))
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::nodes::Nodes;
 use super::route::Route;
-use super::{Effect, Hand, Label, ScriptState, SoldierCommands, Variables};
+use super::{Effect, Hand, Interruption, Label, ScriptState, SoldierCommands, Variables};
 use crate::tree::{Flag, TreeInfo};
 use crate::{ActorId, Crowd, Error, ErrorKind, Event, Result, Time};
 use std::hash::{Hash, Hasher};
@@ -30,6 +30,8 @@ pub(super) struct Record {
     /// A script lives only while this stays as it was.
     pub kills: u64,
     pub route: Option<Route>,
+    /// Why his last route ended early, for the scripts that wait for it. Like them, it is neither hashed nor saved.
+    pub interruption: Option<Interruption>,
     /// The gun whose tree he has acquired.
     pub turret: Option<ActorId>,
 }
@@ -45,6 +47,7 @@ impl Record {
             behaviour: None,
             kills: 0,
             route: None,
+            interruption: None,
             turret: None,
         }
     }
@@ -187,7 +190,8 @@ impl Soldiers {
         for index in 0..self.records.len() {
             self.bury(crowd, index);
             let actor = self.records[index].as_ref().map(|own| own.actor);
-            outcome = outcome.and(actor.map_or(Ok(()), |actor| self.pass(crowd, actor, crowd.now())));
+            let go_on = |soldier: &mut SoldierCommands| soldier.pass(soldier.time).and_then(|()| soldier.check_step());
+            outcome = outcome.and(actor.map_or(Ok(()), |actor| self.on_route(crowd, actor, go_on)));
         }
         outcome
     }

@@ -6,7 +6,7 @@ use super::soldiers::Record;
 use super::{Alertness, Hand, Label, MeleeState, Movement, Pose, ScriptState, Soldiers, Variables, Wound};
 use crate::snapshot::{Archive, Need, Table};
 use crate::tree::NodeId;
-use crate::{ActorId, Bank, Crowd, Result, Time, TreeId};
+use crate::{ActorId, Bank, Crowd, Replacements, Result, Time, TreeId};
 use throng_formats::bank::NONE;
 
 impl Soldiers {
@@ -24,7 +24,15 @@ impl Soldiers {
     /// # Errors
     /// As for [`Crowd::restore`]; or if the crowd is not theirs.
     pub fn restore(crowd: &Crowd, snapshot: &[u8]) -> Result<Self> {
-        let (none, mut archive) = (Self::new(), Archive::reading(crowd.bank(), snapshot)?);
+        Self::restore_with(crowd, snapshot, &Replacements::new())
+    }
+
+    /// The same for a crowd that was [restored with replacements](Crowd::restore_with).
+    ///
+    /// # Errors
+    /// As for [`restore`](Self::restore).
+    pub fn restore_with(crowd: &Crowd, snapshot: &[u8], replacements: &Replacements) -> Result<Self> {
+        let (none, mut archive) = (Self::new(), Archive::reading(crowd.bank(), snapshot, replacements)?);
         let soldiers = none.transfer(&mut archive, crowd)?;
         archive.finish().map(|_| soldiers)
     }
@@ -35,11 +43,11 @@ impl Soldiers {
         a.group("soldiers", |a| a.bank(bank))?;
         copy.heard = time(a, "heard", self.heard)?;
         a.repeat("trees", self.nodes.len(), usize::MAX, |a, place| {
-            transfer_roles(a, bank, self.nodes.get(place)).map(|nodes| copy.nodes.push(nodes))
+            transfer_roles(a, bank, self.nodes.get(place)).map(|nodes| copy.nodes.extend(nodes))
         })?;
         let records: Vec<&Record> = self.records.iter().flatten().collect();
         a.repeat("records", records.len(), usize::MAX, |a, place| {
-            let own = transfer_record(a, bank, records.get(place).copied().unwrap_or(&BLANK))?;
+            let own = transfer_record(a, crowd, records.get(place).copied().unwrap_or(&BLANK))?;
             let index = own.actor.index();
             a.ensure((copy.records.len()..crowd.roster.slots.len()).contains(&index), "the crowd has no such actor")?;
             copy.records.resize(index, None);
@@ -79,18 +87,22 @@ fn transfer_tree(a: &mut Archive, bank: &Bank, tree: Option<TreeId>, need: Need)
     Ok((index != NONE).then(|| TreeId::new(bank.tag(), index)))
 }
 
-fn transfer_roles<'a>(a: &mut Archive<'a>, bank: &'a Bank, nodes: Option<&Nodes>) -> Result<Nodes> {
-    let tree = transfer_tree(a, bank, nodes.map(|nodes| nodes.tree), Need::Always)?;
-    let mut renamed = nodes.map_or(Vec::new(), |nodes| nodes.renamed(bank));
+/// Gives none for a tree that has gone, which no actor of the restored crowd can be using.
+fn transfer_roles<'a>(a: &mut Archive<'a>, bank: &'a Bank, nodes: Option<&Nodes>) -> Result<Option<Nodes>> {
+    let Some(tree) = transfer_tree(a, bank, nodes.map(|nodes| nodes.tree), Need::Never)? else {
+        return a.skip_rest().map(|()| None);
+    };
+    let (tree, mut renamed) = (bank.tree_info(tree)?, nodes.map_or(Vec::new(), |nodes| nodes.renamed(bank)));
     a.list("renamed", &mut renamed, (NAMES.len(), ("", "")), |a, (role, name)| {
         *role = a.text("role", Some(role))?.unwrap_or_default();
-        *name = a.text("node", Some(name))?.unwrap_or_default();
+        let stored = a.text("node", Some(name))?.unwrap_or_default();
+        *name = a.present_name(stored, |name| tree.node(name).is_ok());
         Ok(())
     })?;
-    Nodes::resolve(bank.tree_info(tree.unwrap_or(TreeId::new(bank.tag(), NONE)))?, &renamed)
+    Nodes::resolve(tree, &renamed).map(Some)
 }
 
-fn transfer_record<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: &'a Record) -> Result<Record> {
+fn transfer_record<'a>(a: &mut Archive<'a>, crowd: &'a Crowd, own: &'a Record) -> Result<Record> {
     let id = actor(a, "actor", Some(own.actor))?;
     a.ensure(id.is_some(), "the actor has no id")?;
     let mut copy = Record { actor: id.unwrap_or(own.actor), turret: actor(a, "turret", own.turret)?, ..*own };
@@ -105,7 +117,10 @@ fn transfer_record<'a>(a: &mut Archive<'a>, bank: &'a Bank, own: &'a Record) -> 
     };
     copy.behaviour = a.text("behaviour", own.behaviour.as_ref().map(Label::as_str))?.map(Label::new);
     if a.has("has_route", own.route.is_some())? {
-        copy.route = Some(a.group("route", |a| transfer_route(a, bank, own.route.unwrap_or(Route::BLANK)))?);
+        let route =
+            a.group("route", |a| a.attempt(|a| transfer_route(a, crowd.bank(), own.route.unwrap_or(Route::BLANK))))?;
+        // The way of a soldier who has gone needs nothing of the bank.
+        copy.route = if crowd.contains(copy.actor) { Some(route?) } else { route.ok() };
     }
     Ok(copy)
 }
@@ -162,5 +177,6 @@ fn transfer_node<'a>(a: &mut Archive<'a>, bank: &'a Bank, node: Option<NodeId>) 
     let info = node.and_then(|node| bank.node_info(node).ok());
     let tree = transfer_tree(a, bank, info.map(|info| info.tree().id()), Need::IfThere)?;
     let name = a.text("node", info.map(|info| info.name()))?.unwrap_or_default();
-    tree.map(|tree| bank.tree_info(tree)?.node(name)).transpose()
+    let tree = tree.map(|tree| bank.tree_info(tree)).transpose()?;
+    tree.map(|tree| tree.node(a.present_name(name, |name| tree.node(name).is_ok()))).transpose()
 }

@@ -1,0 +1,230 @@
+//! Settles which way round each joint goes in a fade.
+//!
+//! The quaternions `q` and `−q` are one rotation, and a blend goes round one way with each. Taking the shorter way anew
+//! in every frame makes a joint jump at the instant at which two clips pass 180° apart. So the shorter way is found
+//! once, when a layer joins a pose, and is kept as the layer's *flips*: a bit for each slot whose quaternion is negated.
+//! A clip's keys never change sign from one frame to the next, so the blend then moves as smoothly as its clips do.
+
+use super::Backend;
+use super::lanes::{Kernel, Lanes, Unfused, Vector};
+use super::layers::{Blend, Op, Sample, Sources, Way, sums};
+use super::matrix::{Transform, dot};
+use bytemuck::{Pod, Zeroable};
+use throng_formats::bank::{BLOCK, CHANNELS, NONE};
+
+/// Layers that appear with a larger share than this make the joint jump anyway, so nothing is kept of its old ways.
+const CUT_WEIGHT: f32 = 0.01;
+/// What a sample with no weight counts for, so that the next ones can agree with it.
+const TRACE_WEIGHT: f32 = 1e-12;
+/// A sum whose weights come to within this of 1 is applied in full, and then both ways round give the same pose.
+const FULL_MARGIN: f32 = 1e-5;
+
+/// One layer's signs on 64 slots.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Flips {
+    /// The slots whose quaternions are negated.
+    pub negated: u64,
+    /// The slots whose quaternions end the clip with the other sign than they start it, as a wheel's do after one turn.
+    pub at_seam: u64,
+}
+
+impl Flips {
+    /// The flips that continue these on the other side of the clip's seam, if `crosses`.
+    #[inline]
+    pub fn past_seam(self, crosses: bool) -> Self {
+        Self { negated: self.negated ^ if crosses { self.at_seam } else { 0 }, ..self }
+    }
+}
+
+/// What may become of the flips that a sample comes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// They mean nothing: the sample was not in the pose until now.
+    New,
+    /// They are kept wherever a change would make the pose jump.
+    Kept,
+    /// They do not change.
+    Fixed,
+}
+
+/// Gives each sample of a pose its flips. `flips` has the same number for each, in order, and enough for the rig's slots.
+///
+/// The pose stays as it is, and the result is the same on every back end.
+///
+/// # Panics
+/// If the back end is not available, or a sample's clip, frame or mask is not the rig's.
+pub(crate) fn settle(
+    backend: Backend,
+    sources: Sources,
+    samples: &[Sample],
+    standings: &[Standing],
+    flips: &mut [Flips],
+) {
+    for sample in samples {
+        sources.clip(sample.clip);
+    }
+    let words = flips.len() / samples.len().max(1);
+    backend.run(Settling { sources, samples, standings, flips, words });
+}
+
+struct Settling<'a> {
+    sources: Sources<'a>,
+    samples: &'a [Sample],
+    standings: &'a [Standing],
+    flips: &'a mut [Flips],
+    /// How many of `flips` each sample has.
+    words: usize,
+}
+
+/// The bits of `V::N` slots from `slot` on, from the lowest bit up, are replaced with those of `lanes`.
+#[inline(always)]
+fn put<V: Lanes>(word: &mut u64, slot: usize, lanes: u32) {
+    let chosen = ((1 << V::N) - 1) << (slot % 64);
+    *word = *word & !chosen | u64::from(lanes) << (slot % 64) & chosen;
+}
+
+impl Kernel for Settling<'_> {
+    fn run<V: Vector>(mut self) {
+        let slots = self.sources.bank.tables().rigs[self.sources.rig as usize].blocks as usize * BLOCK;
+        V::stage(
+            #[inline(always)]
+            || {
+                for slot in (0..slots).step_by(V::N) {
+                    self.settle_slots::<Unfused<V>>(slot);
+                }
+            },
+        );
+    }
+}
+
+impl Settling<'_> {
+    #[inline(always)]
+    fn flips_of(&mut self, sample: usize, slot: usize) -> &mut Flips {
+        &mut self.flips[sample * self.words + slot / 64]
+    }
+
+    /// Follows the blend of the rotations of `V::N` slots. Each `u32` has a bit for each lane.
+    #[inline(always)]
+    fn settle_slots<V: Lanes>(&mut self, slot: usize) {
+        let (samples, zero) = (self.samples, V::splat(0.0));
+        let cut = V::splat(CUT_WEIGHT).lanes_below(self.share_of_new(slot));
+        // One unmasked sum is the usual pose. It hides the rest pose, and has nothing to be applied to.
+        if samples.iter().all(|sample| sample.op == Op::Blend && sample.mask == NONE) {
+            self.settle_sum::<V>(Op::Blend, 0..samples.len(), slot, cut, 0);
+            return;
+        }
+        let rest = self.sources.rest(slot);
+        let mut blend = Blend::<V>::new(&rest);
+        // The lanes in which the pose so far has changed sign. What covers it must do so too.
+        let mut turned = 0;
+        let mut first = 0;
+        for (opening, own) in sums(samples) {
+            let places = first..first + own.len();
+            first = places.end;
+            let follows = if opening == Op::Override { turned } else { 0 };
+            let Sum { mut rotation, total, held } = self.settle_sum::<V>(opening, places.clone(), slot, cut, follows);
+            let agreement = match opening {
+                Op::Blend | Op::Reference => zero,
+                Op::Override => dot(&blend.pose, &rotation),
+                Op::Add | Op::AddSum => rotation[3],
+                Op::Difference => dot(&blend.reference, &rotation),
+                Op::DifferenceFromRest => dot(&rest, &rotation),
+            };
+            let mut is_full = V::splat(1.0 - FULL_MARGIN).lanes_below(total);
+            if opening == Op::Add {
+                is_full &= total.lanes_below(V::splat(1.0 + FULL_MARGIN));
+            }
+            let may_turn = if self.standings[places.clone()].contains(&Standing::Fixed) { 0 } else { !held | is_full };
+            let turns = may_turn & agreement.lanes_below(zero);
+            for place in places {
+                let negated = &mut self.flips_of(place, slot).negated;
+                put::<V>(negated, slot, (*negated >> (slot % 64)) as u32 ^ turns);
+            }
+            turned ^= turns & held;
+            for channel in &mut rotation[..4] {
+                *channel = channel.negate_lanes(turns);
+            }
+            blend.apply(opening, &rotation, total, Way::Settled);
+        }
+    }
+
+    /// How much of the pose the new samples make up. A state that starts under a full cover has no share yet, and nor has
+    /// a reference.
+    #[inline(always)]
+    fn share_of_new<V: Lanes>(&self, slot: usize) -> V {
+        let (zero, one, mut standings) = (V::splat(0.0), V::splat(1.0), self.standings.iter());
+        let mut share = zero;
+        for (opening, own) in sums(self.samples) {
+            let (mut new, mut total) = (zero, zero);
+            for (sample, &standing) in own.iter().zip(&mut standings) {
+                let weight: V = self.sources.weight(sample, slot);
+                (new, total) = (if standing == Standing::New { new + weight } else { new }, total + weight);
+            }
+            share = match opening {
+                Op::Blend => new / total.max(V::splat(TRACE_WEIGHT)),
+                Op::Override => share * (one - total).max(zero) + new / total.max(one),
+                Op::Reference => share,
+                _ => share + new,
+            };
+        }
+        share
+    }
+
+    /// Gives the samples of one sum signs that agree with each other. Those that are kept are first negated in the lanes
+    /// of `follows`, and in the lanes of `cut` they are settled afresh.
+    #[inline(always)]
+    fn settle_sum<V: Lanes>(
+        &mut self,
+        opening: Op,
+        places: std::ops::Range<usize>,
+        slot: usize,
+        cut: u32,
+        follows: u32,
+    ) -> Sum<V> {
+        let zero = V::splat(0.0);
+        let mut sum = Sum { rotation: [zero; CHANNELS], total: zero, held: 0 };
+        // What is kept goes first, and what has no weight yet goes last, so that each agrees with what is seen.
+        for round in 0..3 {
+            for place in places.clone() {
+                let (sample, standing) = (&self.samples[place], self.standings[place]);
+                if round != if standing != Standing::New { 0 } else { 1 + u32::from(sample.weight <= 0.0) } {
+                    continue;
+                }
+                let keys = self.sources.keys(sample.clip);
+                let (reader, [start, end]) = (keys.reader::<V, 4>(slot, 0), keys.ends());
+                // SAFETY: the cursors and the reader are of one clip.
+                let [key, start, end] =
+                    unsafe { [reader.read(&keys.cursor(sample.place)), reader.read(&start), reader.read(&end)] };
+                let weight: V = self.sources.weight(sample, slot);
+                let kept = match standing {
+                    Standing::New => 0,
+                    Standing::Kept => !cut,
+                    Standing::Fixed => !0,
+                };
+                let flips = self.flips_of(place, slot);
+                let before = (flips.negated >> (slot % 64)) as u32 ^ follows;
+                let negated = before & kept | dot(&sum.rotation, &key).lanes_below(zero) & !kept;
+                put::<V>(&mut flips.negated, slot, negated);
+                put::<V>(&mut flips.at_seam, slot, dot(&start, &end).lanes_below(zero));
+
+                let share = if opening == Op::Add { V::splat(1.0) } else { weight.max(V::splat(TRACE_WEIGHT)) };
+                for (channel, key) in sum.rotation.iter_mut().zip(key) {
+                    *channel = key.mul_add(share.negate_lanes(negated), *channel);
+                }
+                sum.total = sum.total + weight;
+                sum.held |= kept & zero.lanes_below(weight);
+            }
+        }
+        sum
+    }
+}
+
+/// The samples of one sum, with their flips.
+struct Sum<V> {
+    /// Its other channels are zero.
+    rotation: Transform<V>,
+    total: V,
+    /// The lanes in which a sample that kept its flips has weight.
+    held: u32,
+}

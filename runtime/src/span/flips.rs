@@ -1,0 +1,353 @@
+//! Keeps each layer's [flips](crate::kernel::Flips) from one look to the next, so that no joint changes its way round in a fade.
+//!
+//! A look has flips from the start of a fade until its poses are down to one clip each. Whatever drives the actor only
+//! sets layers: a new layer continues an old one if it shows the same clip at the same phase.
+
+use super::{Masks, Span, View};
+use crate::kernel::{Flips, Op, Sample, Sources, Standing, settle};
+use crate::layer::{Layer, Sampled, sample, sample_layered};
+use crate::model::{Model, is_posed_with, layer_places};
+use crate::pool::{MAX_LIST, Room, copies, lists};
+use crate::{Backend, Bank, Stage};
+use throng_formats::bank::{BLOCK, MAX_JOINTS, PHASE_ONE, Tables};
+
+/// The most words of flips that a layer has.
+pub(crate) const MAX_FLIP_WORDS: usize = MAX_JOINTS / 64;
+/// Phases this near are one place. A clock that is given another period moves by up to a microsecond of a millisecond.
+const SAME_PHASE: u32 = PHASE_ONE / 500;
+/// Weights this near are one, but for rounding.
+const SAME_WEIGHT: f32 = 1e-4;
+/// A stage whose weights come to this may be applied in full.
+const NEARLY_FULL: f32 = 0.999;
+
+/// The layers of one pose, and `words` flips for each or else none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Signed<'a> {
+    pub layers: &'a [Layer],
+    pub flips: &'a [Flips],
+    pub words: usize,
+}
+
+impl<'a> Signed<'a> {
+    /// For flips that are this pose's alone.
+    pub fn new(layers: &'a [Layer], flips: &'a [Flips]) -> Self {
+        Self { layers, flips, words: flips.len().checked_div(layers.len()).unwrap_or(0) }
+    }
+
+    /// The pose of one of a look's models.
+    #[inline]
+    pub fn of(look: View<'a>, model: u16) -> Self {
+        let (places, words) = (layer_places(look.layers(), model.into()), usize::from(look.flip_words));
+        let flips = look.flips().get(places.start * words..places.end * words).unwrap_or_default();
+        Self { layers: &look.layers()[places], flips, words }
+    }
+
+    #[inline]
+    fn flips_of(&self, place: usize) -> &'a [Flips] {
+        self.flips.get(place * self.words..(place + 1) * self.words).unwrap_or_default()
+    }
+
+    /// The layer that a new one continues at `now`, and whether its flips count from the other side of the clip's seam.
+    /// One that has no weight yet continues only a layer that it is exactly in step with.
+    fn find(&self, t: &Tables, masks: &Masks, new: &Layer, now: i64) -> Option<(usize, bool)> {
+        let (weight, role) =
+            (new.fade.weight(now), |own: &Layer| [own.stage.is_reference(), own.stage.is_difference()]);
+        let shown = (0..).zip(self.layers).filter(|(_, old)| old.clip == new.clip && old.fade.weight(now) > 0.0);
+        let mut alike = shown.filter(|(_, old)| role(old) == role(new)).filter_map(|(place, old)| {
+            let [before, after] = [old, new].map(|layer| layer.clock.unwrapped(now));
+            let apart = before.phase.abs_diff(after.phase);
+            let crosses = ((before.laps ^ after.laps) & 1 != 0) != (apart > PHASE_ONE / 2);
+            let is_in_step = if weight > 0.0 { apart.min(PHASE_ONE - apart) <= SAME_PHASE } else { apart == 0 };
+            is_in_step.then_some((place, crosses))
+        });
+        let first = alike.next()?;
+        let Some(second) = alike.next() else { return Some(first) };
+        // One clip can be in a pose twice at one phase, as when a graph has frozen a copy of it. The most alike is taken.
+        [first, second].into_iter().chain(alike).min_by_key(|&(place, _)| {
+            let (old, is_hidden) = (&self.layers[place], self.is_hidden(t, masks, place, now));
+            let jumps = (old.fade.weight(now) - weight).abs() > SAME_WEIGHT;
+            let has_other_clock = old.clock.settled() != new.clock.settled();
+            (is_hidden, old.mask() != new.mask(), jumps, has_other_clock, old.stage != new.stage)
+        })
+    }
+
+    /// Whether a later stage covers a layer on every joint, so that its flips have meant nothing.
+    fn is_hidden(&self, t: &Tables, masks: &Masks, place: usize, now: i64) -> bool {
+        let own = &self.layers[place];
+        let joints = t.rigs[t.clips[own.clip as usize].rig as usize].joints.of(t.joints);
+        let covers = |stage: &[Layer], slot: usize| {
+            stage.iter().map(|layer| layer.fade.weight(now) * masks.weight(layer.mask(), slot)).sum::<f32>()
+                >= NEARLY_FULL
+        };
+        let mut later = self.layers[place..].chunk_by(|a, b| a.stage == b.stage).skip(1);
+        later.any(|stage| stage[0].stage.is_over() && joints.iter().all(|joint| covers(stage, joint.slot.into())))
+    }
+
+    /// The flips of the layers that are left at `now`.
+    fn lasting_flips(self, now: i64) -> impl Iterator<Item = &'a [Flips]> {
+        let lasting = (0..self.layers.len()).filter(move |&place| !self.layers[place].has_faded_out(now));
+        lasting.map(move |place| self.flips_of(place))
+    }
+
+    /// Hands on the samples that have weight, each with the flips of its present lap.
+    pub fn sample(&self, t: &Tables, masks: &Masks, time: i64, add: &mut impl FnMut(Sample, &[u64])) {
+        let mut words = [0; MAX_FLIP_WORDS];
+        sample_layered(t, masks, self.layers, time, Sampled::Shown, &mut |place, sample| {
+            let flips = self.flips_of(place);
+            let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&self.layers[place], time);
+            words.iter_mut().zip(flips).for_each(|(word, flips)| *word = flips.past_seam(crosses).negated);
+            add(sample, &words[..flips.len()]);
+        });
+    }
+}
+
+/// A layer's flips are those of its clock's even laps.
+#[inline]
+fn is_on_odd_lap(layer: &Layer, time: i64) -> bool {
+    layer.clock.unwrapped(time).laps & 1 != 0
+}
+
+/// Whether a pose is made of more than one rotation for a joint at `now` or later. A stage blends with the rest pose.
+#[inline]
+fn blends(layers: &[Layer], now: i64) -> bool {
+    let mut lasting = layers.iter().filter(|layer| !layer.has_faded_out(now));
+    lasting.next().is_some_and(|first| first.stage != Stage::BASE || lasting.next().is_some())
+}
+
+/// Whether a stage that is applied in full starts to fade at `now`, which is the moment to choose its way out.
+fn starts_to_lift(layers: &[Layer], now: i64) -> bool {
+    let lifts = |layers: &[Layer]| {
+        let (weight, target) =
+            layers.iter().fold((0.0, 0.0), |(sum, end), own| (sum + own.fade.weight(now), end + own.fade.target()));
+        weight >= NEARLY_FULL && target < weight && layers.iter().any(|own| own.fade.start() >= now)
+    };
+    let mut stages = layers.chunk_by(|a, b| a.stage == b.stage).filter(|stage| stage[0].stage != Stage::BASE);
+    stages.any(|stage| lifts(stage) || stage[0].stage.is_additive() && stage.chunks(1).any(lifts))
+}
+
+/// How many words of flips a layer's rig takes. A rigid model's layer has none.
+pub(super) fn words_for(t: &Tables, layer: &Layer) -> usize {
+    t.clips.get(layer.clip as usize).map_or(0, |clip| (t.rigs[clip.rig as usize].blocks as usize * BLOCK).div_ceil(64))
+}
+
+/// Working memory for settling poses.
+#[derive(Default)]
+pub(super) struct Settler {
+    /// The flips that have been settled.
+    pub settled: Vec<Flips>,
+    /// For each layer of the pose in hand.
+    standings: Vec<Standing>,
+    /// What the kernel takes: for each sample, its standing, its flips and the place of its layer.
+    samples: Vec<Sample>,
+    sample_standings: Vec<Standing>,
+    sample_flips: Vec<Flips>,
+    places: Vec<usize>,
+    /// A copy of a look's layers, to be changed.
+    edited: Vec<Layer>,
+    /// A copy of the first pose's settled flips.
+    wearer_flips: Vec<Flips>,
+}
+
+copies!(Settler: settled, standings, samples, sample_standings, sample_flips, places, edited, wearer_flips);
+lists!(Settler: settled, standings, samples, sample_standings, sample_flips, places, edited, wearer_flips);
+
+/// A pose that changes at an instant.
+pub(super) struct Change<'a> {
+    pub now: i64,
+    /// Empty unless it was settled.
+    pub old: Signed<'a>,
+    pub new: &'a [Layer],
+    /// What the layers that continue stand as.
+    pub continuing: Standing,
+    /// For overlays, the pose that they cover. For a worn part under overlays, its wearer's, whose signs it follows so that
+    /// the overlays' flips suit it too.
+    pub below: Signed<'a>,
+}
+
+impl Settler {
+    /// Appends `words` flips for each of the new layers to those that are settled.
+    pub fn settle(&mut self, bank: &Bank, masks: &Masks, words: usize, change: &Change) {
+        let (&Change { now, old, new, .. }, first) = (change, self.settled.len());
+        self.settled.resize(first + new.len() * words, Flips::default());
+        self.standings.clear();
+        let may_turn = !change.below.layers.is_empty() && change.continuing == Standing::Kept;
+        let mut needs_keys = may_turn || starts_to_lift(new, now);
+        for (layer, flips) in new.iter().zip(self.settled[first..].chunks_exact_mut(words)) {
+            let is_shown = layer.fade.weight(now) > 0.0;
+            let found = old.find(bank.tables(), masks, layer, now);
+            if let Some((place, crosses)) = found {
+                flips.iter_mut().zip(old.flips_of(place)).for_each(|(own, old)| *own = old.past_seam(crosses));
+            }
+            let continuing = if is_shown { change.continuing } else { Standing::Kept };
+            self.standings.push(found.map_or(Standing::New, |_| continuing));
+            needs_keys |= if is_shown { found.is_none() } else { layer.is_live() };
+        }
+        if needs_keys {
+            self.read_keys(bank, masks, words, change);
+        }
+    }
+
+    /// Has the kernel settle the pose whose flips are the last.
+    fn read_keys(&mut self, bank: &Bank, masks: &Masks, words: usize, &Change { now, new, below, .. }: &Change) {
+        let Self { settled, standings, samples, sample_standings, sample_flips, places, .. } = self;
+        let (t, first) = (bank.tables(), settled.len() - new.len() * words);
+        samples.clear();
+        sample_standings.clear();
+        sample_flips.clear();
+        places.clear();
+        let own = Signed { layers: new, flips: &settled[first..], words };
+        for (pose, is_own) in [(below, false), (own, true)] {
+            sample_layered(t, masks, pose.layers, now, Sampled::ShownOrComing, &mut |place, sample| {
+                let (flips, crosses) = (pose.flips_of(place), is_on_odd_lap(&pose.layers[place], now));
+                sample_flips
+                    .extend((0..words).map(|word| flips.get(word).copied().unwrap_or_default().past_seam(crosses)));
+                sample_standings.push(if is_own { standings[place] } else { Standing::Fixed });
+                let covers = is_own && places.is_empty() && !samples.is_empty();
+                samples.push(Sample { op: if covers { Op::Override } else { sample.op }, ..sample });
+                places.extend(is_own.then_some(place));
+            });
+        }
+        let sources = Sources::new(bank.data(), &masks.rows, t.clips[new[0].clip as usize].rig);
+        settle(Backend::best(), sources, samples, sample_standings, sample_flips);
+        for (&place, flips) in places.iter().rev().zip(sample_flips.rchunks_exact(words)) {
+            let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&new[place], now);
+            let own = &mut settled[first + place * words..][..words];
+            own.iter_mut().zip(flips).for_each(|(own, flips)| *own = flips.past_seam(crosses));
+        }
+    }
+}
+
+impl Span {
+    /// Gives the actor these layers from `now` on. Its models must be set first, if they change.
+    #[inline]
+    pub(crate) fn set_layers(&mut self, actor: u32, now: i64, layers: &[Layer]) {
+        self.set_renumbered_layers(actor, now, layers, &[]);
+    }
+
+    /// The same where models have changed places. `forebears` has each model's last place, or is empty if none has moved.
+    #[inline]
+    pub(crate) fn set_renumbered_layers(&mut self, actor: u32, now: i64, layers: &[Layer], forebears: &[u16]) {
+        let look = &self.looks[actor as usize];
+        if look.flips.len() > 0 || look.holds_signs || layers.iter().any(|layer| layer.fade.changes_after(now)) {
+            return self.set_settled_layers(actor, now, layers, forebears, look.holds_signs);
+        }
+        self.revise(actor, now);
+        self.layers.set(&mut self.looks[actor as usize].layers, layers);
+    }
+
+    /// Changes the actor's layers in place, from `now` on.
+    #[inline]
+    pub(crate) fn edit_layers(&mut self, actor: u32, now: i64, edit: impl FnOnce(&mut [Layer])) {
+        if self.looks[actor as usize].flips.len() == 0 {
+            self.revise(actor, now);
+            let block = &mut self.looks[actor as usize].layers;
+            self.layers.own(block);
+            return edit(self.layers.get_mut(*block));
+        }
+        let mut layers = std::mem::take(&mut self.settler.edited);
+        self.layers_of(actor).clone_into(&mut layers);
+        edit(&mut layers);
+        self.set_layers(actor, now, &layers);
+        self.settler.edited = layers;
+    }
+
+    /// From `now` on, keeps the signs of the poses that an overlay is about to cover.
+    pub(crate) fn hold_signs(&mut self, actor: u32, now: i64) {
+        if !self.looks[actor as usize].holds_signs {
+            let mut layers = std::mem::take(&mut self.settler.edited);
+            self.layers_of(actor).clone_into(&mut layers);
+            self.set_settled_layers(actor, now, &layers, &[], true);
+            self.settler.edited = layers;
+        }
+    }
+
+    #[inline(never)]
+    fn set_settled_layers(&mut self, actor: u32, now: i64, layers: &[Layer], forebears: &[u16], holds_signs: bool) {
+        let mut settler = std::mem::take(&mut self.settler);
+        let (t, look) = (self.bank.tables(), self.latest_view(actor));
+        let models = look.models();
+        let is_covered = |model: u16| models.get(usize::from(model)).is_none_or(|own| is_posed_with(t, models, own, 0));
+        let needs_flips = |pose: &[Layer], is_held: bool| {
+            pose.first().is_some_and(|first| words_for(t, first) > 0 && (is_held || blends(pose, now)))
+        };
+        let poses = || layers.chunk_by(|a, b| a.model == b.model);
+        let words = poses().map(|pose| words_for(t, &pose[0])).max();
+        let is_needed = poses().any(|pose| needs_flips(pose, holds_signs));
+        let words = words.filter(|words| is_needed && words * layers.len() <= MAX_LIST).unwrap_or(0);
+        settler.settled.clear();
+        let mut wearer_flips = std::mem::take(&mut settler.wearer_flips);
+        for new in poses().take_while(|_| words > 0) {
+            let model = new[0].model;
+            let owner = models.get(usize::from(model)).map_or(model, |model| model.pose);
+            let (shared, is_held) = (layer_places(layers, owner.into()), holds_signs && is_covered(model));
+            if !needs_flips(new, is_held) {
+                settler.settled.resize(settler.settled.len() + new.len() * words, Flips::default());
+            } else if owner < model && shared.len() == new.len() {
+                settler.settled.extend_from_within(shared.start * words..shared.end * words);
+            } else {
+                let old = Signed::of(look, forebears.get(usize::from(model)).copied().unwrap_or(model));
+                let was_settled = !old.flips.is_empty() && needs_flips(old.layers, is_held && look.holds_signs);
+                let old = if was_settled { old } else { Signed::default() };
+                let continuing = if is_held && look.holds_signs { Standing::Fixed } else { Standing::Kept };
+                let wearer = if is_held && model > 0 { &layers[layer_places(layers, 0)] } else { &[] };
+                settler.settled[..wearer.len() * words].clone_into(&mut wearer_flips);
+                let change = Change { now, old, new, continuing, below: Signed::new(wearer, &wearer_flips) };
+                settler.settle(&self.bank, &self.masks, words, &change);
+            }
+        }
+        settler.wearer_flips = wearer_flips;
+        self.revise(actor, now).holds_signs = holds_signs;
+        self.layers.set(&mut self.looks[actor as usize].layers, layers);
+        self.set_flips(actor, &settler.settled, words);
+        self.settler = settler;
+    }
+
+    /// Whether one of the actor's models can take another's pose from `now` on with no jump, given that they play alike.
+    /// It cannot if their joints go different ways round in a blend that is under way.
+    pub(crate) fn signs_agree(&self, actor: u32, now: i64, models: [u16; 2]) -> bool {
+        let look = self.latest_view(actor);
+        if look.flips.len() == 0 {
+            return true;
+        }
+        let [own, other] = models.map(|model| Signed::of(look, model));
+        let matters = !own.layers.is_empty() && look.holds_signs || blends(own.layers, now);
+        !matters || own.lasting_flips(now).eq(other.lasting_flips(now))
+    }
+
+    /// For a look that has just been revised.
+    pub(super) fn set_flips(&mut self, actor: u32, flips: &[Flips], words: usize) {
+        let look = &mut self.looks[actor as usize];
+        look.flip_words = words as u8;
+        if flips.is_empty() {
+            self.flips.free(std::mem::take(&mut look.flips));
+        } else {
+            self.flips.set(&mut look.flips, flips);
+        }
+    }
+
+    /// What the kernels take for the pose of one of a look's models, whose own layers are `layers`: each sample, with its
+    /// words of flips if it has any.
+    #[inline(always)]
+    pub(crate) fn sample(
+        &self,
+        (actor, look): (u32, View),
+        model: &Model,
+        layers: &[Layer],
+        time: i64,
+        mut add: impl FnMut(Sample, &[u64]),
+    ) {
+        if !self.overlays.get(actor).is_empty() || look.flips.len() > 0 && blends(layers, time) {
+            return self.sample_settled(actor, look, model, time, &mut add);
+        }
+        sample(self.bank.tables(), &self.masks, layers, time, |sample| add(sample, &[]));
+    }
+
+    #[inline(never)]
+    fn sample_settled(&self, actor: u32, look: View, model: &Model, time: i64, add: &mut impl FnMut(Sample, &[u64])) {
+        let t = self.bank.tables();
+        Signed::of(look, model.pose).sample(t, &self.masks, time, add);
+        if self.is_overlaid(actor, look.models(), model) {
+            self.overlays.at(actor, time).sample(t, &self.masks, time, add);
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! An actor's looks in the last turn, and finding the one for a time.
+//!
+//! A unit picks a new clip every few seconds by itself, so a turn of hours would leave thousands of looks for each. Such a
+//! run of looks is *abridged*: only its first is kept, with a way to play on from there if anyone asks about that time.
+
+use super::Span;
+use crate::kernel::Flips;
+use crate::layer::Layer;
+use crate::model::Model;
+use crate::pool::Block;
+use crate::{ActorId, Result};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, OnceLock};
+use throng_formats::bank::NONE;
+
+/// How one actor looks from `since` until its next look.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub since: i64,
+    pub layers: Block,
+    /// Empty before the actor's spawn and after its despawn.
+    pub models: Block,
+    /// `flip_words` for each layer, or none if every joint takes the shorter way round.
+    pub(super) flips: Block,
+    /// Into `Span::past`: the look that this one replaced during the turn, or `NONE`.
+    pub(super) earlier: u32,
+    /// The cache lines that its palettes take, in each precision.
+    pub lines: [u32; 2],
+    /// Into `Span::kinds`.
+    pub kind: u32,
+    /// That of the actor's id. Once the actor has left the span, that of the next id to use its place.
+    pub(super) generation: u32,
+    /// Whether some model is shown for only part of a cycle.
+    pub has_ammunition: bool,
+    pub(super) flip_words: u8,
+    /// Whether an overlay counts on the signs of the first model's pose, which must then not change.
+    pub(super) holds_signs: bool,
+    /// Whether changes replace it without leaving it in the past.
+    pub(super) is_abridging: bool,
+}
+
+impl Look {
+    pub fn vacant(generation: u32) -> Self {
+        let empty = Block::default();
+        Self {
+            since: 0,
+            layers: empty,
+            models: empty,
+            flips: empty,
+            earlier: NONE,
+            lines: [0; 2],
+            kind: 0,
+            generation,
+            has_ammunition: false,
+            flip_words: 0,
+            holds_signs: false,
+            is_abridging: false,
+        }
+    }
+}
+
+/// A look that ended during the turn.
+#[derive(Clone, Copy)]
+pub(super) struct Past {
+    pub look: Look,
+    pub actor: u32,
+    /// How many of its actor's looks are earlier.
+    depth: u32,
+    /// Into `Span::past`: one of those, or itself if there is none. These short cuts make a skew-binary list, in which a
+    /// search takes logarithmic time.
+    jump: u32,
+    /// Into `Span::abridged`: the run of looks that it is the first of, or `NONE`.
+    abridged: u32,
+}
+
+/// Takes a span whose only actor has the first look of a run, and plays the rest of the run in it.
+type Replay = dyn Fn(Span) -> Span + Send + Sync + UnwindSafe + RefUnwindSafe;
+
+/// A run of looks that were not kept.
+pub(super) struct Abridged {
+    replay: Box<Replay>,
+    /// They are played again at the first question about an instant among them.
+    recalled: OnceLock<Box<Span>>,
+}
+
+/// Which look to take at the very instant of a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Before,
+    After,
+}
+
+/// A look with its lists.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    /// The span whose pools hold the lists, which for a look that was recalled is not the crowd's.
+    store: &'a Span,
+    look: &'a Look,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub fn layers(self) -> &'a [Layer] {
+        self.store.layers.get(self.look.layers)
+    }
+
+    #[inline]
+    pub fn models(self) -> &'a [Model] {
+        self.store.models.get(self.look.models)
+    }
+
+    #[inline]
+    pub(super) fn flips(self) -> &'a [Flips] {
+        self.store.flips.get(self.look.flips)
+    }
+}
+
+impl std::ops::Deref for View<'_> {
+    type Target = Look;
+
+    #[inline]
+    fn deref(&self) -> &Look {
+        self.look
+    }
+}
+
+impl Span {
+    /// The actor's latest look; none if its spawn is still to come.
+    #[inline]
+    pub(super) fn latest(&self, actor: ActorId) -> Result<Option<&Look>> {
+        match self.looks.get(actor.index()) {
+            Some(look) if look.generation > actor.generation() => Err(actor.stale()),
+            Some(look) if look.generation == actor.generation() => {
+                Ok(Some(look).filter(|look| look.models.len() > 0 || look.earlier != NONE))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The latest look of the actor at a place.
+    #[inline]
+    pub(crate) fn latest_view(&self, actor: u32) -> View<'_> {
+        View { store: self, look: &self.looks[actor as usize] }
+    }
+
+    /// The number of the actor's look at `time`, for [`Span::view`]; none if it does not exist then.
+    #[inline]
+    pub(crate) fn find_look(&self, actor: ActorId, time: i64, side: Side) -> Result<Option<u32>> {
+        let number = self.latest(actor)?.map(|_| self.number_at(actor.index, time, side));
+        Ok(number.filter(|&number| self.kept_look(number).models.len() > 0))
+    }
+
+    /// The actor's look at `time`; none if it does not exist then.
+    #[inline]
+    pub(crate) fn find_view(&self, actor: ActorId, time: i64, side: Side) -> Result<Option<View<'_>>> {
+        Ok(self.find_look(actor, time, side)?.map(|number| self.view(number, time, side)))
+    }
+
+    /// Latest looks are numbered by their actors' places, and past ones follow.
+    #[inline]
+    fn number_at(&self, actor: u32, time: i64, side: Side) -> u32 {
+        let time = time - i64::from(side == Side::Before);
+        let is_too_late = |look: &Look| look.earlier != NONE && look.since > time;
+        let latest = &self.looks[actor as usize];
+        if !is_too_late(latest) {
+            return actor;
+        }
+        let mut place = latest.earlier;
+        while let Some(past) = self.past.get(place as usize).filter(|past| is_too_late(&past.look)) {
+            place = if self.past[past.jump as usize].look.since > time { past.jump } else { past.look.earlier };
+        }
+        self.looks.len() as u32 + place
+    }
+
+    /// The look with a number, which may be only the first of an abridged run.
+    #[inline]
+    pub(crate) fn kept_look(&self, number: u32) -> &Look {
+        self.looks.get(number as usize).unwrap_or_else(|| &self.past[number as usize - self.looks.len()].look)
+    }
+
+    /// The look that [`Span::find_look`] gave the number of, for the same time and side.
+    #[inline(always)]
+    pub(crate) fn view(&self, number: u32, time: i64, side: Side) -> View<'_> {
+        match self.looks.get(number as usize) {
+            Some(look) => View { store: self, look },
+            None => self.past_view(&self.past[number as usize - self.looks.len()], time, side),
+        }
+    }
+
+    #[inline(never)]
+    fn past_view<'a>(&'a self, past: &'a Past, time: i64, side: Side) -> View<'a> {
+        match self.abridged.get(past.abridged as usize) {
+            Some(run) => {
+                let recalled = run.recalled.get_or_init(|| Box::new(self.replay(past, run)));
+                recalled.view(recalled.number_at(0, time, side), time, side)
+            }
+            None => View { store: self, look: &past.look },
+        }
+    }
+
+    /// Visits the actor's looks from one time to a later one, the latest first, each with the part of that time that it has.
+    pub(super) fn visit_looks(&self, actor: u32, [from, mut to]: [i64; 2], visit: &mut impl FnMut(View, [i64; 2])) {
+        let mut number = self.number_at(actor, to, Side::After);
+        loop {
+            let look = self.kept_look(number);
+            let times = [look.since.clamp(from, to), to];
+            let past = (number as usize).checked_sub(self.looks.len()).map(|place| &self.past[place]);
+            match past.and_then(|past| Some((past, self.abridged.get(past.abridged as usize)?))) {
+                Some((past, run)) => self.visit_run(past, run, times, look.since > from, visit),
+                None => visit(View { store: self, look }, times),
+            }
+            if look.since <= from || look.earlier == NONE {
+                return;
+            }
+            (number, to) = (self.looks.len() as u32 + look.earlier, look.since);
+        }
+    }
+
+    /// A run that is only passed through is not kept, or a question about the whole turn would bring all of it back.
+    #[cold]
+    fn visit_run(
+        &self,
+        past: &Past,
+        run: &Abridged,
+        times: [i64; 2],
+        passes: bool,
+        visit: &mut impl FnMut(View, [i64; 2]),
+    ) {
+        match run.recalled.get() {
+            None if passes => self.replay(past, run).visit_looks(0, times, visit),
+            _ => run.recalled.get_or_init(|| Box::new(self.replay(past, run))).visit_looks(0, times, visit),
+        }
+    }
+
+    fn replay(&self, past: &Past, run: &Abridged) -> Span {
+        let (mut span, first) = (Span::new(self.bank.clone()), View { store: self, look: &past.look });
+        let empty = Block::default();
+        let mut look = Look { layers: empty, models: empty, flips: empty, earlier: NONE, ..past.look };
+        span.layers.set(&mut look.layers, first.layers());
+        span.models.set(&mut look.models, first.models());
+        span.flips.set(&mut look.flips, first.flips());
+        span.looks.push(look);
+        (span.start, span.end) = (self.start, self.end);
+        (run.replay)(span)
+    }
+
+    /// Puts a copy of the actor's latest look in the past.
+    ///
+    /// No list is copied yet. The past look takes the layers and their flips, which the caller must replace or
+    /// [own](crate::pool::Pool::own), and borrows the models, which seldom change.
+    #[inline]
+    pub(super) fn leave_in_past(&mut self, actor: u32) {
+        let (look, place) = (&mut self.looks[actor as usize], self.past.len() as u32);
+        let (depth, jump) = self.past.get(look.earlier as usize).map_or((0, place), |last| {
+            let first = &self.past[last.jump as usize];
+            let is_even = last.depth - first.depth == first.depth - self.past[first.jump as usize].depth;
+            (last.depth + 1, if is_even { first.jump } else { look.earlier })
+        });
+        self.past.push(Past { look: Look { models: look.models.lent(), ..*look }, actor, depth, jump, abridged: NONE });
+        (look.earlier, look.layers, look.flips) = (place, look.layers.lent(), look.flips.lent());
+    }
+
+    /// Keeps the actor's latest look, and none of those that follow it until [`Self::end_abridging`].
+    pub(crate) fn begin_abridging(&mut self, actor: u32) {
+        self.leave_in_past(actor);
+        let look = &mut self.looks[actor as usize];
+        self.layers.own(&mut look.layers);
+        self.flips.own(&mut look.flips);
+        look.is_abridging = true;
+    }
+
+    /// `replay` must play the looks that were not kept: all before the actor's latest.
+    pub(crate) fn end_abridging(&mut self, actor: u32, replay: Box<Replay>) {
+        let look = &mut self.looks[actor as usize];
+        look.is_abridging = false;
+        self.past[look.earlier as usize].abridged = self.abridged.len() as u32;
+        self.abridged.push(Arc::new(Abridged { replay, recalled: OnceLock::new() }));
+    }
+}
+
+impl Abridged {
+    pub fn memory(&self) -> usize {
+        let recalled = self.recalled.get().map_or(0, |span| size_of::<Span>() + span.memory());
+        size_of::<Self>() + size_of_val(&*self.replay) + recalled
+    }
+}
