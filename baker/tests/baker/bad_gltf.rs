@@ -54,7 +54,7 @@ fn a_wrong_field_is_named() {
         ("/animations/0/channels/0", "sampler", json!(1), "channels[0]: it refers to samplers[1]"),
         ("/animations/0/channels/0/target", "node", json!(4), "channels[0]: it refers to nodes[4]"),
         ("/asset", "version", json!("1.0"), "it is glTF 1.0; export it as glTF 2.0"),
-        ("", "extensionsRequired", json!(["KHR_texture_basisu", "KHR_draco_mesh_compression"]), "extension KHR_draco"),
+        ("", "extensionsRequired", json!(["KHR_texture_basisu", "KHR_gaussian_splatting"]), "extension KHR_gaussian"),
     ] {
         let mut file = valid();
         file.json.pointer_mut(object).unwrap()[key] = value;

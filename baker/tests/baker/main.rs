@@ -8,6 +8,7 @@ mod collada;
 mod compression;
 mod curves;
 mod decoder;
+mod everyday_files;
 mod fbx;
 mod figure;
 mod gltf_file;

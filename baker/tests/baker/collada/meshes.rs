@@ -21,7 +21,7 @@ fn every_kind_of_face_gives_triangles_that_face_outwards() {
             (b - a).cross(c - a)
         });
         assert_eq!((Vec::from_iter(areas), mesh.vertices.len()), (vec![Vec3::Z; 2], 4), "{faces}");
-        assert_eq!((mesh.vertices[3].normal, mesh.vertices[3].uv), ([0., 0., 1.], [0.25, 0.75]));
+        assert_eq!((mesh.vertices[3].normal, mesh.vertices[3].uv), ([0., 0., 1.], [0.25, 0.25]));
     }
 }
 
@@ -37,7 +37,7 @@ fn a_rigid_mesh_follows_its_node_and_has_its_materials_colour() {
         Decoder::bake(file.library("materials", "<material id='m'><instance_effect url='#e'/></material>").baker());
     let mesh = bank.mesh("a.dae#j");
     assert_near(bank.vertices(mesh, &bank.pose(bank.clip("#0"), 1.0))[2], [1.0, 1.0, 2.0], 1e-3);
-    assert_eq!(bank.geometry(mesh).0[0].colour, [255, 51, 0, 255]);
+    assert_eq!(bank.geometry(mesh).0[0].colour, [255, 124, 0, 255]);
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn damage_to_a_text_file_is_placed_on_its_line() {
 fn what_is_skipped_is_named() {
     let mut file = figure();
     file.object("Deformer", "smile", "BlendShape", "");
-    assert_says(file.scene().warnings.last().unwrap(), "a.fbx: object `smile`: blend shapes are skipped");
+    assert_says(file.scene().warnings.last().unwrap(), "a.fbx: object `smile`: blend shapes stay at the weights");
 }
 
 #[test]

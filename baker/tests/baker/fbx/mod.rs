@@ -2,6 +2,6 @@
 
 mod animation;
 mod bad_input;
-mod file;
+pub mod file;
 mod meshes;
 mod nodes;

@@ -204,8 +204,6 @@ fn a_bad_file_is_refused_at_its_line() {
         (MODEL, "BONE 1 0 ", "BONE 1 -1 ", ":5: the bones must all hang from one root"),
         (MODEL, "BONE 1 0 ", "BONE 1 6 ", ":7: the parent is 6"),
         (MODEL, "\"Spine\"", "\"PELVIS\"", ":8: the name `pelvis` is empty or repeated"),
-        (MODEL, "SCALE 1.0", "SCALE 2.0", ":15: a bone's scale must be 1"),
-        (MODEL, "X 0.000000, -1.", "X 0.000000, -2.", ":18: the bone's axes are scaled"),
         (MODEL, "X 0.000000, -1.", "X 0.000000, 1.", ":18: the bone's axes are mirrored"),
         (MODEL, "OFFSET 0.000000", "OFFSET NaN", ":14: `NaN` must be a number"),
         (MODEL, "OFFSET 0.0", "OFFSET 0,0", ":14: it has 4 numbers, and needs 3; write decimals with a point"),

@@ -83,7 +83,7 @@ fn every_version_of_a_mesh_gives_model_space_vertices_and_a_root() {
         let near = |found: [f32; 3], expected: [f32; 3]| glam::Vec3::from(found).abs_diff_eq(expected.into(), 1e-6);
         assert!(near(mesh.vertices[1].position, position) && near(mesh.vertices[1].normal, normal), "{mesh:?}");
         assert_eq!(mesh.points.iter().map(|point| &point.name).collect::<Vec<_>>(), points);
-        assert_eq!((mesh.vertices[2].uv, &mesh.triangles[..], warnings), ([0.25, 0.], &[[0, 1, 2]][..], 0));
+        assert_eq!((mesh.vertices[2].uv, &mesh.triangles[..], warnings), ([0.25, 1.], &[[0, 1, 2]][..], 0));
     }
 }
 

@@ -1,6 +1,7 @@
 //! A parsed file: its elements by id, its arrays of numbers, and how much work it may still cause.
 
 use super::Read;
+use crate::source::scene::Mender;
 use crate::source::xml::{Element, Xml};
 use crate::source::{SourceError, text};
 use std::cell::{Cell, RefCell};
@@ -21,7 +22,7 @@ pub struct Document<'a> {
 }
 
 /// The rows of a `<source>`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Table {
     /// Whole rows.
     pub numbers: Vec<f64>,
@@ -104,7 +105,11 @@ impl<'a> Document<'a> {
 
     /// The `tag` that an attribute of `from` points at. Of several with one id, it is the last before `from`.
     pub fn find(&self, from: Element<'a>, attribute: &str, tag: &'a str) -> Option<Element<'a>> {
-        let url = from.attribute(attribute)?.trim();
+        self.find_url(from, from.attribute(attribute)?.trim(), tag)
+    }
+
+    /// The same for a URL or a bare id that `from` holds in any way.
+    pub fn find_url(&self, from: Element<'a>, url: &str, tag: &'a str) -> Option<Element<'a>> {
         let id = url.strip_prefix('#').unwrap_or(url);
         let decoded = percent_encoding::percent_decode_str(id).decode_utf8_lossy();
         let ids: &HashMap<(&str, &str), Vec<Element<'a>>> = &self.ids;
@@ -135,7 +140,8 @@ impl<'a> Document<'a> {
             let Some(array) = own.or_else(|| self.find(accessor?, "source", "float_array")) else {
                 return Ok(Table::default());
             };
-            let mut numbers = numbers(array)?;
+            let can_be_mended = matches!(label(input, "semantic"), Some("WEIGHT" | "NORMAL" | "TEXCOORD" | "COLOR"));
+            let mut numbers = if can_be_mended { self.mended_numbers(array)? } else { numbers(array)? };
             self.spend(numbers.len(), array)?;
             let Some(accessor) = accessor else { return Ok(Table { numbers, width: 1 }) };
             let width = count(accessor, "stride")?.unwrap_or(1).max(1);
@@ -147,6 +153,14 @@ impl<'a> Document<'a> {
             numbers.truncate(rows * width);
             Ok(Table { numbers, width })
         })
+    }
+
+    fn mended_numbers(&self, array: Element) -> Read<Vec<f64>> {
+        let (text, mut mender) = (array.text(), Mender::default());
+        let numbers = text.split_whitespace().map(|word| mender.parse(word).map_or_else(|| number(array, word), Ok));
+        let numbers = numbers.collect();
+        mender.warning().into_iter().for_each(|message| self.warn(array.error(message)));
+        numbers
     }
 
     /// The array of names in the source that an `<input>` names, and its text.

@@ -8,12 +8,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 /// A source, and which of a corner's indices picks its row.
+#[derive(Clone)]
 pub struct Input {
     pub table: Rc<Table>,
     pub offset: usize,
 }
 
 /// A `<triangles>`, `<polylist>`, `<polygons>`, `<tristrips>` or `<trifans>` that is not empty.
+#[derive(Clone)]
 pub struct Primitive<'a> {
     pub element: Element<'a>,
     pub positions: Input,
@@ -70,7 +72,10 @@ impl<'a> Primitive<'a> {
             read.filter(|input| !input.as_ref().is_ok_and(|input| input.table.len() == 0)).collect::<Read<Vec<_>>>()
         };
         let first = |semantic| all(semantic).map(|inputs| inputs.into_iter().next());
-        let positions = first("POSITION")?.ok_or_else(|| element.error("the triangles have no positions"))?;
+        let Some(positions) = first("POSITION")? else {
+            document.warn(element.error("the triangles have no positions, and are skipped"));
+            return Ok(None);
+        };
         let (normals, colours, uvs) = (first("NORMAL")?, first("COLOR")?, all("TEXCOORD")?);
         let primitive = Self { element, positions, normals, colours, uvs, triangles, indices, stride };
         // Some exporters give a corner that has no normal, UV or colour the index −1.

@@ -2,43 +2,56 @@
 
 use super::document::{Cache, Document, descend, label, numbers};
 use super::geometry::{Primitive, Welder, primitives};
-use super::skin::{self, geometry_and_skin};
+use super::skin::{self, Shape};
 use super::tree::Tree;
-use super::{Dialect, Read};
-use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher};
+use super::{Dialect, Read, morph};
+use crate::source::scene::{
+    Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
+};
 use crate::source::xml::Element;
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec4, Vec3, Vec4};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 /// What a triangle takes in time and memory, counted in the numbers that a file may unpack to.
 const TRIANGLE_COST: usize = 8;
-const WHITE: [f32; 4] = [1.0; 4];
 
 /// `origin` is the node that stands for the file's own space, if that is not the model's.
 pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>, scene: &mut Scene) -> Read<()> {
     let (geometries, skins, objects, colours) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
-    for (node, instance) in tree.objects() {
+    let mut hidden = vec![false; scene.nodes.len()];
+    tree.nodes.iter().zip(&mut hidden).for_each(|(node, hidden)| *hidden = node.definition.is_hidden);
+    scene.mark_descendants(&mut hidden);
+    if tree.objects().next().is_some() && tree.objects().all(|(node, _)| hidden[node]) {
+        document.warn(tree.scene.error("no mesh is baked, since all are hidden"));
+    }
+    for (node, instance) in tree.objects().filter(|&(node, _)| !hidden[node]) {
         let object = objects.get(instance, || {
-            let shown = match geometry_and_skin(document, instance) {
-                Err(missing) if instance.name() == "instance_geometry" => {
+            let Shape { geometry, skin, morph } = Shape::of(document, instance)?;
+            let mut primitives = match geometry {
+                Ok(geometry) => geometries.get(geometry, || primitives(document, geometry))?,
+                Err(missing) => {
                     document.warn(instance.error(format!("a mesh is left out: {}", missing.message)));
-                    return Ok(None);
+                    Rc::default()
                 }
-                shown => shown?,
             };
-            Ok(Some((shown, materials(document, instance, &colours)?)))
+            if let Some(morph) = morph {
+                document.warn(morph.error("morph targets stay at the weights that the file shows, and do not move"));
+                primitives = morph::apply(document, morph, &primitives)?.into();
+            }
+            Ok((primitives, skin, materials(document, instance, &colours)?))
         })?;
-        let Some(((geometry, skin), materials)) = &*object else { continue };
-        let primitives = geometries.get(*geometry, || primitives(document, *geometry))?;
+        let (primitives, skin, materials) = &*object;
         let skin = skin.map(|skin| skins.get(skin, || skin::Skin::read(document, tree, skin))).transpose()?;
         let weights = skin.as_deref().filter(|skin| !skin.joints.is_empty());
         let (mut welder, mut points, mut triangles) = (Welder::default(), Vec::new(), Vec::new());
         for primitive in primitives.iter() {
             document.spend(TRIANGLE_COST * primitive.triangles.len(), instance)?;
-            let tint = label(primitive.element, "material").and_then(|symbol| materials.get(symbol)).unwrap_or(&WHITE);
+            let tint =
+                label(primitive.element, "material").and_then(|symbol| materials.get(symbol)).unwrap_or(&DVec4::ONE);
             let mut add = |corner| {
                 let point = weights.map(|_| primitive.point(corner));
-                let index = welder.add(vertex(primitive, corner, tint), Vec::from_iter(point.map(|at| at as u32)));
+                let index = welder.add(vertex(primitive, corner, *tint), Vec::from_iter(point.map(|at| at as u32)));
                 points.extend(point.filter(|_| index as usize == points.len()));
                 index
             };
@@ -49,7 +62,7 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
         let mut mesh = Mesh { name, binding, vertices: welder.vertices, triangles, points: Vec::new() };
         mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
         if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
-            return Err(instance.error("the bind shape moves a vertex beyond what a 32-bit float can hold"));
+            return Err(instance.error("the bind shape or a morph moves a vertex beyond what a 32-bit float can hold"));
         }
         if let Some(skin) = weights {
             mesh.binding = Binding::Skinned { skin: scene.skins.len(), still: StillPose::Rest };
@@ -64,10 +77,12 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
     Ok(())
 }
 
-fn vertex(primitive: &Primitive, corner: usize, tint: &[f32; 4]) -> Vertex {
-    let own = primitive.colours.as_ref().map_or(WHITE, |own| primitive.row(&own.table, own.offset, corner, 1.0));
-    let colour = std::array::from_fn(|channel| (own[channel] * tint[channel] * 255.0).round() as u8);
-    Vertex { colour, ..primitive.vertex(corner) }
+fn vertex(primitive: &Primitive, corner: usize, tint: DVec4) -> Vertex {
+    let own = primitive.colours.as_ref().map(|own| primitive.row(&own.table, own.offset, corner, 1.0));
+    let own = own.map_or(DVec4::ONE, |own| from_srgb(Vec4::from_array(own).as_dvec4()));
+    let vertex = primitive.vertex(corner);
+    let uv = if primitive.uvs.is_empty() { vertex.uv } else { flip_v(vertex.uv) };
+    Vertex { uv, colour: vertex_colour(own, tint), ..vertex }
 }
 
 /// `points` has each vertex's position. One that follows the model, or nothing, gets the place after the last joint.
@@ -108,12 +123,12 @@ fn palette(
     Ok(Skin { joints })
 }
 
-/// The diffuse colour that an instance gives to each material's symbol.
+/// The diffuse colour, in linear light, that an instance gives to each material's symbol.
 fn materials<'a>(
     document: &Document<'a>,
     instance: Element<'a>,
-    colours: &Cache<[f32; 4]>,
-) -> Read<HashMap<&'a str, [f32; 4]>> {
+    colours: &Cache<DVec4>,
+) -> Read<HashMap<&'a str, DVec4>> {
     let mut materials = HashMap::new();
     for binding in descend(instance, &["bind_material", "technique_common"]).into_iter().flat_map(Element::children) {
         let material = document.find(binding, "target", "material");
@@ -125,7 +140,7 @@ fn materials<'a>(
             let given =
                 shadings.find_map(|shading| descend(shading, &["diffuse", "color"])).map(numbers).transpose()?;
             let given = given.unwrap_or_default();
-            Ok(std::array::from_fn(|channel| given.get(channel).map_or(1.0, |&value| value as f32)))
+            Ok(DVec4::from_array(std::array::from_fn(|channel| given.get(channel).copied().unwrap_or(1.0))))
         })?;
         materials.insert(symbol, *colour);
     }

@@ -8,6 +8,7 @@ pub mod document;
 mod fit;
 pub mod geometry;
 mod meshes;
+mod morph;
 pub mod parts;
 mod sampler;
 pub mod skin;
@@ -73,14 +74,7 @@ fn read_space(document: &Document, scene: &mut Scene) -> Read<Option<usize>> {
     scene.space = SourceSpace { up: axis, metres_per_unit: Some(metres), ..SourceSpace::GLTF };
     match up.as_str() {
         "" | "Y_UP" | "Z_UP" => Ok(None),
-        "X_UP" => {
-            let root = scene.nodes.len();
-            scene.nodes.iter_mut().for_each(|node| node.parent = node.parent.or(Some(root)));
-            let rest =
-                Transform { rotation: DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2), ..Transform::IDENTITY };
-            scene.nodes.push(Node { name: "#upright".into(), parent: None, rest });
-            Ok(Some(root))
-        }
+        "X_UP" => Ok(Some(scene.add_turned_root("#upright", DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2)))),
         other => {
             let element = descend(document.root, &["asset", "up_axis"]).unwrap_or(document.root);
             Err(element.error(format!("up_axis is `{other:.40}`; it must be X_UP, Y_UP or Z_UP")))

@@ -29,29 +29,37 @@ pub struct Skin<'a> {
     attribute: &'static str,
 }
 
-/// The geometry that an `<instance_geometry>` or `<instance_controller>` shows, and any `<skin>` that moves it.
-pub fn geometry_and_skin<'a>(
-    document: &Document<'a>,
-    instance: Element<'a>,
-) -> Read<(Element<'a>, Option<Element<'a>>)> {
-    if instance.name() == "instance_geometry" {
-        return Ok((document.follow(instance, "url", "geometry")?, None));
-    }
-    let (mut controller, mut skin) = (document.follow(instance, "url", "controller")?, None);
-    for _ in 0..MAX_CHAIN {
-        let kind = controller.child("skin").or(controller.child("morph"));
-        let kind = kind.ok_or_else(|| controller.error("the controller has neither <skin> nor <morph>"))?;
-        if kind.name() == "skin" {
-            skin.get_or_insert(kind);
-        } else {
-            document.warn(kind.error("morph targets are skipped"));
+/// What an `<instance_geometry>` or `<instance_controller>` shows.
+pub struct Shape<'a> {
+    /// The `<geometry>`, or else the fault that the file lacks it or a controller that leads to it.
+    pub geometry: Read<Element<'a>>,
+    /// The `<skin>` that moves it.
+    pub skin: Option<Element<'a>>,
+    /// The `<morph>` that changes it.
+    pub morph: Option<Element<'a>>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(document: &Document<'a>, instance: Element<'a>) -> Read<Self> {
+        if instance.name() == "instance_geometry" {
+            return Ok(Self { geometry: document.follow(instance, "url", "geometry"), skin: None, morph: None });
         }
-        match document.find(kind, "source", "controller") {
-            Some(next) if document.find(kind, "source", "geometry").is_none() => controller = next,
-            _ => return Ok((document.follow(kind, "source", "geometry")?, skin)),
+        let (mut skin, mut morph) = (None, None);
+        let mut controller = match document.follow(instance, "url", "controller") {
+            Ok(controller) => controller,
+            Err(missing) => return Ok(Self { geometry: Err(missing), skin, morph }),
+        };
+        for _ in 0..MAX_CHAIN {
+            let kind = controller.child("skin").or(controller.child("morph"));
+            let kind = kind.ok_or_else(|| controller.error("the controller has neither <skin> nor <morph>"))?;
+            if kind.name() == "skin" { &mut skin } else { &mut morph }.get_or_insert(kind);
+            match (document.follow(kind, "source", "geometry"), document.find(kind, "source", "controller")) {
+                (Err(_), Some(next)) => controller = next,
+                (geometry, _) => return Ok(Self { geometry, skin, morph }),
+            }
         }
+        Err(controller.error(format!("the controllers form a cycle, or a chain of more than {MAX_CHAIN}")))
     }
-    Err(controller.error(format!("the controllers form a cycle, or a chain of more than {MAX_CHAIN}")))
 }
 
 impl<'a> Skin<'a> {

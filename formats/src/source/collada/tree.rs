@@ -1,7 +1,7 @@
 //! The nodes of the visual scene, with each `<instance_node>` written out.
 
 use super::Read;
-use super::document::{Cache, Document, descend, label};
+use super::document::{Cache, Document, descend, label, techniques};
 use super::stack::Stack;
 use crate::source::xml::Element;
 use glam::DAffine3;
@@ -20,6 +20,8 @@ pub struct Definition<'a> {
     pub stack: Stack<'a>,
     /// Its `<instance_geometry>` and `<instance_controller>` elements.
     pub objects: Vec<Element<'a>>,
+    /// Whether the tool that wrote the file did not show it.
+    pub is_hidden: bool,
     children: Vec<Element<'a>>,
 }
 
@@ -138,6 +140,15 @@ impl<'a> Definition<'a> {
                 _ => {}
             }
         }
-        Ok(Self { element, stack: Stack::read(element)?, objects, children })
+        Ok(Self { element, stack: Stack::read(element)?, objects, is_hidden: is_hidden(element), children })
     }
+}
+
+/// The standard has no word for it, so each exporter has its own.
+fn is_hidden(node: Element) -> bool {
+    techniques(node).flat_map(Element::children).any(|setting| match setting.name() {
+        "visibility" => setting.text().starts_with(['0', 'f', 'F']),
+        "SI_Visibility" => setting.children().take(1).chain([setting]).any(|value| value.text() == "FALSE"),
+        _ => false,
+    })
 }

@@ -1,17 +1,19 @@
-//! Reads a mesh for each node that has one, with its skin.
+//! Reads a mesh for each node that shows one, with its skin.
 
-use super::{Context, Read, transform, vector};
+use super::{Context, Read, shown, transform, vector};
 use crate::bank::MAX_JOINTS;
-use crate::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, to_srgb};
-use glam::{DAffine3, DVec3, DVec4};
+use crate::source::scene::{
+    Binding, Mender, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
+};
+use glam::{DAffine3, DVec3, DVec4, Vec3};
 use std::collections::HashMap;
 
 /// Cutting up a concave polygon can take the square of its corners.
 const CORNERS_SQUARED_PER_WORK: usize = 1024;
 
 pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scene) -> Read<()> {
-    let points = scene.prop_points();
-    for (index, node) in source.nodes.iter().enumerate() {
+    let (points, drawn) = (scene.prop_points(), shown::drawn_nodes(source));
+    for (index, node) in source.nodes.iter().enumerate().filter(|&(index, _)| drawn[index]) {
         let Some(shape) = node.mesh.as_deref().filter(|shape| shape.num_triangles > 0) else { continue };
         let name = scene.nodes[index].name.clone();
         let part = format!("mesh `{name:.100}`");
@@ -19,9 +21,12 @@ pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scen
         let mut shared: Vec<Vertex> = (shape.vertices.iter())
             .map(|&position| Vertex { position: vector(position).as_vec3().into(), ..Vertex::default() })
             .collect();
-        let binding = bind(context, scene, index, shape, &mut shared, &part)?;
+        let mut mender = Mender::default();
+        add_blend_shapes(context, shape, &mut shared, &part)?;
+        let binding = bind(context, scene, index, shape, &mut shared, &mut mender, &part)?;
         let mut mesh = Mesh { name, binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
-        add_faces(context, node, shape, &shared, &mut mesh, &part)?;
+        add_faces(context, node, shape, &shared, &mut mesh, &mut mender, &part)?;
+        scene.warnings.extend(mender.warning().map(|message| context.fault(&part, message)));
         let geometric = transform::geometric(node);
         context.check_numbers(geometric.to_cols_array(), &part)?;
         mesh.transform(geometric);
@@ -29,7 +34,33 @@ pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scen
         context.check_numbers(numbers.map(f64::from), &part)?;
         scene.meshes.push(mesh);
     }
+    if scene.meshes.is_empty() && source.meshes.iter().any(|shape| shape.num_triangles > 0) {
+        scene.warnings.push(context.fault("Objects", "no mesh is baked, since all are hidden"));
+    }
     scene.tell_meshes_apart(|place| place);
+    Ok(())
+}
+
+/// Moves the vertices by each blend shape at its weight. A vertex's `normal` gets the change to its corners' normals.
+fn add_blend_shapes(context: &mut Context, shape: &ufbx::Mesh, vertices: &mut [Vertex], part: &str) -> Read<()> {
+    let channels = shape.blend_deformers.iter().flat_map(|deformer| &deformer.channels);
+    for key in channels.flat_map(|channel| &channel.keyframes) {
+        context.spend(1, part)?;
+        if key.effective_weight == 0.0 {
+            continue;
+        }
+        context.spend(key.shape.num_offsets / 2, part)?;
+        let add = |to: &mut [f32; 3], offsets: &[ufbx::Vec3], at: usize| {
+            let offset = offsets.get(at).map_or(DVec3::ZERO, |&offset| vector(offset));
+            *to = (Vec3::from(*to).as_dvec3() + offset * key.effective_weight).as_vec3().into();
+        };
+        for (at, &vertex) in key.shape.offset_vertices.iter().enumerate() {
+            if let Some(vertex) = vertices.get_mut(vertex as usize) {
+                add(&mut vertex.position, &key.shape.position_offsets, at);
+                add(&mut vertex.normal, &key.shape.normal_offsets, at);
+            }
+        }
+    }
     Ok(())
 }
 
@@ -40,6 +71,7 @@ fn bind(
     node: usize,
     shape: &ufbx::Mesh,
     vertices: &mut [Vertex],
+    mender: &mut Mender,
     part: &str,
 ) -> Read<Binding> {
     let mut joints = Vec::new();
@@ -54,8 +86,9 @@ fn bind(
         }
         let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = cluster.mesh_node_to_bone;
         let columns = [m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23];
-        context.check_numbers(columns.into_iter().chain(cluster.weights.iter().copied()), part)?;
-        for (&vertex, &weight) in cluster.vertices.iter().zip(&cluster.weights).filter(|(_, weight)| **weight > 0.0) {
+        context.check_numbers(columns, part)?;
+        let weights = cluster.weights.iter().map(|&weight| mender.finite(weight));
+        for (&vertex, weight) in cluster.vertices.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
             // Exporters leave behind the weights of vertices that were deleted.
             if let Some(influences) = influences.get_mut(vertex as usize) {
                 influences.push((joints.len() as u16, weight));
@@ -89,6 +122,7 @@ fn add_faces(
     shape: &ufbx::Mesh,
     shared: &[Vertex],
     mesh: &mut Mesh,
+    mender: &mut Mender,
     part: &str,
 ) -> Read<()> {
     let tints: Vec<DVec4> = node.materials.iter().map(|material| tint(material)).collect();
@@ -100,13 +134,15 @@ fn add_faces(
             let mut vertex = at_corner(shared, &shape.vertex_indices, corner)
                 .ok_or_else(|| context.fault(part, format!("polygon {number} has a vertex that does not exist")))?;
             let (normals, uvs, colours) = (&shape.vertex_normal, &shape.vertex_uv, &shape.vertex_color);
-            let normal = at_corner(&normals.values, &normals.indices, corner).map(vector).unwrap_or_default();
-            vertex.normal = normal.normalize_or_zero().as_vec3().into();
-            // FBX counts from the bottom of an image, and a bank from the top.
-            vertex.uv =
-                at_corner(&uvs.values, &uvs.indices, corner).map_or([0.0; 2], |uv| [uv.x as f32, (1.0 - uv.y) as f32]);
+            let normal = at_corner(&normals.values, &normals.indices, corner)
+                .map(|normal| vector(normal) + Vec3::from(vertex.normal).as_dvec3());
+            let normal = normal.unwrap_or_default().to_array().map(|number| mender.finite(number));
+            vertex.normal = DVec3::from(normal).normalize_or_zero().as_vec3().into();
+            let uv = at_corner(&uvs.values, &uvs.indices, corner);
+            vertex.uv = uv.map_or([0.0; 2], |uv| flip_v([uv.x, uv.y].map(|number| mender.finite(number) as f32)));
             let colour = at_corner(&colours.values, &colours.indices, corner).map_or(DVec4::ONE, vector4);
-            vertex.colour = (colour * tint.unwrap_or(&DVec4::ONE) * 255.0).round().to_array().map(|it| it as u8);
+            let colour = from_srgb(colour.to_array().map(|number| mender.finite(number)).into());
+            vertex.colour = vertex_colour(colour, tint.copied().unwrap_or(DVec4::ONE));
             corners.push(*known.entry(bytemuck::cast(vertex)).or_insert_with(|| {
                 mesh.vertices.push(vertex);
                 mesh.vertices.len() as u32 - 1
@@ -129,11 +165,11 @@ fn vector4(vector: ufbx::Vec4) -> DVec4 {
     DVec4::new(vector.x, vector.y, vector.z, vector.w)
 }
 
-/// A material's base colour in sRGB. A texture takes the place of that colour, which is then often black.
+/// A material's base colour, in linear light. A texture takes the place of that colour, which is then often black.
 fn tint(material: &ufbx::Material) -> DVec4 {
     let base = &material.pbr.base_color;
     let colour = base.has_value.then_some(base.value_vec4);
-    colour.filter(|_| base.texture.is_none()).map_or(DVec4::ONE, |it| vector4(it).truncate().map(to_srgb).extend(1.0))
+    colour.filter(|_| base.texture.is_none()).map_or(DVec4::ONE, |it| vector4(it).with_w(1.0))
 }
 
 /// Triangles around the first or second corner, if they all face as the polygon does. That holds for every convex

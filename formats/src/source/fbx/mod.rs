@@ -10,6 +10,7 @@ mod hierarchy;
 mod layers;
 mod load;
 mod meshes;
+mod shown;
 mod takes;
 mod transform;
 

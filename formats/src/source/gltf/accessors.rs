@@ -1,19 +1,21 @@
 //! Reads buffers and accessors, checking every range.
 
-use super::document::Document;
+use super::document::{Bytes, Document};
 use super::{Read, element, fault};
 use crate::source::scene::Siblings;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index, buffer::View};
+use gltf::json::{Accessor, Index};
 use std::borrow::Cow;
 
 /// Accessors can be used many times over, and sparse ones need no bytes. So a file may unpack to this many numbers,
 /// and [`NUMBERS_PER_BYTE`] more for each of its bytes and its buffers'.
 const FREE_NUMBERS: usize = 1 << 24;
 const NUMBERS_PER_BYTE: usize = 8;
+/// The same for a file with meshopt or Draco compression.
+const NUMBERS_PER_COMPRESSED_BYTE: usize = 64;
 
 pub struct Accessors<'a> {
     document: &'a Document,
@@ -21,12 +23,15 @@ pub struct Accessors<'a> {
     siblings: Siblings<'a>,
     /// Loaded when first needed, since some hold only images.
     buffers: Vec<Option<Cow<'a, [u8]>>>,
+    /// The buffer views with meshopt compression that have been needed so far.
+    unpacked: Vec<Option<Vec<u8>>>,
+    numbers_per_byte: usize,
     allowance: usize,
 }
 
 /// Evenly spaced elements in a buffer view.
 struct Strip {
-    view: Index<View>,
+    view: usize,
     offset: u64,
     count: u64,
     width: usize,
@@ -36,8 +41,21 @@ struct Strip {
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, siblings: Siblings<'a>, file_size: usize) -> Self {
-        let allowance = file_size.saturating_mul(NUMBERS_PER_BYTE).saturating_add(FREE_NUMBERS);
-        Self { document, chunk, siblings, buffers: vec![None; document.buffers.len()], allowance }
+        let numbers_per_byte = if document.is_compressed() { NUMBERS_PER_COMPRESSED_BYTE } else { NUMBERS_PER_BYTE };
+        Self {
+            document,
+            chunk,
+            siblings,
+            buffers: vec![None; document.buffers.len()],
+            unpacked: vec![None; document.buffer_views.len()],
+            numbers_per_byte,
+            allowance: file_size.saturating_mul(numbers_per_byte).saturating_add(FREE_NUMBERS),
+        }
+    }
+
+    /// How many more numbers the file may unpack to.
+    pub fn allowance(&self) -> usize {
+        self.allowance
     }
 
     /// Counts `numbers` against what the file may unpack to.
@@ -58,6 +76,12 @@ impl<'a> Accessors<'a> {
 
     /// The elements of an accessor that `user` needs to have `N` finite numbers each.
     pub fn read<const N: usize>(&mut self, index: Index<Accessor>, user: &str) -> Read<Vec<[f64; N]>> {
+        let elements = self.read_as_stored(index, user)?;
+        check_finite(&elements, &format!("accessors[{index}], used by {user}")).map(|()| elements)
+    }
+
+    /// As [`Self::read`], but the numbers may be infinite or NaN.
+    pub fn read_as_stored<const N: usize>(&mut self, index: Index<Accessor>, user: &str) -> Read<Vec<[f64; N]>> {
         let accessor = element(&self.document.accessors, "accessors", index.value(), user)?;
         let part = format!("accessors[{index}], used by {user}");
         let (kind, name) = match N {
@@ -73,8 +97,8 @@ impl<'a> Accessors<'a> {
         let Checked::Valid(component) = accessor.component_type else {
             return Err(fault(part, "its componentType is not one that glTF has"));
         };
-        let strip = |view, offset, count| Strip {
-            view,
+        let strip = |view: Index<_>, offset, count| Strip {
+            view: view.value(),
             offset,
             count,
             width: N,
@@ -106,26 +130,18 @@ impl<'a> Accessors<'a> {
                     .copy_from_slice(value);
             }
         }
-        if let Some(at) = numbers.iter().position(|number| !number.is_finite()) {
-            return Err(fault(part, format!("element {} is {}, and must be a finite number", at / N, numbers[at])));
-        }
         Ok(numbers.as_chunks().0.to_vec())
     }
 
     fn numbers(&mut self, strip: Strip, part: &str) -> Read<Vec<f64>> {
-        let view = element(&self.document.buffer_views, "bufferViews", strip.view.value(), part)?;
+        let view = element(&self.document.buffer_views, "bufferViews", strip.view, part)?;
         let size = strip.component.size();
-        let stride =
-            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0).unwrap_or(size * strip.width);
+        let stride = view.byte_stride.filter(|&stride| stride != 0).unwrap_or(size * strip.width);
         let view_part = format!("bufferViews[{}]", strip.view);
         if stride < size * strip.width {
             return Err(fault(part, format!("its elements are wider than the byteStride of {view_part}")));
         }
-        let (start, length) = (view.byte_offset.map_or(0, |at| at.0), view.byte_length.0);
-        let available = self.buffer(view.buffer.value(), &view_part)?.len();
-        if start.saturating_add(length) > available as u64 {
-            return Err(fault(view_part, format!("it runs past the end of its buffer, which has {available} bytes")));
-        }
+        let length = self.view(strip.view, part)?.len() as u64;
         let Some(last) = strip.count.checked_sub(1) else { return Ok(Vec::new()) };
         if last.saturating_mul(stride as u64).saturating_add(strip.offset).saturating_add((size * strip.width) as u64)
             > length
@@ -133,9 +149,33 @@ impl<'a> Accessors<'a> {
             return Err(fault(part, format!("its {} elements run past the end of {view_part}", strip.count)));
         }
         self.spend(strip.count * strip.width as u64, part)?;
-        let bytes = &self.buffer(view.buffer.value(), &view_part)?[(start + strip.offset) as usize..];
+        let bytes = &self.view(strip.view, part)?[strip.offset as usize..];
         let places = (0..=last as usize).flat_map(|at| (0..strip.width).map(move |number| at * stride + number * size));
         Ok(places.map(|at| number(&bytes[at..], strip.component, strip.normalised)).collect())
+    }
+
+    /// The contents of a buffer view, unpacked if it has meshopt compression.
+    pub fn view(&mut self, index: usize, user: &str) -> Read<&[u8]> {
+        let view = element(&self.document.buffer_views, "bufferViews", index, user)?;
+        let part = format!("bufferViews[{index}]");
+        let Some(compression) = &view.extensions.meshopt else { return self.bytes(view.bytes, &part) };
+        let bytes = match self.unpacked[index].take() {
+            Some(bytes) => bytes,
+            None => {
+                let packed = self.bytes(compression.bytes, &part)?.to_vec();
+                self.spend((compression.size() / 4).saturating_add(packed.len() as u64), &part)?;
+                compression.unpack(&packed).map_err(|message| fault(part, message))?
+            }
+        };
+        Ok(self.unpacked[index].insert(bytes))
+    }
+
+    fn bytes(&mut self, Bytes { buffer, byte_offset, byte_length }: Bytes, user: &str) -> Read<&[u8]> {
+        let whole = self.buffer(buffer, user)?;
+        if byte_offset.saturating_add(byte_length) > whole.len() as u64 {
+            return Err(fault(user, format!("it runs past the end of its buffer, which has {} bytes", whole.len())));
+        }
+        Ok(&whole[byte_offset as usize..][..byte_length as usize])
     }
 
     fn buffer(&mut self, index: usize, user: &str) -> Read<&[u8]> {
@@ -147,7 +187,8 @@ impl<'a> Accessors<'a> {
                 match (&buffer.uri, self.chunk) {
                     (Some(uri), _) => {
                         let bytes = load(uri, self.siblings).map_err(|message| fault(part, message))?;
-                        self.allowance = self.allowance.saturating_add(bytes.len().saturating_mul(NUMBERS_PER_BYTE));
+                        self.allowance =
+                            self.allowance.saturating_add(bytes.len().saturating_mul(self.numbers_per_byte));
                         Cow::Owned(bytes)
                     }
                     (None, Some(chunk)) if index == 0 => Cow::Borrowed(chunk),
@@ -159,7 +200,16 @@ impl<'a> Accessors<'a> {
     }
 }
 
-fn number(bytes: &[u8], component: ComponentType, normalised: bool) -> f64 {
+pub fn check_finite<const N: usize>(elements: &[[f64; N]], part: &str) -> Read<()> {
+    let numbers = elements.as_flattened();
+    match numbers.iter().position(|number| !number.is_finite()) {
+        Some(at) => Err(fault(part, format!("element {} is {}, and must be a finite number", at / N, numbers[at]))),
+        None => Ok(()),
+    }
+}
+
+/// The number at the start of `bytes`.
+pub fn number(bytes: &[u8], component: ComponentType, normalised: bool) -> f64 {
     let word = || [bytes[0], bytes[1], bytes[2], bytes[3]];
     let (value, one): (f64, f64) = match component {
         ComponentType::I8 => ((bytes[0] as i8).into(), i8::MAX.into()),

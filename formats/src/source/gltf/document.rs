@@ -1,40 +1,143 @@
 //! The JSON of a glTF file, less what the baker never reads: a fault in a camera or a texture is none of ours.
 
+use super::{draco, extensions, materials::Material, meshopt, vrm::Vrm};
 use crate::source::{Place, SourceError, text};
-use gltf::json;
+use gltf::json::{self, Accessor, Index, validation::Checked};
 use serde::Deserialize;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-/// Required extensions that do no harm unread, since they concern only looks or are understood.
-const HARMLESS: [&str; 7] = [
-    "KHR_mesh_quantization",
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "MSFT_texture_",
-    "KHR_lights_",
-    "EXT_lights_",
-];
+/// The crate's own types are used where no extension matters.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    pub accessors: Vec<Accessor>,
+    pub animations: Vec<Animation>,
+    pub buffers: Vec<json::Buffer>,
+    pub buffer_views: Vec<View>,
+    pub materials: Vec<Material>,
+    pub meshes: Vec<Mesh>,
+    pub nodes: Vec<Node>,
+    /// The one of `scenes` that is shown.
+    pub scene: Option<usize>,
+    pub scenes: Vec<Roots>,
+    pub skins: Vec<json::Skin>,
+    pub extensions: DocumentExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct DocumentExtensions {
+    #[serde(rename = "VRM")]
+    pub vrm: Option<Vrm>,
+}
+
+/// A scene.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Roots {
+    pub nodes: Vec<usize>,
+}
+
+/// Some bytes of a buffer.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Bytes {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: u64,
+    pub byte_length: u64,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Document {
+pub struct View {
+    #[serde(flatten)]
+    pub bytes: Bytes,
+    pub byte_stride: Option<usize>,
     #[serde(default)]
-    pub accessors: Vec<json::Accessor>,
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ViewExtensions {
+    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+    pub meshopt: Option<meshopt::Compression>,
+}
+
+/// Accessors by their meaning, such as `POSITION`.
+pub type Attributes = BTreeMap<String, Index<Accessor>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Mesh {
+    pub name: Option<String>,
+    pub primitives: Vec<Primitive>,
+    /// Of its morph targets.
+    pub weights: Option<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    pub attributes: Attributes,
+    pub indices: Option<Index<Accessor>>,
+    pub material: Option<usize>,
     #[serde(default)]
-    pub animations: Vec<Animation>,
+    pub mode: Checked<json::mesh::Mode>,
+    /// Its morph targets.
+    pub targets: Option<Vec<Attributes>>,
     #[serde(default)]
-    pub buffers: Vec<json::Buffer>,
-    #[serde(default)]
-    pub buffer_views: Vec<json::buffer::View>,
-    #[serde(default)]
-    pub materials: Vec<json::Material>,
-    #[serde(default)]
-    pub meshes: Vec<json::Mesh>,
-    #[serde(default)]
-    pub nodes: Vec<json::Node>,
-    #[serde(default)]
-    pub skins: Vec<json::Skin>,
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<draco::Compression>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Option<Vec<usize>>,
+    pub matrix: Option<[f32; 16]>,
+    pub translation: Option<[f32; 3]>,
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    /// Of its mesh's morph targets, in place of the mesh's own.
+    pub weights: Option<Vec<f64>>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Instancing,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Visibility,
+    #[serde(rename = "MSFT_lod")]
+    pub lod: LevelsOfDetail,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Instancing {
+    pub attributes: Attributes,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct LevelsOfDetail {
+    /// The nodes that replace this one in the distance.
+    pub ids: Vec<usize>,
 }
 
 /// The crate's own type refuses a channel without a node, which the format allows.
@@ -55,8 +158,33 @@ pub struct Channel {
 
 #[derive(Deserialize)]
 pub struct Target {
-    pub node: Option<usize>,
-    pub path: String,
+    node: Option<usize>,
+    path: String,
+    #[serde(default)]
+    extensions: TargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pointer: Option<Pointer>,
+}
+
+#[derive(Deserialize)]
+struct Pointer {
+    /// Such as `/nodes/5/rotation`.
+    pointer: String,
+}
+
+impl Target {
+    /// The node that is animated, if it is a node, and the name of its property.
+    pub fn node_and_path(&self) -> (Option<usize>, &str) {
+        let pointed = self.extensions.pointer.as_ref().and_then(|Pointer { pointer }| {
+            let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+            Some((Some(node.parse().ok()?), path))
+        });
+        pointed.unwrap_or((self.node, &self.path))
+    }
 }
 
 /// What decides whether the rest can be understood.
@@ -97,8 +225,7 @@ impl Document {
             }
             Some(_) => {}
         }
-        let unknown = |name: &&String| !HARMLESS.iter().any(|harmless| name.starts_with(harmless));
-        if let Some(name) = preamble.extensions_required.iter().find(unknown) {
+        if let Some(name) = preamble.extensions_required.iter().find(|name| !extensions::is_supported(name)) {
             return Err(refuse(format!("it requires the extension {name}, which is not read; export it without")));
         }
         let document = json::deserialize::from_str(&json).or_else(|error| {
@@ -108,6 +235,13 @@ impl Document {
             json::deserialize::from_value(tree).or(Err(error))
         });
         Ok((document.map_err(malformed)?, chunk))
+    }
+
+    /// Whether any of its data is compressed.
+    pub fn is_compressed(&self) -> bool {
+        let mut primitives = self.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        self.buffer_views.iter().any(|view| view.extensions.meshopt.is_some())
+            || primitives.any(|primitive| primitive.extensions.draco.is_some())
     }
 }
 

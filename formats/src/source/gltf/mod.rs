@@ -1,18 +1,26 @@
-//! Reads glTF 2.0, as `.gltf` or `.glb`, into the neutral model.
+//! Reads glTF 2.0, as `.gltf`, `.glb` or `.vrm`, into the neutral model. `docs/gltf.md` has the rules.
 //!
 //! The `gltf` crate parses the container and the JSON. Its validation and its accessor readers panic on some malformed
 //! files, so every index and range is checked here instead.
 
 mod accessors;
 mod document;
+mod draco;
+mod extensions;
+mod materials;
 mod meshes;
+mod meshopt;
 mod nodes;
+mod primitive;
+mod shown;
 mod takes;
+mod vrm;
 
 use super::scene::{Scene, Siblings};
 use super::{Place, SourceError};
 use accessors::Accessors;
 use document::Document;
+use shown::Shown;
 
 /// A fault in a part of the file, such as `nodes[3]`.
 struct Fault {
@@ -45,12 +53,16 @@ pub(super) fn read(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Scene
     let mut fill = || {
         let mut accessors = Accessors::new(&document, chunk.as_deref(), siblings, bytes.len());
         nodes::read_nodes(&document, &mut scene, &mut notes)?;
-        nodes::read_skins(&document, &mut accessors, &mut scene)?;
-        takes::read_takes(&document, &mut accessors, &mut scene, &mut notes)?;
+        let shown = Shown::find(&document, &scene)?;
+        let skins = nodes::read_skins(&document, &shown, &mut accessors, &mut scene)?;
+        takes::read_takes(&document, &shown, &mut accessors, &mut scene, &mut notes)?;
         nodes::list_joints(&mut scene)?;
-        meshes::read_meshes(&document, &mut accessors, &mut scene, &mut notes)
+        meshes::read_meshes(&document, &shown, &skins, &mut accessors, &mut scene, &mut notes)
     };
     fill().map_err(in_file)?;
+    if let Some(vrm) = &document.extensions.vrm {
+        vrm.face_forward(&mut scene);
+    }
     scene.warnings = notes.into_iter().map(in_file).collect();
     Ok(scene)
 }

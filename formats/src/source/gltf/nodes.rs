@@ -1,10 +1,9 @@
 //! Reads the hierarchy and the skins.
 
-use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
+use super::{Accessors, Document, Fault, Read, Shown, document, element, fault, name_or_index};
 use crate::bank::MAX_JOINTS;
 use crate::source::scene::{Node, Scene, Skin, SkinJoint, Transform};
 use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
-use gltf::json;
 
 pub fn read_nodes(document: &Document, scene: &mut Scene, notes: &mut Vec<Fault>) -> Read<()> {
     for (index, node) in document.nodes.iter().enumerate() {
@@ -12,7 +11,7 @@ pub fn read_nodes(document: &Document, scene: &mut Scene, notes: &mut Vec<Fault>
         scene.nodes.push(Node { name: name_or_index(node.name.as_ref(), index), parent: None, rest });
     }
     for (index, node) in document.nodes.iter().enumerate() {
-        for child in node.children.iter().flatten().map(|child| child.value()) {
+        for child in node.children.iter().flatten().copied() {
             element(&document.nodes, "nodes", child, &format!("nodes[{index}]"))?;
             if let Some(other) = scene.nodes[child].parent.replace(index).filter(|&other| other != index) {
                 let message =
@@ -29,9 +28,9 @@ pub fn read_nodes(document: &Document, scene: &mut Scene, notes: &mut Vec<Fault>
     Err(fault(format!("nodes[{inside}]"), "it is its own ancestor"))
 }
 
-fn rest(node: &json::Node, part: &str, notes: &mut Vec<Fault>) -> Read<Transform> {
+fn rest(node: &document::Node, part: &str, notes: &mut Vec<Fault>) -> Read<Transform> {
     let numbers = [node.translation.as_ref(), node.scale.as_ref()].into_iter().flatten().flatten();
-    let mut numbers = numbers.chain(node.matrix.iter().flatten()).chain(node.rotation.iter().flat_map(|q| &q.0));
+    let mut numbers = numbers.chain(node.matrix.iter().flatten()).chain(node.rotation.iter().flatten());
     if numbers.any(|number| !number.is_finite()) {
         return Err(fault(part, "its transform has a number that a 32-bit float cannot hold"));
     }
@@ -46,7 +45,7 @@ fn rest(node: &json::Node, part: &str, notes: &mut Vec<Fault>) -> Read<Transform
         }
         return Ok(rest);
     }
-    let rotation = node.rotation.map_or(DQuat::IDENTITY, |rotation| Quat::from_array(rotation.0).as_dquat());
+    let rotation = node.rotation.map_or(DQuat::IDENTITY, |rotation| Quat::from_array(rotation).as_dquat());
     Ok(Transform {
         translation: node.translation.map_or(DVec3::ZERO, |translation| Vec3::from(translation).as_dvec3()),
         rotation: unit(rotation).ok_or_else(|| fault(part, "its rotation is all zeros, and must be of unit length"))?,
@@ -59,11 +58,21 @@ pub fn unit(rotation: DQuat) -> Option<DQuat> {
     (rotation.length() > 1e-6).then(|| rotation.normalize())
 }
 
-pub fn read_skins(document: &Document, accessors: &mut Accessors, scene: &mut Scene) -> Read<()> {
+/// Gives the place among the scene's skins of each of the file's. One that belongs to another scene has none.
+pub fn read_skins(
+    document: &Document,
+    shown: &Shown,
+    accessors: &mut Accessors,
+    scene: &mut Scene,
+) -> Read<Vec<Option<usize>>> {
+    let mut places = vec![None; document.skins.len()];
     for (index, skin) in document.skins.iter().enumerate() {
         let (part, count) = (format!("skins[{index}]"), skin.joints.len());
         if !(1..=MAX_JOINTS).contains(&count) {
             return Err(fault(part, format!("it has {count} joints, and must have from 1 to {MAX_JOINTS}")));
+        }
+        if skin.joints.iter().all(|joint| shown.in_scene.get(joint.value()) == Some(&false)) {
+            continue;
         }
         let matrices = match skin.inverse_bind_matrices {
             Some(accessor) => accessors.read::<16>(accessor, &part)?,
@@ -79,9 +88,10 @@ pub fn read_skins(document: &Document, accessors: &mut Accessors, scene: &mut Sc
                 inverse_bind: DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
             })
         });
+        places[index] = Some(scene.skins.len());
         scene.skins.push(Skin { joints: joints.collect::<Read<_>>()? });
     }
-    Ok(())
+    Ok(places)
 }
 
 /// The skins' joints or, where there is no skin, the animated nodes. Their names are made unique.

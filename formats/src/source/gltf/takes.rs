@@ -2,7 +2,7 @@
 
 use super::document::Animation;
 use super::nodes::unit;
-use super::{Accessors, Document, Fault, Read, element, fault, name_or_index};
+use super::{Accessors, Document, Fault, Read, Shown, element, fault, name_or_index};
 use crate::source::scene::{Curve, Interpolation, Scene, Take, Track, make_unique};
 use glam::{DQuat, DVec3};
 use gltf::json::animation::{Interpolation as Mode, Sampler};
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub fn read_takes(
     document: &Document,
+    shown: &Shown,
     accessors: &mut Accessors,
     scene: &mut Scene,
     notes: &mut Vec<Fault>,
@@ -28,7 +29,15 @@ pub fn read_takes(
                 .notes
                 .push(fault(&part, format!("an earlier one is also called `{}`, so it is `{name}`", written[index])));
         }
-        scene.takes.push(Take { name, ..reader.take(animation, &part)? });
+        let mut take = reader.take(animation, &part)?;
+        let had_tracks = !take.tracks.is_empty();
+        take.tracks.retain(|track| shown.in_scene[track.node]);
+        if had_tracks && take.tracks.is_empty() {
+            let message = format!("`{name}` is left out, since it moves nothing in the scene that the file shows");
+            reader.notes.push(fault(part, message));
+        } else {
+            scene.takes.push(Take { name, ..take });
+        }
     }
     Ok(())
 }
@@ -52,10 +61,9 @@ impl Reader<'_, '_> {
             // A channel that is skipped still counts towards the length, as it does in the tool that made it.
             let times = self.times(sampler, &part)?;
             duration = times[times.len() - 1].max(duration);
-            let path = channel.target.path.as_str();
-            let Some(node) = channel.target.node.filter(|_| ["translation", "rotation", "scale"].contains(&path))
-            else {
-                let target = match (path, channel.target.node) {
+            let (node, path) = channel.target.node_and_path();
+            let Some(node) = node.filter(|_| ["translation", "rotation", "scale"].contains(&path)) else {
+                let target = match (path, node) {
                     ("weights", _) => "morph weights".into(),
                     (_, None) => "no node".into(),
                     _ => format!("`{path}`, which is not translation, rotation or scale,"),

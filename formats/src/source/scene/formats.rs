@@ -5,7 +5,7 @@ use crate::source::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz, x_e
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
 pub const MODEL_EXTENSIONS: &[&str] =
-    &["bvh", "dae", "fbx", "glb", "gltf", "ozz", "xmodel_export", "xanim_export", "nt_export"];
+    &["bvh", "dae", "fbx", "glb", "gltf", "ozz", "vrm", "xmodel_export", "xanim_export", "nt_export"];
 
 /// Loads a file that a model file refers to, given the reference as a path from the model file's folder.
 pub type Siblings<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, SourceError>;
@@ -38,7 +38,7 @@ impl Scene {
             "bvh" => bvh::read(file, bytes),
             "dae" => collada::read(file, bytes),
             "fbx" => fbx::read(file, bytes),
-            "glb" | "gltf" => gltf::read(file, bytes, siblings),
+            "glb" | "gltf" | "vrm" => gltf::read(file, bytes, siblings),
             "ozz" => ozz::read(file, bytes),
             _ if x_export::is_export(file) => x_export::read(file, bytes),
             _ => {

@@ -1,9 +1,16 @@
 //! Moves the meshes of the neutral model, and finds their prop points.
 
-use super::{Mesh, PropPoint, Scene};
+use super::{Mesh, PropPoint, Scene, Vertex};
 use glam::{DAffine3, DMat3, Vec3};
 
 impl Mesh {
+    /// Adds vertices, and triangles whose corners count from the first of those.
+    pub fn append(&mut self, vertices: Vec<Vertex>, triangles: &[[u32; 3]]) {
+        let first = self.vertices.len() as u32;
+        self.triangles.extend(triangles.iter().map(|corners| corners.map(|corner| first + corner)));
+        self.vertices.extend(vertices);
+    }
+
     /// Moves the vertices. The triangles go on facing outwards if `matrix` mirrors them.
     pub fn transform(&mut self, matrix: DAffine3) {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;

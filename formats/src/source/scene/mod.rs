@@ -9,7 +9,7 @@ pub use crate::bank::Vertex;
 pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
 pub(super) use formats::extension;
 pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
-pub(super) use vertices::{Weigher, to_srgb};
+pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
 
 use super::SourceError;
 use glam::{DAffine3, DQuat, DVec3};
@@ -238,6 +238,21 @@ impl Scene {
         let mut names: Vec<String> = self.meshes.iter().map(|mesh| mesh.name.clone()).collect();
         make_unique(&mut names, number);
         self.meshes.iter_mut().zip(names).for_each(|(mesh, name)| mesh.name = name);
+    }
+
+    /// Sets the flag of every node below one whose flag is set.
+    pub(super) fn mark_descendants(&self, flags: &mut [bool]) {
+        for node in self.depth_first() {
+            flags[node] |= self.nodes[node].parent.is_some_and(|parent| flags[parent]);
+        }
+    }
+
+    /// Turns the whole scene, by putting a new node above its roots. Gives that node.
+    pub(super) fn add_turned_root(&mut self, name: &str, rotation: DQuat) -> usize {
+        let root = self.nodes.len();
+        self.nodes.iter_mut().for_each(|node| node.parent = node.parent.or(Some(root)));
+        self.nodes.push(Node { name: name.into(), parent: None, rest: Transform { rotation, ..Transform::IDENTITY } });
+        root
     }
 
     /// The nodes above a node, from its parent up.

@@ -1,6 +1,6 @@
 //! Lines that each start with a keyword, and the numbers, names and transforms on them.
 
-use crate::source::scene::Transform;
+use crate::source::scene::{Mender, Transform};
 use crate::source::{Place, SourceError};
 use glam::{DAffine3, DMat3, DVec3};
 use std::collections::HashSet;
@@ -21,11 +21,22 @@ pub struct Lines<'a> {
     ahead_line: u32,
     /// Of the line that was last taken.
     pub line: u32,
+    mender: Mender,
+    /// The first line at which a bone is scaled.
+    scaled_at: Option<u32>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(file: &'a str, text: &'a str) -> Self {
-        let mut lines = Self { file, rest: text.lines(), ahead: None, ahead_line: 0, line: 0 };
+        let mut lines = Self {
+            file,
+            rest: text.lines(),
+            ahead: None,
+            ahead_line: 0,
+            line: 0,
+            mender: Mender::default(),
+            scaled_at: None,
+        };
         lines.skip();
         lines
     }
@@ -69,10 +80,16 @@ impl<'a> Lines<'a> {
     }
 
     /// All the numbers of `text`, which must be `N`.
-    pub fn numbers_in<const N: usize>(&self, text: &str) -> Read<[f64; N]> {
+    pub fn numbers_in<const N: usize>(&mut self, text: &str) -> Read<[f64; N]> {
+        self.mended_numbers_in(text, N)
+    }
+
+    /// The same, with 0 for those after the first `exact` that are NaN or infinite.
+    pub fn mended_numbers_in<const N: usize>(&mut self, text: &str, exact: usize) -> Read<[f64; N]> {
         let (mut numbers, mut count) = ([0.0; N], 0);
         for word in words(text) {
-            let number = word.parse().ok().filter(|number: &f64| number.abs() <= LARGEST);
+            let number = if count < exact { word.parse().ok() } else { self.mender.parse(word) };
+            let number = number.filter(|number: &f64| number.abs() <= LARGEST);
             let number = number.ok_or_else(|| self.fault(format!("`{word:.40}` must be a number, at most 1e9")))?;
             numbers.get_mut(count).into_iter().for_each(|place| *place = number);
             count += 1;
@@ -83,6 +100,11 @@ impl<'a> Lines<'a> {
 
     pub fn numbers<const N: usize>(&mut self, keyword: &str) -> Read<[f64; N]> {
         self.expect(keyword).and_then(|text| self.numbers_in(text))
+    }
+
+    /// A line of a vertex, as [`Self::mended_numbers_in`] reads it.
+    pub fn mended_numbers<const N: usize>(&mut self, keyword: &str, exact: usize) -> Read<[f64; N]> {
+        self.expect(keyword).and_then(|text| self.mended_numbers_in(text, exact))
     }
 
     /// `number`, which must be whole and in `range`.
@@ -135,23 +157,31 @@ impl<'a> Lines<'a> {
         (0..count).map(|place| self.integer(keyword, place..place + 1).and_then(|_| self.transform())).collect()
     }
 
+    /// A bone's place and turn. The game has no scale for bones, so any that an exporter wrote is left out.
     fn transform(&mut self) -> Read<DAffine3> {
         let (translation, cure) = (self.numbers("OFFSET")?.into(), "apply the scale before you export");
         if let Some(text) = self.accept("SCALE")
             && !DVec3::from(self.numbers_in(text)?).abs_diff_eq(DVec3::ONE, SLACK)
         {
-            return Err(self.fault(format!("a bone's scale must be 1; {cure}")));
+            self.scaled_at.get_or_insert(self.line);
         }
         let axes = DMat3::from_cols_array_2d(&[self.numbers("X")?, self.numbers("Y")?, self.numbers("Z")?]);
-        if !(axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 2.0 * SLACK) {
-            return Err(self.fault(format!("the bone's axes are scaled, or are not square to each other; {cure}")));
-        } else if axes.determinant() < 0.0 {
-            return Err(self.fault(format!("the bone's axes are mirrored; {cure}")));
+        if axes.determinant() <= 0.0 {
+            return Err(self.fault(format!("the bone's axes are mirrored, or lie in one plane; {cure}")));
+        } else if !(axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 2.0 * SLACK) {
+            self.scaled_at.get_or_insert(self.line);
         }
         Ok(DAffine3::from_rotation_translation(
             Transform::from_matrix(&DAffine3::from_mat3(axes)).rotation,
             translation,
         ))
+    }
+
+    /// What was mended in the lines so far.
+    pub fn warnings(&self) -> Vec<SourceError> {
+        let message = "a bone is scaled; its scale is ignored, as is any other bone's";
+        let mended = self.mender.warning().map(|message| SourceError::new(self.file, Place::File, message));
+        self.scaled_at.map(|line| self.fault_at(line, message)).into_iter().chain(mended).collect()
     }
 
     pub fn fault(&self, message: impl Into<String>) -> SourceError {

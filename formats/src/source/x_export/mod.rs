@@ -21,6 +21,7 @@ pub struct Export {
     path: String,
     folder: Folder,
     contents: Contents,
+    warnings: Vec<SourceError>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,7 +56,13 @@ impl Export {
         if !lines.at_end() {
             return Err(lines.unexpected("nothing more, by the counts above"));
         }
-        Ok(Self { file: file.into(), path: path.into(), folder: Folder::of(file), contents })
+        Ok(Self {
+            file: file.into(),
+            path: path.into(),
+            folder: Folder::of(file),
+            contents,
+            warnings: lines.warnings(),
+        })
     }
 
     fn fault(&self, message: impl Into<String>) -> SourceError {
@@ -86,6 +93,9 @@ pub fn assemble(mut exports: Vec<Export>) -> Result<Vec<(String, Scene)>, Source
         }
     }
     let mut scenes: Vec<_> = models.iter().map(|(export, model)| (export.path.clone(), model.scene.clone())).collect();
+    for ((export, _), (_, scene)) in models.iter().zip(&mut scenes) {
+        scene.warnings.extend_from_slice(&export.warnings);
+    }
     let mut unused: Vec<bool> = exports.iter().map(|export| matches!(export.contents, Contents::Notes(_))).collect();
     for (export, animation) in animations {
         let rank = |(at, (other, model)): (usize, &(&Export, &Model))| {
@@ -106,6 +116,7 @@ pub fn assemble(mut exports: Vec<Export>) -> Result<Vec<(String, Scene)>, Source
         let beside = notes.get(&stem(&export.path).to_lowercase()).into_iter().flatten();
         let beside = beside.min_by_key(|(place, _)| export.folder.distance(&exports[*place].folder));
         beside.iter().for_each(|(place, _)| unused[*place] = false);
+        scene.warnings.extend_from_slice(&export.warnings);
         let take = animation.take(model, beside.map(|&(_, notes)| notes), &mut scene.warnings);
         scene.takes.push(Take { name: full_name(&export.path), ..take });
     }

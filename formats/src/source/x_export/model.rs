@@ -76,7 +76,7 @@ fn point(lines: &mut Lines, place: usize, bones: usize, weigher: &mut Weigher) -
     let position = lines.numbers("OFFSET")?.map(|number| number as f32);
     let (mut vertex, mut influences) = (Vertex { position, colour: [255; 4], ..Vertex::default() }, Vec::new());
     for _ in 0..lines.count("BONES")? {
-        let [bone, weight] = lines.numbers("BONE")?;
+        let [bone, weight] = lines.mended_numbers("BONE", 1)?;
         let bone = lines.whole("the bone", bone, 0..bones)? as u16;
         if weight < 0.0 {
             return Err(lines.fault(format!("the weight is {weight}; it must be from 0 to 1")));
@@ -120,7 +120,8 @@ fn faces(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(Vec<Vert
                 lines.skip();
             }
         }
-        if let Some((index, line)) = highest.filter(|&(index, _)| index >= count) {
+        // A triangle has to name one even in a file that lists none.
+        if let Some((index, line)) = highest.filter(|&(index, _)| index >= count.max(1)) {
             return Err(lines.fault_at(line, format!("it has `{keyword}` {index}, and `NUM{keyword}S` is {count}")));
         }
     }
@@ -129,14 +130,14 @@ fn faces(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(Vec<Vert
 
 fn corner(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(usize, Vertex)> {
     let (point, normal, colour, uv) = if version == 5 {
-        let [point, x, y, z, u, v] = lines.numbers("VERT")?;
+        let [point, x, y, z, u, v] = lines.mended_numbers("VERT", 1)?;
         (lines.whole("`VERT`", point, 0..points.len())?, [x, y, z], [1.0; 4], [u, v])
     } else {
-        let (point, normal) = (lines.integer("VERT", 0..points.len())?, lines.numbers("NORMAL")?);
-        let (colour, sets) = (lines.numbers("COLOR")?, lines.expect("UV")?);
+        let (point, normal) = (lines.integer("VERT", 0..points.len())?, lines.mended_numbers("NORMAL", 0)?);
+        let (colour, sets) = (lines.mended_numbers("COLOR", 0)?, lines.expect("UV")?);
         let [_, u, v] = match words(sets).next() {
-            Some("1") => lines.numbers_in(sets)?,
-            _ => lines.numbers_in(&words(sets).take(3).collect::<Vec<_>>().join(" "))?,
+            Some("1") => lines.mended_numbers_in(sets, 1)?,
+            _ => lines.mended_numbers_in(&words(sets).take(3).collect::<Vec<_>>().join(" "), 1)?,
         };
         (point, normal, colour, [u, v])
     };

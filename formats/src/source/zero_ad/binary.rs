@@ -1,6 +1,6 @@
 //! What PSA and PMD files share: their header, their numbers and their transforms.
 
-use crate::source::scene::Transform;
+use crate::source::scene::{Mender, Transform};
 use crate::source::{Place, SourceError};
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, Quat, Vec3};
@@ -132,9 +132,18 @@ impl<'a> Cursor<'a> {
         Ok(records)
     }
 
-    pub(super) fn floats<const N: usize>(&mut self) -> Result<[f32; N], SourceError> {
+    fn floats_as_stored<const N: usize>(&mut self) -> Result<[f32; N], SourceError> {
         let (words, _) = self.bytes(4 * N)?.as_chunks();
-        let numbers: [f32; N] = std::array::from_fn(|at| f32::from_le_bytes(words[at]));
+        Ok(std::array::from_fn(|at| f32::from_le_bytes(words[at])))
+    }
+
+    pub(super) fn floats<const N: usize>(&mut self) -> Result<[f32; N], SourceError> {
+        in_range(self.floats_as_stored()?).map_err(|cause| self.error(cause))
+    }
+
+    /// The same, with 0 for those that are not finite.
+    pub(super) fn mended_floats<const N: usize>(&mut self, mender: &mut Mender) -> Result<[f32; N], SourceError> {
+        let numbers = self.floats_as_stored()?.map(|number| mender.finite(number.into()) as f32);
         in_range(numbers).map_err(|cause| self.error(cause))
     }
 

@@ -2,6 +2,7 @@
 
 use super::binary::{BonePose, Cursor};
 use crate::bank::Vertex;
+use crate::source::scene::{Mender, flip_v};
 use crate::source::{Place, SourceError};
 use glam::{DVec3, Vec3};
 
@@ -11,7 +12,8 @@ const NO_BONE: u8 = 255;
 /// A mesh, as version 4 would hold it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pmd {
-    /// In model space. In a skinned mesh the weights sum to 1, and the joint one past the last bone is the model itself.
+    /// In model space, with v counted from the top. In a skinned mesh the weights sum to 1, and the joint one past the
+    /// last bone is the model itself.
     pub vertices: Vec<Vertex>,
     /// Turned round from the file, so that `(b − a) × (c − a)` points outwards.
     pub triangles: Vec<[u32; 3]>,
@@ -39,7 +41,9 @@ impl Pmd {
         let count = cursor.u32()?;
         let uv_sets = if version < 4 { 1 } else { cursor.u32()? };
         let count = cursor.holds(count, 44 + 8 * u64::from(uv_sets), "vertices")?;
-        let vertices = cursor.repeat(count, |cursor| vertex(cursor, uv_sets as usize))?;
+        let mut mender = Mender::default();
+        let vertices = cursor.repeat(count, |cursor| vertex(cursor, uv_sets as usize, &mut mender))?;
+        warnings.extend(mender.warning().map(|message| SourceError::new(file, Place::File, message)));
         let triangles = cursor.list(6, "triangles", |cursor| triangle(cursor, count))?;
         let bind_pose = cursor.list(BonePose::BYTES, "bones", Cursor::pose)?;
         let bones = bind_pose.len();
@@ -105,13 +109,13 @@ impl Pmd {
     }
 }
 
-fn vertex(cursor: &mut Cursor, uv_sets: usize) -> Result<Vertex, SourceError> {
+fn vertex(cursor: &mut Cursor, uv_sets: usize, mender: &mut Mender) -> Result<Vertex, SourceError> {
     let position = cursor.floats()?;
-    let normal = Vec3::from(cursor.floats()?).as_dvec3().normalize_or_zero().as_vec3().into();
-    let uv = if uv_sets == 0 { [0.0; 2] } else { cursor.floats()? };
+    let normal = Vec3::from(cursor.mended_floats(mender)?).as_dvec3().normalize_or_zero().as_vec3().into();
+    let uv = if uv_sets == 0 { [0.0; 2] } else { flip_v(cursor.mended_floats(mender)?) };
     cursor.bytes(8 * uv_sets.saturating_sub(1))?;
     let joints = cursor.array()?.map(u16::from);
-    Ok(Vertex { position, normal, uv, joints, weights: cursor.floats()?, colour: [255; 4] })
+    Ok(Vertex { position, normal, uv, joints, weights: cursor.mended_floats(mender)?, colour: [255; 4] })
 }
 
 fn triangle(cursor: &mut Cursor, vertices: usize) -> Result<[u32; 3], SourceError> {

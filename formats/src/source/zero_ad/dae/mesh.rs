@@ -4,7 +4,8 @@ use super::{Axes, Object, Rig, clean_name};
 use crate::bank::Vertex;
 use crate::source::collada::Read;
 use crate::source::collada::geometry::{Welder, primitives};
-use crate::source::collada::skin::{Influence, geometry_and_skin, normalise};
+use crate::source::collada::skin::{Influence, Shape, normalise};
+use crate::source::scene::flip_v;
 use crate::source::zero_ad::{BonePose, Pmd, PmdPoint};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -17,7 +18,9 @@ const QUARTER_TURN: f64 = 1.57;
 
 pub fn convert(object: &Object) -> Read<Pmd> {
     let &Object { document, tree, instance, .. } = object;
-    let (geometry, _) = geometry_and_skin(document, instance)?;
+    let Shape { geometry, morph, .. } = Shape::of(document, instance)?;
+    morph.into_iter().for_each(|morph| document.warn(morph.error("morph targets are skipped, as in the game")));
+    let geometry = geometry?;
     let primitives = primitives(document, geometry)?;
     let [primitive] = &primitives[..] else {
         let count = primitives.len();
@@ -56,6 +59,7 @@ pub fn convert(object: &Object) -> Read<Pmd> {
         let normal = matrix.transform_vector3(Vec3::from(vertex.normal).into()).normalize_or(DVec3::X);
         let position = object.axes().vector(matrix.transform_point3(Vec3::from(vertex.position).into()));
         (vertex.position, vertex.normal) = (object.in_range(position)?, object.axes().vector(normal));
+        vertex.uv = flip_v(vertex.uv);
     }
     let bind_pose =
         object.rig.as_ref().map_or(Ok(Vec::new()), |rig| bind_pose(object, rig, object.xsi_scale(world)))?;

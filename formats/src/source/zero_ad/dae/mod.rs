@@ -8,7 +8,7 @@ use super::{BonePose, Pmd, Psa};
 use crate::source::SourceError;
 use crate::source::collada::document::{Cache, Document, label, techniques, with_document};
 use crate::source::collada::parts::nearest_rotation;
-use crate::source::collada::skin::{Skin, geometry_and_skin};
+use crate::source::collada::skin::{Shape, Skin};
 use crate::source::collada::tree::{Node, Tree};
 use crate::source::collada::{Dialect, Read};
 use crate::source::xml::Element;
@@ -92,7 +92,7 @@ impl Converter<'_> {
         tree: &Tree,
         instance: Element<'a>,
     ) -> Read<Converted<Rig<'s, 'a>>> {
-        let Some(skin) = geometry_and_skin(document, instance)?.1 else {
+        let Some(skin) = Shape::of(document, instance)?.skin else {
             return Ok(Converted::Foreign(instance.error("its controller is no skin")));
         };
         let skin = Skin::read(document, tree, skin)?;
@@ -204,20 +204,12 @@ fn candidates<'a>(tree: &Tree<'a>) -> Read<Vec<(usize, Element<'a>)>> {
     let flags = Cache::new();
     let mut found = Vec::new();
     for (node, instance) in tree.objects() {
-        let element = tree.nodes[node].definition.element;
-        let (hidden, marked) = *flags.get(element, || Ok((is_hidden(element), is_marked(element))))?;
-        found.extend((!hidden).then_some((marked, (node, instance))));
+        let definition = &tree.nodes[node].definition;
+        let marked = *flags.get(definition.element, || Ok(is_marked(definition.element)))?;
+        found.extend((!definition.is_hidden).then_some((marked, (node, instance))));
     }
     let any_marked = found.iter().any(|&(marked, _)| marked);
     Ok(found.into_iter().filter(|&(marked, _)| marked == any_marked).map(|(_, candidate)| candidate).collect())
-}
-
-fn is_hidden(node: Element) -> bool {
-    techniques(node).flat_map(Element::children).any(|setting| match setting.name() {
-        "visibility" => setting.text().starts_with(['0', 'f', 'F']),
-        "SI_Visibility" => setting.children().take(1).chain([setting]).any(|value| value.text() == "FALSE"),
-        _ => false,
-    })
 }
 
 fn is_marked(node: Element) -> bool {
