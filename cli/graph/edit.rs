@@ -60,7 +60,7 @@ fn apply(arguments: &Arguments, out: &mut impl Write, old: impl FnOnce() -> Outc
     let is_first = draft.apply(&name, &text)?.is_empty();
     let results =
         draft.apply(&source, &decode(&source, &ops)?).map_err(|error| format!("{error}\n{name} is unchanged"))?;
-    let text = if results.is_empty() { text.into() } else { append(&text, is_first, &results) };
+    let text = if results.is_empty() { text } else { append(&text, is_first, &results) };
     let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
     check_size(&name, text.len(), MAX_BYTES)?;
     write(&arguments.file, &text)?;

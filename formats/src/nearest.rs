@@ -12,26 +12,13 @@ pub fn nearest_name<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a s
         let candidate = folded(candidate);
         let prefixed =
             candidate.strip_suffix(&wanted[..]).is_some_and(|front| matches!(front.last(), Some(b'/' | b'#')));
-        if prefixed { 1 } else { edits(&wanted, &candidate) }
+        if prefixed { 1 } else { strsim::generic_levenshtein(&wanted, &candidate) }
     })
 }
 
 /// The end of a message about a name that is not one of `known`: the nearest that is, if there are any.
 pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     nearest_name(wanted, known).map_or_else(String::new, |name| format!("; the nearest is `{name}`"))
-}
-
-/// Levenshtein's distance.
-fn edits(a: &[u8], b: &[u8]) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (done, from) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (at, to) in b.iter().enumerate() {
-            let best = (diagonal + usize::from(from != to)).min(row[at].min(row[at + 1]) + 1);
-            diagonal = std::mem::replace(&mut row[at + 1], best);
-        }
-    }
-    row[b.len()]
 }
 
 #[cfg(test)]

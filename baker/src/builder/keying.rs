@@ -1,7 +1,7 @@
 //! The slow steps from a clip's curves to its keys. Each is kept in the cache under just what it depends on.
 
 use super::too_large;
-use crate::cache::{Cache, Key, record_fields};
+use crate::cache::{Cache, Key};
 use crate::settings::RootParts;
 use crate::steps::anatomy::Anatomy;
 use crate::steps::bounds::{self, Extent};
@@ -16,6 +16,7 @@ use crate::steps::quantise::Slots;
 use crate::steps::resample::spare_frames;
 use crate::steps::survey::{self, Extreme, Levers};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use throng_formats::source::SourceError;
 use throng_formats::source::scene::{Scene, Take};
@@ -57,18 +58,17 @@ pub struct Finished {
     pub reused: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Reach {
     pub extent: Extent,
     pub extremes: Vec<Extreme>,
 }
 
-record_fields!(Reach { extent, extremes });
-
 impl<'a> Keyer<'a> {
     pub fn new(scene: &'a Scene, rig: &'a Rig, anatomy: &'a Anatomy, fixed: Extent) -> Self {
         let rests: Vec<_> = scene.nodes.iter().map(|node| node.rest).collect();
-        let skeleton = Key::of(&[&rig.joints, &rig.size, &rests]);
-        let envelopes = Key::of(&[&Vec::from_iter(rig.joints.iter().map(|joint| joint.envelope)), &fixed]);
+        let skeleton = Key::of(&(&rig.joints, rig.size, rests));
+        let envelopes = Key::of(&(Vec::from_iter(rig.joints.iter().map(|joint| joint.envelope)), fixed));
         Self { scene, rig, anatomy, fixed, skeleton, envelopes }
     }
 
@@ -95,11 +95,11 @@ impl<'a> Keyer<'a> {
                 ))
             })?;
         }
-        let take = deferred.map_or_else(|| Key::of(&[plan.take]), |deferred| deferred.key);
-        let reference = plan.reference.map(|(take, time)| Key::of(&[take, &time]));
-        let key = Key::of(&[&self.skeleton, &take, &reference, &root, &bound]);
+        let take = deferred.map_or_else(|| Key::of_take(plan.take), |deferred| deferred.key);
+        let reference = plan.reference.map(|(take, time)| (Key::of_take(take), time));
+        let key = Key::of(&(self.skeleton, take, reference, &root, bound));
 
-        let entry = Key::of(&[&"extremes", &key]);
+        let entry = Key::of(&("extremes", key));
         let survey = |motion: &Motion| {
             let moments = if root.is_some() { key_moments(motion) } else { moments_within_limit(plan, motion)? };
             Ok::<_, SourceError>(cache.keep(entry, survey::extremes(motion, &moments)))
@@ -108,12 +108,12 @@ impl<'a> Keyer<'a> {
             cache.get(entry).map_or_else(|| self.with_source(plan, deferred, root.as_ref(), survey), Ok)?;
         let levers =
             Some(Levers::new(self.rig, &extremes)).filter(Levers::are_finite).ok_or_else(|| too_large(self.scene))?;
-        Ok(Surveyed { plan, root, bound, deferred, key: Key::of(&[&key, &levers]), levers })
+        Ok(Surveyed { plan, root, bound, deferred, key: Key::of(&(key, &levers)), levers })
     }
 
     pub fn slots(&self, cache: &Cache, clips: &[Surveyed]) -> Slots {
         let (joints, clips) = (self.rig.joints.len(), sample(clips, |clip| &clip.plan.name));
-        let entry = Key::of(&[&"slots", &joints, &Vec::from_iter(clips.iter().map(|clip| clip.key))]);
+        let entry = Key::of(&("slots", joints, Vec::from_iter(clips.iter().map(|clip| clip.key))));
         let demand = |clip: &Surveyed| {
             self.with_motion(clip, |motion| {
                 let frames = survey::frames(motion, &key_moments(motion));
@@ -126,12 +126,12 @@ impl<'a> Keyer<'a> {
     }
 
     pub fn finish(&self, cache: &Cache, clip: &Surveyed, slots: &Slots) -> Finished {
-        let entry = Key::of(&[&"keys", &clip.key, slots]);
+        let entry = Key::of(&("keys", clip.key, slots));
         let kept = cache.get(entry);
         let reused = kept.is_some();
         let search = |motion: &Motion| compress(motion, &key_moments(motion), &clip.levers, slots, clip.bound);
         let keys = kept.unwrap_or_else(|| cache.keep(entry, self.with_motion(clip, search)));
-        let entry = Key::of(&[&"reach", &entry, &self.envelopes]);
+        let entry = Key::of(&("reach", entry, self.envelopes));
         let reach = cache.get(entry).unwrap_or_else(|| cache.keep(entry, self.reach(clip, &keys, slots)));
         Finished { keys, reach, reused }
     }

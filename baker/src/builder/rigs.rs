@@ -60,7 +60,7 @@ impl Builder<'_> {
         if self.baker.space == Space::Gltf {
             let space = scene.space;
             let convert = |Deferred { key, make }| Deferred {
-                key: Key::of(&[&key, &"in glTF's space"]),
+                key: Key::of(&(key, "in glTF's space")),
                 make: Box::new(move || convert_space::take_to_gltf(make(), space)),
             };
             takes = takes.into_iter().map(convert).collect();

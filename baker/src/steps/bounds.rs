@@ -3,21 +3,19 @@
 use super::build_rig::Rig;
 use super::motion::{Channels, between, parts};
 use super::survey::Extreme;
-use crate::cache::record_fields;
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::Bounds;
 
 /// The most poses that are looked at between two frames.
 const MAX_STEPS: f64 = 32.0;
 
 /// A box that grows to hold what it is given.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Extent {
     min: DVec3,
     max: DVec3,
 }
-
-record_fields!(Extent { min, max });
 
 impl Extent {
     pub const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN };

@@ -3,8 +3,8 @@
 //! Every ancestor of a joint counts. One that never moves and scales evenly is folded into its children, which is
 //! exact; any other becomes a helper joint. Still nodes below the last joint become offsets.
 
-use crate::cache::encode_fields;
 use glam::{DAffine3, DVec3, Vec3};
+use serde::Serialize;
 use throng_formats::bank::MAX_JOINTS;
 use throng_formats::source::scene::{Binding, Scene, Skin, Transform, make_unique};
 use throng_formats::source::{Place, SourceError};
@@ -22,7 +22,10 @@ pub struct Rig {
     anchors: Vec<Anchor>,
 }
 
+/// It is serialised for the cache's keys, without the fields that move nothing.
+#[derive(Serialize)]
 pub struct Joint {
+    #[serde(skip)]
     pub name: String,
     pub parent: Option<usize>,
     /// `None` for the helper that stands for the model itself, which is the last joint.
@@ -31,10 +34,9 @@ pub struct Joint {
     folded: Transform,
     pub rest: Transform,
     /// The vertices that follow it.
+    #[serde(skip)]
     pub envelope: Envelope,
 }
-
-encode_fields!(Joint { parent, node, folded, rest } skipping { name, envelope });
 
 /// Where a node is, in terms of the rig.
 #[derive(Clone, Copy)]
@@ -45,14 +47,12 @@ pub struct Anchor {
 }
 
 /// A box and a ball that both hold some points and the origin.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Envelope {
     pub min: DVec3,
     pub max: DVec3,
     pub radius: f64,
 }
-
-encode_fields!(Envelope { min, max, radius });
 
 impl Envelope {
     fn include(&mut self, point: DVec3) {

@@ -3,8 +3,8 @@
 use super::motion::Channels;
 use super::quantise::Slots;
 use super::survey::Sweep;
-use crate::cache::Key;
 use throng_formats::bank::{BLOCK, CHANNELS, PARTS, RowValues};
+use xxhash_rust::xxh3::xxh3_128;
 
 /// The tolerance that the search for keys usually ends at, as a share of the bound.
 const USUAL_TOLERANCE: f64 = 0.3;
@@ -60,7 +60,9 @@ impl Demand {
 /// Those of a rig's clips that have a say in its slots.
 pub fn sample<T>(clips: &[T], name: impl Fn(&T) -> &str) -> Vec<&T> {
     let mut clips: Vec<_> = clips.iter().collect();
-    clips.sort_by_cached_key(|clip| Key::of(&[&name(clip)]));
+    // This hash decides a bank's bytes, so it must not follow the cache's format.
+    let hash = |name: &str| xxh3_128(&[&(name.len() as u64).to_le_bytes(), name.as_bytes()].concat());
+    clips.sort_by_cached_key(|clip| hash(name(clip)));
     clips.truncate(SAMPLE);
     clips
 }

@@ -6,8 +6,8 @@ use super::motion::Motion;
 use super::quantise::{Packed, Slots};
 use super::resample::Samples;
 use super::survey::Levers;
-use crate::cache::record_fields;
 use bytemuck::Zeroable;
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::{Clip, NONE};
 
 /// The share of the bound that the search may use. The rest is for what lies between probes, and for the runtime's `f32`.
@@ -20,6 +20,7 @@ const TOLERANCES: [f64; 10] = [0.8, 0.6, 0.45, 0.33, 0.24, 0.17, 0.11, 0.06, 0.0
 /// Evenly spaced frames are faster to sample, so a timeline has to save more than this factor.
 const TIMELINE_COST: f64 = 1.4;
 
+#[derive(Serialize, Deserialize)]
 pub struct Compressed {
     pub packed: Packed,
     /// The phases and their shortcuts, or nothing if the frames are evenly spaced.
@@ -29,8 +30,6 @@ pub struct Compressed {
     /// How far the last pose is from the first.
     pub seam: f64,
 }
-
-record_fields!(Compressed { packed, timeline, error, seam });
 
 struct Search<'a> {
     gauge: Gauge<'a>,

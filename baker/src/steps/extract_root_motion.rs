@@ -8,10 +8,10 @@ use super::build_rig::{Rig, under};
 use super::key_times::Moment;
 use super::motion::Motion;
 use super::resample::longest_strides;
-use crate::cache::Encode;
 use crate::joint_name::is_align_bone;
 use crate::settings::RootParts;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
+use serde::Serialize;
 use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
 use throng_formats::source::scene::{Track, Transform, UpAxis};
@@ -26,7 +26,7 @@ const THINNING_SHARE: f64 = 0.2;
 const WIDEST_GAP: f64 = 0.05;
 
 /// A clip's root track, and the joints that give it up.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct RootMotion {
     up: UpAxis,
     body: usize,
@@ -38,18 +38,6 @@ pub struct RootMotion {
     start: DVec4,
     /// Whether that place is still in the source's pose.
     holds_start: bool,
-}
-
-impl Encode for RootMotion {
-    fn encode(&self, out: &mut Vec<u8>) {
-        let Self { up, body, keys, joints, start, holds_start } = self;
-        let (moments, values): (Vec<_>, Vec<_>) =
-            keys.iter().map(|(moment, value)| (*moment, value.to_array())).unzip();
-        let start = Vec::from_iter(holds_start.then(|| start.to_array()));
-        [&(*up as u8) as &dyn Encode, body, &moments, &values, joints, &start]
-            .iter()
-            .for_each(|field| field.encode(out));
-    }
 }
 
 /// `None` if there is nothing to take and no part was asked for. `moments` are the take's keys, `carrier` is its file's of

@@ -2,20 +2,18 @@
 
 use super::motion::Motion;
 use super::plan_clips::{microseconds, phase_at};
-use crate::cache::encode_fields;
 use glam::{DQuat, DVec3};
+use serde::Serialize;
 use std::collections::HashSet;
 use throng_formats::bank::PHASE_ONE;
 use throng_formats::source::scene::{Curve, Interpolation, Track};
 
 /// A point of a clip, on the runtime's clock and on the source's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Moment {
     pub phase: u32,
     pub time: f64,
 }
-
-encode_fields!(Moment { phase, time });
 
 impl Moment {
     pub fn towards(self, next: Self, fraction: f64) -> Self {

@@ -2,24 +2,13 @@
 
 use super::motion::{Channels, channels};
 use super::survey::Sweep;
-use crate::cache::{Decode, Encode, record_fields};
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues};
 use throng_formats::source::scene::Transform;
 
 /// Which joint lies in each lane of each block.
+#[derive(Serialize, Deserialize)]
 pub struct Slots(pub Vec<[Option<usize>; BLOCK]>);
-
-impl Encode for Slots {
-    fn encode(&self, out: &mut Vec<u8>) {
-        self.0.as_flattened().encode(out);
-    }
-}
-
-impl Decode for Slots {
-    fn decode(bytes: &mut &[u8]) -> Option<Self> {
-        Some(Self(Vec::<Option<usize>>::decode(bytes)?.as_chunks().0.to_vec()))
-    }
-}
 
 impl Slots {
     /// For each joint in any order, its index and its slot.
@@ -29,16 +18,21 @@ impl Slots {
 }
 
 /// One channel of one block.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct PackedRow {
+    #[serde(with = "Lanes")]
     pub centres: RowValues,
     /// 0 in a lane that does not move.
+    #[serde(with = "Lanes")]
     pub steps: RowValues,
     pub offset: i16,
     pub bits: u16,
 }
 
-record_fields!(PackedRow { centres, steps, offset, bits });
+/// How the cache holds [`RowValues`], whose own crate does without serde.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "RowValues")]
+struct Lanes([f32; BLOCK]);
 
 impl PackedRow {
     fn moving_lanes(&self) -> impl Iterator<Item = usize> + Clone {
@@ -56,6 +50,7 @@ impl PackedRow {
 }
 
 /// The keys of a clip as the bank holds them.
+#[derive(Serialize, Deserialize)]
 pub struct Packed {
     /// Block by block.
     pub rows: Vec<PackedRow>,
@@ -63,8 +58,6 @@ pub struct Packed {
     pub frame_bytes: usize,
     pub keys: Vec<u8>,
 }
-
-record_fields!(Packed { rows, frames, frame_bytes, keys });
 
 impl Packed {
     /// A pose that never changes.

@@ -6,8 +6,8 @@
 use super::build_rig::Rig;
 use super::key_times::Moment;
 use super::motion::{Channels, Motion};
-use crate::cache::{encode_fields, record_fields};
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::Transform;
 
@@ -46,13 +46,11 @@ impl Sweep {
 }
 
 /// The longest translation and the largest scale that a joint has.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Extreme {
     pub translation: f64,
     pub scale: f64,
 }
-
-record_fields!(Extreme { translation, scale });
 
 impl Extreme {
     pub fn of(local: &Transform) -> Self {
@@ -65,14 +63,13 @@ impl Extreme {
 }
 
 /// What a change to each joint does in model space.
+#[derive(Serialize)]
 pub struct Levers {
     /// For each joint, the distance in its own space of the points whose error is measured.
     pub shells: Vec<f64>,
     /// For each joint, the leverage of its rotation (for each radian), translation and scale.
     parts: Vec<[f64; 3]>,
 }
-
-encode_fields!(Levers { shells, parts });
 
 impl Levers {
     pub fn new(rig: &Rig, extremes: &[Extreme]) -> Self {

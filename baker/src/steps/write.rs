@@ -2,6 +2,11 @@
 
 use std::io::{self, Write};
 use std::{fs, path::Path};
+use tempfile::NamedTempFile;
+
+/// How the name of a temporary file starts and ends.
+const PREFIX: &str = ".throng-";
+const SUFFIX: &str = ".tmp";
 
 /// Writes a temporary file beside `path` and renames it, so that `path` is never half written.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -15,9 +20,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if !folder.is_dir() {
         return Err(io::Error::other(format!("there is no folder {}", folder.display())));
     }
-    // Created like any other file, since a temporary file's own permissions would keep other users out.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().prefix(".throng-").suffix(".tmp").make_in(folder, create)?;
+    let mut file = temporary_file_in(folder)?;
     file.write_all(bytes)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
@@ -27,4 +30,31 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // The new name is already in place. Not every system can flush a folder, and there it needs no flushing.
     fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(())
+}
+
+/// A new file that is removed when it is dropped. If its program is killed first, the next call for the folder removes
+/// it. Until then it is locked, and the system releases a lock however a program ends.
+pub fn temporary_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    remove_abandoned_files(folder);
+    tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(folder, |path| {
+        // Created like any other file, since a temporary file's own permissions would keep other users out.
+        let file = fs::File::create_new(path)?;
+        // On a file system without locks nobody else can lock it either, so it is never taken for abandoned.
+        file.lock().ok();
+        // Another bake may have removed it just before it was locked. This error has `tempfile` try another name.
+        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    })
+}
+
+/// What cannot be opened or removed stays.
+fn remove_abandoned_files(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = fs::File::open(entry.path())
+            && file.try_lock_shared().is_ok()
+        {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }

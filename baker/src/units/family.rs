@@ -43,7 +43,7 @@ impl Family {
 /// A take without its tracks, and the making of the whole.
 fn defer(name: String, clip: Psa, hierarchy: Arc<Hierarchy<'static>>) -> (Take, Deferred) {
     let Psa { frame_seconds, bones, keys } = &clip;
-    let key = Key::of(&[frame_seconds, bones, &Key::of_bytes(bytemuck::cast_slice(keys)), &hierarchy.parents]);
+    let key = Key::of(&(frame_seconds, bones, Key::of_bytes(bytemuck::cast_slice(keys)), &hierarchy.parents));
     let [hold, duration] = [1, 0].map(|back| (clip.frames().len() - back) as f64 * frame_seconds);
     let outline = Take { name, duration, hold: Some(hold), ..Take::default() };
     let bare = outline.clone();

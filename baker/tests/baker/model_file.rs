@@ -45,7 +45,7 @@ pub fn assert_bakes_alike_however_saved(name: &str, clean: &str) {
         clean.replace('\n', "\r").into(),
         clean.replace('\n', " \t\n\n\t").into(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        clean.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         clean.chars().map(|letter| letter as u8).collect(),
     ];
     for (form, bytes) in forms.into_iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Anim trees, from `.atr` files.
 
-use super::{Files, Place, SourceError, nearness::stem, text};
+use super::{Files, Place, SourceError, nearness::stem};
 use crate::bank::trees::{MAX_DEPTH, NO_NODE, Node};
 use std::collections::HashSet;
 
@@ -69,16 +69,9 @@ impl Tree {
 
     /// A message about the text starts with the kind of the fault, as in `BadToken: `.
     pub fn from_bytes(file: &str, name: &str, bytes: &[u8]) -> Result<Self, SourceError> {
-        // Only UTF-16 is decoded, since a comment may hold any byte at all.
-        let wide = match bytes {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some(text::decode(file, bytes)?),
-            [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => text::decode(file, bytes).ok(),
-            _ => None,
-        };
-        let mut rest = wide.as_ref().map_or(bytes, |text| text.as_bytes());
-        while let Some(unmarked) = rest.strip_prefix("\u{feff}".as_bytes()) {
-            rest = unmarked;
-        }
+        // Only a comment may hold more than ASCII, and it may hold any byte at all, so nothing is refused here.
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let rest = text.as_bytes();
         let line_end = if rest.contains(&b'\n') { b'\n' } else { b'\r' };
         Ok(Self {
             file: file.into(),
@@ -238,12 +231,9 @@ impl Tokens<'_> {
                     let word: String = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
                     (word.len(), Some(Token::Word(word)))
                 }
-                [first, ..] => {
-                    let letter =
-                        rest[..rest.len().min(4)].utf8_chunks().next().and_then(|at| at.valid().chars().next());
-                    let found = letter.map_or(format!("the byte 0x{first:02x}"), |letter| {
-                        format!("`{letter}` (U+{:04X})", u32::from(letter))
-                    });
+                _ => {
+                    let letter = String::from_utf8_lossy(rest).chars().next().unwrap_or_default();
+                    let found = format!("`{letter}` (U+{:04X})", u32::from(letter));
                     let cause = format!("{found} may stand only in a comment; write names with A-Z, 0-9 and _");
                     return Err(self.fault(self.line, "BadToken", &cause));
                 }

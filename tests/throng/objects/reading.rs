@@ -23,7 +23,7 @@ fn every_file_reads_the_same_in_any_encoding_and_with_any_line_end() {
     let saved: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{feff}\r\n{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.replace('\n', "\r").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").replace('\n', "\r").encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     let village = Site::village();
     for save in saved {

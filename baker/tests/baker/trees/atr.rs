@@ -72,8 +72,6 @@ fn a_tree_reads_the_same_however_it_was_saved() {
         marked.clone().into_bytes(),
         clean.replace('\n', "\r").into(),
         clean.to_uppercase().into(),
-        utf16(&clean, u16::to_le_bytes),
-        utf16(&clean, u16::to_be_bytes),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
     ] {

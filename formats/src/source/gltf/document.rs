@@ -204,7 +204,9 @@ impl Document {
         let refuse = |message: String| SourceError::new(file, Place::File, message);
         let binary = bytes.starts_with(b"glTF");
         let (json, chunk) = if binary { split(bytes).map_err(refuse)? } else { (bytes.into(), None) };
-        let json = text::decode(file, &json)?;
+        // Some exporters pad the chunk with zeros, where the format asks for spaces.
+        let padding = json.iter().rev().take_while(|&&byte| binary && byte == 0).count();
+        let json = text::decode(file, &json[..json.len() - padding])?;
         if json.starts_with("version https://git-lfs") {
             return Err(refuse("it is a Git LFS pointer and not the file itself; run `git lfs pull`".into()));
         }

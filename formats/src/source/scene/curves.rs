@@ -2,6 +2,7 @@
 
 use super::Transform;
 use glam::{DQuat, DVec3};
+use serde::Serialize;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
@@ -47,7 +48,7 @@ impl Take {
 }
 
 /// How one node moves, relative to its parent. A curve replaces that part of the rest transform.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Track {
     /// Into the scene's nodes.
     pub node: usize,
@@ -84,7 +85,7 @@ impl Track {
 }
 
 /// A value over time. It holds its first and last keys beyond them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Curve<T> {
     /// At least one, never falling; two equal times make a jump. Curves with the same times should share them.
     pub times: Arc<[f64]>,
@@ -95,7 +96,7 @@ pub struct Curve<T> {
 }
 
 /// What lies between two keys.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Interpolation<T> {
     /// The earlier key, until the very time of the later.
     Step,

@@ -13,6 +13,7 @@ pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
 
 use super::SourceError;
 use glam::{DAffine3, DQuat, DVec3};
+use serde::Serialize;
 use std::collections::HashSet;
 
 /// Nodes, with the meshes that hang on them and the takes that move them. It becomes at most one rig.
@@ -70,7 +71,7 @@ pub enum Handedness {
 }
 
 /// The axis that points up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum UpAxis {
     /// +Y.
     Y,
@@ -86,7 +87,7 @@ impl UpAxis {
 }
 
 /// Scale, then rotation, then translation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Transform {
     /// In the parent's space.
     pub translation: DVec3,
