@@ -44,9 +44,16 @@ pub fn entry_tags<'a>(resolution: &Resolution<'a>) -> Vec<&'a str> {
     tags
 }
 
-/// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
+/// A spreadsheet takes a cell that starts with a sign for a formula, unless an apostrophe comes first. Some drop spaces
+/// and unseen characters before they look, and some read the full-width signs as the plain ones.
 fn text(cell: &str) -> String {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.into() }
+    let is_unseen = |letter: char| {
+        letter.is_whitespace()
+            || letter.is_control()
+            || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    };
+    let is_formula = cell.trim_start_matches(is_unseen).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula || cell.starts_with(['\t', '\r']) { format!("'{cell}") } else { cell.into() }
 }
 
 fn failed_pairs(lead: &LeadReport) -> String {
@@ -120,5 +127,20 @@ impl Sheet {
     /// If the writer fails.
     pub fn finish(self) -> io::Result<Vec<u8>> {
         self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::text;
+
+    #[test]
+    fn a_formula_is_guarded_whatever_unseen_characters_lead_it() {
+        for cell in ["=2", " =2", "\n+2", "\u{a0}\u{1}-2", "\u{3000}＝2", "\u{feff} @a", "\ta"] {
+            assert_eq!(text(cell), format!("'{cell}"));
+        }
+        for cell in ["", " ", " a", "a =2"] {
+            assert_eq!(text(cell), cell);
+        }
     }
 }
