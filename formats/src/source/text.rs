@@ -3,6 +3,10 @@
 use super::{Place, SourceError};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+/// The detector takes a hint as an internet domain. A name or two cannot tell the Latin code pages apart, so the hint
+/// asks for the commonest of them. Other scripts are recognised all the same.
+const WESTERN_DOMAIN: &[u8] = b"fr";
+
 /// Reads UTF-8, UTF-16 with a byte order mark, or the legacy encoding that a web browser would take the bytes for.
 /// Lines end in `\n` afterwards, whatever they ended in.
 ///
@@ -10,8 +14,12 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 /// The bytes break the encoding that their mark claims, or are not text.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, SourceError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    // It weighs every byte that it is given in some twenty encodings, and ASCII words say nothing about any of them.
+    for word in bytes.split_inclusive(|&byte| byte < b'0').filter(|word| !word.is_ascii()) {
+        detector.feed(word, false);
+    }
+    detector.feed(&[], true);
+    let (text, encoding, is_malformed) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
     let fault = |cause: &str| Err(SourceError::new(file, Place::File, format!("{cause}; save it as UTF-8 text")));
     if text.contains('\0') {
         return fault("it holds zero bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark");

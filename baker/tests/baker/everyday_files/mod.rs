@@ -4,6 +4,7 @@ mod compressed;
 mod flaws;
 mod shown;
 mod surfaces;
+mod temporary_files;
 
 use crate::decoder::Decoder;
 use std::path::{Path, PathBuf};
