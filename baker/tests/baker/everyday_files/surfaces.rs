@@ -70,9 +70,15 @@ fn a_collada_mesh_has_the_shape_of_its_morph_weights() {
              <input semantic='MORPH_WEIGHT' source='#w'/></targets></morph></controller>",
             source("w", 1, "0.25")
         );
-        let file = Dae::new("<node><instance_controller url='#m'/></node>").geometry(dae::TRIANGLE);
-        let scene = file.library("geometries", &target).library("controllers", &morph).scene();
-        assert_eq!(positions(&scene), [[0.0; 3], [1.0, 0.0, 2.0], [1.0, 1.0, 0.0]], "{method}");
+        let blender = "<contributor><authoring_tool>Blender 4.5.4</authoring_tool></contributor>";
+        for file in [
+            Dae::new("<node><instance_controller url='#m'/></node>"),
+            Dae::new("<node><instance_geometry url='#g'/></node>").asset(blender),
+        ] {
+            let scene =
+                file.geometry(dae::TRIANGLE).library("geometries", &target).library("controllers", &morph).scene();
+            assert_eq!(positions(&scene), [[0.0; 3], [1.0, 0.0, 2.0], [1.0, 1.0, 0.0]], "{method}");
+        }
     }
 }
 

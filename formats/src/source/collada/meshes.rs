@@ -19,6 +19,7 @@ const TRIANGLE_COST: usize = 8;
 /// `origin` is the node that stands for the file's own space, if that is not the model's.
 pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>, scene: &mut Scene) -> Read<()> {
     let (geometries, skins, objects, colours) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
+    let shape_keys = morph::shape_keys(document);
     let mut hidden = vec![false; scene.nodes.len()];
     tree.nodes.iter().zip(&mut hidden).for_each(|(node, hidden)| *hidden = node.definition.is_hidden);
     scene.mark_descendants(&mut hidden);
@@ -28,6 +29,7 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
     for (node, instance) in tree.objects().filter(|&(node, _)| !hidden[node]) {
         let object = objects.get(instance, || {
             let Shape { geometry, skin, morph } = Shape::of(document, instance)?;
+            let morph = morph.or_else(|| shape_keys.get(&geometry.as_ref().ok()?.offset()).copied());
             let mut primitives = match geometry {
                 Ok(geometry) => geometries.get(geometry, || primitives(document, geometry))?,
                 Err(missing) => {

@@ -4,7 +4,16 @@ use super::Read;
 use super::document::{Document, Table, descend, input, label, required_input};
 use super::geometry::Primitive;
 use crate::source::xml::Element;
+use std::collections::HashMap;
 use std::rc::Rc;
+
+/// Blender writes shape keys as a morph of the geometry that no node refers to. Gives each by its geometry's offset.
+pub fn shape_keys<'a>(document: &Document<'a>) -> HashMap<usize, Element<'a>> {
+    let is_blenders = document.asset(&["contributor", "authoring_tool"]).starts_with("Blender");
+    let morphs = document.library("library_controllers", "controller").filter_map(|it| it.child("morph"));
+    let with_geometry = |morph| Some((document.find(morph, "source", "geometry")?.offset(), morph));
+    morphs.filter(|_| is_blenders).filter_map(with_geometry).collect()
+}
 
 /// The base geometry's primitives, with the positions that the morph's weights give them.
 pub fn apply<'a>(document: &Document<'a>, morph: Element<'a>, base: &[Primitive<'a>]) -> Read<Vec<Primitive<'a>>> {
