@@ -147,7 +147,7 @@ fn locate<'a>(
     let (stem, extension) =
         name.split_at(name.rfind('.').filter(|&dot| !name[dot..].contains('/')).unwrap_or(name.len()));
 
-    // The latest mod's file wins, and within a mod the earliest of these endings.
+    // A file in the reference's own letter case wins, then the latest mod's, and then the earliest of these endings.
     let endings = [SOURCE.into(), format!("{SOURCE}.cached{format}"), format.into()];
     let paths = endings.each_ref().map(|ending: &String| format!("{folder}/{stem}{ending}"));
     let mut found = Vec::new();
@@ -160,7 +160,8 @@ fn locate<'a>(
             found.push(Location { name: name + &extension.to_lowercase(), path, ..Location::default() });
         }
     }
-    found.sort_by_key(|location| std::cmp::Reverse(files.layer_of(&location.path)));
+    let is_exact = |location: &Location| location.name.starts_with(stem);
+    found.sort_by_key(|location| std::cmp::Reverse((is_exact(location), files.layer_of(&location.path))));
     let mut found = found.into_iter();
     let Some(mut best) = found.next() else {
         let missing = || reference.origin.error(format!("{name} is missing: there is no {}", paths.join(" or ")));

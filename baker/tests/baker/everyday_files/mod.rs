@@ -2,6 +2,7 @@
 
 mod compressed;
 mod flaws;
+mod mod_stacks;
 mod shown;
 mod surfaces;
 mod temporary_files;

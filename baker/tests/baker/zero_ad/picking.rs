@@ -11,11 +11,11 @@ fn empty() -> Mod {
 #[test]
 fn later_mods_refer_to_earlier_ones_and_replace_their_files() {
     let addition =
-        empty().template("units/b", "units/a", "").unit("Units/A", "c.xml").holding("c", &[("stick.xml", "foot")]);
-    let reskin = empty().mesh("BODY", &Pmd::with_bones(3));
+        empty().template("units/b", "units/a", "").unit("units/a", "c.xml").holding("c", &[("stick.xml", "foot")]);
+    let reskin = empty().mesh("body", &Pmd::with_bones(3));
     let baker = Mod::new().baker().input_files("addition", addition.0).input_files("reskin", reskin.0);
     let baked = Baked::new(baker).unwrap();
-    assert_eq!((baked.unit_names(), baked.bones("BODY.dae").len()), (vec!["Units/A", "units/b"], 3));
+    assert_eq!((baked.unit_names(), baked.bones("body.dae").len()), (vec!["units/a", "units/b"], 3));
     assert_eq!(baked.model_name(baked.unit("units/b").models.of(baked.tables().indices)[0]), "c.xml");
     baked.assert_warns(&[&["addition/art/actors/c.xml:1", "no prop point foot"]]);
 }

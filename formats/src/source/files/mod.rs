@@ -6,13 +6,17 @@
 
 mod archive;
 mod folder;
+mod layers;
 mod listing;
 #[cfg(test)]
 mod tests;
 
+pub use layers::is_exact;
+
 use super::{Place, SourceError, text};
 use archive::Archive;
 use folder::Folder;
+use layers::Layers;
 use listing::{Kind, Listing, Tree};
 use std::{collections::BTreeSet, io, path::Path, sync::Arc};
 
@@ -45,8 +49,7 @@ enum Store {
     Folder(Folder),
     Zip(Tree, Archive),
     Memory(Tree, Vec<Vec<u8>>),
-    /// The lowest first.
-    Layers(Vec<Arc<Files>>),
+    Layers(Layers),
 }
 
 impl Files {
@@ -87,15 +90,19 @@ impl Files {
         Self { name: name.into(), store: Store::Memory(tree, contents) }
     }
 
-    /// Several inputs as one, in which a file hides those of the same path in earlier ones. It has the last one's name.
+    /// Several mods as one, in which a file hides those of the same path in earlier ones, and `NAME.DELETED` removes
+    /// their file or folder `NAME`. It has the last one's name.
     pub fn layered(layers: Vec<Arc<Self>>) -> Self {
-        Self { name: layers.last().map(|top| top.name.clone()).unwrap_or_default(), store: Store::Layers(layers) }
+        Self {
+            name: layers.last().map(|top| top.name.clone()).unwrap_or_default(),
+            store: Store::Layers(Layers(layers)),
+        }
     }
 
     /// The place of the layer that a file comes from. It is 0 if there are no layers or no such file.
     pub fn layer_of(&self, path: &str) -> usize {
         let Store::Layers(layers) = &self.store else { return 0 };
-        layers.iter().rposition(|layer| matches!(layer.find(path), Ok(Some(_)))).unwrap_or(0)
+        layers.locate(path, Kind::File).ok().flatten().map_or(0, |(place, _)| place)
     }
 
     /// Lets paths and links lead out of a folder. Nothing lies outside a zip or files in memory.
@@ -121,12 +128,12 @@ impl Files {
 
     /// A file, as its user would name it.
     pub fn display(&self, path: &str) -> String {
-        match &self.store {
-            Store::Layers(layers) if matches!(self.find(path), Ok(Some(_))) => {
-                layers[self.layer_of(path)].display(path)
-            }
-            _ => join(&self.name, path),
+        if let Store::Layers(layers) = &self.store
+            && let Ok(Some((place, _))) = layers.locate(path, Kind::File)
+        {
+            return layers.0[place].display(path);
         }
+        join(&self.name, path)
     }
 
     /// The path that `reference` means when it is written in the file at `path`.
@@ -154,12 +161,7 @@ impl Files {
     /// that start with a dot are left out.
     pub fn list(&self, folder: &str) -> Result<Vec<String>, SourceError> {
         if let Store::Layers(layers) = &self.store {
-            let mut files = Vec::new();
-            for (place, layer) in layers.iter().enumerate() {
-                files.extend(layer.list(folder)?.into_iter().filter(|path| self.layer_of(path) == place));
-            }
-            files.sort_unstable();
-            return Ok(files);
+            return layers.list(folder);
         }
         let mut pending = Vec::from_iter(self.locate(folder, Kind::Folder)?);
         let (mut files, mut visited) = (Vec::new(), BTreeSet::new());
@@ -186,7 +188,7 @@ impl Files {
     pub fn read_at_most(&self, path: &str, limit: u64) -> Result<Vec<u8>, SourceError> {
         let path = self.find(path)?.ok_or_else(|| self.fault(path, "there is no such file"))?;
         match &self.store {
-            Store::Layers(layers) => return layers[self.layer_of(&path)].read_at_most(&path, limit),
+            Store::Layers(layers) => return layers.0[self.layer_of(&path)].read_at_most(&path, limit),
             Store::Folder(folder) => folder.read(&path, limit),
             Store::Zip(tree, archive) => archive.read(tree.index(&path), limit),
             Store::Memory(tree, contents) => {
@@ -199,7 +201,7 @@ impl Files {
 
     /// The contents of a text file of at most `limit` bytes, as [`text::decode`] reads them.
     pub fn read_text(&self, path: &str, limit: u64) -> Result<String, SourceError> {
-        text::decode(&self.display(path), &self.read_at_most(path, limit)?).map(Into::into)
+        text::decode(&self.display(path), &self.read_at_most(path, limit)?)
     }
 
     fn fault(&self, path: &str, message: impl Into<String>) -> SourceError {
@@ -225,7 +227,7 @@ impl Files {
 
     fn locate(&self, path: &str, kind: Kind) -> Result<Option<String>, SourceError> {
         if let Store::Layers(layers) = &self.store {
-            return layers.iter().rev().find_map(|layer| layer.locate(path, kind).transpose()).transpose();
+            return Ok(layers.locate(path, kind)?.map(|(_, found)| found));
         }
         if kind == Kind::File && !is_absolute(path) && self.is_known_file(path) {
             return Ok(Some(path.into()));

@@ -1,6 +1,7 @@
 //! Names of other files, and the following of them.
 
 use super::{MAX_CHAIN, MAX_XML_BYTES};
+use crate::source::files::is_exact;
 use crate::source::xml::{Element, Xml};
 use crate::source::{Files, Place, SourceError};
 use std::collections::HashMap;
@@ -44,19 +45,19 @@ impl Reference {
         Self::new(element.attribute(attribute)?, Origin::of(element))
     }
 
-    /// The true path of the first of `paths` that exists.
+    /// The true path of the first of `paths` that exists in exactly that letter case, or else in any.
     ///
     /// # Errors
     /// At the line of the reference: none exists, or one is ambiguous or lies outside the mod.
     pub fn find_among(&self, files: &Files, paths: &[String]) -> Result<String, SourceError> {
+        let mut first = None;
         for path in paths {
-            let found =
-                files.find(path).map_err(|error| self.origin.error(format!("{}: {}", self.name, error.message)))?;
-            if let Some(path) = found {
-                return Ok(path);
+            match files.find(path).map_err(|error| self.origin.error(format!("{}: {}", self.name, error.message)))? {
+                Some(found) if is_exact(path, &found) => return Ok(found),
+                found => first = first.or(found),
             }
         }
-        Err(self.origin.error(format!("{} is missing: there is no {}", self.name, paths.join(" or "))))
+        first.ok_or_else(|| self.origin.error(format!("{} is missing: there is no {}", self.name, paths.join(" or "))))
     }
 
     /// The true path of the file, if it is in `folder`.
