@@ -4,8 +4,8 @@ use super::Study;
 use super::line_up::{Part, line_up};
 use crate::builder::Builder;
 use crate::problem::Rule;
-use std::collections::BTreeMap;
-use throng_formats::bank::{self, Marker, Tables};
+use std::collections::{BTreeMap, BTreeSet};
+use throng_formats::bank::{self, Marker, NONE, Tables};
 use throng_formats::source::zero_ad::{Actor, Animation, Origin, Reference, Template};
 
 /// The most by which an attack's timing may speed its clip up, or slow it down.
@@ -13,12 +13,13 @@ const MOST_STRETCH: f64 = 4.0;
 /// Feet are seen to slide when their speed misses the ground's by more than this share.
 const MOST_SLIP: f64 = 0.2;
 
-/// Lints the units of one mod, whose clips start at `first_clip`. `actor` and `clip` follow references.
+/// Lints the units of one mod, whose clips start at `first_clip`. `actor`, `mesh` and `clip` follow references.
 pub(crate) fn check_units<'a>(
     builder: &mut Builder,
     first_clip: u32,
     units: &[(String, Template)],
     actor: &dyn Fn(&Reference) -> Option<&'a Actor>,
+    mesh: &dyn Fn(&Reference) -> Option<u32>,
     clip: &dyn Fn(&Reference) -> Option<u32>,
 ) {
     let Some(findings) = &mut builder.findings else { return };
@@ -28,9 +29,12 @@ pub(crate) fn check_units<'a>(
             let subject = subject.map_or_else(|| format!("{}:{}", origin.file, origin.line), String::from);
             findings.add_for_unit(name, rule, subject, origin.error(message));
         };
-        let mut lints = Lints { tables: builder.tables.view(), studies: &studies, clip, report: &mut report };
+        let mut lints = Lints { tables: builder.tables.view(), studies: &studies, mesh, clip, report: &mut report };
         for (reference, root) in template.actors.iter().filter_map(|root| Some((root, actor(root)?))) {
-            lints.loops(root, actor);
+            for reached in with_props(root, actor) {
+                lints.loops(reached);
+                lints.still_props(reached, actor);
+            }
             if template.walk_speed > 0.0 {
                 lints.feet(root);
             }
@@ -50,6 +54,7 @@ type Report<'a> = dyn FnMut(Rule, Option<&str>, &Origin, String) + 'a;
 struct Lints<'a> {
     tables: Tables<'a>,
     studies: &'a BTreeMap<u32, Study>,
+    mesh: &'a dyn Fn(&Reference) -> Option<u32>,
     clip: &'a dyn Fn(&Reference) -> Option<u32>,
     report: &'a mut Report<'a>,
 }
@@ -72,18 +77,33 @@ impl<'a> Lints<'a> {
         part.animations.iter().any(|animation| self.has(animation, kind))
     }
 
-    fn loops<'r>(&mut self, root: &'r Actor, find: &dyn Fn(&Reference) -> Option<&'r Actor>) {
-        let (mut waiting, mut seen) = (vec![root], std::collections::BTreeSet::new());
-        while let Some(actor) = waiting.pop() {
-            let props = actor.variants().flat_map(|variant| &variant.props).filter_map(|prop| prop.actor.as_ref());
-            waiting.extend(props.filter(|prop| seen.insert(&prop.name)).filter_map(find));
-            for animation in actor.variants().flat_map(|variant| &variant.animations) {
-                let Some((origin, study)) = self.studied(animation).filter(|_| is_looped(&animation.name)) else {
-                    continue;
-                };
-                if let Some(message) = study.jump("make its last frame lead into its first") {
-                    (self.report)(Rule::LoopJumps, Some(&study.clip), origin, message);
-                }
+    fn loops(&mut self, actor: &Actor) {
+        for animation in actor.variants().flat_map(|variant| &variant.animations) {
+            let Some((origin, study)) = self.studied(animation).filter(|_| is_looped(&animation.name)) else {
+                continue;
+            };
+            if let Some(message) = study.jump("make its last frame lead into its first") {
+                (self.report)(Rule::LoopJumps, Some(&study.clip), origin, message);
+            }
+        }
+    }
+
+    /// A prop has a pose of its own, so a garment that names no clips keeps its bind pose while its wearer moves.
+    fn still_props<'r>(&mut self, holder: &Actor, find: &dyn Fn(&Reference) -> Option<&'r Actor>) {
+        let props = holder.variants().flat_map(|variant| &variant.props);
+        let attached = props.filter(|prop| prop.kind_and_point().0 == bank::Prop::ORDINARY);
+        let holder_moves = names_a_clip(holder);
+        for reference in attached.filter_map(|prop| prop.actor.as_ref()).filter(|_| holder_moves) {
+            let Some(prop) = find(reference).filter(|prop| !names_a_clip(prop)) else { continue };
+            let is_skinned =
+                |mesh: &&Reference| (self.mesh)(mesh).is_some_and(|at| self.tables.meshes[at as usize].skin != NONE);
+            if let Some(mesh) = prop.variants().filter_map(|variant| variant.mesh.as_ref()).find(is_skinned) {
+                let message = format!(
+                    "{} is skinned and {} has no animations, so it keeps its bind pose while its holder moves; give it \
+                     the holder's animations, or use a mesh without a skin",
+                    mesh.name, reference.name
+                );
+                (self.report)(Rule::SkinnedPropStill, None, &reference.origin, message);
             }
         }
     }
@@ -179,6 +199,21 @@ impl<'a> Lints<'a> {
             }
         }
     }
+}
+
+/// An actor, and each that can hang on it at any depth.
+fn with_props<'a>(root: &'a Actor, find: &dyn Fn(&Reference) -> Option<&'a Actor>) -> Vec<&'a Actor> {
+    let (mut waiting, mut seen, mut reached) = (vec![root], BTreeSet::new(), Vec::new());
+    while let Some(actor) = waiting.pop() {
+        let props = actor.variants().flat_map(|variant| &variant.props).filter_map(|prop| prop.actor.as_ref());
+        waiting.extend(props.filter(|prop| seen.insert(&prop.name)).filter_map(find));
+        reached.push(actor);
+    }
+    reached
+}
+
+fn names_a_clip(actor: &Actor) -> bool {
+    actor.variants().flat_map(|variant| &variant.animations).any(|animation| animation.clip.is_some())
 }
 
 /// Whether games are known to play a state round and round.

@@ -5,6 +5,7 @@
 
 use super::{Axes, Library, record};
 use crate::builder::{Builder, shared::Runs};
+use crate::problem;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use throng_formats::bank::objects::{Check, Checks, Combination, Lead, MAX_CLASSES, Rule, Set};
@@ -69,10 +70,10 @@ pub fn write(builder: &mut Builder, library: &Library, axes: Axes) -> Result<(),
             let alternatives = Run::append(&mut walker.builder.tables.objects.alternatives, alternatives);
             leads.push(Lead { place: record(axes.rigid(lead.place)), name, spare: 0, alternatives, combinations });
         }
-        let mut offered =
-            leads.iter().flat_map(|lead| lead.combinations.of(&walker.builder.tables.objects.combinations));
-        if let Some(first) = set.helpers.first().filter(|_| library.placed.contains(&set.name))
-            && offered.all(|own| own.fragment == NONE)
+        let combinations = &walker.builder.tables.objects.combinations;
+        let offers_a_fragment = |lead: &Lead| lead.combinations.of(combinations).iter().any(|own| own.fragment != NONE);
+        if let Some(first) = set.helpers.first().filter(|_| library.placed.contains_key(&set.name))
+            && !leads.iter().any(offers_a_fragment)
         {
             let cure = "give one a `description` such as Animation('SitDown','front')";
             walker.builder.warn(set.fault(
@@ -81,10 +82,25 @@ pub fn write(builder: &mut Builder, library: &Library, axes: Axes) -> Result<(),
                 format!("no helper of the set names a fragment, so its objects pass unchecked; {cure}"),
             ));
         }
+        missing_tree(set)
+            .into_iter()
+            .for_each(|fault| walker.builder.warn_as(problem::Rule::HelperSetWithoutTree, fault));
         let objects = &mut walker.builder.tables.objects;
         objects.sets.push(Set { name, leads: Run::append(&mut objects.leads, leads) });
     }
     Ok(())
+}
+
+/// The game's own files do not say which helper hangs from which. Read as they are, every helper is a lead, and one that
+/// was meant to add tags to its parent's fragment offers nothing and passes every check.
+fn missing_tree(set: &HelperSet) -> Option<SourceError> {
+    let names_a_fragment = |helper: &Helper| helper.markup.statements.iter().any(|own| own.fragment.is_some());
+    if set.helpers.len() < 2 || !set.helpers.iter().all(Helper::is_lead) {
+        return None;
+    }
+    let stray = set.helpers.iter().find(|helper| !helper.markup.statements.is_empty() && !names_a_fragment(helper))?;
+    let cause = "the set has no tree, so this helper is a lead of its own, with no fragment for its tags to apply to";
+    Some(set.fault(stray, 0, format!("{cause}; name the helper above each sub helper, as in Parent('Seat')")))
 }
 
 struct Walker<'a, 'b> {

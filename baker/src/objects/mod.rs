@@ -8,13 +8,16 @@ mod motions;
 
 use crate::builder::Builder;
 use crate::inputs::Definition;
+use crate::problem::Rule;
 use crate::settings::Rules;
 use crate::{BakeError, Baked, Baker};
 use glam::DVec3;
 use std::collections::{BTreeMap, HashSet};
 use throng_formats::bank::objects::{self as records, MAX_CLASSES};
 use throng_formats::bank::{Space, Tables};
-use throng_formats::source::objects::{Class, ClipSummary, Database, File, HelperSet, Level, Reader, Rigid, Settings};
+use throng_formats::source::objects::{
+    Class, ClipSummary, Database, File, HelperSet, Level, Object, Reader, Rigid, Settings,
+};
 use throng_formats::source::{Place, SourceError};
 
 pub(crate) fn takes(path: &str) -> bool {
@@ -30,7 +33,10 @@ pub(crate) fn add(builder: &mut Builder, definitions: &[Definition]) -> Result<(
         let level = reader.level(&file)?;
         library.include(reader, &file, &level)
     });
-    let added = read.and_then(|()| library.write(builder, None));
+    let added = read.and_then(|()| {
+        library.missing_sets().for_each(|fault| builder.warn_as(Rule::BrokenReference, fault));
+        library.write(builder, None)
+    });
     builder.excuse(added).map(drop)
 }
 
@@ -64,8 +70,8 @@ struct Library<'a> {
     /// Each with its file's name.
     databases: Vec<(String, Database<'a>)>,
     sets: Vec<(String, HelperSet)>,
-    /// The names of the sets that objects have.
-    placed: HashSet<String>,
+    /// The names of the sets that objects have, each with a fault at the first such object, for a set that is missing.
+    placed: BTreeMap<String, SourceError>,
     summaries: BTreeMap<String, ClipSummary>,
     read: HashSet<(&'static str, String)>,
     warnings: Vec<SourceError>,
@@ -122,11 +128,20 @@ impl<'a> Library<'a> {
                 }
             }
         }
-        self.placed.extend(
-            HashSet::<&String>::from_iter(level.objects.iter().map(|own| &own.helper_set)).into_iter().cloned(),
-        );
+        for Object { name, helper_set, .. } in &level.objects {
+            if !self.placed.contains_key(helper_set) {
+                let missing = format!("the helpers' file has no helper set `{helper_set}`");
+                self.placed.insert(helper_set.clone(), file.fault(format!("object `{name}`"), missing));
+            }
+        }
         self.warnings.append(&mut reader.warnings);
         Ok(())
+    }
+
+    /// The runtime would refuse an object whose set is not in the bank.
+    fn missing_sets(&self) -> impl Iterator<Item = SourceError> {
+        let known: HashSet<_> = self.sets.iter().map(|(_, set)| &set.name).collect();
+        self.placed.iter().filter(move |(name, _)| !known.contains(name)).map(|(_, fault)| fault.clone())
     }
 
     /// The clips are those of `art`, which are only measured, or else the builder's own.

@@ -36,6 +36,9 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
         units.extend(failures.note(&name, template)?.map(|template| (name, template)));
     }
 
+    // A mistyped attribute may be the very reason why a unit fails below.
+    builder.warn_all(units.iter().flat_map(|(_, template)| template.warnings.iter().cloned()));
+
     let cast = Cast::read(files, all_actors(&units));
     let mut checked = Checked::new();
     let units = failures.sift(units, |(name, template)| {
@@ -63,7 +66,8 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let first_clip = builder.tables.clips.len() as u32;
     let placed = scenes::add(builder, files, &mut art, &actors)?;
     let clip = |to: &Reference| placed.index(Role::Clip, art.find(Role::Clip, to).ok()?);
-    check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &clip);
+    let mesh = |to: &Reference| placed.index(Role::Mesh, art.find(Role::Mesh, to).ok()?);
+    check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &mesh, &clip);
     let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
 }

@@ -61,7 +61,9 @@ impl Roster {
         others.retain(|name| !starts(name, &["template_", "special/", "mixins/"]));
         for names in [usual, others] {
             let mut entries = read(files, names);
-            entries.retain(|(_, template)| !template.as_ref().is_ok_and(|template| template.actors.is_empty()));
+            // One with a warning may lack its actor only by a mistyped `parent`, and is reported.
+            let is_no_unit = |template: &Template| template.actors.is_empty() && template.warnings.is_empty();
+            entries.retain(|(_, template)| !template.as_ref().is_ok_and(is_no_unit));
             if !entries.is_empty() {
                 return Ok(entries);
             }

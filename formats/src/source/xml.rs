@@ -138,6 +138,11 @@ impl<'a> Element<'a> {
         self.node.attributes().map(|attribute| (attribute.name(), attribute.value()))
     }
 
+    /// The names of its attributes, without those of other namespaces, such as `xsi:schemaLocation`.
+    pub fn own_attribute_names(self) -> impl Iterator<Item = &'a str> {
+        self.node.attributes().filter(|attribute| attribute.namespace().is_none()).map(|attribute| attribute.name())
+    }
+
     /// The elements directly inside it.
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })

@@ -2,6 +2,7 @@
 
 mod compressed;
 mod flaws;
+mod mistakes;
 mod mod_stacks;
 mod shown;
 mod surfaces;

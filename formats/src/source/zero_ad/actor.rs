@@ -1,7 +1,7 @@
 //! Actor files: groups of variants, at the best quality.
 
 use super::reference::{Chain, Known, Reference, file_name, with_root};
-use super::{ACTORS, VARIANTS, Variant};
+use super::{ACTORS, VARIANTS, Variant, schema};
 use crate::source::{Files, SourceError, xml::Element};
 use std::{collections::HashSet, sync::Arc};
 
@@ -78,6 +78,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn actor(&mut self, path: &str, chain: &Chain) -> Result<Actor, ActorError> {
         with_root(self.files, path, &["actor", "qualitylevels"], |root| {
+            schema::check_art(root, self.warnings);
             if root.name() == "actor" {
                 return self.content(root, chain);
             }
@@ -138,6 +139,7 @@ impl Reader<'_> {
         let read = with_root(self.files, &path, &["variant"], |root| {
             let below = self.include(root, &chain)?.map(|(_, below)| below).unwrap_or_default();
             let (mut variant, mut warnings) = (below.variant.clone(), below.warnings.clone());
+            schema::check_art(root, &mut warnings);
             variant.apply(root, &mut warnings).map_err(ActorError::Refused)?;
             let entries = within_limit(below.entries + variant.entries() + warnings.len(), root)?;
             Ok::<_, ActorError>(Included { variant, warnings, files: below.files + 1, entries })

@@ -1,8 +1,8 @@
 //! The tree that a template's parents, mixins and own elements add up to.
 
-use super::TEMPLATES;
 use super::numbers::{Decimal, Fixed};
 use super::reference::{Chain, Known, Origin, Reference, with_root};
+use super::{TEMPLATES, schema};
 use crate::source::{Files, SourceError, xml::Element};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -27,11 +27,13 @@ pub(super) struct Node {
     pub(super) origin: Origin,
     /// Shared with its parent template's until they change.
     children: BTreeMap<String, Arc<Node>>,
+    /// The top node has those of all the files that made it.
+    pub(super) warnings: Vec<SourceError>,
 }
 
 impl Node {
     fn new(text: &str, origin: Origin) -> Self {
-        Self { text: text.into(), computed: None, origin, children: BTreeMap::new() }
+        Self { text: text.into(), computed: None, origin, children: BTreeMap::new(), warnings: Vec::new() }
     }
 
     /// A node whose child `Entity` is the template that `name` names.
@@ -55,6 +57,7 @@ impl Node {
         let fits = |count: usize| is_first && chain.has_room_for(count) && before + count <= MAX_FILES;
         if let Some(known) = parents.0.get(&parent.name).filter(|known| fits(known.1)) {
             (self.children, *read) = (known.0.children.clone(), before + known.1);
+            self.warnings.clone_from(&known.0.warnings);
             return Ok(());
         }
         self.inherit(files, parents, parent, chain, read)?;
@@ -91,6 +94,7 @@ impl Node {
                     self.inherit_from_parent(files, parents, &parent, &chain, read)?;
                 }
                 self.apply(root);
+                check(root, &mut self.warnings);
                 Ok::<_, SourceError>(())
             })?;
         }
@@ -116,8 +120,7 @@ impl Node {
         } else if !has("merge") {
             (node.text, node.computed, node.origin) = (element.text(), None, origin.clone());
         }
-        let matters = |child: &Element| element.name() != "Entity" || COMPONENTS.contains(&child.name());
-        element.children().filter(matters).for_each(|child| node.apply(child));
+        children_that_matter(element).for_each(|child| node.apply(child));
         if has("filtered") {
             let mentioned: HashSet<_> = element.children().map(Element::name).collect();
             node.children.retain(|name, _| mentioned.contains(name.as_str()));
@@ -157,6 +160,15 @@ impl Node {
             None => Decimal::parse(name, &self.text, "a number").map_err(|fault| self.origin.error(fault)),
         }
     }
+}
+
+fn children_that_matter(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    element.children().filter(move |child| element.name() != "Entity" || COMPONENTS.contains(&child.name()))
+}
+
+fn check(element: Element, warnings: &mut Vec<SourceError>) {
+    schema::check_template(element, warnings);
+    children_that_matter(element).for_each(|child| check(child, warnings));
 }
 
 /// `-x` removes the first `x`, and any other token is appended unless it is inherited.

@@ -8,6 +8,7 @@ mod numbers;
 mod pmd;
 mod psa;
 mod reference;
+mod schema;
 mod skeleton;
 mod template;
 mod variant;

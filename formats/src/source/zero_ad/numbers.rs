@@ -18,11 +18,18 @@ impl Decimal {
     /// Reads the value of `name`, or says what is wrong with it and what to write instead.
     pub(super) fn parse(name: &str, text: &str, wanted: &str) -> Result<Self, String> {
         let text = text.trim();
-        Self::digits(text).ok_or_else(|| match text.replace(',', ".") {
-            mended if Self::digits(&mended).is_some() => {
-                format!("{name} is \"{text}\", with a decimal comma; write {mended}")
+        Self::digits(text).ok_or_else(|| {
+            let as_decimal = Some(text.replace(',', ".")).filter(|mended| Self::digits(mended).is_some());
+            let as_thousands = Some(text.replace(',', "")).filter(|mended| Self::digits(mended).is_some());
+            match (as_decimal, as_thousands.filter(|_| groups_thousands(text))) {
+                (Some(decimal), Some(thousands)) => format!(
+                    "{name} is \"{text}\", which could mean two things; write {thousands} if the comma marks thousands, \
+                     or {decimal} if it is a decimal comma"
+                ),
+                (Some(decimal), None) => format!("{name} is \"{text}\", with a decimal comma; write {decimal}"),
+                (None, Some(thousands)) => format!("{name} is \"{text}\", with a comma for thousands; write {thousands}"),
+                (None, None) => format!("{name} is \"{text}\"; it must be {wanted}"),
             }
-            _ => format!("{name} is \"{text}\"; it must be {wanted}"),
         })
     }
 
@@ -48,6 +55,14 @@ impl Decimal {
     pub(super) fn to_f32(self) -> f32 {
         (self.0 as f64 / Self::ONE as f64) as f32
     }
+}
+
+/// Whether a number's commas stand where they would in `12,345,678.9`.
+fn groups_thousands(text: &str) -> bool {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let Some((first, rest)) = whole.trim_start_matches(['+', '-']).split_once(',') else { return false };
+    let starts_right = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    starts_right && rest.split(',').all(|group| group.len() == 3) && !fraction.contains(',')
 }
 
 /// The game's fixed-point number, in 65536ths.

@@ -1,8 +1,8 @@
 //! Skeleton files: the names and nesting of bones, which clips and meshes know only by number, and the nodes
 //! of a COLLADA source that stand for them.
 
-use super::SKELETONS;
 use super::reference::{with_root, xml_stem};
+use super::{SKELETONS, schema};
 use crate::bank::MAX_JOINTS;
 use crate::source::{Files, SourceError, xml::Element};
 use std::collections::HashMap;
@@ -51,6 +51,7 @@ impl Skeletons {
         let (mut all, mut by_id) = (Self::default(), HashMap::new());
         for path in files.list(SKELETONS)?.into_iter().filter(|path| xml_stem(path).is_some()) {
             let read = with_root(files, &path, &["skeletons"], |root| {
+                schema::check_art(root, warnings);
                 for standard in root.children_named("standard_skeleton") {
                     let mut skeleton = Skeleton::default();
                     skeleton.add_bones(standard, None);

@@ -9,6 +9,10 @@ use crate::source::{Files, SourceError};
 use std::collections::BTreeMap;
 
 const SECOND_US: u32 = 1_000_000;
+/// The shortest time between hits that the runtime takes.
+const SHORTEST_REPEAT_US: u32 = 1000;
+/// The highest speed that the runtime lets a unit walk or run at.
+const MAX_SPEED: f32 = 1000.0;
 /// The longest actor's name and the longest list of phenotypes, whose lengths multiply.
 const MAX_ACTOR_TEXT: usize = 4096;
 
@@ -25,12 +29,14 @@ pub struct Template {
     pub attacks: BTreeMap<String, Attack>,
     /// The sound group of each state.
     pub sounds: BTreeMap<String, String>,
+    /// What is ignored in it, or in what it inherits.
+    pub warnings: Vec<SourceError>,
 }
 
 /// An attack, or healing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attack {
-    /// From one hit to the next; not 0.
+    /// From one hit to the next; at least 1 ms.
     pub repeat_us: u32,
     /// From the start to the first hit.
     pub prepare_us: u32,
@@ -67,19 +73,20 @@ impl Template {
         let top = Node::load(files, parents, &Reference { name: name.into(), origin })?;
         let Some(entity) = top.at("Entity") else { return Ok(Self::default()) };
 
-        let walk = speed(entity, "UnitMotion/WalkSpeed")?.unwrap_or_default();
-        let run = walk.times(speed(entity, "UnitMotion/RunMultiplier")?.unwrap_or(Fixed::ONE));
+        let walk = speed(entity, "UnitMotion/WalkSpeed", Fixed::ONE)?.unwrap_or_default();
+        let run = speed(entity, "UnitMotion/RunMultiplier", walk)?.unwrap_or(walk);
         let mut attacks = BTreeMap::new();
         for (kind, node) in entity.at("Attack").into_iter().flat_map(Node::elements) {
             attacks.insert(format!("attack_{}", kind.to_lowercase()), attack(node)?);
         }
-        if let Some(repeat_us) = time(entity, "Heal/Interval", 1)? {
+        if let Some(repeat_us) = time(entity, "Heal/Interval", SHORTEST_REPEAT_US)? {
             attacks.insert("heal".into(), Attack { repeat_us, prepare_us: SECOND_US, ..Attack::default() });
         }
         let sounds = entity.at("Sound/SoundGroups").into_iter().flat_map(Node::elements);
         let sounds =
             sounds.filter_map(|(state, group)| Some((state.to_lowercase(), file_name(&group.text)?))).collect();
-        Ok(Self { actors: actors(entity)?, walk_speed: walk.to_f32(), run_speed: run.to_f32(), attacks, sounds })
+        let (walk_speed, run_speed) = (walk.to_f32(), run.to_f32());
+        Ok(Self { actors: actors(entity)?, walk_speed, run_speed, attacks, sounds, warnings: top.warnings.clone() })
     }
 }
 
@@ -111,20 +118,28 @@ fn actors(entity: &Node) -> Result<Vec<Reference>, SourceError> {
 fn attack(node: &Node) -> Result<Attack, SourceError> {
     let height = node.at("Projectile/LaunchPoint/@y").map(|y| y.number("y")).transpose()?;
     Ok(Attack {
-        repeat_us: time(node, "RepeatTime", 1)?.unwrap_or(SECOND_US),
+        repeat_us: time(node, "RepeatTime", SHORTEST_REPEAT_US)?.unwrap_or(SECOND_US),
         prepare_us: time(node, "PrepareTime", 0)?.unwrap_or(0),
         projectile: node.at("Projectile/ActorName").and_then(|name| actor(&name.text, &name.origin)),
         launch_height: height.map_or(0.0, Decimal::to_f32),
     })
 }
 
-fn speed(entity: &Node, path: &str) -> Result<Option<Fixed>, SourceError> {
+/// The number at `path` times `base`.
+fn speed(entity: &Node, path: &str, base: Fixed) -> Result<Option<Fixed>, SourceError> {
     let Some(node) = entity.at(path) else { return Ok(None) };
-    let speed = node.number(path)?;
-    if speed < Decimal::default() {
-        return Err(node.origin.error(format!("{path} is {}; it cannot be negative", speed.to_f32())));
+    let written = node.number(path)?;
+    let speed = base.times(Fixed::new(written));
+    let fault = |cause: &str| Err(node.origin.error(format!("{path} is {}; {cause}", written.to_f32())));
+    if written < Decimal::default() {
+        return fault("it cannot be negative");
+    } else if speed.to_f32() > MAX_SPEED {
+        return fault(&format!(
+            "that is a speed of {}, and a unit can go {MAX_SPEED} a second at most",
+            speed.to_f32()
+        ));
     }
-    Ok(Some(Fixed::new(speed)))
+    Ok(Some(speed))
 }
 
 /// Milliseconds, as microseconds.

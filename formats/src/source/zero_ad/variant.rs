@@ -105,7 +105,7 @@ impl Variant {
                         self.animations.push(animation(entry, warnings)?);
                     }
                 }
-                other => warnings.push(child.error(format!("<{other}> means nothing in a <variant>, and is ignored"))),
+                _ => {}
             }
         }
         Ok(())
@@ -145,11 +145,6 @@ fn colour(element: Element) -> Result<u32, SourceError> {
 }
 
 fn animation(element: Element, warnings: &mut Vec<SourceError>) -> Result<Animation, SourceError> {
-    const KNOWN: [&str; 8] = ["name", "file", "id", "frequency", "speed", "event", "load", "sound"];
-    for (name, _) in element.attributes().filter(|(name, _)| !KNOWN.contains(name)) {
-        let message = format!("{name} is ignored; an <animation> may have {}", KNOWN.join(", "));
-        warnings.push(element.attribute_error(name, message));
-    }
     let mut markers = Vec::new();
     for (kind, name) in [(bank::Marker::LOAD, "load"), (bank::Marker::EVENT, "event"), (bank::Marker::SOUND, "sound")] {
         markers.extend(phase(element, name, warnings)?.map(|phase| Marker { phase, kind, name: name.into() }));
