@@ -309,4 +309,22 @@ fn a_bake_that_is_killed_or_runs_out_of_room_in_mid_write_leaves_the_old_bank() 
         assert!(output.status.code() == status && (status.is_none() || errors.contains("army.throng")), "{errors}");
         assert!(shop.read("army.throng") == old && sizes().len() == left && !sizes().contains(&0), "{:?}", sizes());
     }
+    shop.output("bake mod --unit units/archer --no-cache -o other.throng");
+    assert!(sizes().is_empty());
+}
+
+/// Two million keys would take over 800 MB if every sample were kept. An emulator would need room of its own.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_long_motion_capture_bakes_in_little_memory() {
+    let shop = Workshop::new();
+    let joints: String = (1..500).map(|joint| format!("JOINT j{joint} {{ OFFSET 0 1 0 }}\n")).collect();
+    let rows: String = (0..4000).map(|frame| format!("{}\n", frame % 7)).collect();
+    let root = "HIERARCHY ROOT hips { OFFSET 0 0 0 CHANNELS 1 Xrotation";
+    shop.write("long.bvh", format!("{root}\n{joints}}}\nMOTION Frames: 4000 Frame Time: 0.01\n{rows}"));
+    let mut limited = Command::new("sh");
+    limited.args(["-c", r#"ulimit -d 300000; exec "$@""#, "sh", env!("CARGO_BIN_EXE_throng")]);
+    limited.args(["bake", "long.bvh", "--no-cache", "-o", "long.throng"]).env("RAYON_NUM_THREADS", "2");
+    let output = limited.current_dir(&shop.0).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

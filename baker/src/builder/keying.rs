@@ -116,8 +116,9 @@ impl<'a> Keyer<'a> {
         let entry = Key::of(&("slots", joints, Vec::from_iter(clips.iter().map(|clip| clip.key))));
         let demand = |clip: &Surveyed| {
             self.with_motion(clip, |motion| {
-                let frames = survey::frames(motion, &key_moments(motion));
-                Demand::new(frames.len(), &clip.levers.sweeps(&frames), &motion.neutral, clip.bound)
+                let moments = key_moments(motion);
+                let sweeps = clip.levers.sweeps(survey::frames(motion, &moments));
+                Demand::new(moments.len(), &sweeps, &motion.neutral, clip.bound)
             })
         };
         cache.get(entry).unwrap_or_else(|| {
@@ -155,17 +156,19 @@ impl<'a> Keyer<'a> {
     }
 
     fn reach(&self, clip: &Surveyed, keys: &Compressed, slots: &Slots) -> Reach {
-        let mut frames = keys.packed.decode(slots);
-        let extremes = bounds::extremes(&frames);
+        let decode = keys.packed.decoder(slots);
+        let frames = || (0..keys.packed.frames).map(&decode);
         // An additive clip's box is that of the clip on top of its own reference.
-        if clip.plan.reference.is_some() {
-            self.with_motion(clip, |motion| {
-                for (joint, key) in frames.iter_mut().flat_map(|frame| frame.iter_mut().enumerate()) {
-                    *key = motion::channels(&motion.restore(joint, motion::parts(key)));
-                }
-            });
-        }
-        Reach { extent: bounds::clip_extent(self.rig, &frames, self.fixed), extremes }
+        let restored = |motion: &Motion| {
+            let restore = |(joint, key)| motion::channels(&motion.restore(joint, motion::parts(&key)));
+            let frames = frames().map(|frame| Vec::from_iter(frame.into_iter().enumerate().map(restore)));
+            bounds::clip_extent(self.rig, frames, self.fixed)
+        };
+        let extent = match clip.plan.reference {
+            Some(_) => self.with_motion(clip, restored),
+            None => bounds::clip_extent(self.rig, frames(), self.fixed),
+        };
+        Reach { extent, extremes: bounds::extremes(frames()) }
     }
 }
 

@@ -47,7 +47,7 @@ impl Extent {
 pub const MARGIN: f64 = 2e-5;
 
 /// `fixed` grown to hold the joints and their vertices, on the frames and between them.
-pub fn clip_extent(rig: &Rig, frames: &[Vec<Channels>], fixed: Extent) -> Extent {
+pub fn clip_extent(rig: &Rig, frames: impl IntoIterator<Item: AsRef<[Channels]>>, fixed: Extent) -> Extent {
     let mut pose = Vec::<DAffine3>::new();
     let mut box_at = |from: &[Channels], to: &[Channels], alpha: f64| {
         rig.model_space(from.iter().zip(to).map(|(from, to)| between(from, to, alpha)), &mut pose);
@@ -57,15 +57,19 @@ pub fn clip_extent(rig: &Rig, frames: &[Vec<Channels>], fixed: Extent) -> Extent
             extent.with(centre - half).with(centre + half)
         })
     };
-    let (mut extent, mut latest) = (fixed, box_at(&frames[0], &frames[0], 0.0));
-    for pair in frames.windows(2) {
+    let mut frames = frames.into_iter();
+    let Some(mut last) = frames.next() else { return fixed };
+    let (mut extent, mut latest) = (fixed, box_at(last.as_ref(), last.as_ref(), 0.0));
+    for next in frames {
+        let before = std::mem::replace(&mut last, next);
+        let (from, to) = (before.as_ref(), last.as_ref());
         // A path whose acceleration is at most `bend` keeps within bend × h² / 8 of a chord that spans h.
-        let bend = bend(rig, &pair[0], &pair[1]);
+        let bend = bend(rig, from, to);
         let steps = (bend / (8.0 * 0.005 * rig.size)).sqrt().ceil().clamp(1.0, MAX_STEPS);
         let slack = bend / (8.0 * steps * steps);
         for step in 0..=steps as u32 {
             if step > 0 {
-                latest = box_at(&pair[0], &pair[1], f64::from(step) / steps);
+                latest = box_at(from, to, f64::from(step) / steps);
             }
             extent = extent.with(latest.min - slack).with(latest.max + slack);
         }
@@ -100,9 +104,13 @@ fn bend(rig: &Rig, from: &[Channels], to: &[Channels]) -> f64 {
 }
 
 /// The extremes of each joint over some frames. No lerp or blend of those frames goes beyond them.
-pub fn extremes(frames: &[Vec<Channels>]) -> Vec<Extreme> {
-    let of_joint = |joint: usize| frames.iter().map(move |frame| Extreme::of(&parts(&frame[joint])));
-    (0..frames[0].len()).map(|joint| of_joint(joint).fold(Extreme::default(), Extreme::max)).collect()
+pub fn extremes(frames: impl IntoIterator<Item: AsRef<[Channels]>>) -> Vec<Extreme> {
+    let mut extremes = Vec::new();
+    for frame in frames {
+        extremes.resize(frame.as_ref().len(), Extreme::default());
+        extremes.iter_mut().zip(frame.as_ref()).for_each(|(most, key)| *most = most.max(Extreme::of(&parts(key))));
+    }
+    extremes
 }
 
 /// How far a joint or a vertex gets with every chain pulled straight, since a blend can turn each joint any way.

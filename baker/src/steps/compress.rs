@@ -2,7 +2,7 @@
 
 use super::key_times::{Moment, evenly_spaced};
 use super::measure::Gauge;
-use super::motion::Motion;
+use super::motion::{Channels, Motion};
 use super::quantise::{Packed, Slots};
 use super::resample::Samples;
 use super::survey::Levers;
@@ -45,9 +45,10 @@ struct Search<'a> {
 pub fn compress(motion: &Motion, moments: &[Moment], levers: &Levers, slots: &Slots, bound: f64) -> Compressed {
     let mut gauge = Gauge::new(motion, &levers.shells);
     let samples = Samples::new(&mut gauge, moments, bound);
-    let seam = gauge.distance(&samples.probes[0].pose, &samples.probes[samples.probes.len() - 1].pose);
-    let places = samples.probes.iter().flat_map(|probe| &probe.pose);
-    let farthest = places.fold(0.0, |most, joint| joint.translation.abs().max_element().max(most));
+    let seam = gauge.distance(&gauge.pose(&samples.probes[0]), &gauge.pose(&samples.probes[samples.probes.len() - 1]));
+    let farthest = samples.probes.iter().fold(0.0, |most: f64, probe| {
+        gauge.pose(probe).iter().fold(most, |most, joint| joint.translation.abs().max_element().max(most))
+    });
     let limit = (SAFE_SHARE * bound - 4.0 * f64::from(f32::EPSILON) * farthest).max(bound / 2.0);
 
     let all: Vec<usize> = (0..samples.knots.len()).collect();
@@ -72,6 +73,29 @@ pub fn compress(motion: &Motion, moments: &[Moment], levers: &Levers, slots: &Sl
     })
 }
 
+/// Makes a frame, given its index and the frame before it if that is at hand.
+type Frames<'a> = dyn Fn(usize, Option<&[Channels]>) -> Vec<Channels> + 'a;
+
+/// Two neighbouring frames, which are all that measuring a probe needs.
+#[derive(Default)]
+struct Gap {
+    /// The index of `from`.
+    first: Option<usize>,
+    from: Vec<Channels>,
+    to: Vec<Channels>,
+}
+
+impl Gap {
+    fn move_to(&mut self, first: usize, frames: &Frames) {
+        self.from = match self.first.replace(first) {
+            Some(last) if last == first => return,
+            Some(last) if last + 1 == first => std::mem::take(&mut self.to),
+            _ => frames(first, None),
+        };
+        self.to = frames(first + 1, Some(&self.from));
+    }
+}
+
 impl Search<'_> {
     fn smallest(&mut self, knots: &[usize]) -> Option<Compressed> {
         self.try_tolerances(knots, &TOLERANCES, self.limit)
@@ -79,8 +103,8 @@ impl Search<'_> {
 
     /// Keys with frames at `knots`, at the first of the tolerances whose error is within `limit`.
     fn try_tolerances(&mut self, knots: &[usize], tolerances: &[f64], limit: f64) -> Option<Compressed> {
-        let frames = self.samples.frames(knots);
-        let sweeps = self.levers.sweeps(&frames);
+        let (motion, samples) = (self.gauge.motion, &self.samples);
+        let sweeps = self.levers.sweeps(samples.frames(motion, knots));
         let phases: Vec<u32> = knots.iter().map(|&knot| self.samples.knots[knot].moment.phase).collect();
         let timeline: Vec<u32> = if evenly_spaced(&phases) {
             Vec::new()
@@ -91,21 +115,25 @@ impl Search<'_> {
             Clip { frames: knots.len() as u32, timeline: if timeline.is_empty() { NONE } else { 0 }, ..Clip::zeroed() };
         // Where one try fails the next is likeliest to, so the probes are taken in a circle that starts there.
         let mut start = 0;
-        let mut measure = |frames: &[Vec<_>]| {
-            let probes = &self.samples.probes;
+        let mut measure = |frames: &Frames| {
+            let (probes, mut gap) = (&samples.probes, Gap::default());
             (start..probes.len()).chain(0..start).try_fold(0.0, |worst: f64, index| {
-                let place = clip.locate(&timeline, probes[index].phase);
-                let (from, to) = (&frames[place.frame as usize], &frames[place.frame as usize + 1]);
-                let error = self.gauge.error(&probes[index], from, to, place.alpha.into());
+                let place = clip.locate(&timeline, probes[index].moment.phase);
+                gap.move_to(place.frame as usize, frames);
+                let error = self.gauge.error(&probes[index], &gap.from, &gap.to, place.alpha.into());
                 start = index;
                 (error <= limit).then_some(worst.max(error))
             })
         };
         // Frames that miss the bound as they are will not meet it once rounded.
-        measure(&frames)?;
+        measure(&|frame, before| samples.keys(motion, knots[frame], before.unwrap_or(&motion.neutral)))?;
         let (mut packed, error) = tolerances.iter().find_map(|share| {
-            let packed = Packed::new(self.slots, &self.neutral, &frames, &sweeps, share * self.bound);
-            let error = measure(&packed.decode(self.slots))?;
+            let packed =
+                Packed::new(self.slots, &self.neutral, samples.frames(motion, knots), &sweeps, share * self.bound);
+            let error = {
+                let decode = packed.decoder(self.slots);
+                measure(&|frame, _| decode(frame))?
+            };
             Some((packed, error))
         })?;
         let timeline = if packed.frame_bytes == 0 {

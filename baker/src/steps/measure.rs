@@ -1,14 +1,16 @@
 //! The error of baked keys: how far points near each joint lie from where the source has them, in model space.
 
+use super::key_times::Moment;
 use super::motion::{Channels, Motion, between};
 use glam::DAffine3;
+use std::borrow::Cow;
 use throng_formats::source::scene::Transform;
 
 /// The source's pose at one phase.
 pub struct Probe {
-    pub phase: u32,
-    /// Each joint in model space.
-    pub pose: Vec<DAffine3>,
+    pub moment: Moment,
+    /// Each joint in model space, or `None` if a long clip has no room to keep that.
+    pub pose: Option<Vec<DAffine3>>,
 }
 
 pub struct Gauge<'a> {
@@ -22,10 +24,10 @@ impl<'a> Gauge<'a> {
         Self { motion, shells, scratch: Vec::new() }
     }
 
-    pub fn probe(&self, phase: u32, local: &[Transform]) -> Probe {
+    pub fn probe(&self, moment: Moment, local: &[Transform]) -> Probe {
         let mut pose = Vec::with_capacity(local.len());
         self.motion.rig.model_space(local.iter().copied(), &mut pose);
-        Probe { phase, pose }
+        Probe { moment, pose: Some(pose) }
     }
 
     /// The error at a probe that lies `alpha` of the way between two frames.
@@ -33,7 +35,12 @@ impl<'a> Gauge<'a> {
         let sampled = from.iter().zip(to).map(|(from, to)| between(from, to, alpha));
         let local = sampled.enumerate().map(|(joint, sampled)| self.motion.restore(joint, sampled));
         self.motion.rig.model_space(local, &mut self.scratch);
-        self.distance(&self.scratch, &probe.pose)
+        self.distance(&self.scratch, &self.pose(probe))
+    }
+
+    /// A probe's pose, which is worked out again if it was not kept.
+    pub fn pose<'p>(&self, probe: &'p Probe) -> Cow<'p, [DAffine3]> {
+        probe.pose.as_ref().map_or_else(|| self.motion.model_space(probe.moment.time).into(), Into::into)
     }
 
     /// The farthest that any point within a joint's shell is from itself in the other pose, or a little more.

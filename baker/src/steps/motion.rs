@@ -3,11 +3,15 @@
 use super::build_rig::Rig;
 use super::extract_root_motion::RootMotion;
 use glam::{DAffine3, DQuat, DVec3};
+use std::rc::Rc;
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::{Scene, Take, Track, Transform};
 
 /// One joint in one frame: rotation, translation and scale, or their differences from a reference.
 pub type Channels = [f64; CHANNELS];
+
+/// Each joint's channels in one frame.
+pub type Frame = Rc<Vec<Channels>>;
 
 /// The difference that changes nothing.
 const NO_DIFFERENCE: Channels = [0., 0., 0., 1., 0., 0., 0., 0., 0., 0.];
@@ -118,6 +122,20 @@ impl<'a> Motion<'a> {
             key
         };
         pose.iter().enumerate().map(key).collect()
+    }
+
+    /// A frame for each item, made only when it is asked for, so that a long clip is never held whole. `keys` is given
+    /// the frame before, to which it aligns its rotations.
+    pub fn frames<T>(
+        &self,
+        items: &[T],
+        keys: impl Fn(&T, &[Channels]) -> Vec<Channels>,
+    ) -> impl ExactSizeIterator<Item = Frame> {
+        let mut last = Frame::new(self.neutral.clone());
+        items.iter().map(move |item| {
+            last = Frame::new(keys(item, &last));
+            last.clone()
+        })
     }
 
     /// The transform that a joint's sampled keys stand for. An additive clip is judged on top of its own reference.

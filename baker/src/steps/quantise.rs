@@ -1,6 +1,6 @@
 //! Turns frames into rows of small integers, and back.
 
-use super::motion::{Channels, channels};
+use super::motion::{Channels, Frame, channels};
 use super::survey::Sweep;
 use serde::{Deserialize, Serialize};
 use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues};
@@ -82,7 +82,7 @@ impl Packed {
     pub fn new(
         slots: &Slots,
         neutral: &Self,
-        frames: &[Vec<Channels>],
+        frames: impl ExactSizeIterator<Item = Frame>,
         sweeps: &[[Sweep; CHANNELS]],
         tolerance: f64,
     ) -> Self {
@@ -110,10 +110,11 @@ impl Packed {
         let frame_bytes = interleave(&mut rows);
         let mut packed = Self { rows, frames: frames.len(), frame_bytes, keys: Vec::new() };
         let mut keys = vec![0; frames.len() * frame_bytes];
-        for (joint, channel, row, lane) in packed.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
-            let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
-            let largest = f64::from((1 << (row.bits - 1)) - 1);
-            for (frame, bytes) in frames.iter().zip(keys.chunks_exact_mut(frame_bytes)) {
+        let moving = packed.moving_lanes(slots);
+        for (bytes, frame) in keys.chunks_exact_mut(frame_bytes.max(1)).zip(frames) {
+            for &(joint, channel, row, lane) in &moving {
+                let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
+                let largest = f64::from((1 << (row.bits - 1)) - 1);
                 let steps = ((frame[joint][channel] - centre) / step).clamp(-largest, largest);
                 let [low, high] = ((steps + 0.5f64.copysign(steps)) as i16).to_le_bytes();
                 bytes[row.place(lane) + row.width() - 1] = high;
@@ -132,13 +133,18 @@ impl Packed {
         })
     }
 
-    /// The frames as the runtime reads them.
-    pub fn decode(&self, slots: &Slots) -> Vec<Vec<Channels>> {
+    fn moving_lanes<'a>(&'a self, slots: &'a Slots) -> Vec<(usize, usize, &'a PackedRow, usize)> {
+        self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0).collect()
+    }
+
+    /// Gives any frame as the runtime reads it.
+    pub fn decoder<'a>(&'a self, slots: &'a Slots) -> impl Fn(usize) -> Vec<Channels> {
         let mut centres = vec![[0.0; CHANNELS]; slots.joints().count()];
         self.lanes(slots).for_each(|(joint, channel, row, lane)| centres[joint][channel] = row.centres.0[lane].into());
-        let mut frames = vec![centres; self.frames];
-        for (joint, channel, row, lane) in self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
-            for (frame, bytes) in frames.iter_mut().zip(self.keys.chunks_exact(self.frame_bytes)) {
+        let moving = self.moving_lanes(slots);
+        move |index| {
+            let (mut frame, bytes) = (centres.clone(), &self.keys[index * self.frame_bytes..]);
+            for &(joint, channel, row, lane) in &moving {
                 let at = row.place(lane);
                 let key = if row.bits == 8 {
                     (bytes[at] as i8).into()
@@ -147,8 +153,8 @@ impl Packed {
                 };
                 frame[joint][channel] = (row.centres.0[lane] + f32::from(key) * row.steps.0[lane]).into();
             }
+            frame
         }
-        frames
     }
 
     /// Its size in a bank that already has `neutral`, without a timeline.

@@ -2,7 +2,7 @@
 
 use super::key_times::Moment;
 use super::measure::{Gauge, Probe};
-use super::motion::{Channels, align};
+use super::motion::{Channels, Frame, Motion, align};
 use throng_formats::source::scene::MAX_KEYS;
 
 /// How often the gap between two of the source's keys may be halved.
@@ -12,11 +12,15 @@ const SPLIT_SHARE: f64 = 0.5;
 /// Below this share of the bound, a gap is straight enough for its ends to speak for it. The error of a lerp grows with
 /// the cube of the turn, so it stays negligible when two such gaps are merged, and more gaps have probes between them.
 const NEGLIGIBLE_SHARE: f64 = 0.003;
+/// How many probes times joints keep their poses and keys, at 100 to 200 bytes each. Beyond that, as in a long motion
+/// capture, they are sampled from the source again whenever they are needed.
+const MOST_KEPT: usize = 500_000;
 
 /// A moment that could be a frame.
 pub struct Knot {
     pub moment: Moment,
-    pub keys: Vec<Channels>,
+    /// `None` beyond [`MOST_KEPT`].
+    keys: Option<Vec<Channels>>,
     /// Whether it is one of the source's keys.
     pub original: bool,
     /// Its own probe.
@@ -38,15 +42,17 @@ impl Samples {
         // Nothing is gained by following the source more closely than an `f32` can.
         let bound = bound.max(4e-6 * motion.rig.size);
         let mut waiting: Vec<(Moment, bool, u32)> = moments.iter().rev().map(|&moment| (moment, true, 0)).collect();
+        let mut last_keys = motion.neutral.clone();
         while let Some((moment, original, halvings)) = waiting.pop() {
             let local = motion.sample(moment.time);
-            let last = samples.knots.last();
-            let keys = motion.keys(&local, last.map_or(&motion.neutral, |last| &last.keys));
-            if let Some(last) = last.filter(|last| moment.phase - last.moment.phase >= 8) {
+            let keys = motion.keys(&local, &last_keys);
+            let has_room = samples.probes.len() * local.len() < MOST_KEPT;
+            let stored = |probe: Probe| Probe { pose: probe.pose.filter(|_| has_room), ..probe };
+            if let Some(last) = samples.knots.last().filter(|last| moment.phase - last.moment.phase >= 8) {
                 let probes = [0.25, 0.5, 0.75].map(|alpha| {
                     let inner = last.moment.towards(moment, alpha);
-                    let probe = gauge.probe(inner.phase, &motion.sample(inner.time));
-                    (gauge.error(&probe, &last.keys, &keys, alpha), probe)
+                    let probe = gauge.probe(inner, &motion.sample(inner.time));
+                    (gauge.error(&probe, &last_keys, &keys, alpha), probe)
                 });
                 let error = probes.iter().fold(0.0, |worst, (error, _)| error.max(worst));
                 if error > SPLIT_SHARE * bound && halvings < MAX_HALVINGS && spare > 0 {
@@ -56,13 +62,20 @@ impl Samples {
                     continue;
                 }
                 if error > NEGLIGIBLE_SHARE * bound {
-                    samples.probes.extend(probes.map(|(_, probe)| probe));
+                    samples.probes.extend(probes.map(|(_, probe)| stored(probe)));
                 }
             }
             // At the phase of a jump the runtime is already past it.
             let before_jump = waiting.last().is_some_and(|(next, ..)| next.phase == moment.phase);
-            samples.knots.push(Knot { moment, keys, original, probe: samples.probes.len() });
-            samples.probes.push(gauge.probe(moment.phase.saturating_sub(before_jump.into()), &local));
+            let phase = moment.phase.saturating_sub(before_jump.into());
+            samples.knots.push(Knot {
+                moment,
+                keys: has_room.then(|| keys.clone()),
+                original,
+                probe: samples.probes.len(),
+            });
+            samples.probes.push(stored(gauge.probe(Moment { phase, ..moment }, &local)));
+            last_keys = keys;
         }
         samples
     }
@@ -73,24 +86,26 @@ impl Samples {
     }
 
     fn follows(&self, gauge: &mut Gauge, from: usize, to: usize, limit: f64) -> bool {
-        let frames = self.frames(&[from, to]);
+        let frames = Vec::from_iter(self.frames(gauge.motion, &[from, to]));
         let (from, to) = (&self.knots[from], &self.knots[to]);
         let gap = f64::from(to.moment.phase - from.moment.phase).max(1.0);
         self.probes[from.probe + 1..to.probe].iter().all(|probe| {
-            let alpha = f64::from(probe.phase.saturating_sub(from.moment.phase)) / gap;
+            let alpha = f64::from(probe.moment.phase.saturating_sub(from.moment.phase)) / gap;
             gauge.error(probe, &frames[0], &frames[1], alpha) <= limit
         })
     }
 
+    /// The keys of a knot, each rotation with the sign that is nearer to its like in `beside`.
+    pub fn keys(&self, motion: &Motion, knot: usize, beside: &[Channels]) -> Vec<Channels> {
+        let Knot { moment, keys, .. } = &self.knots[knot];
+        let Some(mut keys) = keys.clone() else { return motion.keys(&motion.sample(moment.time), beside) };
+        keys.iter_mut().zip(beside).for_each(|(key, beside)| align(key, beside));
+        keys
+    }
+
     /// The keys of some knots, with neighbouring rotations in one hemisphere.
-    pub fn frames(&self, knots: &[usize]) -> Vec<Vec<Channels>> {
-        let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(knots.len());
-        for &knot in knots {
-            let mut keys = self.knots[knot].keys.clone();
-            keys.iter_mut().zip(frames.last().into_iter().flatten()).for_each(|(key, last)| align(key, last));
-            frames.push(keys);
-        }
-        frames
+    pub fn frames(&self, motion: &Motion, knots: &[usize]) -> impl ExactSizeIterator<Item = Frame> {
+        motion.frames(knots, move |&knot, last| self.keys(motion, knot, last))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::build_rig::Rig;
 use super::key_times::Moment;
-use super::motion::{Channels, Motion};
+use super::motion::{Frame, Motion};
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 use throng_formats::bank::{CHANNELS, PARTS};
@@ -112,7 +112,7 @@ impl Levers {
     }
 
     /// How each joint's channels vary over `frames`, whose neighbouring rotations lie in one hemisphere.
-    pub fn sweeps(&self, frames: &[Vec<Channels>]) -> Vec<[Sweep; CHANNELS]> {
+    pub fn sweeps(&self, frames: impl Iterator<Item = Frame>) -> Vec<[Sweep; CHANNELS]> {
         let mut sweeps = vec![[Sweep { min: f64::MAX, max: f64::MIN, leverage: 0.0 }; CHANNELS]; self.parts.len()];
         for frame in frames {
             for (sweep, &value) in sweeps.as_flattened_mut().iter_mut().zip(frame.as_flattened()) {
@@ -144,10 +144,6 @@ pub fn extremes(motion: &Motion, moments: &[Moment]) -> Vec<Extreme> {
 }
 
 /// A clip at its source's keys, with neighbouring rotations in one hemisphere.
-pub fn frames(motion: &Motion, moments: &[Moment]) -> Vec<Vec<Channels>> {
-    let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(moments.len());
-    for moment in moments {
-        frames.push(motion.keys(&motion.sample(moment.time), frames.last().unwrap_or(&motion.neutral)));
-    }
-    frames
+pub fn frames(motion: &Motion, moments: &[Moment]) -> impl ExactSizeIterator<Item = Frame> {
+    motion.frames(moments, move |moment, last| motion.keys(&motion.sample(moment.time), last))
 }

@@ -2,6 +2,7 @@
 
 mod compressed;
 mod flaws;
+mod long_takes;
 mod mistakes;
 mod mod_stacks;
 mod shown;
