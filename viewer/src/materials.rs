@@ -40,14 +40,9 @@ impl Materials {
     /// Actor XML's `baseTex` comes first, and then the mesh's own file.
     pub fn of(&mut self, mesh: &MeshInfo, look: Option<AppearanceInfo>) -> Material {
         let (file, node) = mesh.name().split_once('#').unwrap_or((mesh.name(), ""));
-        let is = |extensions: [&str; 2]| extensions.iter().any(|extension| file.to_lowercase().ends_with(extension));
         let (all, colour) = (0..mesh.triangles().len() as u32, look.and_then(|look| look.colour()));
-        let mut material = Material {
-            parts: vec![(all.clone(), None)],
-            alpha: Alpha::Ignored,
-            colour: colour.unwrap_or([255; 3]),
-            v_is_up: is([".dae", ".pmd"]),
-        };
+        let mut material =
+            Material { parts: vec![(all.clone(), None)], alpha: Alpha::Ignored, colour: colour.unwrap_or([255; 3]) };
         let skin =
             look.and_then(|look| look.textures().find(|&(sampler, _)| sampler == "baseTex")).map(|(_, file)| file);
         if let Some(texture) = skin.and_then(|skin| self.skin(skin)) {
@@ -57,7 +52,7 @@ impl Materials {
                 meanings.iter().find(|(word, _)| shader.contains(word)).map_or(Alpha::Ignored, |found| found.1);
             material.colour = if material.alpha == Alpha::Colour { material.colour } else { [255; 3] };
             material.parts = vec![(all, Some(texture))];
-        } else if is([".glb", ".gltf"]) {
+        } else if [".glb", ".gltf", ".vrm"].iter().any(|ending| file.to_lowercase().ends_with(ending)) {
             self.paint_from_gltf(&mut material, file, node);
         } else if let Some(skin) = skin {
             material.colour = CLAYS[skin.bytes().map(usize::from).sum::<usize>() % CLAYS.len()];
@@ -90,11 +85,8 @@ impl Materials {
             let paths = [format!("{}/{file}", zero_ad::MESHES), format!("{}/{file}", zero_ad::CLIPS), file.into()];
             let document = self.find(&paths).and_then(|path| {
                 let bytes = self.files.read(&path).ok()?;
-                let bytes = if bytes.starts_with(b"glTF") {
-                    bytes
-                } else {
-                    text::decode(&path, &bytes).ok()?.as_bytes().to_vec()
-                };
+                let bytes =
+                    if bytes.starts_with(b"glTF") { bytes } else { text::decode(&path, &bytes).ok()?.into_bytes() };
                 let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(&bytes).ok()?;
                 Some(Rc::new(Document { path, root: document.into_json(), blob }))
             });

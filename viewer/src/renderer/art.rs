@@ -1,6 +1,5 @@
 //! Meshes and textures on the GPU, each uploaded when it is first drawn.
 
-use super::Material;
 use super::pipelines::{COLOUR, Vertex};
 use crate::Gpu;
 use image::RgbaImage;
@@ -17,28 +16,23 @@ pub struct Mesh {
 
 #[derive(Default)]
 pub struct Art {
-    meshes: HashMap<(usize, bool), Mesh>,
+    meshes: HashMap<usize, Mesh>,
     /// By the image's address, which stays its own for as long as it is held here.
     textures: HashMap<usize, (Option<Arc<RgbaImage>>, wgpu::BindGroup)>,
 }
 
 impl Art {
-    pub fn mesh(&mut self, gpu: &Gpu, mesh: &MeshInfo, &Material { v_is_up, .. }: &Material) -> Mesh {
-        let upload = || {
-            let vertices = mesh.vertices().map(
-                |throng::Vertex { position, normal, uv: [u, v], joints, weights, colour, .. }| Vertex {
-                    position,
-                    normal,
-                    uv: [u, if v_is_up { 1.0 - v } else { v }],
-                    joints,
-                    weights,
-                    colour,
-                },
-            );
-            let vertices = gpu.filled(&Vec::from_iter(vertices), BufferUsages::VERTEX);
-            Mesh { vertices, corners: gpu.filled(mesh.triangles(), BufferUsages::INDEX) }
-        };
-        self.meshes.entry((mesh.id().index(), v_is_up)).or_insert_with(upload).clone()
+    pub fn mesh(&mut self, gpu: &Gpu, mesh: &MeshInfo) -> Mesh {
+        let upload =
+            || {
+                let vertices =
+                    mesh.vertices().map(|throng::Vertex { position, normal, uv, joints, weights, colour, .. }| {
+                        Vertex { position, normal, uv, joints, weights, colour }
+                    });
+                let vertices = gpu.filled(&Vec::from_iter(vertices), BufferUsages::VERTEX);
+                Mesh { vertices, corners: gpu.filled(mesh.triangles(), BufferUsages::INDEX) }
+            };
+        self.meshes.entry(mesh.id().index()).or_insert_with(upload).clone()
     }
 
     /// With no image it is white.

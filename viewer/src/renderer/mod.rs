@@ -40,8 +40,6 @@ pub struct Material {
     pub alpha: Alpha,
     /// sRGB.
     pub colour: [u8; 3],
-    /// Whether texture coordinates count from an image's bottom.
-    pub v_is_up: bool,
 }
 
 /// One frame. The world has +Y up, and the ground at 0.
@@ -200,12 +198,7 @@ impl Renderer {
                             art.texture(gpu, &pipelines.texture_layout, image.as_ref()),
                         )
                     }));
-                    batches.push(Batch {
-                        mesh: art.mesh(gpu, &mesh, &material),
-                        parts,
-                        material,
-                        instances: Vec::new(),
-                    });
+                    batches.push(Batch { mesh: art.mesh(gpu, &mesh), parts, material, instances: Vec::new() });
                     *new.insert(batches.len() - 1)
                 }
             };
