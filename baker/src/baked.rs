@@ -42,7 +42,7 @@ impl Baked {
     }
 
     /// Writes the bank to a temporary file beside `path`, flushes that to disk and renames it. Whatever happens, `path`
-    /// holds either what it held before or the whole new bank. Temporary files that killed bakes left there are removed.
+    /// holds either what it held before or the whole new bank. Temporary files of killed bakes are removed.
     ///
     /// # Errors
     /// The folder does not exist, the disk is full, or `path` cannot be replaced.

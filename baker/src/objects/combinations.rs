@@ -91,8 +91,8 @@ pub fn write(builder: &mut Builder, library: &Library, axes: Axes) -> Result<(),
     Ok(())
 }
 
-/// The game's own files do not say which helper hangs from which. Read as they are, every helper is a lead, and one that
-/// was meant to add tags to its parent's fragment offers nothing and passes every check.
+/// `Parent` is Throng's own statement, so in a file from the game every helper is a lead. One that was meant to add
+/// tags to its parent's fragment then offers nothing, and passes every check.
 fn missing_tree(set: &HelperSet) -> Option<SourceError> {
     let names_a_fragment = |helper: &Helper| helper.markup.statements.iter().any(|own| own.fragment.is_some());
     if set.helpers.len() < 2 || !set.helpers.iter().all(Helper::is_lead) {

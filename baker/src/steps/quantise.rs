@@ -110,7 +110,7 @@ impl Packed {
         let frame_bytes = interleave(&mut rows);
         let mut packed = Self { rows, frames: frames.len(), frame_bytes, keys: Vec::new() };
         let mut keys = vec![0; frames.len() * frame_bytes];
-        let moving = packed.moving_lanes(slots);
+        let moving = packed.keyed_lanes(slots);
         for (bytes, frame) in keys.chunks_exact_mut(frame_bytes.max(1)).zip(frames) {
             for &(joint, channel, row, lane) in &moving {
                 let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
@@ -133,7 +133,8 @@ impl Packed {
         })
     }
 
-    fn moving_lanes<'a>(&'a self, slots: &'a Slots) -> Vec<(usize, usize, &'a PackedRow, usize)> {
+    /// Those of [`Self::lanes`] that move, and so have a key in each frame.
+    fn keyed_lanes<'a>(&'a self, slots: &'a Slots) -> Vec<(usize, usize, &'a PackedRow, usize)> {
         self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0).collect()
     }
 
@@ -141,7 +142,7 @@ impl Packed {
     pub fn decoder<'a>(&'a self, slots: &'a Slots) -> impl Fn(usize) -> Vec<Channels> {
         let mut centres = vec![[0.0; CHANNELS]; slots.joints().count()];
         self.lanes(slots).for_each(|(joint, channel, row, lane)| centres[joint][channel] = row.centres.0[lane].into());
-        let moving = self.moving_lanes(slots);
+        let moving = self.keyed_lanes(slots);
         move |index| {
             let (mut frame, bytes) = (centres.clone(), &self.keys[index * self.frame_bytes..]);
             for &(joint, channel, row, lane) in &moving {

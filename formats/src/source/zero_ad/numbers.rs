@@ -23,11 +23,13 @@ impl Decimal {
             let as_thousands = Some(text.replace(',', "")).filter(|mended| Self::digits(mended).is_some());
             match (as_decimal, as_thousands.filter(|_| groups_thousands(text))) {
                 (Some(decimal), Some(thousands)) => format!(
-                    "{name} is \"{text}\", which could mean two things; write {thousands} if the comma marks thousands, \
-                     or {decimal} if it is a decimal comma"
+                    "{name} is \"{text}\", which could mean two things; write {thousands} if the comma marks \
+                     thousands, or {decimal} if it is a decimal comma"
                 ),
                 (Some(decimal), None) => format!("{name} is \"{text}\", with a decimal comma; write {decimal}"),
-                (None, Some(thousands)) => format!("{name} is \"{text}\", with a comma for thousands; write {thousands}"),
+                (None, Some(thousands)) => {
+                    format!("{name} is \"{text}\", with a comma for thousands; write {thousands}")
+                }
                 (None, None) => format!("{name} is \"{text}\"; it must be {wanted}"),
             }
         })
