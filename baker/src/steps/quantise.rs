@@ -1,25 +1,14 @@
 //! Turns frames into rows of small integers, and back.
 
-use super::motion::{Channels, channels};
+use super::motion::{Channels, Frame, channels};
 use super::survey::Sweep;
-use crate::cache::{Decode, Encode, record_fields};
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues};
 use throng_formats::source::scene::Transform;
 
 /// Which joint lies in each lane of each block.
+#[derive(Serialize, Deserialize)]
 pub struct Slots(pub Vec<[Option<usize>; BLOCK]>);
-
-impl Encode for Slots {
-    fn encode(&self, out: &mut Vec<u8>) {
-        self.0.as_flattened().encode(out);
-    }
-}
-
-impl Decode for Slots {
-    fn decode(bytes: &mut &[u8]) -> Option<Self> {
-        Some(Self(Vec::<Option<usize>>::decode(bytes)?.as_chunks().0.to_vec()))
-    }
-}
 
 impl Slots {
     /// For each joint in any order, its index and its slot.
@@ -29,16 +18,21 @@ impl Slots {
 }
 
 /// One channel of one block.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct PackedRow {
+    #[serde(with = "Lanes")]
     pub centres: RowValues,
     /// 0 in a lane that does not move.
+    #[serde(with = "Lanes")]
     pub steps: RowValues,
     pub offset: i16,
     pub bits: u16,
 }
 
-record_fields!(PackedRow { centres, steps, offset, bits });
+/// How the cache holds [`RowValues`], whose own crate does without serde.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "RowValues")]
+struct Lanes([f32; BLOCK]);
 
 impl PackedRow {
     fn moving_lanes(&self) -> impl Iterator<Item = usize> + Clone {
@@ -56,6 +50,7 @@ impl PackedRow {
 }
 
 /// The keys of a clip as the bank holds them.
+#[derive(Serialize, Deserialize)]
 pub struct Packed {
     /// Block by block.
     pub rows: Vec<PackedRow>,
@@ -63,8 +58,6 @@ pub struct Packed {
     pub frame_bytes: usize,
     pub keys: Vec<u8>,
 }
-
-record_fields!(Packed { rows, frames, frame_bytes, keys });
 
 impl Packed {
     /// A pose that never changes.
@@ -89,7 +82,7 @@ impl Packed {
     pub fn new(
         slots: &Slots,
         neutral: &Self,
-        frames: &[Vec<Channels>],
+        frames: impl ExactSizeIterator<Item = Frame>,
         sweeps: &[[Sweep; CHANNELS]],
         tolerance: f64,
     ) -> Self {
@@ -117,10 +110,11 @@ impl Packed {
         let frame_bytes = interleave(&mut rows);
         let mut packed = Self { rows, frames: frames.len(), frame_bytes, keys: Vec::new() };
         let mut keys = vec![0; frames.len() * frame_bytes];
-        for (joint, channel, row, lane) in packed.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
-            let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
-            let largest = f64::from((1 << (row.bits - 1)) - 1);
-            for (frame, bytes) in frames.iter().zip(keys.chunks_exact_mut(frame_bytes)) {
+        let moving = packed.keyed_lanes(slots);
+        for (bytes, frame) in keys.chunks_exact_mut(frame_bytes.max(1)).zip(frames) {
+            for &(joint, channel, row, lane) in &moving {
+                let (centre, step) = (f64::from(row.centres.0[lane]), f64::from(row.steps.0[lane]));
+                let largest = f64::from((1 << (row.bits - 1)) - 1);
                 let steps = ((frame[joint][channel] - centre) / step).clamp(-largest, largest);
                 let [low, high] = ((steps + 0.5f64.copysign(steps)) as i16).to_le_bytes();
                 bytes[row.place(lane) + row.width() - 1] = high;
@@ -139,13 +133,19 @@ impl Packed {
         })
     }
 
-    /// The frames as the runtime reads them.
-    pub fn decode(&self, slots: &Slots) -> Vec<Vec<Channels>> {
+    /// Those of [`Self::lanes`] that move, and so have a key in each frame.
+    fn keyed_lanes<'a>(&'a self, slots: &'a Slots) -> Vec<(usize, usize, &'a PackedRow, usize)> {
+        self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0).collect()
+    }
+
+    /// Gives any frame as the runtime reads it.
+    pub fn decoder<'a>(&'a self, slots: &'a Slots) -> impl Fn(usize) -> Vec<Channels> {
         let mut centres = vec![[0.0; CHANNELS]; slots.joints().count()];
         self.lanes(slots).for_each(|(joint, channel, row, lane)| centres[joint][channel] = row.centres.0[lane].into());
-        let mut frames = vec![centres; self.frames];
-        for (joint, channel, row, lane) in self.lanes(slots).filter(|(.., row, lane)| row.steps.0[*lane] != 0.0) {
-            for (frame, bytes) in frames.iter_mut().zip(self.keys.chunks_exact(self.frame_bytes)) {
+        let moving = self.keyed_lanes(slots);
+        move |index| {
+            let (mut frame, bytes) = (centres.clone(), &self.keys[index * self.frame_bytes..]);
+            for &(joint, channel, row, lane) in &moving {
                 let at = row.place(lane);
                 let key = if row.bits == 8 {
                     (bytes[at] as i8).into()
@@ -154,8 +154,8 @@ impl Packed {
                 };
                 frame[joint][channel] = (row.centres.0[lane] + f32::from(key) * row.steps.0[lane]).into();
             }
+            frame
         }
-        frames
     }
 
     /// Its size in a bank that already has `neutral`, without a timeline.

@@ -5,9 +5,9 @@
 
 use super::build_rig::Rig;
 use super::key_times::Moment;
-use super::motion::{Channels, Motion};
-use crate::cache::{encode_fields, record_fields};
+use super::motion::{Frame, Motion};
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 use throng_formats::bank::{CHANNELS, PARTS};
 use throng_formats::source::scene::Transform;
 
@@ -46,13 +46,11 @@ impl Sweep {
 }
 
 /// The longest translation and the largest scale that a joint has.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Extreme {
     pub translation: f64,
     pub scale: f64,
 }
-
-record_fields!(Extreme { translation, scale });
 
 impl Extreme {
     pub fn of(local: &Transform) -> Self {
@@ -65,14 +63,13 @@ impl Extreme {
 }
 
 /// What a change to each joint does in model space.
+#[derive(Serialize)]
 pub struct Levers {
     /// For each joint, the distance in its own space of the points whose error is measured.
     pub shells: Vec<f64>,
     /// For each joint, the leverage of its rotation (for each radian), translation and scale.
     parts: Vec<[f64; 3]>,
 }
-
-encode_fields!(Levers { shells, parts });
 
 impl Levers {
     pub fn new(rig: &Rig, extremes: &[Extreme]) -> Self {
@@ -115,7 +112,7 @@ impl Levers {
     }
 
     /// How each joint's channels vary over `frames`, whose neighbouring rotations lie in one hemisphere.
-    pub fn sweeps(&self, frames: &[Vec<Channels>]) -> Vec<[Sweep; CHANNELS]> {
+    pub fn sweeps(&self, frames: impl Iterator<Item = Frame>) -> Vec<[Sweep; CHANNELS]> {
         let mut sweeps = vec![[Sweep { min: f64::MAX, max: f64::MIN, leverage: 0.0 }; CHANNELS]; self.parts.len()];
         for frame in frames {
             for (sweep, &value) in sweeps.as_flattened_mut().iter_mut().zip(frame.as_flattened()) {
@@ -147,10 +144,6 @@ pub fn extremes(motion: &Motion, moments: &[Moment]) -> Vec<Extreme> {
 }
 
 /// A clip at its source's keys, with neighbouring rotations in one hemisphere.
-pub fn frames(motion: &Motion, moments: &[Moment]) -> Vec<Vec<Channels>> {
-    let mut frames: Vec<Vec<Channels>> = Vec::with_capacity(moments.len());
-    for moment in moments {
-        frames.push(motion.keys(&motion.sample(moment.time), frames.last().unwrap_or(&motion.neutral)));
-    }
-    frames
+pub fn frames(motion: &Motion, moments: &[Moment]) -> impl ExactSizeIterator<Item = Frame> {
+    motion.frames(moments, move |moment, last| motion.keys(&motion.sample(moment.time), last))
 }
