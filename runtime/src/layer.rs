@@ -351,16 +351,18 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
     }
 }
 
-/// Turns those of one model's layers that have weight into what the kernels take.
+/// Turns those of one model's layers that have weight into what the kernels take, each with its place among the layers.
 #[inline(always)]
-pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut add: impl FnMut(Sample)) {
+pub(crate) fn sample(t: &Tables, masks: &Masks, layers: &[Layer], time: i64, mut add: impl FnMut(usize, Sample)) {
     for (place, layer) in layers.iter().enumerate() {
         if layer.stage != Stage::BASE || layer.mask() != 0 {
-            return sample_layered(t, masks, &layers[place..], time, Sampled::Shown, &mut |_, sample| add(sample));
+            return sample_layered(t, masks, &layers[place..], time, Sampled::Shown, &mut |later, sample| {
+                add(place + later, sample)
+            });
         }
         let weight = layer.fade.weight(time);
         if weight > 0.0 {
-            add(layer.sample(t, time, weight, NONE, Op::Blend));
+            add(place, layer.sample(t, time, weight, NONE, Op::Blend));
         }
     }
 }
@@ -374,8 +376,7 @@ pub(crate) enum Sampled {
     ShownOrComing,
 }
 
-/// The same for any stages and masks, with each sample's place among the layers. The base's unmasked layers go before its
-/// masked ones, since the kernels sum those faster.
+/// As [`sample`], for any stages and masks. The base's unmasked layers go first, since the kernels sum those faster.
 #[inline(never)]
 pub(crate) fn sample_layered(
     t: &Tables,

@@ -4,7 +4,7 @@
 use super::job::Context;
 use super::subject::{Host, Subject};
 use super::{Draw, Item, Tier, Visible};
-use crate::kernel::{Batches, LOOK_AHEAD, prefetch};
+use crate::kernel::{Batches, LOOK_AHEAD, Signs, prefetch};
 use crate::model::{Model, NO_MODEL, Visibility};
 use crate::pool::{Room, lists};
 use crate::transform::product;
@@ -93,7 +93,7 @@ impl Gathered {
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                let add = |sample, flips: &_| self.batches.add_sample(sample, flips);
+                let add = |sample, signs: Signs| self.batches.add_sample(sample, signs);
                 span.sample((actor.index, subject.view), model, subject.layers, time, add);
                 let pose = self.batches.end_pose(model.rig(t));
                 if !subject.corrections.is_empty() {

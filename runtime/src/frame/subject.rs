@@ -2,7 +2,7 @@
 
 use super::Visible;
 use crate::correction::{Bodies, Entry, FootSettings, Footholds, Kind, LookSettings, MAX_PARTS, RagdollSettings};
-use crate::kernel::{Batches, FinishedPlace};
+use crate::kernel::{Batches, FinishedPlace, Signs};
 use crate::layer::Layer;
 use crate::model::{Model, NO_MODEL, is_posed_with, layers_of};
 use crate::pool::{Room, lists};
@@ -85,7 +85,7 @@ impl<'a> Subject<'a> {
     /// Hands the kernels a model's pose as it is animated.
     #[inline(always)]
     pub fn add_pose(&self, model: &Model, batches: &mut Batches) -> u32 {
-        let add = |sample, flips: &_| batches.add_sample(sample, flips);
+        let add = |sample, signs: Signs| batches.add_sample(sample, signs);
         self.span.sample((self.actor.index, self.view), model, self.layers_of(model), self.time, add);
         batches.end_pose(model.rig(self.span.bank.tables()))
     }

@@ -10,6 +10,7 @@ use super::order::Order;
 use super::output::Output;
 use super::palette;
 use super::prune::Pruned;
+use super::settle::Signs;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
 use crate::correction::Shape;
 use crate::pool::{Room, lists};
@@ -86,12 +87,12 @@ impl Batches {
         self.joints.clear();
     }
 
-    /// Adds to the pose that the next [`Self::end_pose`] closes. With no words of flips, it takes the shorter way round.
+    /// Adds to the pose that the next [`Self::end_pose`] closes.
     #[inline(always)]
-    pub fn add_sample(&mut self, mut sample: Sample, flips: &[u64]) {
-        if !flips.is_empty() {
+    pub fn add_sample(&mut self, mut sample: Sample, signs: Signs) {
+        if !signs.flips.is_empty() {
             sample.flips = self.work.flips.len() as u32;
-            self.work.flips.extend_from_slice(flips);
+            signs.words().for_each(|word| self.work.flips.push(word));
         }
         self.work.samples.push(sample);
     }

@@ -41,4 +41,4 @@ pub(crate) use lanes::{LOOK_AHEAD, prefetch};
 pub(crate) use layers::{Op, Sample, Sources};
 pub use output::Precision;
 pub(crate) use output::{LINE_BYTES, Output};
-pub(crate) use settle::{Flips, Standing, settle};
+pub(crate) use settle::{Flips, Signs, Standing, settle};

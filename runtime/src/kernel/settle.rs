@@ -37,6 +37,25 @@ impl Flips {
     }
 }
 
+/// A layer's flips at one time.
+#[derive(Clone, Copy)]
+pub(crate) struct Signs<'a> {
+    pub flips: &'a [Flips],
+    /// Whether the layer is on the other side of its clip's seam.
+    pub crosses: bool,
+}
+
+impl Signs<'_> {
+    /// For a sample that takes the shorter way round.
+    pub const NONE: Self = Self { flips: &[], crosses: false };
+
+    /// A bit for each slot that is negated.
+    #[inline(always)]
+    pub fn words(self) -> impl Iterator<Item = u64> {
+        self.flips.iter().map(move |flips| flips.past_seam(self.crosses).negated)
+    }
+}
+
 /// What may become of the flips that a sample comes with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -192,10 +211,15 @@ impl Settling<'_> {
                     continue;
                 }
                 let keys = self.sources.keys(sample.clip);
-                let (reader, [start, end]) = (keys.reader::<V, 4>(slot, 0), keys.ends());
-                // SAFETY: the cursors and the reader are of one clip.
-                let [key, start, end] =
-                    unsafe { [reader.read(&keys.cursor(sample.place)), reader.read(&start), reader.read(&end)] };
+                let reader = keys.reader::<V, 4>(slot, 0);
+                // SAFETY: the cursor and the reader are of one clip.
+                let key = unsafe { reader.read(&keys.cursor(sample.place)) };
+                if standing == Standing::New {
+                    let [start, end] = keys.ends();
+                    // SAFETY: as above.
+                    let ends_agree = unsafe { dot(&reader.read(&start), &reader.read(&end)) };
+                    put::<V>(&mut self.flips_of(place, slot).at_seam, slot, ends_agree.lanes_below(zero));
+                }
                 let weight: V = self.sources.weight(sample, slot);
                 let kept = match standing {
                     Standing::New => 0,
@@ -206,7 +230,6 @@ impl Settling<'_> {
                 let before = (flips.negated >> (slot % 64)) as u32 ^ follows;
                 let negated = before & kept | dot(&sum.rotation, &key).lanes_below(zero) & !kept;
                 put::<V>(&mut flips.negated, slot, negated);
-                put::<V>(&mut flips.at_seam, slot, dot(&start, &end).lanes_below(zero));
 
                 let share = if opening == Op::Add { V::splat(1.0) } else { weight.max(V::splat(TRACE_WEIGHT)) };
                 for (channel, key) in sum.rotation.iter_mut().zip(key) {

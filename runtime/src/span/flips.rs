@@ -4,7 +4,7 @@
 //! sets layers: a new layer continues an old one if it shows the same clip at the same phase.
 
 use super::{Masks, Span, View};
-use crate::kernel::{Flips, Op, Sample, Sources, Standing, settle};
+use crate::kernel::{Flips, Op, Sample, Signs, Sources, Standing, settle};
 use crate::layer::{Layer, Sampled, sample, sample_layered};
 use crate::model::{Model, is_posed_with, layer_places};
 use crate::pool::{MAX_LIST, Room, copies, lists};
@@ -90,14 +90,20 @@ impl<'a> Signed<'a> {
     }
 
     /// Hands on the samples that have weight, each with the flips of its present lap.
-    pub fn sample(&self, t: &Tables, masks: &Masks, time: i64, add: &mut impl FnMut(Sample, &[u64])) {
-        let mut words = [0; MAX_FLIP_WORDS];
-        sample_layered(t, masks, self.layers, time, Sampled::Shown, &mut |place, sample| {
-            let flips = self.flips_of(place);
-            let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&self.layers[place], time);
-            words.iter_mut().zip(flips).for_each(|(word, flips)| *word = flips.past_seam(crosses).negated);
-            add(sample, &words[..flips.len()]);
-        });
+    #[inline(always)]
+    pub fn sample(&self, t: &Tables, masks: &Masks, time: i64, add: &mut impl FnMut(Sample, Signs)) {
+        sample(
+            t,
+            masks,
+            self.layers,
+            time,
+            #[inline(always)]
+            |place, sample| {
+                let flips = self.flips_of(place);
+                let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&self.layers[place], time);
+                add(sample, Signs { flips, crosses });
+            },
+        );
     }
 }
 
@@ -123,6 +129,21 @@ fn starts_to_lift(layers: &[Layer], now: i64) -> bool {
     };
     let mut stages = layers.chunk_by(|a, b| a.stage == b.stage).filter(|stage| stage[0].stage != Stage::BASE);
     stages.any(|stage| lifts(stage) || stage[0].stage.is_additive() && stage.chunks(1).any(lifts))
+}
+
+/// Whether the look's flips suit new layers as they are, because only weights and rates change. That is the usual change.
+#[inline]
+fn keeps_flips(look: View, layers: &[Layer], now: i64) -> bool {
+    let goes_on = |(old, new): (&Layer, &Layer)| {
+        let is_in_step = || {
+            old.clock == new.clock
+                || old.clock.phase(now) == new.clock.phase(now) && look.flips().iter().all(|flips| flips.at_seam == 0)
+        };
+        (old.clip, old.model, old.stage, old.mask()) == (new.clip, new.model, new.stage, new.mask())
+            && old.fade.weight(now).min(new.fade.weight(now)) > 0.0
+            && is_in_step()
+    };
+    look.layers().len() == layers.len() && look.layers().iter().zip(layers).all(goes_on) && !starts_to_lift(layers, now)
 }
 
 /// How many words of flips a layer's rig takes. A rigid model's layer has none.
@@ -228,11 +249,18 @@ impl Span {
     #[inline]
     pub(crate) fn set_renumbered_layers(&mut self, actor: u32, now: i64, layers: &[Layer], forebears: &[u16]) {
         let look = &self.looks[actor as usize];
-        if look.flips.len() > 0 || look.holds_signs || layers.iter().any(|layer| layer.fade.changes_after(now)) {
+        let needs_settling = if look.flips.len() > 0 {
+            !forebears.is_empty() || !keeps_flips(self.latest_view(actor), layers, now)
+        } else {
+            look.holds_signs || layers.iter().any(|layer| layer.fade.changes_after(now))
+        };
+        if needs_settling {
             return self.set_settled_layers(actor, now, layers, forebears, look.holds_signs);
         }
         self.revise(actor, now);
-        self.layers.set(&mut self.looks[actor as usize].layers, layers);
+        let look = &mut self.looks[actor as usize];
+        self.layers.set(&mut look.layers, layers);
+        self.flips.own(&mut look.flips);
     }
 
     /// Changes the actor's layers in place, from `now` on.
@@ -334,16 +362,16 @@ impl Span {
         model: &Model,
         layers: &[Layer],
         time: i64,
-        mut add: impl FnMut(Sample, &[u64]),
+        mut add: impl FnMut(Sample, Signs),
     ) {
         if !self.overlays.get(actor).is_empty() || look.flips.len() > 0 && blends(layers, time) {
             return self.sample_settled(actor, look, model, time, &mut add);
         }
-        sample(self.bank.tables(), &self.masks, layers, time, |sample| add(sample, &[]));
+        sample(self.bank.tables(), &self.masks, layers, time, |_, sample| add(sample, Signs::NONE));
     }
 
     #[inline(never)]
-    fn sample_settled(&self, actor: u32, look: View, model: &Model, time: i64, add: &mut impl FnMut(Sample, &[u64])) {
+    fn sample_settled(&self, actor: u32, look: View, model: &Model, time: i64, add: &mut impl FnMut(Sample, Signs)) {
         let t = self.bank.tables();
         Signed::of(look, model.pose).sample(t, &self.masks, time, add);
         if self.is_overlaid(actor, look.models(), model) {

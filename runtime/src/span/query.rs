@@ -207,11 +207,11 @@ impl Span {
                 model,
                 layers_of(look.layers(), model.pose.into()),
                 time,
-                |mut sample, flips| {
-                    if !flips.is_empty() {
+                |mut sample, signs| {
+                    if !signs.flips.is_empty() {
                         sample.flips = (count * MAX_FLIP_WORDS) as u32;
-                        all_flips.get_or_insert([[0; MAX_FLIP_WORDS]; MOST])[count][..flips.len()]
-                            .copy_from_slice(flips);
+                        let words = &mut all_flips.get_or_insert_with(|| [[0; MAX_FLIP_WORDS]; MOST])[count];
+                        words.iter_mut().zip(signs.words()).for_each(|(own, word)| *own = word);
                     }
                     samples[count] = sample;
                     count += 1;

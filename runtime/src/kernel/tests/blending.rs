@@ -41,7 +41,7 @@ impl Chain {
         let mut results = vec![exact_joint(Sources::new(&bank, &masks, 0), samples, last as u32)];
         for backend in backends() {
             let (mut batches, mut out) = (Batches::default(), [0.0; 64]);
-            samples.iter().for_each(|&sample| batches.add_sample(sample, &[]));
+            samples.iter().for_each(|&sample| batches.add_sample(sample, crate::kernel::Signs::NONE));
             let pose = batches.end_pose(0);
             batches.add_palette(pose, 0, 0);
             batches.run(backend, &bank, &masks, &[], Output::new(&mut out, Precision::Single, false));

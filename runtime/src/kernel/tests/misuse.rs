@@ -20,7 +20,7 @@ fn bank() -> BankData {
 fn runs(backend: Backend, sample: Sample, skin: u32, line: u32, joint: u32) -> bool {
     let run = || {
         let mut batches = Batches::default();
-        batches.add_sample(sample, &[]);
+        batches.add_sample(sample, crate::kernel::Signs::NONE);
         let pose = batches.end_pose(0);
         batches.add_palette(pose, skin, line);
         batches.add_joint(pose, joint);

@@ -216,7 +216,7 @@ impl Job {
     fn run(&self, batches: &mut Batches, backend: Backend, misalignment: usize, stream: bool) -> Vec<f32> {
         batches.clear();
         for (index, pose) in self.poses.iter().enumerate() {
-            pose.samples.iter().for_each(|&sample| batches.add_sample(sample, &[]));
+            pose.samples.iter().for_each(|&sample| batches.add_sample(sample, crate::kernel::Signs::NONE));
             assert_eq!(batches.end_pose(pose.rig), index as u32);
         }
         let mut tickets = Vec::new();
