@@ -67,6 +67,16 @@ impl Archive {
         self.stem().to_lowercase().strip_suffix(ending).map(String::from)
     }
 
+    /// Whether this is `X_motion_track`, and `animation` is `X_no_motion`, or else `X` with no such twin in its folder.
+    fn is_track_of(&self, animation: &Self, archives: &[Self]) -> bool {
+        let Some(clip) = self.before("_motion_track") else { return false };
+        let is_twin = |other: &Self| other.before("_no_motion").as_ref() == Some(&clip);
+        let is_beside = |other: &Self| other.folder.distance(&animation.folder) == other.folder.distance(&other.folder);
+        is_twin(animation)
+            || animation.stem().to_lowercase() == clip
+                && !archives.iter().any(|other| is_twin(other) && is_beside(other))
+    }
+
     fn fault(&self, message: impl Into<String>) -> SourceError {
         SourceError::new(&self.file, Place::File, message)
     }
@@ -126,16 +136,18 @@ pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, Sour
         if archive.before("_additive").is_some() {
             animation::add_to_rest(&mut take, nodes);
         }
-        let clip = archive.before("_no_motion");
-        let fitting = motions.iter().filter(|(motion, _)| clip.is_some() && motion.before("_motion_track") == clip);
+        let rig = skeletons.iter().take_while(|(other, _)| !std::ptr::eq(*other, skeleton)).count();
+        let fitting = motions.iter().filter(|(motion, _)| motion.is_track_of(archive, &archives));
         if let Some((used, track)) = archive.nearest("motion track", fitting)? {
-            take.root_motion = Some(motion::stretched(track, take.duration));
+            let track = motion::stretched(track, take.duration);
+            if archive.before("_no_motion").is_some() || !motion::is_in_pose(&track, &take, &scenes[rig].1) {
+                take.root_motion = Some(track);
+            }
             unused.retain(|(motion, _)| motion.file != used.file);
         }
-        let rig = skeletons.iter().take_while(|(other, _)| !std::ptr::eq(*other, skeleton)).count();
         scenes[rig].1.takes.push(take);
     }
-    let rule = "it belongs to no clip; `X_motion_track.ozz` must be baked together with `X_no_motion.ozz`";
+    let rule = "it belongs to no clip; `X_motion_track.ozz` must be baked together with `X.ozz` or `X_no_motion.ozz`";
     skipped.extend(unused.iter().map(|(motion, _)| motion.fault(rule)));
     match scenes.first_mut() {
         Some((_, scene)) => scene.warnings = skipped,

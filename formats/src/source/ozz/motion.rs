@@ -3,7 +3,7 @@
 use super::animation::curve;
 use super::cursor::Cursor;
 use crate::source::SourceError;
-use crate::source::scene::{Curve, Track};
+use crate::source::scene::{Curve, Scene, Take, Track, Transform};
 use glam::DQuat;
 
 /// The cursor is past the first tag. `None` if no rotations follow, so that it is a track of something else. Times are
@@ -28,6 +28,16 @@ pub fn stretched(track: &Track, duration: f64) -> Track {
         *times = times.iter().map(|phase| phase * duration).collect();
     }
     track
+}
+
+/// Whether a take's pose still goes the way that `track` does. ozz's importer can write a track and leave the pose whole.
+pub fn is_in_pose(track: &Track, take: &Take, skeleton: &Scene) -> bool {
+    let ends = [0.0, take.duration];
+    let [from, to] = ends.map(|time| track.sample(&Transform::IDENTITY, time).translation);
+    let [first, last] = ends.map(|time| skeleton.pose(Some((take, time))));
+    let way = to - from;
+    let keeps_up = |&joint: &usize| (last[joint].translation - first[joint].translation).dot(way) > 0.5 * way.dot(way);
+    2 * (0..first.len()).filter(keeps_up).count() > first.len()
 }
 
 /// `None` if there are no keys.
