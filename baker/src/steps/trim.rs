@@ -17,6 +17,7 @@ pub fn slice(take: &Take, start: f64, end: f64) -> Option<Range<f64>> {
 pub fn trim(take: &Take, slice: &Range<f64>) -> Take {
     let mut trimmed = take.clone();
     trimmed.duration = slice.end - slice.start;
+    trimmed.first_key = (take.first_key - slice.start).max(0.0);
     trimmed.hold = take.hold.map(|hold| hold - slice.start).filter(|hold| (0.0..trimmed.duration).contains(hold));
     let mut moved = HashMap::<*const f64, Arc<[f64]>>::new();
     for track in trimmed.tracks.iter_mut().chain(&mut trimmed.root_motion) {

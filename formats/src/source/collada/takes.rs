@@ -58,7 +58,9 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, channels: &Channels<'a
         }
         let covers = Some(tracks.iter().map(|track| track.node).collect());
         tracks.retain(Track::has_curves);
-        scene.takes.push(Take { name: name.clone(), duration: range.1 - range.0, tracks, covers, ..Take::default() });
+        let keys = key_range(channels.values().flatten().copied());
+        let (duration, first_key) = (range.1 - range.0, keys.map_or(0.0, |keys| (keys.0 - range.0).max(0.0)));
+        scene.takes.push(Take { name: name.clone(), duration, first_key, tracks, covers, ..Take::default() });
     }
     Ok(())
 }

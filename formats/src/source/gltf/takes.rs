@@ -53,6 +53,7 @@ struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     fn take(&mut self, animation: &Animation, take_part: &str) -> Read<Take> {
         let (mut tracks, mut duration) = (BTreeMap::new(), 0.0);
+        let mut first_key = f64::INFINITY;
         let mut skipped: BTreeMap<String, usize> = BTreeMap::new();
         for (index, channel) in animation.channels.iter().enumerate() {
             let channel_part = format!("{take_part}.channels[{index}]");
@@ -61,6 +62,7 @@ impl Reader<'_, '_> {
             // A channel that is skipped still counts towards the length, as it does in the tool that made it.
             let times = self.times(sampler, &part)?;
             duration = times[times.len() - 1].max(duration);
+            first_key = first_key.min(times[0]);
             let (node, path) = channel.target.node_and_path();
             let Some(node) = node.filter(|_| ["translation", "rotation", "scale"].contains(&path)) else {
                 let target = match (path, node) {
@@ -90,7 +92,8 @@ impl Reader<'_, '_> {
         for (target, count) in skipped {
             self.notes.push(fault(take_part, format!("channels that drive {target} are skipped ({count})")));
         }
-        Ok(Take { duration, tracks: tracks.into_values().collect(), ..Take::default() })
+        let first_key = first_key.clamp(0.0, duration);
+        Ok(Take { duration, first_key, tracks: tracks.into_values().collect(), ..Take::default() })
     }
 
     fn times(&mut self, sampler: &Sampler, part: &str) -> Read<Arc<[f64]>> {

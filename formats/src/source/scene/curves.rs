@@ -16,6 +16,8 @@ pub struct Take {
     pub name: String,
     /// Its length, which may be 0. Keys may go on past it.
     pub duration: f64,
+    /// The time of its earliest key, if the source starts a take before that. Until then it holds its first pose.
+    pub first_key: f64,
     /// Where it stops when it plays once, if what follows only closes a loop. A PSA of F frames has F + 1 keys, the
     /// last equal to the first, and holds at key F − 1.
     pub hold: Option<f64>,
