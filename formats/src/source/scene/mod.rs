@@ -261,6 +261,16 @@ impl Scene {
         std::iter::successors(self.nodes[node].parent, |&above| self.nodes[above].parent)
     }
 
+    /// A node, and then its [`ancestors`](Self::ancestors).
+    pub fn line(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(node).chain(self.ancestors(node))
+    }
+
+    /// Whether any of its meshes follows a skin.
+    pub fn has_skinned_mesh(&self) -> bool {
+        self.meshes.iter().any(|mesh| matches!(mesh.binding, Binding::Skinned { .. }))
+    }
+
     /// Every node in model space, at rest or at a time in a take.
     pub fn pose(&self, moment: Option<(&Take, f64)>) -> Vec<DAffine3> {
         self.model_space(&self.locals(moment))
