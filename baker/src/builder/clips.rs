@@ -5,7 +5,6 @@ use super::{Builder, finite};
 use crate::MarkerKind;
 use crate::check::Study;
 use crate::problem::Rule;
-use crate::steps::anatomy::Anatomy;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
@@ -14,6 +13,7 @@ use crate::steps::motion::{self, Channels};
 use crate::steps::plan_clips::{ClipPlan, microseconds};
 use crate::steps::quantise::{Packed, Slots};
 use crate::steps::survey::Extreme;
+use crate::steps::travel::Travel;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -59,15 +59,11 @@ impl Builder<'_> {
         name: u32,
         plans: &[ClipPlan],
         deferred: &[Deferred],
-        anatomy: &Anatomy,
+        travel: &Travel,
     ) -> Result<Keyed, SourceError> {
-        let carriers = anatomy.carriers(scene, rig, plans);
         let fixed = fixed_extent(scene, rig);
-        let keyer = Keyer::new(scene, rig, anatomy, fixed);
-        let survey = |index: usize| {
-            let plan = &plans[index];
-            keyer.survey(&self.cache, plan, deferred.get(index), carriers.get(plan.file).copied())
-        };
+        let keyer = Keyer::new(scene, rig, travel, fixed);
+        let survey = |index: usize| keyer.survey(&self.cache, &plans[index], deferred.get(index));
         let surveys: Vec<_> = (0..plans.len()).into_par_iter().map(survey).collect();
         let surveys: Vec<Surveyed> = surveys.into_iter().collect::<Result<_, _>>()?;
         let (slots, rest_pose) = (keyer.slots(&self.cache, &surveys), motion::stored_rest(rig));

@@ -3,7 +3,6 @@
 use super::too_large;
 use crate::cache::{Cache, Key};
 use crate::settings::RootParts;
-use crate::steps::anatomy::Anatomy;
 use crate::steps::bounds::{self, Extent};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::choose_slots::{Demand, choose_slots, sample};
@@ -15,6 +14,7 @@ use crate::steps::plan_clips::ClipPlan;
 use crate::steps::quantise::Slots;
 use crate::steps::resample::spare_frames;
 use crate::steps::survey::{self, Extreme, Levers};
+use crate::steps::travel::Travel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -32,7 +32,7 @@ pub struct Deferred {
 pub struct Keyer<'a> {
     scene: &'a Scene,
     rig: &'a Rig,
-    anatomy: &'a Anatomy,
+    travel: &'a Travel<'a>,
     /// The rigid meshes that no joint moves.
     fixed: Extent,
     /// Of the rig, apart from its vertices.
@@ -65,11 +65,11 @@ pub struct Reach {
 }
 
 impl<'a> Keyer<'a> {
-    pub fn new(scene: &'a Scene, rig: &'a Rig, anatomy: &'a Anatomy, fixed: Extent) -> Self {
+    pub fn new(scene: &'a Scene, rig: &'a Rig, travel: &'a Travel<'a>, fixed: Extent) -> Self {
         let rests: Vec<_> = scene.nodes.iter().map(|node| node.rest).collect();
         let skeleton = Key::of(&(&rig.joints, rig.size, rests));
         let envelopes = Key::of(&(Vec::from_iter(rig.joints.iter().map(|joint| joint.envelope)), fixed));
-        Self { scene, rig, anatomy, fixed, skeleton, envelopes }
+        Self { scene, rig, travel, fixed, skeleton, envelopes }
     }
 
     pub fn survey(
@@ -77,22 +77,13 @@ impl<'a> Keyer<'a> {
         cache: &Cache,
         plan: &'a ClipPlan<'a>,
         deferred: Option<&'a Deferred>,
-        carrier: Option<usize>,
     ) -> Result<Surveyed<'a>, SourceError> {
         let bound = plan.error_mm / 1000.0 * self.rig.size / NOMINAL_SIZE;
         let mut root = None;
         if plan.root != RootParts::NONE {
             root = self.with_source(plan, deferred, None, |motion| {
-                let (moments, up) = (moments_within_limit(plan, motion)?, self.scene.space.up);
-                Ok::<_, SourceError>(extract_root_motion::extract(
-                    motion,
-                    &moments,
-                    up,
-                    self.anatomy,
-                    carrier,
-                    plan.root,
-                    bound,
-                ))
+                let moments = moments_within_limit(plan, motion)?;
+                Ok::<_, SourceError>(extract_root_motion::extract(motion, &moments, self.travel, plan, bound))
             })?;
         }
         let take = deferred.map_or_else(|| Key::of_take(plan.take), |deferred| deferred.key);

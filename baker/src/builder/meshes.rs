@@ -4,7 +4,8 @@ use super::clips::Keyed;
 use super::{Builder, finite};
 use crate::Geometry;
 use crate::steps::bounds::Extent;
-use crate::steps::build_rig::{Rig, inverse};
+use crate::steps::build_rig::inverse;
+use crate::steps::sockets::Sockets;
 use glam::{DAffine3, DMat4, Vec3};
 use throng_formats::bank::{self, Matrix, NONE, Point, Run};
 use throng_formats::source::SourceError;
@@ -24,14 +25,10 @@ struct Outline<'a> {
 
 impl Builder<'_> {
     /// `keyed` is `None` if the scene has no joints.
-    pub(super) fn add_meshes(
-        &mut self,
-        scene: &Scene,
-        rig: &Rig,
-        keyed: Option<&Keyed>,
-    ) -> Result<Vec<u32>, SourceError> {
+    pub(super) fn add_meshes(&mut self, sockets: &Sockets, keyed: Option<&Keyed>) -> Result<Vec<u32>, SourceError> {
+        let (scene, rig) = (sockets.scene, sockets.rig);
         let mut add = |mesh: &Mesh| {
-            let points = mesh.points.iter().map(|point| place(rig, point)).collect();
+            let points = mesh.points.iter().map(|point| place(sockets, point)).collect();
             let mut outline = Outline { name: mesh.name.clone(), skin: NONE, still: NONE, mount: NONE, points };
             match (mesh.binding, keyed) {
                 (Binding::Skinned { skin, still }, Some(keyed)) => {
@@ -39,16 +36,21 @@ impl Builder<'_> {
                     outline.still = if still == StillPose::Bind { keyed.binds[&skin] } else { keyed.rest };
                 }
                 (Binding::Rigid { node }, Some(_)) => {
-                    let mount = rig.anchor(node);
+                    let (mut mount, mut moved) = (rig.anchor(node), None);
+                    if let Some((into_socket, undo)) = sockets.as_a_prop(node).and_then(|it| Some((it, inverse(it)?))) {
+                        mount.offset *= undo;
+                        moved.insert(mesh.clone()).transform(into_socket);
+                    }
                     let points = self.add_points(scene, &[(&outline.name, mount.joint, mount.offset)])?;
                     outline.mount = points.start;
                     // A rigid mesh has no pose of its own, so it keeps only the points that move with it.
                     let undo = inverse(mount.offset).unwrap_or(DAffine3::IDENTITY);
-                    let moving_with = mesh.points.iter().filter_map(|point| match place(rig, point) {
+                    let moving_with = mesh.points.iter().filter_map(|point| match place(sockets, point) {
                         (name, _, offset) if point.node.is_none() => Some((name, None, offset)),
                         (name, joint, offset) => (joint == mount.joint).then(|| (name, None, undo * offset)),
                     });
                     outline.points = moving_with.collect();
+                    return self.add_mesh(scene, outline, Some(moved.as_ref().unwrap_or(mesh)));
                 }
                 (Binding::Rigid { node: Some(node) }, None) => {
                     let mut moved = mesh.clone();
@@ -63,41 +65,30 @@ impl Builder<'_> {
     }
 
     /// The mesh whose palette is the source's joints in model space.
-    pub(super) fn add_skeleton(
-        &mut self,
-        scene: &Scene,
-        rig: &Rig,
-        keyed: &Keyed,
-        name: &str,
-    ) -> Result<u32, SourceError> {
-        self.add_bare_mesh(scene, rig, keyed, format!("{name}##skeleton"), |_| DAffine3::IDENTITY)
+    pub(super) fn add_skeleton(&mut self, sockets: &Sockets, keyed: &Keyed, name: &str) -> Result<u32, SourceError> {
+        self.add_bare_mesh(sockets, keyed, format!("{name}##skeleton"), |_| DAffine3::IDENTITY)
     }
 
     /// The mesh that gives a palette to a rig that has no skinned one.
-    pub(super) fn add_stand_in(
-        &mut self,
-        scene: &Scene,
-        rig: &Rig,
-        keyed: &Keyed,
-        name: &str,
-    ) -> Result<u32, SourceError> {
-        let rest = rig.rest_in_model_space();
+    pub(super) fn add_stand_in(&mut self, sockets: &Sockets, keyed: &Keyed, name: &str) -> Result<u32, SourceError> {
+        let rest = sockets.rig.rest_in_model_space();
         let inverse_bind = |joint: usize| inverse(rest[joint]).unwrap_or(DAffine3::IDENTITY);
-        self.add_bare_mesh(scene, rig, keyed, format!("{name}##rest"), inverse_bind)
+        self.add_bare_mesh(sockets, keyed, format!("{name}##rest"), inverse_bind)
     }
 
     /// A mesh without geometry, skinned to the source's joints. It has the first mesh's prop points, and the joints.
     fn add_bare_mesh(
         &mut self,
-        scene: &Scene,
-        rig: &Rig,
+        sockets: &Sockets,
         keyed: &Keyed,
         name: String,
         inverse_bind: impl Fn(usize) -> DAffine3,
     ) -> Result<u32, SourceError> {
+        let (scene, rig) = (sockets.scene, sockets.rig);
         let palette: Vec<_> = rig.source_order.iter().map(|&joint| (joint, inverse_bind(joint))).collect();
-        let own = scene.meshes.iter().take(1).flat_map(|mesh| &mesh.points).map(|point| place(rig, point));
-        let joints = rig.source_order.iter().map(|&at| (rig.joints[at].name.as_str(), Some(at), DAffine3::IDENTITY));
+        let own = scene.meshes.iter().take(1).flat_map(|mesh| &mesh.points).map(|point| place(sockets, point));
+        let socket = |joint: usize| sockets.unit_scale(rig.joints[joint].node, DAffine3::IDENTITY);
+        let joints = rig.source_order.iter().map(|&at| (rig.joints[at].name.as_str(), Some(at), socket(at)));
         let points = own.chain(joints).chain([("root", None, DAffine3::IDENTITY)]).collect();
         let skin = self.add_skin(scene, keyed, &palette)?;
         self.add_mesh(scene, Outline { name, skin, still: keyed.rest, mount: NONE, points }, None)
@@ -141,9 +132,9 @@ impl Builder<'_> {
     }
 }
 
-fn place<'a>(rig: &Rig, point: &'a PropPoint) -> Placed<'a> {
-    let anchor = rig.anchor(point.node);
-    (&point.name, anchor.joint, anchor.offset * point.offset)
+fn place<'a>(sockets: &Sockets, point: &'a PropPoint) -> Placed<'a> {
+    let anchor = sockets.rig.anchor(point.node);
+    (&point.name, anchor.joint, anchor.offset * sockets.unit_scale(point.node, point.offset))
 }
 
 fn matrix(scene: &Scene, matrix: DAffine3) -> Result<Matrix, SourceError> {

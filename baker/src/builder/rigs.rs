@@ -3,13 +3,14 @@
 use super::{Builder, Deferred, finite};
 use crate::Space;
 use crate::cache::Key;
-use crate::steps::anatomy::Anatomy;
 use crate::steps::build_rig::Rig;
 use crate::steps::convert_space;
 use crate::steps::name_clips::give_nicknames;
 use crate::steps::plan_clips::Draft;
 use crate::steps::prepare_model::ModelFile;
 use crate::steps::share_rigs::{Looks, share};
+use crate::steps::sockets::Sockets;
+use crate::steps::travel::Travel;
 use rayon::prelude::*;
 use throng_formats::bank::{self, NONE, Run};
 use throng_formats::source::scene::Scene;
@@ -45,8 +46,7 @@ impl Builder<'_> {
         self.warn_all(warnings);
         let (hosts, places) = shared?;
         self.expect_clips(hosts.iter().map(|host| host.labels.len()).sum());
-        let root_motion = self.baker.root_motion && looks == Looks::FromRig;
-        let added = self.try_each(hosts, |builder, host| builder.add_rig(host, &[], root_motion))?;
+        let added = self.try_each(hosts, |builder, host| builder.add_rig(host, &[], looks))?;
         let places = places.into_iter().map(|places| Added {
             meshes: places.meshes.1.iter().map(|&mesh| added[places.meshes.0].meshes[mesh]).collect(),
             clips: places.takes.1.iter().map(|&take| added[places.takes.0].clips[take]).collect(),
@@ -70,16 +70,17 @@ impl Builder<'_> {
         if self.namer.has_rules() {
             scene.takes = std::mem::take(&mut takes).into_par_iter().map(|take| (take.make)()).collect();
         }
-        self.add_rig(ModelFile::assembled(name, scene), &takes, false)
+        self.add_rig(ModelFile::assembled(name, scene), &takes, Looks::FromActors)
     }
 
     /// A scene without joints gives only rigid meshes, in model space.
-    fn add_rig(&mut self, model: ModelFile, deferred: &[Deferred], root_motion: bool) -> Result<Added, SourceError> {
+    fn add_rig(&mut self, model: ModelFile, deferred: &[Deferred], looks: Looks) -> Result<Added, SourceError> {
         let scene = &model.scene;
         self.space = Some(convert_space::record(self.space, scene.space, model.forward));
         let rig = Rig::build(scene)?;
+        let sockets = Sockets::new(scene, &rig, looks, self.baker.space);
         if rig.joints.is_empty() {
-            return Ok(Added { meshes: self.add_meshes(scene, &rig, None)?, clips: Vec::new() });
+            return Ok(Added { meshes: self.add_meshes(&sockets, None)?, clips: Vec::new() });
         }
         let name = self.name(&model.name);
         let drafts: Vec<_> =
@@ -88,13 +89,14 @@ impl Builder<'_> {
         self.warn_all(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
         let twins = self.stock.twins(&drafts);
         self.expect_clips(twins.len());
-        let moves = |draft: &Draft| root_motion || self.baker.root_motion && draft.asks_for_root_motion();
+        let moves = |draft: &Draft| self.baker.root_motion && (looks == Looks::FromRig || draft.asks_for_root_motion());
         let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, moves(draft)));
         let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
         for (_, plan) in drafts.iter().zip(&mut plans).filter(|(draft, _)| self.stock.loops(draft)) {
             plan.loops.get_or_insert(true);
         }
-        let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &anatomy(&model, &rig))?;
+        let travel = Travel::new(scene, &rig, model.humanoid.as_ref(), &plans);
+        let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &travel)?;
         for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {
             self.stock.add(draft, plan, &rig, [keyed.rig, clip])?;
         }
@@ -105,11 +107,11 @@ impl Builder<'_> {
         }
         keyed.slots.joints().for_each(|(joint, slot)| joints[joint].slot = slot as u16);
 
-        let meshes = self.add_meshes(scene, &rig, Some(&keyed))?;
-        let skeleton = self.add_skeleton(scene, &rig, &keyed, &model.name)?;
-        let mut drawn = meshes[model.drawn.clone()].to_vec();
+        let meshes = self.add_meshes(&sockets, Some(&keyed))?;
+        let skeleton = self.add_skeleton(&sockets, &keyed, &model.name)?;
+        let mut drawn = Vec::from_iter(model.drawn.iter().map(|&mesh| meshes[mesh]));
         if drawn.iter().all(|&mesh| self.tables.meshes[mesh as usize].skin == NONE) {
-            drawn.insert(0, self.add_stand_in(scene, &rig, &keyed, &model.name)?);
+            drawn.insert(0, self.add_stand_in(&sockets, &keyed, &model.name)?);
         }
         let record = bank::Rig {
             name,
@@ -130,10 +132,4 @@ impl Builder<'_> {
         self.tables.rigs.push(record);
         Ok(Added { meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
     }
-}
-
-fn anatomy(model: &ModelFile, rig: &Rig) -> Anatomy {
-    let Some(bones) = &model.humanoid else { return Anatomy::generic(&model.scene, rig) };
-    let joints = |names: &[&str]| names.iter().filter_map(|bone| rig.anchor(bones.get(bone)).joint).collect();
-    Anatomy { bodies: joints(&["Hips"]), feet: joints(&["LeftFoot", "RightFoot"]) }
 }

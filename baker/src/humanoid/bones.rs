@@ -10,63 +10,77 @@ pub const KNUCKLES: [&str; 3] = ["Proximal", "Intermediate", "Distal"];
 pub struct Bone {
     pub name: String,
     pub side: Option<Side>,
-    /// What a joint's name must be, apart from its side. The spine has none, since the hierarchy decides it.
+    /// The bone above it on a body that has them all.
+    parent: String,
+    pub is_required: bool,
+    /// What a joint's name may be, apart from its side. The spine has none, since the hierarchy decides it.
     pub aliases: Vec<String>,
-    pub need: Need,
+    /// Names that mean this bone in some rigs and another in others. They count if no joint has one of the aliases.
+    pub fallbacks: Vec<&'static str>,
 }
 
-pub enum Need {
-    Optional,
-    /// With the required bone that it must lie below.
-    Required(Option<String>),
+impl Bone {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BONES.iter().find(|bone| bone.name == name)
+    }
+
+    /// The bones above it, from its parent up to the hips.
+    pub fn ancestors(&self) -> impl Iterator<Item = &'static Self> + use<> {
+        std::iter::successors(Self::named(&self.parent), |above| Self::named(&above.parent))
+    }
 }
 
-/// A bone's name, its aliases, and the bone above it if it is required.
-type Row = (&'static str, &'static str, Option<&'static str>);
+/// A bone's name, its parent, whether it is required, its aliases and its fallbacks. `%` is its own side.
+type Row = (&'static str, &'static str, bool, &'static str, &'static str);
 
 const CENTRE: [Row; 7] = [
-    ("Hips", "hips pelvis hip", Some("")),
-    ("Spine", "", Some("Hips")),
-    ("Chest", "", None),
-    ("UpperChest", "", None),
-    ("Neck", "", None),
-    ("Head", "head", Some("Spine")),
-    ("Jaw", "jaw", None),
+    ("Hips", "", true, "hips pelvis hip", ""),
+    ("Spine", "Hips", true, "", ""),
+    ("Chest", "Spine", false, "", ""),
+    ("UpperChest", "Chest", false, "", ""),
+    ("Neck", "UpperChest", false, "", ""),
+    ("Head", "Neck", true, "head", ""),
+    ("Jaw", "Head", false, "jaw jawroot", ""),
 ];
 
 const PAIRED: [Row; 9] = [
-    ("Shoulder", "shoulder clavicle collar", None),
-    ("UpperArm", "upperarm arm shldr", Some("Spine")),
-    ("LowerArm", "lowerarm forearm elbow", Some("UpperArm")),
-    ("Hand", "hand wrist", Some("LowerArm")),
-    ("UpperLeg", "upperleg upleg thigh", Some("Hips")),
-    ("LowerLeg", "lowerleg leg calf shin knee", Some("UpperLeg")),
-    ("Foot", "foot ankle", Some("LowerLeg")),
-    ("Toes", "toes toe toebase ball toe0", None),
-    ("Eye", "eye", None),
+    ("Shoulder", "UpperChest", false, "clavicle collar collarbone scapula", "shoulder"),
+    ("UpperArm", "%Shoulder", true, "upperarm uparm arm shldr shldrbend humerus", "shoulder"),
+    ("LowerArm", "%UpperArm", true, "lowerarm lowarm forearm forearmbend elbow", ""),
+    ("Hand", "%LowerArm", true, "hand wrist", ""),
+    ("UpperLeg", "Hips", true, "upperleg upleg thigh thighbend femur", "hip leg"),
+    ("LowerLeg", "%UpperLeg", true, "lowerleg lowleg calf shin knee tibia", "leg"),
+    ("Foot", "%LowerLeg", true, "foot ankle", ""),
+    ("Toes", "%Foot", false, "toes toe toebase ball toe0", "foot"),
+    ("Eye", "Head", false, "eye faceeye", ""),
 ];
 
+/// Each comes after the bones above it.
 pub static BONES: LazyLock<Vec<Bone>> = LazyLock::new(|| {
-    let bone = |prefix: &str, side, (name, aliases, above): Row| {
-        let central = |above: &str| CENTRE.iter().any(|(name, ..)| *name == above);
-        let need = match above {
-            None => Need::Optional,
-            Some("") => Need::Required(None),
-            Some(above) => Need::Required(Some(format!("{}{above}", if central(above) { "" } else { prefix }))),
-        };
-        let aliases = aliases.split_whitespace().map(String::from).collect();
-        Bone { name: format!("{prefix}{name}"), side, aliases, need }
+    let bone = |prefix: &str, side, (name, parent, is_required, aliases, fallbacks): Row| Bone {
+        name: format!("{prefix}{name}"),
+        side,
+        parent: parent.replace('%', prefix),
+        is_required,
+        aliases: aliases.split_whitespace().map(String::from).collect(),
+        fallbacks: fallbacks.split_whitespace().collect(),
     };
     let mut bones = Vec::from(CENTRE.map(|row| bone("", None, row)));
     for (prefix, side) in SIDES {
         bones.extend(PAIRED.map(|row| bone(prefix, Some(side), row)));
-        for (finger, name) in FINGERS.iter().enumerate() {
-            bones.extend(KNUCKLES.iter().enumerate().map(|(knuckle, ending)| Bone {
-                name: format!("{prefix}{name}{ending}"),
-                side: Some(side),
-                aliases: finger_aliases(finger, knuckle),
-                need: Need::Optional,
-            }));
+        for (finger, own) in FINGERS.iter().enumerate() {
+            let mut parent = format!("{prefix}Hand");
+            for (knuckle, ending) in KNUCKLES.iter().enumerate() {
+                let name = format!("{prefix}{own}{ending}");
+                bones.push(Bone {
+                    parent: std::mem::replace(&mut parent, name.clone()),
+                    name,
+                    side: Some(side),
+                    is_required: false,
+                    aliases: finger_aliases(finger, knuckle),
+                    fallbacks: Vec::new(),
+                });
+            }
         }
     }
     bones
@@ -74,7 +88,8 @@ pub static BONES: LazyLock<Vec<Bone>> = LazyLock::new(|| {
 
 fn finger_aliases(finger: usize, knuckle: usize) -> Vec<String> {
     let (own, ending, k) = (FINGERS[finger].to_lowercase(), KNUCKLES[knuckle].to_lowercase(), knuckle + 1);
-    let words = [own.as_str()].into_iter().chain((own == "little").then_some("pinky"));
+    let others = [("little", "pinky"), ("middle", "mid")].into_iter().filter(|(usual, _)| *usual == own);
+    let words = [own.as_str()].into_iter().chain(others.map(|(_, other)| other));
     let spellings = words.flat_map(|word| {
         [
             format!("{word}{ending}"),
@@ -82,6 +97,7 @@ fn finger_aliases(finger: usize, knuckle: usize) -> Vec<String> {
             format!("{word}{k}"),
             format!("{word}0{k}"),
             format!("f{word}0{k}"),
+            format!("{word}finger{k}"),
         ]
     });
     spellings.chain([format!("finger{finger}{}", ["", "1", "2"][knuckle])]).collect()

@@ -1,43 +1,98 @@
 //! Finds which joint of a rig is which bone of a human body.
+//!
+//! The settings come first, and then the joints' [`names`]. Where those leave the hips, the head or a limb open, or
+//! give a body that does not hold together, the [`shape`] of the rest pose decides. The spine is whatever lies between
+//! the hips and the neck.
 
 pub mod bones;
+mod names;
+mod shape;
 #[cfg(test)]
 mod tests;
 
-use crate::joint_name::JointName;
-use bones::{BONES, Need};
+use crate::joint_name::{Affixes, JointName};
+use crate::steps::anatomy::skeleton_nodes;
+use bones::{BONES, Bone};
+use glam::DVec3;
 use std::collections::BTreeMap;
 use throng_formats::source::scene::Scene;
 
+/// The required bones that are found together, by name or else by shape.
+const GROUPS: [&[&str]; 6] = [
+    &["Hips"],
+    &["Head"],
+    &["LeftUpperArm", "LeftLowerArm", "LeftHand"],
+    &["RightUpperArm", "RightLowerArm", "RightHand"],
+    &["LeftUpperLeg", "LeftLowerLeg", "LeftFoot"],
+    &["RightUpperLeg", "RightLowerLeg", "RightFoot"],
+];
+/// A rig with this many joints called `DEF-…` is Rigify's, and its other joints are controls.
+const RIGIFY_JOINTS: usize = 10;
+
 /// The node of each bone that a rig has, which includes all the required ones.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Humanoid(BTreeMap<&'static str, usize>);
 
 /// The node that the settings give a bone, or `None` to leave the bone out.
 pub type Overrides = BTreeMap<&'static str, Option<usize>>;
 
+/// The joints of a scene that may be bones.
+struct Candidates<'a> {
+    scene: &'a Scene,
+    /// The shallowest first.
+    joints: Vec<(usize, JointName)>,
+    /// Each node's place at rest.
+    places: Vec<DVec3>,
+}
+
+impl<'a> Candidates<'a> {
+    fn of(scene: &'a Scene) -> Self {
+        let name = |node: usize| scene.nodes[node].name.as_str();
+        let mut nodes = skeleton_nodes(scene);
+        let deforming = Vec::from_iter(nodes.iter().copied().filter(|&node| name(node).contains("DEF-")));
+        if deforming.len() >= RIGIFY_JOINTS {
+            nodes = deforming;
+        }
+        nodes.sort_by_cached_key(|&node| scene.ancestors(node).count());
+        let affixes = Affixes::of(nodes.iter().map(|&node| name(node)));
+        let joints = nodes.into_iter().map(|node| (node, affixes.read(name(node)))).collect();
+        Self { scene, joints, places: scene.pose(None).iter().map(|node| node.translation).collect() }
+    }
+
+    fn name(&self, node: usize) -> Option<&JointName> {
+        self.joints.iter().find(|(joint, _)| *joint == node).map(|(_, name)| name)
+    }
+
+    fn height(&self, node: usize) -> f64 {
+        self.places[node].dot(self.scene.space.up.direction())
+    }
+
+    fn is_below(&self, node: usize, above: usize) -> bool {
+        self.scene.ancestors(node).any(|ancestor| ancestor == above)
+    }
+}
+
 impl Humanoid {
     /// The error says which bones are missing or out of place.
     pub fn map(scene: &Scene, overrides: &Overrides) -> Result<Self, String> {
-        let joints = candidates(scene);
-        let find = |side, aliases: &[&str]| {
-            let fits = |name: &JointName| name.side == side && aliases.contains(&name.part.as_str());
-            joints.iter().find(|(_, name)| fits(name)).map(|&(node, _)| node)
+        let candidates = Candidates::of(scene);
+        let mut named = names::find(&candidates);
+        named.lay_over(overrides);
+        let fault = match named.clone().finish(&candidates, overrides) {
+            Ok(found) => return Ok(found),
+            Err(fault) => fault,
         };
-        let mut found = Self(BTreeMap::new());
-        for bone in BONES.iter() {
-            let aliases: Vec<&str> = bone.aliases.iter().map(String::as_str).collect();
-            found.set(&bone.name, find(bone.side, &aliases));
-        }
-        // Rigify numbers one chain from the hips to the head.
-        if let (None, Some(hips), Some(head)) = (found.get("Hips"), find(None, &["spine"]), find(None, &["spine006"])) {
-            found.0.extend([("Hips", hips), ("Head", head)]);
-            found.set("Neck", find(None, &["spine004"]));
-        }
-        found.lay_over(overrides);
-        found.map_spine(scene, &joints, overrides);
-        found.lay_over(overrides);
-        found.check(scene).map(|()| found)
+        let Some(shaped) = shape::find(&candidates) else { return Err(fault) };
+        let is_open = |group: &&[&str]| group.iter().any(|bone| named.get(bone).is_none());
+        let by_shape = |groups: &[&[&'static str]]| {
+            let mut found = named.clone();
+            found.lay_over(&groups.concat().into_iter().map(|bone| (bone, shaped.get(bone))).collect());
+            let is_new = |&(bone, node): &(&str, usize)| found.bones().all(|known| known.0 != bone && known.1 != node);
+            found.0.append(&mut shaped.bones().filter(is_new).collect());
+            found.finish(&candidates, overrides)
+        };
+        let open = Vec::from_iter(GROUPS.into_iter().filter(is_open));
+        by_shape(&open).or_else(|fault| by_shape(&GROUPS).map_err(|_| fault))
     }
 
     pub fn get(&self, bone: &str) -> Option<usize> {
@@ -53,6 +108,16 @@ impl Humanoid {
         self.0.iter().map(|(&bone, &node)| (bone, node))
     }
 
+    /// The node of each bone that does not hang from the body, as a Rigify arm does not, with that of the bone above it.
+    pub fn loose_bones(&self, scene: &Scene) -> Vec<(usize, usize)> {
+        let loose = |bone: &Bone| {
+            let (node, anchor) = (self.get(&bone.name)?, bone.ancestors().find(|above| above.is_required)?);
+            let is_loose = scene.ancestors(node).all(|above| above != self.node(&anchor.name));
+            Some((node, bone.ancestors().find_map(|above| self.get(&above.name))?)).filter(|_| is_loose)
+        };
+        BONES.iter().filter_map(loose).collect()
+    }
+
     fn set(&mut self, bone: &'static str, node: Option<usize>) {
         match node {
             Some(node) => self.0.insert(bone, node),
@@ -60,20 +125,40 @@ impl Humanoid {
         };
     }
 
-    /// A joint that the settings give to one bone is no longer any other's.
+    /// A joint that is given to one bone is no longer any other's.
     fn lay_over(&mut self, overrides: &Overrides) {
         self.0.retain(|_, node| !overrides.values().any(|given| *given == Some(*node)));
         overrides.iter().for_each(|(bone, node)| self.set(bone, *node));
     }
 
-    fn map_spine(&mut self, scene: &Scene, joints: &[(usize, JointName)], overrides: &Overrides) {
+    /// Adds the spine, and checks the whole.
+    fn finish(mut self, candidates: &Candidates, overrides: &Overrides) -> Result<Self, String> {
+        self.lay_over(overrides);
+        self.map_spine(candidates);
+        self.lay_over(overrides);
+        self.check(candidates).map(|()| self)
+    }
+
+    fn map_spine(&mut self, candidates: &Candidates) {
         let (Some(hips), Some(head)) = (self.get("Hips"), self.get("Head")) else { return };
-        let between = scene.ancestors(head).take_while(|&node| node != hips);
-        let mut path: Vec<_> = between.filter_map(|node| joints.iter().find(|(joint, _)| *joint == node)).collect();
-        path.reverse();
-        let given = overrides.get("Neck").copied().flatten().or(self.get("Neck"));
-        let neck =
-            path.iter().position(|(node, name)| given.map_or(name.part.starts_with("neck"), |neck| neck == *node));
+        let is_between = |node: usize, name: &JointName| {
+            if candidates.is_below(head, hips) {
+                return candidates.is_below(head, node) && candidates.is_below(node, hips);
+            }
+            let is_of_the_back = ["spine", "chest", "neck"].iter().any(|word| name.part().contains(word));
+            let heights = [hips, node, head].map(|node| candidates.height(node));
+            name.side.is_none()
+                && (is_of_the_back || candidates.is_below(head, node))
+                && heights.is_sorted_by(|a, b| a < b)
+        };
+        let mut path = Vec::from_iter(candidates.joints.iter().filter(|(node, name)| is_between(*node, name)));
+        if !candidates.is_below(head, hips) {
+            path.sort_by(|a, b| candidates.height(a.0).total_cmp(&candidates.height(b.0)));
+        }
+        let is_neck = |(node, name): &&(usize, JointName)| {
+            self.get("Neck").map_or_else(|| name.part().starts_with("neck"), |neck| neck == *node)
+        };
+        let neck = path.iter().position(is_neck);
         let back = &path[..neck.unwrap_or(path.len())];
         self.set("Neck", neck.map(|at| path[at].0));
         for (bone, least, at) in
@@ -83,19 +168,19 @@ impl Humanoid {
         }
     }
 
-    fn check(&self, scene: &Scene) -> Result<(), String> {
-        let required = || BONES.iter().filter(|bone| matches!(bone.need, Need::Required(_)));
+    fn check(&self, candidates: &Candidates) -> Result<(), String> {
+        let required = || BONES.iter().filter(|bone| bone.is_required);
         let missing: Vec<&str> = required().map(|bone| &*bone.name).filter(|bone| self.get(bone).is_none()).collect();
         if !missing.is_empty() {
             return Err(format!("no joint is found for {}", missing.join(", ")));
         }
-        let show = |bone: &str| format!("{bone} (`{}`)", scene.nodes[self.node(bone)].name);
+        let show = |bone: &str| format!("{bone} (`{}`)", candidates.scene.nodes[self.node(bone)].name);
         let mut faults = Vec::new();
         for bone in required() {
-            if let Need::Required(Some(above)) = &bone.need
-                && !scene.ancestors(self.node(&bone.name)).any(|node| node == self.node(above))
+            if let Some(above) = bone.ancestors().find(|above| above.is_required)
+                && !self.can_follow(candidates, bone, above)
             {
-                faults.push(format!("{} does not lie below {}", show(&bone.name), show(above)));
+                faults.push(format!("{} does not lie below {}", show(&bone.name), show(&above.name)));
             }
         }
         let mut owners = BTreeMap::new();
@@ -104,15 +189,16 @@ impl Humanoid {
         }
         if faults.is_empty() { Ok(()) } else { Err(faults.join(", and ")) }
     }
-}
 
-/// The joints that may be bones, the shallowest first.
-fn candidates(scene: &Scene) -> Vec<(usize, JointName)> {
-    let name = |node: usize| scene.nodes[node].name.as_str();
-    // Beside the joints that deform, Rigify exports the ones that it built them from.
-    let rigify = scene.joints.iter().any(|&node| name(node).starts_with("DEF-"));
-    let scaffold = |node| rigify && ["ORG-", "MCH-"].iter().any(|prefix| name(node).starts_with(prefix));
-    let mut joints: Vec<usize> = scene.joints.iter().copied().filter(|&node| !scaffold(node)).collect();
-    joints.sort_by_cached_key(|&node| scene.ancestors(node).count());
-    joints.into_iter().map(|node| (node, JointName::new(name(node)))).collect()
+    /// Whether a bone hangs from the one `above` it, or else hangs loose in a place of its own and from no other limb.
+    fn can_follow(&self, candidates: &Candidates, bone: &Bone, above: &Bone) -> bool {
+        let (node, upper) = (self.node(&bone.name), self.node(&above.name));
+        let is_of_another_limb =
+            |other: &&Bone| other.side.is_some() && bone.ancestors().all(|own| own.name != other.name);
+        let mut other_limbs = BONES.iter().filter(is_of_another_limb).filter_map(|other| self.get(&other.name));
+        candidates.is_below(node, upper)
+            || candidates.places[node] != candidates.places[upper]
+                && !candidates.is_below(upper, node)
+                && !other_limbs.any(|other| candidates.is_below(node, other))
+    }
 }

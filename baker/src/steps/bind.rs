@@ -1,121 +1,160 @@
 //! Binds one file's takes and meshes to another's rig, by the names of their joints.
 
+use super::anatomy::Anatomy;
 use super::build_rig::spread;
-use super::follow::{Following, Pair, axes_between};
-use super::rekey::turn_between;
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use super::convert_space::convert_root_motion;
+use super::follow::{Following, Pair};
+use super::joint_axes::{Axes, joint_axes};
+use super::pair_joints::{Names, pair};
+use super::prepare_model::ModelFile;
+use super::proportions::Proportions;
+use glam::{DAffine3, DMat3, DVec3};
 use std::collections::{HashMap, HashSet};
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, Take, Transform};
-
-/// Bones that differ by no more than this share of their length, taken together, are the same bones.
-const SAME_BONES: f64 = 0.02;
-/// Bones that differ by more than this share belong to another kind of body.
-const LIKE_BONES: f64 = 0.25;
 
 /// A scene, with what binding asks of it again and again.
 pub struct Skeleton<'a> {
     pub scene: &'a Scene,
-    rest: Vec<DAffine3>,
-    /// A joint comes before any other node of its name. A node that has only a number for a name is left out.
-    named: HashMap<&'a str, usize>,
+    pub rest: Vec<DAffine3>,
+    /// The diagonal of the box around its joints at rest.
+    pub size: f64,
+    pub names: Names,
+    pub anatomy: Anatomy,
+    /// As [`Anatomy::jointed`] and [`Anatomy::loose_parts`] give them.
+    pub jointed: Vec<bool>,
+    pub loose_parts: Vec<(usize, usize)>,
 }
 
 impl<'a> Skeleton<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        let nodes = (0..scene.nodes.len()).rev().chain(scene.joints.iter().rev().copied());
-        let named = nodes.map(|node| (scene.nodes[node].name.as_str(), node));
-        Self { scene, rest: scene.pose(None), named: named.filter(|(name, _)| !name.starts_with('#')).collect() }
+    pub fn new(model: &'a ModelFile) -> Self {
+        let (scene, anatomy) = (&model.scene, Anatomy::of(&model.scene, model.humanoid.as_ref()));
+        let (rest, jointed, loose_parts) = (scene.pose(None), anatomy.jointed(scene), anatomy.loose_parts(scene));
+        Self { scene, size: spread(scene, &rest), rest, names: Names::of(scene), anatomy, jointed, loose_parts }
     }
 
-    /// The node that has the name of one of `other`'s.
-    fn like(&self, other: &Self, node: usize) -> Option<usize> {
-        self.named.get(other.scene.nodes[node].name.as_str()).copied()
+    /// From one node to another at rest, in model space.
+    pub fn offset(&self, from: usize, to: usize) -> DVec3 {
+        self.rest[to].translation - self.rest[from].translation
     }
 
-    /// From a node to one below it, along the upper one's axes and in the model's units.
-    fn bone(&self, from: usize, to: usize) -> DVec3 {
-        let offset = self.rest[to].translation - self.rest[from].translation;
-        Transform::from_matrix(&self.rest[from]).rotation.inverse() * offset
+    /// A node's height at rest.
+    pub fn height(&self, node: usize) -> f64 {
+        self.rest[node].translation.dot(self.scene.space.up.direction())
+    }
+
+    /// Whether a node is named for the left or the right.
+    pub fn has_side(&self, node: usize) -> bool {
+        self.names.parsed[node].side.is_some()
+    }
+}
+
+/// The nodes that a guest and a host share.
+pub struct Shared<'a> {
+    pub guest: &'a Skeleton<'a>,
+    pub host: &'a Skeleton<'a>,
+    /// A guest's node, and the host's.
+    pub nodes: Vec<[usize; 2]>,
+    /// The bones of the host's body, each as the places in `nodes` of its upper and its lower end.
+    pub bones: Vec<[usize; 2]>,
+    /// For each of the host's nodes that is shared, its place in `nodes`.
+    pub places: HashMap<usize, usize>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(guest: &'a Skeleton, host: &'a Skeleton) -> Self {
+        let (scene, likes) = (host.scene, pair(&guest.names, &host.names, &host.scene.joints));
+        let mut nodes = Vec::from_iter(scene.joints.iter().filter_map(|&joint| Some([*likes.get(&joint)?, joint])));
+        let mut places: HashMap<usize, usize> = nodes.iter().map(|&[_, node]| node).zip(0..).collect();
+        // A rig with loose parts has control joints too, which an exporter may leave in any pose.
+        let moves_skin = |node: usize| host.anatomy.loads[node] > 0.0 || host.loose_parts.is_empty();
+        let bone = |(lower, &[_, node]): (usize, &[usize; 2])| {
+            let upper = scene.ancestors(node).find_map(|above| places.get(&above).copied())?;
+            (host.jointed[node] && (moves_skin(node) || moves_skin(nodes[upper][1]))).then_some([upper, lower])
+        };
+        let bones = nodes.iter().enumerate().filter_map(bone).collect();
+
+        // A sword that moves in the hand is a node with a mesh, and no joint.
+        let moving: HashSet<usize> = guest.scene.takes.iter().flat_map(|take| &take.tracks).map(|at| at.node).collect();
+        let mounts =
+            scene.meshes.iter().filter_map(|mesh| if let Binding::Rigid { node } = mesh.binding { node } else { None });
+        for mount in mounts.flat_map(|node| scene.line(node).take(2)) {
+            if let Some(&leader) = likes.get(&mount).filter(|leader| moving.contains(leader))
+                && let Some(&parent) = scene.nodes[mount].parent.and_then(|parent| places.get(&parent))
+                && guest.scene.nodes[leader].parent == Some(nodes[parent][0])
+                && !places.contains_key(&mount)
+            {
+                places.insert(mount, nodes.len());
+                nodes.push([leader, mount]);
+            }
+        }
+        Self { guest, host, nodes, bones, places }
+    }
+
+    /// A bone at rest in the guest and in the host, in model space.
+    pub fn offsets(&self, [upper, lower]: [usize; 2]) -> [DVec3; 2] {
+        let ([own_upper, its_upper], [own_lower, its_lower]) = (self.nodes[upper], self.nodes[lower]);
+        [self.guest.offset(own_upper, own_lower), self.host.offset(its_upper, its_lower)]
     }
 }
 
 /// How a host's nodes follow a guest's.
 pub struct Bond {
     following: Following,
-    /// How far the two rigs' bones differ, as a share of their length.
-    misfit: f64,
+    /// `None` if the two have the same build, or if the host has no mesh that its bone lengths matter to.
+    proportions: Option<Proportions>,
+    pub axes: Axes,
     /// The guest's joints whose movement is lost.
     pub strays: Vec<usize>,
 }
 
 impl Bond {
     /// The error says why the two cannot be bound.
-    pub fn new(guest: &Skeleton, host: &Skeleton) -> Result<Self, String> {
-        let joints = host.scene.joints.iter().filter_map(|&joint| Some((guest.like(host, joint)?, joint)));
-        let mut nodes: Vec<(usize, usize)> = joints.collect();
-        if nodes.is_empty() {
+    pub fn new(shared: &Shared) -> Result<Self, String> {
+        let (guest, host) = (shared.guest.scene, shared.host.scene);
+        if shared.nodes.is_empty() {
             return Err("they have no joint of the same name".into());
         }
-        let (mut axes, misfit) = joint_axes(guest, host, &nodes);
-        // A sword that moves in the hand is a node with a mesh, and no joint.
-        let moving: HashSet<usize> = guest.scene.takes.iter().flat_map(|take| &take.tracks).map(|at| at.node).collect();
-        for mesh in &host.scene.meshes {
-            if let Binding::Rigid { node: Some(mount) } = mesh.binding
-                && let Some(leader) = guest.like(host, mount).filter(|leader| moving.contains(leader))
-                && let Some(parent) = nodes.iter().position(|&(_, node)| host.scene.nodes[mount].parent == Some(node))
-                && guest.scene.nodes[leader].parent == Some(nodes[parent].0)
-                && nodes.iter().all(|&(_, node)| node != mount)
-            {
-                nodes.push((leader, mount));
-                axes.push(axes[parent]);
-            }
-        }
-        let pairs: Vec<Pair> =
-            nodes.iter().zip(axes).map(|(&(leader, follower), axes)| Pair { follower, leader, axes }).collect();
-        let following = Following::new(guest.scene, host.scene, &pairs, DAffine3::IDENTITY).map_err(|nodes| {
-            let [below, above] = nodes.map(|node| &host.scene.nodes[node].name);
+        let axes = joint_axes(shared);
+        let pairs =
+            shared.nodes.iter().zip(&axes.of_nodes).map(|(&[leader, follower], &axes)| Pair { follower, leader, axes });
+        let following = Following::new(guest, host, &Vec::from_iter(pairs), DAffine3::IDENTITY).map_err(|nodes| {
+            let [below, above] = nodes.map(|node| &host.nodes[node].name);
             format!("`{below}` lies below `{above}` in only one of them")
         })?;
-        let strays = guest.scene.joints.iter().copied().filter(|&joint| !following.reads(joint)).collect();
-        Ok(Self { following, misfit, strays })
+        let strays = guest.joints.iter().copied().filter(|&joint| !following.reads(joint)).collect();
+        let proportions = (!host.meshes.is_empty()).then(|| Proportions::new(shared, &following)).flatten();
+        Ok(Self { following, proportions, axes, strays })
     }
 
-    /// The bond, if the two are plainly one skeleton and the guest's takes will pose on the host as they do at home.
-    pub fn if_safe(guest: &Skeleton, host: &Skeleton) -> Option<Self> {
-        let (own, its) = (&guest.scene.joints, &host.scene.joints);
-        let (a, b) = (guest.scene.space, host.scene.space);
-        if (a.up, a.handedness, a.metres_per_unit) != (b.up, b.handedness, b.metres_per_unit) {
-            return None;
-        }
-        let shared = its.iter().filter(|&&joint| guest.like(host, joint).is_some()).count();
-        // A file of clips alone may leave out joints that never move, or call only the moving ones joints.
-        let may_lack = guest.scene.meshes.is_empty() && !host.scene.meshes.is_empty();
-        if shared < 2 || if may_lack { 2 * shared <= its.len() } else { shared < its.len() } {
-            return None;
-        }
-        let bond = Self::new(guest, host).ok()?;
-        let alike = own.len() == its.len() || guest.scene.skins.is_empty();
-        (alike && bond.strays.is_empty() && bond.misfit <= LIKE_BONES && bond.is_exact(guest, host)).then_some(bond)
+    /// Whether the host's joints go just where the guest's do.
+    pub fn is_same_build(&self) -> bool {
+        self.proportions.is_none()
     }
 
-    /// Shear, which a joint's transform cannot hold, is the one thing that could put a joint elsewhere.
-    fn is_exact(&self, guest: &Skeleton, host: &Skeleton) -> bool {
-        let tolerance = 2e-5 * spread(host.scene, &host.rest) + 1e-9;
-        guest.scene.takes.iter().all(|take| {
-            [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().all(|phase| {
-                let (own, mut its) = (guest.scene.locals(Some((take, phase * take.duration))), host.scene.locals(None));
-                self.following.pairs().zip(self.following.locals(&own)).for_each(|(at, new)| its[at.follower] = new);
-                let (own, its) = (guest.scene.model_space(&own), host.scene.model_space(&its));
-                self.following
-                    .pairs()
-                    .all(|at| own[at.leader].translation.distance(its[at.follower].translation) <= tolerance)
-            })
-        })
+    /// Whether following the guest's takes would need shear, which a joint's transform cannot hold.
+    pub fn shears(&self, guest: &Skeleton, host: &Skeleton) -> bool {
+        let tolerance = 5e-4 * guest.size.max(host.size) + 1e-9;
+        let shears = |take: &Take, phase: f64| {
+            let own = guest.scene.locals(Some((take, phase * take.duration)));
+            let its = self.following.model_space(host.scene, &self.following.locals(&own));
+            let own = guest.scene.model_space(&own);
+            self.following
+                .pairs()
+                .any(|at| own[at.leader].translation.distance(its[at.follower].translation) > tolerance)
+        };
+        guest.scene.takes.iter().any(|take| [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().any(|phase| shears(take, phase)))
     }
 
     /// One of the guest's takes, for the host.
-    pub fn take(&self, guest: &Scene, take: &Take) -> Result<Take, String> {
-        self.following.take(take, |time| guest.locals(Some((take, time))))
+    pub fn take(&self, guest: &Scene, host: &Scene, take: &Take) -> Result<Take, String> {
+        let locals = |time: f64| -> Vec<Transform> {
+            let followed = self.following.locals(&guest.locals(Some((take, time))));
+            let Some(proportions) = &self.proportions else { return followed };
+            proportions.fit(host, &self.following, &followed)
+        };
+        let mut take = self.following.take(take, locals)?;
+        convert_root_motion(&mut take, DMat3::IDENTITY, self.proportions.as_ref().map_or(1.0, |it| it.stride));
+        Ok(take)
     }
 
     /// The guest's skins and meshes, for the host. The meshes still index the guest's list of skins.
@@ -149,52 +188,4 @@ impl Bond {
         }
         (skins.collect(), meshes)
     }
-}
-
-/// For each pair of a guest's and a host's node, the host's axes in the guest's space; and how far the bones differ.
-///
-/// Exporters turn and scale the axes of all joints alike, which shows in the bones whatever pose the files rest in. A
-/// tool that has turned each joint in its own way can be followed only if both files rest in one pose.
-fn joint_axes(guest: &Skeleton, host: &Skeleton, nodes: &[(usize, usize)]) -> (Vec<Transform>, f64) {
-    let leaders: HashMap<usize, usize> = nodes.iter().map(|&(leader, follower)| (follower, leader)).collect();
-    let (mut bones, mut in_model_space) = (Vec::new(), Vec::new());
-    // A root's child moves freely, so its rest position says little.
-    let above = |node| host.scene.ancestors(node).find(|above| leaders.contains_key(above));
-    let deep = nodes.iter().any(|&(_, node)| above(node).and_then(above).and_then(above).is_some());
-    for &(own, its) in nodes {
-        if let Some(parent) = above(its).filter(|&parent| !deep || above(parent).is_some()) {
-            bones.push([guest.bone(leaders[&parent], own), host.bone(parent, its)]);
-            let offset = |rig: &Skeleton, from: usize, to: usize| rig.rest[to].translation - rig.rest[from].translation;
-            in_model_space.push([offset(guest, leaders[&parent], own), offset(host, parent, its)]);
-        }
-    }
-    let length: f64 = bones.iter().map(|[own, its]| own.length().max(its.length())).sum();
-    let misfit = |bones: &[[DVec3; 2]], turn: DQuat| {
-        bones.iter().map(|&[own, its]| own.distance(turn * its)).sum::<f64>() / length.max(f64::MIN_POSITIVE)
-    };
-    let at_rest: Vec<Transform> =
-        nodes.iter().map(|&(own, its)| axes_between(guest.rest[own], host.rest[its])).collect();
-
-    let turns: Vec<(DQuat, f64)> = quarter_turns().map(|turn| (turn, misfit(&bones, turn))).collect();
-    let least = turns.iter().fold(f64::INFINITY, |least, &(_, misfit)| least.min(misfit));
-    let posed_alike = misfit(&in_model_space, DQuat::IDENTITY);
-    if least > SAME_BONES && posed_alike <= SAME_BONES && at_rest.iter().all(|axes| axes.matrix().is_finite()) {
-        return (at_rest, posed_alike);
-    }
-    let apart = |turn: DQuat| {
-        at_rest.iter().map(|axes| turn_between(axes.rotation, turn)).filter(|at| !at.is_nan()).sum::<f64>()
-    };
-    let fitting = turns.iter().filter(|(_, misfit)| least > LIKE_BONES || *misfit <= least + SAME_BONES);
-    let &(rotation, misfit) = fitting.min_by(|a, b| apart(a.0).total_cmp(&apart(b.0))).unwrap_or(&turns[0]);
-    let mut scales: Vec<f64> = at_rest.iter().map(|axes| axes.scale.x.abs()).filter(|at| at.is_normal()).collect();
-    scales.sort_by(f64::total_cmp);
-    let scale = DVec3::splat(scales.get(scales.len() / 2).copied().unwrap_or(1.0));
-    (vec![Transform { translation: DVec3::ZERO, rotation, scale }; nodes.len()], misfit)
-}
-
-/// The 24 rotations that turn axes onto axes, starting with none.
-pub fn quarter_turns() -> impl Iterator<Item = DQuat> {
-    let axes = || DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-    let pairs = axes().flat_map(move |x| axes().filter(move |y| x.dot(*y) == 0.0).map(move |y| (x, y)));
-    pairs.map(|(x, y)| DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))))
 }

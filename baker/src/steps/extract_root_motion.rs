@@ -3,23 +3,19 @@
 //! The pose loses the track as the bank holds it, thinned and rounded. Whatever the track misses stays in the pose, so
 //! the two together are the source, and only compression adds error.
 
-use super::anatomy::{Anatomy, is_travel};
 use super::build_rig::{Rig, under};
 use super::key_times::Moment;
 use super::motion::Motion;
+use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
+use super::travel::{Conduct, LEAST_TURN_IN_PLACE, Travel, Verdict, headings, is_travel, net_turn, wrapped};
 use crate::joint_name::is_align_bone;
 use crate::settings::RootParts;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use serde::Serialize;
-use std::f64::consts::{PI, TAU};
 use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
 use throng_formats::source::scene::{Track, Transform, UpAxis};
 
-/// A body that ends within this angle of its first heading has not turned.
-const LEAST_TURN: f64 = 5.0 * PI / 180.0;
-/// The same for a body that stays in place, where a smaller angle is a change of stance, as for taking aim.
-const LEAST_TURN_IN_PLACE: f64 = 29.0 * PI / 180.0;
 /// The share of the error bound by which the track may miss the body. Compression holds so little still, at no cost.
 const THINNING_SHARE: f64 = 0.2;
 /// Keys further apart than this many seconds may hide a curve, so the body is looked at between them.
@@ -40,25 +36,24 @@ pub struct RootMotion {
     holds_start: bool,
 }
 
-/// `None` if there is nothing to take and no part was asked for. `moments` are the take's keys, `carrier` is its file's of
-/// [`Anatomy::carriers`], and `bound` is the clip's error bound.
+/// `None` if there is nothing to take and no part was asked for. `moments` are the take's keys, and `bound` is the clip's
+/// error bound.
 pub fn extract(
     motion: &Motion,
     moments: &[Moment],
-    up: UpAxis,
-    anatomy: &Anatomy,
-    carrier: Option<usize>,
-    parts: RootParts,
+    travel: &Travel,
+    plan: &ClipPlan,
     bound: f64,
 ) -> Option<RootMotion> {
+    let (up, parts) = (travel.up, plan.root);
     // In a tree, a clip whose root motion is zero slows the actor, and one that has none does not.
     let still = || {
         let duration = Some(motion.take.duration).filter(|&duration| duration > 0.0 && parts.is_asked_for())?;
         let keys = [(0, 0.0), (PHASE_ONE, duration)].map(|(phase, time)| (Moment { phase, time }, DVec4::ZERO)).into();
-        let body = anatomy.bodies.first().copied().unwrap_or(0);
+        let body = travel.hips().unwrap_or(0);
         Some(RootMotion { up, body, keys, joints: Vec::new(), start: start(motion, up), holds_start: false })
     };
-    movement(motion, moments, up, anatomy, carrier, parts, bound).or_else(still)
+    movement(motion, moments, travel, plan, bound).or_else(still)
 }
 
 fn start(motion: &Motion, up: UpAxis) -> DVec4 {
@@ -67,15 +62,8 @@ fn start(motion: &Motion, up: UpAxis) -> DVec4 {
     translation.extend(wrapped(2.0 * libm::atan2(rotation.xyz().dot(up.direction()), rotation.w))) + 0.0
 }
 
-fn movement(
-    motion: &Motion,
-    moments: &[Moment],
-    up: UpAxis,
-    anatomy: &Anatomy,
-    carrier: Option<usize>,
-    parts: RootParts,
-    bound: f64,
-) -> Option<RootMotion> {
+fn movement(motion: &Motion, moments: &[Moment], travel: &Travel, plan: &ClipPlan, bound: f64) -> Option<RootMotion> {
+    let (up, parts) = (travel.up, plan.root);
     let height = parts.height == Some(true);
     if parts.travel == Some(false) && parts.turn == Some(false) && !height {
         return None;
@@ -85,26 +73,17 @@ fn movement(
     }
     let (moments, axis, size) = (fill_gaps(moments), up.direction(), motion.rig.size);
     let level = |offset: DVec3| offset - axis * offset.dot(axis);
-    let (first, last) = (motion.model_space(moments[0].time), motion.model_space(moments[moments.len() - 1].time));
-    let travels = |joint: usize| is_travel(&first[joint], &last[joint], up, motion.rig);
+    let first = motion.model_space(moments[0].time);
     let conduct = Conduct::watch(motion, &moments, &first, bound);
-    let bodies = || anatomy.bodies.iter().copied();
-    let asked = parts.is_asked_for();
-    let body = carrier
-        .filter(|_| !asked)
-        .or_else(|| bodies().find(|&joint| travels(joint)))
-        .or_else(|| bodies().find(|&joint| conduct[joint].shifts))
-        .or_else(|| bodies().find(|&joint| conduct[joint].moves))
-        .or_else(|| shallowest_mover(motion, &conduct).filter(|_| asked))?;
+    let Verdict { body, travels, turns } = travel.judge(motion, plan, &conduct)?;
 
-    let feet = if anatomy.feet.is_empty() { &[body][..] } else { &anatomy.feet };
+    let feet = if travel.ankles.is_empty() { &[body][..] } else { &travel.ankles };
     let lowest = |pose: &[DAffine3]| feet.iter().map(|&foot| pose[foot].translation.dot(axis)).fold(f64::MAX, f64::min);
     let path: Vec<(DAffine3, f64)> =
         moments.iter().map(|moment| motion.model_space(moment.time)).map(|pose| (pose[body], lowest(&pose))).collect();
     let turn = headings(path.iter().map(|(body, _)| Transform::from_matrix(body).rotation), axis).last()?;
-    let least_turn = if travels(body) { LEAST_TURN } else { LEAST_TURN_IN_PLACE };
-    let turn = if parts.turn.unwrap_or(wrapped(turn).abs() > least_turn) { turn } else { 0.0 };
-    let (travel, start) = (parts.travel.unwrap_or(travels(body)), level(first[body].translation));
+    let turn = if parts.turn.unwrap_or(turns) { turn } else { 0.0 };
+    let (travels, start) = (parts.travel.unwrap_or(travels), level(first[body].translation));
 
     let align = motion.rig.joints.iter().position(|joint| is_align_bone(&joint.name));
     let stand = align.map_or(DVec4::ZERO, |_| stand(motion.rig, body, &first[body], up, parts));
@@ -114,7 +93,7 @@ fn movement(
         // An even sweep leaves the sway of a stride in the pose.
         let turn = turn * f64::from(moment.phase) / f64::from(PHASE_ONE);
         // The turn is about the body, which so stays on its spot even if that is not the origin.
-        let place = if travel { level(body.translation) } else { start };
+        let place = if travels { level(body.translation) } else { start };
         let rise = if height { foot - path[0].1 } else { 0.0 };
         let origin = place - turned(turn, start - stand.truncate()) + axis * rise;
         (moment, turned(-stand.w, origin - stand.truncate()).extend(turn))
@@ -135,8 +114,8 @@ fn movement(
 /// be what lies at the file's origin, with the body some way off and facing it.
 fn stand(rig: &Rig, body: usize, first: &DAffine3, up: UpAxis, parts: RootParts) -> DVec4 {
     let (rest, axis) = (rig.rest_in_model_space()[body], up.direction());
-    let turn = headings([&rest, first].into_iter().map(|own| Transform::from_matrix(own).rotation), axis).last();
-    let turn = turn.filter(|turn| parts.turn != Some(false) && turn.abs() > LEAST_TURN_IN_PLACE).unwrap_or(0.0);
+    let turn = net_turn(&rest, first, axis);
+    let turn = if parts.turn != Some(false) && turn.abs() > LEAST_TURN_IN_PLACE { turn } else { 0.0 };
     let home = if parts.travel != Some(false) && is_travel(&rest, first, up, rig) { &rest } else { first };
     let offset = first.translation - DQuat::from_axis_angle(axis, turn) * home.translation;
     offset.reject_from_normalized(axis).extend(turn).as_vec4().as_dvec4() + 0.0
@@ -228,41 +207,6 @@ fn fill_gaps(moments: &[Moment]) -> Vec<Moment> {
     inner.chain(moments.last().copied()).collect()
 }
 
-/// What a joint does in model space, over a whole clip.
-#[derive(Clone, Copy, Default)]
-struct Conduct {
-    shifts: bool,
-    /// It shifts, turns or grows.
-    moves: bool,
-    /// Its scale is uneven or zero, so that a turn below it is no turn in model space.
-    distorts: bool,
-}
-
-impl Conduct {
-    fn watch(motion: &Motion, moments: &[Moment], first: &[DAffine3], bound: f64) -> Vec<Self> {
-        let (mut joints, mut pose) = (vec![Self::default(); first.len()], Vec::new());
-        for moment in moments {
-            let local = motion.sample(moment.time);
-            motion.rig.model_space(local.iter().copied(), &mut pose);
-            for (at, joint) in joints.iter_mut().enumerate() {
-                let (scale, axes) = (local[at].scale, first[at].matrix3);
-                let slack = axes.x_axis.length() * bound / motion.rig.size;
-                joint.shifts |= pose[at].translation.distance(first[at].translation) > bound;
-                joint.moves |= joint.shifts || !pose[at].matrix3.abs_diff_eq(axes, slack);
-                joint.distorts |= scale.max_element() - scale.min_element() >= 1e-5 * scale.x.abs();
-            }
-        }
-        joints
-    }
-}
-
-/// For a clip that is asked for root motion although nothing in it looks like a body.
-fn shallowest_mover(motion: &Motion, conduct: &[Conduct]) -> Option<usize> {
-    (0..conduct.len())
-        .filter(|&joint| conduct[joint].moves)
-        .min_by_key(|&at| (!conduct[at].shifts, motion.rig.line(at).count()))
-}
-
 /// The top of each branch that moves, such as the hips and a foot's target beside them. What stands still above and
 /// beside those goes along with the actor.
 fn topmost_movers(motion: &Motion, conduct: &[Conduct]) -> Vec<usize> {
@@ -278,24 +222,6 @@ fn topmost_movers(motion: &Motion, conduct: &[Conduct]) -> Vec<usize> {
         covered[at] && !above
     };
     (0..joints.len()).filter(is_top).collect()
-}
-
-fn wrapped(angle: f64) -> f64 {
-    angle - TAU * (angle / TAU).round()
-}
-
-/// For each rotation, the sum of the changes of heading so far. Heading is the twist about `axis` since the start, which a
-/// lean or a fall leaves alone. A body that is upside down has none, so a somersault is no turn.
-fn headings(mut rotations: impl Iterator<Item = DQuat>, axis: DVec3) -> impl Iterator<Item = f64> {
-    let undo = rotations.next().unwrap_or_default().conjugate();
-    let later = rotations.map(move |rotation| rotation * undo).scan(0.0, move |turn, change| {
-        let (sine, cosine) = (change.xyz().dot(axis), change.w);
-        if sine * sine + cosine * cosine > 0.25 {
-            *turn += wrapped(2.0 * libm::atan2(sine, cosine) - *turn);
-        }
-        Some(*turn)
-    });
-    std::iter::once(0.0).chain(later)
 }
 
 fn along((from, start): &(Moment, DVec4), (to, end): &(Moment, DVec4), time: f64) -> DVec4 {

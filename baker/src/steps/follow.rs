@@ -72,12 +72,19 @@ impl Following {
         self.links.iter().map(local).collect()
     }
 
-    /// The followers' take, given how the leaders' scene stands at each time of `source`.
-    pub fn take(&self, source: &Take, leaders: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
+    /// Every node of the followers' scene in model space, given each follower relative to its parent.
+    pub fn model_space(&self, followers: &Scene, locals: &[Transform]) -> Vec<DAffine3> {
+        let mut all = followers.locals(None);
+        self.pairs().zip(locals).for_each(|(pair, local)| all[pair.follower] = *local);
+        followers.model_space(&all)
+    }
+
+    /// The followers' take, given each of them relative to its parent at any time of `source`.
+    pub fn take(&self, source: &Take, locals: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
         let led: HashSet<usize> = source.covered().into_iter().collect();
         let is_led = |link: &&Link| link.helpers.iter().chain([&link.pair.leader]).any(|node| led.contains(node));
         let covers = Some(self.links.iter().filter(is_led).map(|link| link.pair.follower).collect());
-        Ok(Take { covers, ..self.rekeyer.take(source, |time| self.locals(&leaders(time)))? })
+        Ok(Take { covers, ..self.rekeyer.take(source, locals)? })
     }
 }
 

@@ -3,10 +3,10 @@
 //! Each joint goes where its twin's reflection is. How the two joints' axes differ is read from a symmetrical pose, so
 //! they need not be reflections of each other.
 
-use super::bind::quarter_turns;
 use super::build_rig::{inverse, spread};
 use super::convert_space::{convert_root_motion, seen_through, squared};
 use super::follow::{Following, Pair, axes_between};
+use super::joint_axes::quarter_turns;
 use super::rekey::turn_between;
 use crate::joint_name::{JointName, Side};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -95,8 +95,8 @@ impl<'a> Mirror<'a> {
     }
 
     pub fn take(&self, take: &Take) -> Result<Take, String> {
-        let flipped = |time| self.scene.locals(Some((take, time))).into_iter().map(flip).collect();
-        let mut mirrored = self.following.take(take, flipped)?;
+        let flipped = |time| Vec::from_iter(self.scene.locals(Some((take, time))).into_iter().map(flip));
+        let mut mirrored = self.following.take(take, |time| self.following.locals(&flipped(time)))?;
         mirrored.tracks.extend(take.tracks.iter().filter(|track| !self.following.reads(track.node)).cloned());
         let lone = take.covered().into_iter().filter(|&node| !self.following.reads(node));
         mirrored.covers.get_or_insert_default().extend(lone);
@@ -184,7 +184,7 @@ fn twins(scene: &Scene) -> (Vec<Option<usize>>, Vec<[usize; 2]>) {
             found.next().filter(|_| found.next().is_none()).map(|&(node, ..)| node)
         };
         let tests: [&dyn Fn(&JointName) -> bool; 2] =
-            [&|other| other.part == name.part, &|other| other.stem == name.stem];
+            [&|other| other.part() == name.part(), &|other| other.stem() == name.stem()];
         let twin =
             tests.into_iter().find_map(|same| only(parent, name.side, same).and(only(other_parent, other_side, same)));
         twins[node] = twin.or((parent == other_parent).then_some(node));

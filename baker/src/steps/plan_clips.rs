@@ -26,6 +26,8 @@ pub struct ClipPlan<'a> {
     /// For an additive clip, the take and the time of its reference pose.
     pub reference: Option<(&'a Take, f64)>,
     pub root: RootParts,
+    /// Whether a trim has cut some of the take's keys off.
+    pub is_excerpt: bool,
     pub error_mm: f64,
 }
 
@@ -61,7 +63,10 @@ impl<'a> Draft<'a> {
         let leaf = label.short_name().map(str::to_ascii_lowercase);
         let mut draft = Self { named, label, leaf, settings, whole, slice, take, warning: None };
 
-        let (start, end) = (draft.settings.trim_start.unwrap_or(0.0), draft.settings.trim_end.unwrap_or(0.0));
+        let end = draft.settings.trim_end.unwrap_or(0.0);
+        // A loop would otherwise wait at its seam until its first key.
+        let skips_lead_in = draft.settings.loops != Some(false) && trim::slice(whole, whole.first_key, end).is_some();
+        let start = draft.settings.trim_start.unwrap_or(if skips_lead_in { whole.first_key } else { 0.0 });
         match trim::slice(whole, start, end) {
             _ if (start, end) == (0.0, 0.0) => {}
             Some(slice) => (draft.take, draft.slice) = (Cow::Owned(trim::trim(whole, &slice)), slice),
@@ -126,6 +131,7 @@ impl<'a> Draft<'a> {
             markers: self.markers().map_err(|why| self.fault(|given| !given.markers.is_empty(), why))?,
             reference,
             root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },
+            is_excerpt: self.slice.start > self.whole.first_key || self.slice.end < self.whole.duration,
             error_mm: settings.error_mm.unwrap_or(error_mm) * self.label.precision,
         })
     }
@@ -180,6 +186,8 @@ impl<'a> Draft<'a> {
                 Position::Phase(phase) => phase * self.whole.duration,
             });
             let [start, end] = [self.slice.start, self.slice.end].map(microseconds);
+            // The time before a loop's first key shows that key's pose, so a marker there goes to the start.
+            let time = if self.settings.trim_start.is_none() { time.max(start) } else { time };
             let marker = if self.slice == (0.0..self.whole.duration) {
                 (on_the_take, kind)
             } else if (start..=end.saturating_add(1)).contains(&time) {

@@ -1,13 +1,14 @@
 //! Gives each model file its settings: its scale and axes, and the kind of rig that it has.
 
+use super::anatomy::skeleton_nodes;
 use super::convert_space;
+use super::face_outwards::face_outwards;
 use super::name_clips::Label;
-use crate::humanoid::bones::BONES;
+use crate::humanoid::bones::Bone;
 use crate::humanoid::{Humanoid, Overrides};
 use crate::settings::{ModelFileRule, Origin};
 use crate::{ModelFileSettings, RigChoice, RigType, Space};
 use glam::{DAffine3, DVec3, Vec3};
-use std::ops::Range;
 use throng_formats::source::scene::{Binding, Scene, split_full_name};
 use throng_formats::source::{Place, SourceError, suggest};
 
@@ -18,7 +19,7 @@ pub struct ModelFile {
     /// For each take.
     pub labels: Vec<Label>,
     /// The meshes that an actor of its rig draws.
-    pub drawn: Range<usize>,
+    pub drawn: Vec<usize>,
     pub humanoid: Option<Humanoid>,
     pub rig: (RigChoice, Origin),
     /// The axis that its format has an actor face, if that is not the one that becomes +Z anyway.
@@ -30,7 +31,7 @@ impl ModelFile {
     pub fn new(name: &str, mut scene: Scene) -> Self {
         scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
         let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
-        let (name, drawn) = (name.into(), 0..scene.meshes.len());
+        let (name, drawn) = (name.into(), (0..scene.meshes.len()).collect());
         Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
     }
 
@@ -42,7 +43,7 @@ impl ModelFile {
             None => Label::new(None, full, &scene.file),
         };
         let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
-        let (name, drawn) = (name.into(), 0..scene.meshes.len().min(1));
+        let (name, drawn) = (name.into(), (0..scene.meshes.len().min(1)).collect());
         Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
     }
 }
@@ -99,6 +100,7 @@ impl<'a> Preparer<'a> {
             model.rig = (choice, origin.clone());
         }
 
+        face_outwards(scene);
         let overrides = self.overrides(scene, &picked)?;
         match last(rules(), |given| given.rig_type).map(|(kind, _)| kind).unwrap_or_default() {
             RigType::None => {
@@ -109,7 +111,11 @@ impl<'a> Preparer<'a> {
                 let cure = "name the joints in `boneMap`, or give this file the `rigType` \"generic\"";
                 let fault =
                     |why| SourceError::new(&scene.file, Place::File, format!("it is no humanoid, since {why}; {cure}"));
-                model.humanoid = Some(Humanoid::map(scene, &overrides).map_err(fault)?);
+                let humanoid = Humanoid::map(scene, &overrides).map_err(fault)?;
+                // In a file with no skin, a bone that has no keys is not yet a joint.
+                let unkeyed = humanoid.bones().map(|(_, node)| node).filter(|node| !scene.joints.contains(node));
+                scene.joints.append(&mut unkeyed.collect());
+                model.humanoid = Some(humanoid);
             }
             _ => {
                 let idle = rules().find(|rule| !rule.settings.bones.is_empty() && !rule.model.is_wide());
@@ -123,13 +129,14 @@ impl<'a> Preparer<'a> {
 
     /// A bone map for many files holds for those that have the joint.
     fn overrides(&mut self, scene: &Scene, picked: &[(usize, &ModelFileRule)]) -> Result<Overrides, SourceError> {
-        let (mut overrides, names) = (Overrides::new(), || scene.joints.iter().map(|&node| &*scene.nodes[node].name));
+        let nodes = skeleton_nodes(scene);
+        let (mut overrides, names) = (Overrides::new(), || nodes.iter().map(|&node| &*scene.nodes[node].name));
         for &(at, rule) in picked {
             for ((bone, joint), used) in rule.settings.bones.iter().zip(&mut self.used[at].1) {
-                let node = names().position(|name| name == joint).map(|place| scene.joints[place]);
+                let node = names().position(|name| name == joint).map(|place| nodes[place]);
                 if node.is_some() || joint.is_empty() {
                     *used = true;
-                    overrides.extend(BONES.iter().find(|known| known.name == *bone).map(|known| (&*known.name, node)));
+                    overrides.extend(Bone::named(bone).map(|known| (&*known.name, node)));
                 } else if rule.model.is_wide() {
                     self.joints.extend(throng_formats::nearest_name(joint, names()).map(String::from));
                 } else {

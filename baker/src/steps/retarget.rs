@@ -1,13 +1,17 @@
 //! Plays one humanoid's takes on another, whatever their proportions, rest poses, joint axes and units.
 //!
 //! Each bone of the target turns in model space as the source's has turned from rest. For that to look the same, the
-//! target's limbs are first pointed the way that the source's rest.
+//! target's limbs are first pointed the way that the source's rest. Limbs that hang loose in the target, as Rigify's do,
+//! are posed as if they hung from the body.
 
+use super::anatomy::Anatomy;
 use super::convert_space::{convert_root_motion, squared};
 use super::rekey::Rekeyer;
 use crate::humanoid::Humanoid;
 use crate::humanoid::bones::{FINGERS, KNUCKLES, SIDES};
 use glam::{DAffine3, DMat3, DQuat};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// In radians. Between keys no pose is more right than another, so this only keeps wide turns from cutting corners.
@@ -20,7 +24,7 @@ const LIMBS: [(&str, &str); 4] =
 
 /// A humanoid at rest.
 struct Body<'a> {
-    scene: &'a Scene,
+    scene: Cow<'a, Scene>,
     bones: &'a Humanoid,
     rest: Vec<DAffine3>,
     /// Its left, up and forward, in model space.
@@ -30,7 +34,7 @@ struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    fn new(scene: &'a Scene, bones: &'a Humanoid) -> Result<Self, String> {
+    fn new(scene: Cow<'a, Scene>, bones: &'a Humanoid) -> Result<Self, String> {
         let rest = scene.pose(None);
         let place = |bone: &str| rest[bones.node(bone)].translation;
         let up = scene.space.up.direction();
@@ -56,7 +60,7 @@ impl<'a> Body<'a> {
 
     /// A file may rest in mid-stride, with a heel in the air. Then the other foot shows what flat is.
     fn level_feet(&mut self) {
-        let (scene, [left, up]) = (self.scene, [self.facing.x_axis, self.facing.y_axis]);
+        let (scene, [left, up]) = (&*self.scene, [self.facing.x_axis, self.facing.y_axis]);
         let mut feet = ["LeftFoot", "RightFoot"].map(|foot| self.bones.node(foot));
         let height = |foot: usize| self.rest[foot].translation.dot(up);
         feet.sort_by(|&a, &b| height(a).total_cmp(&height(b)));
@@ -96,12 +100,17 @@ pub struct Retargeter<'a> {
     turn: DMat3,
     /// The target's nodes, parents first.
     nodes: Vec<(usize, Option<Shared>)>,
+    /// For each of the target's nodes that hangs loose, the parent that its file gives it.
+    loose: HashMap<usize, Option<usize>>,
     rekeyer: Rekeyer,
 }
 
 impl<'a> Retargeter<'a> {
     pub fn new(source: (&'a Scene, &'a Humanoid), target: (&'a Scene, &'a Humanoid)) -> Result<Self, String> {
-        let (source, target) = (Body::new(source.0, source.1)?, Body::new(target.0, target.1)?);
+        let (as_exported, tied) = (target.0, tie_together(target.0, target.1));
+        let (source, target) = (Body::new(Cow::Borrowed(source.0), source.1)?, Body::new(tied, target.1)?);
+        let parents = as_exported.nodes.iter().map(|node| node.parent).enumerate();
+        let loose = HashMap::from_iter(parents.filter(|&(node, parent)| target.scene.nodes[node].parent != parent));
         let turn = target.facing * source.facing.transpose();
         let matched = match_rest(&source, &target, turn);
         // Motion capture gives a hand a stub or two for fingers, whose movement is mostly noise.
@@ -116,8 +125,9 @@ impl<'a> Retargeter<'a> {
             });
         }
         let nodes: Vec<_> = target.scene.depth_first().into_iter().map(|node| (node, shared[node])).collect();
-        let keyed = nodes.iter().filter(|(_, shared)| shared.is_some()).map(|&(node, _)| node);
-        Ok(Self { rekeyer: Rekeyer::new(target.scene, keyed, TOLERANCE), source, target, turn, nodes })
+        let keyed = nodes.iter().filter(|(node, shared)| shared.is_some() || loose.contains_key(node));
+        let rekeyer = Rekeyer::new(as_exported, keyed.map(|&(node, _)| node), TOLERANCE);
+        Ok(Self { rekeyer, source, target, turn, nodes, loose })
     }
 
     /// One of the source's takes, for the target.
@@ -135,10 +145,13 @@ impl<'a> Retargeter<'a> {
             let above = self.source.scene.ancestors(own).take_while(|&above| bones().all(|(_, other)| other != above));
             above.chain([own]).any(|node| animated.contains(&node))
         };
-        bones().filter(is_led).map(|(node, _)| node).collect()
+        let led = Vec::from_iter(bones().filter(is_led).map(|(node, _)| node));
+        let is_carried =
+            |node| self.loose.contains_key(&node) && self.target.scene.line(node).any(|at| led.contains(&at));
+        self.nodes.iter().map(|&(node, _)| node).filter(|&node| led.contains(&node) || is_carried(node)).collect()
     }
 
-    /// The target's shared bones relative to their parents, given the source in model space.
+    /// The target's shared bones and loose parts relative to their parents, given the source in model space.
     fn locals(&self, source: &[DAffine3]) -> Vec<Transform> {
         let (mut pose, mut locals) = (self.target.rest.clone(), Vec::new());
         for &(index, shared) in &self.nodes {
@@ -152,12 +165,37 @@ impl<'a> Retargeter<'a> {
                     let place = self.turn * source[own].translation * (self.target.height / self.source.height);
                     local.translation = undo.transform_point3(place);
                 }
-                locals.push(local);
+            }
+            if shared.is_some() || self.loose.contains_key(&index) {
+                locals.push((index, local));
             }
             pose[index] = above * local.matrix();
         }
-        locals
+        let as_exported = |(node, local): (usize, Transform)| match self.loose.get(&node) {
+            Some(parent) => Transform::from_matrix(&parent.map_or(pose[node], |up| pose[up].inverse() * pose[node])),
+            None => local,
+        };
+        locals.into_iter().map(as_exported).collect()
     }
+}
+
+/// The scene's skeleton in its rest pose, with each loose part hung from the body.
+fn tie_together<'a>(scene: &'a Scene, bones: &Humanoid) -> Cow<'a, Scene> {
+    let mut ties = bones.loose_bones(scene);
+    if ties.is_empty() {
+        return Cow::Borrowed(scene);
+    }
+    let others = Anatomy::of(scene, Some(bones)).loose_parts(scene).into_iter();
+    ties.extend(others.filter(|&(part, _)| bones.bones().all(|(_, node)| node != part)));
+    let (file, nodes, joints) = (scene.file.clone(), scene.nodes.clone(), scene.joints.clone());
+    let (mut tied, rest) = (Scene { file, space: scene.space, nodes, joints, ..Scene::default() }, scene.pose(None));
+    for (part, holder) in ties {
+        if tied.line(holder).all(|node| node != part) {
+            tied.nodes[part].parent = Some(holder);
+            tied.nodes[part].rest = Transform::from_matrix(&(rest[holder].inverse() * rest[part]));
+        }
+    }
+    Cow::Owned(tied)
 }
 
 fn rotation(axes: DMat3) -> DQuat {

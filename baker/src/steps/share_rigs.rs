@@ -1,18 +1,13 @@
-//! Decides whose rig each model file's clips go to, and moves them there.
+//! Moves each model file's clips and meshes to the rigs that were chosen for it.
 
-use super::bind::{Bond, Skeleton};
 use super::build_rig::spread;
+use super::choose_rigs::{Route, choose_routes};
 use super::name_clips::Label;
 use super::prepare_model::ModelFile;
 use super::retarget::Retargeter;
-use crate::RigChoice;
-use crate::settings::Pattern;
 use rayon::prelude::*;
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
-use throng_formats::source::{Place, SourceError, suggest};
-
-/// A take that is no longer than this, in seconds, is a pose. Exporters add one to a file that has no animation.
-const POSE: f64 = 0.1;
+use throng_formats::source::{Place, SourceError};
 
 /// Who says what an actor looks like.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,12 +23,6 @@ pub enum Looks {
 pub struct Places {
     pub meshes: (usize, Vec<usize>),
     pub takes: (usize, Vec<usize>),
-}
-
-enum Route {
-    Home,
-    Bind(usize, Bond),
-    Retarget(usize),
 }
 
 /// What a guest brings to one host.
@@ -77,9 +66,15 @@ pub fn share(
         }
         hosts.push(model);
     }
-    for (at, nth, Luggage { takes, skins, meshes }) in packed {
+    for (at, nth, Luggage { mut takes, skins, meshes }) in packed {
         let home = homes[routes[at][nth].target().unwrap_or(at)];
-        let ModelFile { scene, labels, .. } = &mut hosts[home];
+        let ModelFile { scene, labels, drawn, .. } = &mut hosts[home];
+        let is_worn = matches!(routes[at][nth], Route::Wear(..));
+        if is_worn {
+            // A garment is often exported with its wearer's takes.
+            let is_same = |a: &Take, b: &Take| a.name == b.name && (a.duration - b.duration).abs() < 1e-3;
+            takes.retain(|(take, _)| !scene.takes.iter().any(|known| is_same(known, take)));
+        }
         if nth == 0 {
             places[at].takes = (home, (scene.takes.len()..).take(takes.len()).collect());
         }
@@ -89,144 +84,11 @@ pub fn share(
         }
         if nth == 0 && !stays[at] {
             places[at].meshes = (home, meshes.into_iter().map(|mesh| add_mesh(scene, mesh, &skins)).collect());
+            let garments = places[at].meshes.1.iter().filter(|mesh| is_worn && !drawn.contains(mesh));
+            drawn.append(&mut garments.copied().collect());
         }
     }
     Ok((hosts, places))
-}
-
-impl Route {
-    fn target(&self) -> Option<usize> {
-        match self {
-            Self::Home => None,
-            Self::Bind(target, _) | Self::Retarget(target) => Some(*target),
-        }
-    }
-}
-
-fn is_character(scene: &Scene) -> bool {
-    scene.meshes.iter().any(|mesh| matches!(mesh.binding, Binding::Skinned { .. }))
-}
-
-fn moves(scene: &Scene) -> bool {
-    scene.takes.iter().any(|take| take.duration > POSE)
-}
-
-/// Whether nothing is lost if only the host's meshes are drawn: the guest is a file of clips, which was exported with
-/// no body, with the host's, or with a stand-in for a character that has no clips of its own.
-fn is_for(guest: &Scene, host: &Scene) -> bool {
-    let triangles = |scene: &Scene| scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>();
-    guest.meshes.is_empty()
-        || is_character(guest)
-            && is_character(host)
-            && moves(guest)
-            && (triangles(guest) == triangles(host) || !moves(host))
-}
-
-/// For each model, at least one.
-fn choose_routes(
-    models: &[ModelFile],
-    looks: Looks,
-    warnings: &mut Vec<SourceError>,
-) -> Result<Vec<Vec<Route>>, SourceError> {
-    let skeletons: Vec<Skeleton> = models.iter().map(|model| Skeleton::new(&model.scene)).collect();
-    let mut routes: Vec<Vec<Route>> = models.iter().map(|_| Vec::new()).collect();
-    let mut named = vec![false; models.len()];
-    for (at, model) in models.iter().enumerate().filter(|(_, model)| !model.scene.joints.is_empty()) {
-        let (RigChoice::Of(names), origin) = &model.rig else { continue };
-        for name in names {
-            let target = find_target(models, name).map_err(|why| origin.error(why))?;
-            named[target] = true;
-            let route = force(models, &skeletons, [at, target], warnings).map_err(|why| origin.error(why))?;
-            if routes[at].iter().all(|known| known.target() != route.target()) {
-                routes[at].push(route);
-            }
-        }
-    }
-    // Characters come first, so that files of clips find them.
-    let mut order: Vec<usize> = (0..models.len()).collect();
-    order.sort_by_key(|&at| (!named[at], !is_character(&models[at].scene), moves(&models[at].scene)));
-    let mut hosts: Vec<usize> = Vec::new();
-    for at in order {
-        let (model, scene) = (&models[at], &models[at].scene);
-        if model.rig.0 == RigChoice::Automatic && !named[at] && !scene.joints.is_empty() {
-            let bind = |host: usize| {
-                let welcome = looks == Looks::FromActors || is_for(scene, &models[host].scene);
-                welcome
-                    .then(|| Bond::if_safe(&skeletons[at], &skeletons[host]))
-                    .flatten()
-                    .map(|bond| Route::Bind(host, bond))
-            };
-            let retarget = |host: usize| {
-                let humanoids = model.humanoid.is_some() && models[host].humanoid.is_some();
-                (humanoids && !is_character(scene) && is_character(&models[host].scene))
-                    .then_some(Route::Retarget(host))
-            };
-            routes[at] = hosts.iter().filter_map(|&host| bind(host).or_else(|| retarget(host))).collect();
-            routes[at].sort_by_key(|route| matches!(route, Route::Retarget(_)));
-            // Only a character is worth a second copy of the clips.
-            let mut first = true;
-            routes[at].retain(|route| {
-                std::mem::take(&mut first) || route.target().is_some_and(|host| is_character(&models[host].scene))
-            });
-        }
-        if routes[at].is_empty() {
-            routes[at].push(Route::Home);
-        }
-        if named[at] || routes[at][0].target().is_none() && !scene.joints.is_empty() {
-            hosts.push(at);
-        }
-    }
-    Ok(routes)
-}
-
-fn find_target(models: &[ModelFile], name: &str) -> Result<usize, String> {
-    let pattern = Pattern(name.into());
-    let mut found = (0..models.len()).filter(|&at| pattern.picks(&models[at].name, &models[at].scene.file));
-    match (models.iter().position(|model| model.name == name), found.next(), found.next()) {
-        (Some(at), ..) | (_, Some(at), None) if models[at].scene.joints.is_empty() => {
-            Err(format!("`{name}` has no rig"))
-        }
-        (Some(at), ..) | (_, Some(at), None) => Ok(at),
-        (_, Some(one), Some(other)) => Err(format!(
-            "the rig `{name}` could mean `{}` or `{}`; give its path",
-            models[one].name, models[other].name
-        )),
-        _ => Err(format!(
-            "the rig `{name}` is not a model file{}",
-            suggest(name, models.iter().map(|model| &*model.name))
-        )),
-    }
-}
-
-/// The route to a rig that the settings name.
-fn force(
-    models: &[ModelFile],
-    skeletons: &[Skeleton],
-    [at, target]: [usize; 2],
-    warnings: &mut Vec<SourceError>,
-) -> Result<Route, String> {
-    let (guest, host) = (&models[at], &models[target]);
-    if at == target {
-        return Ok(Route::Home);
-    }
-    if guest.humanoid.is_some() && host.humanoid.is_some() {
-        return Ok(Route::Retarget(target));
-    }
-    let (own, its) = (guest.scene.space, host.scene.space);
-    let bond = if (own.up, own.handedness) == (its.up, its.handedness) {
-        Bond::new(&skeletons[at], &skeletons[target])
-    } else {
-        Err("each keeps its own axes, and they differ".into())
-    };
-    let cure = "if both are human, give both the `rigType` \"humanoid\"";
-    let bond = bond.map_err(|why| format!("{} cannot play on {}, since {why}; {cure}", guest.name, host.name))?;
-    if let Some(&first) = bond.strays.first() {
-        let (count, first) = (bond.strays.len(), &guest.scene.nodes[first].name);
-        let message =
-            format!("{} lacks {count} of its joints, such as `{first}`, so their movement is lost", host.name);
-        warnings.push(SourceError::new(&guest.scene.file, Place::File, message));
-    }
-    Ok(Route::Bind(target, bond))
 }
 
 /// `further` says that the clips already have their plain names on another rig.
@@ -255,12 +117,12 @@ fn pack(
         takes.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, SourceError>>()
     };
     match (route, &guest.humanoid, &host.humanoid) {
-        (Route::Bind(_, bond), ..) => {
+        (Route::Bind(_, bond) | Route::Wear(_, bond), ..) => {
             // A clip keeps at least the bound that it would have had on its own rig.
             let [own, its] = [guest, host].map(|model| spread(&model.scene, &model.scene.pose(None)));
             let takes = carry(
-                &|take| bond.take(&guest.scene, take),
-                if own > 0.0 { (own / its).clamp(0.25, 1.0) } else { 1.0 },
+                &|take| bond.take(&guest.scene, &host.scene, take),
+                if own > 0.0 && bond.is_same_build() { (own / its).clamp(0.25, 1.0) } else { 1.0 },
             )?;
             let (skins, meshes) = if with_meshes { bond.meshes(&guest.scene) } else { Default::default() };
             Ok(Luggage { takes, skins, meshes })

@@ -4,7 +4,7 @@ use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
 use crate::builder::Builder;
-use crate::steps::{prepare_model::ModelFile, share_rigs::Looks};
+use crate::steps::{face_outwards::face_outwards, prepare_model::ModelFile, share_rigs::Looks};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::Actor;
@@ -87,10 +87,11 @@ pub(super) fn add(
 fn model(mut scene: Scene, name: &str, whole: bool) -> ModelFile {
     let parts = scene.meshes.len();
     if whole {
+        face_outwards(&mut scene);
         whole_file::append(&mut scene);
     }
     // An actor of the rig would otherwise draw everything twice.
-    ModelFile { drawn: if whole { parts..parts + 1 } else { 0..parts }, ..ModelFile::new(name, scene) }
+    ModelFile { drawn: if whole { vec![parts] } else { (0..parts).collect() }, ..ModelFile::new(name, scene) }
 }
 
 /// A family, and the place and path of each of its files.

@@ -1,0 +1,210 @@
+//! Decides whose rig each model file goes to: the one that its settings name, or else each that is its [`kinship`].
+
+use super::bind::{Bond, Shared, Skeleton};
+use super::kinship::{Kin, Role, kinship, moves, span, triangles};
+use super::prepare_model::ModelFile;
+use super::share_rigs::Looks;
+use crate::RigChoice;
+use crate::settings::Pattern;
+use std::cmp::Reverse;
+use throng_formats::source::{Place, SourceError, suggest};
+
+/// Where a model file's takes go. The number is that of another model.
+pub enum Route {
+    Home,
+    Bind(usize, Bond),
+    /// The same, and an actor of that rig draws this file's meshes too.
+    Wear(usize, Bond),
+    Retarget(usize),
+}
+
+impl Route {
+    pub fn target(&self) -> Option<usize> {
+        match self {
+            Self::Home => None,
+            Self::Bind(target, _) | Self::Wear(target, _) | Self::Retarget(target) => Some(*target),
+        }
+    }
+}
+
+/// For each model, at least one route. Its clips have their plain names on the first.
+pub fn choose_routes(
+    models: &[ModelFile],
+    looks: Looks,
+    warnings: &mut Vec<SourceError>,
+) -> Result<Vec<Vec<Route>>, SourceError> {
+    let chooser = Chooser { models, skeletons: models.iter().map(Skeleton::new).collect(), looks };
+    let mut routes: Vec<Vec<Route>> = models.iter().map(|_| Vec::new()).collect();
+    let mut named = vec![false; models.len()];
+    let rigged = Vec::from_iter((0..models.len()).filter(|&at| !models[at].scene.joints.is_empty()));
+    for &at in &rigged {
+        let (RigChoice::Of(names), origin) = &models[at].rig else { continue };
+        for name in names {
+            let target = find_target(models, name).map_err(|why| origin.error(why))?;
+            named[target] = true;
+            let route = force(models, &chooser.skeletons, [at, target], warnings).map_err(|why| origin.error(why))?;
+            if routes[at].iter().all(|known| known.target() != route.target()) {
+                routes[at].push(route);
+            }
+        }
+    }
+    // Characters come first, so that garments and files of clips find them.
+    let (mut order, is_garment) = (rigged.clone(), chooser.garments(&rigged));
+    order.sort_by_key(|&at| {
+        let scene = &models[at].scene;
+        (!named[at], !scene.has_skinned_mesh(), scene.meshes.is_empty(), is_garment[at], moves(scene))
+    });
+    let mut hosts: Vec<usize> = Vec::new();
+    for at in order {
+        if models[at].rig.0 == RigChoice::Automatic && !named[at] {
+            routes[at] = chooser.routes(at, &hosts, warnings);
+        }
+        if named[at] || routes[at].first().is_none_or(|route| route.target().is_none()) {
+            hosts.push(at);
+        }
+    }
+    routes.iter_mut().filter(|routes| routes.is_empty()).for_each(|routes| routes.push(Route::Home));
+    Ok(routes)
+}
+
+struct Chooser<'a> {
+    models: &'a [ModelFile],
+    skeletons: Vec<Skeleton<'a>>,
+    looks: Looks,
+}
+
+impl Chooser<'_> {
+    fn shared(&self, guest: usize, host: usize) -> Shared<'_> {
+        Shared::new(&self.skeletons[guest], &self.skeletons[host])
+    }
+
+    /// For each model, whether it is a garment of one whose skin spans more height.
+    fn garments(&self, rigged: &[usize]) -> Vec<bool> {
+        let scene = |at: usize| &self.models[at].scene;
+        let height = |at: usize| {
+            let skeleton = &self.skeletons[at];
+            let skin = scene(at).joints.iter().filter(|&&joint| skeleton.anatomy.loads[joint] > 0.0);
+            span(skin.map(|&joint| skeleton.height(joint)))
+        };
+        let mut skinned = Vec::from_iter(rigged.iter().copied().filter(|&at| scene(at).has_skinned_mesh()));
+        skinned.sort_by_cached_key(|&at| Reverse(height(at).to_bits()));
+        let (mut is_garment, mut bodies) = (vec![false; self.models.len()], Vec::<usize>::new());
+        for at in skinned {
+            is_garment[at] =
+                bodies.iter().any(|&body| kinship(&self.shared(at, body)).is_ok_and(|kin| kin.role == Role::Garment));
+            // Hundreds of files of clips may have been exported with one body.
+            let is_known = |&body: &usize| {
+                let [own, its] = [at, body].map(|at| (triangles(scene(at)), &self.skeletons[at].anatomy.loads));
+                own == its && moves(scene(at))
+            };
+            if !is_garment[at] && !bodies.iter().any(is_known) {
+                bodies.push(at);
+            }
+        }
+        is_garment
+    }
+
+    /// The routes of a file whose settings name no rig, to those that keep their own.
+    fn routes(&self, at: usize, hosts: &[usize], warnings: &mut Vec<SourceError>) -> Vec<Route> {
+        let guest = &self.models[at];
+        let (mut found, mut worn, mut lent, mut misses) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for &host in hosts {
+            let (shared, other) = (self.shared(at, host), &self.models[host]);
+            let can_retarget = guest.humanoid.is_some()
+                && other.humanoid.is_some()
+                && !guest.scene.has_skinned_mesh()
+                && other.scene.has_skinned_mesh();
+            match kinship(&shared) {
+                Ok(Kin { bond, .. }) if self.looks == Looks::FromActors => found.push(Route::Bind(host, bond)),
+                Ok(Kin { bond, role: Role::Clips }) if bond.axes.fit_limbs || !can_retarget => {
+                    found.push(Route::Bind(host, bond));
+                }
+                _ if can_retarget => found.push(Route::Retarget(host)),
+                Ok(Kin { bond, role: Role::Garment }) => worn.push(Route::Wear(host, bond)),
+                Ok(Kin { bond, role: Role::Lender }) => lent.push(Route::Bind(host, bond)),
+                Err(cause) if !other.scene.meshes.is_empty() => misses.push((shared.nodes.len(), other, cause)),
+                _ => {}
+            }
+        }
+        let host_of = |route: &Route| &self.models[route.target().unwrap_or(at)];
+        // A mesh is on one rig, so a garment goes to the character whose path is most like its own.
+        let likeness = |host: &ModelFile| guest.name.chars().zip(host.name.chars()).take_while(|(a, b)| a == b).count();
+        if let Some(route) = worn.into_iter().min_by_key(|route| Reverse(likeness(host_of(route)))) {
+            return vec![route];
+        }
+        found.sort_by_key(|route| match route {
+            _ if host_of(route).scene.meshes.is_empty() => 3,
+            Route::Bind(_, bond) => usize::from(!bond.is_same_build()),
+            _ => 2,
+        });
+        let is_stranded = found.first().is_none_or(|route| host_of(route).scene.meshes.is_empty());
+        if is_stranded && self.looks == Looks::FromRig && guest.scene.meshes.is_empty() && !guest.scene.takes.is_empty()
+        {
+            let nearest = misses.into_iter().min_by_key(|&(shared, ..)| Reverse(shared));
+            warnings.extend(nearest.map(|(_, host, cause)| stranded(guest, host, &cause)));
+        }
+        // Only a character is worth a second copy of the clips.
+        let mut found = found.into_iter();
+        let first = found.next().unwrap_or(Route::Home);
+        [first].into_iter().chain(found.filter(|route| host_of(route).scene.has_skinned_mesh())).chain(lent).collect()
+    }
+}
+
+fn stranded(guest: &ModelFile, nearest: &ModelFile, cause: &str) -> SourceError {
+    let message = format!(
+        "its clips play on no character; the nearest is {}, but {cause}; if both are human, give both the `rigType` \
+         \"humanoid\", or else set this file's `rig` to a character or to \"own\"",
+        nearest.name
+    );
+    SourceError::new(&guest.scene.file, Place::File, message)
+}
+
+fn find_target(models: &[ModelFile], name: &str) -> Result<usize, String> {
+    let pattern = Pattern(name.into());
+    let mut found = (0..models.len()).filter(|&at| pattern.picks(&models[at].name, &models[at].scene.file));
+    match (models.iter().position(|model| model.name == name), found.next(), found.next()) {
+        (Some(at), ..) | (_, Some(at), None) if models[at].scene.joints.is_empty() => {
+            Err(format!("`{name}` has no rig"))
+        }
+        (Some(at), ..) | (_, Some(at), None) => Ok(at),
+        (_, Some(one), Some(other)) => Err(format!(
+            "the rig `{name}` could mean `{}` or `{}`; give its path",
+            models[one].name, models[other].name
+        )),
+        _ => Err(format!(
+            "the rig `{name}` is not a model file{}",
+            suggest(name, models.iter().map(|model| &*model.name))
+        )),
+    }
+}
+
+/// The route to a rig that the settings name.
+fn force(
+    models: &[ModelFile],
+    skeletons: &[Skeleton],
+    [at, target]: [usize; 2],
+    warnings: &mut Vec<SourceError>,
+) -> Result<Route, String> {
+    let (guest, host) = (&models[at], &models[target]);
+    if at == target {
+        return Ok(Route::Home);
+    }
+    if guest.humanoid.is_some() && host.humanoid.is_some() {
+        return Ok(Route::Retarget(target));
+    }
+    let (own, its) = (guest.scene.space, host.scene.space);
+    let bond = if (own.up, own.handedness) == (its.up, its.handedness) {
+        Bond::new(&Shared::new(&skeletons[at], &skeletons[target]))
+    } else {
+        Err("each keeps its own axes, and they differ".into())
+    };
+    let cure = "if both are human, give both the `rigType` \"humanoid\"";
+    let bond = bond.map_err(|why| format!("{} cannot play on {}, since {why}; {cure}", guest.name, host.name))?;
+    if let Some(&first) = bond.strays.first() {
+        let (count, first) = (bond.strays.len(), &guest.scene.nodes[first].name);
+        let message =
+            format!("{} lacks {count} of its joints, such as `{first}`, so their movement is lost", host.name);
+        warnings.push(SourceError::new(&guest.scene.file, Place::File, message));
+    }
+    Ok(Route::Bind(target, bond))
+}

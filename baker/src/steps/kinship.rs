@@ -1,0 +1,212 @@
+//! Judges what one model file is to another: a file of its clips, a garment of it, or something else.
+
+use super::bind::{Bond, Shared, Skeleton};
+use super::proportions::Leg;
+use glam::DVec3;
+use std::collections::HashSet;
+use throng_formats::source::scene::Scene;
+
+/// A take that is no longer than this, in seconds, is a pose. Exporters add one to a file that has no animation.
+const POSE: f64 = 0.1;
+/// Most of one skeleton must be in the other, and this much of the other in it, by the length of their bones.
+const LEAST_SHARES: [f64; 2] = [0.6, 0.15];
+/// Names such as `Bone.001` may agree by chance. So this much of such a guest must be in the host, and this much of the
+/// host in it.
+const LEAST_NUMBERED_SHARES: [f64; 2] = [0.9, 0.5];
+/// A branch that reaches further than this share of the rig's size is a limb, and not a tip or a finger.
+const LIMB: f64 = 0.2;
+/// Bones that differ by no more than this share of their length, taken together, are those of much the same body.
+const LIKE_BONES: f64 = 0.25;
+/// Bones that differ by more than this share, even at one size, are those of another kind of body.
+const UNLIKE_BONES: f64 = 0.45;
+/// A garment's joints span less than this share of the height that a whole body's do, or are fewer than this share.
+const GARMENT_SHARES: [f64; 2] = [0.85, 1.0 / 3.0];
+
+/// Two files that have one skeleton.
+pub struct Kin {
+    pub bond: Bond,
+    pub role: Role,
+}
+
+/// What the guest is to the host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It has no body, or the host's, or a stand-in for a host that has no clips. Only its takes matter.
+    Clips,
+    /// Its mesh covers a part of the host's body.
+    Garment,
+    /// A character of another build, whose clips the host needs since it has none.
+    Lender,
+    /// A character in its own right.
+    Peer,
+}
+
+/// Whether it has a take that is more than a pose.
+pub fn moves(scene: &Scene) -> bool {
+    scene.takes.iter().any(|take| take.duration - take.first_key > POSE)
+}
+
+pub fn triangles(scene: &Scene) -> usize {
+    scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum()
+}
+
+/// The error says why the guest's skeleton is not the host's.
+pub fn kinship(shared: &Shared) -> Result<Kin, String> {
+    let (guest, host) = (shared.guest, shared.host);
+    if guest.scene.space != host.scene.space {
+        return Err("each keeps its own axes and units, and they differ".into());
+    }
+    if shared.nodes.len() == 1 {
+        return Err("they have only one joint of the same name".into());
+    }
+    let bond = Bond::new(shared)?;
+    let role = role(shared, &bond);
+    if role != Role::Garment {
+        check_names(shared, &bond)?;
+    }
+    check_shape(shared, &bond)?;
+    if bond.shears(guest, host) {
+        return Err("its joints are scaled unevenly along axes that the other's do not have".into());
+    }
+    Ok(Kin { bond, role })
+}
+
+fn role(shared: &Shared, bond: &Bond) -> Role {
+    let (guest, host) = (shared.guest.scene, shared.host.scene);
+    let [guest_is_partial, host_is_partial] = partial_skins(shared);
+    let is_same_body = triangles(guest) == triangles(host) && bond.is_same_build();
+    // A file of clips may have been exported with the sword that moves in them, and no body.
+    let has_only_props = || shared.guest.anatomy.loads.iter().filter(|&&load| load > 0.0).count() <= 2;
+    match (guest.has_skinned_mesh(), host.has_skinned_mesh()) {
+        _ if guest.meshes.is_empty() => Role::Clips,
+        (true, true) if guest_is_partial && bond.is_same_build() => Role::Garment,
+        _ if !moves(guest) => Role::Peer,
+        (true, true) | (false, false) if is_same_body => Role::Clips,
+        (false, true) if has_only_props() => Role::Clips,
+        (true, true) if moves(host) || host_is_partial => Role::Peer,
+        (true, true) if length_misfit(shared, 1.0) <= LIKE_BONES => Role::Clips,
+        (true, true) => Role::Lender,
+        _ => Role::Peer,
+    }
+}
+
+/// For the guest and the host, whether its skin covers only a part of the body that the two cover together.
+fn partial_skins(shared: &Shared) -> [bool; 2] {
+    let Shared { guest, host, nodes, .. } = shared;
+    let is_loose = |node: usize| host.loose_parts.iter().any(|&(part, _)| part == node);
+    let is_of_the_body = |node: usize| host.jointed[node] || host.anatomy.hips == Some(node) || is_loose(node);
+    // In terms of the host's nodes, since the two may rest in different poses.
+    let own = nodes.iter().filter(|&&[own, _]| guest.anatomy.loads[own] > 0.0).map(|&[_, its]| its);
+    let its = host.scene.joints.iter().copied().filter(|&node| host.anatomy.loads[node] > 0.0);
+    let skins = [Vec::from_iter(own), Vec::from_iter(its)];
+    let is_partial = |skin: &[usize], both: &HashSet<usize>| {
+        let span = |nodes: &mut dyn Iterator<Item = &usize>| span(nodes.map(|&node| host.height(node)));
+        let is_short = span(&mut skin.iter()) < GARMENT_SHARES[0] * span(&mut both.iter());
+        skin.iter().any(|&node| is_of_the_body(node))
+            && (is_short || (skin.len() as f64) < GARMENT_SHARES[1] * both.len() as f64)
+    };
+    // Hair or a hat on joints that the guest lacks does not make the guest a part, unless it lacks the legs too.
+    let has_the_legs = host.anatomy.feet.iter().any(|foot| shared.places.contains_key(foot));
+    let counts = |node: &usize| !has_the_legs || shared.places.contains_key(node);
+    let both = skins.iter().flatten().copied().filter(counts).collect();
+    [is_partial(&skins[0], &both), is_partial(&skins[1], &both)]
+}
+
+/// From the least of some heights to the greatest.
+pub fn span(heights: impl Iterator<Item = f64>) -> f64 {
+    let (bottom, top) = heights.fold((f64::MAX, f64::MIN), |(bottom, top), at| (bottom.min(at), top.max(at)));
+    (top - bottom).max(0.0)
+}
+
+/// Either file may have branches that the other lacks, but not a whole limb under another name.
+fn check_names(shared: &Shared, bond: &Bond) -> Result<(), String> {
+    let Shared { guest, host, nodes, .. } = shared;
+    let [own, its] =
+        [(guest, 0), (host, 1)].map(|(skeleton, rig)| Overlap::of(skeleton, nodes.iter().map(|at| at[rig])));
+    let stems: HashSet<String> = nodes.iter().map(|&[_, node]| host.names.parsed[node].stem()).collect();
+    let is_enough = if host.scene.meshes.is_empty() {
+        bond.strays.is_empty() && host.scene.joints.iter().all(|joint| shared.places.contains_key(joint))
+    } else if stems.len() <= 2 {
+        own.share >= LEAST_NUMBERED_SHARES[0] && its.share > LEAST_NUMBERED_SHARES[1]
+    } else {
+        own.share.max(its.share) >= LEAST_SHARES[0] && own.share.min(its.share) >= LEAST_SHARES[1]
+    };
+    for &(place, node) in &own.limbs {
+        let side = guest.names.parsed[node].side;
+        if let Some(&(_, other)) =
+            its.limbs.iter().find(|&&(at, other)| at == place && host.names.parsed[other].side == side)
+        {
+            let (name, other) = (&guest.scene.nodes[node].name, &host.scene.nodes[other].name);
+            return Err(format!("one has `{name}` where the other has `{other}`"));
+        }
+    }
+    let count = host.scene.joints.len();
+    is_enough.then_some(()).ok_or_else(|| format!("they share only {} of its {count} joints", nodes.len()))
+}
+
+/// How much of one skeleton is shared with another.
+struct Overlap {
+    /// By the length of its bones. Tips that only it has do not count.
+    share: f64,
+    /// The top of each limb that only it has, after the place of the shared node that it hangs from, if any.
+    limbs: Vec<(Option<usize>, usize)>,
+}
+
+impl Overlap {
+    fn of(skeleton: &Skeleton, shared: impl Iterator<Item = usize>) -> Self {
+        let (scene, count) = (skeleton.scene, skeleton.scene.nodes.len());
+        let (mut places, mut is_bone) = (vec![None; count], vec![false; count]);
+        shared.enumerate().for_each(|(place, node)| places[node] = Some(place));
+        for node in 0..count {
+            is_bone[node] = places[node].is_some();
+        }
+        scene.joints.iter().for_each(|&joint| is_bone[joint] = true);
+        let (mut reach, mut lengths, mut limbs) = (vec![0.0_f64; count], [0.0; 2], Vec::new());
+        for node in scene.depth_first().into_iter().rev().filter(|&node| is_bone[node]) {
+            let parent = scene.ancestors(node).find(|&above| is_bone[above]);
+            let length = parent.filter(|_| skeleton.jointed[node]).map_or(0.0, |up| skeleton.offset(up, node).length());
+            if places[node].is_some() || reach[node] > 0.0 {
+                lengths[usize::from(places[node].is_none())] += length;
+            }
+            let holder = parent.map_or(Some(None), |parent| places[parent].map(Some));
+            if let Some(holder) = holder.filter(|_| places[node].is_none() && reach[node] > LIMB * skeleton.size)
+                && (skeleton.jointed[node] || skeleton.has_side(node) && skeleton.anatomy.loads[node] > 0.0)
+            {
+                limbs.push((holder, node));
+            }
+            if let Some(parent) = parent {
+                reach[parent] = reach[parent].max(reach[node] + length);
+            }
+        }
+        let [shared, own] = lengths;
+        Self { share: if own > 0.0 { shared / (shared + own) } else { 1.0 }, limbs }
+    }
+}
+
+/// A character may be of any size and build, but a dog's clips are not for a man whose joints have the same names.
+fn check_shape(shared: &Shared, bond: &Bond) -> Result<(), String> {
+    let lengths = [0, 1].map(|rig| shared.bones.iter().map(|&bone| shared.offsets(bone)[rig].length()).sum::<f64>());
+    let is_alike = if shared.host.scene.meshes.is_empty() {
+        length_misfit(shared, 1.0) <= LIKE_BONES
+    } else {
+        length_misfit(shared, lengths[1] / lengths[0].max(f64::MIN_POSITIVE)) <= UNLIKE_BONES
+    };
+    let back = shared.bones.iter().filter(|bone| !shared.host.has_side(shared.nodes[bone[1]][1]));
+    let [own, its] = [0, 1].map(|rig| back.clone().map(|&bone| shared.offsets(bone)[rig]).sum::<DVec3>());
+    let up = shared.host.scene.space.up.direction();
+    let [own, its] = [own, its].map(|back| back.normalize_or_zero().dot(up));
+    // Both stand on their legs, and only one does so upright.
+    let is_another_animal = Leg::of(shared).is_some_and(|leg| leg.extension() > 0.8) && (own - its).abs() > 0.55;
+    if !bond.axes.fit || is_another_animal && !bond.is_same_build() {
+        return Err("their bones point in different directions".into());
+    }
+    is_alike.then_some(()).ok_or_else(|| "their bones are of very different lengths".into())
+}
+
+/// How far the bones differ in length, as a share of their length, once the guest's are multiplied by `scale`.
+fn length_misfit(shared: &Shared, scale: f64) -> f64 {
+    let lengths =
+        || shared.bones.iter().map(|&bone| shared.offsets(bone)).map(|[own, its]| [own.length() * scale, its.length()]);
+    let whole: f64 = lengths().map(|[own, its]| own.max(its)).sum();
+    lengths().map(|[own, its]| (own - its).abs()).sum::<f64>() / whole.max(f64::MIN_POSITIVE)
+}

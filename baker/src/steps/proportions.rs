@@ -1,0 +1,172 @@
+//! Lets a character keep its own bone lengths in a take that was made for another build.
+//!
+//! Each joint stays at its place in the character, and moves from there as far as it does in the take, times the ratio of
+//! the two rigs' legs. So a short character takes short strides.
+
+use super::bind::Shared;
+use super::follow::Following;
+use glam::{DAffine3, DVec3};
+use throng_formats::source::scene::{Scene, Transform};
+
+/// Two bones whose lengths differ by no more than this share are the same.
+const SAME_LENGTH: f64 = 0.005;
+/// The cosine of the angle within which two bones point the same way.
+const SAME_WAY: f64 = 0.996;
+/// A leg is stretched as the host's is if it reaches within this share of as far down.
+const STRAIGHT: f64 = 0.03;
+/// The heights between which a foot is on the ground, as shares of its leg.
+const ON_THE_GROUND: std::ops::Range<f64> = -0.05..0.25;
+
+pub struct Proportions {
+    /// The host's legs over the guest's.
+    pub stride: f64,
+    /// For each shared node, the translation that it has in the host where the guest's is zero.
+    bases: Vec<DVec3>,
+    ties: Vec<Tie>,
+}
+
+/// A loose part of the host, which is placed as if it hung from `holder`.
+struct Tie {
+    /// Its place among the shared nodes.
+    place: usize,
+    node: usize,
+    holder: usize,
+    /// As one of [`Proportions::bases`], in the holder's space.
+    base: DVec3,
+}
+
+/// One leg at rest, in the guest and in the host.
+pub struct Leg {
+    /// The heights of its top.
+    tops: [f64; 2],
+    /// How far below that it reaches.
+    drops: [f64; 2],
+    /// How far the guest's would reach if it were posed as the host's is.
+    stretched: f64,
+}
+
+impl Leg {
+    /// The leg of the host's lowest foot, if the guest has it too.
+    pub fn of(shared: &Shared) -> Option<Self> {
+        let Shared { guest, host, nodes, bones, places } = shared;
+        let feet = host.anatomy.feet.iter().filter_map(|foot| places.get(foot).copied());
+        let lower_ends = feet.filter(|&foot| bones.iter().any(|bone| bone[1] == foot));
+        let lowest = |&a: &usize, &b: &usize| host.height(nodes[a][1]).total_cmp(&host.height(nodes[b][1]));
+        let foot = lower_ends.min_by(lowest)?;
+        let above = |lower: usize| bones.iter().copied().find(|bone| bone[1] == lower);
+        let leg = Vec::from_iter(std::iter::successors(above(foot), |bone| above(bone[0])));
+        let (top, up) = (leg.last()?[0], host.scene.space.up.direction());
+        let reach = |&bone: &[usize; 2]| {
+            let [own, its] = shared.offsets(bone);
+            -its.normalize_or_zero().dot(up) * own.length()
+        };
+        let heights = |place: usize| [guest.height(nodes[place][0]), host.height(nodes[place][1])];
+        let tops = heights(top);
+        let drops = [0, 1].map(|rig| tops[rig] - heights(foot)[rig]);
+        let stretched: f64 = leg.iter().map(reach).sum();
+        (leg.len() >= 2 && stretched > 0.0 && drops[1] > 0.0).then_some(Self { tops, drops, stretched })
+    }
+
+    /// How far down the guest's leg reaches at rest, as a share of how far it would in the host's pose.
+    pub fn extension(&self) -> f64 {
+        self.drops[0] / self.stretched
+    }
+
+    /// Whether both feet rest on the ground. Motion capture often rests with its hips at the origin.
+    fn is_grounded(&self) -> bool {
+        let lengths = [self.stretched, self.drops[1]];
+        (0..2).all(|rig| ON_THE_GROUND.contains(&((self.tops[rig] - self.drops[rig]) / lengths[rig])))
+    }
+
+    /// Whether the guest's rest pose is a standing one. An exporter may take it from any frame of a take.
+    fn stands(&self) -> bool {
+        self.is_grounded() && (self.extension() - 1.0).abs() <= STRAIGHT
+    }
+
+    fn ratio(&self) -> f64 {
+        if self.stands() { self.tops[1] / self.tops[0] } else { self.drops[1] / self.stretched }
+    }
+}
+
+impl Proportions {
+    /// `None` if the two have the same bones.
+    pub fn new(shared: &Shared, following: &Following) -> Option<Self> {
+        let Shared { guest, host, nodes, bones, places } = shared;
+        // Where the guest's rest pose puts the host's joints.
+        let followed = following.locals(&guest.scene.locals(None));
+        let own = |place: usize| host.scene.nodes[nodes[place][1]].rest.translation;
+        let differs = |&[_, lower]: &[usize; 2]| {
+            let (given, own) = (followed[lower].translation, own(lower));
+            let slack = (SAME_LENGTH + stretch(guest.scene, nodes[lower][0])) * given.length().max(own.length());
+            // A tip that points elsewhere has been put there, as a weapon may be, and says nothing of the build.
+            let counts = bones.iter().any(|bone| bone[0] == lower)
+                || given.normalize_or_zero().dot(own.normalize_or_zero()) > SAME_WAY;
+            let unit = host.scene.nodes[nodes[lower][1]].parent.map_or(1.0, |up| host.rest[up].matrix3.x_axis.length());
+            counts && ((given.length() - own.length()).abs() - slack) * unit > 1e-4 * host.size
+        };
+        if !bones.iter().any(differs) {
+            return None;
+        }
+
+        let leg = Leg::of(shared);
+        let [own_length, its_length] =
+            [0, 1].map(|rig| bones.iter().map(|&it| shared.offsets(it)[rig].length()).sum::<f64>());
+        let stride = Some(leg.as_ref().map_or(its_length / own_length, Leg::ratio)).filter(|it| it.is_normal());
+        let stride = stride.unwrap_or(1.0);
+        let base = |place: usize| {
+            let [leader, follower] = nodes[place];
+            let is_moved = || guest.scene.line(leader).any(|node| stretch(guest.scene, node) > 0.0);
+            let rests_truly = leg.as_ref().is_none_or(|leg| leg.stands() || !leg.is_grounded() && !is_moved());
+            // If the rest pose of the hips says nothing, their place in the take is scaled from the origin.
+            if host.jointed[follower] || rests_truly {
+                own(place) - stride * followed[place].translation
+            } else {
+                DVec3::ZERO
+            }
+        };
+        let pose = following.model_space(host.scene, &followed);
+        let tie = |&(node, holder): &(usize, usize)| {
+            let base = offset(&host.rest, holder, node) - stride * offset(&pose, holder, node);
+            Some(Tie { place: *places.get(&node)?, node, holder, base })
+        };
+        let ties = host.loose_parts.iter().filter_map(tie).collect();
+        Some(Self { stride, bases: (0..nodes.len()).map(base).collect(), ties })
+    }
+
+    /// The shared nodes relative to their parents, given where `following` alone would put them.
+    pub fn fit(&self, host: &Scene, following: &Following, followed: &[Transform]) -> Vec<Transform> {
+        let fit = |(local, base): (&Transform, &DVec3)| Transform {
+            translation: *base + self.stride * local.translation,
+            ..*local
+        };
+        let mut fitted = Vec::from_iter(followed.iter().zip(&self.bases).map(fit));
+        if self.ties.is_empty() {
+            return fitted;
+        }
+        let (given, mut pose) = (following.model_space(host, followed), following.model_space(host, &fitted));
+        for &Tie { place, node, holder, base } in &self.ties {
+            let wanted = pose[holder].transform_point3(base + self.stride * offset(&given, holder, node));
+            let above = host.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
+            fitted[place].translation = above.inverse().transform_point3(wanted);
+            // A later part may hang from a joint of this one.
+            let shift = wanted - pose[node].translation;
+            for &joint in host.joints.iter().filter(|&&joint| host.line(joint).any(|at| at == node)) {
+                pose[joint].translation += shift;
+            }
+        }
+        fitted
+    }
+}
+
+/// A node's place in another's space.
+fn offset(pose: &[DAffine3], holder: usize, node: usize) -> DVec3 {
+    pose[holder].inverse().transform_point3(pose[node].translation)
+}
+
+/// The furthest that any take moves a node from its rest, as a share of the longer of the two translations.
+fn stretch(scene: &Scene, node: usize) -> f64 {
+    let rest = scene.nodes[node].rest.translation;
+    let tracks = scene.takes.iter().flat_map(|take| &take.tracks).filter(|track| track.node == node);
+    let keys = tracks.flat_map(|track| &track.translation).flat_map(|curve| &curve.values);
+    keys.map(|key| key.distance(rest) / key.length().max(rest.length()).max(f64::MIN_POSITIVE)).fold(0.0, f64::max)
+}
