@@ -2,8 +2,12 @@
 
 mod compressed;
 mod flaws;
+mod long_takes;
+mod mistakes;
+mod mod_stacks;
 mod shown;
 mod surfaces;
+mod temporary_files;
 
 use crate::decoder::Decoder;
 use std::path::{Path, PathBuf};
