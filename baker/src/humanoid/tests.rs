@@ -31,6 +31,13 @@ fn assert_maps(chains: &[&str], sides: [&str; 2], expected: &str) {
     }
 }
 
+/// The same with `affix` in place of each `@`.
+#[track_caller]
+fn assert_maps_with(affix: &str, chains: &[&str], sides: [&str; 2], expected: &str) {
+    let chains = Vec::from_iter(chains.iter().map(|chain| chain.replace('@', affix)));
+    assert_maps(&Vec::from_iter(chains.iter().map(String::as_str)), sides, &expected.replace('@', affix));
+}
+
 const PLAIN: [&str; 3] = ["hips>spine>head", "spine>arm_%>forearm_%>hand_%", "hips>thigh_%>shin_%>foot_%"];
 
 #[test]
@@ -41,10 +48,9 @@ fn mixamo_names_map_whatever_their_prefix() {
             "@Spine2>@%Shoulder>@%Arm>@%ForeArm>@%Hand>@%HandIndex1>@%HandIndex2",
             "@Hips>@%UpLeg>@%Leg>@%Foot>@%ToeBase>@%Toe_End",
         ];
-        let chains = chains.map(|chain| chain.replace('@', prefix));
         let expected = "@Hips,@Spine,@Spine1,@Spine2,@Neck,@Head,@%Shoulder,@%Arm,@%ForeArm,@%Hand,@%UpLeg,@%Leg,@%Foot,\
                         @%ToeBase,@%HandIndex2";
-        assert_maps(&chains.each_ref().map(String::as_str), ["Left", "Right"], &expected.replace('@', prefix));
+        assert_maps_with(prefix, &chains, ["Left", "Right"], expected);
     }
 }
 
@@ -106,6 +112,57 @@ fn cmu_names_map_by_the_hierarchy_of_the_spine() {
     ];
     let expected = "Hips,LowerBack,Spine,Spine1,Neck,Head,%Shoulder,%Arm,%ForeArm,%Hand,%UpLeg,%Leg,%Foot,%ToeBase,-";
     assert_maps(&chains, ["Left", "Right"], expected);
+}
+
+#[test]
+fn classic_bvh_and_smpl_name_a_bone_after_the_joint_that_it_starts_at() {
+    let chains = ["Hips>Chest>Neck>Head", "Chest>%Collar>%Shoulder>%Elbow>%Wrist", "Hips>%Hip>%Knee>%Ankle"];
+    let expected = "Hips,Chest,-,-,Neck,Head,%Collar,%Shoulder,%Elbow,%Wrist,%Hip,%Knee,%Ankle,-,-";
+    assert_maps(&chains, ["Left", "Right"], expected);
+    for (prefix, sides) in [("", ["left", "right"]), ("m_avg_", ["L", "R"]), ("f_avg_", ["L", "R"])] {
+        let chains = [
+            "@pelvis>@spine1>@spine2>@spine3>@neck>@head",
+            "@spine3>@%_collar>@%_shoulder>@%_elbow>@%_wrist>@%_hand",
+            "@pelvis>@%_hip>@%_knee>@%_ankle>@%_foot",
+        ];
+        let expected = "@pelvis,@spine1,@spine2,@spine3,@neck,@head,@%_collar,@%_shoulder,@%_elbow,@%_wrist,@%_hip,\
+                        @%_knee,@%_ankle,@%_foot,-";
+        assert_maps_with(prefix, &chains, sides, expected);
+    }
+}
+
+#[test]
+fn vrm_and_character_creator_names_map() {
+    let chains = [
+        "Root>@C_Hips>@C_Spine>@C_Chest>@C_UpperChest>@C_Neck>@C_Head",
+        "@C_UpperChest>@%_Shoulder>@%_UpperArm>@%_LowerArm>@%_Hand>@%_Index1>@%_Index2",
+        "@C_Hips>@%_UpperLeg>@%_LowerLeg>@%_Foot>@%_ToeBase",
+    ];
+    let expected = "@C_Hips,@C_Spine,@C_Chest,@C_UpperChest,@C_Neck,@C_Head,@%_Shoulder,@%_UpperArm,@%_LowerArm,@%_Hand,\
+                    @%_UpperLeg,@%_LowerLeg,@%_Foot,@%_ToeBase,@%_Index2";
+    assert_maps_with("J_Bip_", &chains, ["L", "R"], expected);
+    let chains = [
+        "@BoneRoot>@Hip>@Waist>@Spine01>@Spine02>@NeckTwist01>@NeckTwist02>@Head",
+        "@Spine02>@%_Clavicle>@%_Upperarm>@%_Forearm>@%_Hand>@%_Index1>@%_Index2",
+        "@Hip>@Pelvis>@%_Thigh>@%_Calf>@%_Foot>@%_ToeBase",
+        "@%_Thigh>@%_ThighTwist01",
+    ];
+    let expected = "@Hip,@Waist,@Spine01,@Spine02,@NeckTwist01,@Head,@%_Clavicle,@%_Upperarm,@%_Forearm,@%_Hand,@%_Thigh,\
+                    @%_Calf,@%_Foot,@%_ToeBase,@%_Index2";
+    assert_maps_with("CC_Base_", &chains, ["L", "R"], expected);
+}
+
+#[test]
+fn numbers_that_an_exporter_adds_do_not_hide_those_of_the_rig() {
+    let chains = [
+        "hips@>spine@>head@",
+        "spine@>arm_%@>forearm_%@>hand_%@>index_01_%@>index_02_%@",
+        "hips@>thigh_%@>shin_%@>foot_%@",
+    ];
+    for suffix in [".001", "_07"] {
+        let expected = "hips@,spine@,-,-,-,head@,-,arm_%@,forearm_%@,hand_%@,thigh_%@,shin_%@,foot_%@,-,index_02_%@";
+        assert_maps_with(suffix, &chains, ["l", "r"], expected);
+    }
 }
 
 #[test]

@@ -36,7 +36,8 @@ impl ClipSettings {
         self
     }
 
-    /// Starts the clip at this time of its take. A trim that keeps 0.1 ms or less is ignored, with a warning.
+    /// Starts the clip at this time of its take. Otherwise a loop starts at its first key, and any other clip at 0. A trim
+    /// that keeps 0.1 ms or less is ignored, with a warning.
     pub fn trim_start(mut self, time: Duration) -> Self {
         self.trim_start = Some(time.as_secs_f64());
         self

@@ -198,22 +198,30 @@ impl Survey<'_> {
         let middle = centre.reject_from_normalized(up) + up * (self.bottom + 0.6 * self.height);
         let feet_below = self.counts(feet.iter().copied());
         let is_in_a_leg = |node: usize| feet_below[node] > 0.0 && feet_below[node] < feet.len() as f64;
+        // With no skin to tell a control joint from a bone, the trunk is sought where the legs meet, or below.
+        let fork = self.fork(feet).filter(|_| !self.scene.has_skinned_mesh());
         let rank = |&node: &usize| {
             let steps = (places[node].distance(middle) / (ONE_PLACE * self.height)).round() as u64;
             let is_bare = self.scene.has_skinned_mesh() && !self.is_loaded(node);
-            (is_bare, is_in_a_leg(node), steps, Reverse(carried[node].to_bits()))
+            let is_apart = fork.is_some_and(|fork| self.scene.line(node).all(|above| above != fork));
+            (is_bare || is_apart, is_in_a_leg(node), steps, Reverse(carried[node].to_bits()))
         };
         self.skeleton.iter().copied().min_by_key(rank)
     }
 
-    fn hips(&self, trunk: usize, feet: &[usize]) -> usize {
+    /// The deepest joint that all the feet hang from, unless it is a root on the ground.
+    fn fork(&self, feet: &[usize]) -> Option<usize> {
         let feet_below = self.counts(feet.iter().copied());
+        let fork = self.scene.ancestors(*feet.first()?).find(|&node| feet_below[node] == feet.len() as f64);
+        fork.filter(|&node| !self.is_low(node) && self.skeleton.contains(&node))
+    }
+
+    fn hips(&self, trunk: usize, feet: &[usize]) -> usize {
         let line = Vec::from_iter(self.scene.line(trunk));
-        let fork = line.iter().find(|&&node| !feet.is_empty() && feet_below[node] == feet.len() as f64);
-        let fork = fork.filter(|&&node| !self.is_low(node) && self.skeleton.contains(&node));
+        let fork = self.fork(feet).filter(|fork| line.contains(fork));
         // Without legs, a joint at the ground that moves skin is a base that the rest stands on, as a turret's is.
         let is_base = |node: usize| feet.is_empty() && !self.scene.meshes.is_empty() && self.is_loaded(node);
         let first = line.iter().rfind(|&&node| is_base(node) || self.is_loaded(node) && !self.is_low(node));
-        fork.or(first).copied().unwrap_or(trunk)
+        fork.or(first.copied()).unwrap_or(trunk)
     }
 }

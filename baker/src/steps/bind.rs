@@ -99,9 +99,11 @@ impl<'a> Shared<'a> {
 
 /// How a host's nodes follow a guest's.
 pub struct Bond {
-    following: Following,
+    pub following: Following,
     /// `None` if the two have the same build, or if the host has no mesh that its bone lengths matter to.
     proportions: Option<Proportions>,
+    /// Whether the guest's takes have shear, which a joint's transform cannot hold. Stretched limbs give it.
+    shears: bool,
     pub axes: Axes,
     /// The guest's joints whose movement is lost.
     pub strays: Vec<usize>,
@@ -123,7 +125,7 @@ impl Bond {
         })?;
         let strays = guest.joints.iter().copied().filter(|&joint| !following.reads(joint)).collect();
         let proportions = (!host.meshes.is_empty()).then(|| Proportions::new(shared, &following)).flatten();
-        Ok(Self { following, proportions, axes, strays })
+        Ok(Self { shears: shears(shared, &following), following, proportions, axes, strays })
     }
 
     /// Whether the host's joints go just where the guest's do.
@@ -131,24 +133,12 @@ impl Bond {
         self.proportions.is_none()
     }
 
-    /// Whether following the guest's takes would need shear, which a joint's transform cannot hold.
-    pub fn shears(&self, guest: &Skeleton, host: &Skeleton) -> bool {
-        let tolerance = 5e-4 * guest.size.max(host.size) + 1e-9;
-        let shears = |take: &Take, phase: f64| {
-            let own = guest.scene.locals(Some((take, phase * take.duration)));
-            let its = self.following.model_space(host.scene, &self.following.locals(&own));
-            let own = guest.scene.model_space(&own);
-            self.following
-                .pairs()
-                .any(|at| own[at.leader].translation.distance(its[at.follower].translation) > tolerance)
-        };
-        guest.scene.takes.iter().any(|take| [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().any(|phase| shears(take, phase)))
-    }
-
     /// One of the guest's takes, for the host.
     pub fn take(&self, guest: &Scene, host: &Scene, take: &Take) -> Result<Take, String> {
         let locals = |time: f64| -> Vec<Transform> {
-            let followed = self.following.locals(&guest.locals(Some((take, time))));
+            let given = guest.locals(Some((take, time)));
+            let without_shear = self.shears.then(|| self.following.without_shear(host, &guest.model_space(&given)));
+            let followed = without_shear.flatten().unwrap_or_else(|| self.following.locals(&given));
             let Some(proportions) = &self.proportions else { return followed };
             proportions.fit(host, &self.following, &followed)
         };
@@ -188,4 +178,16 @@ impl Bond {
         }
         (skins.collect(), meshes)
     }
+}
+
+/// Whether any joint of the host would miss the guest's by a tenth of the default error bound.
+fn shears(Shared { guest, host, .. }: &Shared, following: &Following) -> bool {
+    let tolerance = 5e-5 * guest.size.max(host.size) + 1e-9;
+    let misses = |take: &Take, phase: f64| {
+        let own = guest.scene.locals(Some((take, phase * take.duration)));
+        let its = following.model_space(host.scene, &following.locals(&own));
+        let own = guest.scene.model_space(&own);
+        following.pairs().any(|at| own[at.leader].translation.distance(its[at.follower].translation) > tolerance)
+    };
+    guest.scene.takes.iter().any(|take| [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().any(|phase| misses(take, phase)))
 }

@@ -1,8 +1,9 @@
 //! Makes the nodes of one scene go wherever nodes of another go, whatever helper nodes and joint axes each has.
 
+use super::build_rig::inverse;
 use super::rekey::Rekeyer;
 use glam::{DAffine3, DMat3, DVec3};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// A few hundredths of the default error bound.
@@ -70,6 +71,21 @@ impl Following {
             Transform { translation, ..product(Transform::from_matrix(&above), own) }
         };
         self.links.iter().map(local).collect()
+    }
+
+    /// The same, given the leaders' scene in model space. Each follower makes up for the shear that its ancestors have
+    /// lost, so it is still in its leader's place. `None` if an ancestor has a scale of 0.
+    pub fn without_shear(&self, followers: &Scene, leaders: &[DAffine3]) -> Option<Vec<Transform>> {
+        let pairs: HashMap<usize, &Pair> = self.pairs().map(|pair| (pair.follower, pair)).collect();
+        let (mut locals, mut pose) = (followers.locals(None), vec![DAffine3::IDENTITY; followers.nodes.len()]);
+        for node in followers.depth_first() {
+            let above = followers.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
+            if let Some(pair) = pairs.get(&node) {
+                locals[node] = Transform::from_matrix(&(inverse(above)? * leaders[pair.leader] * pair.axes.matrix()));
+            }
+            pose[node] = above * locals[node].matrix();
+        }
+        Some(self.pairs().map(|pair| locals[pair.follower]).collect())
     }
 
     /// Every node of the followers' scene in model space, given each follower relative to its parent.

@@ -11,7 +11,7 @@ const POSE: f64 = 0.1;
 /// Most of one skeleton must be in the other, and this much of the other in it, by the length of their bones.
 const LEAST_SHARES: [f64; 2] = [0.6, 0.15];
 /// Names such as `Bone.001` may agree by chance. So this much of such a guest must be in the host, and this much of the
-/// host in it.
+/// host in it, with much the same bones.
 const LEAST_NUMBERED_SHARES: [f64; 2] = [0.9, 0.5];
 /// A branch that reaches further than this share of the rig's size is a limb, and not a tip or a finger.
 const LIMB: f64 = 0.2;
@@ -19,6 +19,8 @@ const LIMB: f64 = 0.2;
 const LIKE_BONES: f64 = 0.25;
 /// Bones that differ by more than this share, even at one size, are those of another kind of body.
 const UNLIKE_BONES: f64 = 0.45;
+/// One body stands in for another only if this share of either's skin is on joints that both have.
+const SAME_SKIN: f64 = 0.9;
 /// A garment's joints span less than this share of the height that a whole body's do, or are fewer than this share.
 const GARMENT_SHARES: [f64; 2] = [0.85, 1.0 / 3.0];
 
@@ -65,9 +67,6 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
         check_names(shared, &bond)?;
     }
     check_shape(shared, &bond)?;
-    if bond.shears(guest, host) {
-        return Err("its joints are scaled unevenly along axes that the other's do not have".into());
-    }
     Ok(Kin { bond, role })
 }
 
@@ -75,12 +74,17 @@ fn role(shared: &Shared, bond: &Bond) -> Role {
     let (guest, host) = (shared.guest.scene, shared.host.scene);
     let [guest_is_partial, host_is_partial] = partial_skins(shared);
     let is_same_body = triangles(guest) == triangles(host) && bond.is_same_build();
+    let shared_skin = |rig: usize| {
+        let loads = &[shared.guest, shared.host][rig].anatomy.loads;
+        shared.nodes.iter().map(|pair| loads[pair[rig]]).sum::<f64>()
+    };
     // A file of clips may have been exported with the sword that moves in them, and no body.
     let has_only_props = || shared.guest.anatomy.loads.iter().filter(|&&load| load > 0.0).count() <= 2;
     match (guest.has_skinned_mesh(), host.has_skinned_mesh()) {
         _ if guest.meshes.is_empty() => Role::Clips,
         (true, true) if guest_is_partial && bond.is_same_build() => Role::Garment,
         _ if !moves(guest) => Role::Peer,
+        (true, true) if shared_skin(0).max(shared_skin(1)) < SAME_SKIN => Role::Peer,
         (true, true) | (false, false) if is_same_body => Role::Clips,
         (false, true) if has_only_props() => Role::Clips,
         (true, true) if moves(host) || host_is_partial => Role::Peer,
@@ -123,11 +127,14 @@ fn check_names(shared: &Shared, bond: &Bond) -> Result<(), String> {
     let Shared { guest, host, nodes, .. } = shared;
     let [own, its] =
         [(guest, 0), (host, 1)].map(|(skeleton, rig)| Overlap::of(skeleton, nodes.iter().map(|at| at[rig])));
-    let stems: HashSet<String> = nodes.iter().map(|&[_, node]| host.names.parsed[node].stem()).collect();
+    let stems: HashSet<String> =
+        nodes.iter().map(|&[_, node]| host.names.parsed[node].part().replace(char::is_numeric, "")).collect();
     let is_enough = if host.scene.meshes.is_empty() {
         bond.strays.is_empty() && host.scene.joints.iter().all(|joint| shared.places.contains_key(joint))
     } else if stems.len() <= 2 {
-        own.share >= LEAST_NUMBERED_SHARES[0] && its.share > LEAST_NUMBERED_SHARES[1]
+        own.share >= LEAST_NUMBERED_SHARES[0]
+            && its.share > LEAST_NUMBERED_SHARES[1]
+            && length_misfit(shared, 1.0) <= LIKE_BONES
     } else {
         own.share.max(its.share) >= LEAST_SHARES[0] && own.share.min(its.share) >= LEAST_SHARES[1]
     };
@@ -189,14 +196,16 @@ fn check_shape(shared: &Shared, bond: &Bond) -> Result<(), String> {
     let is_alike = if shared.host.scene.meshes.is_empty() {
         length_misfit(shared, 1.0) <= LIKE_BONES
     } else {
-        length_misfit(shared, lengths[1] / lengths[0].max(f64::MIN_POSITIVE)) <= UNLIKE_BONES
+        // A limb may be stretched in the pose that a file rests in.
+        bond.is_same_build() || length_misfit(shared, lengths[1] / lengths[0].max(f64::MIN_POSITIVE)) <= UNLIKE_BONES
     };
     let back = shared.bones.iter().filter(|bone| !shared.host.has_side(shared.nodes[bone[1]][1]));
     let [own, its] = [0, 1].map(|rig| back.clone().map(|&bone| shared.offsets(bone)[rig]).sum::<DVec3>());
     let up = shared.host.scene.space.up.direction();
     let [own, its] = [own, its].map(|back| back.normalize_or_zero().dot(up));
     // Both stand on their legs, and only one does so upright.
-    let is_another_animal = Leg::of(shared).is_some_and(|leg| leg.extension() > 0.8) && (own - its).abs() > 0.55;
+    let is_another_animal =
+        Leg::of(shared, &bond.following).is_some_and(|leg| leg.extension() > 0.8) && (own - its).abs() > 0.55;
     if !bond.axes.fit || is_another_animal && !bond.is_same_build() {
         return Err("their bones point in different directions".into());
     }

@@ -47,24 +47,25 @@ pub struct Leg {
 
 impl Leg {
     /// The leg of the host's lowest foot, if the guest has it too.
-    pub fn of(shared: &Shared) -> Option<Self> {
+    pub fn of(shared: &Shared, following: &Following) -> Option<Self> {
         let Shared { guest, host, nodes, bones, places } = shared;
-        let feet = host.anatomy.feet.iter().filter_map(|foot| places.get(foot).copied());
-        let lower_ends = feet.filter(|&foot| bones.iter().any(|bone| bone[1] == foot));
-        let lowest = |&a: &usize, &b: &usize| host.height(nodes[a][1]).total_cmp(&host.height(nodes[b][1]));
-        let foot = lower_ends.min_by(lowest)?;
-        let above = |lower: usize| bones.iter().copied().find(|bone| bone[1] == lower);
-        let leg = Vec::from_iter(std::iter::successors(above(foot), |bone| above(bone[0])));
-        let (top, up) = (leg.last()?[0], host.scene.space.up.direction());
-        let reach = |&bone: &[usize; 2]| {
-            let [own, its] = shared.offsets(bone);
-            -its.normalize_or_zero().dot(up) * own.length()
-        };
+        let above = |lower: usize| bones.iter().find(|bone| bone[1] == lower).map(|bone| bone[0]);
         let heights = |place: usize| [guest.height(nodes[place][0]), host.height(nodes[place][1])];
-        let tops = heights(top);
-        let drops = [0, 1].map(|rig| tops[rig] - heights(foot)[rig]);
-        let stretched: f64 = leg.iter().map(reach).sum();
-        (leg.len() >= 2 && stretched > 0.0 && drops[1] > 0.0).then_some(Self { tops, drops, stretched })
+        let feet = host.anatomy.feet.iter().filter_map(|foot| places.get(foot).copied());
+        let foot =
+            feet.filter(|&foot| above(foot).is_some()).min_by(|&a, &b| heights(a)[1].total_cmp(&heights(b)[1]))?;
+        // A leg has at least two bones.
+        let top = std::iter::successors(Some(foot), |&lower| above(lower)).skip(2).last()?;
+        let (tops, drops) = (heights(top), [0, 1].map(|rig| heights(top)[rig] - heights(foot)[rig]));
+
+        let mut locals = following.locals(&guest.scene.locals(None));
+        for (local, &[_, node]) in locals.iter_mut().zip(nodes) {
+            *local = Transform { translation: local.translation, ..host.scene.nodes[node].rest };
+        }
+        let pose = following.model_space(host.scene, &locals);
+        let reach = pose[nodes[top][1]].translation - pose[nodes[foot][1]].translation;
+        let stretched = reach.dot(host.scene.space.up.direction());
+        (stretched > 0.0 && drops[1] > 0.0).then_some(Self { tops, drops, stretched })
     }
 
     /// How far down the guest's leg reaches at rest, as a share of how far it would in the host's pose.
@@ -108,7 +109,7 @@ impl Proportions {
             return None;
         }
 
-        let leg = Leg::of(shared);
+        let leg = Leg::of(shared, following);
         let [own_length, its_length] =
             [0, 1].map(|rig| bones.iter().map(|&it| shared.offsets(it)[rig].length()).sum::<f64>());
         let stride = Some(leg.as_ref().map_or(its_length / own_length, Leg::ratio)).filter(|it| it.is_normal());

@@ -66,6 +66,8 @@ pub fn share(
         }
         hosts.push(model);
     }
+    // Garments come last, when their wearers have all their takes.
+    packed.sort_by_key(|&(at, nth, _)| matches!(routes[at][nth], Route::Wear(..)));
     for (at, nth, Luggage { mut takes, skins, meshes }) in packed {
         let home = homes[routes[at][nth].target().unwrap_or(at)];
         let ModelFile { scene, labels, drawn, .. } = &mut hosts[home];

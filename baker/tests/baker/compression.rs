@@ -19,7 +19,8 @@ fn swing(times: &[f64], degrees: f64) -> Vec<[f64; 4]> {
 fn random_clips_keep_to_their_bound_at_all_times() {
     for (seed, error_mm) in (0..12).zip([1.0, 0.5, 10.0].into_iter().cycle()) {
         let file = Gltf::random(&mut Random(seed), 1 + 2 * seed as usize);
-        let (bank, scene) = (Decoder::bake(file.baker().error_mm(error_mm)), file.scene());
+        let (bank, scene) =
+            (Decoder::bake(file.baker().error_mm(error_mm).set("clips.*.trimStart", "0")), file.scene());
         for take in &scene.takes {
             let clip = bank.clip(&take.name);
             assert!((f64::from(clip.error_bound / bank.rig(clip).size) * 2000.0 - error_mm).abs() < 1e-5);

@@ -234,11 +234,11 @@ fn quaternions_that_are_not_quite_unit_are_normalised() {
 }
 
 #[test]
-fn a_trim_takes_away_the_wait_for_a_late_first_key() {
+fn only_a_trim_from_zero_keeps_the_wait_for_a_late_first_key() {
     let (mut file, first) = (Gltf::arm(), 1.0 / 24.0);
     file.take("t").linear(0, "translation", &[first, first + 1.0], &[[0.0; 3], [1.0, 0.0, 0.0]]);
-    let trimmed = Decoder::bake(file.baker().set("clips.t.trimStart", first.to_string()));
-    for (bank, wait) in [(file.bake(), first), (trimmed, 0.0)] {
+    let from = |start: f64| Decoder::bake(file.baker().set("clips.t.trimStart", start.to_string()));
+    for (bank, wait) in [(from(0.0), first), (from(first), 0.0), (file.bake(), 0.0)] {
         assert!((f64::from(bank.clip("t").duration_us) - (wait + 1.0) * 1e6).abs() < 1.0);
         for time in [0.0, 0.04, 0.5, 1.0] {
             assert_near(at(&bank, time, "a"), [f64::max(time - wait, 0.0), 0.0, 0.0], MM);

@@ -9,6 +9,7 @@ mod compression;
 mod curves;
 mod decoder;
 mod everyday_files;
+mod everyday_rigs;
 mod fbx;
 mod figure;
 mod gltf_file;

@@ -107,10 +107,7 @@ fn a_humanoids_crouch_stays_in_the_pose_because_its_feet_give_the_height() {
 fn clips_without_a_body_find_the_humanoid_that_has_one() {
     let paws = Figure::bare().each(|joint| joint.name = joint.name.replace("hand", "paw")).file(&[("Walk", 1)]);
     let baker = folder(&[("a.glb", &paws), ("hero.glb", &stocky().file(&[]))]).set("rigType", "2");
-    assert_says(
-        &baker.bake().unwrap_err(),
-        "a.glb: it is no humanoid, since no joint is found for LeftHand, RightHand",
-    );
+    assert_eq!(rig_of(&Decoder::bake(baker.clone()), "Walk"), "hero.glb");
     let baker = baker.set("boneMap.LeftHand", "paw_l").set("bone_map.right_hand", "paw_r");
     assert_eq!(rig_of(&Decoder::bake(baker.clone()), "Walk"), "hero.glb");
     assert_says(&baker.clone().set("boneMap.Neck", "chets").bake().unwrap_err(), "the nearest is `chest`");

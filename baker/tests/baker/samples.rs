@@ -27,6 +27,11 @@ fn start(file: &Value, clip: &Value) -> f64 {
     if file["format"] == "fbx" { clip["start"].as_f64().unwrap() } else { 0.0 }
 }
 
+/// A bake in which each clip keeps its file's timeline, and all its movement stays in the pose.
+fn whole_takes(input: &Path) -> Baker {
+    Baker::new().input(input).root_motion(false).set("clips.*.trimStart", "0")
+}
+
 fn read(path: &str) -> Scene {
     Scene::read(&Files::folder(&folder()).unwrap(), path).unwrap()
 }
@@ -86,7 +91,7 @@ fn real_files_read_as_three_js_reads_them() {
 #[ignore = "needs the sample clips"]
 fn real_files_bake_to_within_the_bound_of_three_js() {
     for (path, file) in files() {
-        let baked = Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap();
+        let baked = whole_takes(&folder().join(&path)).space(Space::Source).bake().unwrap();
         assert!(baked.warnings().iter().all(|warning| warning.message().contains("strongest four")), "{path}");
         let (bank, scene) = (Decoder::new(&baked), read(&path));
         let rig = &bank.tables().rigs[0];
@@ -101,7 +106,7 @@ fn real_files_bake_to_within_the_bound_of_three_js() {
 #[ignore = "needs the sample clips"]
 fn real_files_bake_to_metres_with_y_up() {
     for (path, file) in files().into_iter().filter(|(_, file)| file["format"] != "gltf") {
-        let bank = Decoder::new(&Baker::new().input(folder().join(&path)).root_motion(false).bake().unwrap());
+        let bank = Decoder::new(&whole_takes(&folder().join(&path)).bake().unwrap());
         let unit = file["metres_per_unit"].as_f64().unwrap_or(1.0);
         let upright = DAffine3::from_rotation_x(if file["up_axis"] == "Z" { -90_f64.to_radians() } else { 0.0 });
         let convert = upright * DAffine3::from_scale(DVec3::splat(unit));
@@ -124,12 +129,8 @@ fn damaged_binary_files_are_read_or_refused() {
 #[ignore = "needs the sample clips"]
 fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
     for (path, _) in files() {
-        let (bank, scene) = (
-            Decoder::new(
-                &Baker::new().input(folder().join(&path)).space(Space::Source).root_motion(false).bake().unwrap(),
-            ),
-            read(&path),
-        );
+        let (bank, scene) =
+            (Decoder::new(&whole_takes(&folder().join(&path)).space(Space::Source).bake().unwrap()), read(&path));
         for take in &scene.takes {
             bank.assert_follows(&scene, take, 211);
             bank.assert_bounds_hold(bank.clip(&take.name), 13);
@@ -141,7 +142,7 @@ fn real_clips_keep_to_their_error_and_their_bounds_at_all_times() {
 #[ignore = "needs the sample clips"]
 fn real_files_keep_their_joints_and_poses_when_baked_together() {
     for space in [Space::Source, Space::Gltf] {
-        let bank = Decoder::new(&Baker::new().input(folder()).space(space).root_motion(false).bake().unwrap());
+        let bank = Decoder::new(&whole_takes(&folder()).space(space).bake().unwrap());
         for (path, file) in files() {
             let scene = read(&path);
             let rig = bank.rig(bank.clip(&format!("{path}#{}", scene.takes[0].name)));

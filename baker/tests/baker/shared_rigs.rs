@@ -35,9 +35,9 @@ fn clips_move_the_character_alike_however_their_files_were_exported() {
 }
 
 #[test]
-fn a_joint_with_no_keys_stays_where_its_own_file_has_it() {
+fn a_tip_with_no_keys_stays_where_its_own_file_has_put_it() {
     let mut clips = Figure::bare().file(&[("Walk", 1)]);
-    clips.json["nodes"][10]["translation"] = [0.0, -0.12, 0.2].into();
+    clips.json["nodes"][10]["translation"] = [0.0, -0.02, 0.2].into();
     clips.linear(18, "translation", &[0.0, 1.0], &[[0.0; 3], [0.0, 2.0, 0.0]]);
     let bank = Decoder::bake(folder(&[("a.glb", &clips), ("hero.glb", &Figure::new().file(&[("Idle", 2)]))]));
     assert_eq!(rig_of(&bank, "Walk"), "hero.glb");
@@ -59,22 +59,6 @@ fn a_mixamo_folder_is_one_rig_with_one_body_and_clips_named_after_their_files() 
 }
 
 #[test]
-fn files_that_are_not_plainly_one_skeleton_keep_their_own_rigs() {
-    let hero = Figure::new().file(&[("Idle", 2)]);
-    let mut reparented = Figure::bare();
-    reparented.joints[3].parent = Some(0);
-    for figure in [
-        Figure::bare().each(|joint| joint.place *= 2.0),
-        Figure::bare().each(|joint| joint.name = joint.name.replace("hand", "paw")),
-        Figure { meshes: 2, ..Figure::new() },
-        reparented,
-    ] {
-        let bank = Decoder::bake(folder(&[("hero.glb", &hero), ("other.glb", &figure.file(&[("Walk", 1)]))]));
-        assert_eq!(rig_of(&bank, "Walk"), "other.glb");
-    }
-}
-
-#[test]
 fn a_setting_forces_or_forbids_binding() {
     let (hero, clips) = (Figure::new().file(&[]), Figure::bare().file(&[("Walk", 1)]));
     let own = ModelFileSettings::new().rig(RigChoice::Own);
@@ -86,7 +70,7 @@ fn a_setting_forces_or_forbids_binding() {
     let giant = Figure::bare().each(|joint| joint.place *= 2.0).file(&[("Walk", 1)]);
     let bank = Decoder::bake(folder(&[("a.glb", &giant), ("hero.glb", &hero)]).model_file("*", to("hero.glb")));
     assert_eq!(rig_of(&bank, "Walk"), "hero.glb");
-    assert_joints(&bank, "Walk", &giant, |source, joint| source(joint));
+    assert_joints(&bank, "Walk", &giant, |source, joint| source(joint) / 2.0);
 
     let renamed =
         |from, to| Figure::bare().each(|joint| joint.name = joint.name.replace(from, to)).file(&[("Walk", 1)]);

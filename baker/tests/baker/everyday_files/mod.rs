@@ -16,16 +16,16 @@ use throng_formats::bank::{Mesh, Vertex};
 
 const TRIANGLE: [[f64; 3]; 3] = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
-fn sample_path(path: &str) -> PathBuf {
+pub fn sample_path(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/art").join(path)
 }
 
-fn sample(path: &str) -> Vec<u8> {
+pub fn sample(path: &str) -> Vec<u8> {
     std::fs::read(sample_path(path)).unwrap()
 }
 
 #[track_caller]
-fn bake_sample(path: &str) -> Baked {
+pub fn bake_sample(path: &str) -> Baked {
     Baker::new().input(sample_path(path)).bake().unwrap()
 }
 
@@ -42,7 +42,7 @@ fn only_vertices(bank: &Decoder) -> &[Vertex] {
 }
 
 #[track_caller]
-fn assert_warns_only(baked: &Baked, parts: &[&str]) {
+pub fn assert_warns_only(baked: &Baked, parts: &[&str]) {
     let says = |(warning, words): (&throng_baker::Problem, &&str)| warning.to_string().contains(words);
     assert!(baked.warnings().len() == parts.len() && baked.warnings().iter().zip(parts).all(says), "{baked:#?}");
 }

@@ -51,6 +51,16 @@ fn an_error_names_its_part_and_its_cause() {
 }
 
 #[test]
+fn tip_bones_give_way_before_the_limit_on_joints() {
+    let mut file = Fbx::new(&[]);
+    for index in 0..600 {
+        let bone = file.bone(&format!("b{index}"), 0, &[]);
+        file.bone(&format!("b{index}_end"), bone, &[]);
+    }
+    assert_eq!(crate::model_file::read("a.fbx", file.text()).unwrap().joints.len(), 600);
+}
+
+#[test]
 fn files_past_a_limit_are_refused() {
     let (mut deep, mut wide, mut endless) = (Fbx::new(&[]), Fbx::new(&[]), Fbx::new(&[]));
     (0..1100).fold(0, |parent, _| deep.node("a", parent, &[]));

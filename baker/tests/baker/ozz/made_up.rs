@@ -161,6 +161,18 @@ fn a_motion_track_joins_its_clip_and_leaves_the_pose_alone() {
 }
 
 #[test]
+fn a_motion_track_joins_the_clip_of_its_own_name_unless_that_still_travels() {
+    let away = Transform { translation: DVec3::Z * 9.0, ..Transform::IDENTITY };
+    let travelling = Writer::new(false).animation(2.0, &[vec![(0.0, Transform::IDENTITY), (1.0, away)], still(HAND)]);
+    for (clip, has_track) in [(wave(false), true), (travelling, false)] {
+        let files = [("arm.ozz", arm(false, "hand")), ("Go.ozz", clip), ("go_motion_track.ozz", motion(false))];
+        assert_eq!(scene(&files).takes[0].root_motion.is_some(), has_track);
+        let bank = Decoder::bake(Baker::new().input_files("", files));
+        assert_near(crate::everyday_rigs::root_motion(&bank, "Go").unwrap().0, [0.0, 0.0, 9.0], 0.01);
+    }
+}
+
+#[test]
 fn what_gives_no_clip_is_a_warning_beside_a_skeleton_and_an_error_alone() {
     for (bytes, words) in [
         (motion(false), "it belongs to no clip"),

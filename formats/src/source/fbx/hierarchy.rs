@@ -174,7 +174,12 @@ pub fn list_joints(context: &Context, source: &ufbx::Scene, stacks: &[Stack], sc
             *is_joint = animated[index] || node.parent.is_some_and(|up| up >= source.nodes.count && animated[up]);
         }
     }
-    let joints: Vec<usize> = scene.depth_first().into_iter().filter(|&it| is_joint.get(it) == Some(&true)).collect();
+    let mut joints: Vec<usize> =
+        scene.depth_first().into_iter().filter(|&it| is_joint.get(it) == Some(&true)).collect();
+    // Blender adds a bone to every tip, which takes a whole Rigify rig past the limit.
+    if joints.len() > MAX_JOINTS {
+        joints.retain(|&joint| source.nodes[joint].children.count > 0 || !scene.nodes[joint].name.ends_with("_end"));
+    }
     if joints.len() > MAX_JOINTS {
         let message = format!("{} nodes are joints, and the limit is {MAX_JOINTS}; split the file", joints.len());
         return Err(context.fault(&format!("node `{:.100}`", scene.nodes[joints[MAX_JOINTS]].name), message));
