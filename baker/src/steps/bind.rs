@@ -9,7 +9,7 @@ use super::pair_joints::{Names, pair};
 use super::prepare_model::ModelFile;
 use super::proportions::Proportions;
 use glam::{DAffine3, DMat3, DVec3};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, Take, Transform};
 
 /// A scene, with what binding asks of it again and again.
@@ -23,13 +23,22 @@ pub struct Skeleton<'a> {
     /// As [`Anatomy::jointed`] and [`Anatomy::loose_parts`] give them.
     pub jointed: Vec<bool>,
     pub loose_parts: Vec<(usize, usize)>,
+    /// For each node, the furthest that any take moves it from its rest, as a share of the longer translation.
+    pub slides: Vec<f64>,
 }
 
 impl<'a> Skeleton<'a> {
     pub fn new(model: &'a ModelFile) -> Self {
         let (scene, anatomy) = (&model.scene, Anatomy::of(&model.scene, model.humanoid.as_ref()));
         let (rest, jointed, loose_parts) = (scene.pose(None), anatomy.jointed(scene), anatomy.loose_parts(scene));
-        Self { scene, size: spread(scene, &rest), rest, names: Names::of(scene), anatomy, jointed, loose_parts }
+        let mut slides = vec![0.0; scene.nodes.len()];
+        for track in scene.takes.iter().flat_map(|take| &take.tracks) {
+            let rest = scene.nodes[track.node].rest.translation;
+            let slide = |key: &DVec3| key.distance(rest) / key.length().max(rest.length()).max(f64::MIN_POSITIVE);
+            let keys = track.translation.iter().flat_map(|curve| &curve.values);
+            slides[track.node] = keys.map(slide).fold(slides[track.node], f64::max);
+        }
+        Self { scene, size: spread(scene, &rest), rest, names: Names::of(scene), anatomy, jointed, loose_parts, slides }
     }
 
     /// From one node to another at rest, in model space.
@@ -64,6 +73,13 @@ impl<'a> Shared<'a> {
     pub fn new(guest: &'a Skeleton, host: &'a Skeleton) -> Self {
         let (scene, likes) = (host.scene, pair(&guest.names, &host.names, &host.scene.joints));
         let mut nodes = Vec::from_iter(scene.joints.iter().filter_map(|&joint| Some([*likes.get(&joint)?, joint])));
+        // A helper node between two joints can hold shear for the lower one, so it follows its like too.
+        let is_helper = |node: usize| host.jointed[node] && !scene.joints.contains(&node);
+        let helper = |&[own, its]: &[usize; 2]| {
+            let [own, its] = [guest.scene.nodes[own].parent?, scene.nodes[its].parent?];
+            (likes.get(&its) == Some(&own) && is_helper(its)).then_some([own, its])
+        };
+        nodes.extend(BTreeSet::from_iter(nodes.iter().filter_map(helper)));
         let mut places: HashMap<usize, usize> = nodes.iter().map(|&[_, node]| node).zip(0..).collect();
         // A rig with loose parts has control joints too, which an exporter may leave in any pose.
         let moves_skin = |node: usize| host.anatomy.loads[node] > 0.0 || host.loose_parts.is_empty();
@@ -102,8 +118,8 @@ pub struct Bond {
     pub following: Following,
     /// `None` if the two have the same build, or if the host has no mesh that its bone lengths matter to.
     proportions: Option<Proportions>,
-    /// Whether the guest's takes have shear, which a joint's transform cannot hold. Stretched limbs give it.
-    shears: bool,
+    /// How far a joint may miss its place before shear is made up for: a tenth of the default error bound.
+    tolerance: f64,
     pub axes: Axes,
     /// The guest's joints whose movement is lost.
     pub strays: Vec<usize>,
@@ -125,7 +141,8 @@ impl Bond {
         })?;
         let strays = guest.joints.iter().copied().filter(|&joint| !following.reads(joint)).collect();
         let proportions = (!host.meshes.is_empty()).then(|| Proportions::new(shared, &following)).flatten();
-        Ok(Self { shears: shears(shared, &following), following, proportions, axes, strays })
+        let tolerance = 5e-5 * shared.guest.size.max(shared.host.size) + 1e-9;
+        Ok(Self { following, proportions, tolerance, axes, strays })
     }
 
     /// Whether the host's joints go just where the guest's do.
@@ -135,9 +152,10 @@ impl Bond {
 
     /// One of the guest's takes, for the host.
     pub fn take(&self, guest: &Scene, host: &Scene, take: &Take) -> Result<Take, String> {
+        let shears = self.shears(guest, host, take);
         let locals = |time: f64| -> Vec<Transform> {
             let given = guest.locals(Some((take, time)));
-            let without_shear = self.shears.then(|| self.following.without_shear(host, &guest.model_space(&given)));
+            let without_shear = shears.then(|| self.following.without_shear(host, &guest.model_space(&given)));
             let followed = without_shear.flatten().unwrap_or_else(|| self.following.locals(&given));
             let Some(proportions) = &self.proportions else { return followed };
             proportions.fit(host, &self.following, &followed)
@@ -145,6 +163,16 @@ impl Bond {
         let mut take = self.following.take(take, locals)?;
         convert_root_motion(&mut take, DMat3::IDENTITY, self.proportions.as_ref().map_or(1.0, |it| it.stride));
         Ok(take)
+    }
+
+    /// Whether a take has shear, which a joint's transform cannot hold. Stretched limbs give it.
+    fn shears(&self, guest: &Scene, host: &Scene, take: &Take) -> bool {
+        [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().any(|phase| {
+            let own = guest.locals(Some((take, phase * take.duration)));
+            let (own, its) = (guest.model_space(&own), self.following.model_space(host, &self.following.locals(&own)));
+            let miss = |pair: &Pair| own[pair.leader].translation.distance(its[pair.follower].translation);
+            self.following.pairs().any(|pair| miss(pair) > self.tolerance)
+        })
     }
 
     /// The guest's skins and meshes, for the host. The meshes still index the guest's list of skins.
@@ -178,16 +206,4 @@ impl Bond {
         }
         (skins.collect(), meshes)
     }
-}
-
-/// Whether any joint of the host would miss the guest's by a tenth of the default error bound.
-fn shears(Shared { guest, host, .. }: &Shared, following: &Following) -> bool {
-    let tolerance = 5e-5 * guest.size.max(host.size) + 1e-9;
-    let misses = |take: &Take, phase: f64| {
-        let own = guest.scene.locals(Some((take, phase * take.duration)));
-        let its = following.model_space(host.scene, &following.locals(&own));
-        let own = guest.scene.model_space(&own);
-        following.pairs().any(|at| own[at.leader].translation.distance(its[at.follower].translation) > tolerance)
-    };
-    guest.scene.takes.iter().any(|take| [0.0, 0.23, 0.5, 0.81, 1.0].into_iter().any(|phase| misses(take, phase)))
 }

@@ -52,7 +52,14 @@ pub fn choose_routes(
     let (mut order, is_garment) = (rigged.clone(), chooser.garments(&rigged));
     order.sort_by_key(|&at| {
         let scene = &models[at].scene;
-        (!named[at], !scene.has_skinned_mesh(), scene.meshes.is_empty(), is_garment[at], moves(scene))
+        (
+            !named[at],
+            models[at].is_for_clips,
+            !scene.has_skinned_mesh(),
+            scene.meshes.is_empty(),
+            is_garment[at],
+            moves(scene),
+        )
     });
     let mut hosts: Vec<usize> = Vec::new();
     for at in order {

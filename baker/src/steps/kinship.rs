@@ -3,13 +3,15 @@
 use super::bind::{Bond, Shared, Skeleton};
 use super::proportions::Leg;
 use glam::DVec3;
-use std::collections::HashSet;
-use throng_formats::source::scene::Scene;
+use std::collections::{BTreeSet, HashSet};
+use throng_formats::source::scene::{Binding, Scene};
 
 /// A take that is no longer than this, in seconds, is a pose. Exporters add one to a file that has no animation.
 const POSE: f64 = 0.1;
 /// Most of one skeleton must be in the other, and this much of the other in it, by the length of their bones.
 const LEAST_SHARES: [f64; 2] = [0.6, 0.15];
+/// This much of a garment's skeleton must be in its wearer's. The rest may be the joints of a cape.
+const LEAST_GARMENT_SHARE: f64 = 0.25;
 /// Names such as `Bone.001` may agree by chance. So this much of such a guest must be in the host, and this much of the
 /// host in it, with much the same bones.
 const LEAST_NUMBERED_SHARES: [f64; 2] = [0.9, 0.5];
@@ -63,9 +65,7 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
     }
     let bond = Bond::new(shared)?;
     let role = role(shared, &bond);
-    if role != Role::Garment {
-        check_names(shared, &bond)?;
-    }
+    check_names(shared, &bond, role)?;
     check_shape(shared, &bond)?;
     Ok(Kin { bond, role })
 }
@@ -82,7 +82,7 @@ fn role(shared: &Shared, bond: &Bond) -> Role {
     let has_only_props = || shared.guest.anatomy.loads.iter().filter(|&&load| load > 0.0).count() <= 2;
     match (guest.has_skinned_mesh(), host.has_skinned_mesh()) {
         _ if guest.meshes.is_empty() => Role::Clips,
-        (true, true) if guest_is_partial && bond.is_same_build() => Role::Garment,
+        (true, true) if guest_is_partial && bond.is_same_build() && shared.bones.len() >= 2 => Role::Garment,
         _ if !moves(guest) => Role::Peer,
         (true, true) if shared_skin(0).max(shared_skin(1)) < SAME_SKIN => Role::Peer,
         (true, true) | (false, false) if is_same_body => Role::Clips,
@@ -103,17 +103,24 @@ fn partial_skins(shared: &Shared) -> [bool; 2] {
     let own = nodes.iter().filter(|&&[own, _]| guest.anatomy.loads[own] > 0.0).map(|&[_, its]| its);
     let its = host.scene.joints.iter().copied().filter(|&node| host.anatomy.loads[node] > 0.0);
     let skins = [Vec::from_iter(own), Vec::from_iter(its)];
-    let is_partial = |skin: &[usize], both: &HashSet<usize>| {
-        let span = |nodes: &mut dyn Iterator<Item = &usize>| span(nodes.map(|&node| host.height(node)));
-        let is_short = span(&mut skin.iter()) < GARMENT_SHARES[0] * span(&mut both.iter());
-        skin.iter().any(|&node| is_of_the_body(node))
-            && (is_short || (skin.len() as f64) < GARMENT_SHARES[1] * both.len() as f64)
-    };
     // Hair or a hat on joints that the guest lacks does not make the guest a part, unless it lacks the legs too.
     let has_the_legs = host.anatomy.feet.iter().any(|foot| shared.places.contains_key(foot));
     let counts = |node: &usize| !has_the_legs || shared.places.contains_key(node);
-    let both = skins.iter().flatten().copied().filter(counts).collect();
-    [is_partial(&skins[0], &both), is_partial(&skins[1], &both)]
+    let both: BTreeSet<usize> = skins.iter().flatten().copied().filter(counts).collect();
+    let head = both.iter().copied().find(|&node| host.names.parsed[node].stem() == "head");
+    let is_partial = |skin: &[usize], scene: &Scene| {
+        let [own, whole] =
+            [skin, &Vec::from_iter(both.clone())].map(|nodes| span(nodes.iter().map(|&at| host.height(at))));
+        // Gloves and boots span the whole height, and a suit nearly does.
+        let is_scattered = (skin.len() as f64) < GARMENT_SHARES[1] * both.len() as f64
+            && host.anatomy.trunk.is_some_and(|trunk| !skin.contains(&trunk));
+        let is_headless = head
+            .is_some_and(|head| skin.iter().flat_map(|&node| host.scene.line(node)).all(|at| at != head))
+            && scene.meshes.iter().all(|mesh| matches!(mesh.binding, Binding::Skinned { .. }));
+        skin.iter().any(|&node| is_of_the_body(node))
+            && (own < GARMENT_SHARES[0] * whole || is_scattered || is_headless)
+    };
+    [is_partial(&skins[0], guest.scene), is_partial(&skins[1], host.scene)]
 }
 
 /// From the least of some heights to the greatest.
@@ -123,13 +130,16 @@ pub fn span(heights: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Either file may have branches that the other lacks, but not a whole limb under another name.
-fn check_names(shared: &Shared, bond: &Bond) -> Result<(), String> {
+fn check_names(shared: &Shared, bond: &Bond, role: Role) -> Result<(), String> {
     let Shared { guest, host, nodes, .. } = shared;
     let [own, its] =
         [(guest, 0), (host, 1)].map(|(skeleton, rig)| Overlap::of(skeleton, nodes.iter().map(|at| at[rig])));
     let stems: HashSet<String> =
         nodes.iter().map(|&[_, node]| host.names.parsed[node].part().replace(char::is_numeric, "")).collect();
-    let is_enough = if host.scene.meshes.is_empty() {
+    let is_enough = if role == Role::Garment {
+        // It may have been exported with only the joints that it needs.
+        own.share >= LEAST_GARMENT_SHARE
+    } else if host.scene.meshes.is_empty() {
         bond.strays.is_empty() && host.scene.joints.iter().all(|joint| shared.places.contains_key(joint))
     } else if stems.len() <= 2 {
         own.share >= LEAST_NUMBERED_SHARES[0]

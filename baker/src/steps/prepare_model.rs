@@ -20,6 +20,8 @@ pub struct ModelFile {
     pub labels: Vec<Label>,
     /// The meshes that an actor of its rig draws.
     pub drawn: Vec<usize>,
+    /// Whether actor XML names its takes and none of its meshes.
+    pub is_for_clips: bool,
     pub humanoid: Option<Humanoid>,
     pub rig: (RigChoice, Origin),
     /// The axis that its format has an actor face, if that is not the one that becomes +Z anyway.
@@ -32,7 +34,7 @@ impl ModelFile {
         scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
         let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
         let (name, drawn) = (name.into(), (0..scene.meshes.len()).collect());
-        Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
+        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
     }
 
     /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
@@ -44,7 +46,7 @@ impl ModelFile {
         };
         let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
         let (name, drawn) = (name.into(), (0..scene.meshes.len().min(1)).collect());
-        Self { name, drawn, scene, labels, humanoid: None, rig: Default::default(), forward: None }
+        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
     }
 }
 

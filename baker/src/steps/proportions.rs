@@ -73,15 +73,20 @@ impl Leg {
         self.drops[0] / self.stretched
     }
 
-    /// Whether both feet rest on the ground. Motion capture often rests with its hips at the origin.
-    fn is_grounded(&self) -> bool {
+    /// The height of the foot in the guest and in the host, as a share of its leg.
+    fn clearances(&self) -> [f64; 2] {
         let lengths = [self.stretched, self.drops[1]];
-        (0..2).all(|rig| ON_THE_GROUND.contains(&((self.tops[rig] - self.drops[rig]) / lengths[rig])))
+        [0, 1].map(|rig| (self.tops[rig] - self.drops[rig]) / lengths[rig])
     }
 
     /// Whether the guest's rest pose is a standing one. An exporter may take it from any frame of a take.
     fn stands(&self) -> bool {
-        self.is_grounded() && (self.extension() - 1.0).abs() <= STRAIGHT
+        self.clearances().iter().all(|foot| ON_THE_GROUND.contains(foot)) && (self.extension() - 1.0).abs() <= STRAIGHT
+    }
+
+    /// Whether only the guest rests below the ground, as motion capture does that has its hips at the origin.
+    fn is_buried(&self) -> bool {
+        self.clearances().map(|foot| foot < -0.5) == [true, false]
     }
 
     fn ratio(&self) -> f64 {
@@ -90,7 +95,7 @@ impl Leg {
 }
 
 impl Proportions {
-    /// `None` if the two have the same bones.
+    /// `None` if the host's joints can go just where the guest's do.
     pub fn new(shared: &Shared, following: &Following) -> Option<Self> {
         let Shared { guest, host, nodes, bones, places } = shared;
         // Where the guest's rest pose puts the host's joints.
@@ -98,32 +103,31 @@ impl Proportions {
         let own = |place: usize| host.scene.nodes[nodes[place][1]].rest.translation;
         let differs = |&[_, lower]: &[usize; 2]| {
             let (given, own) = (followed[lower].translation, own(lower));
-            let slack = (SAME_LENGTH + stretch(guest.scene, nodes[lower][0])) * given.length().max(own.length());
+            let slack = (SAME_LENGTH + guest.slides[nodes[lower][0]]) * given.length().max(own.length());
             // A tip that points elsewhere has been put there, as a weapon may be, and says nothing of the build.
             let counts = bones.iter().any(|bone| bone[0] == lower)
                 || given.normalize_or_zero().dot(own.normalize_or_zero()) > SAME_WAY;
             let unit = host.scene.nodes[nodes[lower][1]].parent.map_or(1.0, |up| host.rest[up].matrix3.x_axis.length());
             counts && ((given.length() - own.length()).abs() - slack) * unit > 1e-4 * host.size
         };
-        if !bones.iter().any(differs) {
+        let leg = Leg::of(shared, following);
+        // A take of rotations alone, with its hips at the origin, leaves their height to the character.
+        let hips = host.anatomy.hips.and_then(|hips| places.get(&hips)).map(|&place| nodes[place][0]);
+        let is_unplaced = leg.as_ref().is_some_and(Leg::is_buried)
+            && hips.is_some_and(|hips| guest.scene.line(hips).all(|node| guest.slides[node] == 0.0));
+        if !is_unplaced && !bones.iter().any(differs) {
             return None;
         }
 
-        let leg = Leg::of(shared, following);
         let [own_length, its_length] =
             [0, 1].map(|rig| bones.iter().map(|&it| shared.offsets(it)[rig].length()).sum::<f64>());
         let stride = Some(leg.as_ref().map_or(its_length / own_length, Leg::ratio)).filter(|it| it.is_normal());
         let stride = stride.unwrap_or(1.0);
+        let rests_truly = is_unplaced || leg.as_ref().is_none_or(Leg::stands);
         let base = |place: usize| {
-            let [leader, follower] = nodes[place];
-            let is_moved = || guest.scene.line(leader).any(|node| stretch(guest.scene, node) > 0.0);
-            let rests_truly = leg.as_ref().is_none_or(|leg| leg.stands() || !leg.is_grounded() && !is_moved());
-            // If the rest pose of the hips says nothing, their place in the take is scaled from the origin.
-            if host.jointed[follower] || rests_truly {
-                own(place) - stride * followed[place].translation
-            } else {
-                DVec3::ZERO
-            }
+            // If the guest's rest pose says nothing of where its hips belong, their place is scaled from the origin.
+            let is_from_rest = rests_truly || host.jointed[nodes[place][1]];
+            if is_from_rest { own(place) - stride * followed[place].translation } else { DVec3::ZERO }
         };
         let pose = following.model_space(host.scene, &followed);
         let tie = |&(node, holder): &(usize, usize)| {
@@ -162,12 +166,4 @@ impl Proportions {
 /// A node's place in another's space.
 fn offset(pose: &[DAffine3], holder: usize, node: usize) -> DVec3 {
     pose[holder].inverse().transform_point3(pose[node].translation)
-}
-
-/// The furthest that any take moves a node from its rest, as a share of the longer of the two translations.
-fn stretch(scene: &Scene, node: usize) -> f64 {
-    let rest = scene.nodes[node].rest.translation;
-    let tracks = scene.takes.iter().flat_map(|take| &take.tracks).filter(|track| track.node == node);
-    let keys = tracks.flat_map(|track| &track.translation).flat_map(|curve| &curve.values);
-    keys.map(|key| key.distance(rest) / key.length().max(rest.length()).max(f64::MIN_POSITIVE)).fold(0.0, f64::max)
 }

@@ -128,15 +128,18 @@ impl<'a> Travel<'a> {
             wrapped(net_turn(&first, &last, axis) - turn).abs() <= (1.0 - KEEPS_UP) * turn.abs()
         };
         let curves = turn.abs() > LEAST_TURN && self.agree(ends, Quorum::HalfTheFeet, turns_too);
-        let goes_too = |[first, last]: [DAffine3; 2]| {
-            let way = ends.carry(body, if curves { turn } else { 0.0 }, first.translation) - first.translation;
-            let way = way.reject_from_normalized(axis);
-            way.length() < KEEPS_UP * ends.least_travel()
-                || (last.translation - first.translation).dot(way) >= KEEPS_UP * way.length_squared()
+        // Where a part goes, and where it would if it were fixed to the body.
+        let ways = |[first, last]: [DAffine3; 2]| {
+            let fixed = ends.carry(body, if curves { turn } else { 0.0 }, first.translation);
+            [last.translation, fixed].map(|end| (end - first.translation).reject_from_normalized(axis))
         };
-        // A trim may leave one step of a walk, through which a foot stays planted.
-        let quorum = if plan.is_excerpt { Quorum::HalfTheFeet } else { Quorum::AllFeet };
-        let travels = ends.travels(body) && self.agree(ends, quorum, goes_too);
+        let is_pivot = |fixed: DVec3| fixed.length() < KEEPS_UP * ends.least_travel();
+        let keeps_up = |[own, fixed]: [DVec3; 2]| is_pivot(fixed) || own.dot(fixed) >= KEEPS_UP * fixed.dot(fixed);
+        let leaves = |[own, fixed]: [DVec3; 2]| is_pivot(fixed) || own.length() >= KEEPS_UP * fixed.length();
+        let travels = ends.travels(body)
+            && self.agree(ends, Quorum::HalfTheFeet, |part| keeps_up(ways(part)))
+            // A trim may leave one step of a walk, through which a foot stays planted.
+            && (plan.is_excerpt || self.agree(ends, Quorum::AllFeet, |part| leaves(ways(part))));
         let turns_in_place = || turn.abs() > LEAST_TURN_IN_PLACE && self.agree(ends, Quorum::AllFeet, turns_too);
         Verdict { body, travels, turns: if travels { curves } else { turns_in_place() } }
     }

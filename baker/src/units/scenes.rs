@@ -46,7 +46,9 @@ pub(super) fn add(
         match content {
             Content::Model(scene) => {
                 let whole = used.contains(&(index, Role::Mesh, scene.meshes.len()));
-                models.entry(leaders.of(index)).or_default().extend([(index, model(scene, &name, whole))]);
+                let is_for_clips = used.range((index, Role::Mesh, 0)..(index, Role::Clip, 0)).next().is_none();
+                let model = ModelFile { is_for_clips, ..model(scene, &name, whole) };
+                models.entry(leaders.of(index)).or_default().extend([(index, model)]);
             }
             Content::Mesh(mesh) => {
                 let members = families.entry(leaders.of(index)).or_default();

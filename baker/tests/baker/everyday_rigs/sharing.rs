@@ -5,6 +5,7 @@ use crate::decoder::{Decoder, assert_near};
 use crate::everyday_files::assert_warns_only;
 use crate::figure::{Figure, TIMES, assert_joints, folder, rig_of};
 use crate::gltf_file::{Gltf, turn};
+use crate::zero_ad::made_up::Mod;
 use glam::{DQuat, DVec3};
 use serde_json::json;
 
@@ -113,6 +114,14 @@ fn a_file_that_rests_in_a_crouch_far_away_still_gives_the_right_height() {
 }
 
 #[test]
+fn rotations_alone_leave_the_hips_at_the_characters_height() {
+    let mut clips = Figure::bare().each(|joint| joint.place.y -= 1.0).file(&[]);
+    clips.take("Nod").linear(3, "rotation", &[0.0], &[turn(DVec3::X, 20.0)]);
+    clips.linear(0, "rotation", &[0.0], &[turn(DVec3::Y, 20.0)]);
+    assert_near(with_hero(&clips, &Figure::new()).joint("Nod", 0.0, "hips").translation, [0.0, 1.0, 0.0], 1e-3);
+}
+
+#[test]
 fn arms_that_rest_lower_than_the_clips_point_as_the_clips_do() {
     let lowered = Figure::new().each(|joint| {
         let reach = (joint.place.x.abs() - 0.2).max(0.0);
@@ -187,6 +196,18 @@ fn a_man_and_a_beast_with_the_same_names_each_get_their_own_clips() {
 }
 
 #[test]
+fn creatures_that_share_only_their_hips_are_not_each_others_garments() {
+    let beast = Figure::new().on_all_fours().each(|joint| {
+        if joint.parent.is_some() && joint.name != "spine" {
+            joint.name.insert_str(0, "wolf");
+        }
+    });
+    let bank =
+        Decoder::bake(folder(&[("man.glb", &Figure::new().file(&[])), ("wolf.glb", &beast.file(&[("Trot", 1)]))]));
+    assert_eq!(rig_names(&bank), ["man.glb", "wolf.glb"]);
+}
+
+#[test]
 fn no_character_is_lost_to_another() {
     let (hero, idle) = (Figure::new().file(&[]), Figure::new().file(&[("Idle", 2)]));
     let [rival, child] =
@@ -229,6 +250,26 @@ fn garments_join_whatever_their_names_and_wherever_the_clips_are() {
         assert_eq!((rig_names(&bank), baked.clips().len()), (vec!["man.glb"], 1));
         assert_eq!(drawn(&bank), ["man.glb#Body", "a_boots.glb#Cloth", "b_coat.glb#Cloth"]);
     }
+}
+
+#[test]
+fn a_suit_from_neck_to_toe_is_a_garment() {
+    let figure = Figure::new().with_joint("neck", Some("chest"), [0.0, 1.62, 0.0]);
+    let joints = Vec::from_iter(figure.joints.iter().map(|joint| &*joint.name).filter(|name| *name != "head"));
+    let bank =
+        Decoder::bake(folder(&[("a.glb", &garment(&figure, &joints, &[])), ("man.glb", &figure.file(&[("Walk", 1)]))]));
+    assert_eq!(drawn(&bank), ["man.glb#Body", "a.glb#Cloth"]);
+}
+
+#[test]
+fn in_actor_xml_the_mesh_that_is_drawn_owns_the_rig() {
+    let files = Mod::new()
+        .simple_actor("a", "<mesh>hero.glb</mesh><animations><animation name='walk' file='a.glb'/></animations>")
+        .with("art/meshes/hero.glb", Figure::new().with_legs(0.8).file(&[("Idle", 2)]).glb())
+        .with("art/animation/a.glb", Figure::new().file(&[("Walk", 1)]).glb());
+    let bank = Decoder::bake(files.baker());
+    assert_eq!(rig_names(&bank), ["hero.glb"]);
+    assert!((bank.joint("Walk", 0.5, "hips").translation.y - 0.8).abs() < 1e-3);
 }
 
 #[test]
