@@ -33,6 +33,13 @@ fn euler_keys_make_whole_turns() {
 }
 
 #[test]
+fn a_loop_starts_at_its_first_key_within_the_takes_range() {
+    let (mut file, root) = arm(1.0, 3.0);
+    file.animate(root, "Lcl Rotation", LINEAR, [&[], &[], &[(1.5, 0.0), (3.0, 90.0)]]);
+    assert_eq!(file.bake(Space::Source).clip("t").duration_us, 1_500_000);
+}
+
+#[test]
 fn an_angle_that_wraps_between_sampled_keys_does_not_spin() {
     let (mut file, root) = arm(0.0, 0.04);
     file.animate(root, "Lcl Rotation", LINEAR, [&[], &[], &[(0.0, 170.0), (0.04, -170.0)]]);

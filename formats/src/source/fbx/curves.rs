@@ -54,6 +54,11 @@ impl<'a> Spline<'a> {
         (self.keys[0].time, self.keys[self.keys.len() - 1].time)
     }
 
+    /// The time until which it holds its first value. A curve that goes on before its first key never does.
+    pub fn waits_until(&self) -> f64 {
+        if self.before.mode == ExtrapolationMode::Constant { self.keys[0].time } else { f64::NEG_INFINITY }
+    }
+
     pub fn sample(&self, time: f64) -> f64 {
         let (first, last) = (&self.keys[0], &self.keys[self.keys.len() - 1]);
         let (end, beyond, handle) = match time {
