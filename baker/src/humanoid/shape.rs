@@ -8,7 +8,7 @@ use super::{Candidates, Humanoid};
 use crate::joint_name::Side;
 use crate::steps::anatomy::Anatomy;
 use glam::DVec3;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::{Handedness, UpAxis};
 
 /// A bone and its twin may differ by this share of their length.
@@ -17,6 +17,10 @@ const UNLIKE: f64 = 0.1;
 const SLIGHT: f64 = 0.02;
 /// The two long bones of a limb are together at least this share of the body's height.
 const SHORTEST_LIMB: f64 = 0.12;
+/// One of those bones may be so many times as long as the other.
+const UNEVEN: f64 = 2.5;
+/// The same if either has a twist joint. A whole straight arm looks like one such bone, beside its collar bone.
+const UNEVEN_WITH_TWISTS: f64 = 1.5;
 /// A twist joint lies within this share of a bone's length of its middle.
 const TWIST_OFFSET: f64 = 0.1;
 /// The cosine of the most that a back may lean. A quadruped's leans further.
@@ -46,7 +50,9 @@ impl Limbs {
 
 struct Shape<'a> {
     candidates: &'a Candidates<'a>,
-    /// The candidates that hang from each candidate, or from none.
+    /// The candidates that are of the body.
+    joints: BTreeSet<usize>,
+    /// Those that hang from each of them, or from none.
     children: BTreeMap<Option<usize>, Vec<usize>>,
     /// For each node, whether it moves any skin. Without a skin, all count as if they did.
     has_skin: Vec<bool>,
@@ -57,12 +63,7 @@ struct Shape<'a> {
 pub(super) fn find(candidates: &Candidates) -> Option<Humanoid> {
     let shape = Shape::of(candidates);
     let up = candidates.scene.space.up.direction();
-    let mut pairs = shape.pairs_of_limbs();
-    // Control joints may repeat each limb.
-    let moves_skin = |limbs: &Limbs| limbs.chain.iter().any(|twins| shape.has_skin[twins[0]]);
-    if pairs.iter().filter(|limbs| moves_skin(limbs)).count() >= 2 {
-        pairs.retain(moves_skin);
-    }
+    let pairs = shape.pairs_of_limbs();
     let legs = pairs.iter().min_by(|a, b| shape.middle(a.end()).dot(up).total_cmp(&shape.middle(b.end()).dot(up)))?;
     let is_above_the_legs = |limbs: &&Limbs| {
         let back = shape.middle(limbs.upper()) - shape.middle(legs.upper());
@@ -93,16 +94,19 @@ pub(super) fn find(candidates: &Candidates) -> Option<Humanoid> {
 
 impl<'a> Shape<'a> {
     fn of(candidates: &'a Candidates) -> Self {
-        let (scene, mut children) = (candidates.scene, BTreeMap::<_, Vec<_>>::new());
-        for &(node, _) in &candidates.joints {
-            let parent = scene.ancestors(node).find(|&above| candidates.name(above).is_some());
-            children.entry(parent).or_default().push(node);
+        let (scene, anatomy) = (candidates.scene, Anatomy::of(candidates.scene, None));
+        let (jointed, is_bare) = (anatomy.jointed(scene), !scene.has_skinned_mesh());
+        let has_skin = Vec::from_iter(anatomy.loads.iter().map(|&load| is_bare || load > 0.0));
+        // Control joints may repeat each limb. They move no skin, and hang from nothing that does.
+        let is_of_the_body = |&node: &usize| has_skin[node] || jointed[node] || anatomy.hips == Some(node);
+        let joints = BTreeSet::from_iter(candidates.joints.iter().map(|&(node, _)| node).filter(is_of_the_body));
+        let mut children = BTreeMap::<_, Vec<_>>::new();
+        for &node in &joints {
+            children.entry(scene.ancestors(node).find(|above| joints.contains(above))).or_default().push(node);
         }
-        let is_bare = !scene.has_skinned_mesh();
-        let has_skin = Anatomy::of(scene, None).loads.iter().map(|&load| is_bare || load > 0.0).collect();
-        let heights = candidates.joints.iter().map(|&(node, _)| candidates.height(node));
+        let heights = joints.iter().map(|&node| candidates.height(node));
         let height = heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min);
-        Self { candidates, children, has_skin, height }
+        Self { candidates, joints, children, has_skin, height }
     }
 
     fn children(&self, node: usize) -> &[usize] {
@@ -122,16 +126,16 @@ impl<'a> Shape<'a> {
         self.candidates.places[one] - self.candidates.places[other]
     }
 
+    fn are_side_by_side(&self, twins: Twins) -> bool {
+        let (across, up) = (self.across(twins), self.candidates.scene.space.up.direction());
+        across.length() > (SLIGHT * self.height).max(2.0 * across.dot(up).abs())
+    }
+
     fn pairs_of_limbs(&self) -> Vec<Limbs> {
-        let up = self.candidates.scene.space.up.direction();
-        let is_side_by_side = |limbs: &Limbs| {
-            let across = self.across(limbs.upper());
-            across.length() > (SLIGHT * self.height).max(2.0 * across.dot(up).abs())
-        };
         let siblings = self.children.values().flat_map(|all| {
             all.iter().enumerate().flat_map(move |(at, &one)| all[at + 1..].iter().map(move |&other| [one, other]))
         });
-        siblings.filter_map(|tops| self.limbs(self.longest_chain(tops).1)).filter(is_side_by_side).collect()
+        siblings.filter_map(|tops| self.limbs(self.longest_chain(tops).1)).collect()
     }
 
     /// The longest way down from two joints along which their bones are alike, and its length.
@@ -152,7 +156,7 @@ impl<'a> Shape<'a> {
         longest
     }
 
-    /// Picks the two long bones of a chain: the neighbours that are longest while neither is twice the other.
+    /// Picks the two long bones of a chain: the neighbours that are longest while they are much alike.
     fn limbs(&self, chain: Vec<Twins>) -> Option<Limbs> {
         // A bone goes to the next joint, or past a twist joint that lies half way.
         let bone = |from: usize, to: usize| {
@@ -165,25 +169,28 @@ impl<'a> Shape<'a> {
         let choices = (0..chain.len()).flat_map(|upper| spans.map(|[lower, end]| [upper, upper + lower, upper + end]));
         let measured = choices.filter_map(|bones @ [upper, lower, end]| {
             let lengths = [bone(upper, lower)?, bone(lower, end)?];
-            let is_balanced = lengths[0] < 2.0 * lengths[1] && lengths[1] < 2.0 * lengths[0];
-            is_balanced.then_some((bones, lengths[0] + lengths[1]))
+            let most = if end == upper + 2 { UNEVEN } else { UNEVEN_WITH_TWISTS };
+            let is_balanced = lengths[0] < most * lengths[1] && lengths[1] < most * lengths[0];
+            (is_balanced && self.are_side_by_side(chain[upper])).then_some((bones, lengths[0] + lengths[1]))
         });
         let (bones, length) = measured.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (length > SHORTEST_LIMB * self.height).then_some(Limbs { chain, bones, length })
     }
 
     fn neck_and_head(&self, arms: &Limbs) -> Option<(Option<usize>, usize)> {
-        let Candidates { scene, joints, places } = self.candidates;
+        let Candidates { scene, places, .. } = self.candidates;
         let (centre, across) = (self.middle(arms.upper()), self.across(arms.upper()));
         let is_above_the_arms = |node: usize| {
             let offset = places[node] - centre;
             offset.dot(scene.space.up.direction()) > 0.0
                 && offset.dot(across).abs() < 0.25 * across.length_squared()
-                && self.candidates.name(node).is_some()
+                && self.joints.contains(&node)
                 && arms.chain[0].iter().all(|&top| !self.candidates.is_below(top, node) && top != node)
         };
-        let rank = |node: usize| (self.has_skin[node], self.candidates.height(node));
-        let above = joints.iter().map(|&(node, _)| node).filter(|&node| is_above_the_arms(node));
+        // A face's joints may hang loose, and reach higher than the head's.
+        let is_on_the_back = |node| scene.ancestors(node).any(|at| self.joints.contains(&at) && !is_above_the_arms(at));
+        let rank = |node: usize| (is_on_the_back(node), self.has_skin[node], self.candidates.height(node));
+        let above = self.joints.iter().copied().filter(|&node| is_above_the_arms(node));
         let top = above.reduce(|best, node| if rank(node) > rank(best) { node } else { best })?;
         let mut chain = Vec::from_iter(scene.line(top).filter(|&node| is_above_the_arms(node)));
         // A joint that only marks the crown is further from the head than the head is from the neck.
@@ -201,7 +208,7 @@ impl<'a> Shape<'a> {
     /// Where the legs meet the back or, if they hang from elsewhere, the joint of the back that is nearest to them.
     fn hips(&self, legs: &Limbs, head: usize) -> Option<usize> {
         let candidates = self.candidates;
-        let back = || candidates.scene.ancestors(head).filter(|&node| candidates.name(node).is_some());
+        let back = || candidates.scene.ancestors(head).filter(|node| self.joints.contains(node));
         let knees = candidates.height(legs.chain[legs.bones[1]][0]);
         let fork = back().find(|&node| candidates.is_below(legs.upper()[0], node) && candidates.height(node) > knees);
         let distance = |node: usize| candidates.places[node].distance(self.middle(legs.upper()));

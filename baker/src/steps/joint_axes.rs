@@ -12,7 +12,7 @@ use throng_formats::source::scene::Transform;
 /// Bones whose directions differ by no more than this many radians, on average, point the same way.
 const SAME_WAY: f64 = 0.02;
 /// Two bodies of different build that rest in one pose differ by no more than this.
-const SAME_POSE: f64 = 0.1;
+const SAME_POSE: f64 = 0.2;
 /// Bones that differ by more than this belong to another kind of body.
 const OTHER_KIND: f64 = 0.25;
 /// The long bones of a limb are at least this share of the rig's size.
@@ -49,14 +49,14 @@ pub fn joint_axes(shared: &Shared) -> Axes {
         top.zip(host.anatomy.hips)
             .is_some_and(|(top, hips)| host.height(top) > host.height(hips) + LONG_BONE * host.size)
     };
-    let arms = Vec::from_iter(limbs.iter().copied().filter(is_of_an_arm));
+    let mut arms = Vec::from_iter(limbs.iter().copied().filter(is_of_an_arm));
 
     let at_rest = Vec::from_iter(nodes.iter().map(|&[own, its]| axes_between(guest.rest[own], host.rest[its])));
     let local = Vec::from_iter(bones.iter().copied().map(along_axes));
     let turns = Vec::from_iter(quarter_turns().map(|turn| (turn, misfit(local.iter().copied(), turn))));
     let least = turns.iter().fold(f64::INFINITY, |least, &(_, misfit)| least.min(misfit));
-    // Arms may rest in any pose, but only the bones of a rig that fits no turn of its axes are judged without them.
-    let posed = bones.iter().filter(|bone| least <= OTHER_KIND || !arms.contains(bone));
+    // If no common turn fits, the rest poses are all there is to go by, even if the arms rest differently.
+    let posed = bones.iter().filter(|bone| least <= OTHER_KIND || !is_of_an_arm(bone));
     let posed_alike = misfit(posed.map(|&bone| shared.offsets(bone)), DQuat::IDENTITY);
     let rest_decides = least > SAME_WAY
         && posed_alike <= SAME_POSE.min(least / 2.0).max(SAME_WAY)
@@ -70,7 +70,6 @@ pub fn joint_axes(shared: &Shared) -> Axes {
     let fit_limbs = limbs.iter().all(|&bone| apart(&axes, bone) <= 2.0 * SAME_WAY);
     // Where a joint's axes do not turn with its bone, the same rotation leaves an arm in an A-pose lower than one in a
     // T-pose. So the host's arm is turned to lie along the guest's, with all that hangs from it.
-    let mut arms = arms;
     arms.retain(|&[upper, _]| turn_between(axes[upper].rotation, at_rest[upper].rotation) < OTHER_POSE);
     arms.sort_by_key(|&[upper, _]| host.scene.ancestors(nodes[upper][1]).count());
     for bone @ [upper, _] in arms {

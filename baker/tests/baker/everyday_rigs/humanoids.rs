@@ -111,6 +111,40 @@ fn twist_joints_are_passed_over() {
 }
 
 #[test]
+fn control_joints_and_a_loose_face_are_passed_over() {
+    let body = Figure::new().with_loose_limbs().with_joint("brow", None, [0.0, 1.8, 0.1]);
+    let mut figure = body.clone();
+    for (side, x) in [("l", 0.1), ("r", -0.1)] {
+        figure = figure.with_joint(&format!("ik0{side}"), None, [x, 1.0, 0.0]);
+        for (link, y) in [(1, 0.5), (2, 0.0)] {
+            figure = figure.with_joint(&format!("ik{link}{side}"), Some(&format!("ik{}{side}", link - 1)), [x, y, 0.0]);
+        }
+    }
+    let figure = nameless(figure);
+    let skinned = Vec::from_iter(figure.joints[..body.joints.len()].iter().map(|joint| &*joint.name));
+    let bank = as_humanoids(figure.file_with_skin_on(&skinned, &[]).baker());
+    assert_eq!(joints_of(&bank, BONES), skinned[..18].join(" "));
+}
+
+#[test]
+#[ignore = "needs the sample clips"]
+fn real_captures_have_the_same_limbs_without_their_names() {
+    let bones = "Hips Head LeftUpperArm LeftHand RightLowerArm LeftUpperLeg RightLowerLeg RightFoot";
+    let disguise = |line: &str| match line.trim().split_once(' ') {
+        Some((kind @ ("ROOT" | "JOINT"), name)) => format!("{kind} x{}\n", name.to_lowercase()),
+        _ => format!("{line}\n"),
+    };
+    for file in ["05_20-mb.bvh", "05_20-daz.bvh"] {
+        let text = std::fs::read_to_string(crate::samples::folder().join("bvh").join(file)).unwrap();
+        let [named, nameless] = [text.clone(), text.lines().map(disguise).collect()]
+            .map(|text| as_humanoids(Baker::new().input_files("", [(file, text)]).error_mm(50.0)));
+        let expected =
+            Vec::from_iter(joints_of(&named, bones).split(' ').map(|joint| format!("x{}", joint.to_lowercase())));
+        assert_eq!(joints_of(&nameless, bones), expected.join(" "));
+    }
+}
+
+#[test]
 fn shape_overrules_names_that_make_no_body() {
     assert_maps(
         &Figure::new().each(|joint| joint.name = joint.name.replace("forearm", "wrist").replace("hand", "paw")),

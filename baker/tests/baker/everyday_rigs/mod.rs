@@ -10,7 +10,9 @@ mod travel;
 use crate::decoder::Decoder;
 use crate::everyday_files::sample_path;
 use crate::figure::{Figure, Joint};
+use crate::gltf_file::Gltf;
 use glam::{DQuat, DVec3, Vec3};
+use serde_json::json;
 use throng_baker::Baker;
 
 /// A bake of a folder of `tests/data/art`.
@@ -43,6 +45,15 @@ impl Figure {
         let parent = parent.map(|parent| self.node(parent));
         self.joints.push(Joint { name: name.into(), parent, place: place.into(), axes: DQuat::IDENTITY });
         self
+    }
+
+    /// Its file, with a mesh called `Cloth` on these joints alone.
+    fn file_with_skin_on(&self, joints: &[&str], takes: &[(&str, u64)]) -> Gltf {
+        let (mut file, nodes) = (self.file(takes), joints.iter().flat_map(|name| [self.node(name); 3]));
+        file.json["nodes"][self.joints.len() + 1] = json!({});
+        let places = Vec::from_iter(nodes.clone().map(|node| self.joints[node].place.to_array()));
+        file.mesh(json!({"name": "Cloth", "skin": 0}), &places, &Vec::from_iter(nodes.map(|node| node as u8)));
+        file
     }
 
     /// Its arms and legs hang from nothing, as in Rigify's export of the joints that deform.

@@ -26,15 +26,6 @@ fn drawn(bank: &Decoder) -> Vec<&str> {
         .collect()
 }
 
-/// The figure's file, with a mesh on these joints alone.
-fn garment(figure: &Figure, joints: &[&str], takes: &[(&str, u64)]) -> Gltf {
-    let (mut file, nodes) = (figure.file(takes), joints.iter().flat_map(|name| [figure.node(name); 3]));
-    file.json["nodes"][figure.joints.len() + 1] = json!({});
-    let places = Vec::from_iter(nodes.clone().map(|node| figure.joints[node].place.to_array()));
-    file.mesh(json!({"name": "Cloth", "skin": 0}), &places, &Vec::from_iter(nodes.map(|node| node as u8)));
-    file
-}
-
 #[test]
 fn a_namespace_or_some_tips_more_leave_one_rig() {
     for name in ["name-prefix", "extra-joints"] {
@@ -45,14 +36,14 @@ fn a_namespace_or_some_tips_more_leave_one_rig() {
 
 #[test]
 fn names_match_however_an_exporter_has_spelled_them() {
-    let spellings: [&dyn Fn(&str, usize) -> String; 7] = [
-        &|name, _| format!("mixamorig7:{name}"),
-        &|name, _| format!("Armature|{}", name.to_uppercase()),
-        &|name, _| format!("Armature_{}", name.replace('_', ".")),
-        &|name, _| format!("{name}.001"),
-        &|name, index| format!("{name}_0{index}"),
-        &|name, _| format!("{name}_jnt"),
-        &|name, _| name.replace("head", "head_1"),
+    let spellings: [fn(&str, usize) -> String; 7] = [
+        |name, _| format!("mixamorig7:{name}"),
+        |name, _| format!("Armature|{}", name.to_uppercase()),
+        |name, _| format!("Armature_{}", name.replace('_', ".")),
+        |name, _| format!("{name}.001"),
+        |name, index| format!("{name}_0{index}"),
+        |name, _| format!("{name}_jnt"),
+        |name, _| name.replace("head", "head_1"),
     ];
     let plain = Figure::bare().file(&[("Walk", 1)]);
     for spell in spellings {
@@ -132,6 +123,17 @@ fn arms_that_rest_lower_than_the_clips_point_as_the_clips_do() {
     assert_joints(&bank, "Walk", &clips, |source, joint| source(joint));
     let arm = bank.joint("Walk", 0.5, "arm_l").transform_point3(DVec3::new(0.24, -0.18, 0.0));
     assert_near(arm, bank.joint("Walk", 0.5, "forearm_l").translation, 2e-3);
+}
+
+#[test]
+fn they_do_so_when_each_joint_has_axes_of_its_own_too() {
+    let lowered = Figure::new().with_odd_axes(6).each(|joint| joint.place.y -= (joint.place.x.abs() - 0.2).max(0.0));
+    let clips = Figure::bare().file(&[("Walk", 1)]);
+    let (bank, source) = (with_hero(&clips, &lowered), clips.scene().pose(Some((&clips.scene().takes[0], 0.5))));
+    let [arm, forearm, hand] = ["arm_l", "forearm_l", "hand_l"].map(|joint| bank.joint("Walk", 0.5, joint).translation);
+    for (bone, upper) in [(forearm - arm, 4), (hand - forearm, 5)] {
+        assert_near(bone.normalize(), (source[upper + 1].translation - source[upper].translation).normalize(), 0.01);
+    }
 }
 
 #[test]
@@ -242,8 +244,9 @@ fn garments_join_whatever_their_names_and_wherever_the_clips_are() {
     let (figure, walk) = (Figure::new(), [("Walk", 1)]);
     let clips = Figure::bare().file(&walk);
     for (body_takes, garment_takes, apart) in [(&walk[..], &walk[..], false), (&[], &walk, false), (&[], &[], true)] {
-        let coat = garment(&figure, &["hips", "spine", "chest", "arm_l", "arm_r", "thigh_l", "thigh_r"], garment_takes);
-        let (boots, body) = (garment(&figure, &["foot_l", "foot_r"], &[]), figure.file(body_takes));
+        let coat = figure
+            .file_with_skin_on(&["hips", "spine", "chest", "arm_l", "arm_r", "thigh_l", "thigh_r"], garment_takes);
+        let (boots, body) = (figure.file_with_skin_on(&["foot_l", "foot_r"], &[]), figure.file(body_takes));
         let files = [("a_boots.glb", &boots), ("b_coat.glb", &coat), ("man.glb", &body), ("walk.glb", &clips)];
         let baked = folder(&files[..3 + usize::from(apart)]).bake().unwrap();
         let bank = Decoder::new(&baked);
@@ -256,8 +259,10 @@ fn garments_join_whatever_their_names_and_wherever_the_clips_are() {
 fn a_suit_from_neck_to_toe_is_a_garment() {
     let figure = Figure::new().with_joint("neck", Some("chest"), [0.0, 1.62, 0.0]);
     let joints = Vec::from_iter(figure.joints.iter().map(|joint| &*joint.name).filter(|name| *name != "head"));
-    let bank =
-        Decoder::bake(folder(&[("a.glb", &garment(&figure, &joints, &[])), ("man.glb", &figure.file(&[("Walk", 1)]))]));
+    let bank = Decoder::bake(folder(&[
+        ("a.glb", &figure.file_with_skin_on(&joints, &[])),
+        ("man.glb", &figure.file(&[("Walk", 1)])),
+    ]));
     assert_eq!(drawn(&bank), ["man.glb#Body", "a.glb#Cloth"]);
 }
 
@@ -275,7 +280,7 @@ fn in_actor_xml_the_mesh_that_is_drawn_owns_the_rig() {
 #[test]
 fn parts_with_no_whole_body_make_one_character() {
     let parts = [&["head"][..], &["spine", "chest", "arm_l", "hand_r"], &["hips", "shin_l", "toe_r"]];
-    let [head, torso, legs] = parts.map(|joints| garment(&Figure::new(), joints, &[]));
+    let [head, torso, legs] = parts.map(|joints| Figure::new().file_with_skin_on(joints, &[]));
     let bank = Decoder::bake(folder(&[("head.glb", &head), ("legs.glb", &legs), ("torso.glb", &torso)]));
     assert_eq!((rig_names(&bank), drawn(&bank).len()), (vec!["legs.glb"], 3));
 }
