@@ -30,62 +30,84 @@ pub struct Axes {
 }
 
 pub fn joint_axes(shared: &Shared) -> Axes {
-    let Shared { guest, host, nodes, bones, .. } = shared;
-    let rotations = Vec::from_iter(
-        nodes
-            .iter()
-            .map(|&[own, its]| [&guest.rest[own], &host.rest[its]].map(|rest| Transform::from_matrix(rest).rotation)),
-    );
-    // The guest's bone and the host's, each along the axes of its upper end.
-    let along_axes = |bone: [usize; 2]| [0, 1].map(|rig| rotations[bone[0]][rig].inverse() * shared.offsets(bone)[rig]);
-    let is_long = |&[upper, lower]: &[usize; 2]| {
-        host.has_side(nodes[upper][1])
-            && shared.offsets([upper, lower])[1].length() > LONG_BONE * host.size
-            && bones.iter().filter(|other| other[0] == upper).count() == 1
-    };
-    let limbs = Vec::from_iter(bones.iter().copied().filter(is_long));
-    let is_of_an_arm = |bone: &[usize; 2]| {
-        let top = host.scene.line(nodes[bone[0]][1]).take_while(|&node| host.has_side(node)).last();
-        top.zip(host.anatomy.hips)
-            .is_some_and(|(top, hips)| host.height(top) > host.height(hips) + LONG_BONE * host.size)
-    };
-    let mut arms = Vec::from_iter(limbs.iter().copied().filter(is_of_an_arm));
-
+    let (Shared { guest, host, nodes, bones, .. }, rest) = (shared, Rest::of(shared));
     let at_rest = Vec::from_iter(nodes.iter().map(|&[own, its]| axes_between(guest.rest[own], host.rest[its])));
-    let local = Vec::from_iter(bones.iter().copied().map(along_axes));
+    let local = Vec::from_iter(bones.iter().map(|&bone| rest.along_axes(bone)));
     let turns = Vec::from_iter(quarter_turns().map(|turn| (turn, misfit(local.iter().copied(), turn))));
     let least = turns.iter().fold(f64::INFINITY, |least, &(_, misfit)| least.min(misfit));
     // If no common turn fits, the rest poses are all there is to go by, even if the arms rest differently.
-    let posed = bones.iter().filter(|bone| least <= OTHER_KIND || !is_of_an_arm(bone));
+    let posed = bones.iter().filter(|&&bone| least <= OTHER_KIND || !rest.is_of_an_arm(bone));
     let posed_alike = misfit(posed.map(|&bone| shared.offsets(bone)), DQuat::IDENTITY);
     let rest_decides = least > SAME_WAY
         && posed_alike <= SAME_POSE.min(least / 2.0).max(SAME_WAY)
         && at_rest.iter().all(|axes| axes.matrix().is_finite());
     let mut axes = if rest_decides { at_rest.clone() } else { vec![common_axes(&turns, least, &at_rest); nodes.len()] };
 
-    let apart = |axes: &[Transform], bone: [usize; 2]| {
-        let [own, its] = along_axes(bone);
-        misfit([[own, its]].into_iter(), axes[bone[0]].rotation)
-    };
-    let fit_limbs = limbs.iter().all(|&bone| apart(&axes, bone) <= 2.0 * SAME_WAY);
-    // Where a joint's axes do not turn with its bone, the same rotation leaves an arm in an A-pose lower than one in a
-    // T-pose. So the host's arm is turned to lie along the guest's, with all that hangs from it.
-    arms.retain(|&[upper, _]| turn_between(axes[upper].rotation, at_rest[upper].rotation) < OTHER_POSE);
-    arms.sort_by_key(|&[upper, _]| host.scene.ancestors(nodes[upper][1]).count());
-    for bone @ [upper, _] in arms {
-        if apart(&axes, bone) > OTHER_POSE {
-            let [own, its] = along_axes(bone).map(|bone| rotations[upper][1] * bone.normalize());
-            let wanted = rotations[upper][1] * axes[upper].rotation.inverse() * rotations[upper][1].inverse() * own;
-            let swing = DQuat::from_rotation_arc(its, wanted);
-            for (at, &[_, node]) in nodes.iter().enumerate() {
-                if host.scene.line(node).any(|above| above == nodes[upper][1]) {
-                    axes[at].rotation *= rotations[at][1].inverse() * swing * rotations[at][1];
-                }
-            }
+    let mut long = Vec::from_iter(bones.iter().copied().filter(|&bone| rest.is_long(bone)));
+    let fit_limbs = long.iter().all(|&bone| rest.misfit(&axes, bone) <= 2.0 * SAME_WAY);
+    // Where a joint's axes do not turn with its bone, one rotation leaves an arm in an A-pose lower than one in a T-pose.
+    let has_like_axes = |joint: usize| turn_between(axes[joint].rotation, at_rest[joint].rotation) < OTHER_POSE;
+    long.retain(|&bone| rest.is_of_an_arm(bone) && has_like_axes(bone[0]));
+    long.sort_by_key(|&[upper, _]| host.scene.ancestors(nodes[upper][1]).count());
+    for bone in long {
+        if rest.misfit(&axes, bone) > OTHER_POSE {
+            rest.swing(&mut axes, bone);
         }
     }
     let turned = bones.iter().zip(&local).map(|(bone, &[own, its])| [own, axes[bone[0]].rotation * its]);
     Axes { fit: misfit(turned, DQuat::IDENTITY) <= OTHER_KIND, fit_limbs, of_nodes: axes }
+}
+
+/// The two rigs at rest. Its methods take one of [`Shared::bones`].
+struct Rest<'a> {
+    shared: &'a Shared<'a>,
+    /// For each shared node, its rotation in model space in the guest and in the host.
+    rotations: Vec<[DQuat; 2]>,
+}
+
+impl<'a> Rest<'a> {
+    fn of(shared: &'a Shared) -> Self {
+        let matrices = shared.nodes.iter().map(|&[own, its]| [shared.guest.rest[own], shared.host.rest[its]]);
+        let rotations = matrices.map(|pair| pair.map(|matrix| Transform::from_matrix(&matrix).rotation)).collect();
+        Self { shared, rotations }
+    }
+
+    /// The guest's bone and the host's, each along the axes of its upper end.
+    fn along_axes(&self, bone: [usize; 2]) -> [DVec3; 2] {
+        [0, 1].map(|rig| self.rotations[bone[0]][rig].inverse() * self.shared.offsets(bone)[rig])
+    }
+
+    /// About the angle that `axes` leave between the two.
+    fn misfit(&self, axes: &[Transform], bone: [usize; 2]) -> f64 {
+        misfit(std::iter::once(self.along_axes(bone)), axes[bone[0]].rotation)
+    }
+
+    /// Whether it is long, and the only bone from its upper end.
+    fn is_long(&self, bone: [usize; 2]) -> bool {
+        self.shared.offsets(bone)[1].length() > LONG_BONE * self.shared.host.size
+            && self.shared.bones.iter().filter(|other| other[0] == bone[0]).count() == 1
+    }
+
+    /// Whether it is in a branch that is named for a side, and that starts well above the hips.
+    fn is_of_an_arm(&self, [upper, _]: [usize; 2]) -> bool {
+        let host = self.shared.host;
+        let top = host.scene.line(self.shared.nodes[upper][1]).take_while(|&node| host.has_side(node)).last();
+        let is_high = |(top, hips)| host.height(top) > host.height(hips) + LONG_BONE * host.size;
+        top.zip(host.anatomy.hips).is_some_and(is_high)
+    }
+
+    /// Turns the host's bone to lie along the guest's, with all that hangs from it.
+    fn swing(&self, axes: &mut [Transform], bone: [usize; 2]) {
+        let Shared { host, nodes, .. } = self.shared;
+        let ([own, its], upper) = (self.along_axes(bone).map(DVec3::normalize), bone[0]);
+        let to_model = self.rotations[upper][1];
+        let swing = DQuat::from_rotation_arc(to_model * its, to_model * axes[upper].rotation.inverse() * own);
+        for (at, &[_, node]) in nodes.iter().enumerate() {
+            if host.scene.line(node).any(|above| above == nodes[upper][1]) {
+                axes[at].rotation *= self.rotations[at][1].inverse() * swing * self.rotations[at][1];
+            }
+        }
+    }
 }
 
 /// About the mean angle between pairs of bones, once the second of each is turned. Long bones count for more.

@@ -4,6 +4,7 @@ use super::build_rig::spread;
 use super::choose_rigs::{Route, choose_routes};
 use super::name_clips::Label;
 use super::prepare_model::ModelFile;
+use super::rekey::turn_between;
 use super::retarget::Retargeter;
 use rayon::prelude::*;
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
@@ -74,8 +75,7 @@ pub fn share(
         let is_worn = matches!(routes[at][nth], Route::Wear(..));
         if is_worn {
             // A garment is often exported with its wearer's takes.
-            let is_same = |a: &Take, b: &Take| a.name == b.name && (a.duration - b.duration).abs() < 1e-3;
-            takes.retain(|(take, _)| !scene.takes.iter().any(|known| is_same(known, take)));
+            takes.retain(|(take, _)| !scene.takes.iter().any(|known| is_same_take(scene, known, take)));
         }
         if nth == 0 {
             places[at].takes = (home, (scene.takes.len()..).take(takes.len()).collect());
@@ -91,6 +91,17 @@ pub fn share(
         }
     }
     Ok((hosts, places))
+}
+
+/// Whether a garment's take has the name and the length of a `known` one, and turns the joints that it moves alike.
+fn is_same_take(scene: &Scene, known: &Take, take: &Take) -> bool {
+    let is_same_pose = |phase: f64| {
+        let [known_pose, pose] = [known, take].map(|take| scene.locals(Some((take, phase * take.duration))));
+        take.tracks.iter().all(|track| turn_between(known_pose[track.node].rotation, pose[track.node].rotation) < 0.01)
+    };
+    known.name == take.name
+        && (known.duration - take.duration).abs() < 1e-3
+        && [0.2, 0.5, 0.9].into_iter().all(is_same_pose)
 }
 
 /// `further` says that the clips already have their plain names on another rig.

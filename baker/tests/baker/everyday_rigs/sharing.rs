@@ -256,6 +256,13 @@ fn garments_join_whatever_their_names_and_wherever_the_clips_are() {
 }
 
 #[test]
+fn a_garments_take_is_kept_if_only_its_name_is_the_bodys() {
+    let hat = Figure::new().file_with_skin_on(&["head"], &[("Take", 2)]);
+    let baked = folder(&[("hat.glb", &hat), ("man.glb", &Figure::new().file(&[("Take", 1)]))]).bake().unwrap();
+    assert_eq!((rig_names(&Decoder::new(&baked)), baked.clips().len()), (vec!["man.glb"], 2));
+}
+
+#[test]
 fn a_suit_from_neck_to_toe_is_a_garment() {
     let figure = Figure::new().with_joint("neck", Some("chest"), [0.0, 1.62, 0.0]);
     let joints = Vec::from_iter(figure.joints.iter().map(|joint| &*joint.name).filter(|name| *name != "head"));
