@@ -119,3 +119,14 @@ fn a_skin_that_is_drawn_through_a_mirror_faces_outwards() {
     assert_near(vertices[1], DVec3::NEG_X, 1e-6);
     assert_near((b - a).cross(c - a), DVec3::Z, 1e-6);
 }
+
+#[test]
+fn a_skin_whose_mirror_is_in_its_vertices_is_wound_as_its_normals_point() {
+    for (normal, corners) in [(1.0, [0, 1, 2]), (-1.0, [0, 2, 1])] {
+        let mut file = Gltf::arm();
+        file.mesh(json!({"name": "glove", "skin": 0}), &TRIANGLE, &[0; 3]);
+        file.json["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = file.floats(&[[0.0, 0.0, normal]; 3]).into();
+        let bank = file.bake();
+        assert_eq!(bank.geometry(bank.mesh("a.glb#glove")).1, [corners]);
+    }
+}
