@@ -153,16 +153,23 @@ impl Bond {
     /// One of the guest's takes, for the host.
     pub fn take(&self, guest: &Scene, host: &Scene, take: &Take) -> Result<Take, String> {
         let shears = self.shears(guest, host, take);
-        let locals = |time: f64| -> Vec<Transform> {
-            let given = guest.locals(Some((take, time)));
-            let without_shear = shears.then(|| self.following.without_shear(host, &guest.model_space(&given)));
-            let followed = without_shear.flatten().unwrap_or_else(|| self.following.locals(&given));
-            let Some(proportions) = &self.proportions else { return followed };
-            proportions.fit(host, &self.following, &followed)
-        };
+        let locals = |time: f64| self.locals(guest, host, &guest.locals(Some((take, time))), shears);
         let mut take = self.following.take(take, locals)?;
         convert_root_motion(&mut take, DMat3::IDENTITY, self.proportions.as_ref().map_or(1.0, |it| it.stride));
         Ok(take)
+    }
+
+    /// Whether the guest's rest pose can be worked out on the host. A scale of 0 in either may prevent that.
+    pub fn is_finite(&self, guest: &Scene, host: &Scene) -> bool {
+        self.locals(guest, host, &guest.locals(None), false).iter().all(|local| local.matrix().is_finite())
+    }
+
+    /// The host's shared nodes relative to their parents, given that for each of the guest's nodes.
+    fn locals(&self, guest: &Scene, host: &Scene, given: &[Transform], shears: bool) -> Vec<Transform> {
+        let without_shear = shears.then(|| self.following.without_shear(host, &guest.model_space(given)));
+        let followed = without_shear.flatten().unwrap_or_else(|| self.following.locals(given));
+        let Some(proportions) = &self.proportions else { return followed };
+        proportions.fit(host, &self.following, &followed)
     }
 
     /// Whether a take has shear, which a joint's transform cannot hold. Stretched limbs give it.

@@ -63,7 +63,10 @@ pub fn choose_routes(
     });
     let mut hosts: Vec<usize> = Vec::new();
     for at in order {
-        if models[at].rig.0 == RigChoice::Automatic && !named[at] {
+        // A whole body with no clips has nothing to give to another.
+        let scene = &models[at].scene;
+        let is_a_host = looks == Looks::FromRig && scene.has_skinned_mesh() && !moves(scene) && !is_garment[at];
+        if models[at].rig.0 == RigChoice::Automatic && !named[at] && !is_a_host {
             routes[at] = chooser.routes(at, &hosts, warnings);
         }
         if named[at] || routes[at].first().is_none_or(|route| route.target().is_none()) {
@@ -88,17 +91,20 @@ impl Chooser<'_> {
     /// For each model, whether it is a garment of one whose skin spans more height.
     fn garments(&self, rigged: &[usize]) -> Vec<bool> {
         let scene = |at: usize| &self.models[at].scene;
-        let height = |at: usize| {
-            let skeleton = &self.skeletons[at];
-            let skin = scene(at).joints.iter().filter(|&&joint| skeleton.anatomy.loads[joint] > 0.0);
-            span(skin.map(|&joint| skeleton.height(joint)))
+        let skin = |at: usize| {
+            let loads = &self.skeletons[at].anatomy.loads;
+            scene(at).joints.iter().filter(move |&&joint| loads[joint] > 0.0)
         };
+        let height = |at: usize| span(skin(at).map(|&joint| self.skeletons[at].height(joint)));
         let mut skinned = Vec::from_iter(rigged.iter().copied().filter(|&at| scene(at).has_skinned_mesh()));
-        skinned.sort_by_cached_key(|&at| Reverse(height(at).to_bits()));
+        skinned.sort_by_cached_key(|&at| (Reverse(height(at).to_bits()), Reverse(skin(at).count())));
         let (mut is_garment, mut bodies) = (vec![false; self.models.len()], Vec::<usize>::new());
         for at in skinned {
+            // Binding is slow, and two skins on the same joints are both whole.
+            let names = |at: usize| skin(at).map(move |&joint| &scene(at).nodes[joint].name);
+            let mut others = bodies.iter().filter(|&&body| !names(at).eq(names(body)));
             is_garment[at] =
-                bodies.iter().any(|&body| kinship(&self.shared(at, body)).is_ok_and(|kin| kin.role == Role::Garment));
+                others.any(|&body| kinship(&self.shared(at, body)).is_ok_and(|it| it.role == Role::Garment));
             // Hundreds of files of clips may have been exported with one body.
             let is_known = |&body: &usize| {
                 let [own, its] = [at, body].map(|at| (triangles(scene(at)), &self.skeletons[at].anatomy.loads));

@@ -67,6 +67,9 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
     let role = role(shared, &bond);
     check_names(shared, &bond, role)?;
     check_shape(shared, &bond)?;
+    if !bond.is_finite(guest.scene, host.scene) {
+        return Err("a node that joints hang from has a scale of 0".into());
+    }
     Ok(Kin { bond, role })
 }
 

@@ -152,7 +152,11 @@ impl Proportions {
         for &Tie { place, node, holder, base } in &self.ties {
             let wanted = pose[holder].transform_point3(base + self.stride * offset(&given, holder, node));
             let above = host.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
-            fitted[place].translation = above.inverse().transform_point3(wanted);
+            // A take may hide a part of the body with a scale of 0.
+            let Some(local) = Some(above.inverse().transform_point3(wanted)).filter(|it| it.is_finite()) else {
+                continue;
+            };
+            fitted[place].translation = local;
             // A later part may hang from a joint of this one.
             let shift = wanted - pose[node].translation;
             for &joint in host.joints.iter().filter(|&&joint| host.line(joint).any(|at| at == node)) {

@@ -187,6 +187,14 @@ fn a_clip_that_finds_no_character_says_why_and_which_came_nearest() {
 }
 
 #[test]
+fn a_character_with_a_scale_of_zero_does_not_stop_the_bake() {
+    let (mut hero, clips) = (Figure::new().file(&[]), Figure::bare().file(&[("Walk", 1)]));
+    hero.json["nodes"][18]["scale"] = json!([0, 0, 0]);
+    let baked = folder(&[("hero.glb", &hero), ("walk.glb", &clips)]).bake().unwrap();
+    assert_warns_only(&baked, &["walk.glb: its clips play on no character"]);
+}
+
+#[test]
 fn a_man_and_a_beast_with_the_same_names_each_get_their_own_clips() {
     let [man, beast] = [Figure::new(), Figure::new().on_all_fours()];
     let [walk, trot] =
