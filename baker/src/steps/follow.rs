@@ -1,8 +1,9 @@
 //! Makes the nodes of one scene go wherever nodes of another go, whatever helper nodes and joint axes each has.
 
+use super::build_rig::inverse;
 use super::rekey::Rekeyer;
 use glam::{DAffine3, DMat3, DVec3};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use throng_formats::source::scene::{Scene, Take, Transform};
 
 /// A few hundredths of the default error bound.
@@ -72,12 +73,34 @@ impl Following {
         self.links.iter().map(local).collect()
     }
 
-    /// The followers' take, given how the leaders' scene stands at each time of `source`.
-    pub fn take(&self, source: &Take, leaders: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
+    /// The same, given the leaders' scene in model space. Each follower makes up for the shear that its ancestors have
+    /// lost, so it is still in its leader's place. `None` if an ancestor has a scale of 0.
+    pub fn without_shear(&self, followers: &Scene, leaders: &[DAffine3]) -> Option<Vec<Transform>> {
+        let pairs: HashMap<usize, &Pair> = self.pairs().map(|pair| (pair.follower, pair)).collect();
+        let (mut locals, mut pose) = (followers.locals(None), vec![DAffine3::IDENTITY; followers.nodes.len()]);
+        for node in followers.depth_first() {
+            let above = followers.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
+            if let Some(pair) = pairs.get(&node) {
+                locals[node] = Transform::from_matrix(&(inverse(above)? * leaders[pair.leader] * pair.axes.matrix()));
+            }
+            pose[node] = above * locals[node].matrix();
+        }
+        Some(self.pairs().map(|pair| locals[pair.follower]).collect())
+    }
+
+    /// Every node of the followers' scene in model space, given each follower relative to its parent.
+    pub fn model_space(&self, followers: &Scene, locals: &[Transform]) -> Vec<DAffine3> {
+        let mut all = followers.locals(None);
+        self.pairs().zip(locals).for_each(|(pair, local)| all[pair.follower] = *local);
+        followers.model_space(&all)
+    }
+
+    /// The followers' take, given each of them relative to its parent at any time of `source`.
+    pub fn take(&self, source: &Take, locals: impl Fn(f64) -> Vec<Transform>) -> Result<Take, String> {
         let led: HashSet<usize> = source.covered().into_iter().collect();
         let is_led = |link: &&Link| link.helpers.iter().chain([&link.pair.leader]).any(|node| led.contains(node));
         let covers = Some(self.links.iter().filter(is_led).map(|link| link.pair.follower).collect());
-        Ok(Take { covers, ..self.rekeyer.take(source, |time| self.locals(&leaders(time)))? })
+        Ok(Take { covers, ..self.rekeyer.take(source, locals)? })
     }
 }
 

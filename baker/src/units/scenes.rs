@@ -4,7 +4,7 @@ use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
 use crate::builder::Builder;
-use crate::steps::{prepare_model::ModelFile, share_rigs::Looks};
+use crate::steps::{face_outwards::face_outwards, prepare_model::ModelFile, share_rigs::Looks};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::Actor;
@@ -46,7 +46,9 @@ pub(super) fn add(
         match content {
             Content::Model(scene) => {
                 let whole = used.contains(&(index, Role::Mesh, scene.meshes.len()));
-                models.entry(leaders.of(index)).or_default().extend([(index, model(scene, &name, whole))]);
+                let is_for_clips = used.range((index, Role::Mesh, 0)..(index, Role::Clip, 0)).next().is_none();
+                let model = ModelFile { is_for_clips, ..model(scene, &name, whole) };
+                models.entry(leaders.of(index)).or_default().extend([(index, model)]);
             }
             Content::Mesh(mesh) => {
                 let members = families.entry(leaders.of(index)).or_default();
@@ -87,10 +89,11 @@ pub(super) fn add(
 fn model(mut scene: Scene, name: &str, whole: bool) -> ModelFile {
     let parts = scene.meshes.len();
     if whole {
+        face_outwards(&mut scene);
         whole_file::append(&mut scene);
     }
     // An actor of the rig would otherwise draw everything twice.
-    ModelFile { drawn: if whole { parts..parts + 1 } else { 0..parts }, ..ModelFile::new(name, scene) }
+    ModelFile { drawn: if whole { vec![parts] } else { (0..parts).collect() }, ..ModelFile::new(name, scene) }
 }
 
 /// A family, and the place and path of each of its files.
