@@ -215,8 +215,11 @@ fn force(
     let bond = bond.map_err(|why| format!("{} cannot play on {}, since {why}; {cure}", guest.name, host.name))?;
     if let Some(&first) = bond.strays.first() {
         let (count, first) = (bond.strays.len(), &guest.scene.nodes[first].name);
-        let message =
+        let mut message =
             format!("{} lacks {count} of its joints, such as `{first}`, so their movement is lost", host.name);
+        if guest.humanoid.is_some() != host.humanoid.is_some() {
+            message += "; to retarget it, give both files the `rigType` \"humanoid\"";
+        }
         warnings.push(SourceError::new(&guest.scene.file, Place::File, message));
     }
     Ok(Route::Bind(target, bond))
