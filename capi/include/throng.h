@@ -1693,8 +1693,8 @@ ThrongStatus throng_crowd_add_mask(ThrongCrowd *crowd,
                                    size_t count,
                                    ThrongHandle *mask);
 
-// Frees a mask, whose handle is refused from now on. Clips that play with it, and commands that have been given, keep it
-// for as long as they last.
+// Undoes one `throng_crowd_add_mask`. Once all that gave this mask are undone, its handle is refused. Clips that play with
+// it, and commands that have been given, keep it for as long as they last.
 //
 // Threads: changes the crowd.
 ThrongStatus throng_crowd_remove_mask(ThrongCrowd *crowd,
@@ -1991,8 +1991,8 @@ ThrongStatus throng_frame_destroy(ThrongFrame *frame);
 // Threads: changes the frame.
 ThrongStatus throng_frame_set_tiers(ThrongFrame *frame, const ThrongTier *tiers, size_t count);
 
-// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost or the
-// time jumps. It ends any plan.
+// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost. A
+// frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run. It ends any plan.
 //
 // Threads: changes the frame.
 ThrongStatus throng_frame_forget_poses(ThrongFrame *frame);

@@ -244,8 +244,8 @@ pub unsafe extern "C" fn throng_crowd_add_mask(
     })
 }
 
-/// Frees a mask, whose handle is refused from now on. Clips that play with it, and commands that have been given, keep it
-/// for as long as they last.
+/// Undoes one `throng_crowd_add_mask`. Once all that gave this mask are undone, its handle is refused. Clips that play with
+/// it, and commands that have been given, keep it for as long as they last.
 ///
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]

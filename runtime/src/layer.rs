@@ -11,8 +11,8 @@ use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 pub(crate) const MAX_LAYERS: usize = 64;
 /// How many layers fade out of one sum in their own time. Any more are hurried, the lightest first.
 const UNHURRIED: usize = 4;
-/// The most layers that fade out of one sum. So many gather only in a burst of commands, which leaves the newer ones
-/// next to no weight, and then the lightest is dropped.
+/// The most layers that fade out of one of a unit's models, or among overlays. Those play one clip at a time, so this many
+/// gather only in a burst of commands, which leaves the newer ones next to no weight. The lightest is then dropped.
 pub(crate) const MAX_FADING: usize = 7;
 
 /// One of the sums that make a plain actor's pose. Stages apply in rising order, starting from [`Stage::BASE`].
@@ -322,9 +322,10 @@ impl Layer {
 }
 
 /// Of the layers from `first` on, drops those that have faded out, and hurries the lightest of too many that are fading.
+/// Past `most_fading` in one sum, the lightest are dropped.
 ///
 /// A layer that has faded out shows nothing, so it can wait for this until its actor changes anyway.
-pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
+pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64, most_fading: usize) {
     let mut place = first;
     while let Some(&layer) = layers.get(place) {
         let sum =
@@ -334,7 +335,7 @@ pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64) {
             |&(at, other): &(usize, &Layer)| !other.is_live() && (other.fade.weight(now), at) > (weight, place);
         let heavier =
             if layer.is_live() || layers.len() - first <= UNHURRIED { 0 } else { sum().filter(is_heavier).count() };
-        if layer.has_faded_out(now) || heavier >= MAX_FADING {
+        if layer.has_faded_out(now) || heavier >= most_fading {
             layers.remove(place);
             continue;
         }

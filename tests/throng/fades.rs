@@ -104,3 +104,17 @@ fn a_fifth_fading_clip_is_hurried_out_and_not_dropped() {
     solo.step(ms(105));
     assert_eq!(solo.layers().len(), 5);
 }
+
+#[test]
+fn a_cross_fade_out_of_a_blend_of_many_clips_drops_none() {
+    let mut solo = Solo::playing(clip("Slide").rate(0.0).starting_at(ms(900)));
+    for name in ["Other", "Long", "Run", "Pose", "Walk", "Flat", "Up", "Down"] {
+        solo.plain().blend(clip(name).rate(0.0), ms(0)).unwrap();
+    }
+    solo.step(ms(100));
+    let before = solo.x();
+    solo.plain().cross_fade(clip("Swing"), ms(1000)).unwrap();
+    solo.step(ms(0));
+    assert_near(solo.x(), before.into(), 1e-4);
+    assert_eq!(solo.layers().len(), 10);
+}

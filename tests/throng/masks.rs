@@ -99,3 +99,11 @@ fn the_masks_that_a_tree_no_longer_uses_are_freed_with_no_effect_on_the_hash() {
     // All 8,192 would take a megabyte.
     assert!((100_000..500_000).contains(&most), "{most} bytes");
 }
+
+#[test]
+fn a_mask_that_was_added_twice_lasts_until_it_is_removed_twice() {
+    let (mut crowd, rig) = (Crowd::new(STICK.clone()), STICK.rig("stick.glb").unwrap());
+    let [first, second] = [(); 2].map(|()| numbered(&mut crowd, rig, 0).unwrap());
+    let mut crowd = Crowd::restore(STICK.clone(), &crowd.snapshot()).unwrap();
+    assert_eq!([first, second, first].map(|mask| crowd.remove_mask(mask).is_ok()), [true, true, false]);
+}

@@ -461,3 +461,13 @@ fn a_part_that_a_selection_brings_is_in_step_with_its_wearer() {
         assert_near(flag[0].1, wearer[wearer.len() - 1].1, 1e-6);
     }
 }
+
+#[test]
+fn a_shot_that_is_played_freely_launches_one_missile() {
+    let (mut crowd, mut events) = (Crowd::new(ARMY.clone()), Events::new());
+    let archer = crowd.spawn(ARMY.unit("units/archer").unwrap()).unwrap();
+    crowd.unit(archer).unwrap().play(ARMY.name("attack_ranged").unwrap(), 1.0).unwrap();
+    crowd.advance(ms(10_000), &mut events).unwrap();
+    let count = |kind| events.iter().filter(|event| event.kind == kind).count();
+    assert!(count(EventKind::Event) > 3 && count(EventKind::Event).abs_diff(count(EventKind::Load)) <= 1);
+}

@@ -8,7 +8,7 @@ use crate::layer::{Layer, Timing};
 use crate::snapshot::{Archive, Need, Table};
 use crate::span::Look;
 use crate::time::NEVER;
-use crate::{ActorId, Error, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain};
+use crate::{ActorId, Error, ErrorKind, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
@@ -62,7 +62,7 @@ impl Crowd {
     /// Drops an actor for which the bank lacks something, if it has been despawned or the game allows that.
     pub(super) fn lose(&mut self, a: &Archive, index: u32, fault: Error, losses: &mut Losses) -> Result<()> {
         if self.roster.slots[index as usize].takes_commands {
-            if !a.drops_actors() {
+            if !a.drops_actors() || fault.kind() == ErrorKind::BadArgument {
                 return Err(fault);
             }
             losses.actors.push(self.roster.id(index));

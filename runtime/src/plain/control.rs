@@ -84,7 +84,7 @@ impl Which {
 pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
     visit.draft_layers();
     let (t, now) = (visit.t, visit.now);
-    prune(visit.draft, 0, now);
+    prune(visit.draft, 0, now, MAX_LAYERS);
     let stage = match order {
         Order::Start { start, fade, others } => {
             begin(&start, fade, others, visit);
@@ -115,9 +115,10 @@ pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
             which.stage
         }
     };
-    prune(visit.draft, 0, now);
+    prune(visit.draft, 0, now, MAX_LAYERS);
     if visit.draft.len() > MAX_LAYERS {
-        let lightest = (0..visit.draft.len()).min_by_key(|&place| visit.draft[place].fade.target().to_bits());
+        let weights = |layer: &Layer| [layer.fade.target(), layer.fade.weight(now)].map(f32::to_bits);
+        let lightest = (0..visit.draft.len()).min_by_key(|&place| weights(&visit.draft[place]));
         visit.draft.remove(lightest.unwrap_or(0));
     }
     if !visit.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
@@ -337,7 +338,7 @@ pub(crate) fn step(visit: &mut Visit) {
         }
     }
     if changed {
-        prune(visit.draft, 0, now);
+        prune(visit.draft, 0, now, MAX_LAYERS);
         visit.commit_layers();
     }
 }

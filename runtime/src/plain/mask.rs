@@ -68,8 +68,8 @@ impl Crowd {
         mask.map(|(number, generation)| MaskId { number: number as u16, generation }).ok_or_else(too_many)
     }
 
-    /// Frees a mask, whose id is refused from now on. Clips that play with it, and commands that have been given, keep it
-    /// for as long as they last. A later turn then makes its room free.
+    /// Undoes one [`add_mask`](Self::add_mask). Once all that gave this mask are undone, its id is refused. Clips that play
+    /// with it, and commands that have been given, keep it for as long as they last. A later turn then frees its room.
     ///
     /// # Errors
     /// If the mask is another crowd's, or has been removed.

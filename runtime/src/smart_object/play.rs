@@ -3,7 +3,7 @@
 use super::users::{Order, User};
 use crate::clock::{Clock, Fade, Wrap};
 use crate::crowd::{Source, Tick, tick};
-use crate::layer::{Layer, prune};
+use crate::layer::{Layer, MAX_FADING, prune};
 use crate::span::{Side, Up, Warp};
 use crate::time::NEVER;
 use crate::{Crowd, Events, RootMotion, Stage};
@@ -49,7 +49,7 @@ impl Crowd {
                 user.start(&mut tick, &order);
             } else if order.flags & Order::STOPS != 0 && std::mem::take(&mut user.is_playing) == 1 {
                 tick.draft.iter_mut().for_each(|layer| layer.fade_out(tick.from, order.fade));
-                prune(tick.draft, 0, tick.from);
+                prune(tick.draft, 0, tick.from, MAX_FADING);
                 tick.span.replace_warp(index, tick.from, None);
             }
         }
@@ -80,7 +80,7 @@ impl User {
             (&mut *tick.draft, if fades_out_at == NEVER { order.fade } else { order.fade.min(length) });
         layers.iter_mut().for_each(|layer| layer.fade_out(now, fade));
         layers.retain(|layer| t.clips[layer.clip as usize].rig == t.clips[clip as usize].rig);
-        prune(layers, 0, now);
+        prune(layers, 0, now, MAX_FADING);
         let fade = Fade::level(0.0).towards(now, fade, 1.0);
         layers.push(Layer { fade, stage: Stage::OVERLAY, ..Layer::new(clip, clock.settled(), choice.rate) });
 

@@ -185,8 +185,14 @@ impl<'a> Archive<'a> {
     /// The error for something that a patch has taken away. `others` are the names that there are.
     #[cold]
     pub fn missing<'n>(&self, what: &str, name: &str, others: impl Iterator<Item = &'n str>) -> Error {
-        let nearest = suggest(name, others);
-        let place = self.path.to(0, "");
+        let (place, replacement) = (self.path.to(0, ""), self.replacements.candidates(name).skip(1).last());
+        let nearest = suggest(replacement.unwrap_or(name), others);
+        if let Some(replacement) = replacement {
+            // A misspelling must not cost the game its actors, so this is no fault that they can be dropped for.
+            return Error::argument(format_args!(
+                "the bank has neither the {what} `{name}`, which `{place}` needs, nor its replacement `{replacement}`{nearest}"
+            ));
+        }
         Error::new(
             ErrorKind::UnknownName,
             format_args!("the bank has no {what} `{name}`, which `{place}` needs{nearest}"),

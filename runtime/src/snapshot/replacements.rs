@@ -23,7 +23,7 @@ impl Replacements {
     /// tree, graph, node, parameter, helper set or lead. Names are written in full, as an error gives them.
     ///
     /// A name that the bank still has is never replaced, so one list serves for saves of any age. A replacement that has
-    /// gone too is replaced in its turn.
+    /// gone too is replaced in its turn. One that the bank lacks is an error, even with `drop_actors`.
     #[must_use]
     pub fn replace(mut self, missing: impl Into<String>, replacement: impl Into<String>) -> Self {
         self.names.insert(missing.into(), replacement.into());

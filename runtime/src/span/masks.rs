@@ -24,6 +24,8 @@ pub(super) enum Status {
     InUse,
     /// The game has removed it, but layers may still have it.
     Removed,
+    /// The same, once a sweep has found that some do. It brings on no further sweep.
+    Lingering,
     /// Its number is free.
     Vacant,
 }
@@ -38,6 +40,8 @@ pub(super) struct Mask {
     /// How many masks have had its number before it.
     pub generation: u32,
     pub status: Status,
+    /// How often the game has added it, less how often it has removed it.
+    pub holders: u32,
 }
 
 #[derive(Default)]
@@ -99,7 +103,9 @@ impl Masks {
             self.vacant -= usize::from(vacant.is_some());
             Some(self.put(place as u32 + 1, weights, generation, Status::InUse))
         })?;
-        Some((number, self.given[number as usize - 1].generation))
+        let mask = &mut self.given[number as usize - 1];
+        mask.holders = mask.holders.saturating_add(1);
+        Some((number, mask.generation))
     }
 
     /// The number of a tree's or graph's mask with these weights. It holds until the next [`Self::sweep`].
@@ -122,8 +128,14 @@ impl Masks {
 
     /// Stores a mask under a number that is vacant, or is the next of its kind, and gives that number.
     pub(super) fn put(&mut self, number: u32, weights: &Weights, generation: u32, status: Status) -> u32 {
-        let mask =
-            Mask { hash: weights.hash(), rig: weights.rig, first_row: self.rows.len() as u32, generation, status };
+        let mask = Mask {
+            hash: weights.hash(),
+            rig: weights.rig,
+            first_row: self.rows.len() as u32,
+            generation,
+            status,
+            holders: 0,
+        };
         self.rows.extend(weights.rows());
         let entry = (mask.hash, number);
         self.by_hash.insert(self.by_hash.partition_point(|&own| own < entry), entry);
@@ -145,14 +157,19 @@ impl Masks {
 
     /// `number` is one of the game's masks that is in use.
     pub fn remove(&mut self, number: u32) {
-        self.given[number as usize - 1].status = Status::Removed;
-        self.removed += 1;
+        let mask = &mut self.given[number as usize - 1];
+        mask.holders = mask.holders.saturating_sub(1);
+        if mask.holders == 0 {
+            mask.status = Status::Removed;
+            self.removed += 1;
+        }
     }
 
     /// Whether it is time to free the numbers of removed masks. That decides the ids of later masks, so it goes only by
     /// what a snapshot holds.
     pub fn has_many_removed(&self) -> bool {
-        self.removed >= REMOVED_BEFORE_SWEEP || self.removed > 0 && self.given.len() - self.vacant == MAX_GIVEN
+        let is_full = self.given.len() - self.vacant == MAX_GIVEN;
+        self.removed >= REMOVED_BEFORE_SWEEP || is_full && self.given.iter().any(|mask| mask.status != Status::InUse)
     }
 
     pub fn has_many_derived(&self) -> bool {
@@ -185,7 +202,10 @@ impl Masks {
         };
         let nothing = Weights::new(t, NONE, |_| 0.0).hash();
         let given = old.given.iter().zip(is_used).map(|(&mask, is_used)| match mask.status {
-            Status::Removed if !is_used => Mask { hash: nothing, rig: NONE, status: Status::Vacant, ..mask },
+            Status::Removed | Status::Lingering if !is_used => {
+                Mask { hash: nothing, rig: NONE, status: Status::Vacant, ..mask }
+            }
+            Status::Removed if frees_removed => Mask { status: Status::Lingering, ..mask },
             _ => mask,
         });
         let given: Vec<Mask> = given.map(&mut moved).collect();

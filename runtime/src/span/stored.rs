@@ -27,9 +27,15 @@ impl Masks {
     fn transfer_mask(&mut self, a: &mut Archive, number: u32) -> Result<()> {
         let (t, mut mask) = (a.t, self.get(number).copied().unwrap_or_default());
         if a.version() >= 2 && number < FIRST_DERIVED {
-            let statuses = [("in_use", Status::InUse), ("removed", Status::Removed), ("vacant", Status::Vacant)];
+            let statuses = [
+                ("in_use", Status::InUse),
+                ("removed", Status::Removed),
+                ("lingering", Status::Lingering),
+                ("vacant", Status::Vacant),
+            ];
             a.choice("status", &mut mask.status, &statuses)?;
             a.integer("generation", &mut mask.generation, 0..=u32::MAX)?;
+            a.integer("holders", &mut mask.holders, 0..=u32::MAX)?;
         }
         a.refer("rig", Table::RIG, &mut mask.rig, Need::Never)?;
         a.ensure(mask.status != Status::Vacant || mask.rig == NONE, "a vacant mask has a rig")?;
@@ -50,6 +56,9 @@ impl Masks {
                 weights.push(listed.get(t.name(joint.name)).copied().unwrap_or(inherited));
             }
             self.put(number, &Weights::new(t, mask.rig, |joint| weights[joint]), mask.generation, mask.status);
+            if number < FIRST_DERIVED {
+                self.given[number as usize - 1].holders = if a.version() >= 2 { mask.holders } else { 1 };
+            }
         }
         Ok(())
     }

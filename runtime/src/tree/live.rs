@@ -113,7 +113,7 @@ impl<'a> Live<'a> {
     /// A clock that stands at 0. A sync group's gets its period when it starts to run.
     pub fn rewound_clock(&self, node: u16) -> Clock {
         let clip = self.clip(node);
-        let loops = self.node(node).is(Node::LOOP_SYNC) || clip.is_some_and(|clip| clip.flags & Clip::LOOPS != 0);
+        let loops = loops(self.t, self.node(node));
         Clock::new(self.now, 0, clip.map_or(0, |clip| clip.duration_us), 0, if loops { Wrap::Loop } else { Wrap::Once })
     }
 
@@ -225,4 +225,9 @@ impl<'a> Live<'a> {
         let found = leading.filter_map(|child| Some((child.goal, self.speaker(child.node)?)));
         found.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, leaf)| leaf)
     }
+}
+
+/// Whether the clock of a leaf or a sync group goes round.
+pub(super) fn loops(t: &Tables, owner: &Node) -> bool {
+    owner.is(Node::LOOP_SYNC) || t.clips.get(owner.clip as usize).is_some_and(|clip| clip.flags & Clip::LOOPS != 0)
 }

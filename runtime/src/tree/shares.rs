@@ -91,13 +91,18 @@ impl Mixer {
             self.add_parts(rows, nth(class, words));
         }
 
+        // A blend among clips with no root motion must not draw out the change of those that have it.
+        let movers = self.leaves.iter().filter(|leaf| leaf.moves);
+        let movers_blend_for = movers.fold(0.0, |longest, leaf| rows[leaf.place].blends_for.max(longest));
         for stage in [Stage::BASE, Stage::additive(0)] {
             for leaf in self.leaves.iter().filter(|leaf| rows[leaf.place].is_additive == (stage != Stage::BASE)) {
                 let (mut next, clock) = (leaf.first as usize, rows[leaf.place].clock);
                 let [earlier_motion, mut motion] = leaf.motion;
-                if earlier_motion != motion && from < to {
-                    let waning = Layer::waning(leaf.clip, clock, [from, to], earlier_motion - motion, Timing::STEPPED);
-                    tick.draft.push(waning);
+                let seconds = rows[leaf.place].fades_out_in.min(movers_blend_for);
+                let until = to.min(from + (f64::from(seconds) * 1e6 + 0.5) as i64);
+                if earlier_motion != motion && from < until {
+                    let change = earlier_motion - motion;
+                    tick.draft.push(Layer::waning(leaf.clip, clock, [from, until], change, Timing::STEPPED));
                 }
                 if leaf.first == NONE && motion > 0.0 {
                     tick.draft.push(Layer::stepped(leaf.clip, clock, Fade::level(0.0), motion));

@@ -22,6 +22,10 @@ pub(super) struct Row {
     frequency: f64,
     /// The weights of the children that move, and the largest of them.
     moving: [f32; 2],
+    /// For how many seconds from the turn's start its own weight or an ancestor's changes.
+    pub blends_for: f32,
+    /// After how many seconds it or an ancestor has no weight left; infinite if they keep some.
+    pub fades_out_in: f32,
     /// The length of the heaviest clip below it that moves.
     period: u32,
     /// The parent's row.
@@ -69,12 +73,16 @@ impl Trees {
 fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, tick: &Tick) -> i64 {
     let (count, mut longest) = (live.nodes.len(), 0.0f32);
     rows.clear();
-    rows.resize(count + 1, Row { rate: 1.0, is_weighted: true, is_aimed: true, ..Row::zeroed() });
+    rows.resize(
+        count + 1,
+        Row { rate: 1.0, fades_out_in: f32::INFINITY, is_weighted: true, is_aimed: true, ..Row::zeroed() },
+    );
     for (place, own) in live.nodes.iter_mut().enumerate() {
         let above = own.above.min(count as u16);
         let parent = rows[usize::from(above)];
         // What a controller has just changed is shown as a change over the whole turn.
         longest = longest.max(if own.weight == own.earlier_weight { own.left } else { seconds });
+        let blends_for = own.left.min(seconds);
         if seconds > 0.0 && (!parent.is_weighted || own.left < seconds + LEAST) {
             (own.weight, own.left) = (own.goal, 0.0);
         } else if seconds > 0.0 {
@@ -84,6 +92,8 @@ fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, tick: &Tick) -> i64
         rows[place] = Row {
             above,
             rate: parent.rate * f64::from(own.rate) / f64::from(MILLION),
+            blends_for: parent.blends_for.max(blends_for),
+            fades_out_in: if own.weight > 0.0 { parent.fades_out_in } else { parent.fades_out_in.min(blends_for) },
             is_weighted: parent.is_weighted && own.weight > 0.0,
             is_aimed: parent.is_aimed && own.goal > 0.0,
             is_additive: parent.is_additive || live.tree[usize::from(own.node)].is(Node::ADDITIVE),

@@ -1,7 +1,7 @@
 //! Questions about one actor's tree.
 
 use super::commands::no_clock;
-use super::live::{NodeState, find, is_visible, upwards};
+use super::live::{NodeState, find, is_visible, loops, upwards};
 use super::state::Extras;
 use super::{Flag, NodeId};
 use crate::time::MILLION;
@@ -80,10 +80,19 @@ impl<'a> TreeState<'a> {
         find(self.nodes, node.index() as u16).is_some_and(|place| self.is_aimed_at(place))
     }
 
-    /// The first node that reports under a flag, and whether it has played once to its end.
+    /// The first node that reports under a flag, and whether it has played to its end and will report no more.
     pub(super) fn reporter(&self, flag: Flag) -> Option<(NodeId, bool)> {
         let place = (0..self.nodes.len()).find(|&at| self.nodes[at].flag == flag.to_bits() && self.is_aimed_at(at))?;
-        Some((NodeId::new(self.record().identity, self.nodes[place].node), self.nodes[place].has_ended != 0))
+        let node = NodeId::new(self.record().identity, self.nodes[place].node);
+        Some((node, self.nodes[place].has_ended != 0 && !self.loops(node)))
+    }
+
+    /// Whether a node goes on after its end.
+    pub(super) fn loops(&self, node: NodeId) -> bool {
+        let (t, shape) = (self.bank.tables(), self.shape());
+        let owner =
+            node.checked(t, self.record()).ok().and_then(|own| shape.get(usize::from(shape[usize::from(own)].owner)));
+        owner.is_some_and(|owner| loops(t, owner))
     }
 
     /// The tree that the actor uses.

@@ -7,7 +7,7 @@ use super::report::{choose_reporters, missile};
 use super::state::{Unit, Units};
 use crate::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
 use crate::crowd::Visit;
-use crate::layer::{Layer, Timing, Watch, prune};
+use crate::layer::{Layer, MAX_FADING, Timing, Watch, prune};
 use crate::model::{Model, NO_MODEL, layer_places, layers_of};
 use crate::time::{MILLION, product};
 use throng_formats::bank::{Marker, NONE, Tables};
@@ -323,7 +323,7 @@ pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_
     }
     new.fade =
         if layers.len() == first || fade == 0 { Fade::cut(now, 1.0) } else { Fade::level(0.0).towards(now, fade, 1.0) };
-    prune(layers, first, now);
+    prune(layers, first, now, MAX_FADING);
     layers.push(new);
 }
 

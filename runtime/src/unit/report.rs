@@ -44,8 +44,12 @@ pub(super) fn missile(t: &Tables, unit: &Unit, models: &[Model], layers: &[Layer
 pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers: &mut [Layer], swing: &Swing) {
     let [load, event, sound] = [Marker::LOAD, Marker::EVENT, Marker::SOUND].map(Watch::kind);
     let holds_ammunition = |layer: &Layer| holds_ammunition(models, layer);
-    let loads = |layer: &Layer| layer.is_live() && layer.marker_phase(t, Marker::LOAD).is_some();
-    let holders_load = layers.iter().any(|layer| loads(layer) && holds_ammunition(layer));
+    let holder_has = |kind| {
+        layers.iter().any(|layer| layer.is_live() && layer.marker_phase(t, kind).is_some() && holds_ammunition(layer))
+    };
+    // A shot is one missile, however many models have an event point.
+    let shoots = unit.projectile != NONE && !swing.is_on();
+    let (holders_load, holder_shoots) = (holder_has(Marker::LOAD), shoots && holder_has(Marker::EVENT));
     let (mut taken, mut has_ending) = (Watch::NOTHING.with(event, swing.is_on()), false);
     for layer in layers.iter_mut().filter(|layer| layer.is_live() && layer.animation() != NONE) {
         let has = layer.markers(t).iter().fold(Watch::NOTHING, |has, marker| has.with(Watch::kind(marker.kind), true));
@@ -53,9 +57,13 @@ pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers
         if holders_load && has.any_of(load) {
             watch = watch.with(load, holds_ammunition(layer));
         }
+        if holder_shoots && !holds_ammunition(layer) {
+            watch = watch.with(event, false);
+        }
         for once_a_cycle in [load, sound] {
             taken = taken.with(once_a_cycle, taken.any_of(once_a_cycle) || has.any_of(once_a_cycle));
         }
+        taken = taken.with(event, taken.any_of(event) || shoots && watch.any_of(event));
         let end = match unit.wrap {
             Wrap::Loop => layer.watch.any_of(Watch::END),
             Wrap::Once => !std::mem::replace(&mut has_ending, true),

@@ -263,3 +263,15 @@ fn a_way_to_a_pose_whose_step_is_interrupted_ends_its_wait() {
     assert_eq!((log.take(), private.effects()), ("Err(Interrupted)".into(), "Interrupted(Faded)@150".into()));
     assert_eq!((private.variables().pose, private.calls().destination()), (Pose::Stand, None));
 }
+
+#[test]
+fn a_wait_for_a_loop_that_has_gone_round_ends_when_it_is_interrupted() {
+    let (mut private, log) = running(async |soldier, log| {
+        soldier.set(play("walk_stand"))?;
+        soldier.waittill_match(FLAG, "end").await;
+        soldier.clear(node("walk_stand"), ms(200))?;
+        log.add(soldier.waittill(FLAG).await.text().to_owned())
+    });
+    private.turns(200, 20);
+    assert_eq!(log.take(), "interrupted");
+}

@@ -85,8 +85,9 @@ pub enum Seams {
     MayJump,
 }
 
-/// A joint that turns further than this in one microsecond has jumped.
-const JUMP_RADIANS: f32 = 0.03;
+/// A joint that turns further than this in one microsecond has jumped. A tree's node starts with a thousandth of its goal,
+/// which can turn a joint by 0.03 radians where two clips are far apart.
+const JUMP_RADIANS: f32 = 0.05;
 const STEP: Duration = ms(5);
 
 /// Looks for jumps by halving each step in which a joint turns far. Counts the turns in which an actor blends clips.
@@ -142,7 +143,7 @@ fn narrow(
     mut times: [Time; 2],
     mut turn: f32,
 ) -> Option<([Time; 2], f32)> {
-    if turn < 5.0 * JUMP_RADIANS {
+    if turn < 3.0 * JUMP_RADIANS {
         return None;
     }
     let at = |time| poses(span, time, &[actor], Backend::best()).get(&(actor, model))?.1.get(joint).copied();

@@ -24,15 +24,18 @@ pub struct Host {
     pub actors: Vec<(ActorId, Driver)>,
     /// What the next turn's commands are drawn from.
     pub seed: u64,
-    /// Whether the art is the generated one, whose actors use the village's bench, whatever drives them.
-    pub is_generated: bool,
+    /// Two that units can be given.
+    pub variants: [Name; 2],
+    /// Whether actors use the village's bench, whatever drives them.
+    pub has_bench: bool,
 }
 
 impl Host {
     /// So many units, of each kind in turn.
     pub fn of_units(bank: &Bank, count: usize, seed: u64) -> Self {
-        let mut host =
-            Self { crowd: Crowd::new(bank.clone()), actors: Vec::new(), seed: seed << 32, is_generated: false };
+        let names = if bank.name("cloaked").is_ok() { ["cloaked", "caped"] } else { ["carry_wood", "carry_meat"] };
+        let (crowd, variants) = (Crowd::new(bank.clone()), names.map(|name| bank.name(name).unwrap()));
+        let mut host = Self { crowd, actors: Vec::new(), seed: seed << 32, variants, has_bench: false };
         let units = Vec::from_iter(bank.units().map(|unit| unit.id()));
         for (place, &unit) in (0..count).zip(units.iter().cycle()) {
             let actor = host.crowd.spawn(Spawn::from(unit).seed(seed + place as u64)).unwrap();
@@ -44,7 +47,7 @@ impl Host {
 
     /// So many of each driver, on the generated art.
     pub fn of_every_driver(bank: &Bank, count: usize, seed: u64) -> Self {
-        let mut host = Self { is_generated: true, ..Self::of_units(bank, 2 * count, seed) };
+        let mut host = Self { has_bench: true, ..Self::of_units(bank, 2 * count, seed) };
         let (tree, first) = (bank.tree_info(bank.tree("wild").unwrap()).unwrap(), bank.clip("a").unwrap());
         for _ in 0..count {
             let sources: [Spawn; 3] = [
@@ -93,7 +96,7 @@ impl Host {
                 }
                 .unwrap();
             }
-            if self.is_generated && dice.below(12) == 0 {
+            if self.has_bench && dice.below(12) == 0 {
                 self.use_bench(actor, &mut dice).unwrap();
             }
         }
@@ -110,13 +113,12 @@ impl Host {
         let bank = self.crowd.bank().clone();
         let (info, mut commands) = (bank.unit_info(unit)?, self.crowd.unit(actor)?.at(time).fade(fade));
         let attacks = Vec::from_iter(info.attacks());
-        let variant = dice.pick(if self.is_generated { &["cloaked", "caped"] } else { &["carry_wood", "combat"] });
         match (dice.below(10), attacks.get(dice.below(attacks.len().max(1)))) {
             (0..4, _) => commands.walk(info.walk_speed() * dice.pick(&[0.9, 1.0, 1.0, 2.0])),
             (4 | 5, Some(&(state, attack))) => commands.attack(state, attack),
             (6, Some(&(state, _))) => commands.play(state, dice.pick(&[0.0, 1.0])),
             (7, _) => commands.die(),
-            (8, _) => commands.select(Selection::VARIANT, bank.name(variant)?),
+            (8, _) => commands.select(Selection::VARIANT, dice.pick(&self.variants)),
             _ => commands.idle(),
         }
         .map(drop)

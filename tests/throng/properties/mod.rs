@@ -31,7 +31,7 @@ fn two_different_hashes_give_a_named_difference() {
 #[test]
 fn no_joint_jumps_in_a_fade() {
     let counts = Vec::from_iter(hosts().map(|host| checks::fades(host, 60, checks::Seams::Closed)));
-    assert!(counts.iter().all(|count| count.tried > 400 && count.faults.is_empty()), "\n{counts:?}");
+    assert!(counts.iter().all(|count| count.tried > 400 && count.faults.is_empty()), "{counts:?}");
 }
 
 #[test]

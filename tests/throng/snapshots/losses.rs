@@ -83,7 +83,7 @@ fn a_deleted_unit_is_replaced_and_keeps_its_hits() {
 
     let circle = Replacements::new().replace("units/rider", "x").replace("x", "units/rider");
     let error = Crowd::restore_with(ONLY_ARCHERS.clone(), &skirmish().0.snapshot(), &circle).unwrap_err();
-    assert!(error.to_string().contains("no unit `units/rider`"), "{error}");
+    assert!(error.to_string().contains("neither the unit `units/rider`"), "{error}");
 }
 
 #[test]
@@ -121,4 +121,11 @@ fn a_save_of_version_1_loads_without_the_art_of_some_of_its_actors() {
         Crowd::restore_with(crate::trees::puppet::BANK.clone(), saved, &Replacements::new().drop_actors()).unwrap();
     assert!(!dropped.is_empty() && !crowd.is_empty());
     crowd.advance(ms(1000), &mut Events::new()).unwrap();
+}
+
+#[test]
+fn a_misspelt_replacement_is_named_and_drops_nobody() {
+    let replacements = Replacements::new().replace("units/rider", "units/archr").drop_actors();
+    let error = Crowd::restore_with(ONLY_ARCHERS.clone(), &skirmish().0.snapshot(), &replacements).unwrap_err();
+    assert!(error.to_string().contains("`units/archr`; the nearest is `units/archer`"), "{error}");
 }

@@ -198,6 +198,8 @@ fn a_walk_that_fades_out_within_a_turn_travels_half_of_its_fade() {
     for millis in [200, 5000] {
         let mut p = Puppet::demo();
         p.cut("walk", 1.0).update(1).has_moved(5.0);
+        // A longer blend of a clip with no root motion makes no difference.
+        p.set("blink", 1.0, 4.0, |set| set);
         p.set("idle", 1.0, 0.2, |set| set.knob()).step(throng::ms(millis)).has_moved(4.0);
         let span = p.crowd.span();
         let first_half = span.root_motion(p.actor, span.start(), span.start() + throng::ms(100)).unwrap();

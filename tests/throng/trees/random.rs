@@ -137,7 +137,6 @@ impl Model {
     /// Gives each node's notes, and the travel.
     fn update(&mut self, dt: f64) -> (Vec<Vec<&'static str>>, f64) {
         let earlier = Model(self.0);
-        let blend_time = self.0.iter().map(|own| own.left).fold(0.0, f64::max).min(dt);
         for (node, record) in NODES.iter().enumerate().skip(1) {
             let (is_hidden, own) = (line(record.1).any(|above| self.0[above].weight == 0.0), &mut self.0[node]);
             if is_hidden || own.left < dt + 0.001 {
@@ -146,6 +145,18 @@ impl Model {
                 (own.weight, own.left) = (own.weight + (own.goal - own.weight) * dt / own.left, own.left - dt);
             }
         }
+        let left = |node: usize| earlier.0[node].left.min(dt);
+        let is_in_use = |node: usize| earlier.0[node].weight + self.0[node].weight > 0.0;
+        let moves =
+            |node: usize| clip(node).is_some_and(|clip| clip.travel > 0.0) && line(node).all(|up| up != ADDITIVE);
+        let longest = (0..NODES.len())
+            .filter(|&node| is_in_use(node) && moves(node))
+            .flat_map(line)
+            .map(left)
+            .fold(0.0, f64::max);
+        let blend_times: [f64; NODES.len()] = std::array::from_fn(|node| {
+            line(node).filter(|&up| self.0[up].weight == 0.0).map(left).fold(longest, f64::min)
+        });
         let (mut notes, mut travel, before) = (vec![Vec::new(); NODES.len()], 0.0, self.0);
         for (node, clip) in (0..NODES.len()).filter_map(|node| Some((node, clip(node)?))) {
             let owner = owner(node).unwrap();
@@ -153,7 +164,8 @@ impl Model {
             let pace = frequency * line(owner).map(|node| self.0[node].rate).product::<f64>();
             let pace = if self.is_visible(owner) || frequency > 0.0 { pace } else { before[owner].pace };
             let to = if clip.loops { from + dt * pace } else { (from + dt * pace).min(1.0) };
-            // Its share goes evenly from the old to the new while any blend lasts.
+            // Its share goes evenly from the old to the new until it has faded out, or no clip that moves blends.
+            let blend_time = blend_times[node];
             let [old, new] = [&earlier, self].map(|model| model.share(node, &|clip| clip.travel > 0.0));
             let blended = if pace > 0.0 { blend_time.min((to - from) / pace) } else { 0.0 };
             let of_old = blended - blended * blended / (2.0 * blend_time.max(1e-9));

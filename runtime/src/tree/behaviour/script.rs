@@ -100,8 +100,12 @@ impl Soldier {
     }
 
     fn remember(&self, set: Set) -> Result<()> {
-        self.shared.world()?.recent.get_mut(self.actor.index()).into_iter().for_each(|sets| sets.push(set));
-        set.flag.into_iter().for_each(|flag| _ = self.look_at_flag(flag));
+        let Some(flag) = set.flag else { return Ok(()) };
+        if let Some(flags) = self.shared.world()?.recent.get_mut(self.actor.index()).filter(|own| !own.contains(&flag))
+        {
+            flags.push(flag);
+        }
+        self.look_at_flag(flag);
         Ok(())
     }
 
@@ -114,6 +118,10 @@ impl Soldier {
         }
         let (_, node) = *self.watched.borrow().iter().find(|&&(own, _)| own == flag)?;
         Some((node, Interruption::of(&world.crowd, self.actor, node, flag)?))
+    }
+
+    fn loops(&self, node: NodeId) -> bool {
+        self.shared.world().is_ok_and(|world| world.crowd.tree_state(self.actor).is_ok_and(|tree| tree.loops(node)))
     }
 
     fn watch(&self, flag: Flag, node: Option<NodeId>) {
@@ -150,13 +158,13 @@ impl Soldier {
 
     /// Waits for the next note under a flag, which has no effect. If no node has the flag yet, it waits for one that has.
     ///
-    /// If the node that had the flag is faded out or loses it, and no other has it, the wait ends at the end of the next
-    /// turn with a note whose [`interruption`](Note::interruption) says why.
+    /// If the node that had the flag is faded out or loses it, and no other has it, the wait ends in the next
+    /// [`update`](super::Scripts::update), after that turn's notes, with a note whose [`interruption`](Note::interruption) says why.
     pub async fn waittill(&self, flag: Flag) -> Note {
         self.look_at_flag(flag);
         let pick = |moment: Moment| {
             if let Some(note) = moment.note.filter(|note| note.flag == Some(flag)) {
-                self.watch(flag, note.node.filter(|_| note.kind != EventKind::End));
+                self.watch(flag, note.node.filter(|&node| note.kind != EventKind::End || self.loops(node)));
                 return Some((note, None));
             }
             let (node, why) = self.look_at_flag(flag).filter(|_| moment.ends_turn)?;

@@ -4,7 +4,7 @@
 //! places with empty ones in a cell that the scripts share, which needs no `unsafe` and no global state.
 
 use super::{Label, Soldier, Soldiers};
-use crate::tree::{Flag, Set};
+use crate::tree::Flag;
 use crate::{ActorId, Bank, Crowd, Error, ErrorKind, Event, Result, Time};
 use std::cell::{Cell, RefCell, RefMut};
 use std::pin::Pin;
@@ -40,8 +40,8 @@ pub(super) struct Shared {
 pub(super) struct World {
     pub crowd: Crowd,
     pub soldiers: Soldiers,
-    /// By the index of the actor: what its scripts have set while this turn's notes are handed out.
-    pub recent: Vec<Vec<Set>>,
+    /// By the index of the actor: the flags that its scripts have set while this turn's notes are handed out.
+    pub recent: Vec<Vec<Flag>>,
 }
 
 /// Why scripts are being polled.
@@ -104,8 +104,8 @@ impl Shared {
         let outcome = passed.and(self.poll(tasks, Moment::at(event.time)));
         let outcome = outcome.and(self.world()?.with(|crowd, soldiers| soldiers.hear(crowd, event)));
         // Once a flag has gone to another clip, the rest of the old clip's notes would be taken for the new one's.
-        let has_flag = |set: &Set| event.flag.is_some_and(|flag| set.flagged(flag) == *set);
-        let is_stale = self.world()?.recent.get(index).is_some_and(|sets| sets.iter().any(has_flag));
+        let is_stale =
+            self.world()?.recent.get(index).zip(event.flag).is_some_and(|(flags, flag)| flags.contains(&flag));
         outcome.and(self.poll(tasks, Moment { note: Some(*event).filter(|_| !is_stale), ..Moment::at(event.time) }))
     }
 }
