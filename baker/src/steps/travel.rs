@@ -124,9 +124,17 @@ impl<'a> Travel<'a> {
 
     fn verdict(&self, ends: &Ends, body: usize, plan: &ClipPlan) -> Verdict {
         let (axis, turn) = (self.up.direction(), ends.turn(body));
-        let turns_too = |[first, last]: [DAffine3; 2]| {
+        let faces_the_same_way = |[first, last]: [DAffine3; 2]| {
             wrapped(net_turn(&first, &last, axis) - turn).abs() <= (1.0 - KEEPS_UP) * turn.abs()
         };
+        // A wheel that rolls has no heading to go by, but the turn swings it to another place. A planted foot stays.
+        let is_swung_round = |[first, last]: [DAffine3; 2]| {
+            let [straight, swung] = [0.0, turn].map(|turn| ends.carry(body, turn, first.translation));
+            let miss = (last.translation - swung).reject_from_normalized(axis).length();
+            let swing = straight.distance(swung);
+            swing > ends.least_travel() && miss <= KEEPS_UP * swing && is_travel(&first, &last, self.up, ends.rig)
+        };
+        let turns_too = |part: [DAffine3; 2]| faces_the_same_way(part) || is_swung_round(part);
         let curves = turn.abs() > LEAST_TURN && self.agree(ends, Quorum::HalfTheFeet, turns_too);
         // Where a part goes, and where it would if it were fixed to the body.
         let ways = |[first, last]: [DAffine3; 2]| {

@@ -171,3 +171,34 @@ fn a_stalk_that_bends_stays_rooted_and_one_that_slides_travels() {
     assert_eq!(["Bend", "Twist"].map(|clip| root_motion(&bank, clip)), [None; 2]);
     assert_moves(&bank, "Creep", [0.0, 0.0, 1.0], 0.0);
 }
+
+#[test]
+fn a_vehicle_turns_while_its_wheels_roll() {
+    let mut car = Figure { joints: Vec::new(), ..Figure::new() }.with_joint("body", None, [0.0, 0.8, 0.0]);
+    for (index, [x, z]) in [[1.0, 1.5], [-1.0, 1.5], [1.0, -1.5], [-1.0, -1.5]].into_iter().enumerate() {
+        car = car.with_joint(&format!("wheel{index}"), Some("body"), [x, 0.3, z]);
+    }
+    let mut file = file_of(&car.with_joint("roof", Some("body"), [0.0, 1.5, 0.0]));
+    for (take, way) in [("Spin", 0.0), ("Corner", 3.0)] {
+        rotate(file.take(take), 0, DVec3::Y, 90.0);
+        slide(&mut file, 0, DVec3::Z * way);
+        (1..5).for_each(|wheel| rotate(&mut file, wheel, DVec3::X, 170.0));
+    }
+    let bank = bake(&file);
+    assert_moves(&bank, "Spin", [0.0; 3], 90.0);
+    assert_moves(&bank, "Corner", [0.0, 0.0, 3.0], 90.0);
+}
+
+#[test]
+fn hips_that_twist_over_planted_feet_do_not_turn_the_actor() {
+    for figure in bodies().iter().filter(|figure| figure.joints[6].place.y > 1.0) {
+        let mut file = file_of(figure);
+        rotate(file.take("Twist"), 0, DVec3::Y, 60.0);
+        for thigh in ["thigh_l", "thigh_r"].map(|name| figure.node(name)) {
+            let offset = figure.joints[thigh].place - figure.joints[0].place;
+            slide(&mut file, thigh, DQuat::from_rotation_y(-60_f64.to_radians()) * offset - offset);
+            rotate(&mut file, thigh, DVec3::Y, -60.0);
+        }
+        assert_eq!(root_motion(&bake(&file), "Twist"), None);
+    }
+}
