@@ -41,11 +41,12 @@ impl JointName {
     }
 }
 
-/// The words that most of one rig's names start or end with, such as `CC_Base_`, `Hero_` or `_jnt`.
+/// The words that most of one rig's names start or end with, such as `CC_Base_`, `Hero_` or `_bind_jnt`.
 #[derive(Default)]
 pub struct Affixes {
     prefix: Vec<String>,
-    suffix: Option<String>,
+    /// From the last word backwards.
+    suffix: Vec<String>,
 }
 
 impl Affixes {
@@ -58,7 +59,9 @@ impl Affixes {
             Some(run[0].clone()).filter(|word| run.len() > 2 && side_of(word).is_none())
         };
         let prefix = (0..).map_while(|at| common(&|words| words.get(at).filter(|_| at + 1 < words.len())));
-        Self { prefix: prefix.collect(), suffix: common(&|words| words.iter().skip(1).rfind(|word| !is_number(word))) }
+        let suffix =
+            (0..).map_while(|at| common(&|words| words.iter().skip(1).filter(|word| !is_number(word)).nth_back(at)));
+        Self { prefix: prefix.collect(), suffix: suffix.collect() }
     }
 
     pub fn read(&self, name: &str) -> JointName {
@@ -71,7 +74,7 @@ impl Affixes {
             }
             words.remove(0);
         }
-        let is_suffix = |word: &String| Some(word) == self.suffix.as_ref() || word == "c" || word == "m";
+        let is_suffix = |word: &String| self.suffix.contains(word) || word == "c" || word == "m";
         while let Some(last) =
             words.iter().rposition(|word| !is_number(word)).filter(|&at| at > 0 && is_suffix(&words[at]))
         {

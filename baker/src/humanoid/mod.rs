@@ -82,7 +82,7 @@ impl Humanoid {
             Ok(found) => return Ok(found),
             Err(fault) => fault,
         };
-        let Some(shaped) = shape::find(&candidates) else { return Err(fault) };
+        let Some(shaped) = shape::find(&candidates, &named)? else { return Err(fault) };
         let is_open = |group: &&[&str]| group.iter().any(|bone| named.get(bone).is_none());
         let by_shape = |groups: &[&[&'static str]]| {
             let mut found = named.clone();

@@ -1,7 +1,7 @@
 //! Finds a humanoid's bones from its rest pose alone, which must stand upright.
 //!
 //! Two chains with bones of the same lengths are a pair of limbs. The pair that reaches lowest is the legs, and the
-//! longest pair above those is the arms. The head is at the top of what is left.
+//! pair above those that is built like arms is the arms. The head is at the top of what is left.
 
 use super::bones::Bone;
 use super::{Candidates, Humanoid};
@@ -25,6 +25,8 @@ const UNEVEN_WITH_TWISTS: f64 = 1.5;
 const TWIST_OFFSET: f64 = 0.1;
 /// The cosine of the most that a back may lean. A quadruped's leans further.
 const UPRIGHT: f64 = 0.7;
+/// The shares of the body's height that the two long bones of an arm make up. Wings are longer, and ears shorter.
+const ARM_LENGTHS: std::ops::Range<f64> = 0.2..0.55;
 
 /// A joint and its twin on the other side.
 type Twins = [usize; 2];
@@ -59,18 +61,23 @@ struct Shape<'a> {
     height: f64,
 }
 
-/// The hips, neck, head and limbs, or `None` if it is not built like a human.
-pub(super) fn find(candidates: &Candidates) -> Option<Humanoid> {
+/// The hips, neck, head and limbs, or `None` if it is not built like a human. `named` is what the names and the settings
+/// give. The error says which limbs could each be the arms.
+pub(super) fn find(candidates: &Candidates, named: &Humanoid) -> Result<Option<Humanoid>, String> {
     let shape = Shape::of(candidates);
     let up = candidates.scene.space.up.direction();
     let pairs = shape.pairs_of_limbs();
-    let legs = pairs.iter().min_by(|a, b| shape.middle(a.end()).dot(up).total_cmp(&shape.middle(b.end()).dot(up)))?;
+    let lowest = pairs.iter().min_by(|a, b| shape.middle(a.end()).dot(up).total_cmp(&shape.middle(b.end()).dot(up)));
+    let Some(legs) = lowest else { return Ok(None) };
     let is_above_the_legs = |limbs: &&Limbs| {
         let back = shape.middle(limbs.upper()) - shape.middle(legs.upper());
         back.dot(up) > (UPRIGHT * back.length()).max(SHORTEST_LIMB / 2.0 * shape.height)
     };
-    let arms = pairs.iter().filter(is_above_the_legs).max_by(|a, b| a.length.total_cmp(&b.length))?;
+    let arms = shape.arms(pairs.iter().filter(is_above_the_legs).collect(), named)?;
+    Ok(arms.and_then(|arms| body(&shape, arms, legs)))
+}
 
+fn body(shape: &Shape, arms: &Limbs, legs: &Limbs) -> Option<Humanoid> {
     let mut found = Humanoid::default();
     let (neck, head) = shape.neck_and_head(arms)?;
     found.0.extend([("Hips", shape.hips(legs, head)?), ("Head", head)]);
@@ -175,6 +182,33 @@ impl<'a> Shape<'a> {
         });
         let (bones, length) = measured.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (length > SHORTEST_LIMB * self.height).then_some(Limbs { chain, bones, length })
+    }
+
+    /// Picks the arms from the pairs above the legs, which may include wings, a cape or plaits.
+    fn arms<'b>(&self, mut pairs: Vec<&'b Limbs>, named: &Humanoid) -> Result<Option<&'b Limbs>, String> {
+        let bones = ["LeftUpperArm", "LeftLowerArm", "LeftHand", "RightUpperArm", "RightLowerArm", "RightHand"];
+        let given = Vec::from_iter(bones.into_iter().filter_map(|bone| named.get(bone)));
+        let is_named = |limbs: &Limbs| limbs.chain.as_flattened().iter().any(|node| given.contains(node));
+        let is_of_arms_length = |limbs: &Limbs| ARM_LENGTHS.contains(&(limbs.length / self.height));
+        let has_fingers = |limbs: &Limbs| self.children(limbs.end()[0]).len() > 2;
+        let signs: [&dyn Fn(&Limbs) -> bool; 3] = [&is_named, &is_of_arms_length, &has_fingers];
+        for sign in signs {
+            if pairs.iter().any(|limbs| sign(limbs)) {
+                pairs.retain(|limbs| sign(limbs));
+            }
+        }
+        let Some(longest) = pairs.iter().copied().max_by(|a, b| a.length.total_cmp(&b.length)) else { return Ok(None) };
+        // Control joints may repeat an arm in the same place.
+        let is_elsewhere = |limbs: &&&Limbs| {
+            longest.end().iter().all(|&hand| self.distance(hand, limbs.end()[0]) > SLIGHT * self.height)
+        };
+        match pairs.iter().find(is_elsewhere).filter(|_| given.len() < bones.len()) {
+            Some(rival) => {
+                let [one, other] = [longest, *rival].map(|limbs| &self.candidates.scene.nodes[limbs.upper()[0]].name);
+                Err(format!("either `{one}` or `{other}` could be an upper arm"))
+            }
+            None => Ok(Some(longest)),
+        }
     }
 
     fn neck_and_head(&self, arms: &Limbs) -> Option<(Option<usize>, usize)> {

@@ -1,15 +1,17 @@
 //! Binds one file's takes and meshes to another's rig, by the names of their joints.
 
-use super::anatomy::Anatomy;
+use super::anatomy::{Anatomy, skeleton_nodes};
 use super::build_rig::spread;
 use super::convert_space::convert_root_motion;
 use super::follow::{Following, Pair};
 use super::joint_axes::{Axes, joint_axes};
-use super::pair_joints::{Names, pair};
+use super::pair_joints::{Names, pair, pair_renamed};
 use super::prepare_model::ModelFile;
 use super::proportions::Proportions;
+use crate::humanoid::{Humanoid, Overrides};
 use glam::{DAffine3, DMat3, DVec3};
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::OnceLock;
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, Take, Transform};
 
 /// A scene, with what binding asks of it again and again.
@@ -25,6 +27,11 @@ pub struct Skeleton<'a> {
     pub loose_parts: Vec<(usize, usize)>,
     /// For each node, the furthest that any take moves it from its rest, as a share of the longer translation.
     pub slides: Vec<f64>,
+    /// For each node, whether it is one of the [`skeleton_nodes`].
+    pub is_bone: Vec<bool>,
+    /// For each node, whether any take has keys for it.
+    pub is_keyed: Vec<bool>,
+    humanoid: OnceLock<Option<Humanoid>>,
 }
 
 impl<'a> Skeleton<'a> {
@@ -32,13 +39,42 @@ impl<'a> Skeleton<'a> {
         let (scene, anatomy) = (&model.scene, Anatomy::of(&model.scene, model.humanoid.as_ref()));
         let (rest, jointed, loose_parts) = (scene.pose(None), anatomy.jointed(scene), anatomy.loose_parts(scene));
         let mut slides = vec![0.0; scene.nodes.len()];
+        let mut is_keyed = vec![false; scene.nodes.len()];
         for track in scene.takes.iter().flat_map(|take| &take.tracks) {
+            is_keyed[track.node] = true;
             let rest = scene.nodes[track.node].rest.translation;
             let slide = |key: &DVec3| key.distance(rest) / key.length().max(rest.length()).max(f64::MIN_POSITIVE);
             let keys = track.translation.iter().flat_map(|curve| &curve.values);
             slides[track.node] = keys.map(slide).fold(slides[track.node], f64::max);
         }
-        Self { scene, size: spread(scene, &rest), rest, names: Names::of(scene), anatomy, jointed, loose_parts, slides }
+        let mut is_bone = vec![false; scene.nodes.len()];
+        skeleton_nodes(scene).into_iter().for_each(|node| is_bone[node] = true);
+        let humanoid = model.humanoid.clone().map_or_else(OnceLock::new, |bones| Some(bones).into());
+        let (size, names) = (spread(scene, &rest), Names::of(scene));
+        Self { scene, size, rest, names, anatomy, jointed, loose_parts, slides, is_bone, is_keyed, humanoid }
+    }
+
+    /// Its bones if it is built like a human, whatever its `rigType`.
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        self.humanoid.get_or_init(|| Humanoid::map(self.scene, &Overrides::new()).ok()).as_ref()
+    }
+
+    pub fn bone_count(&self) -> usize {
+        self.is_bone.iter().filter(|&&is_bone| is_bone).count()
+    }
+
+    /// A node's nearest ancestor that is no mere helper.
+    pub fn bone_above(&self, node: usize) -> Option<usize> {
+        self.scene.ancestors(node).find(|&above| self.is_bone[above])
+    }
+
+    pub fn is_below(&self, node: usize, above: usize) -> bool {
+        self.scene.ancestors(node).any(|ancestor| ancestor == above)
+    }
+
+    /// The nodes that move its skin or, if it has none, its meshes.
+    pub fn loaded(&self) -> impl Iterator<Item = usize> {
+        (0..self.scene.nodes.len()).filter(|&node| self.anatomy.loads[node] > 0.0)
     }
 
     /// From one node to another at rest, in model space.
@@ -71,7 +107,8 @@ pub struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(guest: &'a Skeleton, host: &'a Skeleton) -> Self {
-        let (scene, likes) = (host.scene, pair(&guest.names, &host.names, &host.scene.joints));
+        let (scene, mut likes) = (host.scene, pair(&guest.names, &host.names, &host.scene.joints));
+        pair_renamed(guest, host, &mut likes);
         let mut nodes = Vec::from_iter(scene.joints.iter().filter_map(|&joint| Some([*likes.get(&joint)?, joint])));
         // A helper node between two joints can hold shear for the lower one, so it follows its like too.
         let is_helper = |node: usize| host.jointed[node] && !scene.joints.contains(&node);
@@ -104,6 +141,19 @@ impl<'a> Shared<'a> {
             }
         }
         Self { guest, host, nodes, bones, places }
+    }
+
+    /// The guest for 0, and the host for 1, as in each of `nodes`.
+    pub fn skeleton(&self, rig: usize) -> &Skeleton<'a> {
+        [self.guest, self.host][rig]
+    }
+
+    /// For each loaded node of the guest (0) or the host (1), the place in `nodes` of the nearest shared node that
+    /// carries it. So hair on joints of its own counts as being on the head.
+    pub fn carriers(&self, rig: usize) -> BTreeSet<usize> {
+        let places: HashMap<usize, usize> = self.nodes.iter().map(|pair| pair[rig]).zip(0..).collect();
+        let skeleton = self.skeleton(rig);
+        skeleton.loaded().filter_map(|node| skeleton.scene.line(node).find_map(|at| places.get(&at).copied())).collect()
     }
 
     /// A bone at rest in the guest and in the host, in model space.

@@ -1,7 +1,8 @@
 //! Decides whose rig each model file goes to: the one that its settings name, or else each that is its [`kinship`].
 
 use super::bind::{Bond, Shared, Skeleton};
-use super::kinship::{Kin, Role, kinship, moves, span, triangles};
+use super::coverage::{is_bare_creature, is_whole, partial_skins, span};
+use super::kinship::{Kin, Role, are_two_characters, is_meant_to_be_worn, kinship, moves, triangles};
 use super::prepare_model::ModelFile;
 use super::share_rigs::Looks;
 use crate::RigChoice;
@@ -67,11 +68,21 @@ pub fn choose_routes(
         let scene = &models[at].scene;
         let is_a_host = looks == Looks::FromRig && scene.has_skinned_mesh() && !moves(scene) && !is_garment[at];
         if models[at].rig.0 == RigChoice::Automatic && !named[at] && !is_a_host {
+            let is_a_rival = |host: usize| {
+                looks == Looks::FromRig
+                    && !is_garment[at]
+                    && are_two_characters(&chooser.skeletons[at], &chooser.skeletons[host])
+            };
+            let hosts = Vec::from_iter(hosts.iter().copied().filter(|&host| !is_a_rival(host)));
             routes[at] = chooser.routes(at, &hosts, warnings);
         }
         if named[at] || routes[at].first().is_none_or(|route| route.target().is_none()) {
             hosts.push(at);
         }
+    }
+    if looks == Looks::FromRig {
+        let left_alone = hosts.iter().filter(|&&at| models[at].rig.0 == RigChoice::Automatic && !named[at]);
+        warnings.extend(left_alone.filter_map(|&at| chooser.unworn(at, &hosts)));
     }
     routes.iter_mut().filter(|routes| routes.is_empty()).for_each(|routes| routes.push(Route::Home));
     Ok(routes)
@@ -88,7 +99,40 @@ impl Chooser<'_> {
         Shared::new(&self.skeletons[guest], &self.skeletons[host])
     }
 
-    /// For each model, whether it is a garment of one whose skin spans more height.
+    /// Rules out a garment cheaply, since binding is slow. Two skins on the same joints are both whole.
+    fn may_wear(&self, host: usize, guest: usize) -> bool {
+        let names = |at: usize| self.skeletons[at].loaded().map(move |node| &self.models[at].scene.nodes[node].name);
+        !names(guest).eq(names(host)) && !is_whole(&self.skeletons[guest])
+    }
+
+    fn wears(&self, host: usize, guest: usize) -> bool {
+        self.may_wear(host, guest) && {
+            let shared = self.shared(guest, host);
+            partial_skins(&shared)[0] && kinship(&shared).is_ok_and(|kin| kin.role == Role::Garment)
+        }
+    }
+
+    /// The warning for a file that keeps its own rig, if it seems to be a garment.
+    fn unworn(&self, at: usize, hosts: &[usize]) -> Option<SourceError> {
+        let scene = &self.models[at].scene;
+        if !scene.has_skinned_mesh() || moves(scene) {
+            return None;
+        }
+        let bodies =
+            hosts.iter().filter(|&&host| self.models[host].scene.has_skinned_mesh() && self.may_wear(host, at));
+        let misses =
+            bodies.map(|&host| (host, self.shared(at, host))).filter(|(_, shared)| is_meant_to_be_worn(shared));
+        let (nearest, shared) = misses.min_by_key(|(_, shared)| Reverse(shared.nodes.len()))?;
+        let cause = kinship(&shared).err().unwrap_or_else(|| "their bones differ too much".into());
+        let message = format!(
+            "its skin covers only a part of a body, and no character wears it; the nearest is {}, but {cause}; export it \
+             with that character's skeleton, or else set this file's `rig` to \"own\"",
+            self.models[nearest].name
+        );
+        Some(SourceError::new(&scene.file, Place::File, message))
+    }
+
+    /// For each model, whether it is a garment of another. Among parts with no whole body, the tallest wears the rest.
     fn garments(&self, rigged: &[usize]) -> Vec<bool> {
         let scene = |at: usize| &self.models[at].scene;
         let skin = |at: usize| {
@@ -100,17 +144,18 @@ impl Chooser<'_> {
         skinned.sort_by_cached_key(|&at| (Reverse(height(at).to_bits()), Reverse(skin(at).count())));
         let (mut is_garment, mut bodies) = (vec![false; self.models.len()], Vec::<usize>::new());
         for at in skinned {
-            // Binding is slow, and two skins on the same joints are both whole.
-            let names = |at: usize| skin(at).map(move |&joint| &scene(at).nodes[joint].name);
-            let mut others = bodies.iter().filter(|&&body| !names(at).eq(names(body)));
-            is_garment[at] =
-                others.any(|&body| kinship(&self.shared(at, body)).is_ok_and(|it| it.role == Role::Garment));
+            is_garment[at] = bodies.iter().any(|&body| self.wears(body, at));
             // Hundreds of files of clips may have been exported with one body.
             let is_known = |&body: &usize| {
                 let [own, its] = [at, body].map(|at| (triangles(scene(at)), &self.skeletons[at].anatomy.loads));
                 own == its && moves(scene(at))
             };
             if !is_garment[at] && !bodies.iter().any(is_known) {
+                // A suit with a plume is taller than its wearer, and so has come first.
+                for &body in &bodies {
+                    is_garment[body] = self.wears(at, body);
+                }
+                bodies.retain(|&body| !is_garment[body]);
                 bodies.push(at);
             }
         }
@@ -135,14 +180,18 @@ impl Chooser<'_> {
                 _ if can_retarget => found.push(Route::Retarget(host)),
                 Ok(Kin { bond, role: Role::Garment }) => worn.push(Route::Wear(host, bond)),
                 Ok(Kin { bond, role: Role::Lender }) => lent.push(Route::Bind(host, bond)),
-                Err(cause) if !other.scene.meshes.is_empty() => misses.push((shared.nodes.len(), other, cause)),
+                Ok(_) if is_worth_a_warning(&shared) => {
+                    misses.push((shared.nodes.len(), other, "this file's meshes make a body of their own".into()));
+                }
+                Err(cause) if is_worth_a_warning(&shared) => misses.push((shared.nodes.len(), other, cause)),
                 _ => {}
             }
         }
         let host_of = |route: &Route| &self.models[route.target().unwrap_or(at)];
-        // A mesh is on one rig, so a garment goes to the character whose path is most like its own.
+        // A mesh is on one rig, so a garment goes to the character of its own build whose path is most like its own.
         let likeness = |host: &ModelFile| guest.name.chars().zip(host.name.chars()).take_while(|(a, b)| a == b).count();
-        if let Some(route) = worn.into_iter().min_by_key(|route| Reverse(likeness(host_of(route)))) {
+        let is_exact = |route: &Route| matches!(route, Route::Wear(_, bond) if bond.is_same_build());
+        if let Some(route) = worn.into_iter().min_by_key(|route| Reverse((is_exact(route), likeness(host_of(route))))) {
             return vec![route];
         }
         found.sort_by_key(|route| match route {
@@ -151,8 +200,7 @@ impl Chooser<'_> {
             _ => 2,
         });
         let is_stranded = found.first().is_none_or(|route| host_of(route).scene.meshes.is_empty());
-        if is_stranded && self.looks == Looks::FromRig && guest.scene.meshes.is_empty() && !guest.scene.takes.is_empty()
-        {
+        if is_stranded && self.looks == Looks::FromRig {
             let nearest = misses.into_iter().min_by_key(|&(shared, ..)| Reverse(shared));
             warnings.extend(nearest.map(|(_, host, cause)| stranded(guest, host, &cause)));
         }
@@ -161,6 +209,20 @@ impl Chooser<'_> {
         let first = found.next().unwrap_or(Route::Home);
         [first].into_iter().chain(found.filter(|route| host_of(route).scene.has_skinned_mesh())).chain(lent).collect()
     }
+}
+
+/// Whether the guest seems to be a file of clips that could have been meant for the host.
+fn is_worth_a_warning(shared: &Shared) -> bool {
+    let Shared { guest, host, nodes, .. } = shared;
+    if guest.scene.meshes.is_empty() {
+        return !guest.scene.takes.is_empty() && !host.scene.meshes.is_empty();
+    }
+    // A door or a windmill has clips and rigid meshes too, and belongs on a rig of its own.
+    let nearly_fits = nodes.len() > 2 && 2 * nodes.len() >= guest.bone_count().min(host.bone_count());
+    moves(guest.scene)
+        && !guest.scene.has_skinned_mesh()
+        && host.scene.has_skinned_mesh()
+        && (nearly_fits || is_bare_creature(guest))
 }
 
 fn stranded(guest: &ModelFile, nearest: &ModelFile, cause: &str) -> SourceError {

@@ -1,10 +1,11 @@
 //! Judges what one model file is to another: a file of its clips, a garment of it, or something else.
 
 use super::bind::{Bond, Shared, Skeleton};
+use super::coverage::{has_only_props, partial_skins};
 use super::proportions::Leg;
 use glam::DVec3;
-use std::collections::{BTreeSet, HashSet};
-use throng_formats::source::scene::{Binding, Scene};
+use std::collections::HashSet;
+use throng_formats::source::scene::Scene;
 
 /// A take that is no longer than this, in seconds, is a pose. Exporters add one to a file that has no animation.
 const POSE: f64 = 0.1;
@@ -23,8 +24,12 @@ const LIKE_BONES: f64 = 0.25;
 const UNLIKE_BONES: f64 = 0.45;
 /// One body stands in for another only if this share of either's skin is on joints that both have.
 const SAME_SKIN: f64 = 0.9;
-/// A garment's joints span less than this share of the height that a whole body's do, or are fewer than this share.
-const GARMENT_SHARES: [f64; 2] = [0.85, 1.0 / 3.0];
+/// A garment's bones may differ from its wearer's by this share of their length, taken together.
+const GARMENT_BONES: f64 = 0.05;
+/// Joints that rest within this share of the rig's size of each other are in one place.
+const SAME_PLACE: f64 = 0.02;
+/// One bone that differs by more than this share of its length is sure to make another build.
+const OTHER_BONE: f64 = 0.01;
 
 /// Two files that have one skeleton.
 pub struct Kin {
@@ -60,12 +65,13 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
     if guest.scene.space != host.scene.space {
         return Err("each keeps its own axes and units, and they differ".into());
     }
-    if shared.nodes.len() == 1 {
-        return Err("they have only one joint of the same name".into());
-    }
     let bond = Bond::new(shared)?;
     let role = role(shared, &bond);
+    if shared.nodes.len() == 1 && role != Role::Garment {
+        return Err("they have only one joint of the same name".into());
+    }
     check_names(shared, &bond, role)?;
+    check_hips(shared)?;
     check_shape(shared, &bond)?;
     if !bond.is_finite(guest.scene, host.scene) {
         return Err("a node that joints hang from has a scale of 0".into());
@@ -75,21 +81,20 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
 
 fn role(shared: &Shared, bond: &Bond) -> Role {
     let (guest, host) = (shared.guest.scene, shared.host.scene);
-    let [guest_is_partial, host_is_partial] = partial_skins(shared);
+    let skinned = (guest.has_skinned_mesh(), host.has_skinned_mesh());
+    let [guest_is_partial, host_is_partial] = if skinned == (true, true) { partial_skins(shared) } else { [false; 2] };
     let is_same_body = triangles(guest) == triangles(host) && bond.is_same_build();
     let shared_skin = |rig: usize| {
-        let loads = &[shared.guest, shared.host][rig].anatomy.loads;
+        let loads = &shared.skeleton(rig).anatomy.loads;
         shared.nodes.iter().map(|pair| loads[pair[rig]]).sum::<f64>()
     };
-    // A file of clips may have been exported with the sword that moves in them, and no body.
-    let has_only_props = || shared.guest.anatomy.loads.iter().filter(|&&load| load > 0.0).count() <= 2;
-    match (guest.has_skinned_mesh(), host.has_skinned_mesh()) {
+    match skinned {
         _ if guest.meshes.is_empty() => Role::Clips,
-        (true, true) if guest_is_partial && bond.is_same_build() && shared.bones.len() >= 2 => Role::Garment,
+        (true, true) if guest_is_partial && can_be_worn(shared, bond) => Role::Garment,
         _ if !moves(guest) => Role::Peer,
         (true, true) if shared_skin(0).max(shared_skin(1)) < SAME_SKIN => Role::Peer,
         (true, true) | (false, false) if is_same_body => Role::Clips,
-        (false, true) if has_only_props() => Role::Clips,
+        (false, true) if has_only_props(shared) => Role::Clips,
         (true, true) if moves(host) || host_is_partial => Role::Peer,
         (true, true) if length_misfit(shared, 1.0) <= LIKE_BONES => Role::Clips,
         (true, true) => Role::Lender,
@@ -97,39 +102,52 @@ fn role(shared: &Shared, bond: &Bond) -> Role {
     }
 }
 
-/// For the guest and the host, whether its skin covers only a part of the body that the two cover together.
-fn partial_skins(shared: &Shared) -> [bool; 2] {
-    let Shared { guest, host, nodes, .. } = shared;
-    let is_loose = |node: usize| host.loose_parts.iter().any(|&(part, _)| part == node);
-    let is_of_the_body = |node: usize| host.jointed[node] || host.anatomy.hips == Some(node) || is_loose(node);
-    // In terms of the host's nodes, since the two may rest in different poses.
-    let own = nodes.iter().filter(|&&[own, _]| guest.anatomy.loads[own] > 0.0).map(|&[_, its]| its);
-    let its = host.scene.joints.iter().copied().filter(|&node| host.anatomy.loads[node] > 0.0);
-    let skins = [Vec::from_iter(own), Vec::from_iter(its)];
-    // Hair or a hat on joints that the guest lacks does not make the guest a part, unless it lacks the legs too.
-    let has_the_legs = host.anatomy.feet.iter().any(|foot| shared.places.contains_key(foot));
-    let counts = |node: &usize| !has_the_legs || shared.places.contains_key(node);
-    let both: BTreeSet<usize> = skins.iter().flatten().copied().filter(counts).collect();
-    let head = both.iter().copied().find(|&node| host.names.parsed[node].stem() == "head");
-    let is_partial = |skin: &[usize], scene: &Scene| {
-        let [own, whole] =
-            [skin, &Vec::from_iter(both.clone())].map(|nodes| span(nodes.iter().map(|&at| host.height(at))));
-        // Gloves and boots span the whole height, and a suit nearly does.
-        let is_scattered = (skin.len() as f64) < GARMENT_SHARES[1] * both.len() as f64
-            && host.anatomy.trunk.is_some_and(|trunk| !skin.contains(&trunk));
-        let is_headless = head
-            .is_some_and(|head| skin.iter().flat_map(|&node| host.scene.line(node)).all(|at| at != head))
-            && scene.meshes.iter().all(|mesh| matches!(mesh.binding, Binding::Skinned { .. }));
-        skin.iter().any(|&node| is_of_the_body(node))
-            && (own < GARMENT_SHARES[0] * whole || is_scattered || is_headless)
-    };
-    [is_partial(&skins[0], guest.scene), is_partial(&skins[1], host.scene)]
+/// Whether the guest's bones are near enough to the host's for the host to wear its skin.
+fn can_be_worn(shared: &Shared, bond: &Bond) -> bool {
+    if shared.bones.len() >= 2 {
+        bond.is_same_build() || length_misfit(shared, 1.0) <= GARMENT_BONES
+    } else {
+        // A belt may have been exported with the hips alone, which leaves no bones to compare.
+        !moves(shared.guest.scene) && rests_on_the_host(shared)
+    }
 }
 
-/// From the least of some heights to the greatest.
-pub fn span(heights: impl Iterator<Item = f64>) -> f64 {
-    let (bottom, top) = heights.fold((f64::MAX, f64::MIN), |(bottom, top), at| (bottom.min(at), top.max(at)));
-    (top - bottom).max(0.0)
+/// Whether the shared joints rest where those of a host with legs do. Other things all have a first joint at the origin.
+fn rests_on_the_host(shared: &Shared) -> bool {
+    let Shared { guest, host, nodes, .. } = shared;
+    let is_in_place = |&[own, its]: &[usize; 2]| {
+        guest.rest[own].translation.distance(host.rest[its].translation) <= SAME_PLACE * host.size
+    };
+    !host.anatomy.feet.is_empty() && nodes.iter().all(is_in_place)
+}
+
+/// Whether the guest seems to have been made as a garment for such a body as the host's, even if it does not fit.
+pub fn is_meant_to_be_worn(shared: &Shared) -> bool {
+    let overlap = || Overlap::of(shared.guest, shared.nodes.iter().map(|pair| pair[0]));
+    partial_skins(shared) == [true, false] && (rests_on_the_host(shared) || overlap().share >= LEAST_SHARES[0])
+}
+
+/// Whether two files are sure to be peers or strangers, given that the guest is no garment. It spares a folder of
+/// hundreds of characters the binding of each to every other.
+pub fn are_two_characters(guest: &Skeleton, host: &Skeleton) -> bool {
+    let is_a_character = |rig: &Skeleton| rig.scene.has_skinned_mesh() && moves(rig.scene);
+    // Copies of one body as a rule list their nodes in one order. Where they do not, nothing is concluded.
+    let bone_differs = |node: usize| {
+        let [own, its] = [guest, host].map(|rig| &rig.scene.nodes[node]);
+        let Some(parent) = its.parent.filter(|_| own.parent == its.parent && host.jointed[node]) else { return false };
+        let [own_length, its_length] = [guest, host].map(|rig| rig.offset(parent, node).length());
+        let slack = (OTHER_BONE + guest.slides[node]) * own_length.max(its_length) + 1e-3 * host.size;
+        (own_length - its_length).abs() > slack
+            && [node, parent].iter().all(|&at| guest.scene.nodes[at].name == host.scene.nodes[at].name)
+            // A rest pose may stretch a limb, or put a tip elsewhere, on the same body.
+            && (guest.rest[parent].matrix3.determinant() / host.rest[parent].matrix3.determinant() - 1.0).abs() < 1e-3
+            && host.loaded().any(|below| host.scene.nodes[below].parent == Some(node))
+    };
+    let count = guest.scene.nodes.len().min(host.scene.nodes.len());
+    is_a_character(guest)
+        && is_a_character(host)
+        && (triangles(guest.scene) != triangles(host.scene)
+            || (0..count).filter(|&node| host.anatomy.loads[node] > 0.0).any(bone_differs))
 }
 
 /// Either file may have branches that the other lacks, but not a whole limb under another name.
@@ -164,6 +182,19 @@ fn check_names(shared: &Shared, bond: &Bond, role: Role) -> Result<(), String> {
     is_enough.then_some(()).ok_or_else(|| format!("they share only {} of its {count} joints", nodes.len()))
 }
 
+/// Hips that follow nothing would stay behind, with their skin, while the rest of the body moved on.
+fn check_hips(shared: &Shared) -> Result<(), String> {
+    let Shared { guest, host, nodes, .. } = shared;
+    let (Some(own), Some(its)) = (guest.anatomy.hips, host.anatomy.hips) else { return Ok(()) };
+    let is_carried = |pair: &[usize; 2]| pair[0] == own || pair[1] == its;
+    let is_torn = |pair: &[usize; 2]| guest.is_below(pair[0], own) && host.is_below(pair[1], its);
+    if guest.is_keyed[own] && !nodes.iter().any(is_carried) && nodes.iter().any(is_torn) {
+        let (name, other) = (&guest.scene.nodes[own].name, &host.scene.nodes[its].name);
+        return Err(format!("one has `{name}` where the other has `{other}`"));
+    }
+    Ok(())
+}
+
 /// How much of one skeleton is shared with another.
 struct Overlap {
     /// By the length of its bones. Tips that only it has do not count.
@@ -175,12 +206,11 @@ struct Overlap {
 impl Overlap {
     fn of(skeleton: &Skeleton, shared: impl Iterator<Item = usize>) -> Self {
         let (scene, count) = (skeleton.scene, skeleton.scene.nodes.len());
-        let (mut places, mut is_bone) = (vec![None; count], vec![false; count]);
-        shared.enumerate().for_each(|(place, node)| places[node] = Some(place));
-        for node in 0..count {
-            is_bone[node] = places[node].is_some();
+        let (mut places, mut is_bone) = (vec![None; count], skeleton.is_bone.clone());
+        for (place, node) in shared.enumerate() {
+            places[node] = Some(place);
+            is_bone[node] = true;
         }
-        scene.joints.iter().for_each(|&joint| is_bone[joint] = true);
         let (mut reach, mut lengths, mut limbs) = (vec![0.0_f64; count], [0.0; 2], Vec::new());
         for node in scene.depth_first().into_iter().rev().filter(|&node| is_bone[node]) {
             let parent = scene.ancestors(node).find(|&above| is_bone[above]);

@@ -24,6 +24,7 @@ pub mod choose_rigs;
 pub mod choose_slots;
 pub mod compress;
 pub mod convert_space;
+mod coverage;
 pub mod extract_root_motion;
 pub mod face_outwards;
 pub mod finish_palettes;

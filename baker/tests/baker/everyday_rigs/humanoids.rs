@@ -170,3 +170,28 @@ fn loose_limbs_and_what_lies_on_the_body_follow_a_retargeted_clip() {
         assert_near(bank.joint("Walk", time, "badge").translation, on_the_chest, 0.01);
     }
 }
+
+#[test]
+fn wings_are_not_taken_for_arms() {
+    let winged = |bone: f64| {
+        let mut figure = Figure::new();
+        for side in [1.0, -1.0] {
+            let mut parent = "chest".to_owned();
+            for link in 0..3 {
+                let name = format!("wing{side}{link}");
+                figure = figure.with_joint(&name, Some(&parent), [side * (0.1 + bone * f64::from(link)), 1.45, -0.15]);
+                parent = name;
+            }
+        }
+        nameless(figure)
+    };
+    assert_maps(&winged(0.6));
+
+    let figure = winged(0.36);
+    let baker = figure.file(&[]).baker().set("rigType", "humanoid");
+    let refusal = baker.bake().unwrap_err();
+    assert_says(&refusal, "could be an upper arm");
+    assert_says(&refusal, "boneMap");
+    let bank = Decoder::bake(baker.set("boneMap.LeftUpperArm", &*figure.joints[4].name));
+    assert_eq!(joints_of(&bank, "RightHand"), figure.joints[13].name);
+}

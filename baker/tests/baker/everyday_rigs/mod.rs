@@ -1,10 +1,12 @@
 //! What the baker decides by itself about everyday characters: what travels, which files share a rig, which joint is
 //! which bone, where a loop starts and how a prop sits.
 
+mod garments;
 mod humanoids;
 mod loops;
 mod props;
 mod sharing;
+mod strays;
 mod travel;
 
 use crate::decoder::Decoder;

@@ -16,7 +16,7 @@ fn with_hero(clips: &Gltf, hero: &Figure) -> Decoder {
 }
 
 /// The names of the meshes that an actor of the first rig draws.
-fn drawn(bank: &Decoder) -> Vec<&str> {
+pub(super) fn drawn(bank: &Decoder) -> Vec<&str> {
     let tables = bank.tables();
     tables.rigs[0]
         .meshes
@@ -36,13 +36,14 @@ fn a_namespace_or_some_tips_more_leave_one_rig() {
 
 #[test]
 fn names_match_however_an_exporter_has_spelled_them() {
-    let spellings: [fn(&str, usize) -> String; 7] = [
+    let spellings: [fn(&str, usize) -> String; 8] = [
         |name, _| format!("mixamorig7:{name}"),
         |name, _| format!("Armature|{}", name.to_uppercase()),
         |name, _| format!("Armature_{}", name.replace('_', ".")),
         |name, _| format!("{name}.001"),
         |name, index| format!("{name}_0{index}"),
         |name, _| format!("{name}_jnt"),
+        |name, _| format!("{name}_bind_jnt"),
         |name, _| name.replace("head", "head_1"),
     ];
     let plain = Figure::bare().file(&[("Walk", 1)]);
