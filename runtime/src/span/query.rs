@@ -210,7 +210,7 @@ impl Span {
                 |mut sample, signs| {
                     if !signs.flips.is_empty() {
                         sample.flips = (count * MAX_FLIP_WORDS) as u32;
-                        let words = &mut all_flips.get_or_insert_with(|| [[0; MAX_FLIP_WORDS]; MOST])[count];
+                        let words = &mut all_flips.get_or_insert([[0; MAX_FLIP_WORDS]; MOST])[count];
                         words.iter_mut().zip(signs.words()).for_each(|(own, word)| *own = word);
                     }
                     samples[count] = sample;

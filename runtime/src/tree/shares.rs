@@ -63,6 +63,14 @@ fn nth(set: usize, words: usize) -> Range<usize> {
 }
 
 impl Mixer {
+    /// For how many seconds the shares of root motion change: until the last clip that fades out has gone, or else for as
+    /// long as any blends. Only clips that have root motion count, so that no other blend draws the change out.
+    fn motion_blends_for(&self, rows: &[Row]) -> f32 {
+        let movers = || self.leaves.iter().filter(|leaf| leaf.moves).map(|leaf| &rows[leaf.place]);
+        let fades = movers().map(|row| row.fades_out_in).filter(|&seconds| seconds > 0.0 && seconds.is_finite());
+        fades.reduce(f32::max).unwrap_or_else(|| movers().fold(0.0, |longest, row| row.blends_for.max(longest)))
+    }
+
     /// Commits the actor's layers, whose weights change between the two instants.
     pub fn mix(&mut self, live: &Live, rows: &[Row], [from, to]: [i64; 2], tick: &mut Tick) {
         let t = live.t;
@@ -91,15 +99,11 @@ impl Mixer {
             self.add_parts(rows, nth(class, words));
         }
 
-        // A blend among clips with no root motion must not draw out the change of those that have it.
-        let movers = self.leaves.iter().filter(|leaf| leaf.moves);
-        let movers_blend_for = movers.fold(0.0, |longest, leaf| rows[leaf.place].blends_for.max(longest));
+        let until = to.min(from + (f64::from(self.motion_blends_for(rows)) * 1e6 + 0.5) as i64);
         for stage in [Stage::BASE, Stage::additive(0)] {
             for leaf in self.leaves.iter().filter(|leaf| rows[leaf.place].is_additive == (stage != Stage::BASE)) {
                 let (mut next, clock) = (leaf.first as usize, rows[leaf.place].clock);
                 let [earlier_motion, mut motion] = leaf.motion;
-                let seconds = rows[leaf.place].fades_out_in.min(movers_blend_for);
-                let until = to.min(from + (f64::from(seconds) * 1e6 + 0.5) as i64);
                 if earlier_motion != motion && from < until {
                     let change = earlier_motion - motion;
                     tick.draft.push(Layer::waning(leaf.clip, clock, [from, until], change, Timing::STEPPED));

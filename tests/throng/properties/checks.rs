@@ -113,8 +113,9 @@ pub fn fades(mut host: Host, turns: usize, seams: Seams) -> Count {
                 let Some((times, turn)) = jump.filter(|&(_, turn)| turn > JUMP_RADIANS) else { continue };
                 let sides = [(if step == 0 { &earlier } else { span }, times[0]), (span, times[1])];
                 let [early, late] = sides.map(|(span, time)| layers_of(span, actor, model, time));
-                let files =
-                    sides.map(|(span, time)| Vec::from_iter(span.models(actor, time).unwrap().map(|own| own.id)));
+                let files = sides.map(|(span, time)| {
+                    Vec::from_iter(span.models(actor, time).unwrap().map(|own| (own.id, own.parent, own.point)))
+                });
                 let is_swapped = files[0].get(..=model.into()) != files[1].get(..=model.into());
                 let wraps = |own: &LayerInfo| !(0.001..0.999).contains(&own.phase) && own.cycles_per_second != 0.0;
                 let is_at_seam = seams == Seams::MayJump && early.iter().any(|own| own.weight > 0.0 && wraps(own));

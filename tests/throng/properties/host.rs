@@ -95,6 +95,8 @@ impl Host {
                     Driver::Graph => self.command_graph(actor, &mut dice),
                 }
                 .unwrap();
+                // Two commands in one instant could swap a unit's part out and in again, which looks like a jump.
+                time = time + Duration::from_micros(matches!(driver, Driver::Unit(_)).into());
             }
             if self.has_bench && dice.below(12) == 0 {
                 self.use_bench(actor, &mut dice).unwrap();

@@ -149,14 +149,10 @@ impl Model {
         let is_in_use = |node: usize| earlier.0[node].weight + self.0[node].weight > 0.0;
         let moves =
             |node: usize| clip(node).is_some_and(|clip| clip.travel > 0.0) && line(node).all(|up| up != ADDITIVE);
-        let longest = (0..NODES.len())
-            .filter(|&node| is_in_use(node) && moves(node))
-            .flat_map(line)
-            .map(left)
-            .fold(0.0, f64::max);
-        let blend_times: [f64; NODES.len()] = std::array::from_fn(|node| {
-            line(node).filter(|&up| self.0[up].weight == 0.0).map(left).fold(longest, f64::min)
-        });
+        let movers = || (0..NODES.len()).filter(|&node| is_in_use(node) && moves(node));
+        let fades_out_in = |node| line(node).filter(|&up| self.0[up].weight == 0.0).map(left).reduce(f64::min);
+        let last_fade = movers().filter_map(fades_out_in).filter(|&seconds| seconds > 0.0).reduce(f64::max);
+        let blend_time = last_fade.unwrap_or_else(|| movers().flat_map(line).map(left).fold(0.0, f64::max));
         let (mut notes, mut travel, before) = (vec![Vec::new(); NODES.len()], 0.0, self.0);
         for (node, clip) in (0..NODES.len()).filter_map(|node| Some((node, clip(node)?))) {
             let owner = owner(node).unwrap();
@@ -164,8 +160,7 @@ impl Model {
             let pace = frequency * line(owner).map(|node| self.0[node].rate).product::<f64>();
             let pace = if self.is_visible(owner) || frequency > 0.0 { pace } else { before[owner].pace };
             let to = if clip.loops { from + dt * pace } else { (from + dt * pace).min(1.0) };
-            // Its share goes evenly from the old to the new until it has faded out, or no clip that moves blends.
-            let blend_time = blend_times[node];
+            // Its share goes evenly from the old to the new over the blend time.
             let [old, new] = [&earlier, self].map(|model| model.share(node, &|clip| clip.travel > 0.0));
             let blended = if pace > 0.0 { blend_time.min((to - from) / pace) } else { 0.0 };
             let of_old = blended - blended * blended / (2.0 * blend_time.max(1e-9));
@@ -248,7 +243,8 @@ fn play(calls: &[Call]) {
                 let (notes, travel) = model.update(millis as f64 / 1e3);
                 p.step(ms(millis));
                 let moved = f64::from(std::mem::take(&mut p.moved).translation().z);
-                assert!((moved - travel).abs() < 5e-3, "it moved {moved}, not {travel}");
+                // A changing share is summed in slices, which is not exact where a one-shot ends within one.
+                assert!((moved - travel).abs() < 5e-3 + 2e-4 * travel, "it moved {moved}, not {travel}");
                 for (node, expected) in notes.iter().enumerate() {
                     let own = p.notes.iter().filter(|(flag, ..)| *flag == Some(Flag::named(NODES[node].0)));
                     assert_eq!(
