@@ -133,5 +133,11 @@ fn whole_game_units_keep_every_property() {
         );
     }
     assert!(counts.iter().all(|(_, count)| count.tried > 0 && count.faults.is_empty()));
-    checks::long_turn(host(5), 900);
+}
+
+#[test]
+#[ignore = "needs the whole of 0 A.D., named by THRONG_0AD_ZIP"]
+fn whole_game_units_answer_in_a_long_turn_as_in_short_ones() {
+    let bank = Bank::from_bytes(Baker::new().input(zip()).bake().unwrap().bytes()).unwrap();
+    checks::long_turn(Host::of_units(&bank, bank.units().count(), 5), 900);
 }

@@ -221,9 +221,13 @@ pub fn long_turn(mut host: Host, seconds: u64) {
             for (&actor, whole) in actors.iter().zip(&bounds) {
                 assert!(long.layers(actor, time).unwrap().eq(span.layers(actor, time).unwrap()));
                 assert_eq!(long.root_motion(actor, span.start(), time), span.root_motion(actor, span.start(), time));
-                let tip = span.socket(actor, span.bank().name("j19").unwrap(), time).unwrap().translation();
-                let gaps = [tip - whole.min(), whole.max() - tip];
-                assert!(gaps.iter().all(|gap| gap.x >= 0.0 && gap.y >= 0.0 && gap.z >= 0.0));
+                let last_model = span.models(actor, time).unwrap().count() as u16 - 1;
+                let tip = span.model_transform(actor, last_model, time).unwrap().translation();
+                let holds_tip = |bounds: &Bounds| {
+                    [tip - bounds.min(), bounds.max() - tip].iter().all(|gap| gap.x.min(gap.y).min(gap.z) >= 0.0)
+                };
+                // A prop's origin may lie outside its mesh, and so outside any box.
+                assert!(holds_tip(whole) || !holds_tip(&span.bounds(actor).unwrap()), "{actor} at {time}");
             }
         }
         heard.extend(own);
