@@ -106,7 +106,7 @@ fn every_command_for_a_plain_actor_acts_as_in_rust() -> throng::Result<()> {
     c!(throng_plain_seek(twins.c, &actor, 1, 300_000, &over));
     let mut plain = twins.rust.plain(own)?.stage(Stage::over(2)).only(idle);
     plain.blend(Playback::new(idle).mask(mask).weight(0.75), ms(50))?.set_rate(2.0)?.seek(ms(300))?;
-    c!(throng_crowd_remove_mask(twins.c, c_mask));
+    c!(throng_crowd_remove_mask(twins.c, @any c_mask));
     twins.rust.remove_mask(mask)?;
     refused!(THRONG_FOREIGN_HANDLE, "removed", throng_crowd_remove_mask(twins.c, c_mask));
     twins.turns(1);

@@ -65,7 +65,8 @@ fn a_reload_keeps_hit_times_and_refuses_old_handles() {
 #[test]
 fn a_unit_that_has_gone_is_replaced_or_dropped_as_the_options_say() {
     let (twins, patched) = (Twins::new(&ARMY), Twins::new(&PATCHED_ARMY));
-    let rider = one!(throng_crowd_spawn(twins.c, twins.find(ThrongKind::Unit, "units/rider"), null()), 1);
+    let unit = twins.find(ThrongKind::Unit, "units/rider");
+    let rider = one!(throng_crowd_spawn(twins.c, unit, null()), 1);
     let saved = all!(throng_crowd_snapshot(twins.c));
     let replacement = ThrongReplacement { missing: text("units/rider"), replacement: text("units/archer") };
     let replacing = options!(ThrongRestoreOptions { replacements: &replacement, replacement_count: 1 });
