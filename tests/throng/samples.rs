@@ -115,12 +115,14 @@ fn every_state_has_its_tree_of_props_its_clips_and_its_missile() {
             assert!(list(&model["animations"]).iter().any(plays) || lacks_id, "{what} {}: {layer:?}", model["path"]);
         }
 
+        // The bolt thrower has its `projectile` prop in every state, and shoots in only one.
+        let missile = if state == "attack_ranged" { text(&expected["projectile"]) } else { "" };
         let state = solo.name(state);
         solo.unit().attack(state, Attack::every(ms(1000))).unwrap();
         solo.step(ms(1000));
         let hit = solo.events.iter().find(|event| event.kind == EventKind::Event).unwrap();
         let projectile = hit.projectile.map_or("", |model| MOD.model_name(model).unwrap());
-        assert!(projectile == text(&expected["projectile"]), "{what}: {projectile}");
+        assert!(projectile == missile, "{what}: {projectile}");
     }
 }
 
