@@ -100,8 +100,7 @@ impl<'a> Signed<'a> {
             #[inline(always)]
             |place, sample| {
                 let flips = self.flips_of(place);
-                let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&self.layers[place], time);
-                add(sample, Signs { flips, crosses });
+                add(sample, Signs { flips, crosses: changes_sign_by_seam(flips, &self.layers[place], time) });
             },
         );
     }
@@ -111,6 +110,12 @@ impl<'a> Signed<'a> {
 #[inline]
 fn is_on_odd_lap(layer: &Layer, time: i64) -> bool {
     layer.clock.unwrapped(time).laps & 1 != 0
+}
+
+/// Whether its clip's seam has negated any of a layer's joints by `time`. Few clips do, so the laps are seldom counted.
+#[inline(always)]
+fn changes_sign_by_seam(flips: &[Flips], layer: &Layer, time: i64) -> bool {
+    flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(layer, time)
 }
 
 /// Whether a pose is made of more than one rotation for a joint at `now` or later. A stage blends with the rest pose.
@@ -231,7 +236,7 @@ impl Settler {
         let sources = Sources::new(bank.data(), &masks.rows, t.clips[new[0].clip as usize].rig);
         settle(Backend::best(), sources, samples, sample_standings, sample_flips);
         for (&place, flips) in places.iter().rev().zip(sample_flips.rchunks_exact(words)) {
-            let crosses = flips.iter().any(|flips| flips.at_seam != 0) && is_on_odd_lap(&new[place], now);
+            let crosses = changes_sign_by_seam(flips, &new[place], now);
             let own = &mut settled[first + place * words..][..words];
             own.iter_mut().zip(flips).for_each(|(own, flips)| *own = flips.past_seam(crosses));
         }
