@@ -1,29 +1,18 @@
 //! Reads the caller's inputs, and takes each kind of file to the part of the baker that is for it.
 
 use crate::builder::Builder;
+use crate::definition::Definition;
+use crate::options::{Input, Options};
 use crate::problem::setting_fault;
-use crate::steps::{prepare_model::ModelFile, share_rigs::Looks};
+use crate::steps::model_file::{Looks, ModelFile};
 use crate::units::{self, Roster};
-use crate::{Baker, graphs, objects, trees};
+use crate::{graphs, objects, trees};
 use glam::DVec3;
 use rayon::prelude::*;
-use std::{ffi::OsStr, path::PathBuf, sync::Arc};
+use std::{ffi::OsStr, sync::Arc};
 use throng_formats::source::Files;
 use throng_formats::source::scene::{MODEL_EXTENSIONS, Scene, is_model_file};
 use throng_formats::source::{Place, SourceError, atr, ozz, x_export, zero_ad};
-
-#[derive(Clone, Debug)]
-pub(crate) enum Input {
-    Path(PathBuf),
-    Memory(Arc<Files>),
-}
-
-/// A file that has no art of its own and refers to other files' clips: a tree, a graph or a level.
-#[derive(Clone)]
-pub(crate) struct Definition {
-    pub files: Arc<Files>,
-    pub path: String,
-}
 
 type Takes = fn(&str) -> bool;
 type AddDefinitions = fn(&mut Builder, &[Definition]) -> Result<(), SourceError>;
@@ -35,17 +24,17 @@ fn is_definition(path: &str) -> bool {
     atr::is_tree(path) || DEFINITIONS.iter().any(|(takes, _)| takes(path))
 }
 
-pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), SourceError> {
-    if baker.inputs.is_empty() {
+pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), SourceError> {
+    if options.inputs.is_empty() {
         return Err(setting_fault("there is nothing to bake; give a model file, a folder or a mod"));
     }
-    let opened = baker.inputs.iter().filter_map(|input| builder.excuse(open(input, baker)).transpose());
+    let opened = options.inputs.iter().filter_map(|input| builder.excuse(open(input, options)).transpose());
     let opened = opened.collect::<Result<Vec<_>, _>>()?;
     let any_mod = opened.iter().any(|(files, model)| model.is_none() && zero_ad::is_mod(files));
     let is_layer = |(files, model): &Opened| any_mod && model.is_none() && zero_ad::is_mod_layer(files);
     let layers = opened.iter().filter(|input| is_layer(input)).map(|(files, _)| files.clone());
     let mods = any_mod.then(|| Files::layered(layers.collect()));
-    let roster = Roster::pick(mods.as_ref(), baker)?;
+    let roster = Roster::pick(mods.as_ref(), options)?;
     let mut found = Found::default();
     for (files, model) in opened.iter().filter(|input| !is_layer(input)) {
         let read = match model {
@@ -65,7 +54,7 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
     let those = |takes: Takes| Vec::from_iter(definitions.iter().filter(|definition| takes(&definition.path)).cloned());
     let trees = trees::read(builder, &those(atr::is_tree))?;
     if let Some(mods) = mods {
-        let added = units::add_mod(builder, &mods, roster, baker.space);
+        let added = units::add_mod(builder, &mods, roster, options.space);
         builder.excuse(added)?;
     }
     builder.add_models(models, Looks::FromRig)?;
@@ -76,10 +65,11 @@ pub(crate) fn add_all(builder: &mut Builder, baker: &Baker) -> Result<(), Source
 /// An input's files and, if it is a single model file, that file's path among them.
 type Opened = (Arc<Files>, Option<String>);
 
-fn open(input: &Input, baker: &Baker) -> Result<Opened, SourceError> {
+fn open(input: &Input, options: &Options) -> Result<Opened, SourceError> {
     // 0 A.D. hands out its mods as zips that end in `.pyromod`.
     let is_zip = |extension: &OsStr| ["zip", "pyromod"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
-    let share = |files: Files| Arc::new(files.allow_outside(baker.allow_outside).observed_by(baker.observer.clone()));
+    let share =
+        |files: Files| Arc::new(files.allow_outside(options.allow_outside).observed_by(options.observer.clone()));
     match input {
         Input::Memory(files) => Ok((files.clone(), None)),
         Input::Path(path) if path.is_dir() || path.extension().is_some_and(is_zip) => {

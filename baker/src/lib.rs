@@ -21,16 +21,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod anatomy;
 mod baked;
 mod baker;
 mod builder;
 mod cache;
 mod check;
+mod definition;
 mod graphs;
 mod humanoid;
 mod inputs;
 mod joint_name;
 mod objects;
+mod options;
 mod problem;
 mod settings;
 mod steps;
@@ -38,14 +41,15 @@ mod trees;
 mod units;
 
 pub use baked::Baked;
-pub use baker::{Baker, Geometry, Space};
+pub use baker::Baker;
+pub use options::{Geometry, Space};
 pub use problem::{BakeError, Problem, Severity};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigChoice, RigType};
 pub use trees::tree_constants;
 
 // For the program and the viewer, and not promised to stay.
 #[doc(hidden)]
-pub use {baked::ClipReport, baker::Progress, steps::write::replace as replace_file};
+pub use {baked::ClipReport, options::Progress, steps::write::replace as replace_file};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/baking.md")]

@@ -3,16 +3,17 @@
 use super::keying::{Deferred, Finished, Keyer, Surveyed};
 use super::{Builder, finite};
 use crate::MarkerKind;
-use crate::check::Study;
+use crate::check::ClipMetrics;
 use crate::problem::Rule;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
-use crate::steps::extract_root_motion::RootMotion;
 use crate::steps::motion::{self, Channels};
-use crate::steps::plan_clips::{ClipPlan, microseconds};
+use crate::steps::plan_clips::ClipPlan;
 use crate::steps::quantise::{Packed, Slots};
+use crate::steps::root_motion::RootMotion;
 use crate::steps::survey::Extreme;
+use crate::steps::time::microseconds;
 use crate::steps::travel::Travel;
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -120,10 +121,10 @@ impl Builder<'_> {
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
             if let Some(findings) = &mut self.findings {
-                let study = keyer.with_motion(surveyed, |motion| {
-                    Study::new(plan.file, &plan.name, plan.loops.is_none(), motion, scene.space.up)
+                let metrics = keyer.with_motion(surveyed, |motion| {
+                    ClipMetrics::new(plan.file, &plan.name, plan.loops.is_none(), motion, scene.space.up)
                 });
-                findings.studies.insert(self.tables.clips.len() as u32 - 1, study);
+                findings.clip_metrics.insert(self.tables.clips.len() as u32 - 1, metrics);
             }
             self.warn_of_shortfalls(&setting, plan, &finished.keys, surveyed.bound);
         }

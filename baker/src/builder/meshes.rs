@@ -122,7 +122,7 @@ impl Builder<'_> {
         finite(scene, bytemuck::cast_slice(&[bounds]))?;
         let (name, points) = (self.name(&name), self.add_points(scene, &points)?);
         self.tables.meshes.push(bank::Mesh { name, skin, still, mount, points, bounds });
-        if self.baker.geometry == Geometry::Keep {
+        if self.options.geometry == Geometry::Keep {
             self.tables.geometry.push(bank::Geometry {
                 vertices: Run::append(&mut self.tables.vertices, vertices.iter().copied()),
                 triangles: Run::append(&mut self.tables.triangles, triangles.iter().copied()),

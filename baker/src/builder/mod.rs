@@ -2,21 +2,23 @@
 //! other tables are written directly.
 
 mod clips;
+pub mod cover;
 mod keying;
+pub mod leaf_clips;
 mod meshes;
 mod rigs;
 pub mod shared;
 
 pub use keying::Deferred;
 
-use crate::baker::{Baker, Progress};
 use crate::cache::Cache;
 use crate::check::Findings;
+use crate::options::{Options, Progress};
 use crate::problem::{Problem, Rule, setting_fault};
 use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
-use crate::trees::Stock;
 use crate::{Baked, ClipReport};
+use leaf_clips::LeafClips;
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
@@ -36,8 +38,8 @@ pub(crate) struct Builder<'a> {
     /// Present in a check, and not in a bake.
     pub findings: Option<Findings>,
     /// The clips that are baked for the leaves of trees.
-    pub stock: Stock,
-    baker: &'a Baker,
+    pub leaf_clips: LeafClips,
+    options: &'a Options,
     preparer: Preparer<'a>,
     namer: Namer<'a>,
     names: Names,
@@ -53,18 +55,18 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(baker: &'a Baker, rules: &'a Rules) -> Result<Self, SourceError> {
-        check_bound(baker.error_mm, &Origin::Call)?;
-        if let Some(bound) = baker.palettes_mm.filter(|bound| !(*bound > 0.0 && bound.is_finite())) {
+    pub fn new(options: &'a Options, rules: &'a Rules) -> Result<Self, SourceError> {
+        check_bound(options.error_mm, &Origin::Call)?;
+        if let Some(bound) = options.palettes_mm.filter(|bound| !(*bound > 0.0 && bound.is_finite())) {
             return Err(setting_fault(format!("the bound of finished palettes is {bound} mm; it must be above 0")));
         }
         Ok(Self {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
             findings: None,
-            stock: Stock::default(),
-            baker,
-            preparer: Preparer::new(&rules.models, baker.space),
+            leaf_clips: LeafClips::default(),
+            options,
+            preparer: Preparer::new(&rules.models, options.space),
             namer: Namer::new(&rules.clips),
             names: Names::default(),
             shared: Shared::default(),
@@ -72,7 +74,7 @@ impl<'a> Builder<'a> {
             owners: HashMap::new(),
             warnings: Vec::new(),
             counts: Mutex::default(),
-            cache: baker.cache.as_deref().map(Cache::open).unwrap_or_default(),
+            cache: options.cache.as_deref().map(Cache::open).unwrap_or_default(),
             reused_clips: 0,
         })
     }
@@ -111,13 +113,39 @@ impl<'a> Builder<'a> {
         self.warnings.push((rule, warning));
     }
 
+    /// In a bake, hands a failure on. In a check, notes it and gives `None`, so that the other files are still checked.
+    pub fn excuse<T>(&mut self, outcome: Result<T, SourceError>) -> Result<Option<T>, SourceError> {
+        match (outcome, &mut self.findings) {
+            (Err(fault), Some(findings)) => {
+                findings.add(Rule::BadInput, fault);
+                Ok(None)
+            }
+            (outcome, _) => outcome.map(Some),
+        }
+    }
+
+    /// Fails as the first item does that fails. A check tries the others too, and notes each failure.
+    pub fn try_each<T, U>(
+        &mut self,
+        items: Vec<T>,
+        mut work: impl FnMut(&mut Self, T) -> Result<U, SourceError>,
+    ) -> Result<Vec<U>, SourceError> {
+        let mut outcomes = Vec::new();
+        for item in items {
+            let outcome = work(self, item);
+            self.excuse(outcome.as_ref().map_err(SourceError::clone))?;
+            outcomes.push(outcome);
+        }
+        outcomes.into_iter().collect()
+    }
+
     /// Adds to the total that progress is reported against.
     pub fn expect_clips(&mut self, count: usize) {
         self.counts.get_mut().unwrap_or_else(PoisonError::into_inner).expected += count;
     }
 
     fn report(&self, clip: &str) {
-        let Some(callback) = &self.baker.progress else { return };
+        let Some(callback) = &self.options.progress else { return };
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         counts.done += 1;
         callback.0(Progress { done: counts.done, total: counts.expected.max(counts.done), clip });
@@ -159,7 +187,7 @@ impl<'a> Builder<'a> {
     }
 
     fn finish_palettes(&mut self) {
-        let Some(millimetres) = self.baker.palettes_mm else { return };
+        let Some(millimetres) = self.options.palettes_mm else { return };
         let missed = crate::steps::finish_palettes::finish(&mut self.tables, millimetres);
         if let Some(&first) = missed.first() {
             let (count, name) = (missed.len(), self.tables.view().name(self.tables.clips[first as usize].name));

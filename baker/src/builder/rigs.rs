@@ -5,10 +5,10 @@ use crate::Space;
 use crate::cache::Key;
 use crate::steps::build_rig::Rig;
 use crate::steps::convert_space;
+use crate::steps::model_file::{Looks, ModelFile};
 use crate::steps::name_clips::give_nicknames;
 use crate::steps::plan_clips::Draft;
-use crate::steps::prepare_model::ModelFile;
-use crate::steps::share_rigs::{Looks, share};
+use crate::steps::share_rigs::share;
 use crate::steps::sockets::Sockets;
 use crate::steps::travel::Travel;
 use rayon::prelude::*;
@@ -57,7 +57,7 @@ impl Builder<'_> {
     /// Adds a rig of a mod, whose meshes and takes already have their full names. `takes` has their curves.
     pub fn add_family(&mut self, mut scene: Scene, mut takes: Vec<Deferred>, name: &str) -> Result<Added, SourceError> {
         self.warn_all(scene.warnings.drain(..));
-        if self.baker.space == Space::Gltf {
+        if self.options.space == Space::Gltf {
             let space = scene.space;
             let convert = |Deferred { key, make }| Deferred {
                 key: Key::of(&(key, "in glTF's space")),
@@ -78,7 +78,7 @@ impl Builder<'_> {
         let scene = &model.scene;
         self.space = Some(convert_space::record(self.space, scene.space, model.forward));
         let rig = Rig::build(scene)?;
-        let sockets = Sockets::new(scene, &rig, looks, self.baker.space);
+        let sockets = Sockets::new(scene, &rig, looks, self.options.space);
         if rig.joints.is_empty() {
             return Ok(Added { meshes: self.add_meshes(&sockets, None)?, clips: Vec::new() });
         }
@@ -87,18 +87,19 @@ impl Builder<'_> {
             self.namer.name(&model.labels).into_par_iter().map(|clip| Draft::new(scene, clip)).collect();
         let mut drafts = drafts.into_iter().collect::<Result<Vec<_>, _>>()?;
         self.warn_all(drafts.iter_mut().filter_map(|draft| draft.warning.take()));
-        let twins = self.stock.twins(&drafts);
+        let twins = self.leaf_clips.twins(&drafts);
         self.expect_clips(twins.len());
-        let moves = |draft: &Draft| self.baker.root_motion && (looks == Looks::FromRig || draft.asks_for_root_motion());
-        let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.baker.error_mm, moves(draft)));
+        let moves =
+            |draft: &Draft| self.options.root_motion && (looks == Looks::FromRig || draft.asks_for_root_motion());
+        let plans = drafts.iter().chain(&twins).map(|draft| draft.plan(&drafts, self.options.error_mm, moves(draft)));
         let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
-        for (_, plan) in drafts.iter().zip(&mut plans).filter(|(draft, _)| self.stock.loops(draft)) {
+        for (_, plan) in drafts.iter().zip(&mut plans).filter(|(draft, _)| self.leaf_clips.loops(draft)) {
             plan.loops.get_or_insert(true);
         }
         let travel = Travel::new(scene, &rig, model.humanoid.as_ref(), &plans);
         let keyed = self.add_clips(scene, &rig, name, &plans, deferred, &travel)?;
         for ((draft, plan), &clip) in drafts.iter().chain(&twins).zip(&plans).zip(&keyed.clips) {
-            self.stock.add(draft, plan, &rig, [keyed.rig, clip])?;
+            self.leaf_clips.add(draft, plan, &rig, [keyed.rig, clip])?;
         }
         let mut joints = Vec::new();
         for (joint, &extent) in rig.joints.iter().zip(&keyed.extents) {

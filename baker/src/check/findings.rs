@@ -1,14 +1,14 @@
 //! The problems that a check has found so far.
 
-use super::Study;
+use super::ClipMetrics;
 use crate::problem::{Problem, Rule};
 use std::collections::BTreeMap;
-use throng_formats::source::SourceError;
+use throng_formats::source::{Place, SourceError};
 
 #[derive(Default)]
 pub(crate) struct Findings {
     /// By the index of each clip that has not been judged yet.
-    pub studies: BTreeMap<u32, Study>,
+    pub clip_metrics: BTreeMap<u32, ClipMetrics>,
     /// By rule and subject.
     problems: BTreeMap<(Rule, String), Problem>,
 }
@@ -20,7 +20,7 @@ impl Findings {
         self.about(rule, format!("{} {:?} {message}", fault.file, fault.place), fault);
     }
 
-    pub(super) fn extend(&mut self, faults: impl IntoIterator<Item = (Rule, SourceError)>) {
+    pub fn extend(&mut self, faults: impl IntoIterator<Item = (Rule, SourceError)>) {
         faults.into_iter().for_each(|(rule, fault)| self.add(rule, fault));
     }
 
@@ -33,11 +33,20 @@ impl Findings {
         self.problems.entry((rule, subject)).or_insert_with(|| Problem::new(rule, fault))
     }
 
-    pub(super) fn has(&self, rule: Rule) -> bool {
+    /// Reports the clips that jump at their seams, of those that loop only because nobody has said otherwise.
+    pub fn judge_loops(&mut self) {
+        for metrics in std::mem::take(&mut self.clip_metrics).into_values().filter(|metrics| metrics.loops_by_default) {
+            if let Some(message) = metrics.jump("end it on its first pose, or set it to play once") {
+                self.add(Rule::LoopJumps, SourceError::new(&metrics.file, Place::File, message));
+            }
+        }
+    }
+
+    pub fn has(&self, rule: Rule) -> bool {
         self.problems.keys().any(|&(own, _)| own == rule)
     }
 
-    pub(super) fn into_problems(self) -> Vec<Problem> {
+    pub fn into_problems(self) -> Vec<Problem> {
         let mut problems: Vec<Problem> = self.problems.into_values().collect();
         problems.sort_by(|a, b| (a.file(), a.line()).cmp(&(b.file(), b.line())));
         problems

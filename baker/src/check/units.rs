@@ -1,11 +1,10 @@
 //! The lints of a mod's units.
 
-use super::Study;
 use super::line_up::{Part, line_up};
-use crate::builder::Builder;
+use super::{ClipMetrics, Findings};
 use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet};
-use throng_formats::bank::{self, Marker, NONE, Tables};
+use throng_formats::bank::{self, Marker, NONE, Tables, TablesBuf};
 use throng_formats::source::zero_ad::{Actor, Animation, Origin, Reference, Template};
 
 /// The most by which an attack's timing may speed its clip up, or slow it down.
@@ -15,21 +14,21 @@ const MOST_SLIP: f64 = 0.2;
 
 /// Lints the units of one mod, whose clips start at `first_clip`. `actor`, `mesh` and `clip` follow references.
 pub(crate) fn check_units<'a>(
-    builder: &mut Builder,
+    findings: &mut Findings,
+    tables: &TablesBuf,
     first_clip: u32,
     units: &[(String, Template)],
     actor: &dyn Fn(&Reference) -> Option<&'a Actor>,
     mesh: &dyn Fn(&Reference) -> Option<u32>,
     clip: &dyn Fn(&Reference) -> Option<u32>,
 ) {
-    let Some(findings) = &mut builder.findings else { return };
-    let studies = findings.studies.split_off(&first_clip);
+    let clip_metrics = findings.clip_metrics.split_off(&first_clip);
     for (name, template) in units {
         let mut report = |rule, subject: Option<&str>, origin: &Origin, message: String| {
             let subject = subject.map_or_else(|| format!("{}:{}", origin.file, origin.line), String::from);
             findings.add_for_unit(name, rule, subject, origin.error(message));
         };
-        let mut lints = Lints { tables: builder.tables.view(), studies: &studies, mesh, clip, report: &mut report };
+        let mut lints = Lints { tables: tables.view(), clip_metrics: &clip_metrics, mesh, clip, report: &mut report };
         for (reference, root) in template.actors.iter().filter_map(|root| Some((root, actor(root)?))) {
             for reached in with_props(root, actor) {
                 lints.loops(reached);
@@ -53,7 +52,7 @@ type Report<'a> = dyn FnMut(Rule, Option<&str>, &Origin, String) + 'a;
 
 struct Lints<'a> {
     tables: Tables<'a>,
-    studies: &'a BTreeMap<u32, Study>,
+    clip_metrics: &'a BTreeMap<u32, ClipMetrics>,
     mesh: &'a dyn Fn(&Reference) -> Option<u32>,
     clip: &'a dyn Fn(&Reference) -> Option<u32>,
     report: &'a mut Report<'a>,
@@ -61,9 +60,9 @@ struct Lints<'a> {
 
 impl<'a> Lints<'a> {
     /// Where an animation is written and what was measured of its clip, if that was baked.
-    fn studied<'e>(&self, animation: &'e Animation) -> Option<(&'e Origin, &'a Study)> {
+    fn measured<'e>(&self, animation: &'e Animation) -> Option<(&'e Origin, &'a ClipMetrics)> {
         let reference = animation.clip.as_ref()?;
-        Some((&reference.origin, self.studies.get(&(self.clip)(reference)?)?))
+        Some((&reference.origin, self.clip_metrics.get(&(self.clip)(reference)?)?))
     }
 
     /// Whether it has a kind of marker, of its own or from its clip's settings.
@@ -79,11 +78,11 @@ impl<'a> Lints<'a> {
 
     fn loops(&mut self, actor: &Actor) {
         for animation in actor.variants().flat_map(|variant| &variant.animations) {
-            let Some((origin, study)) = self.studied(animation).filter(|_| is_looped(&animation.name)) else {
+            let Some((origin, metrics)) = self.measured(animation).filter(|_| is_looped(&animation.name)) else {
                 continue;
             };
-            if let Some(message) = study.jump("make its last frame lead into its first") {
-                (self.report)(Rule::LoopJumps, Some(&study.clip), origin, message);
+            if let Some(message) = metrics.jump("make its last frame lead into its first") {
+                (self.report)(Rule::LoopJumps, Some(&metrics.clip), origin, message);
             }
         }
     }
@@ -112,14 +111,16 @@ impl<'a> Lints<'a> {
     fn feet(&mut self, root: &Actor) {
         let animations = root.variants().flat_map(|variant| &variant.animations);
         for animation in animations.filter(|animation| ["walk", "run"].contains(&&*animation.name.to_lowercase())) {
-            let Some((origin, study @ &Study { stride: Some(stride), .. })) = self.studied(animation) else { continue };
+            let Some((origin, metrics @ &ClipMetrics { stride: Some(stride), .. })) = self.measured(animation) else {
+                continue;
+            };
             let (written, best) = (f64::from(animation.speed), (100.0 / stride).round().max(1.0));
             let pace = written * stride / 100.0;
             if (pace - 1.0).abs() > MOST_SLIP && written != best {
                 let message = format!(
                     "the feet slide in {}: planted, they cover {stride:.2} a second, so at speed {written} they move at \
                      {:.0}% of the ground's pace; write speed=\"{best}\"",
-                    study.clip,
+                    metrics.clip,
                     pace * 100.0
                 );
                 (self.report)(Rule::SlidingFeet, None, origin, message);
@@ -131,7 +132,7 @@ impl<'a> Lints<'a> {
         let (riders, others): (Vec<&Part>, Vec<&Part>) = parts.iter().partition(|part| part.rides);
         if riders.iter().any(|rider| self.any_has(rider, Marker::EVENT)) {
             for animation in others.iter().filter(|part| part.carries_a_rider()).flat_map(|mount| &mount.animations) {
-                if let Some((origin, _)) = self.studied(animation).filter(|_| self.has(animation, Marker::EVENT)) {
+                if let Some((origin, _)) = self.measured(animation).filter(|_| self.has(animation, Marker::EVENT)) {
                     let message = format!(
                         "the mount's {state} has an event, as its rider's has, so it is stretched to his blows; remove \
                          the event, unless the mount strikes too"
@@ -152,7 +153,7 @@ impl<'a> Lints<'a> {
             let message = format!("{} has no animation for {state}, {effect}; add one with an event", root.name);
             return (self.report)(Rule::AttackWithoutEvent, Some(&message.clone()), &root.origin, message);
         };
-        if let Some((origin, _)) = striker.animations.iter().find_map(|animation| self.studied(animation)) {
+        if let Some((origin, _)) = striker.animations.iter().find_map(|animation| self.measured(animation)) {
             let message = format!(
                 "{state} has no event in any model, {effect}; add event=\"…\", the fraction at which it strikes"
             );
@@ -178,21 +179,22 @@ impl<'a> Lints<'a> {
 
     fn stretch(&mut self, state: &str, parts: &[Part], repeat_us: u32) {
         for animation in parts.iter().flat_map(|part| &part.animations) {
-            let Some((origin, study)) = self.studied(animation).filter(|_| self.has(animation, Marker::EVENT)) else {
+            let Some((origin, metrics)) = self.measured(animation).filter(|_| self.has(animation, Marker::EVENT))
+            else {
                 continue;
             };
             let repeat = f64::from(repeat_us) / 1e6;
-            let (factor, how) = if study.seconds > repeat {
-                (study.seconds / repeat, "fast")
+            let (factor, how) = if metrics.seconds > repeat {
+                (metrics.seconds / repeat, "fast")
             } else {
-                (repeat / study.seconds, "slow")
+                (repeat / metrics.seconds, "slow")
             };
-            if factor > MOST_STRETCH && study.seconds > 0.0 {
+            if factor > MOST_STRETCH && metrics.seconds > 0.0 {
                 let message = format!(
                     "{} lasts {:.0} ms and {state} repeats every {:.0} ms, so it plays {factor:.1} times too {how}; bring \
                      the clip's length or the template's RepeatTime nearer the other",
-                    study.clip,
-                    study.seconds * 1e3,
+                    metrics.clip,
+                    metrics.seconds * 1e3,
                     repeat * 1e3
                 );
                 (self.report)(Rule::AttackStretched, None, origin, message);

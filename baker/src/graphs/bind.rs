@@ -1,6 +1,6 @@
 //! Finds a graph's clips in the bank, and by them its rig.
 
-use super::{Bound, Faults};
+use super::bound::{BoundGraph, Faults};
 use crate::problem::Rule;
 use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, NONE, Tables};
@@ -8,7 +8,7 @@ use throng_formats::source::graph::NodeKind;
 use throng_formats::source::scene::split_full_name;
 use throng_formats::source::suggest;
 
-pub(super) fn bind(t: &Tables, Bound { graph, rig, clips, .. }: &mut Bound) -> Faults {
+pub(super) fn bind(t: &Tables, BoundGraph { graph, rig, clips, .. }: &mut BoundGraph) -> Faults {
     let players = graph.nodes.iter().enumerate().filter(|(_, node)| {
         matches!(node.kind, NodeKind::Clip | NodeKind::AnimationPose) && !node.text("Clip").is_empty()
     });

@@ -4,16 +4,19 @@
 //! give a body that does not hold together, the [`shape`] of the rest pose decides. The spine is whatever lies between
 //! the hips and the neck.
 
+mod bone_map;
 pub mod bones;
+mod candidates;
 mod names;
 mod shape;
 #[cfg(test)]
 mod tests;
 
-use crate::joint_name::{Affixes, JointName};
-use crate::steps::anatomy::skeleton_nodes;
+pub use bone_map::{Humanoid, Overrides};
+
+use crate::joint_name::JointName;
 use bones::{BONES, Bone};
-use glam::DVec3;
+use candidates::Candidates;
 use std::collections::BTreeMap;
 use throng_formats::source::scene::Scene;
 
@@ -26,111 +29,30 @@ const GROUPS: [&[&str]; 6] = [
     &["LeftUpperLeg", "LeftLowerLeg", "LeftFoot"],
     &["RightUpperLeg", "RightLowerLeg", "RightFoot"],
 ];
-/// A rig with this many joints called `DEF-…` is Rigify's, and its other joints are controls.
-const RIGIFY_JOINTS: usize = 10;
 
-/// The node of each bone that a rig has, which includes all the required ones.
-#[derive(Clone, Debug, Default)]
-pub struct Humanoid(BTreeMap<&'static str, usize>);
-
-/// The node that the settings give a bone, or `None` to leave the bone out.
-pub type Overrides = BTreeMap<&'static str, Option<usize>>;
-
-/// The joints of a scene that may be bones.
-struct Candidates<'a> {
-    scene: &'a Scene,
-    /// The shallowest first.
-    joints: Vec<(usize, JointName)>,
-    /// Each node's place at rest.
-    places: Vec<DVec3>,
-}
-
-impl<'a> Candidates<'a> {
-    fn of(scene: &'a Scene) -> Self {
-        let name = |node: usize| scene.nodes[node].name.as_str();
-        let mut nodes = skeleton_nodes(scene);
-        let deforming = Vec::from_iter(nodes.iter().copied().filter(|&node| name(node).contains("DEF-")));
-        if deforming.len() >= RIGIFY_JOINTS {
-            nodes = deforming;
-        }
-        nodes.sort_by_cached_key(|&node| scene.ancestors(node).count());
-        let affixes = Affixes::of(nodes.iter().map(|&node| name(node)));
-        let joints = nodes.into_iter().map(|node| (node, affixes.read(name(node)))).collect();
-        Self { scene, joints, places: scene.pose(None).iter().map(|node| node.translation).collect() }
-    }
-
-    fn name(&self, node: usize) -> Option<&JointName> {
-        self.joints.iter().find(|(joint, _)| *joint == node).map(|(_, name)| name)
-    }
-
-    fn height(&self, node: usize) -> f64 {
-        self.places[node].dot(self.scene.space.up.direction())
-    }
-
-    fn is_below(&self, node: usize, above: usize) -> bool {
-        self.scene.ancestors(node).any(|ancestor| ancestor == above)
-    }
+/// Finds a scene's bones. The error says which bones are missing or out of place.
+pub fn map_bones(scene: &Scene, overrides: &Overrides) -> Result<Humanoid, String> {
+    let candidates = Candidates::of(scene);
+    let mut named = names::find(&candidates);
+    named.lay_over(overrides);
+    let fault = match named.clone().finish(&candidates, overrides) {
+        Ok(found) => return Ok(found),
+        Err(fault) => fault,
+    };
+    let Some(shaped) = shape::find(&candidates, &named)? else { return Err(fault) };
+    let is_open = |group: &&[&str]| group.iter().any(|bone| named.get(bone).is_none());
+    let by_shape = |groups: &[&[&'static str]]| {
+        let mut found = named.clone();
+        found.lay_over(&groups.concat().into_iter().map(|bone| (bone, shaped.get(bone))).collect());
+        let is_new = |&(bone, node): &(&str, usize)| found.bones().all(|known| known.0 != bone && known.1 != node);
+        found.0.append(&mut shaped.bones().filter(is_new).collect());
+        found.finish(&candidates, overrides)
+    };
+    let open = Vec::from_iter(GROUPS.into_iter().filter(is_open));
+    by_shape(&open).or_else(|fault| by_shape(&GROUPS).map_err(|_| fault))
 }
 
 impl Humanoid {
-    /// The error says which bones are missing or out of place.
-    pub fn map(scene: &Scene, overrides: &Overrides) -> Result<Self, String> {
-        let candidates = Candidates::of(scene);
-        let mut named = names::find(&candidates);
-        named.lay_over(overrides);
-        let fault = match named.clone().finish(&candidates, overrides) {
-            Ok(found) => return Ok(found),
-            Err(fault) => fault,
-        };
-        let Some(shaped) = shape::find(&candidates, &named)? else { return Err(fault) };
-        let is_open = |group: &&[&str]| group.iter().any(|bone| named.get(bone).is_none());
-        let by_shape = |groups: &[&[&'static str]]| {
-            let mut found = named.clone();
-            found.lay_over(&groups.concat().into_iter().map(|bone| (bone, shaped.get(bone))).collect());
-            let is_new = |&(bone, node): &(&str, usize)| found.bones().all(|known| known.0 != bone && known.1 != node);
-            found.0.append(&mut shaped.bones().filter(is_new).collect());
-            found.finish(&candidates, overrides)
-        };
-        let open = Vec::from_iter(GROUPS.into_iter().filter(is_open));
-        by_shape(&open).or_else(|fault| by_shape(&GROUPS).map_err(|_| fault))
-    }
-
-    pub fn get(&self, bone: &str) -> Option<usize> {
-        self.0.get(bone).copied()
-    }
-
-    /// The node of a required bone.
-    pub fn node(&self, bone: &str) -> usize {
-        self.0[bone]
-    }
-
-    pub fn bones(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.0.iter().map(|(&bone, &node)| (bone, node))
-    }
-
-    /// The node of each bone that does not hang from the body, as a Rigify arm does not, with that of the bone above it.
-    pub fn loose_bones(&self, scene: &Scene) -> Vec<(usize, usize)> {
-        let loose = |bone: &Bone| {
-            let (node, anchor) = (self.get(&bone.name)?, bone.ancestors().find(|above| above.is_required)?);
-            let is_loose = scene.ancestors(node).all(|above| above != self.node(&anchor.name));
-            Some((node, bone.ancestors().find_map(|above| self.get(&above.name))?)).filter(|_| is_loose)
-        };
-        BONES.iter().filter_map(loose).collect()
-    }
-
-    fn set(&mut self, bone: &'static str, node: Option<usize>) {
-        match node {
-            Some(node) => self.0.insert(bone, node),
-            None => self.0.remove(bone),
-        };
-    }
-
-    /// A joint that is given to one bone is no longer any other's.
-    fn lay_over(&mut self, overrides: &Overrides) {
-        self.0.retain(|_, node| !overrides.values().any(|given| *given == Some(*node)));
-        overrides.iter().for_each(|(bone, node)| self.set(bone, *node));
-    }
-
     /// Adds the spine, and checks the whole.
     fn finish(mut self, candidates: &Candidates, overrides: &Overrides) -> Result<Self, String> {
         self.lay_over(overrides);
@@ -142,17 +64,17 @@ impl Humanoid {
     fn map_spine(&mut self, candidates: &Candidates) {
         let (Some(hips), Some(head)) = (self.get("Hips"), self.get("Head")) else { return };
         let is_between = |node: usize, name: &JointName| {
-            if candidates.is_below(head, hips) {
-                return candidates.is_below(head, node) && candidates.is_below(node, hips);
+            if candidates.scene.is_below(head, hips) {
+                return candidates.scene.is_below(head, node) && candidates.scene.is_below(node, hips);
             }
             let is_of_the_back = ["spine", "chest", "neck"].iter().any(|word| name.part().contains(word));
             let heights = [hips, node, head].map(|node| candidates.height(node));
             name.side.is_none()
-                && (is_of_the_back || candidates.is_below(head, node))
+                && (is_of_the_back || candidates.scene.is_below(head, node))
                 && heights.is_sorted_by(|a, b| a < b)
         };
         let mut path = Vec::from_iter(candidates.joints.iter().filter(|(node, name)| is_between(*node, name)));
-        if !candidates.is_below(head, hips) {
+        if !candidates.scene.is_below(head, hips) {
             path.sort_by(|a, b| candidates.height(a.0).total_cmp(&candidates.height(b.0)));
         }
         let is_neck = |(node, name): &&(usize, JointName)| {
@@ -196,9 +118,9 @@ impl Humanoid {
         let is_of_another_limb =
             |other: &&Bone| other.side.is_some() && bone.ancestors().all(|own| own.name != other.name);
         let mut other_limbs = BONES.iter().filter(is_of_another_limb).filter_map(|other| self.get(&other.name));
-        candidates.is_below(node, upper)
+        candidates.scene.is_below(node, upper)
             || candidates.places[node] != candidates.places[upper]
-                && !candidates.is_below(upper, node)
-                && !other_limbs.any(|other| candidates.is_below(node, other))
+                && !candidates.scene.is_below(upper, node)
+                && !other_limbs.any(|other| candidates.scene.is_below(node, other))
     }
 }

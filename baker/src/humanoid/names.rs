@@ -1,7 +1,7 @@
 //! Finds a humanoid's bones by the names of its joints.
 
 use super::bones::BONES;
-use super::{Candidates, Humanoid};
+use super::{bone_map::Humanoid, candidates::Candidates};
 use crate::joint_name::{JointName, Side};
 
 /// The bones whose names are known, apart from the spine. Of several joints that fit, the shallowest wins.

@@ -4,9 +4,9 @@
 //! pair above those that is built like arms is the arms. The head is at the top of what is left.
 
 use super::bones::Bone;
-use super::{Candidates, Humanoid};
+use super::{bone_map::Humanoid, candidates::Candidates};
+use crate::anatomy::{Anatomy, span};
 use crate::joint_name::Side;
-use crate::steps::anatomy::Anatomy;
 use glam::DVec3;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::{Handedness, UpAxis};
@@ -111,8 +111,7 @@ impl<'a> Shape<'a> {
         for &node in &joints {
             children.entry(scene.ancestors(node).find(|above| joints.contains(above))).or_default().push(node);
         }
-        let heights = joints.iter().map(|&node| candidates.height(node));
-        let height = heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min);
+        let height = span(joints.iter().map(|&node| candidates.height(node)));
         Self { candidates, joints, children, has_skin, height }
     }
 
@@ -219,7 +218,7 @@ impl<'a> Shape<'a> {
             offset.dot(scene.space.up.direction()) > 0.0
                 && offset.dot(across).abs() < 0.25 * across.length_squared()
                 && self.joints.contains(&node)
-                && arms.chain[0].iter().all(|&top| !self.candidates.is_below(top, node) && top != node)
+                && arms.chain[0].iter().all(|&top| !self.candidates.scene.is_below(top, node) && top != node)
         };
         // A face's joints may hang loose, and reach higher than the head's.
         let is_on_the_back = |node| scene.ancestors(node).any(|at| self.joints.contains(&at) && !is_above_the_arms(at));
@@ -244,7 +243,8 @@ impl<'a> Shape<'a> {
         let candidates = self.candidates;
         let back = || candidates.scene.ancestors(head).filter(|node| self.joints.contains(node));
         let knees = candidates.height(legs.chain[legs.bones[1]][0]);
-        let fork = back().find(|&node| candidates.is_below(legs.upper()[0], node) && candidates.height(node) > knees);
+        let fork =
+            back().find(|&node| candidates.scene.is_below(legs.upper()[0], node) && candidates.height(node) > knees);
         let distance = |node: usize| candidates.places[node].distance(self.middle(legs.upper()));
         fork.or_else(|| back().min_by(|&a, &b| distance(a).total_cmp(&distance(b))))
     }

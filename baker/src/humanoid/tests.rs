@@ -22,7 +22,7 @@ fn rig(chains: &[&str], sides: [&str; 2]) -> Scene {
 #[track_caller]
 fn assert_maps(chains: &[&str], sides: [&str; 2], expected: &str) {
     let scene = rig(chains, sides);
-    let humanoid = Humanoid::map(&scene, &Overrides::new()).unwrap();
+    let humanoid = map_bones(&scene, &Overrides::new()).unwrap();
     let bones = "Hips Spine Chest UpperChest Neck Head %Shoulder %UpperArm %LowerArm %Hand %UpperLeg %LowerLeg %Foot \
                  %Toes %IndexIntermediate";
     for (side, spelling) in ["Left", "Right"].into_iter().zip(sides) {
@@ -179,7 +179,7 @@ fn a_side_needs_no_capital_after_it() {
 
 #[test]
 fn a_failure_names_each_bone_that_is_missing_or_misplaced() {
-    let fault = |chains: &[&str]| Humanoid::map(&rig(chains, ["l", "r"]), &Overrides::new()).unwrap_err();
+    let fault = |chains: &[&str]| map_bones(&rig(chains, ["l", "r"]), &Overrides::new()).unwrap_err();
     assert_eq!(
         fault(&[PLAIN[0], "spine>arm_%>forearm_%>paw_%", PLAIN[2]]),
         "no joint is found for LeftHand, RightHand"
@@ -194,7 +194,7 @@ fn an_override_replaces_one_result_and_the_spine_follows_it() {
     let scene = rig(&["hips>spine>chest>collar>skull", PLAIN[1], PLAIN[2], "foot_%>toe_%"], ["l", "r"]);
     let node = |name| scene.nodes.iter().position(|node| node.name == name);
     let overrides = Overrides::from([("Head", node("skull")), ("Neck", node("collar")), ("LeftToes", None)]);
-    let humanoid = Humanoid::map(&scene, &overrides).unwrap();
+    let humanoid = map_bones(&scene, &overrides).unwrap();
     let found = ["Spine", "Chest", "UpperChest", "Neck", "LeftToes", "RightToes"].map(|bone| humanoid.get(bone));
     assert_eq!(found, [node("spine"), node("chest"), None, node("collar"), None, node("toe_r")]);
 }

@@ -3,7 +3,8 @@
 //! A query only adds tags to all of them and picks among them by fragment, class and category, and none of that changes
 //! their order. So the walk is made once, for the widest query, and those that still lack a fragment are kept.
 
-use super::{Axes, Library, record};
+use super::axes::{Axes, record};
+use super::library::Library;
 use crate::builder::{Builder, shared::Runs};
 use crate::problem;
 use std::collections::{BTreeSet, HashMap, HashSet};

@@ -1,8 +1,9 @@
 //! Writes the actor classes and their databases, with each fragment's entries in order of rank.
 
-use super::{Axes, Library, Member};
+use super::axes::Axes;
+use super::library::{ActorClass, Library};
 use crate::builder::Builder;
-use crate::steps::plan_clips::duration_us;
+use crate::steps::time::duration_us;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -21,7 +22,7 @@ pub fn write(
     let mut writer = Writer { builder, motions: motions.into_keys().zip(0..).collect(), vocabularies: HashMap::new() };
     let databases = library.databases.iter().map(|(file, database)| writer.database(file, database));
     let databases: Vec<[Run; 2]> = databases.collect::<Result<_, _>>()?;
-    for member @ Member { class, database, .. } in &library.classes {
+    for member @ ActorClass { class, database, .. } in &library.classes {
         let standing = standing_tags(builder, member, &library.databases[*database].1.tags)?;
         let (name, [tags, fragments], radius) =
             (builder.name(&class.name), databases[*database], axes.length(class.radius));
@@ -40,7 +41,7 @@ pub fn write(
 
 fn standing_tags(
     builder: &mut Builder,
-    Member { class, level, .. }: &Member,
+    ActorClass { class, level, .. }: &ActorClass,
     globals: &Vocabulary,
 ) -> Result<Run, SourceError> {
     let (fault, mut groups, mut names) =

@@ -1,6 +1,7 @@
 //! Finds each option's clip, among the real ones or else in the summary.
 
-use super::{Axes, Library, measure, record};
+use super::axes::{Axes, record};
+use super::{library::Library, measure};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use throng_formats::bank::objects::Motion;
 use throng_formats::bank::{Clip, NONE, Tables};

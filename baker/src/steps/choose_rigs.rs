@@ -1,11 +1,13 @@
 //! Decides whose rig each model file goes to: the one that its settings name, or else each that is its [`kinship`].
 
-use super::bind::{Bond, Shared, Skeleton};
-use super::coverage::{is_bare_creature, is_whole, partial_skins, span};
+use super::bind::Bond;
+use super::coverage::{is_bare_creature, is_whole, partial_skins};
 use super::kinship::{Kin, Role, are_two_characters, is_meant_to_be_worn, kinship, moves, triangles};
-use super::prepare_model::ModelFile;
-use super::share_rigs::Looks;
+use super::model_file::{Looks, ModelFile};
+use super::shared_nodes::SharedNodes;
+use super::skeleton::Skeleton;
 use crate::RigChoice;
+use crate::anatomy::span;
 use crate::settings::Pattern;
 use std::cmp::Reverse;
 use throng_formats::source::{Place, SourceError, suggest};
@@ -95,8 +97,8 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    fn shared(&self, guest: usize, host: usize) -> Shared<'_> {
-        Shared::new(&self.skeletons[guest], &self.skeletons[host])
+    fn shared(&self, guest: usize, host: usize) -> SharedNodes<'_> {
+        SharedNodes::new(&self.skeletons[guest], &self.skeletons[host])
     }
 
     /// Rules out a garment cheaply, since binding is slow. Two skins on the same joints are both whole.
@@ -212,8 +214,8 @@ impl Chooser<'_> {
 }
 
 /// Whether the guest seems to be a file of clips that could have been meant for the host.
-fn is_worth_a_warning(shared: &Shared) -> bool {
-    let Shared { guest, host, nodes, .. } = shared;
+fn is_worth_a_warning(shared: &SharedNodes) -> bool {
+    let SharedNodes { guest, host, nodes, .. } = shared;
     if guest.scene.meshes.is_empty() {
         return !guest.scene.takes.is_empty() && !host.scene.meshes.is_empty();
     }
@@ -269,7 +271,7 @@ fn force(
     }
     let (own, its) = (guest.scene.space, host.scene.space);
     let bond = if (own.up, own.handedness) == (its.up, its.handedness) {
-        Bond::new(&Shared::new(&skeletons[at], &skeletons[target]))
+        Bond::new(&SharedNodes::new(&skeletons[at], &skeletons[target]))
     } else {
         Err("each keeps its own axes, and they differ".into())
     };

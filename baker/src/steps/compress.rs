@@ -1,11 +1,12 @@
 //! Searches for the smallest keys that keep a clip within its error bound.
 
-use super::key_times::{Moment, evenly_spaced};
+use super::key_times::evenly_spaced;
 use super::measure::Gauge;
 use super::motion::{Channels, Motion};
 use super::quantise::{Packed, Slots};
 use super::resample::Samples;
 use super::survey::Levers;
+use super::time::Moment;
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 use throng_formats::bank::{Clip, NONE};

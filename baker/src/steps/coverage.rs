@@ -1,6 +1,8 @@
 //! Judges how much of a body a file's meshes cover: all of it, a part as a garment does, or none as props do.
 
-use super::bind::{Shared, Skeleton};
+use super::shared_nodes::SharedNodes;
+use super::skeleton::Skeleton;
+use crate::anatomy::span;
 use std::collections::BTreeSet;
 use throng_formats::source::scene::{Binding, Mesh, split_full_name};
 
@@ -22,7 +24,7 @@ impl Cover {
     /// `node_of` gives the skeleton's node for a humanoid bone.
     fn new(skeleton: &Skeleton, node_of: impl Fn(&str) -> Option<usize>) -> Self {
         let has_skin_from = |bone: &str| {
-            node_of(bone).is_some_and(|top| skeleton.loaded().any(|node| node == top || skeleton.is_below(node, top)))
+            node_of(bone).is_some_and(|top| skeleton.loaded().any(|node| skeleton.scene.is_within(node, top)))
         };
         let mut trunk = ["Hips", "Spine", "Chest", "UpperChest"].into_iter().filter_map(&node_of);
         Self {
@@ -33,7 +35,7 @@ impl Cover {
     }
 
     /// That of the guest (0) or the host (1). One with too few joints to be a humanoid goes by the other's bones.
-    fn of(shared: &Shared, rig: usize) -> Self {
+    fn of(shared: &SharedNodes, rig: usize) -> Self {
         let (skeleton, other) = (shared.skeleton(rig), 1 - rig);
         if let Some(bones) = skeleton.humanoid() {
             return Self::new(skeleton, |bone| bones.get(bone));
@@ -55,8 +57,8 @@ pub fn is_whole(skeleton: &Skeleton) -> bool {
 }
 
 /// For the guest and the host, whether its skin covers only a part of the body that the two cover together.
-pub fn partial_skins(shared: &Shared) -> [bool; 2] {
-    let Shared { host, nodes, .. } = shared;
+pub fn partial_skins(shared: &SharedNodes) -> [bool; 2] {
+    let SharedNodes { host, nodes, .. } = shared;
     let is_loose = |node: usize| host.loose_parts.iter().any(|&(part, _)| part == node);
     let is_of_the_body = |node: usize| host.jointed[node] || host.anatomy.hips == Some(node) || is_loose(node);
     // In terms of the host's nodes, since the two may rest in different poses.
@@ -78,8 +80,7 @@ pub fn partial_skins(shared: &Shared) -> [bool; 2] {
         // Gloves and boots span the whole height, and a suit nearly does.
         let is_scattered = (skin.len() as f64) < GARMENT_SHARES[1] * both.len() as f64
             && host.anatomy.trunk.is_some_and(|trunk| !skin.contains(&trunk));
-        let is_headless =
-            head.is_some_and(|head| skin.iter().flat_map(|&node| host.scene.line(node)).all(|at| at != head));
+        let is_headless = head.is_some_and(|head| !skin.iter().any(|&node| host.scene.is_within(node, head)));
         let is_handless =
             covers[rig].hands == 0 && covers[other].hands > 0 && carriers[rig].is_subset(&carriers[other]);
         // A character's head or hands may be rigid meshes.
@@ -92,11 +93,11 @@ pub fn partial_skins(shared: &Shared) -> [bool; 2] {
 }
 
 /// Whether the rigid meshes of a guest with no skin are props, such as the weapons that were exported with its clips.
-pub fn has_only_props(shared: &Shared) -> bool {
+pub fn has_only_props(shared: &SharedNodes) -> bool {
     fn own_name(mesh: &Mesh) -> Option<&str> {
         split_full_name(&mesh.name).map(|(_, own)| own)
     }
-    let Shared { guest, host, bones, .. } = shared;
+    let SharedNodes { guest, host, bones, .. } = shared;
     let host_has = |mesh: &Mesh| host.scene.meshes.iter().any(|its| own_name(its) == own_name(mesh));
     // Forks are left out, since a cape hangs from the chest and a sword from a hand with fingers.
     let limbs = bones.iter().filter(|bone| bones.iter().filter(|other| other[0] == bone[0]).count() == 1);
@@ -111,10 +112,4 @@ pub fn has_only_props(shared: &Shared) -> bool {
 /// Whether a file with no skin is a creature's skeleton with a few props, and not a thing such as a door or a cart.
 pub fn is_bare_creature(skeleton: &Skeleton) -> bool {
     !skeleton.anatomy.feet.is_empty() && (skeleton.loaded().count() as f64) < PROP_SHARE * skeleton.bone_count() as f64
-}
-
-/// From the least of some heights to the greatest.
-pub fn span(heights: impl Iterator<Item = f64>) -> f64 {
-    let (bottom, top) = heights.fold((f64::MAX, f64::MIN), |(bottom, top), at| (bottom.min(at), top.max(at)));
-    (top - bottom).max(0.0)
 }

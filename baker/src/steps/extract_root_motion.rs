@@ -3,38 +3,23 @@
 //! The pose loses the track as the bank holds it, thinned and rounded. Whatever the track misses stays in the pose, so
 //! the two together are the source, and only compression adds error.
 
-use super::build_rig::{Rig, under};
-use super::key_times::Moment;
+use super::build_rig::Rig;
 use super::motion::Motion;
 use super::plan_clips::ClipPlan;
 use super::resample::longest_strides;
+use super::root_motion::{RootMotion, along};
+use super::time::Moment;
 use super::travel::{Conduct, LEAST_TURN_IN_PLACE, Travel, Verdict, headings, is_travel, net_turn, wrapped};
 use crate::joint_name::is_align_bone;
 use crate::settings::RootParts;
 use glam::{DAffine3, DQuat, DVec3, DVec4};
-use serde::Serialize;
-use throng_formats::bank::{PHASE_ONE, RootKey, RootTrack, Run};
+use throng_formats::bank::PHASE_ONE;
 use throng_formats::source::scene::{Track, Transform, UpAxis};
 
 /// The share of the error bound by which the track may miss the body. Compression holds so little still, at no cost.
 const THINNING_SHARE: f64 = 0.2;
 /// Keys further apart than this many seconds may hide a curve, so the body is looked at between them.
 const WIDEST_GAP: f64 = 0.05;
-
-/// A clip's root track, and the joints that give it up.
-#[derive(Clone, Serialize)]
-pub struct RootMotion {
-    up: UpAxis,
-    body: usize,
-    /// A translation, and a turn in `w`.
-    keys: Vec<(Moment, DVec4)>,
-    /// None is below another, and all above them scale evenly.
-    joints: Vec<usize>,
-    /// Where a take that is placed in a scene starts, in the form of a key.
-    start: DVec4,
-    /// Whether that place is still in the source's pose.
-    holds_start: bool,
-}
 
 /// `None` if there is nothing to take and no part was asked for. `moments` are the take's keys, and `bound` is the clip's
 /// error bound.
@@ -158,47 +143,6 @@ fn ready_made(motion: &Motion, track: &Track, up: UpAxis, parts: RootParts, boun
     })
 }
 
-impl RootMotion {
-    /// The times at which taking the track out puts corners into the pose.
-    pub fn times(&self) -> impl Iterator<Item = f64> {
-        self.keys.iter().filter(|_| !self.joints.is_empty()).map(|(moment, _)| moment.time)
-    }
-
-    /// `keys` is where the [`records`](Self::records) went.
-    pub fn record(&self, keys: Run) -> RootTrack {
-        RootTrack {
-            keys,
-            up: if self.up == UpAxis::Y { 1 } else { 2 },
-            joint: self.body as u32,
-            start: key(0, self.start),
-        }
-    }
-
-    pub fn records(&self) -> impl Iterator<Item = RootKey> {
-        self.keys.iter().map(|&(moment, value)| key(moment.phase, value))
-    }
-
-    /// Takes the track out of `local`, which is the source's pose at `time`.
-    pub fn remove(&self, rig: &Rig, local: &mut [Transform], time: f64) {
-        let next = self.keys.partition_point(|(moment, _)| moment.time <= time).clamp(1, self.keys.len() - 1);
-        let key = along(&self.keys[next - 1], &self.keys[next], time);
-        let from_start = DQuat::from_axis_angle(self.up.direction(), self.start.w) * key.truncate();
-        let key = if self.holds_start { self.start + from_start.extend(key.w) } else { key };
-        let undo = DQuat::from_axis_angle(self.up.direction(), -key.w);
-        for &joint in &self.joints {
-            let above = rig.line(joint).skip(1).fold(Transform::IDENTITY, |below, above| under(&local[above], below));
-            let (placed, back) = (under(&above, local[joint]), above.rotation.conjugate());
-            let translation = undo * (placed.translation - key.truncate());
-            local[joint].translation = back * (translation - above.translation) / above.scale.x;
-            local[joint].rotation = back * undo * placed.rotation;
-        }
-    }
-}
-
-fn key(phase: u32, value: DVec4) -> RootKey {
-    RootKey { phase, translation: value.truncate().as_vec3().into(), turn: value.w as f32 }
-}
-
 fn fill_gaps(moments: &[Moment]) -> Vec<Moment> {
     let inner = moments.windows(2).flat_map(|pair| {
         let parts = ((pair[1].time - pair[0].time) / WIDEST_GAP).ceil().max(1.0);
@@ -222,10 +166,6 @@ fn topmost_movers(motion: &Motion, conduct: &[Conduct]) -> Vec<usize> {
         covered[at] && !above
     };
     (0..joints.len()).filter(is_top).collect()
-}
-
-fn along((from, start): &(Moment, DVec4), (to, end): &(Moment, DVec4), time: f64) -> DVec4 {
-    if time >= to.time { *end } else { start.lerp(*end, ((time - from.time) / (to.time - from.time)).max(0.0)) }
 }
 
 /// Few of the keys, rounded as the bank holds them, or `None` if they all stay within `tolerance` of nothing. A turn

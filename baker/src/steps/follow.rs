@@ -39,7 +39,7 @@ impl Following {
         pairs.iter().for_each(|pair| paired[pair.follower] = Some(pair));
         let link = |&pair: &Pair| {
             let above = followers.ancestors(pair.follower).find_map(|node| paired[node]);
-            if let Some(above) = above.filter(|above| leaders.ancestors(pair.leader).all(|node| node != above.leader)) {
+            if let Some(above) = above.filter(|above| !leaders.is_below(pair.leader, above.leader)) {
                 return Err([pair.follower, above.follower]);
             }
             let own = followers.ancestors(pair.follower).take_while(|&node| paired[node].is_none());

@@ -3,9 +3,9 @@
 //! Exporters turn and scale the axes of all joints alike, which shows in the bones whatever pose the files rest in. A
 //! tool that has turned each joint in its own way can be followed only if both files rest in one pose.
 
-use super::bind::Shared;
 use super::follow::axes_between;
 use super::rekey::turn_between;
+use super::shared_nodes::SharedNodes;
 use glam::{DMat3, DQuat, DVec3};
 use throng_formats::source::scene::Transform;
 
@@ -29,8 +29,8 @@ pub struct Axes {
     pub fit_limbs: bool,
 }
 
-pub fn joint_axes(shared: &Shared) -> Axes {
-    let (Shared { guest, host, nodes, bones, .. }, rest) = (shared, Rest::of(shared));
+pub fn joint_axes(shared: &SharedNodes) -> Axes {
+    let (SharedNodes { guest, host, nodes, bones, .. }, rest) = (shared, Rest::of(shared));
     let at_rest = Vec::from_iter(nodes.iter().map(|&[own, its]| axes_between(guest.rest[own], host.rest[its])));
     let local = Vec::from_iter(bones.iter().map(|&bone| rest.along_axes(bone)));
     let turns = Vec::from_iter(quarter_turns().map(|turn| (turn, misfit(local.iter().copied(), turn))));
@@ -58,15 +58,15 @@ pub fn joint_axes(shared: &Shared) -> Axes {
     Axes { fit: misfit(turned, DQuat::IDENTITY) <= OTHER_KIND, fit_limbs, of_nodes: axes }
 }
 
-/// The two rigs at rest. Its methods take one of [`Shared::bones`].
+/// The two rigs at rest. Its methods take one of [`SharedNodes::bones`].
 struct Rest<'a> {
-    shared: &'a Shared<'a>,
+    shared: &'a SharedNodes<'a>,
     /// For each shared node, its rotation in model space in the guest and in the host.
     rotations: Vec<[DQuat; 2]>,
 }
 
 impl<'a> Rest<'a> {
-    fn of(shared: &'a Shared) -> Self {
+    fn of(shared: &'a SharedNodes) -> Self {
         let matrices = shared.nodes.iter().map(|&[own, its]| [shared.guest.rest[own], shared.host.rest[its]]);
         let rotations = matrices.map(|pair| pair.map(|matrix| Transform::from_matrix(&matrix).rotation)).collect();
         Self { shared, rotations }
@@ -98,12 +98,12 @@ impl<'a> Rest<'a> {
 
     /// Turns the host's bone to lie along the guest's, with all that hangs from it.
     fn swing(&self, axes: &mut [Transform], bone: [usize; 2]) {
-        let Shared { host, nodes, .. } = self.shared;
+        let SharedNodes { host, nodes, .. } = self.shared;
         let ([own, its], upper) = (self.along_axes(bone).map(DVec3::normalize), bone[0]);
         let to_model = self.rotations[upper][1];
         let swing = DQuat::from_rotation_arc(to_model * its, to_model * axes[upper].rotation.inverse() * own);
         for (at, &[_, node]) in nodes.iter().enumerate() {
-            if host.scene.line(node).any(|above| above == nodes[upper][1]) {
+            if host.scene.is_within(node, nodes[upper][1]) {
                 axes[at].rotation *= self.rotations[at][1].inverse() * swing * self.rotations[at][1];
             }
         }

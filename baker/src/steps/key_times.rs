@@ -1,26 +1,11 @@
 //! Finds the moments at which a take's curves have keys, and so may have corners or jumps.
 
 use super::motion::Motion;
-use super::plan_clips::{microseconds, phase_at};
+use super::time::{Moment, microseconds, phase_at};
 use glam::{DQuat, DVec3};
-use serde::Serialize;
 use std::collections::HashSet;
 use throng_formats::bank::PHASE_ONE;
 use throng_formats::source::scene::{Curve, Interpolation, Track};
-
-/// A point of a clip, on the runtime's clock and on the source's.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Moment {
-    pub phase: u32,
-    pub time: f64,
-}
-
-impl Moment {
-    pub fn towards(self, next: Self, fraction: f64) -> Self {
-        let phase = self.phase + (f64::from(next.phase - self.phase) * fraction).round() as u32;
-        Self { phase, time: self.time + (next.time - self.time) * fraction }
-    }
-}
 
 /// From phase 0 to [`PHASE_ONE`], so at least two. A jump is two moments of one phase, one on either side.
 pub fn key_moments(motion: &Motion) -> Vec<Moment> {

@@ -1,8 +1,10 @@
 //! Judges what one model file is to another: a file of its clips, a garment of it, or something else.
 
-use super::bind::{Bond, Shared, Skeleton};
+use super::bind::Bond;
 use super::coverage::{has_only_props, partial_skins};
 use super::proportions::Leg;
+use super::shared_nodes::SharedNodes;
+use super::skeleton::Skeleton;
 use glam::DVec3;
 use std::collections::HashSet;
 use throng_formats::source::scene::Scene;
@@ -60,7 +62,7 @@ pub fn triangles(scene: &Scene) -> usize {
 }
 
 /// The error says why the guest's skeleton is not the host's.
-pub fn kinship(shared: &Shared) -> Result<Kin, String> {
+pub fn kinship(shared: &SharedNodes) -> Result<Kin, String> {
     let (guest, host) = (shared.guest, shared.host);
     if guest.scene.space != host.scene.space {
         return Err("each keeps its own axes and units, and they differ".into());
@@ -79,7 +81,7 @@ pub fn kinship(shared: &Shared) -> Result<Kin, String> {
     Ok(Kin { bond, role })
 }
 
-fn role(shared: &Shared, bond: &Bond) -> Role {
+fn role(shared: &SharedNodes, bond: &Bond) -> Role {
     let (guest, host) = (shared.guest.scene, shared.host.scene);
     let skinned = (guest.has_skinned_mesh(), host.has_skinned_mesh());
     let [guest_is_partial, host_is_partial] = if skinned == (true, true) { partial_skins(shared) } else { [false; 2] };
@@ -103,7 +105,7 @@ fn role(shared: &Shared, bond: &Bond) -> Role {
 }
 
 /// Whether the guest's bones are near enough to the host's for the host to wear its skin.
-fn can_be_worn(shared: &Shared, bond: &Bond) -> bool {
+fn can_be_worn(shared: &SharedNodes, bond: &Bond) -> bool {
     if shared.bones.len() >= 2 {
         bond.is_same_build() || length_misfit(shared, 1.0) <= GARMENT_BONES
     } else {
@@ -113,8 +115,8 @@ fn can_be_worn(shared: &Shared, bond: &Bond) -> bool {
 }
 
 /// Whether the shared joints rest where those of a host with legs do. Other things all have a first joint at the origin.
-fn rests_on_the_host(shared: &Shared) -> bool {
-    let Shared { guest, host, nodes, .. } = shared;
+fn rests_on_the_host(shared: &SharedNodes) -> bool {
+    let SharedNodes { guest, host, nodes, .. } = shared;
     let is_in_place = |&[own, its]: &[usize; 2]| {
         guest.rest[own].translation.distance(host.rest[its].translation) <= SAME_PLACE * host.size
     };
@@ -122,7 +124,7 @@ fn rests_on_the_host(shared: &Shared) -> bool {
 }
 
 /// Whether the guest seems to have been made as a garment for such a body as the host's, even if it does not fit.
-pub fn is_meant_to_be_worn(shared: &Shared) -> bool {
+pub fn is_meant_to_be_worn(shared: &SharedNodes) -> bool {
     let overlap = || Overlap::of(shared.guest, shared.nodes.iter().map(|pair| pair[0]));
     partial_skins(shared) == [true, false] && (rests_on_the_host(shared) || overlap().share >= LEAST_SHARES[0])
 }
@@ -151,8 +153,8 @@ pub fn are_two_characters(guest: &Skeleton, host: &Skeleton) -> bool {
 }
 
 /// Either file may have branches that the other lacks, but not a whole limb under another name.
-fn check_names(shared: &Shared, bond: &Bond, role: Role) -> Result<(), String> {
-    let Shared { guest, host, nodes, .. } = shared;
+fn check_names(shared: &SharedNodes, bond: &Bond, role: Role) -> Result<(), String> {
+    let SharedNodes { guest, host, nodes, .. } = shared;
     let [own, its] =
         [(guest, 0), (host, 1)].map(|(skeleton, rig)| Overlap::of(skeleton, nodes.iter().map(|at| at[rig])));
     let stems: HashSet<String> =
@@ -183,11 +185,11 @@ fn check_names(shared: &Shared, bond: &Bond, role: Role) -> Result<(), String> {
 }
 
 /// Hips that follow nothing would stay behind, with their skin, while the rest of the body moved on.
-fn check_hips(shared: &Shared) -> Result<(), String> {
-    let Shared { guest, host, nodes, .. } = shared;
+fn check_hips(shared: &SharedNodes) -> Result<(), String> {
+    let SharedNodes { guest, host, nodes, .. } = shared;
     let (Some(own), Some(its)) = (guest.anatomy.hips, host.anatomy.hips) else { return Ok(()) };
     let is_carried = |pair: &[usize; 2]| pair[0] == own || pair[1] == its;
-    let is_torn = |pair: &[usize; 2]| guest.is_below(pair[0], own) && host.is_below(pair[1], its);
+    let is_torn = |pair: &[usize; 2]| guest.scene.is_below(pair[0], own) && host.scene.is_below(pair[1], its);
     if guest.is_keyed[own] && !nodes.iter().any(is_carried) && nodes.iter().any(is_torn) {
         let (name, other) = (&guest.scene.nodes[own].name, &host.scene.nodes[its].name);
         return Err(format!("one has `{name}` where the other has `{other}`"));
@@ -234,7 +236,7 @@ impl Overlap {
 }
 
 /// A character may be of any size and build, but a dog's clips are not for a man whose joints have the same names.
-fn check_shape(shared: &Shared, bond: &Bond) -> Result<(), String> {
+fn check_shape(shared: &SharedNodes, bond: &Bond) -> Result<(), String> {
     let lengths = [0, 1].map(|rig| shared.bones.iter().map(|&bone| shared.offsets(bone)[rig].length()).sum::<f64>());
     let is_alike = if shared.host.scene.meshes.is_empty() {
         length_misfit(shared, 1.0) <= LIKE_BONES
@@ -256,7 +258,7 @@ fn check_shape(shared: &Shared, bond: &Bond) -> Result<(), String> {
 }
 
 /// How far the bones differ in length, as a share of their length, once the guest's are multiplied by `scale`.
-fn length_misfit(shared: &Shared, scale: f64) -> f64 {
+fn length_misfit(shared: &SharedNodes, scale: f64) -> f64 {
     let lengths =
         || shared.bones.iter().map(|&bone| shared.offsets(bone)).map(|[own, its]| [own.length() * scale, its.length()]);
     let whole: f64 = lengths().map(|[own, its]| own.max(its)).sum();

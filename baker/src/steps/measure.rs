@@ -1,7 +1,7 @@
 //! The error of baked keys: how far points near each joint lie from where the source has them, in model space.
 
-use super::key_times::Moment;
 use super::motion::{Channels, Motion, between};
+use super::time::Moment;
 use glam::DAffine3;
 use std::borrow::Cow;
 use throng_formats::source::scene::Transform;

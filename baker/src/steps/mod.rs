@@ -9,14 +9,16 @@
 //!    [`unplace`].
 //! 4. [`motion`] evaluates a take on that rig, and [`key_times`] finds the times at which it has corners.
 //!    [`extract_root_motion`] takes out of the pose the movement that [`travel`] judges to be the actor's, from the
-//!    hips and feet that [`anatomy`] finds.
+//!    hips and feet that [`anatomy`](crate::anatomy) finds.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
 //! 6. [`compress`] searches for the smallest keys within the bound, with [`resample`], [`quantise`] and [`measure`].
 //! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted,
 //!    from the keys as [`unpack`] reads them.
 //! 8. [`sockets`] places props, [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
+//!
+//! What the steps hand to each other is in [`model_file`], [`skeleton`], [`node_names`], [`shared_nodes`], [`time`] and
+//! [`root_motion`].
 
-pub mod anatomy;
 pub mod bind;
 pub mod bounds;
 pub mod build_rig;
@@ -35,8 +37,10 @@ pub mod kinship;
 pub mod link_names;
 pub mod measure;
 pub mod mirror;
+pub mod model_file;
 pub mod motion;
 pub mod name_clips;
+mod node_names;
 pub mod pair_joints;
 pub mod plan_clips;
 pub mod prepare_model;
@@ -45,9 +49,13 @@ pub mod quantise;
 pub mod rekey;
 pub mod resample;
 pub mod retarget;
+pub mod root_motion;
 pub mod share_rigs;
+mod shared_nodes;
+mod skeleton;
 pub mod sockets;
 pub mod survey;
+pub mod time;
 pub mod travel;
 pub mod trim;
 pub mod unpack;

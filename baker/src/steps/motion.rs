@@ -1,7 +1,7 @@
 //! A take as it moves a rig, and the ten channels in which a joint's transform is stored.
 
 use super::build_rig::Rig;
-use super::extract_root_motion::RootMotion;
+use super::root_motion::RootMotion;
 use glam::{DAffine3, DQuat, DVec3};
 use std::rc::Rc;
 use throng_formats::bank::{CHANNELS, PARTS};

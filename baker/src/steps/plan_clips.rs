@@ -2,6 +2,7 @@
 
 use super::mirror::Mirror;
 use super::name_clips::{Label, Named};
+use super::time::{microseconds, phase_at};
 use super::trim;
 use super::unplace::unplace;
 use crate::settings::{Origin, RootParts};
@@ -211,22 +212,6 @@ impl<'a> Draft<'a> {
             _ => SourceError::new(&self.label.file, Place::Part(clip), message),
         }
     }
-}
-
-/// A time in seconds, as the runtime counts it.
-pub fn microseconds(seconds: f64) -> u64 {
-    (seconds * 1e6).round() as u64
-}
-
-/// The same for a fade or the like, which lasts from no time to an hour.
-pub fn duration_us(seconds: impl Into<f64>) -> u32 {
-    microseconds(seconds.into()).min(MAX_DURATION_US.into()) as u32
-}
-
-/// The phase that the runtime has at a time in a clip.
-pub fn phase_at(time_us: u64, duration_us: u64) -> u32 {
-    // A take is held to an hour only once it is trimmed.
-    (u128::from(time_us.min(duration_us)) * u128::from(PHASE_ONE)).checked_div(duration_us.into()).unwrap_or(0) as u32
 }
 
 fn phase(at: Position, take: &Take) -> Result<u32, String> {

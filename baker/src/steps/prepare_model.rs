@@ -1,54 +1,16 @@
 //! Gives each model file its settings: its scale and axes, and the kind of rig that it has.
 
-use super::anatomy::skeleton_nodes;
 use super::convert_space;
 use super::face_outwards::face_outwards;
-use super::name_clips::Label;
+use super::model_file::ModelFile;
+use crate::anatomy::skeleton_nodes;
 use crate::humanoid::bones::Bone;
-use crate::humanoid::{Humanoid, Overrides};
+use crate::humanoid::{Overrides, map_bones};
 use crate::settings::{ModelFileRule, Origin};
-use crate::{ModelFileSettings, RigChoice, RigType, Space};
+use crate::{ModelFileSettings, RigType, Space};
 use glam::{DAffine3, DVec3, Vec3};
-use throng_formats::source::scene::{Binding, Scene, split_full_name};
+use throng_formats::source::scene::{Binding, Scene};
 use throng_formats::source::{Place, SourceError, suggest};
-
-/// A model file on its way into the bank. Its meshes have their full names.
-pub struct ModelFile {
-    pub name: String,
-    pub scene: Scene,
-    /// For each take.
-    pub labels: Vec<Label>,
-    /// The meshes that an actor of its rig draws.
-    pub drawn: Vec<usize>,
-    /// Whether actor XML names its takes and none of its meshes.
-    pub is_for_clips: bool,
-    pub humanoid: Option<Humanoid>,
-    pub rig: (RigChoice, Origin),
-    /// The axis that its format has an actor face, if that is not the one that becomes +Z anyway.
-    pub forward: Option<DVec3>,
-}
-
-impl ModelFile {
-    /// A file whose takes and meshes have their own names.
-    pub fn new(name: &str, mut scene: Scene) -> Self {
-        scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
-        let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
-        let (name, drawn) = (name.into(), (0..scene.meshes.len()).collect());
-        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
-    }
-
-    /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
-    /// only the first mesh.
-    pub fn assembled(name: &str, scene: Scene) -> Self {
-        let label = |full: &str| match split_full_name(full) {
-            Some((model, take)) => Label::new(Some(model), take, &scene.file),
-            None => Label::new(None, full, &scene.file),
-        };
-        let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
-        let (name, drawn) = (name.into(), (0..scene.meshes.len().min(1)).collect());
-        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
-    }
-}
 
 /// The caller's settings for models, and which of them have found a use.
 pub struct Preparer<'a> {
@@ -113,7 +75,7 @@ impl<'a> Preparer<'a> {
                 let cure = "name the joints in `boneMap`, or give this file the `rigType` \"generic\"";
                 let fault =
                     |why| SourceError::new(&scene.file, Place::File, format!("it is no humanoid, since {why}; {cure}"));
-                let humanoid = Humanoid::map(scene, &overrides).map_err(fault)?;
+                let humanoid = map_bones(scene, &overrides).map_err(fault)?;
                 // In a file with no skin, a bone that has no keys is not yet a joint.
                 let unkeyed = humanoid.bones().map(|(_, node)| node).filter(|node| !scene.joints.contains(node));
                 scene.joints.append(&mut unkeyed.collect());

@@ -3,8 +3,8 @@
 //! Each joint stays at its place in the character, and moves from there as far as it does in the take, times the ratio of
 //! the two rigs' legs. So a short character takes short strides.
 
-use super::bind::Shared;
 use super::follow::Following;
+use super::shared_nodes::SharedNodes;
 use glam::{DAffine3, DVec3};
 use throng_formats::source::scene::{Scene, Transform};
 
@@ -47,8 +47,8 @@ pub struct Leg {
 
 impl Leg {
     /// The leg of the host's lowest foot, if the guest has it too.
-    pub fn of(shared: &Shared, following: &Following) -> Option<Self> {
-        let Shared { guest, host, nodes, bones, places } = shared;
+    pub fn of(shared: &SharedNodes, following: &Following) -> Option<Self> {
+        let SharedNodes { guest, host, nodes, bones, places } = shared;
         let above = |lower: usize| bones.iter().find(|bone| bone[1] == lower).map(|bone| bone[0]);
         let heights = |place: usize| [guest.height(nodes[place][0]), host.height(nodes[place][1])];
         let feet = host.anatomy.feet.iter().filter_map(|foot| places.get(foot).copied());
@@ -96,8 +96,8 @@ impl Leg {
 
 impl Proportions {
     /// `None` if the host's joints can go just where the guest's do.
-    pub fn new(shared: &Shared, following: &Following) -> Option<Self> {
-        let Shared { guest, host, nodes, bones, places } = shared;
+    pub fn new(shared: &SharedNodes, following: &Following) -> Option<Self> {
+        let SharedNodes { guest, host, nodes, bones, places } = shared;
         // Where the guest's rest pose puts the host's joints.
         let followed = following.locals(&guest.scene.locals(None));
         let own = |place: usize| host.scene.nodes[nodes[place][1]].rest.translation;
@@ -159,7 +159,7 @@ impl Proportions {
             fitted[place].translation = local;
             // A later part may hang from a joint of this one.
             let shift = wanted - pose[node].translation;
-            for &joint in host.joints.iter().filter(|&&joint| host.line(joint).any(|at| at == node)) {
+            for &joint in host.joints.iter().filter(|&&joint| host.is_within(joint, node)) {
                 pose[joint].translation += shift;
             }
         }

@@ -1,8 +1,8 @@
 //! Chooses the frames between which a lerp follows the source's curves.
 
-use super::key_times::Moment;
 use super::measure::{Gauge, Probe};
 use super::motion::{Channels, Frame, Motion, align};
+use super::time::Moment;
 use throng_formats::source::scene::MAX_KEYS;
 
 /// How often the gap between two of the source's keys may be halved.

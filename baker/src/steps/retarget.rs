@@ -4,9 +4,9 @@
 //! target's limbs are first pointed the way that the source's rest. Limbs that hang loose in the target, as Rigify's do,
 //! are posed as if they hung from the body.
 
-use super::anatomy::Anatomy;
 use super::convert_space::{convert_root_motion, squared};
 use super::rekey::Rekeyer;
+use crate::anatomy::Anatomy;
 use crate::humanoid::Humanoid;
 use crate::humanoid::bones::{FINGERS, KNUCKLES, SIDES};
 use glam::{DAffine3, DMat3, DQuat};
@@ -72,7 +72,7 @@ impl<'a> Body<'a> {
         let (true, [Some(flat), Some(tilted)]) = (lifted, along) else { return };
         let turn = DMat3::from_quat(DQuat::from_rotation_arc(tilted, flat.reflect(left)));
         for (node, rest) in self.rest.iter_mut().enumerate() {
-            if node == feet[1] || scene.ancestors(node).any(|above| above == feet[1]) {
+            if scene.is_within(node, feet[1]) {
                 rest.matrix3 = turn * rest.matrix3;
             }
         }
@@ -185,12 +185,12 @@ fn tie_together<'a>(scene: &'a Scene, bones: &Humanoid) -> Cow<'a, Scene> {
     if ties.is_empty() {
         return Cow::Borrowed(scene);
     }
-    let others = Anatomy::of(scene, Some(bones)).loose_parts(scene).into_iter();
+    let others = Anatomy::of(scene, Some(bones.hips_and_feet())).loose_parts(scene).into_iter();
     ties.extend(others.filter(|&(part, _)| bones.bones().all(|(_, node)| node != part)));
     let (file, nodes, joints) = (scene.file.clone(), scene.nodes.clone(), scene.joints.clone());
     let (mut tied, rest) = (Scene { file, space: scene.space, nodes, joints, ..Scene::default() }, scene.pose(None));
     for (part, holder) in ties {
-        if tied.line(holder).all(|node| node != part) {
+        if !tied.is_within(holder, part) {
             tied.nodes[part].parent = Some(holder);
             tied.nodes[part].rest = Transform::from_matrix(&(rest[holder].inverse() * rest[part]));
         }

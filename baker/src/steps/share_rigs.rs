@@ -2,22 +2,13 @@
 
 use super::build_rig::spread;
 use super::choose_rigs::{Route, choose_routes};
+use super::model_file::{Looks, ModelFile};
 use super::name_clips::Label;
-use super::prepare_model::ModelFile;
 use super::rekey::turn_between;
 use super::retarget::Retargeter;
 use rayon::prelude::*;
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
 use throng_formats::source::{Place, SourceError};
-
-/// Who says what an actor looks like.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Looks {
-    /// Its rig, so two characters cannot share one.
-    FromRig,
-    /// Its actor XML.
-    FromActors,
-}
 
 /// Where a model's things went: a host, and places among that host's meshes or takes.
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@
 //! artist gave to a bone or to the point itself stays, as does whatever a clip does to them.
 
 use super::build_rig::{Rig, inverse};
-use super::share_rigs::Looks;
+use super::model_file::Looks;
 use crate::Space;
 use glam::{DAffine3, DVec3};
 use throng_formats::source::scene::Scene;

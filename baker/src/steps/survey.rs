@@ -4,8 +4,8 @@
 //! one tolerance, a length, decides for every channel whether it may be held still and how many bits it needs.
 
 use super::build_rig::Rig;
-use super::key_times::Moment;
 use super::motion::{Frame, Motion};
+use super::time::Moment;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 use throng_formats::bank::{CHANNELS, PARTS};

@@ -4,11 +4,11 @@
 //! the actor's only if the feet go with it, so a bow, a crouch or a twist of the hips stays in the pose. On a rig without
 //! feet, most of the skin must go with it.
 
-use super::anatomy::Anatomy;
 use super::build_rig::{Anchor, Rig};
-use super::key_times::Moment;
 use super::motion::Motion;
 use super::plan_clips::ClipPlan;
+use super::time::Moment;
+use crate::anatomy::Anatomy;
 use crate::humanoid::Humanoid;
 use crate::joint_name::is_align_bone;
 use crate::settings::RootParts;
@@ -58,7 +58,7 @@ pub struct Verdict {
 
 impl<'a> Travel<'a> {
     pub fn new(scene: &Scene, rig: &Rig, humanoid: Option<&Humanoid>, plans: &[ClipPlan<'a>]) -> Self {
-        let anatomy = Anatomy::of(scene, humanoid);
+        let anatomy = Anatomy::of(scene, humanoid.map(Humanoid::hips_and_feet));
         let anchor = |node: usize| rig.anchor(Some(node));
         let line = |node: Option<usize>| rig.anchor(node).joint.into_iter().flat_map(|joint| rig.line(joint));
         let mut bodies = Vec::from_iter(line(anatomy.trunk));

@@ -1,16 +1,15 @@
 //! Bakes anim trees. They are read before any clip is baked, since a leaf decides what kind of clip it needs.
 
 mod constants;
-mod cover;
-mod stock;
+mod identity;
 
 pub use constants::tree_constants;
-pub(crate) use stock::Stock;
 
-use crate::builder::{Builder, shared::Runs};
-use crate::inputs::Definition;
+use crate::builder::leaf_clips::{LeafClips, Offer};
+use crate::builder::{Builder, cover, shared::Runs};
+use crate::definition::Definition;
+use identity::identity;
 use std::collections::BTreeMap;
-use stock::Offer;
 use throng_formats::bank::trees::{self as records, NO_NODE, Node};
 use throng_formats::bank::{NONE, Run};
 use throng_formats::source::atr::{Entry, Tree, some_of};
@@ -23,20 +22,20 @@ pub(crate) fn read(builder: &mut Builder, definitions: &[Definition]) -> Result<
         trees.extend(builder.excuse(Tree::read(files, path))?);
     }
     trees.sort_by(|a, b| a.name.cmp(&b.name));
-    trees.iter().flat_map(leaves).for_each(|leaf| builder.stock.want(leaf));
+    trees.iter().flat_map(leaves).for_each(|leaf| builder.leaf_clips.want(leaf));
     Ok(trees)
 }
 
 /// Runs once every rig and clip is in the builder.
 pub(crate) fn add(builder: &mut Builder, trees: &[Tree]) -> Result<(), SourceError> {
-    let (stock, mut covers) = (std::mem::take(&mut builder.stock), Runs::default());
+    let (leaf_clips, mut covers) = (std::mem::take(&mut builder.leaf_clips), Runs::default());
     trees.iter().try_for_each(|tree| {
-        let added = add_tree(builder, tree, &stock, &mut covers);
+        let added = add_tree(builder, tree, &leaf_clips, &mut covers);
         builder.excuse(added).map(drop)
     })
 }
 
-fn add_tree(builder: &mut Builder, tree: &Tree, stock: &Stock, covers: &mut Runs) -> Result<(), SourceError> {
+fn add_tree(builder: &mut Builder, tree: &Tree, leaf_clips: &LeafClips, covers: &mut Runs) -> Result<(), SourceError> {
     let (name, identity) = (builder.claim("tree", &tree.name, &tree.file)?, identity(tree));
     if let Some(other) = builder.tables.trees.trees.iter().find(|other| other.identity == identity) {
         let other = builder.tables.view().name(other.name);
@@ -44,8 +43,8 @@ fn add_tree(builder: &mut Builder, tree: &Tree, stock: &Stock, covers: &mut Runs
         return Err(SourceError::new(&tree.file, Place::File, message));
     }
     builder.warn_all(tree.warning());
-    let rig = choose_rig(builder, tree, stock);
-    let offers = tree.entries.iter().map(|entry| bind(tree, entry, stock, rig)).collect::<Result<Vec<_>, _>>()?;
+    let rig = choose_rig(builder, tree, leaf_clips);
+    let offers = tree.entries.iter().map(|entry| bind(tree, entry, leaf_clips, rig)).collect::<Result<Vec<_>, _>>()?;
     let idle = cover::idle(offers.iter().flatten().map(|offer| &offer.cover));
     let mut nodes: Vec<Node> = Vec::new();
     for ((place, entry), offer) in (0..NO_NODE).zip(&tree.entries).zip(offers) {
@@ -58,7 +57,7 @@ fn add_tree(builder: &mut Builder, tree: &Tree, stock: &Stock, covers: &mut Runs
         nodes.push(node);
         // The group stops it at its end, so its seam is never seen.
         if let Some(findings) = builder.findings.as_mut().filter(|_| entry.above & Node::NON_LOOP_SYNC != 0) {
-            findings.studies.remove(&clip);
+            findings.clip_metrics.remove(&clip);
         }
     }
     let nodes = Run::append(&mut builder.tables.trees.nodes, nodes);
@@ -70,26 +69,17 @@ fn leaves(tree: &Tree) -> impl Iterator<Item = &Entry> {
     tree.entries.iter().filter(|entry| entry.is_leaf())
 }
 
-/// Generated constants hold it, so it must never change.
-fn identity(tree: &Tree) -> u32 {
-    let mut bytes = tree.name.as_bytes().to_vec();
-    for entry in &tree.entries {
-        bytes.extend([0].into_iter().chain(entry.parent.to_le_bytes()).chain(entry.name.bytes()));
-    }
-    xxhash_rust::xxh3::xxh3_64(&bytes) as u32
-}
-
 /// The rig that has clips for the most leaves, and the first of equals. Warns of the leaves that it has none for.
-fn choose_rig(builder: &mut Builder, tree: &Tree, stock: &Stock) -> u32 {
+fn choose_rig(builder: &mut Builder, tree: &Tree, leaf_clips: &LeafClips) -> u32 {
     let mut counts = BTreeMap::<u32, usize>::new();
-    for offers in leaves(tree).flat_map(|leaf| stock.offers(leaf).chunk_by(|a, b| a.rig == b.rig)) {
+    for offers in leaves(tree).flat_map(|leaf| leaf_clips.offers(leaf).chunk_by(|a, b| a.rig == b.rig)) {
         *counts.entry(offers[0].rig).or_default() += 1;
     }
     let rig = counts.iter().rev().max_by_key(|&(_, count)| count).map_or(NONE, |(&rig, _)| rig);
     let tables = builder.tables.view();
     let name = |rig: u32| tables.name(tables.rigs[rig as usize].name);
-    let empty = leaves(tree).filter(|leaf| stock.offers(leaf).iter().all(|offer| offer.rig != rig));
-    let (missing, elsewhere): (Vec<_>, Vec<_>) = empty.partition(|leaf| stock.offers(leaf).is_empty());
+    let empty = leaves(tree).filter(|leaf| leaf_clips.offers(leaf).iter().all(|offer| offer.rig != rig));
+    let (missing, elsewhere): (Vec<_>, Vec<_>) = empty.partition(|leaf| leaf_clips.offers(leaf).is_empty());
     let (total, mut warnings) = (leaves(tree).count(), Vec::new());
     if let Some(first) = missing.first() {
         let (count, names) = (missing.len(), some_of(&missing));
@@ -98,7 +88,7 @@ fn choose_rig(builder: &mut Builder, tree: &Tree, stock: &Stock) -> u32 {
             .push(tree.fault(first, format!("there is no clip for {count} of its {total} leaves ({names}); {cure}")));
     }
     if let Some(first) = elsewhere.first() {
-        let (count, names, other) = (elsewhere.len(), some_of(&elsewhere), name(stock.offers(first)[0].rig));
+        let (count, names, other) = (elsewhere.len(), some_of(&elsewhere), name(leaf_clips.offers(first)[0].rig));
         let message = format!(
             "it plays on {}, which has no clip for {count} of its {total} leaves ({names}); theirs are on other rigs, \
              such as {other}, and the setting `rig` can move them",
@@ -114,8 +104,8 @@ fn choose_rig(builder: &mut Builder, tree: &Tree, stock: &Stock) -> u32 {
     rig
 }
 
-fn bind<'a>(tree: &Tree, entry: &Entry, stock: &'a Stock, rig: u32) -> Result<Option<&'a Offer>, SourceError> {
-    let mut offers = stock.offers(entry).iter().filter(|offer| offer.rig == rig);
+fn bind<'a>(tree: &Tree, entry: &Entry, leaf_clips: &'a LeafClips, rig: u32) -> Result<Option<&'a Offer>, SourceError> {
+    let mut offers = leaf_clips.offers(entry).iter().filter(|offer| offer.rig == rig);
     let (Some(offer), second) = (offers.next(), offers.next()) else { return Ok(None) };
     let (leaf, clip) = (&entry.name, &offer.name);
     if let Some(Offer { name: other, .. }) = second {

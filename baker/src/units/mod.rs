@@ -18,12 +18,10 @@ use crate::check::check_units;
 use crate::problem::Rule;
 use art::{Art, Role};
 use cast::{Cast, Checked};
+use roster::Unit;
 use std::collections::BTreeSet;
 use throng_formats::source::zero_ad::{Reference, Template};
 use throng_formats::source::{Files, Place, SourceError};
-
-/// A template and its name.
-type Unit = (String, Template);
 
 /// Bakes the units of `roster`, with all that they can show.
 pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, space: Space) -> Result<(), SourceError> {
@@ -67,7 +65,9 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let placed = scenes::add(builder, files, &mut art, &actors)?;
     let clip = |to: &Reference| placed.index(Role::Clip, art.find(Role::Clip, to).ok()?);
     let mesh = |to: &Reference| placed.index(Role::Mesh, art.find(Role::Mesh, to).ok()?);
-    check_units(builder, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &mesh, &clip);
+    if let Some(findings) = &mut builder.findings {
+        check_units(findings, &builder.tables, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &mesh, &clip);
+    }
     let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
 }

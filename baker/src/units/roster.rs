@@ -1,12 +1,14 @@
 //! Which templates and actors of a mod are baked.
 
-use super::Unit;
-use crate::Baker;
+use crate::options::Options;
 use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use throng_formats::source::zero_ad::{ACTORS, Origin, Parents, Reference, TEMPLATES, Template, name_under};
 use throng_formats::source::{Files, Place, SourceError, suggest};
+
+/// A template and its name.
+pub(super) type Unit = (String, Template);
 
 /// A template's name, and what came of reading it.
 type Entry = (String, Result<Template, SourceError>);
@@ -27,16 +29,16 @@ pub(crate) enum Roster {
 
 impl Roster {
     /// What a bake asks of `files`, its mods as one. It is an error to ask for something where there are none.
-    pub fn pick(files: Option<&Files>, baker: &Baker) -> Result<Self, SourceError> {
-        let units = baker.units.iter().map(|name| ("unit", name));
-        let Some((kind, first)) = units.chain(baker.actor_files.iter().map(|name| ("actor", name))).next() else {
+    pub fn pick(files: Option<&Files>, options: &Options) -> Result<Self, SourceError> {
+        let units = options.units.iter().map(|name| ("unit", name));
+        let Some((kind, first)) = units.chain(options.actor_files.iter().map(|name| ("actor", name))).next() else {
             return Ok(Self::All);
         };
         let files = files
             .ok_or_else(|| setting_fault(format!("{kind} `{first}` was asked for, but no input is a 0 A.D. mod")))?;
         Ok(Self::Named {
-            templates: baker.units.iter().map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
-            actors: baker.actor_files.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
+            templates: options.units.iter().map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
+            actors: options.actor_files.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
         })
     }
 

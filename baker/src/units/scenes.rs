@@ -4,7 +4,10 @@ use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
 use crate::builder::Builder;
-use crate::steps::{face_outwards::face_outwards, prepare_model::ModelFile, share_rigs::Looks};
+use crate::steps::{
+    face_outwards::face_outwards,
+    model_file::{Looks, ModelFile},
+};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::Actor;

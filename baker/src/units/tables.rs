@@ -2,7 +2,7 @@
 
 use super::art::{Art, Role};
 use super::pairing::{Pairing, Place};
-use super::{Unit, cast::Cast, scenes::Placed};
+use super::{cast::Cast, roster::Unit, scenes::Placed};
 use crate::Space;
 use crate::builder::{Builder, shared::Runs};
 use crate::problem::Rule;

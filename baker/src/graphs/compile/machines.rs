@@ -1,7 +1,7 @@
 //! States and transitions.
 
-use super::{Compiler, Result, easing};
-use crate::steps::plan_clips::duration_us;
+use super::compiler::{Compiler, Result, easing};
+use crate::steps::time::duration_us;
 use throng_formats::bank::Run;
 use throng_formats::bank::graphs::{Node, State, Transition};
 use throng_formats::source::graph::{Machine, Sync};

@@ -1,7 +1,8 @@
 //! Pose nodes, in depth-first order.
 
-use super::{Compiler, Result, easing, triangles};
-use crate::steps::plan_clips::duration_us;
+use super::compiler::{Compiler, Result, easing};
+use super::triangles;
+use crate::steps::time::duration_us;
 use bytemuck::Zeroable;
 use throng_formats::bank::graphs::*;
 use throng_formats::bank::{Clip, NONE, Run, Tables};

@@ -1,8 +1,8 @@
 //! Value nodes. Each pin gets a list of its own of the steps that it needs, so reading it is one loop.
 
-use super::{Compiler, Result, easing};
-use crate::graphs::reach;
-use crate::steps::plan_clips::duration_us;
+use super::compiler::{Compiler, Result, easing};
+use crate::graphs::search::reach;
+use crate::steps::time::duration_us;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank::Run;
 use throng_formats::bank::graphs::*;

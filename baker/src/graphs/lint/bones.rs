@@ -1,13 +1,13 @@
 //! What a graph asks of its rig.
 
-use super::Lint;
+use super::linter::Linter;
 use crate::humanoid::bones::BONES;
 use crate::problem::Rule;
 use throng_formats::bank::{Joint, NO_PARENT};
 use throng_formats::source::graph::{Node, NodeKind};
 use throng_formats::source::suggest;
 
-impl Lint<'_> {
+impl Linter<'_> {
     pub(super) fn bones(&mut self) {
         for (place, node) in self.graph.nodes.iter().enumerate() {
             match node.kind {

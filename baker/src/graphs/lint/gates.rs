@@ -1,6 +1,7 @@
 //! Where a state machine can go, and where it cannot.
 
-use super::{Lint, circles, list, reach};
+use super::linter::{Linter, list};
+use crate::graphs::search::{cycles, reach};
 use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank;
@@ -14,7 +15,7 @@ fn pose_wires(node: &Node) -> impl Iterator<Item = usize> {
     node.live_pins().filter(|(_, own, _)| own.kind == Kind::Pose).filter_map(|(.., pin)| pin.wire)
 }
 
-impl Lint<'_> {
+impl Linter<'_> {
     pub(super) fn gates(&mut self) {
         let graph = self.graph;
         // A machine that feeds a blend takes that one's clock.
@@ -116,7 +117,7 @@ impl Lint<'_> {
         let graph = self.graph;
         let next =
             |at: usize| states.binary_search(&open(states[at]).filter(|_| graph.exit(states[at]) == Gate::Open)?).ok();
-        for circle in circles(states.len(), next) {
+        for circle in cycles(states.len(), next) {
             let others = list(circle[1..].iter().map(|&at| self.state(states[at])));
             let rest = format!(
                 "is in a loop with {others} whose gates are all open, so the machine never settles; wire a condition \

@@ -1,10 +1,10 @@
 //! What a single node lacks.
 
-use super::Lint;
+use super::linter::Linter;
 use crate::problem::Rule;
 use throng_formats::source::graph::{Kind, Node, NodeKind, Pin};
 
-impl Lint<'_> {
+impl Linter<'_> {
     pub(super) fn nodes(&mut self) {
         for (place, node) in self.graph.nodes.iter().enumerate() {
             self.unwired_pins(place, node);

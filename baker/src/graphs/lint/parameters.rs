@@ -1,12 +1,12 @@
 //! Parameters and triggers.
 
-use super::{Lint, list};
+use super::linter::{Linter, list};
 use crate::problem::Rule;
 use std::collections::BTreeSet;
 use throng_formats::source::graph::NodeKind;
 use throng_formats::source::suggest;
 
-impl Lint<'_> {
+impl Linter<'_> {
     pub(super) fn parameters(&mut self) {
         let graph = self.graph;
         let read = Vec::from_iter((0..graph.nodes.len()).map(|node| graph.parameter_of(node)));

@@ -1,11 +1,12 @@
 //! The shape of the wires.
 
-use super::{Lint, circles, list, reach};
+use super::linter::{Linter, list};
+use crate::graphs::search::{cycles, reach};
 use crate::problem::Rule;
 use throng_formats::source::graph::{Kind, MAX_DEPTH, NodeKind};
 use throng_formats::source::{Place, SourceError};
 
-impl Lint<'_> {
+impl Linter<'_> {
     pub(super) fn wiring(&mut self) {
         self.pin_kinds();
         self.cycles();
@@ -74,7 +75,7 @@ impl Lint<'_> {
             self.report_node(Rule::BadInput, node, &rest);
         }
         let next = |node| graph.sources(node).find(|&source| waiting[source] > 0).filter(|_| waiting[node] > 0);
-        for cycle in circles(waiting.len(), next) {
+        for cycle in cycles(waiting.len(), next) {
             let others = list(cycle[1..].iter().rev().map(|&node| graph.nodes[node].label()));
             self.report_node(
                 Rule::WireCycle,

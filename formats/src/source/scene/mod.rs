@@ -266,6 +266,16 @@ impl Scene {
         std::iter::once(node).chain(self.ancestors(node))
     }
 
+    /// Whether `above` is one of the [`ancestors`](Self::ancestors) of `node`.
+    pub fn is_below(&self, node: usize, above: usize) -> bool {
+        self.ancestors(node).any(|ancestor| ancestor == above)
+    }
+
+    /// Whether `node` is `top` itself, or is below it.
+    pub fn is_within(&self, node: usize, top: usize) -> bool {
+        node == top || self.is_below(node, top)
+    }
+
     /// Whether any of its meshes follows a skin.
     pub fn has_skinned_mesh(&self) -> bool {
         self.meshes.iter().any(|mesh| matches!(mesh.binding, Binding::Skinned { .. }))

@@ -1,8 +1,10 @@
-//! The clips that leaves want, and those that the bake has for them.
+//! Matches clips to the leaves of anim trees. Each leaf asks for a clip by name before any is baked, and each clip that
+//! is then baked under such a name is noted here.
 
 use super::cover::Cover;
 use crate::steps::build_rig::Rig;
-use crate::steps::plan_clips::{ClipPlan, Draft, microseconds};
+use crate::steps::plan_clips::{ClipPlan, Draft};
+use crate::steps::time::microseconds;
 use std::collections::HashMap;
 use throng_formats::bank::trees::Node;
 use throng_formats::source::SourceError;
@@ -19,14 +21,14 @@ pub struct Offer {
 }
 
 #[derive(Default)]
-pub struct Stock {
+pub struct LeafClips {
     /// Ordinary clips and then additive ones, by the name of a leaf. Each list is in order of rig.
     offers: [HashMap<String, Vec<Offer>>; 2],
     /// By the name of a leaf, the flags of the sync groups that it lies in.
     syncs: HashMap<String, u16>,
 }
 
-impl Stock {
+impl LeafClips {
     pub fn want(&mut self, leaf: &Entry) {
         self.offers[kind(leaf)].entry(leaf.name.clone()).or_default();
         *self.syncs.entry(leaf.name.clone()).or_default() |= leaf.above & (Node::LOOP_SYNC | Node::NON_LOOP_SYNC);

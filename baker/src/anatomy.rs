@@ -1,6 +1,5 @@
 //! Finds the hips and the feet of any creature from its skin and its rest pose, whatever its names and hierarchy.
 
-use crate::humanoid::Humanoid;
 use crate::joint_name::JointName;
 use glam::DVec3;
 use std::cmp::Reverse;
@@ -11,6 +10,12 @@ use throng_formats::source::scene::{Binding, Scene};
 const GROUND: f64 = 0.15;
 /// Joints that are nearer to each other than this share of the skeleton's height are in one place.
 const ONE_PLACE: f64 = 0.02;
+
+/// The nodes of a skeleton's hips and feet, as a humanoid's bones give them.
+pub struct HipsAndFeet {
+    pub hips: Option<usize>,
+    pub feet: Vec<usize>,
+}
 
 /// The build of a scene's skeleton, in terms of its nodes.
 pub struct Anatomy {
@@ -30,14 +35,13 @@ pub struct Anatomy {
 }
 
 impl Anatomy {
-    /// A humanoid's bones, if it has been given them, settle where its hips and feet are.
-    pub fn of(scene: &Scene, humanoid: Option<&Humanoid>) -> Self {
+    /// The hips and the feet are looked for only if they are not `known`.
+    pub fn of(scene: &Scene, known: Option<HipsAndFeet>) -> Self {
         let (loads, majority) = loads(scene);
         let places = scene.pose(None).iter().map(|node| node.translation).collect();
         let mut anatomy = Self { loads, majority, feet: Vec::new(), trunk: None, hips: None, places };
-        if let Some(bones) = humanoid {
-            let feet = ["LeftFoot", "LeftToes", "RightFoot", "RightToes"].iter().filter_map(|bone| bones.get(bone));
-            return Self { feet: feet.collect(), trunk: bones.get("Hips"), hips: bones.get("Hips"), ..anatomy };
+        if let Some(HipsAndFeet { hips, feet }) = known {
+            return Self { feet, trunk: hips, hips, ..anatomy };
         }
         let skeleton = skeleton_nodes(scene);
         let heights = skeleton.iter().map(|&node| anatomy.places[node].dot(scene.space.up.direction()));
@@ -68,15 +72,15 @@ impl Anatomy {
     /// it could hang from. That joint is below the hips, or in a part that comes earlier in the list.
     pub fn loose_parts(&self, scene: &Scene) -> Vec<(usize, usize)> {
         let (Some(hips), jointed) = (self.hips, self.jointed(scene)) else { return Vec::new() };
-        let is_within = |node: usize, part: usize| scene.line(node).any(|above| above == part);
         let body = || scene.joints.iter().copied().filter(|&node| self.loads[node] > 0.0 || node == hips);
         let distance = |from: usize, to: usize| self.places[from].distance(self.places[to]);
         let side = |node: usize| JointName::new(&scene.nodes[node].name).side;
 
-        let mut loose = Vec::from_iter(body().filter(|&node| !jointed[node] && !is_within(hips, node)));
+        let mut loose = Vec::from_iter(body().filter(|&node| !jointed[node] && !scene.is_within(hips, node)));
         // From the middle outwards, so that a shoulder has its place before the arm looks for it.
         loose.sort_by(|&a, &b| distance(a, hips).total_cmp(&distance(b, hips)));
-        let joints_of = |part: usize| body().filter(move |&node| is_within(node, part)).map(|node| (node, side(node)));
+        let joints_of =
+            |part: usize| body().filter(move |&node| scene.is_within(node, part)).map(|node| (node, side(node)));
         let mut attached = Vec::from_iter(joints_of(hips));
         let attach = |part: usize| {
             let own_side = side(part);
@@ -104,6 +108,12 @@ pub fn skeleton_nodes(scene: &Scene) -> Vec<usize> {
     }
     scene.joints.iter().for_each(|&joint| is_bone[joint] = false);
     scene.joints.iter().copied().chain((0..is_bone.len()).filter(|&node| is_bone[node])).collect()
+}
+
+/// The distance from the least of some heights to the greatest, or 0 if there are none.
+pub fn span(heights: impl Iterator<Item = f64>) -> f64 {
+    let (bottom, top) = heights.fold((f64::MAX, f64::MIN), |(bottom, top), at| (bottom.min(at), top.max(at)));
+    (top - bottom).max(0.0)
 }
 
 /// [`Anatomy::loads`] and [`Anatomy::majority`].
@@ -203,7 +213,7 @@ impl Survey<'_> {
         let rank = |&node: &usize| {
             let steps = (places[node].distance(middle) / (ONE_PLACE * self.height)).round() as u64;
             let is_bare = self.scene.has_skinned_mesh() && !self.is_loaded(node);
-            let is_apart = fork.is_some_and(|fork| self.scene.line(node).all(|above| above != fork));
+            let is_apart = fork.is_some_and(|fork| !self.scene.is_within(node, fork));
             (is_bare || is_apart, is_in_a_leg(node), steps, Reverse(carried[node].to_bits()))
         };
         self.skeleton.iter().copied().min_by_key(rank)
