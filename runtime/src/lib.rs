@@ -34,6 +34,7 @@
 //! ```
 //!
 //! # Features
+//! - `behaviour` (default): `tree::behaviour`, a soldier's poses, state variables and scripts.
 //! - `mmap` (default): `Bank::map`, which plays a file in place instead of reading it.
 //! - `rayon` (default): [`Plan::evaluate`] uses the current rayon pool instead of the calling thread alone.
 
@@ -46,46 +47,72 @@
 #[doc = include_str!("../../docs/integration.md")]
 struct Manual;
 
-mod axes;
-mod bank;
-mod clock;
-pub mod correction;
-mod crowd;
-mod dice;
-mod error;
-mod event;
-mod frame;
-pub mod gpu;
-pub mod graph;
-mod kernel;
-mod layer;
-mod model;
-mod plain;
-mod pool;
-pub mod smart_object;
-mod snapshot;
-mod span;
-mod time;
-mod transform;
-pub mod tree;
-pub mod tuning;
-mod unit;
+// The floors, from the lowest up. Each uses only those before it, which `tests/floors.rs` holds.
+mod core;
 
-pub use bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};
-pub use bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
-pub use clock::Attack;
-pub use crowd::{ActorId, Crowd, Spawn};
-pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, EventKind, Events};
-pub use frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Palettes, Plan, Scratch, Tier, Visible};
-pub use kernel::{Backend, Precision};
-pub use layer::Stage;
-pub use plain::{MaskId, PlainCommands, Playback};
-pub use snapshot::{Difference, Replacements, first_difference};
-pub use span::{LayerInfo, ModelInfo, RootMotion, Span};
-pub use time::{Time, ms};
-pub use transform::{Bounds, Transform};
-pub use unit::{DEFAULT_FADE, Selection, UnitCommands};
+mod pose;
+
+mod span;
+
+mod draw;
+
+mod drivers;
+
+mod crowd;
+
+#[cfg(feature = "behaviour")]
+mod behaviour;
+
+pub use crate::core::actor::ActorId;
+pub use crate::core::bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};
+pub use crate::core::bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
+pub use crate::core::clock::Attack;
+pub use crate::core::error::{Error, ErrorKind, Result};
+pub use crate::core::event::{Event, EventKind, Events};
+pub use crate::core::layer::Stage;
+pub use crate::core::precision::Precision;
+pub use crate::core::root_motion::RootMotion;
+pub use crate::core::snapshot::{Difference, Replacements, first_difference};
+pub use crate::core::time::{Time, ms};
+pub use crate::core::transform::{Bounds, Transform};
+pub use crowd::{Crowd, Spawn};
+pub use draw::frame::{
+    Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Palettes, Plan, Scratch, Tier, Visible,
+};
+pub use draw::gpu;
+pub use drivers::clips::{MaskId, PlainCommands, Playback};
+pub use drivers::unit::{DEFAULT_FADE, Selection, UnitCommands};
+pub use drivers::{graph, smart_object};
+pub use pose::kernel::Backend;
+pub use span::{LayerInfo, ModelInfo, Span, tuning};
 
 // The only other crates whose types or traits may be in the public API. A new major version of one is a breaking change.
 pub use {bytemuck, mint, ultraviolet};
+
+pub mod correction {
+    //! Pose corrections: two-bone IK, look-at, foot grounding, joint overrides and ragdolls, on any actor.
+    //!
+    //! They change palettes and props, and never an event, a lockstep query or the lockstep hash.
+
+    pub use crate::draw::frame::{Handover, Part, Probe};
+    pub use crate::pose::correction::{Correction, Footing, Ground, JointId, LookAt, Ragdoll, Reach};
+}
+
+pub mod tree {
+    //! Anim trees: the game weights the nodes of a shared tree, and the weights, normalised for each joint, mix its clips.
+    //!
+    //! [`Crowd::tree`](crate::Crowd::tree) gives an actor's calls, and [`Set`] is the whole set family. The optional
+    //! [`behaviour`] layer adds a soldier's state variables, poses and waits on top of them.
+
+    pub use crate::drivers::tree::*;
+
+    /// A soldier's behaviours, on top of the tree's public calls.
+    ///
+    /// [`Soldiers`](behaviour::Soldiers) is plain data: each soldier's [`Variables`](behaviour::Variables), the way from one
+    /// pose and movement to another, and what notes mean. [`Scripts`](behaviour::Scripts) adds behaviours that are written as
+    /// `async` code, which waits on notes and ends at a kill.
+    #[cfg(feature = "behaviour")]
+    pub mod behaviour {
+        pub use crate::behaviour::*;
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::Crowd;
 use super::roster::{Controller, Life};
-use crate::layer::Layer;
+use crate::core::layer::Layer;
 use crate::span::FIRST_DERIVED;
 use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh3::Xxh3Default;

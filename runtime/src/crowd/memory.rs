@@ -1,7 +1,7 @@
 //! The crowd's memory: making room ahead, and giving back what is no longer needed.
 
 use super::{Controller, Crowd, Order};
-use crate::pool::{Room, reserve_total};
+use crate::core::pool::{Room, reserve_total};
 use crate::{Error, Result};
 
 /// The most actors, and the most models in all, that [`Crowd::reserve`] makes room for.

@@ -1,32 +1,34 @@
 //! The crowd: actors, their commands, and the turn that carries them out.
 
+mod corrections;
 mod hash;
 mod long_turn;
 mod memory;
 mod orders;
 mod roster;
+mod snapshot;
 mod spawn;
 mod stored;
+mod stored_corrections;
 mod stored_orders;
 mod tick;
 mod turn;
 
 pub(crate) use orders::Order;
-pub use roster::ActorId;
+
 pub(crate) use roster::Controller;
 pub use spawn::Spawn;
 pub(crate) use tick::{Source, Tick, tick};
 pub(crate) use turn::Visit;
 
-use crate::clock::Swing;
-use crate::graph::Graphs;
-use crate::layer::Layer;
-use crate::pool::copies;
-use crate::tree::Trees;
-use crate::unit::Units;
-use crate::{
-    Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands, correction, smart_object,
-};
+use crate::core::clock::Swing;
+use crate::core::layer::Layer;
+use crate::core::pool::copies;
+use crate::drivers::graph::Graphs;
+use crate::drivers::smart_object;
+use crate::drivers::tree::Trees;
+use crate::drivers::unit::Units;
+use crate::{ActorId, Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands};
 use orders::Orders;
 use roster::Roster;
 
@@ -45,7 +47,7 @@ pub struct Crowd {
     pub(crate) trees: Trees,
     pub(crate) graphs: Graphs,
     pub(crate) object_users: smart_object::Users,
-    pub(crate) corrections: correction::Requests,
+    pub(crate) corrections: corrections::Requests,
     orders: Orders,
     /// The span's kind for each thing that has been spawned, in order of those.
     kinds: Vec<(spawn::Source, u32)>,
@@ -78,7 +80,7 @@ impl Crowd {
             trees: Trees::default(),
             graphs: Graphs::default(),
             object_users: smart_object::Users::default(),
-            corrections: correction::Requests::default(),
+            corrections: corrections::Requests::default(),
             bank,
             roster: Roster::default(),
             due: Vec::new(),

@@ -1,7 +1,9 @@
 //! Commands that have been checked and wait for the turn that carries them out.
 
-use crate::pool::copies;
-use crate::{ActorId, plain, unit};
+use crate::ActorId;
+use crate::core::pool::copies;
+use crate::drivers::clips;
+use crate::drivers::unit;
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
 use std::hash::{Hash, Hasher};
@@ -14,7 +16,7 @@ pub(crate) enum Order {
     Clear,
     /// A new time between the hits after the next.
     Repeat(u32),
-    Plain(plain::Order),
+    Plain(clips::Order),
     Unit(unit::Order),
 }
 

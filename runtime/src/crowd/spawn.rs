@@ -1,11 +1,11 @@
 //! What to spawn, and how.
 
 use super::{Controller, Crowd, Order};
-use crate::clock::Swing;
-use crate::model::{Model, lay_out_palettes};
-use crate::pool::grow;
+use crate::core::clock::Swing;
+use crate::core::model::{Model, lay_out_palettes};
+use crate::core::pool::grow;
+use crate::core::time::NEVER;
 use crate::span::Kind;
-use crate::time::NEVER;
 use crate::{ActorId, Error, GraphId, MeshId, ModelId, Name, Result, RigId, Time, TreeId, UnitId};
 use throng_formats::bank::{MAX_MODELS, NONE};
 

@@ -3,12 +3,13 @@
 use super::Crowd;
 use super::roster::{Controller, Life, Slot};
 use super::spawn::Source;
-use crate::event::Cause;
-use crate::layer::{Layer, Timing};
-use crate::snapshot::{Archive, Need, Table};
+use crate::core::event::Cause;
+use crate::core::layer::{Layer, Timing};
+use crate::core::snapshot::{Archive, Need, Table};
+use crate::core::time::NEVER;
+use crate::drivers::clips;
 use crate::span::Look;
-use crate::time::NEVER;
-use crate::{ActorId, Error, ErrorKind, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId, plain};
+use crate::{ActorId, Error, ErrorKind, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
@@ -187,7 +188,7 @@ impl Crowd {
             units.reload(slot.state, &mut visit);
         } else {
             visit.draft_layers();
-            plain::refit(visit.t, visit.draft, visit.swing, now);
+            clips::refit(visit.t, visit.draft, visit.swing, now);
             visit.commit_layers();
         }
         self.settle(index, now);

@@ -3,9 +3,11 @@
 use super::roster::{Controller, Life};
 use super::stored::Losses;
 use super::{Crowd, Order};
-use crate::clock::transfer_repeat;
-use crate::snapshot::{ANY_TIME, Archive};
-use crate::{ActorId, Result, plain, unit};
+use crate::core::clock::transfer_repeat;
+use crate::core::snapshot::{ANY_TIME, Archive};
+use crate::drivers::clips;
+use crate::drivers::unit;
+use crate::{ActorId, Result};
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
@@ -28,7 +30,7 @@ impl Crowd {
                 return Ok(());
             };
             // Stopping, pacing or seeking a clip that has gone does nothing.
-            let is_idle = matches!(order, Order::Plain(order) if !matches!(order, plain::Order::Start { .. }));
+            let is_idle = matches!(order, Order::Plain(order) if !matches!(order, clips::Order::Start { .. }));
             if is_idle || despawned.contains(&actor) { Ok(()) } else { self.lose(a, actor.index, fault, losses) }
         })?;
         for (time, actor, order) in read.into_iter().filter(|&(_, actor, _)| self.roster.has(actor)) {
@@ -58,7 +60,7 @@ impl Crowd {
             ("despawn", Order::Despawn),
             ("clear", Order::Clear),
             ("repeat", Order::Repeat(0)),
-            ("plain", Order::Plain(plain::Order::BLANK)),
+            ("plain", Order::Plain(clips::Order::BLANK)),
             ("unit", Order::Unit(unit::Order::BLANK)),
         ];
         a.variant("command", order, &blanks)?;

@@ -4,12 +4,12 @@
 
 use super::roster::{Controller, Life, Slot};
 use super::{Crowd, Order, wrong_controller};
-use crate::bank::{Tag, optional};
-use crate::clock::{Clock, Edge, Swing};
-use crate::event::Cause;
-use crate::layer::{Layer, MAX_LAYERS};
-use crate::time::NEVER;
-use crate::tree::{Flag, NodeId};
+use crate::core::bank::{Tag, optional};
+use crate::core::clock::{Clock, Edge, Swing};
+use crate::core::event::Cause;
+use crate::core::layer::{Layer, MAX_LAYERS};
+use crate::core::node::{Flag, NodeId};
+use crate::core::time::NEVER;
 use crate::{ActorId, Error, ErrorKind, Event, EventKind, Events, Name, Result, Span, Time};
 use throng_formats::bank::{Marker, NONE, Tables};
 

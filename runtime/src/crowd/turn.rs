@@ -4,13 +4,14 @@
 
 use super::roster::{Controller, Life};
 use super::{Crowd, Order};
-use crate::bank::{Tag, optional};
-use crate::clock::Swing;
-use crate::event::Cause;
-use crate::kernel::LOOK_AHEAD;
-use crate::layer::{Layer, Watch};
-use crate::time::NEVER;
-use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time, plain};
+use crate::core::bank::{Tag, optional};
+use crate::core::cache::LOOK_AHEAD;
+use crate::core::clock::Swing;
+use crate::core::event::Cause;
+use crate::core::layer::{Layer, Watch};
+use crate::core::time::NEVER;
+use crate::drivers::clips;
+use crate::{ActorId, Error, Event, EventKind, Events, ModelId, Name, Result, Span, Time};
 use std::time::Duration;
 use throng_formats::bank::Tables;
 
@@ -44,7 +45,7 @@ impl Visit<'_> {
     }
 
     /// What a layer that is watched covers at this instant. After commands, only what they put it on: the rest has been reported.
-    pub fn pass(&self, layer: &Layer) -> Option<crate::clock::Pass> {
+    pub fn pass(&self, layer: &Layer) -> Option<crate::core::clock::Pass> {
         match self.cause {
             _ if layer.watch == Watch::NOTHING => None,
             Cause::Due => layer.clock.pass(self.now),
@@ -179,7 +180,7 @@ impl Crowd {
             }
             Order::Repeat(repeat) if visit.swing.is_on() => visit.swing.repeat = repeat,
             Order::Repeat(_) => {}
-            Order::Plain(order) => plain::carry_out(order, &mut visit),
+            Order::Plain(order) => clips::carry_out(order, &mut visit),
             Order::Unit(order) => {
                 // Every unit of a marching army gets a new speed in every turn, and that has nothing to report.
                 if !units.carry_out(slot.state, order, &mut visit) && self.due[actor.index()] != COMMANDED {
@@ -246,7 +247,7 @@ impl Crowd {
         let slot = self.roster.slots[index as usize];
         let (mut visit, units) = self.visit(index, now, cause, events);
         match slot.controller {
-            Controller::Plain => plain::step(&mut visit),
+            Controller::Plain => clips::step(&mut visit),
             Controller::Unit => units.step(slot.state, &mut visit),
             Controller::Tree | Controller::Graph => return self.due[index as usize] = now,
         }
@@ -276,7 +277,7 @@ impl Crowd {
         now: i64,
         cause: Cause,
         events: &'a mut Events,
-    ) -> (Visit<'a>, &'a mut crate::unit::Units) {
+    ) -> (Visit<'a>, &'a mut crate::drivers::unit::Units) {
         let (t, tag, actor) = (self.bank.tables(), self.bank.tag(), self.roster.id(index));
         let (span, swing, draft) = (&mut self.span, &mut self.swings[index as usize], &mut self.draft);
         (Visit { t, span, swing, draft, now, cause, actor, tag, events }, &mut self.units)

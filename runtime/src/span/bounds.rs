@@ -1,9 +1,9 @@
 //! Boxes for culling, made from what the baker measured, with no pose computed.
 
 use super::{Span, View, query::absent};
-use crate::correction::{FootSettings, Kind};
-use crate::layer::Layer;
-use crate::model::layers_of;
+use crate::core::layer::Layer;
+use crate::core::model::layers_of;
+use crate::pose::correction::{FootSettings, Kind};
 use crate::{ActorId, Bounds, Result, Stage, Transform};
 use throng_formats::bank::{NONE, Rig};
 

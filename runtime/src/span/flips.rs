@@ -1,13 +1,14 @@
-//! Keeps each layer's [flips](crate::kernel::Flips) from one look to the next, so that no joint changes its way round in a fade.
+//! Keeps each layer's [flips](crate::pose::kernel::Flips) from one look to the next, so that no joint changes its way round in a fade.
 //!
 //! A look has flips from the start of a fade until its poses are down to one clip each. Whatever drives the actor only
 //! sets layers: a new layer continues an old one if it shows the same clip at the same phase.
 
+use super::sampling::{Sampled, sample, sample_layered};
 use super::{Masks, Span, View};
-use crate::kernel::{Flips, Op, Sample, Signs, Sources, Standing, settle};
-use crate::layer::{Layer, Sampled, sample, sample_layered};
-use crate::model::{Model, is_posed_with, layer_places};
-use crate::pool::{MAX_LIST, Room, copies, lists};
+use crate::core::layer::Layer;
+use crate::core::model::{Model, is_posed_with, layer_places};
+use crate::core::pool::{MAX_LIST, Room, copies, lists};
+use crate::pose::kernel::{Flips, Op, Sample, Signs, Sources, Standing, settle};
 use crate::{Backend, Bank, Stage};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, PHASE_ONE, Tables};
 

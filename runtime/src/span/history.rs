@@ -4,10 +4,10 @@
 //! run of looks is *abridged*: only its first is kept, with a way to play on from there if anyone asks about that time.
 
 use super::Span;
-use crate::kernel::Flips;
-use crate::layer::Layer;
-use crate::model::Model;
-use crate::pool::Block;
+use crate::core::layer::Layer;
+use crate::core::model::Model;
+use crate::core::pool::Block;
+use crate::pose::kernel::Flips;
 use crate::{ActorId, Result};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
@@ -247,7 +247,7 @@ impl Span {
     /// Puts a copy of the actor's latest look in the past.
     ///
     /// No list is copied yet. The past look takes the layers and their flips, which the caller must replace or
-    /// [own](crate::pool::Pool::own), and borrows the models, which seldom change.
+    /// [own](crate::core::pool::Pool::own), and borrows the models, which seldom change.
     #[inline]
     pub(super) fn leave_in_past(&mut self, actor: u32) {
         let (look, place) = (&mut self.looks[actor as usize], self.past.len() as u32);

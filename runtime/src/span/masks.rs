@@ -4,7 +4,7 @@
 //! own as they mix. Those are dropped once nothing uses them, and the rest are numbered anew, so their numbers mean nothing
 //! to the hash.
 
-use crate::pool::{Room, copies, lists};
+use crate::core::pool::{Room, copies, lists};
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, NONE, RowValues, Tables};
 use xxhash_rust::xxh3::xxh3_64_with_seed;

@@ -3,10 +3,10 @@
 use super::flips::{Change, Signed, words_for};
 use super::{Side, Span};
 use crate::ActorId;
-use crate::kernel::{Flips, Standing};
-use crate::layer::{Layer, MAX_FADING};
-use crate::model::{Model, is_posed_with};
-use crate::pool::{PerActor, Room, copies, lists};
+use crate::core::layer::{Layer, MAX_FADING};
+use crate::core::model::{Model, is_posed_with};
+use crate::core::pool::{PerActor, Room, copies, lists};
+use crate::pose::kernel::{Flips, Standing};
 
 /// One that plays, and those that fade out.
 pub(crate) const MAX_OVERLAYS: usize = 1 + MAX_FADING;

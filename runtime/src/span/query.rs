@@ -2,11 +2,11 @@
 
 use super::flips::MAX_FLIP_WORDS;
 use super::{MAX_OVERLAYS, Side, Span, View};
-use crate::bank::optional;
-use crate::event::Cause;
-use crate::kernel::{Op, Sample, Sources, exact_joint};
-use crate::layer::MAX_LAYERS;
-use crate::model::{Model, NO_MODEL, Shown, Visibility, layers_of};
+use crate::core::bank::optional;
+use crate::core::event::Cause;
+use crate::core::layer::MAX_LAYERS;
+use crate::core::model::{Model, NO_MODEL, Shown, Visibility, layers_of};
+use crate::pose::kernel::{Op, Sample, Sources, exact_joint};
 use crate::{ActorId, ClipId, Error, ErrorKind, Event, MeshId, ModelId, Name, Result, Stage, Time, Transform};
 use throng_formats::bank::{Clip, KeyPlace, NONE, PHASE_ONE, Point};
 

@@ -1,11 +1,11 @@
 //! How an actor's clips move it. This reads only clocks and weights, so it is the same whether the actor is drawn or not.
 
-use super::root_motion_delta::{Reading, RootMotion, Up};
-use super::root_motion_track::Track;
 use super::{Span, View};
-use crate::clock::{Progress, Wrap};
-use crate::layer::{Layer, Timing};
-use crate::time::MILLION;
+use crate::core::clock::{Progress, Wrap};
+use crate::core::layer::{Layer, Timing};
+use crate::core::root_motion::{Reading, RootMotion, Up};
+use crate::core::root_track::Track;
+use crate::core::time::MILLION;
 use crate::{ActorId, Error, Result, Stage, Time, Transform};
 use throng_formats::bank::{Clip, Tables};
 

@@ -3,11 +3,11 @@
 use super::flips::{MAX_FLIP_WORDS, words_for};
 use super::masks::{MAX_GIVEN, Status};
 use super::{FIRST_DERIVED, MAX_OVERLAYS, Masks, Span, Warp, Weights};
-use crate::kernel::Flips;
-use crate::layer::{Layer, MAX_LAYERS, Timing, Watch};
-use crate::pool::MAX_LIST;
-use crate::snapshot::{ANY_TIME, Archive, Need, Table};
-use crate::time::NEVER;
+use crate::core::layer::{Layer, MAX_LAYERS, Timing, Watch};
+use crate::core::pool::MAX_LIST;
+use crate::core::snapshot::{ANY_TIME, Archive, Need, Table};
+use crate::core::time::NEVER;
+use crate::pose::kernel::Flips;
 use crate::{ActorId, Result, Stage};
 use bytemuck::{Zeroable, cast_mut};
 use std::collections::BTreeMap;

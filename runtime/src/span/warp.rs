@@ -1,8 +1,9 @@
 //! A clip that is played at a fixed place in the world, by an actor that starts a little off its path.
 
-use super::root_motion_delta::{RootMotion, Up, wrapped};
-use super::{Span, Track};
-use crate::clock::{Clock, Fade, Progress};
+use super::Span;
+use crate::core::clock::{Clock, Fade, Progress};
+use crate::core::root_motion::{RootMotion, Up, wrapped};
+use crate::core::root_track::Track;
 use crate::{ActorId, Result, Time, Transform};
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::Tables;

@@ -1,0 +1,19 @@
+//! Cache lines, and asking for them ahead of their use.
+
+/// The bytes in a cache line.
+pub(crate) const LINE_BYTES: usize = 64;
+
+/// How many actors ahead memory is asked for. An actor's lists lie wherever there was room, which the CPU cannot foresee.
+pub(crate) const LOOK_AHEAD: usize = 6;
+
+/// Asks for a cache line that will soon be used, where the instruction set can. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

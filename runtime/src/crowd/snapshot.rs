@@ -1,0 +1,67 @@
+//! A crowd as bytes, for saved games and for finding where two machines have parted, and the move to another bank.
+
+use crate::Replacements;
+use crate::core::snapshot::Archive;
+use crate::{ActorId, Bank, Crowd, Result};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/snapshots.md")]
+struct Manual;
+
+impl Crowd {
+    /// The whole crowd at its present time, with its waiting commands. The bytes are the same on every platform, and
+    /// every later Throng reads them.
+    ///
+    /// For rollback, [`clone_from`](Clone::clone_from) is far quicker, and allocates nothing once it has the room.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let (mut copy, mut archive) = (self.clone(), Archive::writing(&self.bank));
+        // Only reading can fail.
+        copy.transfer(&mut archive).and_then(|_| archive.finish()).unwrap_or_default()
+    }
+
+    /// The crowd that a snapshot was taken of. With the same bank it goes on with the same ids, events and hash. Its span
+    /// is the one instant, since the last turn is not stored.
+    ///
+    /// With a bank whose art has changed, things are found by their names. Actors keep their states, phases and hit
+    /// times, and take the new clips' lengths and markers.
+    ///
+    /// # Errors
+    /// If the bytes are no snapshot, are damaged or need a newer Throng; or if the bank lacks something that an actor
+    /// needs, which the message names.
+    pub fn restore(bank: Bank, snapshot: &[u8]) -> Result<Self> {
+        Self::restore_with(bank, snapshot, &Replacements::new()).map(|(crowd, _)| crowd)
+    }
+
+    /// As [`restore`](Self::restore), for a bank that may lack things which actors need. Also gives the actors that were
+    /// [dropped](Replacements::drop_actors), whose ids are stale from now on.
+    ///
+    /// # Errors
+    /// As for [`restore`](Self::restore).
+    pub fn restore_with(bank: Bank, snapshot: &[u8], replacements: &Replacements) -> Result<(Self, Vec<ActorId>)> {
+        let (mut crowd, mut archive) = (Self::new(bank.clone()), Archive::reading(&bank, snapshot, replacements)?);
+        let dropped = crowd.transfer(&mut archive)?;
+        archive.finish().map(|_| (crowd, dropped))
+    }
+
+    /// Moves the crowd to a bank whose art has changed, as [`restore`](Self::restore) would. Actor ids and masks stay
+    /// valid. The old bank's handles are refused from then on, so look them up again.
+    ///
+    /// # Errors
+    /// If the bank lacks something that an actor needs. Then the crowd stays as it was.
+    pub fn move_to(&mut self, bank: Bank) -> Result<()> {
+        self.move_to_with(bank, &Replacements::new()).map(drop)
+    }
+
+    /// As [`move_to`](Self::move_to), with what [`restore_with`](Self::restore_with) takes and gives.
+    ///
+    /// # Errors
+    /// As for [`move_to`](Self::move_to).
+    pub fn move_to_with(&mut self, bank: Bank, replacements: &Replacements) -> Result<Vec<ActorId>> {
+        if bank.content_hash() == self.bank.content_hash() {
+            return Ok(Vec::new());
+        }
+        let dropped;
+        (*self, dropped) = Self::restore_with(bank, &self.snapshot(), replacements)?;
+        Ok(dropped)
+    }
+}

@@ -1,0 +1,187 @@
+//! Goes through a job's models: hands their poses to the kernels, writes their draw records, and afterwards puts each
+//! prop where its parent's pose has left it.
+
+use super::job::Context;
+use super::subject::{Host, Subject};
+use super::{Draw, Item, Tier, Visible};
+use crate::core::cache::{LOOK_AHEAD, prefetch};
+use crate::core::model::{Model, NO_MODEL, Visibility};
+use crate::core::pool::{Room, lists};
+use crate::core::transform::product;
+use crate::pose::kernel::{Batches, Signs};
+use crate::{Backend, Transform};
+use throng_formats::bank::{NO_PARENT, NONE, Tables};
+
+/// A prop whose world transform waits for its parent's.
+#[derive(Clone, Copy)]
+struct Link {
+    draw: u32,
+    parent: u32,
+    /// Into the bank's points, or `NONE`.
+    point: u32,
+    seat: Seat,
+}
+
+/// Where the joint that a prop sits on comes from.
+#[derive(Clone, Copy)]
+enum Seat {
+    /// It sits on none.
+    Fixed,
+    /// The kernels, with their ticket.
+    Posed(u32),
+    /// A finished palette; the joint is in the prop's draw record for now.
+    Finished,
+}
+
+/// Where one model of the present actor went.
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    draw: u32,
+    /// The first line of its palette.
+    line: u32,
+    /// Its pose among the kernels', or `NONE` until something needs that.
+    pose: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub batches: Batches,
+    /// For a joint that is needed while `batches` is being filled.
+    pub spare: Batches,
+    links: Vec<Link>,
+    placed: Vec<Placed>,
+}
+
+lists!(Gathered: batches, spare, links, placed);
+
+impl Gathered {
+    /// Writes the draw records, but for the props' world transforms.
+    #[inline]
+    pub fn gather(
+        &mut self,
+        (context, host): (&Context, &Host),
+        tier: &Tier,
+        first_line: u32,
+        items: &[Item],
+        in_own_space: bool,
+        draws: &mut [Draw],
+    ) {
+        let (&Context { span, time, precision, backend, .. }, t) = (context, context.span.bank.tables());
+        let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
+        let record =
+            |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
+                let (palette, model) = (first_line + line, place as u16);
+                Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision }
+            };
+        self.links.clear();
+        self.batches.clear();
+        self.batches.drop_joints_below(tier.smallest_joint);
+        for (place, item) in items.iter().enumerate() {
+            // Sorted by kind, actors lie all over memory. A look is fetched first, and then what it points to.
+            if let Some(far) = items.get(place + 2 * LOOK_AHEAD) {
+                span.prefetch_look(far.source);
+                prefetch(context.visible.as_ptr().wrapping_add(far.visible as usize));
+            }
+            if let Some(near) = items.get(place + LOOK_AHEAD) {
+                span.prefetch_content(span.kept_look(near.source));
+            }
+            let Visible { world, actor, .. } = &context.visible[item.visible as usize];
+            let subject = Subject::new(span, time, *actor, world, item.source);
+            let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
+            let mut free_line = next_line;
+            next_line += item.size;
+            // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
+            if let ([model], false) = (subject.models, tier.finished)
+                && model.joints > 0
+            {
+                let add = |sample, signs: Signs| self.batches.add_sample(sample, signs);
+                span.sample((actor.index, subject.view), model, subject.layers, time, add);
+                let pose = self.batches.end_pose(model.rig(t));
+                if !subject.corrections.is_empty() {
+                    subject.add_corrections(model, subject.world, host, &mut self.batches);
+                }
+                self.batches.add_palette(pose, model.skin, free_line);
+                draws[draw as usize] = record(actor, *world, 0, model, free_line);
+                draw += 1;
+                continue;
+            }
+            if self.placed.len() < subject.models.len() {
+                self.placed.resize(subject.models.len(), Placed::default());
+            }
+            let mut visibility = Visibility::default();
+            for (place, model) in subject.models.iter().enumerate() {
+                if !visibility.shows(t, subject.layers, place, model, time) {
+                    continue;
+                }
+                let (mut world, mut line) = (*world, free_line);
+                self.placed[place] = Placed { draw, line, pose: NONE };
+                if model.joints > 0 && usize::from(model.palette) == place {
+                    free_line += precision.lines(model.joints.into());
+                    match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
+                        Some(finished) => self.batches.add_finished(finished, line),
+                        None => {
+                            let pose = self.pose(&subject, model, host, backend);
+                            self.batches.add_palette(pose, model.skin, line);
+                        }
+                    }
+                } else if model.joints > 0 {
+                    line = self.placed[usize::from(model.palette)].line;
+                }
+                if model.parent != NO_MODEL {
+                    let parent = &subject.models[usize::from(model.parent)];
+                    let seat = if model.joint == NO_PARENT {
+                        Seat::Fixed
+                    } else if let Some(joint) = Some(parent)
+                        .filter(|_| tier.finished)
+                        .and_then(|parent| subject.finished_joint(parent, model.joint))
+                    {
+                        world = joint;
+                        Seat::Finished
+                    } else {
+                        let pose = self.pose(&subject, parent, host, backend);
+                        Seat::Posed(self.batches.add_joint(pose, model.joint.into()))
+                    };
+                    self.links.push(Link {
+                        draw,
+                        parent: self.placed[usize::from(model.parent)].draw,
+                        point: model.point,
+                        seat,
+                    });
+                }
+                draws[draw as usize] = record(actor, world, place, model, line);
+                draw += 1;
+            }
+        }
+    }
+
+    /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
+    #[inline(always)]
+    fn pose(&mut self, subject: &Subject, model: &Model, host: &Host, backend: Backend) -> u32 {
+        let pose = &mut self.placed[usize::from(model.pose)].pose;
+        if *pose == NONE {
+            *pose = subject.add_pose(model, &mut self.batches);
+            if subject.is_corrected(model) {
+                let world = subject.world_of(model.pose.into(), host, backend, &mut self.spare);
+                subject.add_corrections(model, &world, host, &mut self.batches);
+            }
+        }
+        *pose
+    }
+
+    /// Once the kernels have run, gives the props their world transforms, parents first.
+    #[inline(never)]
+    pub fn attach_props(&self, t: &Tables, draws: &mut [Draw]) {
+        for link in &self.links {
+            let mut world = draws[link.parent as usize].world.rows();
+            match link.seat {
+                Seat::Fixed => {}
+                Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.batches.joint(ticket))),
+                Seat::Finished => world = product(world, draws[link.draw as usize].world.rows()),
+            }
+            if let Some(point) = t.points.get(link.point as usize) {
+                world = product(world, bytemuck::cast(point.offset));
+            }
+            draws[link.draw as usize].world = Transform::from_rows(world);
+        }
+    }
+}

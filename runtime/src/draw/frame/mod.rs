@@ -1,0 +1,223 @@
+//! Drawing: from a span, a time and the visible actors to palettes and draw records.
+
+mod appearance;
+mod draw;
+mod gather;
+mod ground;
+mod half_range;
+mod held;
+mod job;
+mod palettes;
+mod plan;
+mod ragdoll;
+mod reader;
+mod subject;
+mod tier;
+
+pub use appearance::{Appearance, AppearanceInfo, Decal};
+pub use draw::{Draw, Visible};
+pub use ground::Probe;
+pub use job::{Job, Scratch};
+pub use palettes::{Element, Palettes};
+pub use plan::Plan;
+pub use ragdoll::{Handover, Part};
+pub(crate) use reader::Reading;
+pub(crate) use subject::Subject;
+pub use tier::Tier;
+
+use crate::Precision;
+use crate::core::cache::LINE_BYTES;
+use crate::core::pool::{Room, lists};
+use crate::pose::kernel::Output;
+use crate::{Backend, Error, ErrorKind, Result, Transform};
+use half_range::HalfRange;
+use held::Held;
+use std::ops::Range;
+use subject::Host;
+use tier::MAX_TIERS;
+
+/// Output of more cache lines than this is written past the caches, which it would only flush.
+const STREAM_ABOVE: usize = 128 * 1024;
+
+/// What a frame does for an actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Treatment {
+    /// Poses it for this frame.
+    Pose,
+    /// Poses it for this frame and the next few.
+    PoseAndKeep,
+    /// Moves the draws that were kept to where it is now.
+    Repeat,
+}
+
+impl Treatment {
+    const ALL: [Self; 3] = [Self::Pose, Self::PoseAndKeep, Self::Repeat];
+}
+
+/// One visible actor of a frame.
+#[derive(Clone, Copy, Debug, Default)]
+struct Item {
+    /// Its place in the caller's list.
+    visible: u32,
+    /// Its number for `Span::view`; or, if it is repeated, its first kept draw.
+    source: u32,
+    /// The cache lines of its palettes; or, if it is repeated, which earlier frame has its draws.
+    size: u32,
+    draws: u16,
+    /// Its tier, treatment and kind, as one number to sort by.
+    class: u16,
+}
+
+impl Item {
+    /// `kinds` is how many its frame tells apart.
+    fn treatment(&self, kinds: usize) -> Treatment {
+        Treatment::ALL[usize::from(self.class) / kinds % Treatment::ALL.len()]
+    }
+}
+
+/// The part of a frame that one job has.
+#[derive(Clone, Debug)]
+struct Share {
+    tier: Tier,
+    treatment: Treatment,
+    items: usize,
+    lines: Range<usize>,
+    draws: usize,
+}
+
+/// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
+/// steady frame allocates nothing.
+#[derive(Debug)]
+pub struct Frame {
+    backend: Backend,
+    precision: Precision,
+    tiers: Vec<Tier>,
+    /// In order of class.
+    items: Vec<Item>,
+    unsorted: Vec<Item>,
+    /// The items that have ammunition; and then for each class, where its next item goes.
+    places: Vec<u32>,
+    shares: Vec<Share>,
+    /// It only grows; the frame's are the first `draw_count`.
+    draws: Vec<Draw>,
+    draw_count: usize,
+    held: Held,
+    half_range: HalfRange,
+    /// For `choose_tiers`.
+    prices: Vec<f64>,
+    /// One for each thread.
+    scratch: Vec<Scratch>,
+    host: Host,
+    /// For `corrected_joints`.
+    joints: Vec<Transform>,
+}
+
+lists!(Frame: tiers, items, unsorted, places, shares, draws, held, half_range, prices, scratch, host, joints);
+
+impl Frame {
+    /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
+    pub fn new() -> Self {
+        let mut held = Held::default();
+        held.reset(1);
+        Self {
+            backend: Backend::best(),
+            precision: Precision::Single,
+            tiers: vec![Tier::FULL],
+            items: Vec::new(),
+            unsorted: Vec::new(),
+            places: Vec::new(),
+            shares: Vec::new(),
+            draws: Vec::new(),
+            draw_count: 0,
+            held,
+            half_range: HalfRange::default(),
+            prices: Vec::new(),
+            scratch: Vec::new(),
+            host: Host::default(),
+            joints: Vec::new(),
+        }
+    }
+
+    /// A frame that uses a given back end.
+    ///
+    /// # Errors
+    /// If this CPU cannot run it.
+    pub fn with_backend(backend: Backend) -> Result<Self> {
+        if !backend.is_available() {
+            let message = format!("this CPU cannot run the {backend} back end; its best is {}", Backend::best());
+            return Err(Error::new(ErrorKind::UnavailableBackend, message));
+        }
+        Ok(Self { backend, ..Self::new() })
+    }
+
+    /// The back end that it uses.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// What the palettes' numbers are.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    /// Sets what the palettes' numbers are, and so whether the buffer is of `f32` or of `u16`.
+    pub fn set_precision(&mut self, precision: Precision) {
+        self.precision = precision;
+        self.forget_poses();
+    }
+
+    /// Sets the levels of detail that [`Visible::in_tier`] and [`Span::choose_tiers`](crate::Span::choose_tiers) put
+    /// actors in, from the finest to the coarsest.
+    ///
+    /// # Errors
+    /// Unless there are from 1 to 8, each with its numbers in range.
+    pub fn set_tiers(&mut self, tiers: &[Tier]) -> Result<()> {
+        let longest = tiers.iter().map(|tier| tier.interval).max().filter(|_| tiers.len() <= MAX_TIERS);
+        let longest =
+            longest.ok_or_else(|| Error::argument(format_args!("a frame has from 1 to {MAX_TIERS} tiers")))?;
+        tiers.iter().try_for_each(Tier::check)?;
+        tiers.clone_into(&mut self.tiers);
+        self.held.reset(longest);
+        Ok(())
+    }
+
+    /// Makes the next frame pose every actor afresh. With a [`Tier::every`], call it when the buffer's content is lost.
+    /// A frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run.
+    pub fn forget_poses(&mut self) {
+        self.held.forget();
+    }
+
+    /// The draw records, once the plan has been evaluated or all its jobs have run. An actor's records are together,
+    /// parents first, and within a tier actors that were spawned from the same thing follow each other.
+    pub fn draws(&self) -> &[Draw] {
+        &self.draws[..self.draw_count]
+    }
+
+    /// The stretches of the buffer that the last plan writes, in order: what has to be uploaded. Without a
+    /// [`Tier::every`] that is one, of all the palettes.
+    pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
+        let per_line = self.precision.per_line();
+        let runs = self.shares.chunk_by(|a, b| a.lines.end == b.lines.start);
+        runs.map(move |run| run[0].lines.start * per_line..run[run.len() - 1].lines.end * per_line)
+            .filter(|run| !run.is_empty())
+    }
+
+    /// Writes `part` of a buffer of `total` numbers as an evaluation would, on this thread, and computes nothing. No
+    /// evaluation of that size can be faster, so the benchmarks use it as their floor. Not promised to stay.
+    #[doc(hidden)]
+    pub fn write_only<T: Element>(&self, part: &mut [T], total: usize) {
+        Output::new(part, T::PRECISION, total / (LINE_BYTES / size_of::<T>()) > STREAM_ABOVE).fill(self.backend);
+    }
+
+    /// The bytes that it holds.
+    pub fn memory(&self) -> usize {
+        let kept: usize = self.held.earlier.iter().map(Room::memory).sum();
+        Room::memory(self) + kept + self.scratch.iter().map(Room::memory).sum::<usize>()
+    }
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,344 @@
+//! Turns a plain actor's orders into layers, and its layers' markers into events.
+
+use crate::core::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
+use crate::core::layer::{self, Layer, MAX_LAYERS, Watch, prune};
+use crate::core::time::MILLION;
+use crate::crowd::Visit;
+use crate::{EventKind, Stage};
+use throng_formats::bank::{Clip, Marker, NONE, Tables};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    Start {
+        start: Start,
+        fade: u32,
+        others: Others,
+    },
+    /// With the fade's duration.
+    Stop(Which, u32),
+    Rate(Which, i32),
+    /// With the time of the clip.
+    Seek(Which, u32),
+}
+
+/// A checked `Playback`. Rates and weights are in millionths, and times in microseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Start {
+    pub clip: u32,
+    pub rate: i32,
+    pub weight: i32,
+    /// `NONE` for the end that the rate starts from.
+    pub from: u32,
+    pub timing: Timing,
+    pub stage: Stage,
+    pub mask: u16,
+    pub wrap: Wrap,
+    pub if_playing: IfPlaying,
+}
+
+/// What to do if the stage already plays the clip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IfPlaying {
+    CarryOn,
+    Restart,
+    Overlap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Timing {
+    Free,
+    InPhase,
+    /// With the phase that lands on the hits.
+    Attack(SwingOrder, u32),
+}
+
+/// What becomes of a stage's other layers when a clip starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Others {
+    Stay,
+    FadeOut,
+}
+
+/// The layers of one stage that play a clip, or any clip if that is `NONE`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Which {
+    pub stage: Stage,
+    pub clip: u32,
+}
+
+impl Order {
+    /// The mask that it starts a clip with, or 0.
+    pub fn mask(&self) -> u32 {
+        if let Self::Start { start, .. } = self { start.mask.into() } else { 0 }
+    }
+}
+
+impl Which {
+    fn live(self, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
+        layers.iter_mut().filter(move |layer| {
+            layer.is_live() && layer.stage == self.stage && [NONE, layer.clip].contains(&self.clip)
+        })
+    }
+}
+
+pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
+    visit.draft_layers();
+    let (t, now) = (visit.t, visit.now);
+    prune(visit.draft, 0, now, MAX_LAYERS);
+    let stage = match order {
+        Order::Start { start, fade, others } => {
+            begin(&start, fade, others, visit);
+            start.stage
+        }
+        Order::Stop(which, fade) => {
+            which.live(visit.draft).for_each(|layer| layer.fade_out(now, fade));
+            if which.stage == Stage::BASE && fade > 0 {
+                fade_to_rest(t, visit.draft, fade, now);
+            }
+            which.stage
+        }
+        Order::Rate(which, rate) => {
+            which.live(visit.draft).for_each(|layer| set_pace(t, layer, now, rate));
+            which.stage
+        }
+        Order::Seek(which, micros) => {
+            let mut shared = None;
+            for layer in which.live(visit.draft).filter(|layer| layer.timing != layer::Timing::ATTACK) {
+                let duration = t.clips[layer.clip as usize].duration_us;
+                let place = place_in(micros, duration, layer.clock.wrap()) as u64 * u64::from(layer.clock.period());
+                layer.clock = layer.clock.moved_to(now, (place / u64::from(duration.max(1))) as i64);
+                shared = shared.or(Some(layer.clock).filter(|_| layer.timing == layer::Timing::IN_PHASE));
+            }
+            shared
+                .into_iter()
+                .for_each(|clock| in_phase(visit.draft, which.stage).for_each(|layer| layer.clock = clock));
+            which.stage
+        }
+    };
+    prune(visit.draft, 0, now, MAX_LAYERS);
+    if visit.draft.len() > MAX_LAYERS {
+        let weights = |layer: &Layer| [layer.fade.target(), layer.fade.weight(now)].map(f32::to_bits);
+        let lightest = (0..visit.draft.len()).min_by_key(|&place| weights(&visit.draft[place]));
+        visit.draft.remove(lightest.unwrap_or(0));
+    }
+    if !visit.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
+        *visit.swing = Swing::NONE;
+    }
+    share_phase(t, visit.draft, stage, now);
+    choose_reporters(t, visit.draft, visit.swing);
+    visit.commit_layers();
+}
+
+/// Where a time of a clip lies in its cycle.
+fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
+    (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
+}
+
+pub(super) fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
+    layer.pace = rate;
+    if layer.timing == layer::Timing::FREE {
+        // An attack or a shared phase may have left it with a cycle that is not its clip's.
+        layer.clock = match t.clips[layer.clip as usize].duration_us {
+            own if own == layer.clock.period() => layer.clock.with_rate(now, rate),
+            own => layer.clock.with_period(now, own, rate),
+        };
+    }
+}
+
+/// The base stage is normalised, so its last clip can only fade out against something: the rest pose.
+fn fade_to_rest(t: &Tables, layers: &mut Vec<Layer>, fade: u32, now: i64) {
+    let base = &layers[..layers.partition_point(|layer| layer.stage == Stage::BASE)];
+    if let Some(last) = base.last().filter(|_| !base.iter().any(Layer::is_live)) {
+        let (rest, place) = (t.rigs[t.clips[last.clip as usize].rig as usize].rest, base.len());
+        let (clock, weight) =
+            (Clock::new(now, 0, 0, 0, Wrap::Loop), base.iter().map(|layer| layer.fade.weight(now)).sum());
+        layers.insert(place, Layer { fade: Fade::level(0.0).towards(now, fade, weight), ..Layer::new(rest, clock, 0) });
+    }
+}
+
+fn in_phase(layers: &mut [Layer], stage: Stage) -> impl Iterator<Item = &mut Layer> {
+    layers.iter_mut().filter(move |layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE)
+}
+
+/// The place of the staying layer with the most weight; the first of equals.
+fn heaviest(layers: &[Layer], counts: impl Fn(&Layer) -> bool) -> Option<usize> {
+    // The bits of floats that are not negative are in the floats' order.
+    (0..layers.len())
+        .rev()
+        .filter(|&place| layers[place].is_live() && counts(&layers[place]))
+        .max_by_key(|&place| layers[place].fade.target().to_bits())
+}
+
+fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
+    let (now, layers, weight) = (visit.now, &mut *visit.draft, start.weight as f32 / MILLION as f32);
+    let swing = match start.timing {
+        Timing::Attack(order, hit_phase) => Some(order.begin(now, hit_phase)),
+        _ => None,
+    };
+    let carries_on = |layer: &Layer| {
+        let timing_fits = match swing {
+            Some(new) => {
+                layer.timing == layer::Timing::ATTACK
+                    && (new.next_hit, new.hit_phase) == (visit.swing.next_hit, visit.swing.hit_phase)
+            }
+            None => layer.is_live() || start.wrap == Wrap::Loop,
+        };
+        start.if_playing == IfPlaying::CarryOn
+            && timing_fits
+            && (layer.stage, layer.clip, layer.mask(), layer.clock.wrap())
+                == (start.stage, start.clip, start.mask.into(), start.wrap)
+    };
+    let mut kept = layers.iter().rposition(carries_on);
+
+    // An attack's clock is not for sharing, and nor is that of a clip that wraps otherwise or has no length.
+    let can_lead = |layer: &Layer| {
+        layer.stage == start.stage
+            && layer.timing != layer::Timing::ATTACK
+            && layer.clock.wrap() == start.wrap
+            && layer.clock.period() > 0
+    };
+    let leader = heaviest(layers, |layer| can_lead(layer) && layer.timing == layer::Timing::IN_PHASE)
+        .or_else(|| heaviest(layers, can_lead));
+    let shared = leader.filter(|_| start.timing == Timing::InPhase).map(|leader| {
+        layers[leader].timing = layer::Timing::IN_PHASE;
+        layers[leader].clock
+    });
+
+    // A run of the clip that is out of step would jump to the shared phase, so it fades out beside a new one.
+    if let Some(clock) = shared.filter(|_| fade > 0) {
+        kept = kept.filter(|&place| layers[place].clock.phase(now) == clock.phase(now));
+    }
+
+    // The base stage is normalised, so a clip that fades in alone would show the rest pose first and then pop.
+    let alone = start.stage == Stage::BASE
+        && !layers.iter().any(|layer| layer.stage == Stage::BASE && layer.fade.weight(now) > 0.0);
+    let place = kept.unwrap_or_else(|| {
+        let duration = visit.t.clips[start.clip as usize].duration_us;
+        let from = match start.from {
+            NONE => i64::from(if start.rate < 0 { duration } else { 0 }),
+            micros => place_in(micros, duration, start.wrap),
+        };
+        let clock = swing
+            .map_or(Clock::new(now, from, duration, start.rate, start.wrap), |swing| swing.join(now, swing.hit_phase));
+        let place = layers.partition_point(|layer| layer.stage <= start.stage);
+        layers.insert(
+            place,
+            Layer { fade: Fade::level(0.0), stage: start.stage, ..Layer::new(start.clip, clock, start.rate) }
+                .with_mask(start.mask.into()),
+        );
+        place
+    });
+
+    let replaced = |at: usize, layer: &Layer| {
+        at != place
+            && layer.stage == start.stage
+            && (others == Others::FadeOut
+                || visit.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
+                || start.if_playing != IfPlaying::Overlap
+                    && (layer.clip, layer.mask()) == (start.clip, start.mask.into()))
+    };
+    let changes = layers[place].fade.target() != weight
+        || layers.iter().enumerate().any(|(at, layer)| replaced(at, layer) && layer.is_live());
+    for (at, layer) in layers.iter_mut().enumerate() {
+        if changes && replaced(at, layer) && (others == Others::FadeOut || layer.is_live()) {
+            layer.fade_out(now, fade);
+        } else if swing.is_some() && layer.timing == layer::Timing::ATTACK {
+            layer.timing = layer::Timing::FREE;
+        }
+    }
+    let layer = &mut layers[place];
+    if swing.is_none() && layer.timing == layer::Timing::ATTACK {
+        // It may be waiting for a first hit that will now never come.
+        layer.clock = layer.clock.with_period(now, layer.clock.period(), layer.clock.rate());
+    }
+    layer.timing = match start.timing {
+        Timing::Free => layer::Timing::FREE,
+        Timing::InPhase if layer.clock.period() > 0 => layer::Timing::IN_PHASE,
+        Timing::InPhase => layer::Timing::FREE,
+        Timing::Attack(..) => layer::Timing::ATTACK,
+    };
+    layer.clock = shared.unwrap_or(layer.clock);
+    set_pace(visit.t, layer, now, start.rate);
+    if layer.timing == layer::Timing::IN_PHASE {
+        // Clips that are left from an earlier shared phase would jump to this one.
+        let clock = layer.clock;
+        for other in in_phase(layers, start.stage).filter(|other| other.clock != clock) {
+            other.timing = layer::Timing::FREE;
+        }
+    }
+    let layer = &mut layers[place];
+    if changes && weight == 0.0 {
+        layer.fade_out(now, fade);
+    } else if changes {
+        layer.fade = layer.fade.towards(now, if alone { 0 } else { fade }, weight);
+    }
+    if let Some(swing) = swing {
+        *visit.swing = swing;
+    }
+}
+
+/// Gives a stage's in-phase layers one clock, whose cycle lasts the weighted mean of theirs.
+pub(super) fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
+    let shares = |layer: &Layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE;
+    let Some(leader) = heaviest(layers, shares).map(|place| layers[place]) else { return };
+    let (mut weights, mut seconds) = (0.0, 0.0);
+    for layer in layers.iter().filter(|layer| shares(layer) && layer.is_live()) {
+        let (weight, duration) = (f64::from(layer.fade.target()), t.clips[layer.clip as usize].duration_us);
+        weights += weight;
+        seconds += weight * f64::from(duration.max(1)) / f64::from(layer.pace).abs();
+    }
+    let rate = (f64::from(leader.clock.period()) * weights / seconds + 0.5) as i32 * leader.pace.signum();
+    let clock = leader.clock.with_rate(now, rate);
+    in_phase(layers, stage).for_each(|layer| layer.clock = clock);
+}
+
+/// Layers that are staying report, except that one speaks for all that share a phase, and hits replace event markers.
+pub(super) fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
+    for place in 0..layers.len() {
+        let layer = layers[place];
+        let shares = |other: &Layer| other.stage == layer.stage && other.timing == layer::Timing::IN_PHASE;
+        let speaks = layer.is_live() && (!shares(&layer) || heaviest(layers, shares) == Some(place));
+        layers[place].watch = Watch::NOTHING
+            .with(Watch::MARKERS, speaks && !layer.markers(t).is_empty())
+            .with(Watch::END, speaks && layer.clock.wrap() == Wrap::Once)
+            .with(
+                Watch::kind(Marker::EVENT),
+                speaks && !swing.is_on() && layer.marker_phase(t, Marker::EVENT).is_some(),
+            );
+    }
+}
+
+/// Reports what falls on this instant.
+pub(crate) fn step(visit: &mut Visit) {
+    visit.draft_layers();
+    let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
+    if hit {
+        visit.report(0, EventKind::Event, NONE, NONE);
+    }
+    let mut changed = false;
+    for place in 0..visit.draft.len() {
+        let layer = visit.draft[place];
+        if let Some(pass) = visit.pass(&layer) {
+            pass.markers(layer.markers(t), |marker, _| {
+                if layer.watch.reports(marker) {
+                    visit.report(
+                        0,
+                        EventKind::of(marker),
+                        if marker.kind == Marker::NOTE { marker.name } else { NONE },
+                        NONE,
+                    );
+                }
+            });
+            if layer.watch.any_of(Watch::END) && pass.reaches_end() {
+                visit.report(0, EventKind::End, t.clips[layer.clip as usize].name, NONE);
+            }
+        }
+        if hit && layer.timing == layer::Timing::ATTACK {
+            changed |= visit.draft[place].follow_through(visit.swing, now, visit.swing.hit_phase);
+        }
+    }
+    if changed {
+        prune(visit.draft, 0, now, MAX_LAYERS);
+        visit.commit_layers();
+    }
+}

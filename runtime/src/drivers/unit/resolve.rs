@@ -1,0 +1,206 @@
+//! From a unit's state, selections and drawn names to its tree of models.
+
+use super::draw::{Dice, Purpose};
+use super::state::Unit;
+use crate::core::model::chosen_variants;
+use crate::core::model::{Model, NO_MODEL, Shown};
+use crate::core::pool::{Room, copies, lists};
+use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
+
+/// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// The state, or one of the game's selections.
+    Selected,
+    /// Asked for at the spawn.
+    Named,
+    /// Drawn at the spawn.
+    Drawn,
+    /// Drawn just now, for a group that only this state brings.
+    Improvised,
+    None,
+}
+
+/// The most names that one resolution draws. Groups after that still draw, but no longer go together.
+const MAX_NAMES: usize = 4096;
+/// The most props that one resolution looks at, which bounds the work whatever a bank holds.
+const MAX_PROPS: usize = 16 * MAX_MODELS;
+
+pub(super) struct Resolver {
+    /// For each of the bank's names. All are `Claim::None` between resolutions.
+    claims: Vec<Claim>,
+    /// The names that have a claim.
+    claimed: Vec<u32>,
+    /// The merged props of the models that are being descended through.
+    props: Vec<u32>,
+    props_seen: usize,
+    projectile: u32,
+}
+
+copies!(Resolver: claims, claimed, props, props_seen, projectile);
+
+lists!(Resolver: claims, claimed, props);
+
+impl Resolver {
+    pub fn new(t: &Tables) -> Self {
+        let claims = vec![Claim::None; if t.models.is_empty() { 0 } else { t.names.len() }];
+        Self { claims, claimed: Vec::new(), props: Vec::new(), props_seen: 0, projectile: NONE }
+    }
+
+    /// The names that a new unit keeps: those asked for, and then those drawn with no state or selection.
+    pub fn draw_names(
+        &mut self,
+        t: &Tables,
+        unit: &Unit,
+        asked: impl Iterator<Item = u32>,
+        models: &mut Vec<Model>,
+    ) -> &[u32] {
+        self.claimed.clear();
+        asked.for_each(|name| self.claim(name, Claim::Named));
+        self.run(t, unit, models);
+        &self.claimed
+    }
+
+    /// Fills `models`, and returns the missile that they name, or `NONE`.
+    pub fn resolve(&mut self, t: &Tables, unit: &Unit, names: &[u32], models: &mut Vec<Model>) -> u32 {
+        self.claimed.clear();
+        let (named, drawn) = names.split_at(unit.named as usize);
+        unit.selections
+            .iter()
+            .chain([&unit.state])
+            .filter(|&&name| name != NONE)
+            .for_each(|&name| self.claim(name, Claim::Selected));
+        named.iter().for_each(|&name| self.claim(name, Claim::Named));
+        drawn.iter().for_each(|&name| self.claim(name, Claim::Drawn));
+        self.run(t, unit, models);
+        self.projectile
+    }
+
+    fn run(&mut self, t: &Tables, unit: &Unit, models: &mut Vec<Model>) {
+        models.clear();
+        (self.projectile, self.props_seen) = (NONE, 0);
+        let root = Model { definition: unit.root, ..Model::of_mesh(t, NONE) };
+        self.add(t, unit.dice, root, 1, models);
+        for &name in &self.claimed {
+            self.claims[name as usize] = Claim::None;
+        }
+    }
+
+    fn claim(&mut self, name: u32, claim: Claim) {
+        self.claims[name as usize] = claim.min(self.claims[name as usize]);
+        self.claimed.push(name);
+    }
+
+    /// The variant with the strongest claim, if any has one.
+    #[inline]
+    fn claimant(&self, variants: &[Variant]) -> Option<usize> {
+        let (mut strongest, mut chosen) = (Claim::None, None);
+        for (place, variant) in variants.iter().enumerate() {
+            let claim = self.claims[variant.name as usize];
+            if claim < strongest {
+                (strongest, chosen) = (claim, Some(place));
+            }
+        }
+        chosen
+    }
+
+    /// Chooses a variant of each group. The undecided groups draw first and only the names are kept, so that equal
+    /// names in different groups and props go together.
+    fn choose(&mut self, t: &Tables, dice: Dice, definition: u32) -> u64 {
+        let groups = t.models[definition as usize].groups;
+        let mut drawn = false;
+        loop {
+            let (mut choices, mut shift, first) = (0, 0, self.claimed.len());
+            for (index, &group) in groups.indices().zip(groups.of(t.groups)).filter(|(_, group)| group.len > 1) {
+                let variants = group.of(t.variants);
+                let choice = self.claimant(variants).unwrap_or_else(|| {
+                    let choice = dice.pick(Purpose::Variant(index), variants.iter().map(|variant| variant.frequency));
+                    if self.claimed.len() < MAX_NAMES {
+                        self.claimed.push(variants[choice].name);
+                    }
+                    choice
+                });
+                choices |= (choice as u64) << shift;
+                shift += choice_bits(group);
+            }
+            for &name in &self.claimed[first..] {
+                self.claims[name as usize] = Claim::Improvised;
+            }
+            if self.claimed.len() == first || std::mem::replace(&mut drawn, true) {
+                return choices;
+            }
+        }
+    }
+
+    /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
+    fn add(&mut self, t: &Tables, dice: Dice, mut model: Model, depth: usize, models: &mut Vec<Model>) {
+        model.choices = self.choose(t, dice, model.definition);
+        let (first_prop, mut mesh, mut is_effect) = (self.props.len(), NONE, false);
+        for variant in chosen_variants(t, model.definition, model.choices) {
+            mesh = if variant.mesh == NONE { mesh } else { variant.mesh };
+            is_effect |= variant.decal != NONE || variant.particles != NONE;
+            model.animated |= u8::from(variant.animations.len > 0);
+            if variant.props.len > 0 {
+                self.merge_props(t, first_prop, variant);
+            }
+        }
+        let record = t.meshes.get(mesh as usize).filter(|_| !is_effect && mesh != MISSING);
+        let place = models.len() as u16;
+        if let Some(record) = record {
+            models.push(Model { mesh, skin: record.skin, pose: place, ..model });
+            let merged = || self.props[first_prop..].iter().map(|&prop| (prop, &t.props[prop as usize]));
+            let ammunition = merged().rfind(|(_, prop)| prop.kind == Prop::LOADED);
+            if let (NONE, Some((_, prop))) =
+                (self.projectile, merged().rfind(|(_, prop)| prop.kind == Prop::PROJECTILE))
+            {
+                self.projectile = prop.model;
+            }
+            for at in first_prop..self.props.len() {
+                let (index, prop) = (self.props[at], &t.props[self.props[at] as usize]);
+                let fits = prop.kind != Prop::PROJECTILE && depth < MAX_PROP_DEPTH && models.len() < MAX_MODELS;
+                let Some(point) = t.find_point(record, prop.point).filter(|_| fits) else { continue };
+                let shown = match ammunition {
+                    Some((loaded, _)) if loaded == index => Shown::WHEN_LOADED,
+                    Some((_, loaded)) if loaded.point == prop.point => Shown::UNLESS_LOADED,
+                    _ => Shown::ALWAYS,
+                };
+                let prop = Model {
+                    definition: prop.model,
+                    prop: index,
+                    point,
+                    parent: place,
+                    shown,
+                    ..Model::of_mesh(t, NONE)
+                };
+                self.add(t, dice, prop, depth + 1, models);
+            }
+        } else if is_effect || model.parent == NO_MODEL {
+            models.push(Model { pose: place, animated: 0, ..model });
+        }
+        self.props.truncate(first_prop);
+    }
+
+    /// Lays a variant's props over those from `first` on, keeping them in order of attachpoint.
+    fn merge_props(&mut self, t: &Tables, first: usize, variant: &Variant) {
+        let mut last_rank = None;
+        for (index, prop) in variant.props.indices().zip(variant.props.of(t.props)) {
+            self.props_seen += 1;
+            if self.props_seen > MAX_PROPS {
+                return;
+            }
+            let rank_of = |&other: &u32| t.props[other as usize].rank;
+            let merged = &self.props[first..];
+            let mut end =
+                first + merged.len() - merged.iter().rev().take_while(|other| rank_of(other) > prop.rank).count();
+            if last_rank.replace(prop.rank) != Some(prop.rank) {
+                let displaced =
+                    self.props[first..end].iter().rev().take_while(|other| rank_of(other) == prop.rank).count();
+                self.props.drain(end - displaced..end);
+                end -= displaced;
+            }
+            if prop.model != NONE {
+                self.props.insert(end, index);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! From layers to palettes.
+//!
+//! Poses of one rig are taken a batch at a time, as many as a vector has lanes, through three stages:
+//!
+//! 1. [`locals`] samples and blends each pose with lanes across joints, where keys are contiguous, and transposes.
+//! 2. [`walk`] goes down the hierarchy with lanes across poses, where no lane waits for another.
+//! 3. [`palette`] applies the inverse bind matrices, transposes back and writes whole cache lines.
+//!
+//! Each stage is written once, over [`lanes::Lanes`]. A batch that has corrections goes through [`correct`] after the first.
+//! For distant actors, [`prune`] shortens the rig that the stages are given, and [`finished`] does without them.
+//! [`settle`](mod@settle) runs in a turn and not in a frame: it decides which way round each joint goes in a fade.
+
+mod backend;
+mod batches;
+mod correct;
+mod exact;
+mod finished;
+mod geometry;
+mod keys;
+mod lanes;
+mod layers;
+mod locals;
+mod matrix;
+mod mix;
+mod order;
+mod output;
+mod palette;
+mod prune;
+mod scratch;
+mod settle;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+pub use backend::Backend;
+pub(crate) use batches::Batches;
+pub(crate) use exact::{exact_joint, from_parts, into_parts};
+pub(crate) use finished::FinishedPlace;
+
+pub(crate) use layers::{Op, Sample, Sources};
+pub(crate) use output::Output;
+pub(crate) use settle::{Flips, Signs, Standing, settle};

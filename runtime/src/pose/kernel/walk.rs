@@ -1,0 +1,115 @@
+//! The second stage: from local transforms to matrices in model space, with a pose in each lane.
+
+use super::lanes::Vector;
+use super::locals::LocalBatch;
+use super::matrix::{Affine, product, splat};
+use super::scratch::carve;
+use crate::core::pool::{Room, lists};
+use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
+
+/// Which matrices a walk keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    /// Only the latest joint and its ancestors, which stay in the first-level cache. Joints are asked for in order, and each once.
+    Ancestors,
+    /// Every joint, to be asked for in any order.
+    All,
+}
+
+/// One joint of a walk. Places index the matrices, where place 0 is the identity above the roots.
+#[derive(Clone, Copy)]
+struct Step {
+    slot: u16,
+    parent: u16,
+    place: u16,
+    /// Whether its matrix may be read again.
+    is_kept: bool,
+}
+
+/// The memory of [`Hierarchy`], kept from one rig and one frame to the next.
+#[derive(Default)]
+pub(super) struct WalkScratch {
+    ancestors: Vec<Step>,
+    all: Vec<Step>,
+    matrices: Vec<RowValues>,
+}
+
+lists!(WalkScratch: ancestors, all, matrices);
+
+/// A rig, ready to be walked for one batch after another.
+pub(super) struct Hierarchy<'a, V> {
+    /// For each [`Keep`].
+    steps: [&'a [Step]; 2],
+    matrices: &'a mut [Affine<V>],
+}
+
+impl<'a, V: Vector> Hierarchy<'a, V> {
+    pub fn new(scratch: &'a mut WalkScratch, joints: &[Joint]) -> Self {
+        let WalkScratch { ancestors, all, matrices } = scratch;
+        ancestors.clear();
+        all.clear();
+        for (place, &Joint { parent, slot, .. }) in (1..).zip(joints) {
+            // In depth-first order, a joint's parent is the latest joint one level up.
+            let level = ancestors.get(usize::from(parent)).map_or(0, |parent| parent.place);
+            let has_child = joints.get(usize::from(place)).is_some_and(|next| next.parent == place - 1);
+            ancestors.push(Step { slot, parent: level, place: level + 1, is_kept: has_child });
+            all.push(Step { slot, parent: parent.wrapping_add(1), place, is_kept: true });
+        }
+        let matrices = carve(matrices, joints.len() + 1);
+        V::stage(
+            #[inline(always)]
+            || matrices[0] = splat(&IDENTITY),
+        );
+        Self { steps: [ancestors, all], matrices }
+    }
+
+    pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
+        let steps = self.steps[keep as usize];
+        let normaliser = V::stage(
+            #[inline(always)]
+            || locals.normaliser(steps[0].slot.into()),
+        );
+        Walk { locals, steps, matrices: self.matrices, done: 0, normaliser }
+    }
+}
+
+/// Computes joints only when they are asked for, so that the arithmetic overlaps the writing of palettes.
+pub(super) struct Walk<'a, V> {
+    locals: LocalBatch<'a, V>,
+    steps: &'a [Step],
+    matrices: &'a mut [Affine<V>],
+    done: usize,
+    /// That of the next joint. It is prepared a step ahead, because its division takes long.
+    normaliser: V,
+}
+
+impl<V: Vector> Walk<'_, V> {
+    #[inline(always)]
+    pub fn joint(&mut self, joint: usize) -> Affine<V> {
+        let place = usize::from(self.steps[joint].place);
+        if joint < self.done {
+            return self.matrices[place];
+        }
+        loop {
+            let step = self.steps[self.done];
+            let local = self.locals.matrix(step.slot.into(), self.normaliser);
+            self.done += 1;
+            self.normaliser = self.locals.normaliser(self.steps.get(self.done).unwrap_or(&step).slot.into());
+            let matrix = product(&self.matrices[usize::from(step.parent)], &local);
+            if step.is_kept {
+                self.matrices[usize::from(step.place)] = matrix;
+            }
+            if joint < self.done {
+                return matrix;
+            }
+        }
+    }
+
+    /// A joint of one pose.
+    #[inline(always)]
+    pub fn joint_in_lane(&mut self, joint: usize, lane: usize) -> Matrix {
+        self.joint(joint);
+        let floats: &[f32] = bytemuck::cast_slice(&self.matrices[usize::from(self.steps[joint].place)]);
+        std::array::from_fn(|entry| floats[entry * V::N + lane % V::N])
+    }
+}
