@@ -5,6 +5,7 @@ use crate::definition::Definition;
 use crate::options::{Input, Options};
 use crate::problem::setting_fault;
 use crate::steps::model_file::{Looks, ModelFile};
+use crate::steps::rigid_hierarchy;
 use crate::units::{self, Roster};
 use crate::{graphs, objects, trees};
 use glam::DVec3;
@@ -119,7 +120,10 @@ impl Found {
         }
         let scenes: Vec<_> = paths.par_iter().map(|path| Scene::read(files, path)).collect();
         for (scene, path) in scenes.into_iter().zip(paths) {
-            self.models.extend(builder.excuse(scene)?.map(|scene| ModelFile::new(path, scene)));
+            let Some(scene) = builder.excuse(scene)? else { continue };
+            let mut model = ModelFile::new(path, scene);
+            rigid_hierarchy::add_joints(&mut model);
+            self.models.push(model);
         }
         Ok(())
     }

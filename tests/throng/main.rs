@@ -22,6 +22,7 @@ mod program;
 mod properties;
 mod random_play;
 mod refusals;
+mod rigid_hierarchies;
 mod root_motion;
 mod samples;
 mod scenarios;

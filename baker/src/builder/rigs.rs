@@ -34,7 +34,8 @@ impl Builder<'_> {
             self.warn_all(scene.warnings.drain(..));
             if !scene.joints.is_empty() {
                 self.claim("rig", &model.name, &scene.file)?;
-            } else if !scene.takes.is_empty() {
+            }
+            if (scene.joints.is_empty() || model.is_rigid_hierarchy) && !scene.takes.is_empty() {
                 self.warn(SourceError::new(&scene.file, Place::File, "its takes move no node, so it gives no clips"));
                 (scene.takes, model.labels) = Default::default();
             }
@@ -78,7 +79,7 @@ impl Builder<'_> {
         let scene = &model.scene;
         self.space = Some(convert_space::record(self.space, scene.space, model.forward));
         let rig = Rig::build(scene)?;
-        let sockets = Sockets::new(scene, &rig, looks, self.options.space);
+        let sockets = Sockets::new(&model, &rig, looks, self.options.space);
         if rig.joints.is_empty() {
             return Ok(Added { meshes: self.add_meshes(&sockets, None)?, clips: Vec::new() });
         }

@@ -4,7 +4,7 @@ use super::line_up::{Part, line_up};
 use super::{ClipMetrics, Findings};
 use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet};
-use throng_formats::bank::{self, Marker, NONE, Tables, TablesBuf};
+use throng_formats::bank::{self, Marker, Tables, TablesBuf};
 use throng_formats::source::zero_ad::{Actor, Animation, Origin, Reference, Template};
 
 /// The most by which an attack's timing may speed its clip up, or slow it down.
@@ -12,14 +12,14 @@ const MOST_STRETCH: f64 = 4.0;
 /// Feet are seen to slide when their speed misses the ground's by more than this share.
 const MOST_SLIP: f64 = 0.2;
 
-/// Lints the units of one mod, whose clips start at `first_clip`. `actor`, `mesh` and `clip` follow references.
+/// Lints the units of one mod, whose clips start at `first_clip`. `actor`, `is_skinned` and `clip` follow references.
 pub(crate) fn check_units<'a>(
     findings: &mut Findings,
     tables: &TablesBuf,
     first_clip: u32,
     units: &[(String, Template)],
     actor: &dyn Fn(&Reference) -> Option<&'a Actor>,
-    mesh: &dyn Fn(&Reference) -> Option<u32>,
+    is_skinned: &dyn Fn(&Reference) -> bool,
     clip: &dyn Fn(&Reference) -> Option<u32>,
 ) {
     let clip_metrics = findings.clip_metrics.split_off(&first_clip);
@@ -28,7 +28,8 @@ pub(crate) fn check_units<'a>(
             let subject = subject.map_or_else(|| format!("{}:{}", origin.file, origin.line), String::from);
             findings.add_for_unit(name, rule, subject, origin.error(message));
         };
-        let mut lints = Lints { tables: tables.view(), clip_metrics: &clip_metrics, mesh, clip, report: &mut report };
+        let mut lints =
+            Lints { tables: tables.view(), clip_metrics: &clip_metrics, is_skinned, clip, report: &mut report };
         for (reference, root) in template.actors.iter().filter_map(|root| Some((root, actor(root)?))) {
             for reached in with_props(root, actor) {
                 lints.loops(reached);
@@ -53,7 +54,7 @@ type Report<'a> = dyn FnMut(Rule, Option<&str>, &Origin, String) + 'a;
 struct Lints<'a> {
     tables: Tables<'a>,
     clip_metrics: &'a BTreeMap<u32, ClipMetrics>,
-    mesh: &'a dyn Fn(&Reference) -> Option<u32>,
+    is_skinned: &'a dyn Fn(&Reference) -> bool,
     clip: &'a dyn Fn(&Reference) -> Option<u32>,
     report: &'a mut Report<'a>,
 }
@@ -94,8 +95,7 @@ impl<'a> Lints<'a> {
         let holder_moves = names_a_clip(holder);
         for reference in attached.filter_map(|prop| prop.actor.as_ref()).filter(|_| holder_moves) {
             let Some(prop) = find(reference).filter(|prop| !names_a_clip(prop)) else { continue };
-            let is_skinned =
-                |mesh: &&Reference| (self.mesh)(mesh).is_some_and(|at| self.tables.meshes[at as usize].skin != NONE);
+            let is_skinned = |mesh: &&Reference| (self.is_skinned)(mesh);
             if let Some(mesh) = prop.variants().filter_map(|variant| variant.mesh.as_ref()).find(is_skinned) {
                 let message = format!(
                     "{} is skinned and {} has no animations, so it keeps its bind pose while its holder moves; give it \

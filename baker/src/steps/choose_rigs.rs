@@ -39,7 +39,9 @@ pub fn choose_routes(
     let chooser = Chooser { models, skeletons: models.iter().map(Skeleton::new).collect(), looks };
     let mut routes: Vec<Vec<Route>> = models.iter().map(|_| Vec::new()).collect();
     let mut named = vec![false; models.len()];
-    let rigged = Vec::from_iter((0..models.len()).filter(|&at| !models[at].scene.joints.is_empty()));
+    // Two vehicles may have the same node names, so a rigid hierarchy shares its rig only with files that name it.
+    let can_share = |model: &ModelFile| !model.scene.joints.is_empty() && !model.is_rigid_hierarchy;
+    let rigged = Vec::from_iter((0..models.len()).filter(|&at| can_share(&models[at])));
     for &at in &rigged {
         let (RigChoice::Of(names), origin) = &models[at].rig else { continue };
         for name in names {

@@ -1,7 +1,7 @@
 //! The steps from a scene to a bank, in the order that they run:
 //!
-//! 1. [`prepare_model`] applies a file's settings, [`convert_space`] puts it into the bank's axes and units, and
-//!    [`face_outwards`] mends its mirrored meshes.
+//! 1. [`rigid_hierarchy`] gives joints to a model that is only nodes and meshes. [`prepare_model`] applies a file's
+//!    settings, [`convert_space`] puts it into the bank's axes and units, and [`face_outwards`] mends its mirrored meshes.
 //! 2. [`choose_rigs`] finds whose rig it goes to, by [`pair_joints`] and [`kinship`]. [`share_rigs`] moves its takes there,
 //!    with [`retarget`] or with [`bind`], which uses [`joint_axes`] and [`proportions`]. [`follow`] and [`rekey`] make the
 //!    new curves. [`build_rig`] then picks and orders each rig's joints.
@@ -49,6 +49,7 @@ pub mod quantise;
 pub mod rekey;
 pub mod resample;
 pub mod retarget;
+pub mod rigid_hierarchy;
 pub mod root_motion;
 pub mod share_rigs;
 mod shared_nodes;

@@ -26,6 +26,8 @@ pub struct ModelFile {
     /// Whether actor XML names its takes and none of its meshes.
     pub is_for_clips: bool,
     /// Its bones, if its `rigType` is "humanoid".
+    /// Whether it has no skin and no animation, and its joints are only nodes that a game may turn.
+    pub is_rigid_hierarchy: bool,
     pub humanoid: Option<Humanoid>,
     /// Whose rig its settings ask for, and where they say so.
     pub rig: (RigChoice, Origin),
@@ -39,7 +41,17 @@ impl ModelFile {
         scene.meshes.iter_mut().for_each(|mesh| mesh.name = format!("{name}#{}", mesh.name));
         let labels = scene.takes.iter().map(|take| Label::new(Some(name), &take.name, &scene.file)).collect();
         let (name, drawn) = (name.into(), (0..scene.meshes.len()).collect());
-        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
+        Self {
+            name,
+            drawn,
+            scene,
+            labels,
+            is_for_clips: false,
+            is_rigid_hierarchy: false,
+            humanoid: None,
+            rig: Default::default(),
+            forward: None,
+        }
     }
 
     /// A scene that was put together from several files, whose takes and meshes have their full names. It draws
@@ -51,6 +63,16 @@ impl ModelFile {
         };
         let labels = scene.takes.iter().map(|take| label(&take.name)).collect();
         let (name, drawn) = (name.into(), (0..scene.meshes.len().min(1)).collect());
-        Self { name, drawn, scene, labels, is_for_clips: false, humanoid: None, rig: Default::default(), forward: None }
+        Self {
+            name,
+            drawn,
+            scene,
+            labels,
+            is_for_clips: false,
+            is_rigid_hierarchy: false,
+            humanoid: None,
+            rig: Default::default(),
+            forward: None,
+        }
     }
 }

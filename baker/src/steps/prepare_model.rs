@@ -71,7 +71,7 @@ impl<'a> Preparer<'a> {
                 freeze(scene);
                 model.labels.clear();
             }
-            RigType::Humanoid if !scene.joints.is_empty() => {
+            RigType::Humanoid if !scene.joints.is_empty() && !model.is_rigid_hierarchy => {
                 let cure = "name the joints in `boneMap`, or give this file the `rigType` \"generic\"";
                 let fault =
                     |why| SourceError::new(&scene.file, Place::File, format!("it is no humanoid, since {why}; {cure}"));

@@ -5,7 +5,7 @@
 //! artist gave to a bone or to the point itself stays, as does whatever a clip does to them.
 
 use super::build_rig::{Rig, inverse};
-use super::model_file::Looks;
+use super::model_file::{Looks, ModelFile};
 use crate::Space;
 use glam::{DAffine3, DVec3};
 use throng_formats::source::scene::Scene;
@@ -26,7 +26,8 @@ pub struct Sockets<'a> {
 }
 
 impl<'a> Sockets<'a> {
-    pub fn new(scene: &'a Scene, rig: &'a Rig, looks: Looks, space: Space) -> Self {
+    pub fn new(model: &'a ModelFile, rig: &'a Rig, looks: Looks, space: Space) -> Self {
+        let scene = &model.scene;
         let (rest, count) = (scene.pose(None), scene.nodes.len());
         let (mut units, mut joints) = (vec![1.0; count], vec![None; count]);
         scene.joints.iter().for_each(|&joint| joints[joint] = Some(joint));
@@ -39,9 +40,10 @@ impl<'a> Sockets<'a> {
             let (above, own) = (node.parent.map_or(1.0, |parent| scale(&rest[parent])), scale(&node.rest.matrix()));
             units[index] = match joint_above {
                 _ if !is_converted => 1.0,
-                Some(joint) => units[joint],
-                None if (1.0 / PLAUSIBLE..PLAUSIBLE).contains(&own) => above,
-                None => above * own,
+                // Every node of a rigid hierarchy is an object, and an exporter may put the change on any of them.
+                Some(joint) if !model.is_rigid_hierarchy => units[joint],
+                _ if (1.0 / PLAUSIBLE..PLAUSIBLE).contains(&own) => above,
+                _ => above * own,
             };
         }
         Self { scene, rig, looks, rest, units, joints }

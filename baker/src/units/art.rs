@@ -1,5 +1,6 @@
 //! Finds and reads the meshes and clips that actors name, in any format.
 
+use crate::steps::rigid_hierarchy::is_rigid_hierarchy;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
 use throng_formats::source::scene::{Binding, Scene, is_model_file, split_full_name};
@@ -231,7 +232,10 @@ impl ArtFile {
             Role::Clip => ("take", scene.takes.iter().map(|take| &*take.name).collect()),
         };
         // A rigid mesh of a rig follows a node, which as a model it can only do through a skin.
-        let follows_a_node = || !scene.joints.is_empty() && matches!(scene.meshes[0].binding, Binding::Rigid { .. });
+        let follows_a_node = || {
+            (!scene.joints.is_empty() || is_rigid_hierarchy(scene))
+                && matches!(scene.meshes[0].binding, Binding::Rigid { .. })
+        };
         match (wanted, &names[..]) {
             (_, []) => Err(format!("{file} has no {kind}")),
             (Some(wanted), _) => names

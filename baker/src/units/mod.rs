@@ -20,6 +20,7 @@ use art::{Art, Role};
 use cast::{Cast, Checked};
 use roster::Unit;
 use std::collections::BTreeSet;
+use throng_formats::bank::NONE;
 use throng_formats::source::zero_ad::{Reference, Template};
 use throng_formats::source::{Files, Place, SourceError};
 
@@ -65,8 +66,19 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let placed = scenes::add(builder, files, &mut art, &actors)?;
     let clip = |to: &Reference| placed.index(Role::Clip, art.find(Role::Clip, to).ok()?);
     let mesh = |to: &Reference| placed.index(Role::Mesh, art.find(Role::Mesh, to).ok()?);
+    let has_a_skin = |mesh: u32| builder.tables.meshes[mesh as usize].skin != NONE;
+    let is_skinned =
+        |to: &Reference| mesh(to).is_some_and(|at| has_a_skin(at) && !placed.rigid_hierarchies.contains(&at));
     if let Some(findings) = &mut builder.findings {
-        check_units(findings, &builder.tables, first_clip, &units, &|to| Some(cast.find(to).ok()?.1), &mesh, &clip);
+        check_units(
+            findings,
+            &builder.tables,
+            first_clip,
+            &units,
+            &|to| Some(cast.find(to).ok()?.1),
+            &is_skinned,
+            &clip,
+        );
     }
     let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
     tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)

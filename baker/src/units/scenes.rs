@@ -4,6 +4,7 @@ use super::art::{Art, ArtFile, Content, Item, Role, references};
 use super::family::Family;
 use super::whole_file;
 use crate::builder::Builder;
+use crate::steps::rigid_hierarchy::is_rigid_hierarchy;
 use crate::steps::{
     face_outwards::face_outwards,
     model_file::{Looks, ModelFile},
@@ -15,12 +16,17 @@ use throng_formats::source::{Files, SourceError};
 
 /// Where in the bank each mesh and clip went.
 #[derive(Default)]
-pub(super) struct Placed(BTreeMap<(Role, usize, usize), u32>);
+pub(super) struct Placed {
+    /// By role, file and part.
+    indices: BTreeMap<(Role, usize, usize), u32>,
+    /// The meshes that have a skin only so that their rigid parts can follow their nodes.
+    pub rigid_hierarchies: BTreeSet<u32>,
+}
 
 impl Placed {
     /// Into the bank's meshes or clips. A take has no clip if the settings leave its file without a rig.
     pub(super) fn index(&self, role: Role, item: Item) -> Option<u32> {
-        self.0.get(&(role, item.file, item.part)).copied()
+        self.indices.get(&(role, item.file, item.part)).copied()
     }
 }
 
@@ -40,6 +46,7 @@ pub(super) fn add(
     }
 
     let (mut families, mut models) = (BTreeMap::<_, Members>::new(), BTreeMap::<_, (Vec<_>, Vec<_>)>::new());
+    let mut hierarchies = Vec::new();
     for (index, file) in std::mem::take(&mut art.files).into_iter().enumerate() {
         if used.range((index, Role::Mesh, 0)..(index + 1, Role::Mesh, 0)).next().is_none() {
             continue;
@@ -50,7 +57,12 @@ pub(super) fn add(
             Content::Model(scene) => {
                 let whole = used.contains(&(index, Role::Mesh, scene.meshes.len()));
                 let is_for_clips = used.range((index, Role::Mesh, 0)..(index, Role::Clip, 0)).next().is_none();
-                let model = ModelFile { is_for_clips, ..model(scene, &name, whole) };
+                let is_joined_on_a_rig = whole && is_rigid_hierarchy(&scene);
+                if is_joined_on_a_rig {
+                    let rigged = whole_file::on_a_rig(&name, scene.clone());
+                    hierarchies.push((Item { file: index, part: scene.meshes.len() }, rigged));
+                }
+                let model = ModelFile { is_for_clips, ..model(scene, &name, whole && !is_joined_on_a_rig) };
                 models.entry(leaders.of(index)).or_default().extend([(index, model)]);
             }
             Content::Mesh(mesh) => {
@@ -76,14 +88,19 @@ pub(super) fn add(
         let (_, path) = meshes.first().unwrap_or_else(|| &clips[0]);
         let (scene, takes) = family.into_scene(files.display(path), &art.skeletons.standard);
         let added = builder.add_family(scene, takes, &name)?;
-        placed.0.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
-        placed.0.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
+        placed.indices.extend(meshes.iter().map(|&(file, _)| (Role::Mesh, file, 0)).zip(added.meshes));
+        placed.indices.extend(clips.iter().map(|&(file, _)| (Role::Clip, file, 0)).zip(added.clips));
     }
     for (files, models) in models.into_values() {
         for (file, added) in files.into_iter().zip(builder.add_models(models, Looks::FromActors)?) {
-            placed.0.extend((0..).map(|part| (Role::Mesh, file, part)).zip(added.meshes));
-            placed.0.extend((0..).map(|part| (Role::Clip, file, part)).zip(added.clips));
+            placed.indices.extend((0..).map(|part| (Role::Mesh, file, part)).zip(added.meshes));
+            placed.indices.extend((0..).map(|part| (Role::Clip, file, part)).zip(added.clips));
         }
+    }
+    for (Item { file, part }, model) in hierarchies {
+        let mesh = builder.add_models(vec![model], Looks::FromActors)?[0].meshes[0];
+        placed.indices.insert((Role::Mesh, file, part), mesh);
+        placed.rigid_hierarchies.insert(mesh);
     }
     Ok(placed)
 }

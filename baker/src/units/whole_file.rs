@@ -1,8 +1,24 @@
 //! Joins the meshes of a model file, since a model has one mesh and artists often keep a body in several.
 
+use crate::steps::{face_outwards::face_outwards, model_file::ModelFile, rigid_hierarchy};
 use glam::DAffine3;
 use std::collections::{HashMap, HashSet};
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose};
+
+/// A [`rigid_hierarchy`] as a model of just the joined mesh, in which each part is skinned to its own node. The parts
+/// are left out, since one that an actor names by itself stays a rigid mesh with no rig.
+pub(super) fn on_a_rig(name: &str, scene: Scene) -> ModelFile {
+    let mut model = ModelFile::new(name, scene);
+    rigid_hierarchy::add_joints(&mut model);
+    let scene = &mut model.scene;
+    let (parts, points) = (scene.meshes.len(), scene.prop_points());
+    face_outwards(scene);
+    append(scene);
+    scene.meshes.drain(..parts);
+    let whole = &mut scene.meshes[0];
+    (whole.name, whole.points) = (format!("{name}#{}", whole.name), points);
+    ModelFile { drawn: vec![0], ..model }
+}
 
 /// Appends a mesh that looks and moves like all the others together.
 pub(super) fn append(scene: &mut Scene) {

@@ -30,10 +30,7 @@ impl Mesh {
 impl Scene {
     /// Nodes called `prop_X` or `prop-X` as `X`, then the joints, then the model's origin as `root`.
     pub fn prop_points(&self) -> Vec<PropPoint> {
-        let marked = self.nodes.iter().enumerate().filter_map(|(index, node)| {
-            let name = node.name.strip_prefix("prop_").or(node.name.strip_prefix("prop-"))?;
-            (!name.is_empty()).then_some((name, Some(index)))
-        });
+        let marked = self.nodes.iter().zip(0..).filter_map(|(node, at)| Some((node.prop_point_name()?, Some(at))));
         let joints = self.joints.iter().map(|&node| (self.nodes[node].name.as_str(), Some(node)));
         let points = marked.chain(joints).chain([("root", None)]);
         points.map(|(name, node)| PropPoint { name: name.into(), node, offset: DAffine3::IDENTITY }).collect()

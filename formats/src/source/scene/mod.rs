@@ -143,6 +143,18 @@ pub struct Node {
     pub rest: Transform,
 }
 
+impl Node {
+    /// Whether the source gave it its name, as it has not to a nameless node or to a reader's helper.
+    pub fn is_named_by_the_source(&self) -> bool {
+        !self.name.starts_with('#') && !self.name.ends_with("#unscale")
+    }
+
+    /// `X`, if it is called `prop_X` or `prop-X`.
+    pub fn prop_point_name(&self) -> Option<&str> {
+        self.name.strip_prefix("prop_").or(self.name.strip_prefix("prop-")).filter(|name| !name.is_empty())
+    }
+}
+
 /// The palette that a mesh's vertices index.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skin {
@@ -228,7 +240,7 @@ impl Scene {
     }
 
     /// [`make_unique`] for the joints' names. `number` is given a joint's place in [`Self::joints`], and its node.
-    pub(super) fn tell_joints_apart(&mut self, number: impl Fn(usize, usize) -> usize) {
+    pub fn tell_joints_apart(&mut self, number: impl Fn(usize, usize) -> usize) {
         let mut names: Vec<String> = self.joints.iter().map(|&node| self.nodes[node].name.clone()).collect();
         make_unique(&mut names, |place| number(place, self.joints[place]));
         self.joints.iter().zip(names).for_each(|(&node, name)| self.nodes[node].name = name);

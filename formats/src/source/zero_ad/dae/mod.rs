@@ -68,6 +68,14 @@ impl Converter<'_> {
             let rig = match controller.map(|&(_, instance)| self.rig(document, tree, instance)).transpose()? {
                 Some(Converted::Done(rig)) => Some(rig),
                 Some(Converted::Foreign(cause)) => return Ok(Converted::Foreign(cause)),
+                // The game takes one object, so it has no rules for a hull with turrets.
+                None if candidates.len() > 1
+                    && candidates.iter().any(|&(node, _)| tree.nodes[node].parent.is_some()) =>
+                {
+                    return Ok(Converted::Foreign(
+                        tree.scene.error("it is a hierarchy of several objects with no skin"),
+                    ));
+                }
                 None if takes_rigid => None,
                 None => return Ok(Converted::Foreign(tree.scene.error("it has no skinned mesh"))),
             };
