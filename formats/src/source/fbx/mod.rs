@@ -10,6 +10,7 @@ mod hierarchy;
 mod layers;
 mod load;
 mod meshes;
+mod pivots;
 mod shown;
 mod takes;
 mod transform;
@@ -78,5 +79,6 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
     takes::read_takes(context, &hierarchy, &stacks, &mut scene)?;
     hierarchy::list_joints(context, &source, &stacks, &mut scene)?;
     meshes::read_meshes(context, &source, &mut scene)?;
+    pivots::move_origins_to_pivots(&hierarchy, &mut scene);
     Ok(scene)
 }

@@ -74,6 +74,12 @@ impl Placement {
         Self { values, order: Order::of(node), pre_and_post: node.use_rotation_space }
     }
 
+    /// The point of the node's own space that its rotation leaves in place. `None` if its scale is too small to tell.
+    pub fn pivot(&self) -> Option<DVec3> {
+        let [scale, .., rotation_pivot, scale_offset, scale_pivot] = self.values;
+        (scale.abs().min_element() > 1e-6).then(|| scale_pivot + (rotation_pivot - scale_offset - scale_pivot) / scale)
+    }
+
     /// The product `T Roff Rp Rpre R Rpost⁻¹ Rp⁻¹ Soff Sp S Sp⁻¹`.
     pub fn transform(&self, values: [DVec3; PROPERTIES.len()]) -> Transform {
         let [scale, angles, pre, post, translation, rotation_offset, rotation_pivot, scale_offset, scale_pivot] =

@@ -1,37 +1,16 @@
 //! Models with no skin and no animation, whose nodes become joints: a tank with two turrets, in each format.
 
+mod writers;
+
 use crate::fixtures::*;
-use glam::{DAffine3, DQuat, DVec3, Vec3};
-use serde_json::json;
+use glam::{DVec3, Vec3};
 use throng::correction::Correction;
 use throng::*;
 use throng_baker::{Baker, ModelFileSettings, RigChoice, RigType};
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
+use writers::{CORNERS, Part, empty, fbx, files, frozen_fbx, in_model_space, mesh};
 
 const FORMATS: [&str; 3] = ["gltf", "fbx", "dae"];
-/// Every mesh is this triangle.
-const CORNERS: [[f64; 3]; 3] = [[0.0, 0.0, 0.25], [1.0, 0.0, 0.0], [0.0, 0.5, 0.0]];
-
-/// A node of a model.
-#[derive(Clone, Copy)]
-struct Part {
-    name: &'static str,
-    parent: Option<usize>,
-    place: [f64; 3],
-    /// About +Y, in degrees.
-    yaw: f64,
-    scale: [f64; 3],
-    has_mesh: bool,
-}
-
-const fn mesh(name: &'static str, parent: Option<usize>, place: [f64; 3]) -> Part {
-    Part { name, parent, place, yaw: 0.0, scale: [1.0; 3], has_mesh: true }
-}
-
-const fn empty(name: &'static str, parent: Option<usize>, place: [f64; 3]) -> Part {
-    Part { has_mesh: false, ..mesh(name, parent, place) }
-}
-
 const FRONT_TURRET: usize = 1;
 const TANK: [Part; 10] = [
     Part { yaw: 30.0, ..mesh("hull", None, [0.0, 0.5, 0.0]) },
@@ -45,108 +24,6 @@ const TANK: [Part; 10] = [
     empty("prop_flag", Some(4), [0.5, 1.0, 0.0]),
     empty("Camera", None, [9.0, 9.0, 9.0]),
 ];
-
-fn in_model_space(parts: &[Part], at: usize) -> DAffine3 {
-    let Part { parent, place, yaw, scale, .. } = parts[at];
-    let turn = DQuat::from_rotation_y(yaw.to_radians());
-    let above = parent.map_or(DAffine3::IDENTITY, |parent| in_model_space(parts, parent));
-    above * DAffine3::from_scale_rotation_translation(scale.into(), turn, place.into())
-}
-
-fn children(parts: &[Part], parent: Option<usize>) -> Vec<usize> {
-    (0..parts.len()).filter(|&at| parts[at].parent == parent).collect()
-}
-
-fn gltf(parts: &[Part]) -> String {
-    let node = |(at, part): (usize, &Part)| {
-        let rotation = DQuat::from_rotation_y(part.yaw.to_radians()).to_array();
-        let mut node = json!({"name": part.name, "translation": part.place, "rotation": rotation, "scale": part.scale});
-        node["children"] = children(parts, Some(at)).into();
-        if part.has_mesh {
-            node["mesh"] = 0.into();
-        }
-        node
-    };
-    let positions = json!({"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"});
-    let file = json!({
-        "asset": {"version": "2.0"},
-        "scenes": [{"nodes": children(parts, None)}],
-        "nodes": Vec::from_iter(parts.iter().enumerate().map(node)),
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [positions],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"uri": "triangle.bin", "byteLength": 36}],
-    });
-    file.to_string()
-}
-
-fn list(numbers: &[f64], separator: &str) -> String {
-    Vec::from_iter(numbers.iter().map(f64::to_string)).join(separator)
-}
-
-/// As Blender writes it: in centimetres, with a scale of 100 on each topmost object.
-fn fbx(parts: &[Part]) -> String {
-    let (mut objects, mut connections) = (String::new(), String::new());
-    for (part, id) in parts.iter().zip(1..) {
-        let unit = if part.parent.is_none() { 100.0 } else { 1.0 };
-        let [place, scale] = [part.place, part.scale].map(|vector| list(&vector.map(|axis| axis * unit), ","));
-        let Part { name, yaw, .. } = part;
-        objects += &format!(
-            "Model: {id}, \"Model::{name}\", \"Null\" {{\nProperties70: {{\nP: \"InheritType\", \"enum\", \"\", \"\",1\n\
-             P: \"Lcl Translation\", \"Vector3D\", \"\", \"A\",{place}\nP: \"Lcl Scaling\", \"Vector3D\", \"\", \"A\",{scale}\n\
-             P: \"Lcl Rotation\", \"Vector3D\", \"\", \"A\",0,{yaw},0\n}}\n}}\n"
-        );
-        connections += &format!("C: \"OO\",{id},{}\n", part.parent.map_or(0, |parent| parent + 1));
-        if part.has_mesh {
-            let (geometry, corners) = (id + parts.len(), list(CORNERS.as_flattened(), ","));
-            objects += &format!(
-                "Geometry: {geometry}, \"Geometry::\", \"Mesh\" {{\nVertices: *9 {{\na: {corners}\n}}\n\
-                 PolygonVertexIndex: *3 {{\na: 0,1,-3\n}}\n}}\n"
-            );
-            connections += &format!("C: \"OO\",{geometry},{id}\n");
-        }
-    }
-    format!(
-        "; FBX 7.5.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7500\n}}\nObjects: {{\n{objects}}}\n\
-         Connections: {{\n{connections}}}\n"
-    )
-}
-
-fn collada(parts: &[Part]) -> String {
-    fn nodes(parts: &[Part], parent: Option<usize>) -> String {
-        let node = |at: usize| {
-            let Part { name, place, yaw, scale, has_mesh, .. } = parts[at];
-            let (place, scale, below) = (list(&place, " "), list(&scale, " "), nodes(parts, Some(at)));
-            let geometry = if has_mesh { "<instance_geometry url='#g'/>" } else { "" };
-            format!(
-                "<node name='{name}'><translate>{place}</translate><rotate>0 1 0 {yaw}</rotate><scale>{scale}</scale>\
-                 {geometry}{below}</node>"
-            )
-        };
-        children(parts, parent).into_iter().map(node).collect()
-    }
-    let (corners, nodes) = (list(CORNERS.as_flattened(), " "), nodes(parts, None));
-    format!(
-        "<COLLADA version='1.4.1'><library_geometries><geometry id='g'><mesh><source id='p'>\
-         <float_array id='a'>{corners}</float_array><technique_common><accessor source='#a' count='3' stride='3'/>\
-         </technique_common></source><vertices id='v'><input semantic='POSITION' source='#p'/></vertices>\
-         <triangles><input semantic='VERTEX' source='#v' offset='0'/><p>0 1 2</p></triangles></mesh></geometry>\
-         </library_geometries><library_visual_scenes><visual_scene id='s'>{nodes}</visual_scene></library_visual_scenes>\
-         <scene><instance_visual_scene url='#s'/></scene></COLLADA>"
-    )
-}
-
-/// A model in the format that its path ends in, and the buffer that a glTF needs beside it.
-fn files(path: &str, parts: &[Part]) -> Vec<(String, Vec<u8>)> {
-    let text = match path.rsplit('.').next() {
-        Some("gltf") => gltf(parts),
-        Some("fbx") => fbx(parts),
-        _ => collada(parts),
-    };
-    let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
-    let buffer = CORNERS.as_flattened().iter().flat_map(|&number| (number as f32).to_le_bytes());
-    vec![(path.into(), text.into()), (format!("{folder}triangle.bin"), buffer.collect())]
-}
 
 /// A mod that has the model as `art/meshes/{file}`, and [`mod_files`] of `actors`.
 fn mod_with(file: &str, parts: &[Part], actors: &[(&str, &str)]) -> Baker {
@@ -238,6 +115,12 @@ fn a_tank_spawned_as_a_rig_has_turrets_that_turn() {
         let bank = bake(Baker::new().input_files("", files(&file, &TANK)));
         assert_is_a_tank(Solo::new(&bank, bank.rig(&file).unwrap()), &file, DVec3::ZERO);
     }
+}
+
+#[test]
+fn a_turret_of_a_frozen_fbx_turns_about_its_pivot() {
+    let bank = bake(Baker::new().input_files("", [("tank.fbx", frozen_fbx(&TANK))]));
+    assert_is_a_tank(Solo::new(&bank, bank.rig("tank.fbx").unwrap()), "tank.fbx", DVec3::ZERO);
 }
 
 #[test]
