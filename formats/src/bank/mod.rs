@@ -1,6 +1,7 @@
 //! The baked bank: its records, its container and its validation. `docs/bank-format.md` is the reference.
 
 mod container;
+pub mod curves;
 mod error;
 pub mod graphs;
 mod keys;
@@ -16,6 +17,7 @@ mod unit_records;
 mod validate;
 
 pub use container::{ALIGNMENT, FORMAT_VERSION};
+pub use curves::{CurveTables, CurveTablesBuf};
 pub use error::BankError;
 pub use graphs::{GraphTables, GraphTablesBuf};
 pub use keys::KeyPlace;

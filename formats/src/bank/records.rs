@@ -179,7 +179,7 @@ pub struct Clip {
     pub error: f32,
     /// The error that it was allowed.
     pub error_bound: f32,
-    /// The size of its keys, rows, timeline and root track, and of the ranges that no earlier clip has.
+    /// The size of its keys, rows, timeline, root track and curves, and of the ranges that no earlier clip has.
     pub bytes: u32,
     /// 0 if it has no root motion, or else one more than an index into `root_tracks`.
     pub root_track: u32,
@@ -304,7 +304,7 @@ pub struct Mesh {
     pub mount: u32,
     /// Of `points`: its prop points, in rising order of [`Point::name`], each name once.
     pub points: Run,
-    /// Holds its vertices as they are stored.
+    /// Holds its vertices as they are stored, and as its morph targets move them.
     pub bounds: Bounds,
 }
 

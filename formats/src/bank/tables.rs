@@ -1,7 +1,7 @@
 //! The list of a bank's tables, from which both the reader's view and the baker's buffers are made.
 
 use super::{BankError, GraphTables, GraphTablesBuf, ObjectTables, ObjectTablesBuf, TreeTables, TreeTablesBuf};
-use super::{container, records::*, root_records::*, unit_records::*};
+use super::{CurveTables, CurveTablesBuf, container, records::*, root_records::*, unit_records::*};
 
 /// Makes a reader's view and a baker's buffers from a list of sections, and of the groups of them that follow `with`.
 macro_rules! tables {
@@ -74,7 +74,8 @@ tables! {
     Tables, TablesBuf with
         trees: TreeTables TreeTablesBuf,
         graphs: GraphTables GraphTablesBuf,
-        objects: ObjectTables ObjectTablesBuf;
+        objects: ObjectTables ObjectTablesBuf,
+        curves: CurveTables CurveTablesBuf;
     /// One record: the bank's axes and units.
     space: Space = b"SPAC", true;
     /// The UTF-8 of all names.

@@ -1,5 +1,6 @@
 //! The container and the validation, on a bank that is put together here.
 
+use super::curves::{Curve, CurveKey, MAX_CURVE_VALUE, MorphDelta, MorphTarget};
 use super::*;
 use bytemuck::Zeroable;
 
@@ -7,7 +8,8 @@ use bytemuck::Zeroable;
 const TABLE: usize = 64;
 const ENTRY: usize = 24;
 
-/// A rig of two joints, its rest pose, a clip with a timeline, a marker and a root track, and a mesh with geometry.
+/// A rig of two joints, its rest pose, a clip with a timeline, a marker, a root track and two curves, and a mesh with
+/// geometry and a morph target.
 fn tables() -> TablesBuf {
     let all = |len| Run { start: 0, len };
     let rest = Clip { frames: 2, timeline: NONE, take: NONE, flags: Clip::HIDDEN, ..Clip::zeroed() };
@@ -40,6 +42,16 @@ fn tables() -> TablesBuf {
         geometry: vec![Geometry { vertices: all(1), triangles: all(1) }],
         vertices: vec![Vertex::default()],
         triangles: vec![[0; 3]],
+        curves: CurveTablesBuf {
+            curve_runs: vec![all(0), all(2)],
+            curves: vec![Curve { name: 0, keys: all(4) }, Curve { name: 1, keys: all(1) }],
+            keys: [(100, 1.0), (500, 3.0), (500, -2.0), (600, 0.0)]
+                .map(|(phase, value)| CurveKey { phase, value })
+                .into(),
+            target_runs: vec![all(1)],
+            targets: vec![MorphTarget { name: 1, default_weight: 0.5, deltas: all(1) }],
+            deltas: vec![MorphDelta::default()],
+        },
         ..TablesBuf::default()
     }
 }
@@ -88,7 +100,7 @@ fn a_newer_version_is_refused_with_both_versions_named() {
 
 #[test]
 fn an_unknown_section_is_skipped_unless_it_is_required() {
-    let mut bytes = tables().to_bytes();
+    let mut bytes = TablesBuf { curves: CurveTablesBuf::default(), ..tables() }.to_bytes();
     let geometry = entry(&bytes, b"GEOM");
     bytes[geometry..][..4].copy_from_slice(b"NEW!");
     assert!(BankData::copy(&bytes).unwrap().tables().geometry.is_empty());
@@ -140,6 +152,46 @@ fn what_a_kernel_trusts_is_checked() {
     for (damage, words) in cases {
         let mut tables = tables();
         damage(&mut tables);
+        let message = refusal(&tables.to_bytes()).to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_curve_is_straight_between_its_keys_jumps_at_a_shared_phase_and_holds_its_ends() {
+    let mut tables = tables();
+    let phases = [0, 100, 200, 500, 550, 600, u32::MAX];
+    let values = phases.map(|phase| tables.view().curve_value(1, 0, phase).unwrap());
+    assert_eq!(values, [1.0, 1.0, 1.5, -2.0, -1.0, 0.0, 0.0]);
+    assert_eq!(
+        [(1, 1), (1, 2), (0, 0), (2, 0)].map(|(clip, name)| tables.view().curve_value(clip, name, 200)),
+        [Some(1.0), None, None, None]
+    );
+    (tables.curves.keys[0].value, tables.curves.keys[1].value) = (-MAX_CURVE_VALUE, MAX_CURVE_VALUE);
+    assert_eq!(BankData::copy(&tables.to_bytes()).unwrap().tables().curve_value(1, 0, 300), Some(0.0));
+}
+
+#[test]
+fn curves_and_morph_targets_are_checked() {
+    type Damage = fn(&mut CurveTablesBuf);
+    let cases: [(Damage, &str); 13] = [
+        (|t| t.curve_runs.push(Run::default()), "clips or meshes that it lacks"),
+        (|t| t.target_runs.push(Run::default()), "clips or meshes that it lacks"),
+        (|t| t.curve_runs[1].len = 3, "a run is out of range"),
+        (|t| t.curves[1].name = 0, "the curves are out of order"),
+        (|t| t.curves[1].name = 2, "in curve 1, an index is out of range"),
+        (|t| t.curves[1].keys.len = 0, "in curve 1, the keys are missing"),
+        (|t| t.keys[1].phase = 99, "in curve 0, the keys are missing or out of order"),
+        (|t| t.keys[2].value = f32::NAN, "in curve key 2, a number"),
+        (|t| t.keys[2].value = f32::MAX, "in curve key 2, a number is too large"),
+        (|t| t.targets[0].default_weight = f32::NAN, "in morph target 0, a number"),
+        (|t| t.targets[0].deltas.start = 1, "in morph target 0, a run is out of range"),
+        (|t| t.deltas[0].vertex = 1, "in mesh 0, a morph target's vertex is out of range"),
+        (|t| t.deltas[0].normal[1] = f32::INFINITY, "in morph delta 0, a number is not finite"),
+    ];
+    for (damage, words) in cases {
+        let mut tables = tables();
+        damage(&mut tables.curves);
         let message = refusal(&tables.to_bytes()).to_string();
         assert!(message.contains(words), "{message}");
     }
@@ -237,6 +289,18 @@ fn walk(t: &Tables) {
                 assert!(t.keys[start as usize..].len() >= ROW_READ && t.ranges[row.ranges as usize..].len() >= 2);
             }
         }
+    }
+    for clip in 0..t.clips.len() as u32 {
+        for curve in t.curves_of(clip) {
+            t.name(curve.name);
+            assert!(
+                [0, 300, 500, PHASE_ONE].iter().all(|&at| t.curve_value(clip, curve.name, at).unwrap().is_finite())
+            );
+        }
+    }
+    for (mesh, geometry) in (0..).zip(t.geometry) {
+        let mut deltas = t.morph_targets_of(mesh).iter().flat_map(|target| target.deltas.of(t.curves.deltas));
+        assert!(deltas.all(|delta| delta.vertex < geometry.vertices.len));
     }
     for skin in t.skins {
         let joints = t.rigs[skin.rig as usize].joints.of(t.joints);

@@ -106,6 +106,7 @@ pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
     each("geometry", t.geometry, |mesh| {
         run(mesh.vertices, t.vertices).and(run(mesh.triangles, t.triangles)).map(drop)
     })?;
+    super::curves::validate(t)?;
     validate_units(t)?;
     super::trees::validate(t)?;
     super::graphs::validate(t)?;
