@@ -32,8 +32,19 @@ impl Key {
 
     /// Of all that moves a joint. Each track is hashed by itself, so that a long take is never copied whole.
     pub fn of_take(take: &Take) -> Self {
-        let Take { name: _, duration, first_key: _, hold, tracks, additive, root_motion, placed, covers: _, notes: _ } =
-            take;
+        let Take {
+            name: _,
+            duration,
+            first_key: _,
+            hold,
+            tracks,
+            curves: _,
+            additive,
+            root_motion,
+            placed,
+            covers: _,
+            notes: _,
+        } = take;
         Self::of(&(duration, hold, Vec::from_iter(tracks.iter().map(Self::of)), additive, root_motion, placed))
     }
 

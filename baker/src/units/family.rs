@@ -83,5 +83,5 @@ fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {
         node: point.bone,
         offset: point.offset.transform().matrix(),
     });
-    Mesh { name, binding, vertices, triangles, points: points.collect() }
+    Mesh { vertices, triangles, points: points.collect(), ..Mesh::new(name, binding) }
 }

@@ -22,9 +22,7 @@ pub(super) fn on_a_rig(name: &str, scene: Scene) -> ModelFile {
 
 /// Appends a mesh that looks and moves like all the others together.
 pub(super) fn append(scene: &mut Scene) {
-    let binding = Binding::Rigid { node: None };
-    let mut whole =
-        Mesh { name: "#whole".into(), binding, vertices: Vec::new(), triangles: Vec::new(), points: Vec::new() };
+    let mut whole = Mesh::new("#whole".into(), Binding::Rigid { node: None });
     let (rest, mut skin, mut places, mut points) = (scene.pose(None), Skin::default(), HashMap::new(), HashSet::new());
     // A palette too large for these indices is refused when the rig is built.
     let mut place = |entry: &SkinJoint| {
@@ -52,9 +50,7 @@ pub(super) fn append(scene: &mut Scene) {
                 }
             }
         }
-        let first = whole.vertices.len() as u32;
-        whole.triangles.extend(part.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
-        whole.vertices.append(&mut part.vertices);
+        whole.join(part);
         whole.points.extend(mesh.points.iter().filter(|point| points.insert(&point.name)).cloned());
     }
     if !skin.joints.is_empty() {

@@ -220,7 +220,10 @@ fn channels_that_move_no_node_are_skipped_with_a_note() {
     file.channel(json!({"path": "pointer"}), "LINEAR", &[0.0, 1.0], weights);
     file.channel(json!({"path": "rotation"}), "LINEAR", &[0.0, 1.0], weights);
     let baked = file.linear(0, "translation", &[0.0], &[[0.0, 1.0, 0.0]]).baker().bake().unwrap();
-    assert_says(&baked.warnings()[0], "a.glb: animations[0]: channels that drive morph weights are skipped (1)");
+    assert_says(
+        &baked.warnings()[0],
+        "a.glb: animations[0]: channels that drive morph targets that their node lacks are skipped (1)",
+    );
     assert_says(&baked.warnings()[1], "no node are skipped (2)");
     assert_near(at(&Decoder::new(&baked), 0.0, "a"), [0.0, 1.0, 0.0], MM);
 }

@@ -113,8 +113,8 @@ fn damage_to_a_text_file_is_placed_on_its_line() {
 #[test]
 fn what_is_skipped_is_named() {
     let mut file = figure();
-    file.object("Deformer", "smile", "BlendShape", "");
-    assert_says(file.scene().warnings.last().unwrap(), "a.fbx: object `smile`: blend shapes stay at the weights");
+    file.object("Deformer", "cloth", "VertexCacheDeformer", "");
+    assert_says(file.scene().warnings.last().unwrap(), "a.fbx: object `cloth`: geometry caches are skipped");
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
         }
         let (name, binding) = (scene.nodes[node].name.clone(), Binding::Rigid { node: Some(node) });
         document.spend(32 + name.len() / 4, instance)?;
-        let mut mesh = Mesh { name, binding, vertices: welder.vertices, triangles, points: Vec::new() };
+        let mut mesh = Mesh { vertices: welder.vertices, triangles, ..Mesh::new(name, binding) };
         mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
         if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
             return Err(instance.error("the bind shape or a morph moves a vertex beyond what a 32-bit float can hold"));

@@ -35,6 +35,20 @@ pub trait Fitted: Value {
     }
 }
 
+impl Fitted for f64 {
+    fn as_vector(self) -> DVec4 {
+        DVec4::X * self
+    }
+
+    fn slack(self) -> f64 {
+        1e-7 + 1e-6 * self.abs()
+    }
+
+    fn beside(self, _: Self) -> Self {
+        self
+    }
+}
+
 impl Fitted for DVec3 {
     fn as_vector(self) -> DVec4 {
         self.extend(0.0)

@@ -183,8 +183,6 @@ pub fn list_joints(context: &Context, source: &ufbx::Scene, stacks: &[Stack], sc
     if joints.len() > MAX_JOINTS {
         let message = format!("{} nodes are joints, and the limit is {MAX_JOINTS}; split the file", joints.len());
         return Err(context.fault(&format!("node `{:.100}`", scene.nodes[joints[MAX_JOINTS]].name), message));
-    } else if joints.is_empty() {
-        scene.takes.clear();
     }
     scene.joints = joints;
     scene.tell_joints_apart(|place, _| place);

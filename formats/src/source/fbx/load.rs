@@ -98,7 +98,6 @@ pub fn warnings(file: &str, source: &ufbx::Scene) -> Vec<SourceError> {
         (met(WarningType::IndexClamped), "a mesh refers to vertices that it lacks, and uses its last instead"),
         (met(WarningType::TruncatedArray), "a mesh has too few normals, colours or texture coordinates"),
         (met(WarningType::DuplicateObjectId), "two objects have the same id, so links may be wrong"),
-        (first(ElementType::BlendDeformer), "blend shapes stay at the weights that the file shows, and do not move"),
         (first(ElementType::CacheDeformer), "geometry caches are skipped"),
         (first(ElementType::NurbsSurface), "NURBS surfaces are skipped; convert them to polygons"),
         (first(ElementType::Constraint), "constraints are skipped; bake the animation when you export it"),

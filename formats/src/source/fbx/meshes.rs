@@ -1,5 +1,6 @@
-//! Reads a mesh for each node that shows one, with its skin.
+//! Reads a mesh for each node that shows one, with its skin and its morph targets.
 
+use super::morphs::{self, Offset};
 use super::{Context, Read, shown, transform, vector};
 use crate::bank::MAX_JOINTS;
 use crate::source::scene::{
@@ -11,21 +12,40 @@ use std::collections::HashMap;
 /// Cutting up a concave polygon can take the square of its corners.
 const CORNERS_SQUARED_PER_WORK: usize = 1024;
 
-pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scene) -> Read<()> {
+/// The file's vertices, which polygons' corners share.
+struct Shared {
+    /// At the default weights. A `normal` is what the blend shapes add to the normals of that vertex's corners.
+    vertices: Vec<Vertex>,
+    /// For each, whether a blend shape moves it.
+    morphs: Vec<bool>,
+}
+
+/// Gives the node of each mesh.
+pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scene) -> Read<Vec<usize>> {
+    let mut nodes = Vec::new();
     let (points, drawn) = (scene.prop_points(), shown::drawn_nodes(source));
     for (index, node) in source.nodes.iter().enumerate().filter(|&(index, _)| drawn[index]) {
         let Some(shape) = node.mesh.as_deref().filter(|shape| shape.num_triangles > 0) else { continue };
         let name = scene.nodes[index].name.clone();
         let part = format!("mesh `{name:.100}`");
         context.spend(points.len() + shape.num_vertices + shape.num_indices + node.materials.count, &part)?;
-        let mut shared: Vec<Vertex> = (shape.vertices.iter())
+        let vertices: Vec<Vertex> = (shape.vertices.iter())
             .map(|&position| Vertex { position: vector(position).as_vec3().into(), ..Vertex::default() })
             .collect();
+        let mut shared = Shared { morphs: vec![false; vertices.len()], vertices };
         let mut mender = Mender::default();
-        add_blend_shapes(context, shape, &mut shared, &part)?;
-        let binding = bind(context, scene, index, shape, &mut shared, &mut mender, &part)?;
-        let mut mesh = Mesh { name, binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
-        add_faces(context, node, shape, &shared, &mut mesh, &mut mender, &part)?;
+        let mut blend_shapes = Vec::new();
+        for blend_shape in morphs::shapes(context, shape, &part)? {
+            let offsets = blend_shape.offsets(context, shared.vertices.len(), &mut mender, &part)?;
+            shared.add(&offsets, blend_shape.default_weight());
+            blend_shapes.push((blend_shape, offsets));
+        }
+        let binding = bind(context, scene, index, shape, &mut shared.vertices, &mut mender, &part)?;
+        let mut mesh = Mesh { points: points.clone(), ..Mesh::new(name, binding) };
+        let copies = add_faces(context, node, shape, &shared, &mut mesh, &mut mender, &part)?;
+        for (blend_shape, offsets) in blend_shapes {
+            mesh.targets.push(blend_shape.target(context, &offsets, &copies, &part)?);
+        }
         scene.warnings.extend(mender.warning().map(|message| context.fault(&part, message)));
         let geometric = transform::geometric(node);
         context.check_numbers(geometric.to_cols_array(), &part)?;
@@ -33,35 +53,26 @@ pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scen
         let numbers = mesh.vertices.iter().flat_map(|vertex| vertex.position.into_iter().chain(vertex.uv));
         context.check_numbers(numbers.map(f64::from), &part)?;
         scene.meshes.push(mesh);
+        nodes.push(index);
     }
     if scene.meshes.is_empty() && source.meshes.iter().any(|shape| shape.num_triangles > 0) {
         scene.warnings.push(context.fault("Objects", "no mesh is baked, since all are hidden"));
     }
     scene.tell_meshes_apart(|place| place);
-    Ok(())
+    Ok(nodes)
 }
 
-/// Moves the vertices by each blend shape at its weight. A vertex's `normal` gets the change to its corners' normals.
-fn add_blend_shapes(context: &mut Context, shape: &ufbx::Mesh, vertices: &mut [Vertex], part: &str) -> Read<()> {
-    let channels = shape.blend_deformers.iter().flat_map(|deformer| &deformer.channels);
-    for key in channels.flat_map(|channel| &channel.keyframes) {
-        context.spend(1, part)?;
-        if key.effective_weight == 0.0 {
-            continue;
-        }
-        context.spend(key.shape.num_offsets / 2, part)?;
-        let add = |to: &mut [f32; 3], offsets: &[ufbx::Vec3], at: usize| {
-            let offset = offsets.get(at).map_or(DVec3::ZERO, |&offset| vector(offset));
-            *to = (Vec3::from(*to).as_dvec3() + offset * key.effective_weight).as_vec3().into();
-        };
-        for (at, &vertex) in key.shape.offset_vertices.iter().enumerate() {
-            if let Some(vertex) = vertices.get_mut(vertex as usize) {
-                add(&mut vertex.position, &key.shape.position_offsets, at);
-                add(&mut vertex.normal, &key.shape.normal_offsets, at);
-            }
+impl Shared {
+    /// Adds a blend shape at a weight.
+    fn add(&mut self, offsets: &[Offset], weight: f64) {
+        let add =
+            |to: &mut [f32; 3], offset: DVec3| *to = (Vec3::from(*to).as_dvec3() + offset * weight).as_vec3().into();
+        for &(vertex, position, normal) in offsets {
+            self.morphs[vertex] = true;
+            add(&mut self.vertices[vertex].position, position);
+            add(&mut self.vertices[vertex].normal, normal);
         }
     }
-    Ok(())
 }
 
 /// If the mesh has a skin, adds that to the scene and gives the vertices their weights.
@@ -115,35 +126,42 @@ fn bind(
     Ok(Binding::Skinned { skin: scene.skins.len() - 1, still: StillPose::Rest })
 }
 
-/// Each corner has its own normal, colour and texture coordinates. Corners that agree become one vertex.
+/// Each corner has its own normal, colour and texture coordinates. Corners that agree become one vertex, unless a
+/// blend shape can part them, as it does closed lips. Gives the copies of each vertex that [`morphs::Shape::target`] needs.
 fn add_faces(
     context: &mut Context,
     node: &ufbx::Node,
     shape: &ufbx::Mesh,
-    shared: &[Vertex],
+    shared: &Shared,
     mesh: &mut Mesh,
     mender: &mut Mender,
     part: &str,
-) -> Read<()> {
+) -> Read<Vec<Vec<(u32, f64)>>> {
     let tints: Vec<DVec4> = node.materials.iter().map(|material| tint(material)).collect();
-    let mut known: HashMap<[u8; size_of::<Vertex>()], u32> = HashMap::new();
+    let mut known: HashMap<([u8; size_of::<Vertex>()], Option<usize>), u32> = HashMap::new();
+    let mut copies = vec![Vec::new(); shared.vertices.len()];
     for (number, &face) in shape.faces.iter().enumerate().filter(|(_, face)| face.num_indices >= 3) {
         let tint = shape.face_material.get(number).map_or(tints.first(), |&material| tints.get(material as usize));
         let mut corners = Vec::new();
         for corner in (face.index_begin as usize..).take(face.num_indices as usize) {
-            let mut vertex = at_corner(shared, &shape.vertex_indices, corner)
+            let mut vertex = at_corner(&shared.vertices, &shape.vertex_indices, corner)
                 .ok_or_else(|| context.fault(part, format!("polygon {number} has a vertex that does not exist")))?;
             let (normals, uvs, colours) = (&shape.vertex_normal, &shape.vertex_uv, &shape.vertex_color);
             let normal = at_corner(&normals.values, &normals.indices, corner)
                 .map(|normal| vector(normal) + Vec3::from(vertex.normal).as_dvec3());
-            let normal = normal.unwrap_or_default().to_array().map(|number| mender.finite(number));
-            vertex.normal = DVec3::from(normal).normalize_or_zero().as_vec3().into();
+            let normal = DVec3::from(normal.unwrap_or_default().to_array().map(|number| mender.finite(number)));
+            vertex.normal = normal.normalize_or_zero().as_vec3().into();
             let uv = at_corner(&uvs.values, &uvs.indices, corner);
             vertex.uv = uv.map_or([0.0; 2], |uv| flip_v([uv.x, uv.y].map(|number| mender.finite(number) as f32)));
             let colour = at_corner(&colours.values, &colours.indices, corner).map_or(DVec4::ONE, vector4);
             let colour = from_srgb(colour.to_array().map(|number| mender.finite(number)).into());
             vertex.colour = vertex_colour(colour, tint.copied().unwrap_or(DVec4::ONE));
-            corners.push(*known.entry(bytemuck::cast(vertex)).or_insert_with(|| {
+            let morphed = Some(shape.vertex_indices[corner] as usize).filter(|&original| shared.morphs[original]);
+            corners.push(*known.entry((bytemuck::cast(vertex), morphed)).or_insert_with(|| {
+                if let Some(original) = morphed {
+                    let to_unit_length = if vertex.normal == [0.0; 3] { 0.0 } else { normal.length_recip() };
+                    copies[original].push((mesh.vertices.len() as u32, to_unit_length));
+                }
                 mesh.vertices.push(vertex);
                 mesh.vertices.len() as u32 - 1
             }));
@@ -153,7 +171,7 @@ fn add_faces(
         let triangles = triangles.map_or_else(|| cut_concave(context, shape, face, part), Ok)?;
         mesh.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(|corner| corners[corner])));
     }
-    Ok(())
+    Ok(copies)
 }
 
 /// The wrapper's own indexing panics where a file has too few values.

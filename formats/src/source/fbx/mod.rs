@@ -4,12 +4,14 @@
 //! with sums, which gives other bits on other machines, so curves, layers and transforms are worked out here.
 
 mod ascii;
+mod controls;
 mod curves;
 mod fit;
 mod hierarchy;
 mod layers;
 mod load;
 mod meshes;
+mod morphs;
 mod pivots;
 mod shown;
 mod takes;
@@ -78,7 +80,13 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
     let hierarchy = hierarchy::Hierarchy::read(context, &source, &stacks, &mut scene)?;
     takes::read_takes(context, &hierarchy, &stacks, &mut scene)?;
     hierarchy::list_joints(context, &source, &stacks, &mut scene)?;
-    meshes::read_meshes(context, &source, &mut scene)?;
+    let nodes = meshes::read_meshes(context, &source, &mut scene)?;
     pivots::move_origins_to_pivots(&hierarchy, &mut scene);
+    let mut controls = controls::read_controls(context, &source, &stacks, &nodes, &scene)?;
+    controls::drop_idle_takes(&stacks, &mut controls, &mut scene);
+    scene.add_controls(controls, |work| context.spend(work, "Takes"))?;
+    if scene.joints.is_empty() {
+        scene.takes.clear();
+    }
     Ok(scene)
 }

@@ -21,7 +21,8 @@ pub fn read_takes(context: &mut Context, hierarchy: &Hierarchy, stacks: &[Stack]
         }
         take.tracks.retain(Track::has_curves);
         let keyed = (1..hierarchy.members.len()).filter(|&node| !stack.channels(node).is_empty());
-        let splines = keyed.clone().flat_map(|node| stack.channels(node)).flat_map(Channel::splines);
+        let channels = keyed.clone().flat_map(|node| stack.channels(node)).chain(stack.numbers.values().flatten());
+        let splines = channels.flat_map(Channel::splines);
         let first_key = splines.map(Spline::waits_until).fold(stack.span.end, f64::min);
         take.first_key = (first_key - stack.span.start).max(0.0);
         take.covers = Some(keyed.chain(take.covered()).collect());

@@ -30,7 +30,7 @@ pub const SCALING_PIVOT: usize = 8;
 pub struct Order([usize; 3], EulerRot);
 
 impl Order {
-    const XYZ: Self = Self([0, 1, 2], EulerRot::XYZEx);
+    pub const XYZ: Self = Self([0, 1, 2], EulerRot::XYZEx);
 
     fn of(node: &ufbx::Node) -> Self {
         match node.rotation_order {

@@ -9,6 +9,7 @@ use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Accessors can be used many times over, and sparse ones need no bytes. So a file may unpack to this many numbers,
 /// and [`NUMBERS_PER_BYTE`] more for each of its bytes and its buffers'.
@@ -37,6 +38,15 @@ struct Strip {
     width: usize,
     component: ComponentType,
     normalised: bool,
+}
+
+/// An accessor as the file holds it.
+struct Stored<const N: usize> {
+    count: u64,
+    /// The elements in its buffer view. Without one they are all zeros.
+    base: Option<Vec<[f64; N]>>,
+    /// The elements of a sparse accessor that take the place of those, each with an index below `count`.
+    replacements: Vec<(usize, [f64; N])>,
 }
 
 impl<'a> Accessors<'a> {
@@ -82,6 +92,31 @@ impl<'a> Accessors<'a> {
 
     /// As [`Self::read`], but the numbers may be infinite or NaN.
     pub fn read_as_stored<const N: usize>(&mut self, index: Index<Accessor>, user: &str) -> Read<Vec<[f64; N]>> {
+        let Stored { count, base, replacements } = self.stored(index, user)?;
+        let mut elements = match base {
+            Some(base) => base,
+            None => {
+                self.spend(count.saturating_mul(N as u64), &format!("accessors[{index}], used by {user}"))?;
+                vec![[0.0; N]; count as usize]
+            }
+        };
+        replacements.into_iter().for_each(|(at, element)| elements[at] = element);
+        Ok(elements)
+    }
+
+    /// The elements that are not all zeros, with their indices, of an accessor that `user` needs to have `expected`
+    /// vectors. A face has many morph targets that each move a few vertices, so the zeros of a sparse one cost nothing.
+    pub fn non_zero(&mut self, index: Index<Accessor>, expected: usize, user: &str) -> Read<Vec<(usize, [f64; 3])>> {
+        let Stored { count, base, replacements } = self.stored(index, user)?;
+        if count != expected as u64 {
+            return Err(fault(user, format!("accessors[{index}] has {count} elements, for {expected} vertices")));
+        }
+        let base = base.into_iter().flatten().enumerate().filter(|(_, element)| *element != [0.0; 3]);
+        let elements = BTreeMap::from_iter(base.chain(replacements));
+        Ok(elements.into_iter().filter(|(_, element)| *element != [0.0; 3]).collect())
+    }
+
+    fn stored<const N: usize>(&mut self, index: Index<Accessor>, user: &str) -> Read<Stored<N>> {
         let accessor = element(&self.document.accessors, "accessors", index.value(), user)?;
         let part = format!("accessors[{index}], used by {user}");
         let (kind, name) = match N {
@@ -105,15 +140,9 @@ impl<'a> Accessors<'a> {
             component: component.0,
             normalised: accessor.normalized,
         };
-        let mut numbers = match accessor.buffer_view {
-            Some(view) => {
-                self.numbers(strip(view, accessor.byte_offset.map_or(0, |at| at.0), accessor.count.0), &part)?
-            }
-            None => {
-                self.spend(accessor.count.0.saturating_mul(N as u64), &part)?;
-                vec![0.0; accessor.count.0 as usize * N]
-            }
-        };
+        let (count, offset) = (accessor.count.0, accessor.byte_offset.map_or(0, |at| at.0));
+        let base = accessor.buffer_view.map(|view| self.numbers(strip(view, offset, count), &part)).transpose()?;
+        let mut replacements = Vec::new();
         if let Some(sparse) = &accessor.sparse {
             let Checked::Valid(index_type) = sparse.indices.component_type else {
                 return Err(fault(part, "the componentType of its sparse indices is not one that glTF has"));
@@ -123,14 +152,14 @@ impl<'a> Accessors<'a> {
                 self.numbers(Strip { width: 1, component: index_type.0, normalised: false, ..indices }, &part)?;
             let values =
                 self.numbers(strip(sparse.values.buffer_view, sparse.values.byte_offset.0, sparse.count.0), &part)?;
-            for (&at, value) in indices.iter().zip(values.chunks_exact(N)) {
-                let place = numbers.chunks_exact_mut(N).nth(at as usize).filter(|_| at >= 0.0);
-                place
-                    .ok_or_else(|| fault(&part, format!("its sparse index {at} is out of range")))?
-                    .copy_from_slice(value);
+            for (&at, &value) in indices.iter().zip(values.as_chunks().0) {
+                if !(0.0..count as f64).contains(&at) {
+                    return Err(fault(&part, format!("its sparse index {at} is out of range")));
+                }
+                replacements.push((at as usize, value));
             }
         }
-        Ok(numbers.as_chunks().0.to_vec())
+        Ok(Stored { count, base: base.map(|numbers| numbers.as_chunks().0.to_vec()), replacements })
     }
 
     fn numbers(&mut self, strip: Strip, part: &str) -> Read<Vec<f64>> {

@@ -74,6 +74,8 @@ pub struct Mesh {
     pub primitives: Vec<Primitive>,
     /// Of its morph targets.
     pub weights: Option<Vec<f64>>,
+    /// Anything at all, but as a rule the names of its morph targets.
+    pub extras: json::Value,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +89,8 @@ pub struct Primitive {
     pub targets: Option<Vec<Attributes>>,
     #[serde(default)]
     pub extensions: PrimitiveExtensions,
+    #[serde(default)]
+    pub extras: json::Value,
 }
 
 #[derive(Default, Deserialize)]

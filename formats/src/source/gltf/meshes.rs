@@ -3,7 +3,7 @@
 use super::document::Attributes;
 use super::nodes::unit;
 use super::primitive::Reader;
-use super::{Accessors, Document, Fault, Read, Shown, element, fault, name_or_index};
+use super::{Accessors, Document, Fault, Read, Shown, element, fault, morphs};
 use crate::source::scene::{Binding, Mesh, Scene, StillPose};
 use glam::{DAffine3, DQuat, DVec3};
 
@@ -11,7 +11,7 @@ use glam::{DAffine3, DQuat, DVec3};
 pub const VERTEX_COST: u64 = 4;
 const POINT_COST: u64 = 16;
 
-/// `skins` has the place among the scene's skins of each of the file's.
+/// `skins` has the place among the scene's skins of each of the file's. Gives the node of each mesh.
 pub fn read_meshes(
     document: &Document,
     shown: &Shown,
@@ -19,7 +19,7 @@ pub fn read_meshes(
     accessors: &mut Accessors,
     scene: &mut Scene,
     notes: &mut Vec<Fault>,
-) -> Read<()> {
+) -> Read<Vec<usize>> {
     let mut points = scene.prop_points();
     points.retain(|point| point.node.is_none_or(|node| shown.in_scene[node]));
     let mut nodes = Vec::new();
@@ -35,12 +35,13 @@ pub fn read_meshes(
             None => Binding::Rigid { node: Some(index) },
         };
         accessors.spend(POINT_COST * (points.len() + source.primitives.len()) as u64, &node_part)?;
-        let name = name_or_index(node.name.as_ref().filter(|name| !name.is_empty()).or(source.name.as_ref()), index);
-        let mut mesh = Mesh { name, binding, vertices: Vec::new(), triangles: Vec::new(), points: points.clone() };
-        let morph_weights = node.weights.as_deref().or(source.weights.as_deref()).unwrap_or_default();
+        let targets = morphs::targets(node, index, source, accessors)?;
+        let morph_weights = Vec::from_iter(targets.iter().map(|target| target.default_weight));
+        let name = morphs::mesh_name(node, index, source);
+        let mut mesh = Mesh { points: points.clone(), targets, ..Mesh::new(name, binding) };
         for (place, primitive) in source.primitives.iter().enumerate() {
             let part = format!("meshes[{number}].primitives[{place}]");
-            match Reader::new(document, accessors, primitive, morph_weights, &part)? {
+            match Reader::new(document, accessors, primitive, &morph_weights, &part)? {
                 Some(reader) => reader.append_to(&mut mesh, skin.map(|skin| scene.skins[skin].joints.len()), notes)?,
                 None => notes.push(fault(part, "it has no triangles, and is skipped")),
             }
@@ -55,7 +56,7 @@ pub fn read_meshes(
         notes.push(fault("nodes", "no mesh is baked, since all are hidden or outside the scene that the file shows"));
     }
     scene.tell_meshes_apart(|place| nodes[place]);
-    Ok(())
+    Ok(nodes)
 }
 
 /// Makes the mesh a copy of itself at each transform of `EXT_mesh_gpu_instancing`, if the node has any.
@@ -67,10 +68,12 @@ fn repeat_for_instances(mesh: &mut Mesh, attributes: &Attributes, accessors: &mu
     if count == 0 {
         return Ok(());
     }
-    let cost = VERTEX_COST * (mesh.vertices.len() + mesh.triangles.len()) as u64;
+    let deltas: usize = mesh.targets.iter().map(|target| 1 + target.name.len() + target.deltas.len()).sum();
+    let cost = VERTEX_COST * (mesh.vertices.len() + mesh.triangles.len() + deltas) as u64;
     accessors.spend(cost.saturating_mul(count as u64), part)?;
     let (vertices, triangles) = (std::mem::take(&mut mesh.vertices), std::mem::take(&mut mesh.triangles));
-    let original = Mesh { name: String::new(), binding: mesh.binding, vertices, triangles, points: Vec::new() };
+    let targets = std::mem::take(&mut mesh.targets);
+    let original = Mesh { vertices, triangles, targets, ..Mesh::new(String::new(), mesh.binding) };
     for at in 0..count {
         let mut copy = original.clone();
         copy.transform(DAffine3::from_scale_rotation_translation(
@@ -78,7 +81,7 @@ fn repeat_for_instances(mesh: &mut Mesh, attributes: &Attributes, accessors: &mu
             rotations.get(at).and_then(|&rotation| unit(DQuat::from_array(rotation))).unwrap_or_default(),
             translations.get(at).map_or(DVec3::ZERO, |&translation| translation.into()),
         ));
-        mesh.append(copy.vertices, &copy.triangles);
+        mesh.join(copy);
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ mod extensions;
 mod materials;
 mod meshes;
 mod meshopt;
+mod morphs;
 mod nodes;
 mod primitive;
 mod shown;
@@ -50,19 +51,21 @@ pub(super) fn read(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Scene
     let in_file = |Fault { part, message }| SourceError::new(file, Place::Part(part), message);
     let mut scene = Scene { file: file.into(), ..Scene::default() };
     let mut notes = Vec::new();
+    let mut accessors = Accessors::new(&document, chunk.as_deref(), siblings, bytes.len());
     let mut fill = || {
-        let mut accessors = Accessors::new(&document, chunk.as_deref(), siblings, bytes.len());
         nodes::read_nodes(&document, &mut scene, &mut notes)?;
         let shown = Shown::find(&document, &scene)?;
         let skins = nodes::read_skins(&document, &shown, &mut accessors, &mut scene)?;
-        takes::read_takes(&document, &shown, &mut accessors, &mut scene, &mut notes)?;
+        let weights = takes::read_takes(&document, &shown, &mut accessors, &mut scene, &mut notes)?;
         nodes::list_joints(&mut scene)?;
-        meshes::read_meshes(&document, &shown, &skins, &mut accessors, &mut scene, &mut notes)
+        let nodes = meshes::read_meshes(&document, &shown, &skins, &mut accessors, &mut scene, &mut notes)?;
+        morphs::controls(&document, &nodes, weights, &mut accessors, &scene)
     };
-    fill().map_err(in_file)?;
+    let controls = fill().map_err(in_file)?;
+    scene.warnings = notes.into_iter().map(in_file).collect();
+    scene.add_controls(controls, |work| accessors.spend(work as u64, "animations").map_err(in_file))?;
     if let Some(vrm) = &document.extensions.vrm {
         vrm.face_forward(&mut scene);
     }
-    scene.warnings = notes.into_iter().map(in_file).collect();
     Ok(scene)
 }

@@ -1,4 +1,4 @@
-//! Reads the vertices and triangles of one primitive.
+//! Reads the vertices, triangles and morph deltas of one primitive.
 
 use super::accessors::check_finite;
 use super::document::Primitive;
@@ -6,11 +6,12 @@ use super::draco::Unpacked;
 use super::materials::Material;
 use super::meshes::VERTEX_COST;
 use super::{Accessors, Document, Fault, Read, element, fault};
-use crate::source::scene::{Mender, Mesh, Vertex, Weigher, vertex_colour};
+use crate::source::scene::{Mender, Mesh, MorphDelta, Vertex, Weigher, vertex_colour};
 use glam::{DVec3, DVec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Mode;
 use gltf::json::validation::Checked;
+use std::collections::BTreeMap;
 
 const POSITION: &str = "POSITION";
 
@@ -72,8 +73,40 @@ impl<'a, 'b> Reader<'a, 'b> {
         if let Some(palette) = palette {
             self.weigh(&mut weigher, &mut vertices, palette)?;
         }
+        self.add_deltas(mesh, count, &normals)?;
         mesh.append(vertices, &self.triangles(count)?);
         notes.extend(self.mender.warning().into_iter().chain(weigher.warnings()).map(|text| fault(self.part, text)));
+        Ok(())
+    }
+
+    /// Adds to the mesh's targets the deltas of the `count` vertices that it is about to get. `normals` are theirs, at the
+    /// default weights and not yet of unit length.
+    fn add_deltas(&mut self, mesh: &mut Mesh, count: usize, normals: &[[f64; 3]]) -> Read<()> {
+        let first = mesh.vertices.len();
+        for (place, (source, target)) in self.primitive.targets.iter().flatten().zip(&mut mesh.targets).enumerate() {
+            let part = format!("{}.targets[{place}]", self.part);
+            self.accessors.spend(VERTEX_COST, &part)?;
+            let mut read =
+                |name| source.get(name).map_or(Ok(Vec::new()), |&at| self.accessors.non_zero(at, count, &part));
+            let (moves, turns) = (read(POSITION)?, read("NORMAL")?);
+            let mut deltas = BTreeMap::<usize, MorphDelta>::new();
+            for (at, position) in moves {
+                if !position.iter().all(|number| number.is_finite()) {
+                    return Err(fault(part, format!("the {POSITION} of vertex {at} must be finite numbers")));
+                }
+                deltas.entry(at).or_default().position = position.map(|number| number as f32);
+            }
+            for (at, turn) in turns {
+                let length = normals.get(at).map_or(0.0, |&normal| DVec3::from(normal).length());
+                if length > 0.0 {
+                    deltas.entry(at).or_default().normal =
+                        turn.map(|number| self.mender.finite(number / length) as f32);
+                }
+            }
+            target
+                .deltas
+                .extend(deltas.into_iter().map(|(at, delta)| MorphDelta { vertex: (first + at) as u32, ..delta }));
+        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Reads animations.
 
 use super::document::Animation;
+use super::morphs::Weights;
 use super::nodes::unit;
 use super::{Accessors, Document, Fault, Read, Shown, element, fault, name_or_index};
 use crate::source::scene::{Curve, Interpolation, Scene, Take, Track, make_unique};
@@ -8,15 +9,24 @@ use glam::{DQuat, DVec3};
 use gltf::json::animation::{Interpolation as Mode, Sampler};
 use gltf::json::validation::Checked;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
+/// What a curve takes in memory besides its keys, counted in the numbers that a file may unpack to.
+const CURVE_COST: u64 = 32;
+
+/// The curves of one take's morph weights, by node and by the target's place.
+type TakeWeights = BTreeMap<(usize, usize), Curve<f64>>;
+
+/// Gives the curves of morph weights, which get their names once the meshes are read.
 pub fn read_takes(
     document: &Document,
     shown: &Shown,
     accessors: &mut Accessors,
     scene: &mut Scene,
     notes: &mut Vec<Fault>,
-) -> Read<()> {
+) -> Read<Weights> {
+    let mut all_weights = Weights::new();
     let animations = document.animations.iter().enumerate();
     let written: Vec<String> = animations.map(|(index, take)| name_or_index(take.name.as_ref(), index)).collect();
     let mut names = written.clone();
@@ -29,17 +39,21 @@ pub fn read_takes(
                 .notes
                 .push(fault(&part, format!("an earlier one is also called `{}`, so it is `{name}`", written[index])));
         }
-        let mut take = reader.take(animation, &part)?;
-        let had_tracks = !take.tracks.is_empty();
+        let (mut take, mut weights) = reader.take(animation, &part)?;
+        let was_empty = take.tracks.is_empty() && weights.is_empty();
         take.tracks.retain(|track| shown.in_scene[track.node]);
-        if had_tracks && take.tracks.is_empty() {
+        weights.retain(|&(node, _), _| shown.in_scene[node]);
+        if !was_empty && take.tracks.is_empty() && weights.is_empty() {
             let message = format!("`{name}` is left out, since it moves nothing in the scene that the file shows");
             reader.notes.push(fault(part, message));
         } else {
+            for ((node, place), curve) in weights {
+                all_weights.entry(node).or_default().entry(place).or_default().insert(scene.takes.len(), curve);
+            }
             scene.takes.push(Take { name, ..take });
         }
     }
-    Ok(())
+    Ok(all_weights)
 }
 
 struct Reader<'a, 'b> {
@@ -51,7 +65,8 @@ struct Reader<'a, 'b> {
 }
 
 impl Reader<'_, '_> {
-    fn take(&mut self, animation: &Animation, take_part: &str) -> Read<Take> {
+    fn take(&mut self, animation: &Animation, take_part: &str) -> Read<(Take, TakeWeights)> {
+        let mut weights = TakeWeights::new();
         let (mut tracks, mut duration) = (BTreeMap::new(), 0.0);
         let mut first_key = f64::INFINITY;
         let mut skipped: BTreeMap<String, usize> = BTreeMap::new();
@@ -64,11 +79,21 @@ impl Reader<'_, '_> {
             duration = times[times.len() - 1].max(duration);
             first_key = first_key.min(times[0]);
             let (node, path) = channel.target.node_and_path();
+            if let Some((node, places)) = self.targets(node, path, &channel_part)? {
+                let curves = self.curves(sampler, &times, places.len(), &part, |[weight]| weight)?;
+                let known = weights.len() + places.len();
+                weights.extend(places.map(|place| (node, place)).zip(curves));
+                if weights.len() < known {
+                    let message = format!("it replaces an earlier channel for the weights of nodes[{node}]");
+                    self.notes.push(fault(channel_part, message));
+                }
+                continue;
+            }
             let Some(node) = node.filter(|_| ["translation", "rotation", "scale"].contains(&path)) else {
                 let target = match (path, node) {
-                    ("weights", _) => "morph weights".into(),
                     (_, None) => "no node".into(),
-                    _ => format!("`{path}`, which is not translation, rotation or scale,"),
+                    _ if path.starts_with("weights") => "morph targets that their node lacks".into(),
+                    _ => format!("`{path}`, which is not translation, rotation, scale or weights,"),
                 };
                 *skipped.entry(target).or_default() += 1;
                 continue;
@@ -93,7 +118,20 @@ impl Reader<'_, '_> {
             self.notes.push(fault(take_part, format!("channels that drive {target} are skipped ({count})")));
         }
         let first_key = first_key.clamp(0.0, duration);
-        Ok(Take { duration, first_key, tracks: tracks.into_values().collect(), ..Take::default() })
+        Ok((Take { duration, first_key, tracks: tracks.into_values().collect(), ..Take::default() }, weights))
+    }
+
+    /// The node and the places of the morph targets that a channel drives, if it drives any. Its path is `weights` for
+    /// all of them, or for one a pointer's `weights/PLACE`.
+    fn targets(&mut self, node: Option<usize>, path: &str, part: &str) -> Read<Option<(usize, Range<usize>)>> {
+        let (Some(node), Some(rest)) = (node, path.strip_prefix("weights")) else { return Ok(None) };
+        let Some(mesh) = element(&self.document.nodes, "nodes", node, part)?.mesh else { return Ok(None) };
+        let mesh = element(&self.document.meshes, "meshes", mesh, &format!("nodes[{node}]"))?;
+        self.accessors.spend(mesh.primitives.len() as u64, part)?;
+        let all = 0..mesh.target_count();
+        let one = rest.strip_prefix('/').and_then(|place| place.parse().ok()).filter(|place| all.contains(place));
+        let places = if rest.is_empty() { Some(all) } else { one.map(|place| place..place + 1) };
+        Ok(places.filter(|places| !places.is_empty()).map(|places| (node, places)))
     }
 
     fn times(&mut self, sampler: &Sampler, part: &str) -> Read<Arc<[f64]>> {
@@ -126,25 +164,43 @@ impl Reader<'_, '_> {
         part: &str,
         make: fn([f64; N]) -> T,
     ) -> Read<Curve<T>> {
+        Ok(self.curves(sampler, &times, 1, part, make)?.remove(0))
+    }
+
+    /// A sampler's `count` curves. Each key has one output for each curve in turn; in a spline it has all the
+    /// in-tangents, then all the values, then all the out-tangents.
+    fn curves<const N: usize, T>(
+        &mut self,
+        sampler: &Sampler,
+        times: &Arc<[f64]>,
+        count: usize,
+        part: &str,
+        make: fn([f64; N]) -> T,
+    ) -> Read<Vec<Curve<T>>> {
         let Checked::Valid(mode) = sampler.interpolation else {
             return Err(fault(part, "its interpolation must be LINEAR, STEP or CUBICSPLINE"));
         };
         let outputs = self.accessors.read::<N>(sampler.output, part)?;
-        let needed = times.len() * if mode == Mode::CubicSpline { 3 } else { 1 };
+        let per_key = count * if mode == Mode::CubicSpline { 3 } else { 1 };
+        let needed = times.len().saturating_mul(per_key);
         if outputs.len() != needed {
             return Err(fault(
                 part,
                 format!("its {} times need {needed} outputs, and it has {}", times.len(), outputs.len()),
             ));
         }
-        if mode == Mode::CubicSpline {
-            let keys = outputs.as_chunks().0.iter();
-            let (values, tangents) =
-                keys.map(|&[arriving, value, leaving]| (make(value), [make(arriving), make(leaving)])).unzip();
-            return Ok(Curve { times, values, interpolation: Interpolation::CubicSpline(tangents) });
-        }
-        let interpolation = if mode == Mode::Step { Interpolation::Step } else { Interpolation::Linear };
-        Ok(Curve { times, values: outputs.into_iter().map(make).collect(), interpolation })
+        self.accessors.spend(CURVE_COST * (count as u64 - 1), part)?;
+        let keys = || outputs.chunks_exact(per_key);
+        let curve = |at: usize| {
+            let tangents = || keys().map(|key| [make(key[at]), make(key[2 * count + at])]).collect();
+            let (value, interpolation) = match mode {
+                Mode::CubicSpline => (count + at, Interpolation::CubicSpline(tangents())),
+                Mode::Step => (at, Interpolation::Step),
+                _ => (at, Interpolation::Linear),
+            };
+            Curve { times: times.clone(), values: keys().map(|key| make(key[value])).collect(), interpolation }
+        };
+        Ok((0..count).map(curve).collect())
     }
 
     fn rotations(&mut self, sampler: &Sampler, times: Arc<[f64]>, part: &str) -> Read<Curve<DQuat>> {

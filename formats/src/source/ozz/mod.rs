@@ -1,15 +1,18 @@
-//! The runtime archives of ozz-animation. A skeleton, each animation and each motion track is a file of its own, and
+//! The runtime archives of ozz-animation. A skeleton, each animation and each track is a file of its own, and
 //! none names another, so they are read one by one and then put together.
 
 mod animation;
 mod cursor;
 mod motion;
 mod skeleton;
+mod track;
 
 use super::nearness::{Folder, stem};
-use super::scene::{Node, Scene, SourceSpace, Take, Track};
+use super::scene::{Curve, Node, Scene, SourceSpace, Take, Track};
 use super::{Place, SourceError};
 use cursor::Cursor;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 /// One `.ozz` file.
 #[derive(Clone, Debug)]
@@ -25,6 +28,8 @@ enum Contents {
     Skeleton(Vec<Node>),
     Animation(Take),
     Motion(Track),
+    /// Float tracks, with their names. Times are fractions of the clip.
+    Floats(Vec<(String, Curve<f64>)>),
     /// Something that gives no rig or clip, with its tag.
     Other(String),
 }
@@ -48,6 +53,7 @@ impl Archive {
             b"ozz-skeleton" => Some(Contents::Skeleton(skeleton::read(&mut cursor)?)),
             b"ozz-animation" => Some(Contents::Animation(animation::read(&mut cursor)?)),
             b"ozz-float3_track" => motion::read(&mut cursor)?.map(Contents::Motion),
+            track::FLOAT_TAG => Some(Contents::Floats(track::read_floats(&mut cursor)?)),
             _ => None,
         };
         if known.is_some() && cursor.left() > 0 {
@@ -71,10 +77,31 @@ impl Archive {
     fn is_track_of(&self, animation: &Self, archives: &[Self]) -> bool {
         let Some(clip) = self.before("_motion_track") else { return false };
         let is_twin = |other: &Self| other.before("_no_motion").as_ref() == Some(&clip);
-        let is_beside = |other: &Self| other.folder.distance(&animation.folder) == other.folder.distance(&other.folder);
         is_twin(animation)
             || animation.stem().to_lowercase() == clip
-                && !archives.iter().any(|other| is_twin(other) && is_beside(other))
+                && !archives.iter().any(|other| is_twin(other) && other.is_beside(animation))
+    }
+
+    fn is_beside(&self, other: &Self) -> bool {
+        self.folder.distance(&other.folder) == self.folder.distance(&self.folder)
+    }
+
+    /// The places of the `animations` that this file of float tracks belongs to. They are those with the longest name that
+    /// its own starts with, and of those the nearest. Failing that, it is the only animation in its folder.
+    fn owners(&self, animations: &[(&Self, &Take)]) -> Vec<usize> {
+        let own = self.stem().to_lowercase();
+        let rank = |animation: &Self| {
+            let bare = ["_no_motion", "_animation"].into_iter().filter_map(|ending| animation.before(ending));
+            let is_start = |name: &String| own.strip_prefix(name).is_some_and(|rest| rest.starts_with(['_', '-', '.']));
+            let name = [animation.stem().to_lowercase()].into_iter().chain(bare).find(is_start)?;
+            Some((Reverse(name.len()), self.folder.distance(&animation.folder)))
+        };
+        let ranks = Vec::from_iter(animations.iter().map(|(animation, _)| rank(animation)));
+        if let Some(best) = ranks.iter().flatten().min() {
+            return (0..animations.len()).filter(|&place| ranks[place].as_ref() == Some(best)).collect();
+        }
+        let beside = Vec::from_iter((0..animations.len()).filter(|&place| self.is_beside(animations[place].0)));
+        if beside.len() == 1 { beside } else { Vec::new() }
     }
 
     fn fault(&self, message: impl Into<String>) -> SourceError {
@@ -110,20 +137,36 @@ impl Archive {
 pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, SourceError> {
     archives.sort_by(|a, b| (&a.path, &a.file).cmp(&(&b.path, &b.file)));
     let (mut skeletons, mut animations, mut motions, mut skipped) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut floats = Vec::new();
     for archive in &archives {
         match &archive.contents {
             Contents::Skeleton(nodes) => skeletons.push((archive, nodes)),
             Contents::Animation(take) => animations.push((archive, take)),
             Contents::Motion(track) => motions.push((archive, track)),
+            Contents::Floats(tracks) => floats.push((archive, tracks)),
             Contents::Other(tag) => skipped.push(archive.fault(format!(
-                "it gives nothing, since it holds an `{tag}`; runtime skeletons, animations and motion tracks are read"
+                "it gives nothing, since it holds an `{tag}`; runtime skeletons, animations, motion tracks and \
+                 float tracks are read"
             ))),
         }
     }
     let mut scenes: Vec<_> =
         skeletons.iter().map(|(archive, nodes)| (archive.path.clone(), scene(archive, nodes))).collect();
     let mut unused = motions.clone();
-    for (archive, take) in animations {
+    let mut curves = vec![BTreeMap::new(); animations.len()];
+    for (archive, tracks) in floats {
+        let owners = archive.owners(&animations);
+        if owners.is_empty() {
+            skipped.push(archive.fault("it belongs to no clip; call the float tracks of `X.ozz` `X_NAME.ozz`"));
+        }
+        for (owner, (name, curve)) in owners.into_iter().flat_map(|owner| tracks.iter().map(move |it| (owner, it))) {
+            let (name, (animation, take)) = (if name.is_empty() { archive.stem() } else { name }, animations[owner]);
+            if curves[owner].insert(name.to_owned(), track::stretched(curve, take.duration)).is_some() {
+                skipped.push(archive.fault(format!("it replaces an earlier track `{name}` of {}", animation.file)));
+            }
+        }
+    }
+    for ((archive, take), curves) in animations.into_iter().zip(curves) {
         let joints = take.tracks.len();
         let fitting = skeletons.iter().filter(|(_, nodes)| nodes.len() == joints);
         let (skeleton, nodes) = archive.nearest("skeleton", fitting)?.ok_or_else(|| {
@@ -132,7 +175,7 @@ pub fn assemble(mut archives: Vec<Archive>) -> Result<Vec<(String, Scene)>, Sour
                  its skeleton's file"
             ))
         })?;
-        let mut take = Take { name: format!("{}#{}", archive.path, archive.stem()), ..take.clone() };
+        let mut take = Take { name: format!("{}#{}", archive.path, archive.stem()), curves, ..take.clone() };
         if archive.before("_additive").is_some() {
             animation::add_to_rest(&mut take, nodes);
         }

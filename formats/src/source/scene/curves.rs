@@ -3,6 +3,7 @@
 use super::Transform;
 use glam::{DQuat, DVec3};
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
@@ -23,6 +24,8 @@ pub struct Take {
     pub hold: Option<f64>,
     /// At most one for each node.
     pub tracks: Vec<Track>,
+    /// Named numbers, such as the weights of morph targets.
+    pub curves: BTreeMap<String, Curve<f64>>,
     /// Whether it is meant to be added to other clips. Its tracks show it on top of the rest pose.
     pub additive: bool,
     /// How the whole model moves, if the source keeps that apart from the pose: this transform comes before the roots'.
@@ -126,6 +129,16 @@ pub trait Value: Copy + Add<Output = Self> + Mul<f64, Output = Self> {
     }
 }
 
+impl Value for f64 {
+    fn towards(self, next: Self, fraction: f64) -> Self {
+        self + (next - self) * fraction
+    }
+
+    fn settled(self, _: Self) -> Self {
+        self
+    }
+}
+
 impl Value for DVec3 {
     fn towards(self, next: Self, fraction: f64) -> Self {
         self + (next - self) * fraction
@@ -170,16 +183,22 @@ impl<T: Value> Curve<T> {
         if passed == 0 || passed == self.times.len() {
             return self.values[passed.saturating_sub(1)];
         }
-        let (from, to) = (self.values[passed - 1], self.values[passed]);
         let gap = self.times[passed] - self.times[passed - 1];
         let s = if gap > 0.0 { ((time - self.times[passed - 1]) / gap).clamp(0.0, 1.0) } else { 0.0 };
+        self.between(passed - 1, s)
+    }
+
+    /// The value a fraction `s` of the way from a key to the next. A step has not yet jumped at 1.
+    pub fn between(&self, key: usize, s: f64) -> T {
+        let (from, to) = (self.values[key], self.values[key + 1]);
         match &self.interpolation {
             Interpolation::Step => from,
             _ if s == 0.0 => from,
             Interpolation::Linear => from.towards(to, s),
             Interpolation::NormalisedLinear => (from * (1.0 - s) + to * s).settled(from),
             Interpolation::CubicSpline(tangents) => {
-                T::spline([from, to], [tangents[passed - 1][1], tangents[passed][0]], gap, s)
+                let gap = self.times[key + 1] - self.times[key];
+                T::spline([from, to], [tangents[key][1], tangents[key + 1][0]], gap, s)
             }
         }
     }

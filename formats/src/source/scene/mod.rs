@@ -3,12 +3,15 @@
 mod curves;
 mod formats;
 mod meshes;
+mod morphs;
 mod vertices;
 
-pub use crate::bank::Vertex;
+pub use crate::bank::{Vertex, curves::MorphDelta};
 pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
 pub(super) use formats::extension;
 pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
+pub(super) use morphs::Control;
+pub use morphs::MorphTarget;
 pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
 
 use super::SourceError;
@@ -184,6 +187,8 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// Where props can sit. The first of equal names counts.
     pub points: Vec<PropPoint>,
+    /// Its morph targets. The vertices have each at its default weight.
+    pub targets: Vec<MorphTarget>,
 }
 
 /// What moves a mesh.
