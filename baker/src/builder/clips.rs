@@ -8,6 +8,7 @@ use crate::problem::Rule;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
+use crate::steps::morph_bounds;
 use crate::steps::motion::{self, Channels};
 use crate::steps::plan_clips::ClipPlan;
 use crate::steps::quantise::{Packed, Slots};
@@ -16,7 +17,6 @@ use crate::steps::survey::Extreme;
 use crate::steps::time::microseconds;
 use crate::steps::travel::Travel;
 use bytemuck::Zeroable;
-use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run};
@@ -117,6 +117,7 @@ impl Builder<'_> {
             if let Some(root) = &surveyed.root {
                 self.write_root_track(scene, &mut clip, root)?;
             }
+            self.write_curves(scene, plan, &mut clip)?;
             clip.bounds = finished.reach.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
@@ -261,7 +262,7 @@ fn fixed_extent(scene: &Scene, rig: &Rig) -> Extent {
     scene.meshes.iter().fold(Extent::EMPTY, |extent, mesh| match mesh.binding {
         Binding::Rigid { node } if rig.anchor(node).joint.is_none() => {
             let offset = rig.anchor(node).offset;
-            let positions = mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position).as_dvec3());
+            let positions = morph_bounds::outline(scene, mesh).map(|(_, position)| position);
             positions.fold(extent, |extent, position| extent.with(offset.transform_point3(position)))
         }
         _ => extent,

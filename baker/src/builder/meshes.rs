@@ -5,8 +5,9 @@ use super::{Builder, finite};
 use crate::Geometry;
 use crate::steps::bounds::Extent;
 use crate::steps::build_rig::inverse;
+use crate::steps::morph_bounds;
 use crate::steps::sockets::Sockets;
-use glam::{DAffine3, DMat4, Vec3};
+use glam::{DAffine3, DMat4};
 use throng_formats::bank::{self, Matrix, NONE, Point, Run};
 use throng_formats::source::SourceError;
 use throng_formats::source::scene::{Binding, Mesh, PropPoint, Scene, StillPose};
@@ -117,10 +118,12 @@ impl Builder<'_> {
     fn add_mesh(&mut self, scene: &Scene, outline: Outline, geometry: Option<&Mesh>) -> Result<u32, SourceError> {
         let Outline { name, skin, still, mount, points } = outline;
         let (vertices, triangles) = geometry.map_or((&[][..], &[][..]), |mesh| (&mesh.vertices, &mesh.triangles));
-        let positions = vertices.iter().map(|vertex| Vec3::from(vertex.position).as_dvec3());
+        let positions =
+            geometry.into_iter().flat_map(|mesh| morph_bounds::outline(scene, mesh)).map(|(_, position)| position);
         let bounds = positions.fold(Extent::EMPTY, Extent::with).record(0.0);
         finite(scene, bytemuck::cast_slice(&[bounds]))?;
         let (name, points) = (self.name(&name), self.add_points(scene, &points)?);
+        geometry.map_or(Ok(()), |mesh| self.write_morph_targets(scene, mesh))?;
         self.tables.meshes.push(bank::Mesh { name, skin, still, mount, points, bounds });
         if self.options.geometry == Geometry::Keep {
             self.tables.geometry.push(bank::Geometry {

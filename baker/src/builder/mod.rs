@@ -3,6 +3,7 @@
 
 mod clips;
 pub mod cover;
+mod curves;
 mod keying;
 pub mod leaf_clips;
 mod meshes;

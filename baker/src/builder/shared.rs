@@ -29,6 +29,7 @@ pub struct Shared {
     pub ranges: Runs,
     pub timelines: Runs,
     pub keys: Runs,
+    pub curve_keys: Runs,
     pub skin_joints: Runs,
     pub skins: Runs,
     pub points: Runs,

@@ -1,5 +1,6 @@
 //! What the caller can say about one clip.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// How to bake one clip. Whatever is not set keeps its default.
@@ -11,6 +12,10 @@ pub struct ClipSettings {
     pub(crate) markers: Vec<(MarkerKind, Position)>,
     /// Whether its markers take the place of earlier ones.
     pub(crate) replaces_markers: bool,
+    /// The keys of each, by its name.
+    pub(crate) curves: BTreeMap<String, Vec<(Position, f64)>>,
+    /// Whether its curves take the place of all that earlier settings give.
+    pub(crate) replaces_curves: bool,
     /// In seconds.
     pub(crate) trim_start: Option<f64>,
     pub(crate) trim_end: Option<f64>,
@@ -70,6 +75,14 @@ impl ClipSettings {
         self
     }
 
+    /// Gives the clip a curve, in place of any of that name. Each key is a point of the whole take and a value, so a curve
+    /// moves with a trim. Keys are joined by straight lines, and two at one point are a jump. The first and the last hold
+    /// beyond them.
+    pub fn curve(mut self, name: impl Into<String>, keys: impl IntoIterator<Item = (Position, f64)>) -> Self {
+        self.curves.insert(name.into(), keys.into_iter().collect());
+        self
+    }
+
     /// Stores the clip as its difference from a reference pose, for an additive layer.
     pub fn additive(mut self, reference: Reference) -> Self {
         let (clip, at) = match reference {
@@ -118,13 +131,17 @@ impl ClipSettings {
         self.reference.is_some() || self.reference_at.is_some()
     }
 
-    /// Lets what `later` sets take the place of what this does, and adds its markers.
+    /// Lets what `later` sets take the place of what this does, and adds its markers and curves.
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.loops = later.loops.or(self.loops);
         if later.replaces_markers {
             self.markers.clear();
         }
         self.markers.extend_from_slice(&later.markers);
+        if later.replaces_curves {
+            self.curves.clear();
+        }
+        self.curves.extend(later.curves.clone());
         self.name = later.name.clone().or(self.name.take());
         self.trim_start = later.trim_start.or(self.trim_start);
         self.trim_end = later.trim_end.or(self.trim_end);

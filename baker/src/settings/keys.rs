@@ -2,12 +2,13 @@
 
 use super::entries::{Entry, Origin, Value, Word, has_decimal_comma};
 use super::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, RigChoice, RigType};
+use std::collections::BTreeMap;
 use std::time::Duration;
 use throng_formats::source::scene::is_model_file;
 use throng_formats::source::{SourceError, suggest};
 
 pub const MODEL_KEYS: [&str; 7] = ["rigType", "scale", "up", "forward", "rig", "boneMap", "clips"];
-pub const CLIP_KEYS: [&str; 15] = [
+pub const CLIP_KEYS: [&str; 16] = [
     "name",
     "loop",
     "trimStart",
@@ -19,6 +20,7 @@ pub const CLIP_KEYS: [&str; 15] = [
     "reference",
     "referenceTime",
     "markers",
+    "curves",
     "error",
     "mirror",
     "cover",
@@ -127,6 +129,7 @@ fn clip(key: &[Word], value: &Value) -> Result<(String, Option<String>, ClipSett
         "reference" => clip.reference = Some(Some(given.text()?)),
         "referenceTime" => clip.reference_at = Some(given.time()?),
         "markers" => (clip.markers, clip.replaces_markers) = (given.markers()?, true),
+        "curves" => (clip.curves, clip.replaces_curves) = (given.curves()?, true),
         "error" => clip.error_mm = Some(given.number()?),
         "mirror" => clip.mirror = Some(given.flag()?),
         "cover" => clip.cover = Some(given.texts()?),
@@ -143,7 +146,7 @@ struct Given<'a> {
     origin: &'a Origin,
 }
 
-impl Given<'_> {
+impl<'a> Given<'a> {
     fn must_be(self, wanted: &str) -> SourceError {
         let found = match self.value {
             Value::Flag(flag) => flag.to_string(),
@@ -238,15 +241,23 @@ impl Given<'_> {
         markers.iter().map(|(value, origin)| Given { name: "a marker", value, origin }.marker()).collect()
     }
 
+    /// The fields of a table that is `self.name`, such as "a marker", and may have the `known` keys.
+    fn fields(self, known: &[&'a str]) -> Result<Vec<Self>, SourceError> {
+        let Value::Table(fields) = self.value else { return Ok(Vec::new()) };
+        let field = |(Word { text, origin }, value): &'a (Word, Value)| {
+            let known = || known.iter().copied();
+            let unknown =
+                || origin.error(format!("`{text}` is not a setting of {}{}", self.name, suggest(text, known())));
+            Ok(Given { name: spelled(text, known()).ok_or_else(unknown)?, value, origin })
+        };
+        fields.iter().map(field).collect()
+    }
+
     fn marker(self) -> Result<(MarkerKind, Position), SourceError> {
-        const KEYS: [&str; 4] = ["name", "note", "at", "time"];
         let incomplete =
             || self.origin.error("a marker needs a `name`, and either `at` (a fraction) or `time` (seconds)");
-        let Value::Table(fields) = self.value else { return Err(incomplete()) };
         let (mut kind, mut positions) = (None, Vec::new());
-        for (Word { text, origin }, value) in fields {
-            let unknown = || origin.error(format!("`{text}` is not a setting of a marker{}", suggest(text, KEYS)));
-            let given = Given { name: spelled(text, KEYS).ok_or_else(unknown)?, value, origin };
+        for given in self.fields(&["name", "note", "at", "time"])? {
             match given.name {
                 "at" => positions.push(Position::Phase(given.number()?)),
                 "time" => positions.push(given.time()?),
@@ -264,6 +275,56 @@ impl Given<'_> {
         match (kind, &positions[..]) {
             (Some(kind), &[at]) => Ok((kind, at)),
             _ => Err(incomplete()),
+        }
+    }
+
+    fn curves(self) -> Result<BTreeMap<String, Vec<(Position, f64)>>, SourceError> {
+        let Value::List(list) = self.value else {
+            return Err(self.must_be("a list, such as [{ name = \"glow\", keys = [{ at = 0.5, value = 1 }] }]"));
+        };
+        let mut curves = BTreeMap::new();
+        for (value, origin) in list {
+            let (name, keys) = Given { name: "a curve", value, origin }.curve()?;
+            if curves.insert(name.clone(), keys).is_some() {
+                return Err(origin.error(format!("the list already has a curve `{name}`")));
+            }
+        }
+        Ok(curves)
+    }
+
+    fn curve(self) -> Result<(String, Vec<(Position, f64)>), SourceError> {
+        let (mut name, mut keys) = (String::new(), Vec::new());
+        for given in self.fields(&["name", "keys"])? {
+            match (given.name, given.value) {
+                ("name", _) => name = given.text()?,
+                (_, Value::List(list)) => {
+                    let given = list.iter().map(|(value, origin)| Given { name: "a curve's key", value, origin });
+                    keys = given.map(Given::curve_key).collect::<Result<_, _>>()?;
+                }
+                _ => return Err(given.must_be("a list, such as [{ at = 0.5, value = 1 }]")),
+            }
+        }
+        if name.is_empty() || keys.is_empty() {
+            return Err(self.origin.error("a curve needs a `name`, and at least one key in its `keys`"));
+        }
+        Ok((name, keys))
+    }
+
+    fn curve_key(self) -> Result<(Position, f64), SourceError> {
+        let (mut value, mut positions) = (None, Vec::new());
+        for given in self.fields(&["at", "time", "value"])? {
+            match given.name {
+                "at" if (0.0..=1.0).contains(&given.number()?) => positions.push(Position::Phase(given.number()?)),
+                "at" => return Err(given.must_be("a fraction from 0 to 1")),
+                "time" => positions.push(given.time()?),
+                _ => value = Some(given.number()?),
+            }
+        }
+        match (&positions[..], value) {
+            (&[at], Some(value)) => Ok((at, value)),
+            _ => Err(self
+                .origin
+                .error("a curve's key needs a `value`, and either `at` (a fraction) or `time` (seconds)")),
         }
     }
 }

@@ -3,7 +3,8 @@
 //! Every ancestor of a joint counts. One that never moves and scales evenly is folded into its children, which is
 //! exact; any other becomes a helper joint. Still nodes below the last joint become offsets.
 
-use glam::{DAffine3, DVec3, Vec3};
+use super::morph_bounds;
+use glam::{DAffine3, DVec3};
 use serde::Serialize;
 use throng_formats::bank::MAX_JOINTS;
 use throng_formats::source::scene::{Binding, Scene, Skin, Transform, make_unique};
@@ -186,11 +187,11 @@ impl Rig {
     /// A skinned vertex is a weighted mean of points that each follow one joint, so what holds those holds it.
     fn wrap_vertices(&mut self, scene: &Scene) {
         for mesh in &scene.meshes {
-            let positions = mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position).as_dvec3());
+            let outline = morph_bounds::outline(scene, mesh);
             match mesh.binding {
                 Binding::Skinned { skin, .. } => {
                     let palette = self.palette(&scene.skins[skin]);
-                    for (vertex, position) in mesh.vertices.iter().zip(positions) {
+                    for (vertex, position) in outline {
                         for (&entry, _) in vertex.joints.iter().zip(vertex.weights).filter(|(_, weight)| *weight > 0.0)
                         {
                             let (joint, inverse_bind) = &palette[usize::from(entry)];
@@ -200,8 +201,9 @@ impl Rig {
                 }
                 Binding::Rigid { node } => {
                     let Anchor { joint: Some(joint), offset } = self.anchor(node) else { continue };
-                    positions
-                        .for_each(|position| self.joints[joint].envelope.include(offset.transform_point3(position)));
+                    outline.for_each(|(_, position)| {
+                        self.joints[joint].envelope.include(offset.transform_point3(position))
+                    });
                 }
             }
         }

@@ -53,6 +53,7 @@ fn change(scene: &mut Scene, axes: DMat3, unit: f64) {
         joint.inverse_bind = matrix(joint.inverse_bind);
     }
     for mesh in &mut scene.meshes {
+        mesh.transform_deltas(|_| [axes * unit, axes]);
         for vertex in &mut mesh.vertices {
             vertex.position = point(Vec3::from(vertex.position).as_dvec3()).as_vec3().into();
             vertex.normal = (axes.as_mat3() * Vec3::from(vertex.normal)).into();

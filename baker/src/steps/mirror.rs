@@ -10,7 +10,8 @@ use super::joint_axes::quarter_turns;
 use super::rekey::turn_between;
 use crate::joint_name::{JointName, Side};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-use throng_formats::source::scene::{Scene, Take, Transform};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use throng_formats::source::scene::{Curve, Scene, Take, Transform};
 
 /// How far a joint may lie from its twin's reflection, as a share of the rig's size.
 const ASYMMETRY: f64 = 0.06;
@@ -101,7 +102,25 @@ impl<'a> Mirror<'a> {
         let lone = take.covered().into_iter().filter(|&node| !self.following.reads(node));
         mirrored.covers.get_or_insert_default().extend(lone);
         convert_root_motion(&mut mirrored, self.reflection, 1.0);
+        mirrored.curves = self.curves(take);
         Ok(mirrored)
+    }
+
+    /// Each curve under its twin's name, as `smile.L` under `smile.R`, if a take or a morph target of the rig has that.
+    fn curves(&self, take: &Take) -> BTreeMap<String, Curve<f64>> {
+        let targets = self.scene.meshes.iter().flat_map(|mesh| &mesh.targets).map(|target| &target.name);
+        let names = BTreeSet::from_iter(self.scene.takes.iter().flat_map(|take| take.curves.keys()).chain(targets));
+        let mut by_part = HashMap::<String, [Vec<&String>; 2]>::new();
+        for name in names {
+            let read = JointName::new(name);
+            if let Some(side) = read.side {
+                by_part.entry(read.part()).or_default()[usize::from(side == Side::Right)].push(name);
+            }
+        }
+        let pairs = by_part.values().filter(|sides| sides.iter().all(|names| names.len() == 1));
+        let twins: HashMap<_, _> = pairs.flat_map(|[left, right]| [(left[0], right[0]), (right[0], left[0])]).collect();
+        let twin = |name| twins.get(name).copied().unwrap_or(name).clone();
+        take.curves.iter().map(|(name, curve)| (twin(name), curve.clone())).collect()
     }
 }
 

@@ -12,8 +12,9 @@
 //!    hips and feet that [`anatomy`](crate::anatomy) finds.
 //! 5. [`survey`] finds what moves and how much that matters, from which [`choose_slots`] groups the joints.
 //! 6. [`compress`] searches for the smallest keys within the bound, with [`resample`], [`quantise`] and [`measure`].
-//! 7. [`bounds`] finds what the keys can reach, and [`finish_palettes`] adds whole palettes if they are wanted,
-//!    from the keys as [`unpack`] reads them.
+//!    [`reduce_curves`] does that for the clip's named curves.
+//! 7. [`bounds`] finds what the keys can reach, with [`morph_bounds`], and [`finish_palettes`] adds whole palettes if
+//!    they are wanted, from the keys as [`unpack`] reads them.
 //! 8. [`sockets`] places props, [`link_names`] sorts the names, and [`write`](mod@write) puts the bank on disk.
 //!
 //! What the steps hand to each other is in [`model_file`], [`skeleton`], [`node_names`], [`shared_nodes`], [`time`] and
@@ -38,6 +39,7 @@ pub mod link_names;
 pub mod measure;
 pub mod mirror;
 pub mod model_file;
+pub mod morph_bounds;
 pub mod motion;
 pub mod name_clips;
 mod node_names;
@@ -46,6 +48,7 @@ pub mod plan_clips;
 pub mod prepare_model;
 pub mod proportions;
 pub mod quantise;
+pub mod reduce_curves;
 pub mod rekey;
 pub mod resample;
 pub mod retarget;

@@ -1,4 +1,4 @@
-//! Applies each clip's settings: its name, trim, mirror, markers and additive reference.
+//! Applies each clip's settings: its name, trim, mirror, markers, curves and additive reference.
 
 use super::mirror::Mirror;
 use super::name_clips::{Label, Named};
@@ -8,9 +8,12 @@ use super::unplace::unplace;
 use crate::settings::{Origin, RootParts};
 use crate::{ClipSettings, MarkerKind, Position};
 use std::{borrow::Cow, ops::Range};
-use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
-use throng_formats::source::scene::{Scene, Take};
+use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE, curves::MAX_CURVE_VALUE};
+use throng_formats::source::scene::{Curve, Scene, Take};
 use throng_formats::source::{Place, SourceError, suggest};
+
+/// Half a microsecond is within the rounding of a time, and puts a reference past a jump there.
+const PAST_A_JUMP: f64 = 5e-7;
 
 /// One clip to bake.
 pub struct ClipPlan<'a> {
@@ -26,6 +29,8 @@ pub struct ClipPlan<'a> {
     pub markers: Vec<(u32, MarkerKind)>,
     /// For an additive clip, the take and the time of its reference pose.
     pub reference: Option<(&'a Take, f64)>,
+    /// The same for the values that its curves are differences from.
+    pub curve_reference: Option<(&'a Take, f64)>,
     pub root: RootParts,
     /// Whether a trim has cut some of the take's keys off.
     pub is_excerpt: bool,
@@ -88,6 +93,11 @@ impl<'a> Draft<'a> {
             let fault = |why| draft.fault(|given| given.mirror.is_some(), format!("it cannot be mirrored: {why}"));
             draft.take = Cow::Owned(mirrored.map_err(fault)?);
         }
+        for (name, keys) in &draft.settings.curves {
+            let is_to_blame = |given: &ClipSettings| given.curves.contains_key(name);
+            let curve = draft.curve(name, keys).map_err(|why| draft.fault(is_to_blame, why))?;
+            draft.take.to_mut().curves.insert(name.clone(), curve);
+        }
         let fault = |why| draft.fault(|_| false, why);
         if let Some(unplaced) = unplace(scene, &draft.take).map_err(fault)? {
             draft.take = Cow::Owned(unplaced);
@@ -123,6 +133,11 @@ impl<'a> Draft<'a> {
         let (settings, (name, take_name)) = (&self.settings, self.label.names());
         let fault = |why| self.fault(ClipSettings::has_reference, format!("its reference {why}"));
         let reference = self.reference(all).map_err(fault)?;
+        // A still pose is a difference from rest, but curves that move beside it start from their own first frame.
+        let moves = |curve: &Curve<f64>| curve.values.iter().any(|&value| value != curve.values[0]);
+        let is_from_first_frame =
+            !settings.has_reference() && !self.take.additive && self.take.curves.values().any(moves);
+        let curve_reference = reference.map(|pose| if is_from_first_frame { (&*self.take, PAST_A_JUMP) } else { pose });
         Ok(ClipPlan {
             take: &self.take,
             file: &self.label.file,
@@ -131,6 +146,7 @@ impl<'a> Draft<'a> {
             loops: settings.loops,
             markers: self.markers().map_err(|why| self.fault(|given| !given.markers.is_empty(), why))?,
             reference,
+            curve_reference,
             root: if root_motion && reference.is_none() { settings.root } else { RootParts::NONE },
             is_excerpt: self.slice.start > self.whole.first_key || self.slice.end < self.whole.duration,
             error_mm: settings.error_mm.unwrap_or(error_mm) * self.label.precision,
@@ -150,8 +166,7 @@ impl<'a> Draft<'a> {
             _ => self,
         };
         let phase = phase(reference_at.unwrap_or(Position::Phase(0.0)), &other.take)?;
-        // Half a microsecond is within the rounding of a time, and puts the reference past a jump there.
-        Ok(Some((&other.take, f64::from(phase) / f64::from(PHASE_ONE) * other.take.duration + 5e-7)))
+        Ok(Some((&other.take, f64::from(phase) / f64::from(PHASE_ONE) * other.take.duration + PAST_A_JUMP)))
     }
 
     /// By its take's name or its new one. A take of this clip's own file comes first.
@@ -182,10 +197,7 @@ impl<'a> Draft<'a> {
                 return Err("a note has no name".into());
             }
             let on_the_take = phase(at, self.whole).map_err(|why| format!("a marker {why}"))?;
-            let time = microseconds(match at {
-                Position::Time(time) => time.as_secs_f64(),
-                Position::Phase(phase) => phase * self.whole.duration,
-            });
+            let time = microseconds(seconds(at, self.whole));
             let [start, end] = [self.slice.start, self.slice.end].map(microseconds);
             // The time before a loop's first key shows that key's pose, so a marker there goes to the start.
             let time = if self.settings.trim_start.is_none() { time.max(start) } else { time };
@@ -204,6 +216,27 @@ impl<'a> Draft<'a> {
         Ok(markers)
     }
 
+    /// A curve of the settings. Its keys are placed on the whole take, as markers are.
+    fn curve(&self, name: &str, keys: &[(Position, f64)]) -> Result<Curve<f64>, String> {
+        if name.is_empty() {
+            return Err("a curve has no name".into());
+        } else if keys.is_empty() {
+            return Err(format!("its curve `{name}` has no keys"));
+        }
+        let mut timed = Vec::new();
+        for (number, &(at, value)) in (1..).zip(keys) {
+            let fault = |why| format!("key {number} of its curve `{name}` {why}");
+            phase(at, self.whole).map_err(fault)?;
+            if !(..=MAX_CURVE_VALUE).contains(&(value.abs() as f32)) {
+                return Err(fault(format!("is {value:e}; it must be a number within ±{MAX_CURVE_VALUE:e}")));
+            }
+            timed.push((seconds(at, self.whole) - self.slice.start, value));
+        }
+        timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (times, values): (Vec<_>, _) = timed.into_iter().unzip();
+        Ok(Curve::linear(times.into(), values))
+    }
+
     /// At the last setting for which `is_to_blame` holds, if that has a place; otherwise in the take's file.
     fn fault(&self, is_to_blame: impl Fn(&ClipSettings) -> bool, message: String) -> SourceError {
         let clip = format!("clip `{}`", self.label.names().0);
@@ -211,6 +244,13 @@ impl<'a> Draft<'a> {
             Some(rule) if rule.origin != Origin::Call => rule.origin.error(format!("{clip}: {message}")),
             _ => SourceError::new(&self.label.file, Place::Part(clip), message),
         }
+    }
+}
+
+fn seconds(at: Position, take: &Take) -> f64 {
+    match at {
+        Position::Time(time) => time.as_secs_f64(),
+        Position::Phase(phase) => phase * take.duration,
     }
 }
 

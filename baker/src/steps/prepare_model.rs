@@ -150,6 +150,10 @@ fn freeze(scene: &mut Scene) {
         let palette: Vec<DAffine3> = entries
             .map(|entry| entry.node.map_or(DAffine3::IDENTITY, |node| rest[node]) * entry.inverse_bind)
             .collect();
+        mesh.transform_deltas(|vertex| {
+            let pulls = vertex.joints.into_iter().zip(vertex.weights.map(f64::from));
+            [pulls.map(|(entry, weight)| palette[usize::from(entry)].matrix3 * weight).sum(); 2]
+        });
         for vertex in &mut mesh.vertices {
             let (mut position, mut normal) = (DVec3::ZERO, DVec3::ZERO);
             for (entry, weight) in vertex.joints.into_iter().zip(vertex.weights.map(f64::from)) {

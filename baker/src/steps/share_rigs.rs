@@ -66,7 +66,16 @@ pub fn share(
         let is_worn = matches!(routes[at][nth], Route::Wear(..));
         if is_worn {
             // A garment is often exported with its wearer's takes.
-            takes.retain(|(take, _)| !scene.takes.iter().any(|known| is_same_take(scene, known, take)));
+            takes.retain(|(take, _)| {
+                let Some(known) = scene.takes.iter().position(|known| is_same_take(scene, known, take)) else {
+                    return true;
+                };
+                // Only the garment's own file has the weights of its morph targets.
+                for (name, curve) in &take.curves {
+                    scene.takes[known].curves.entry(name.clone()).or_insert_with(|| curve.clone());
+                }
+                false
+            });
         }
         if nth == 0 {
             places[at].takes = (home, (scene.takes.len()..).take(takes.len()).collect());
@@ -139,18 +148,27 @@ fn pack(
     }
 }
 
-/// Gives the mesh's place. A file that was exported with the same body as another adds nothing.
+/// Gives the mesh's place. A file that was exported with the same body as another adds nothing, apart from the morph
+/// targets that the other was exported without.
 fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
     let own_name = |mesh: &Mesh| split_full_name(&mesh.name).map(|(_, own)| own.to_owned());
+    let morphs_alike = |known: &Mesh| {
+        let [known, own] = [known, &mesh].map(|mesh| mesh.targets.iter().map(|target| &target.deltas));
+        known.len() == 0 || own.len() == 0 || known.eq(own)
+    };
     let same = |known: &Mesh| {
         known.triangles == mesh.triangles && known.vertices == mesh.vertices && own_name(known) == own_name(&mesh)
     };
-    host.meshes.iter().position(same).unwrap_or_else(|| {
-        if let Binding::Skinned { skin, .. } = &mut mesh.binding {
-            host.skins.push(skins[*skin].clone());
-            *skin = host.skins.len() - 1;
+    if let Some(place) = host.meshes.iter().position(|known| same(known) && morphs_alike(known)) {
+        if host.meshes[place].targets.is_empty() {
+            host.meshes[place].targets = mesh.targets;
         }
-        host.meshes.push(mesh);
-        host.meshes.len() - 1
-    })
+        return place;
+    }
+    if let Binding::Skinned { skin, .. } = &mut mesh.binding {
+        host.skins.push(skins[*skin].clone());
+        *skin = host.skins.len() - 1;
+    }
+    host.meshes.push(mesh);
+    host.meshes.len() - 1
 }

@@ -20,12 +20,13 @@ pub fn trim(take: &Take, slice: &Range<f64>) -> Take {
     trimmed.first_key = (take.first_key - slice.start).max(0.0);
     trimmed.hold = take.hold.map(|hold| hold - slice.start).filter(|hold| (0.0..trimmed.duration).contains(hold));
     let mut moved = HashMap::<*const f64, Arc<[f64]>>::new();
-    for track in trimmed.tracks.iter_mut().chain(&mut trimmed.root_motion) {
+    let of_tracks = trimmed.tracks.iter_mut().chain(&mut trimmed.root_motion).flat_map(|track| {
         let vectors = [&mut track.translation, &mut track.scale].into_iter().flatten().map(|curve| &mut curve.times);
-        for times in vectors.chain(track.rotation.as_mut().map(|curve| &mut curve.times)) {
-            let earlier = || times.iter().map(|time| time - slice.start).collect();
-            *times = moved.entry(times.as_ptr()).or_insert_with(earlier).clone();
-        }
+        vectors.chain(track.rotation.as_mut().map(|curve| &mut curve.times))
+    });
+    for times in of_tracks.chain(trimmed.curves.values_mut().map(|curve| &mut curve.times)) {
+        let earlier = || times.iter().map(|time| time - slice.start).collect();
+        *times = moved.entry(times.as_ptr()).or_insert_with(earlier).clone();
     }
     trimmed
 }

@@ -17,6 +17,7 @@ mod inputs;
 mod meshes;
 mod mirroring;
 mod model_file;
+mod morphs;
 mod ozz;
 mod retargeting;
 mod rigs;

@@ -189,7 +189,7 @@ fn the_manuals_examples_bake_as_pasted() {
     let paws = paws.each(|joint| joint.name = joint.name.replace("hand", "paw")).file(&[("Jump", 5)]);
     let art = || folder(&[("Knight.glb", &knight), ("walk.glb", &walk), ("run.glb", &run), ("mocap/jump.glb", &paws)]);
     let (files, plain) = (blocks("```toml\n"), art().bake().unwrap());
-    assert_eq!(files.len(), 4);
+    assert_eq!(files.len(), 5);
     for file in &files {
         assert!(bake_with(art(), file, &[]).unwrap().bytes() != plain.bytes(), "{file}");
     }

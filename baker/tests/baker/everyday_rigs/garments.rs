@@ -72,3 +72,17 @@ fn of_many_characters_with_clips_only_copies_of_one_body_share_a_rig() {
     let files = Vec::from_iter(["a.glb", "b.glb", "c.glb", "d.glb"].into_iter().zip(&files));
     assert_eq!(rig_names(&Decoder::bake(folder(&files))), ["a.glb", "b.glb"]);
 }
+
+#[test]
+fn a_take_that_a_garment_shares_with_its_wearer_gets_the_garments_curves() {
+    let mut shirt = Figure::new().file_with_skin_on(&["spine", "chest", "arm_l", "arm_r"], &[("Walk", 1)]);
+    let (cloth, billow) = (shirt.json["nodes"].as_array().unwrap().len() - 1, shirt.floats(&[[0.0, 0.0, 0.1]; 12]));
+    shirt.json["meshes"][1]["primitives"][0]["targets"] = serde_json::json!([{"POSITION": billow}]);
+    shirt.linear(cloth, "weights", &[0.0, 1.0], &[[0.0], [1.0]]);
+    let bank = Decoder::bake(folder(&[("man.glb", &Figure::new().file(&[("Walk", 1)])), ("shirt.glb", &shirt)]));
+    assert_eq!(
+        (bank.tables().find_name("shirt.glb#Walk"), bank.targets("shirt.glb#Cloth")),
+        (None, vec![("Cloth#0", 0.0)])
+    );
+    bank.assert_curve("man.glb#Walk", "Cloth#0", 1e-6, |time| time);
+}

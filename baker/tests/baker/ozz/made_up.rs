@@ -248,3 +248,46 @@ fn a_hash_in_a_path_does_not_start_the_takes_name() {
     let bank = Decoder::new(&bake(&files).unwrap());
     assert_eq!(bank.tables().name(bank.clip("set #2/wave.ozz#wave").take), "wave");
 }
+
+/// A float track called `Hips` that rises to `peak`, holds that, and jumps to −1 at the end.
+fn grasp(big_endian: bool, peak: f64) -> Vec<u8> {
+    Writer::new(big_endian).track(&[(0.0, [0.0]), (0.25, [peak]), (1.0, [-1.0])], 0b010).bytes
+}
+
+#[test]
+fn a_float_track_is_a_curve_of_the_animation_whose_name_it_starts_with() {
+    for big_endian in [false, true] {
+        let files = [
+            ("arm.ozz", arm(big_endian, "hand")),
+            ("robot_animation.ozz", wave(big_endian)),
+            ("robot_fast.ozz", wave(big_endian)),
+            ("idle.ozz", wave(big_endian)),
+            ("robot_track_grasp.ozz", grasp(big_endian, 1.0)),
+            ("robot_fast_grasp.ozz", grasp(big_endian, 3.0)),
+        ];
+        let bank = Decoder::new(&bake(&files).unwrap());
+        for (clip, peak) in [("robot_animation", 1.0), ("robot_fast", 3.0)] {
+            bank.assert_curve(
+                clip,
+                "Hips",
+                1e-6,
+                |time| if time < 2.0 { peak * f64::min(2.0 * time, 1.0) } else { -1.0 },
+            );
+        }
+        assert_eq!(bank.curves("idle"), []);
+    }
+}
+
+#[test]
+fn a_float_track_of_another_name_goes_to_a_lone_animation_and_otherwise_warns() {
+    let files = [
+        ("arm.ozz", arm(false, "hand")),
+        ("Hips.ozz", grasp(false, 1.0)),
+        ("a.ozz", wave(false)),
+        ("b.ozz", wave(false)),
+    ];
+    assert_eq!(Decoder::new(&bake(&files[..3]).unwrap()).curve("a", "Hips", 1.0), 1.0);
+    assert_says(&bake(&files).unwrap().warnings()[0], "Hips.ozz: it belongs to no clip");
+    let whole = grasp(false, 1.0);
+    assert!((0..whole.len()).all(|length| Archive::read("a.ozz", "a.ozz", &whole[..length]).is_err()));
+}

@@ -88,7 +88,12 @@ impl Writer {
 
     /// At most 8 keys, each a phase and its numbers. `steps` has a bit for each.
     pub fn track<const N: usize>(self, keys: &[(f64, [f64; N])], steps: u8) -> Self {
-        let mut out = self.object(if N == 3 { "ozz-float3_track" } else { "ozz-quat_track" }, 1);
+        let tag = match N {
+            1 => "ozz-float_track",
+            3 => "ozz-float3_track",
+            _ => "ozz-quat_track",
+        };
+        let mut out = self.object(tag, 1);
         out.integers(4, [keys.len(), 4]);
         out.floats(keys.iter().map(|key| key.0).chain(keys.iter().flat_map(|key| key.1)));
         out.bytes.extend(keys.first().map(|_| steps).iter().chain(b"Hips"));

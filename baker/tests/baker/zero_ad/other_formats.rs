@@ -78,6 +78,25 @@ fn a_file_name_alone_means_all_of_its_meshes() {
 }
 
 #[test]
+fn the_meshes_of_a_file_bring_their_morph_targets_along() {
+    let mut file = crate::gltf_file::Gltf::new(json!([]));
+    crate::morphs::face(&mut file, json!({"name": "Head"}), ["smile", "blink"]);
+    crate::morphs::face(&mut file, json!({"name": "Teeth", "scale": [2, 2, 2]}), ["smile", "bite"]);
+    let baked = naming("face.glb", "").with("art/meshes/face.glb", file.glb()).bake();
+    let t = baked.tables();
+    let targets = t.morph_targets_of(baked.variants("a.xml")[0].mesh).iter().map(|target| {
+        let deltas = target.deltas.of(t.curves.deltas).iter().map(|delta| (delta.vertex, delta.position));
+        (baked.name(target.name), Vec::from_iter(deltas))
+    });
+    let expected = [
+        ("smile", vec![(0, [0.0, 0.5, 2.0]), (3, [0.0, 1.0, 4.0])]),
+        ("blink", vec![(1, [-3.0, 0.0, 0.25])]),
+        ("bite", vec![(4, [-6.0, 0.0, 0.5])]),
+    ];
+    assert_eq!(Vec::from_iter(targets), expected);
+}
+
+#[test]
 fn a_part_that_is_not_there_is_a_warning_with_the_cure() {
     for (clip, cure) in [("knight.gltf#Atack", "the nearest is `Attack`"), ("knight.gltf", "as in knight.gltf#Walk")] {
         let baked = with_knight(naming("knight.gltf", clip), "meshes", &["Walk", "Attack"]).bake();
