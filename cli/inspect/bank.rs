@@ -7,7 +7,7 @@ use crate::output::{self, count, milliseconds, short, table};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::Path;
-use throng::{Bank, ClipInfo, RigId, UnitInfo, tree::TreeInfo};
+use throng::{Bank, ClipInfo, MeshInfo, RigId, UnitInfo, tree::TreeInfo};
 
 pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
     let bank = open_bank(path)?;
@@ -25,6 +25,15 @@ pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
             ["Clip", " Seconds", " Joints", " Frames", " Keys", " Error", " Bound", "Root motion", "Markers"],
             bank.clips().map(clip_row),
         )?;
+    }
+    if bank.clips().any(|clip| clip.curves().len() > 0) {
+        writeln!(out)?;
+        let clips = bank.clips().filter(|clip| clip.curves().len() > 0);
+        table(out, ["Clip", "Curves"], clips.map(|clip| [clip.name().into(), sorted_curves(clip).join(", ")]))?;
+    }
+    if bank.meshes().any(|mesh| mesh.morph_targets().len() > 0) {
+        writeln!(out)?;
+        table(out, ["Mesh", "Morph target", " Default", " Vertices"], bank.meshes().flat_map(morph_target_rows))?;
     }
     if bank.units().next().is_some() {
         writeln!(out)?;
@@ -81,6 +90,19 @@ fn clip_row(clip: ClipInfo) -> [String; 9] {
     ]
 }
 
+fn sorted_curves(clip: ClipInfo<'_>) -> Vec<&str> {
+    let mut names = Vec::from_iter(clip.curves());
+    names.sort_unstable();
+    names
+}
+
+fn morph_target_rows(mesh: MeshInfo) -> impl Iterator<Item = [String; 4]> {
+    mesh.morph_targets().map(move |target| {
+        let (weight, vertices) = (format!("{:.3}", target.default_weight()), target.deltas().len().to_string());
+        [mesh.name().into(), target.name().into(), weight, vertices]
+    })
+}
+
 fn unit_row(bank: &Bank, unit: UnitInfo) -> [String; 4] {
     let attacks = unit.attacks().map(|(state, attack)| {
         format!(
@@ -118,6 +140,7 @@ fn describe(bank: &Bank) -> Value {
             "error_bound": short(clip.error_bound()),
             "bounds": {"min": corners[0], "max": corners[1]},
             "markers": markers.collect::<Value>(),
+            "curves": sorted_curves(clip),
         })
     });
     let units = bank.units().map(|unit| {
@@ -133,12 +156,16 @@ fn describe(bank: &Bank) -> Value {
         json!({"name": rig.name(), "size": short(rig.size()), "joints": joints.collect::<Value>()})
     });
     let meshes = bank.meshes().map(|mesh| {
+        let targets = mesh.morph_targets().map(|target| {
+            json!({"name": target.name(), "default_weight": short(target.default_weight()), "vertices": target.deltas().len()})
+        });
         json!({
             "name": mesh.name(),
             "rig": mesh.rig().map(|rig| rig.name()),
             "joints": mesh.joints().len(),
             "vertices": mesh.vertices().len(),
             "points": mesh.points().collect::<Value>(),
+            "morph_targets": targets.collect::<Value>(),
         })
     });
     let trees = bank.trees().map(|tree| {

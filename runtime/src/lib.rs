@@ -66,6 +66,7 @@ mod behaviour;
 pub use crate::core::actor::ActorId;
 pub use crate::core::bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};
 pub use crate::core::bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
+pub use crate::core::bank::{MorphDelta, MorphTargetInfo};
 pub use crate::core::clock::Attack;
 pub use crate::core::error::{Error, ErrorKind, Result};
 pub use crate::core::event::{Event, EventKind, Events};

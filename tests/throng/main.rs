@@ -7,6 +7,7 @@ mod blending;
 mod check;
 mod corrections;
 mod counting;
+mod curves;
 mod detail;
 mod drawing;
 mod fades;

@@ -11,8 +11,8 @@ macro_rules! views {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $view<'a> {
-            bank: &'a Bank,
-            index: u32,
+            pub(super) bank: &'a Bank,
+            pub(super) index: u32,
             record: &'a records::$record,
         }
 

@@ -1,8 +1,10 @@
 //! Opening a bank, and finding things in it.
 
+mod curves;
 mod handles;
 mod info;
 
+pub use curves::{MorphDelta, MorphTargetInfo};
 pub use handles::{ClipId, GraphId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
 pub(crate) use handles::{Tag, handles, optional};
 pub(crate) use info::sound_group;
