@@ -107,6 +107,7 @@ impl Builder<'_> {
             let parent = joint.parent.map_or(bank::NO_PARENT, |parent| parent as u16);
             joints.push(bank::Joint { name: self.name(&joint.name), parent, slot: 0, extent: extent as f32 });
         }
+        self.tables.envelopes.extend(rig.joints.iter().map(|joint| joint.envelope.record()));
         keyed.slots.joints().for_each(|(joint, slot)| joints[joint].slot = slot as u16);
 
         let meshes = self.add_meshes(&sockets, Some(&keyed))?;

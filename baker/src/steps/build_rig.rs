@@ -6,7 +6,7 @@
 use super::morph_bounds;
 use glam::{DAffine3, DVec3};
 use serde::Serialize;
-use throng_formats::bank::MAX_JOINTS;
+use throng_formats::bank::{self, MAX_JOINTS};
 use throng_formats::source::scene::{Binding, Scene, Skin, Transform, make_unique};
 use throng_formats::source::{Place, SourceError};
 
@@ -56,6 +56,11 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    pub fn record(&self) -> bank::Envelope {
+        let bounds = bank::Bounds { min: self.min.as_vec3().into(), max: self.max.as_vec3().into() };
+        bank::Envelope { bounds, radius: self.radius as f32 }
+    }
+
     fn include(&mut self, point: DVec3) {
         (self.min, self.max) = (self.min.min(point), self.max.max(point));
         self.radius = self.radius.max(point.length());

@@ -3,7 +3,7 @@
 use super::motion::{Channels, Frame, channels};
 use super::survey::Sweep;
 use serde::{Deserialize, Serialize};
-use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues};
+use throng_formats::bank::{BLOCK, CHANNELS, PARTS, Row, RowValues, interleave};
 use throng_formats::source::scene::Transform;
 
 /// Which joint lies in each lane of each block.
@@ -35,10 +35,6 @@ pub struct PackedRow {
 struct Lanes([f32; BLOCK]);
 
 impl PackedRow {
-    fn moving_lanes(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..BLOCK).filter(|&lane| self.steps.0[lane] != 0.0)
-    }
-
     fn width(&self) -> usize {
         usize::from(self.bits / 8)
     }
@@ -107,7 +103,7 @@ impl Packed {
                 row.bits = if wide { 16 } else { 8 };
             }
         }
-        let frame_bytes = interleave(&mut rows);
+        let frame_bytes = interleave(rows.iter_mut().map(|row| (row.bits, &row.steps, &mut row.offset)));
         let mut packed = Self { rows, frames: frames.len(), frame_bytes, keys: Vec::new() };
         let mut keys = vec![0; frames.len() * frame_bytes];
         let moving = packed.keyed_lanes(slots);
@@ -164,31 +160,4 @@ impl Packed {
         let ranges: usize = own.map(|(row, _)| if row.bits == 0 { 1 } else { 2 }).sum();
         self.keys.len() + self.rows.len() * size_of::<Row>() + ranges * size_of::<RowValues>()
     }
-}
-
-/// Gives each moving row the first offset at which its moving lanes find free bytes, and returns the size of a frame.
-/// Still lanes ignore their keys, so other rows can lie in the gaps.
-fn interleave(rows: &mut [PackedRow]) -> usize {
-    let mut moving: Vec<&mut PackedRow> = rows.iter_mut().filter(|row| row.bits != 0).collect();
-    moving.sort_by_key(|row| std::cmp::Reverse((row.bits, row.moving_lanes().count())));
-    let mut taken: Vec<bool> = Vec::new();
-    let mut first_free = 0;
-    for row in moving {
-        let (width, first) = (row.width(), row.moving_lanes().next().unwrap_or(0));
-        let bytes: Vec<usize> =
-            row.moving_lanes().flat_map(|lane| (0..width).map(move |byte| (lane - first) * width + byte)).collect();
-        // Gaps far behind have turned away many rows already.
-        let mut start = first_free.max(taken.len().saturating_sub(512)).next_multiple_of(width);
-        while bytes.iter().any(|byte| taken.get(start + byte) == Some(&true)) {
-            start += width;
-        }
-        for byte in bytes {
-            taken.resize(taken.len().max(start + byte + 1), false);
-            taken[start + byte] = true;
-        }
-        row.offset = start as i16 - (first * width) as i16;
-        first_free += taken[first_free..].iter().take_while(|&&taken| taken).count();
-    }
-    // An even size keeps 16-bit keys aligned in every frame.
-    taken.len().next_multiple_of(2)
 }

@@ -1,6 +1,6 @@
-//! From a phase to the two frames around it, shared by the runtime and the baker's measure of error.
+//! Where keys lie: the two frames around a phase, and each row's place in a frame.
 
-use super::records::{Clip, NONE, PHASE_ONE};
+use super::records::{BLOCK, Clip, NONE, PHASE_ONE, RowValues};
 
 /// A place between two frames of a clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,6 +54,34 @@ impl Clip {
             phases.partition_point(|&at| at <= phase).saturating_sub(1) as u32
         })
     }
+}
+
+/// Gives each moving row the first offset at which its moving lanes find free bytes, and returns the size of a frame.
+/// Still lanes ignore their keys, so other rows can lie in the gaps. A row is given as its bits, its steps and its offset.
+pub fn interleave<'a>(rows: impl Iterator<Item = (u16, &'a RowValues, &'a mut i16)>) -> usize {
+    let moving_lanes = |steps: &'a RowValues| (0..BLOCK).filter(|&lane| steps.0[lane] != 0.0);
+    let mut moving: Vec<_> = rows.filter(|&(bits, ..)| bits != 0).collect();
+    moving.sort_by_cached_key(|&(bits, steps, _)| std::cmp::Reverse((bits, moving_lanes(steps).count())));
+    let mut taken: Vec<bool> = Vec::new();
+    let mut first_free = 0;
+    for (bits, steps, offset) in moving {
+        let (width, first) = (usize::from(bits / 8), moving_lanes(steps).next().unwrap_or(0));
+        let bytes: Vec<usize> =
+            moving_lanes(steps).flat_map(|lane| (0..width).map(move |byte| (lane - first) * width + byte)).collect();
+        // Gaps far behind have turned away many rows already.
+        let mut start = first_free.max(taken.len().saturating_sub(512)).next_multiple_of(width);
+        while bytes.iter().any(|byte| taken.get(start + byte) == Some(&true)) {
+            start += width;
+        }
+        for byte in bytes {
+            taken.resize(taken.len().max(start + byte + 1), false);
+            taken[start + byte] = true;
+        }
+        *offset = start as i16 - (first * width) as i16;
+        first_free += taken[first_free..].iter().take_while(|&&taken| taken).count();
+    }
+    // An even size keeps 16-bit keys aligned in every frame.
+    taken.len().next_multiple_of(2)
 }
 
 #[cfg(test)]

@@ -126,6 +126,17 @@ pub struct Joint {
     pub extent: f32,
 }
 
+/// A box and a ball in a joint's space, which both hold the joint and the vertices that follow it. The box of each of the
+/// rig's clips holds this box wherever the clip takes the joint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Envelope {
+    /// The box.
+    pub bounds: Bounds,
+    /// Of the ball around the joint. It is negative if the envelope is not known.
+    pub radius: f32,
+}
+
 /// Which joint of a humanoid rig is one of the body's bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]

@@ -90,6 +90,8 @@ tables! {
     rigs: Rig = b"RIGS", true;
     /// The joints of all rigs.
     joints: Joint = b"JOIN", true;
+    /// Empty, or for each joint what follows it. Only joining banks reads them.
+    envelopes: Envelope = b"JENV", false;
     /// The bones of all humanoid rigs, in order of rig.
     bones: Bone = b"BONE", true;
     /// Clips.

@@ -67,6 +67,7 @@ pub(super) fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) ->
 pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
     let t = &Inspection { tables, steps_left: Cell::new(FREE_STEPS + STEPS_FOR_A_BYTE * tables.bytes()) };
     let fits = t.space.len() == 1 && t.bones.is_sorted_by_key(|bone| bone.rig) && t.name_order.len() == t.names.len();
+    let fits = fits && [0, t.joints.len()].contains(&t.envelopes.len());
     let text = std::str::from_utf8(t.text).ok().filter(|_| fits && [0, t.meshes.len()].contains(&t.geometry.len()));
     let text = text.ok_or_else(|| BankError::Damaged("its sections do not belong together".into()))?;
     let name = |name| index(name, t.names).map(drop);
@@ -81,6 +82,7 @@ pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
     })?;
     each("sorted name", t.name_order, |&sorted| name(sorted))?;
     each("joint", t.joints, |joint| name(joint.name).and(finite(&[joint.extent])))?;
+    each("envelope", t.envelopes, |envelope| finite(bytemuck::cast_slice(&[*envelope])))?;
     each("marker", t.markers, |marker| {
         name(marker.name)?;
         ensure(marker.phase <= PHASE_ONE && marker.kind <= Marker::NOTE, "the phase or the kind is out of range")
