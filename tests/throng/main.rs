@@ -2,6 +2,7 @@
 
 mod allocation;
 mod attacks;
+mod banks;
 mod behaviour;
 mod blending;
 mod check;

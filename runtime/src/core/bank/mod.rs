@@ -3,6 +3,7 @@
 mod curves;
 mod handles;
 mod info;
+mod join;
 
 pub use curves::{MorphDelta, MorphTargetInfo};
 pub use handles::{ClipId, GraphId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
