@@ -31,3 +31,10 @@ fn each_module_of_the_baker_uses_only_those_below_it() {
     let floors = Vec::from_iter(floors.into_iter().map(Floor::Open));
     check_floors(&source_of("baker"), &floors).unwrap_or_else(|faults| panic!("{faults}"));
 }
+
+#[test]
+fn each_floor_of_the_runtime_uses_only_those_below_it_and_no_driver_uses_another() {
+    let below = ["core", "pose", "span", "draw", "body"].map(Floor::Open);
+    let above = [Floor::Independent("drivers"), Floor::Open("crowd"), Floor::Open("behaviour")];
+    check_floors(&source_of("runtime"), &[&below[..], &above].concat()).unwrap_or_else(|faults| panic!("{faults}"));
+}

@@ -25,8 +25,7 @@
 //! // Once a frame.
 //! let visible = [Visible::new(archer, Transform::from_translation([10.0, 0.0, 4.0]))];
 //! let plan = crowd.span().plan(crowd.span().start() + ms(16), &visible, &mut frame)?;
-//! let floats = plan.palette_len();
-//! for draw in plan.evaluate(palettes.at_least(floats))? {
+//! for draw in plan.evaluate(&mut palettes)? {
 //!     println!("{:?} at {:?} with {} matrices", draw.mesh(), draw.world(), palettes.of(draw).len());
 //! }
 //! # Ok(())
@@ -56,6 +55,8 @@ mod span;
 
 mod draw;
 
+mod body;
+
 mod drivers;
 
 mod crowd;
@@ -76,16 +77,18 @@ pub use crate::core::root_motion::RootMotion;
 pub use crate::core::snapshot::{Difference, Replacements, first_difference};
 pub use crate::core::time::{Time, ms};
 pub use crate::core::transform::{Bounds, Transform};
-pub use crowd::{Crowd, Spawn};
-pub use draw::frame::{
-    Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Palettes, Plan, Scratch, Tier, Visible,
-};
+pub use body::Selection;
+pub use crowd::commands::{ActorCommands, OverlayCommands, PlainCommands, Prop, UnitCommands};
+pub use crowd::commands::{Command, CommandBuffer, CommandSink, Refusal};
+pub use crowd::{Crowd, DriverId, Spawn};
+pub use draw::frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Plan, Scratch, Tier, Visible};
+pub use draw::frame::{JointTransform, LocalPose, PaletteBuffer, Palettes};
 pub use draw::gpu;
-pub use drivers::clips::{MaskId, PlainCommands, Playback};
-pub use drivers::unit::{DEFAULT_FADE, Selection, UnitCommands};
-pub use drivers::{graph, smart_object};
+pub use drivers::Turn;
+pub use drivers::clips::{Cue, Driver, DriverHandle, Playback};
+pub use drivers::unit::DEFAULT_FADE;
 pub use pose::kernel::Backend;
-pub use span::{LayerInfo, ModelInfo, Span, tuning};
+pub use span::{Aim, JointSpace, Joints, LayerInfo, LayerSource, MaskId, ModelInfo, Socket, Span, tuning};
 
 // The only other crates whose types or traits may be in the public API. A new major version of one is a breaking change.
 pub use {bytemuck, mint, ultraviolet};
@@ -116,4 +119,24 @@ pub mod tree {
     pub mod behaviour {
         pub use crate::behaviour::*;
     }
+}
+
+pub mod graph {
+    //! Animation graphs: parameters in, a pose and events out.
+    //!
+    //! Spawn an actor from a [`GraphId`](crate::GraphId), or give it one with [`Crowd::set_graph`](crate::Crowd::set_graph).
+    //! [`Crowd::graph`](crate::Crowd::graph) is its [`Animator`], which takes the handles that a [`GraphInfo`] finds.
+
+    pub use crate::crowd::commands::Animator;
+    pub use crate::drivers::graph::*;
+}
+
+pub mod smart_object {
+    //! Smart objects: the animation that suits both the actor and its surroundings, lined up with the object.
+    //!
+    //! A [`Validator`] answers a [`Query`] about an [`Object`] with the [`Variant`]s that its helpers allow, each checked
+    //! against the game's [`World`]. [`Crowd::objects`](crate::Crowd::objects) claims a variant's [`Place`] and plays it.
+
+    pub use crate::crowd::commands::ObjectCommands;
+    pub use crate::drivers::smart_object::*;
 }

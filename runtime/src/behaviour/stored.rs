@@ -49,7 +49,7 @@ impl Soldiers {
         a.repeat("records", records.len(), usize::MAX, |a, place| {
             let own = transfer_record(a, crowd, records.get(place).copied().unwrap_or(&BLANK))?;
             let index = own.actor.index();
-            a.ensure((copy.records.len()..crowd.roster.slots.len()).contains(&index), "the crowd has no such actor")?;
+            a.ensure((copy.records.len()..crowd.places()).contains(&index), "the crowd has no such actor")?;
             copy.records.resize(index, None);
             copy.records.push(Some(own));
             Ok(())

@@ -1,5 +1,6 @@
 //! Actor ids.
 
+use super::snapshot::Archive;
 use crate::{Error, ErrorKind};
 use std::{fmt, num::NonZeroU32};
 
@@ -50,5 +51,15 @@ impl ActorId {
 impl fmt::Display for ActorId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "actor {}v{}", self.index, self.generation)
+    }
+}
+
+impl ActorId {
+    /// An id that may be stale.
+    pub(crate) fn transfer(&mut self, a: &mut Archive, key: &'static str) -> crate::Result<()> {
+        let mut bits = self.to_bits();
+        a.integer(key, &mut bits, 1 << 32..=u64::MAX)?;
+        *self = Self::from_bits(bits).unwrap_or(Self::ANY);
+        Ok(())
     }
 }

@@ -35,6 +35,26 @@ impl Axes {
         (libm::hypot(along, across) > 1e-9).then(|| libm::atan2(across, along))
     }
 
+    /// The yaw to the left and the pitch, in degrees, that turn the forward axis to a direction.
+    pub fn angles_of(&self, direction: [f64; 3]) -> [f32; 2] {
+        let [along, across] = [self.forward, self.aside].map(|axis| dot(axis, direction));
+        let yaw = libm::atan2(if self.is_left_handed { 0.0 - across } else { across }, along);
+        let pitch = libm::atan2(direction[self.up.axis()], libm::hypot(along, across));
+        [yaw, pitch].map(|angle| angle.to_degrees() as f32)
+    }
+
+    /// The quaternion that raises the forward axis by `pitch` and then turns it to the left by `yaw`, both in radians.
+    pub fn aiming(&self, yaw: f64, pitch: f64) -> [f32; 4] {
+        let yaw = if self.is_left_handed { -yaw } else { yaw };
+        let ((yaw_sin, yaw_cos), (pitch_sin, pitch_cos)) = (libm::sincos(yaw / 2.0), libm::sincos(pitch / 2.0));
+        // The pitch is about `-aside`, and `up × -aside` is `forward`.
+        let part = |axis: usize| {
+            let up = f64::from(axis == self.up.axis());
+            up * yaw_sin * pitch_cos - self.aside[axis] * yaw_cos * pitch_sin + self.forward[axis] * yaw_sin * pitch_sin
+        };
+        [part(0), part(1), part(2), yaw_cos * pitch_cos].map(|number| number as f32)
+    }
+
     /// Where a transform puts an actor, and the heading that it gives it, without any tilt or scale.
     pub fn upright(&self, transform: &Transform) -> RootMotion {
         let rows = [0, 4, 8].map(|row| [0, 1, 2, 3].map(|column| f64::from(transform.0[row + column])));

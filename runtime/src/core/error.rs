@@ -67,6 +67,8 @@ pub enum ErrorKind {
     PlaceTaken,
     /// A soldier's way to a pose was interrupted.
     Interrupted,
+    /// An actor's driver is one of the game's, which has not been added to this crowd since it was restored.
+    MissingDriver,
 }
 
 /// A refused call. Its text names the cause and, where there is one, the cure.

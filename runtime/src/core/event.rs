@@ -1,7 +1,8 @@
 //! What a turn reports, and the queue that puts it in order.
 
 use crate::core::node::{Flag, NodeId};
-use crate::core::pool::{Room, Surge, copies, lists};
+use crate::core::pool::Surge;
+use crate::core::state::state;
 use crate::{ActorId, ModelId, Name, Time};
 use throng_formats::bank::Marker;
 
@@ -100,8 +101,7 @@ pub struct Events {
     surge: Surge,
 }
 
-copies!(Events: sorted, unsorted, keys, reserved, surge; afresh if |own, source| own.surge.is_over_in(&source.surge));
-lists!(Events: sorted, unsorted, keys);
+state!(Events: sorted, unsorted, keys; inline: reserved, surge; afresh if |own, source| own.surge.is_over_in(&source.surge));
 
 /// Room for so many events of each actor is kept for good.
 const ORDINARY_EVENTS: usize = 8;
@@ -141,6 +141,16 @@ impl Events {
         let order = (event.cause as u64) << 56 | u64::from(event.actor.index) << 24 | u64::from(event.model) << 8;
         self.keys.push((event.time.0, order | u64::from(rank), self.unsorted.len() as u32));
         self.unsorted.push(event);
+    }
+
+    /// Forgets the last turn's events.
+    pub(crate) fn clear(&mut self) {
+        self.sorted.clear();
+    }
+
+    /// Those that have been pushed in this turn, in that order.
+    pub(crate) fn pushed(&self) -> &[Event] {
+        &self.unsorted
     }
 
     /// Replaces the last turn's events with those pushed since, for a crowd that has room for so many actors.

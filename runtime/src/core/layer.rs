@@ -1,20 +1,22 @@
-//! The layer: what every controller boils down to, and all that drawing knows of them.
+//! The layer: what every driver boils down to, and all that drawing knows of them.
 
-use crate::core::clock::{Clock, Fade, Swing, Wrap};
+use crate::core::clock::{AttackTimer, Clock, Fade, Wrap};
 
 use crate::core::time::{MILLION, NEVER, rounded};
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::{Clip, Marker, NONE, PHASE_ONE, Tables};
 
-/// The most layers in one pose. One more pushes out the lightest.
+/// The most layers that a driver gives one pose, and the most overlays of an actor. One more pushes out the lightest.
 pub(crate) const MAX_LAYERS: usize = 64;
+/// The most layers in one pose, of all bands together.
+pub(crate) const MAX_POSE_LAYERS: usize = 2 * MAX_LAYERS + 1 + MAX_FADING;
 /// How many layers fade out of one sum in their own time. Any more are hurried, the lightest first.
 const UNHURRIED: usize = 4;
-/// The most layers that fade out of one of a unit's models, or among overlays. Those play one clip at a time, so this many
+/// The most layers that fade out of one of a unit's models, or among a smart object's. Those play one clip at a time, so this many
 /// gather only in a burst of commands, which leaves the newer ones next to no weight. The lightest is then dropped.
 pub(crate) const MAX_FADING: usize = 7;
 
-/// One of the sums that make a plain actor's pose. Stages apply in rising order, starting from [`Stage::BASE`].
+/// One of the sums that make a pose. Stages apply in rising order, starting from [`Stage::BASE`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Stage(pub(crate) u16);
@@ -54,8 +56,18 @@ impl Stage {
         Self(level as u16 * Self::LEVEL + 5)
     }
 
-    /// What covers the pose of any controller.
-    pub(crate) const OVERLAY: Self = Self::over(u8::MAX);
+    /// The stages of one [`Band`].
+    const BAND: u16 = 256 * Self::LEVEL;
+
+    /// The same stage of another band.
+    pub(crate) const fn in_band(self, band: Band) -> Self {
+        Self(self.0 % Self::BAND + band.0 * Self::BAND)
+    }
+
+    #[inline]
+    pub(crate) const fn band(self) -> Band {
+        Band(self.0 / Self::BAND)
+    }
 
     /// Whether its clips are additive ones.
     pub(crate) fn is_additive(self) -> bool {
@@ -79,19 +91,36 @@ impl Stage {
     }
 }
 
+/// Where a layer comes from. Each band has all the stages, and applies to the pose that the bands before it have made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Band(pub u16);
+
+impl Band {
+    /// The actor's driver.
+    pub const DRIVER: Self = Self(0);
+    /// The first and the last for drivers that have been replaced. Each covers its successor's pose as it fades out.
+    pub const OUTGOING: [Self; 2] = [Self(1), Self(4)];
+    /// A smart object's clip.
+    pub const OBJECT: Self = Self(5);
+    /// On a worn part, such as a cape: copies of its wearer's overlays.
+    pub const WEARERS_OVERLAYS: Self = Self(6);
+    /// The game's overlays.
+    pub const OVERLAYS: Self = Self(7);
+}
+
 /// What sets a layer's clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Timing(u8);
 
 impl Timing {
-    /// Its own pace.
+    /// Its own rate.
     pub const FREE: Self = Self(0);
     /// It has the same clock as other layers of its sum.
     pub const IN_PHASE: Self = Self(1);
     /// The actor's hits.
     pub const ATTACK: Self = Self(2);
-    /// A tree or a graph, once a turn. The layer's pace is its share of the actor's root motion.
+    /// A tree or a graph, once a step. The layer has a [share](Layer::motion_share) of the actor's root motion.
     pub const STEPPED: Self = Self(3);
     /// As [`Self::STEPPED`], for a layer whose share is of the level part of its clip's motion alone.
     pub const TRAVEL_ONLY: Self = Self(4);
@@ -100,10 +129,12 @@ impl Timing {
     /// The same for the turn.
     pub const TURN_ONLY: Self = Self(6);
 
+    /// The span, which has made the layer for a model that its actor's driver leaves alone, or as a copy for a worn part.
+    pub const DERIVED: Self = Self(7);
     const WANING: u8 = 8;
 
     pub fn is_stepped(self) -> bool {
-        self.0 >= Self::STEPPED.0
+        self.0 >= Self::STEPPED.0 && self != Self::DERIVED
     }
 
     /// A stepped timing for a layer whose share falls evenly to 0, from the start of its fade to the end.
@@ -169,6 +200,12 @@ impl AnimationOrMask {
     }
 }
 
+/// A stepped layer has a share of its actor's root motion, and any other has a rate of its own. No layer has both, so they
+/// share a word, which counts millionths. Read it with [`Layer::own_rate`] or [`Layer::motion_share`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct RateOrShare(i32);
+
 /// A clip, a clock and a weight: one cache line. An actor's layers are in order of model, then stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(64))]
@@ -178,15 +215,13 @@ pub(crate) struct Layer {
     /// What is sampled; `NONE` on a rigid model, whose clock runs all the same.
     pub clip: u32,
     pub animation_or_mask: AnimationOrMask,
-    /// Its own rate in millionths, before a unit's gameplay speed or a shared phase has its say; but see
-    /// [`Timing::STEPPED`].
-    pub pace: i32,
+    pub rate_or_share: RateOrShare,
     pub model: u16,
     pub stage: Stage,
     pub timing: Timing,
     pub watch: Watch,
-    /// Always 0.
-    pub padding: u16,
+    /// 0 to hold a one-shot's last frame. Otherwise it fades out at its end, in one millisecond less than this.
+    pub ending: u16,
 }
 
 // By hand, since deriving them would need `Stage` to be `Pod` in public, and so let a game make up stages.
@@ -199,8 +234,25 @@ const _: () = assert!(size_of::<Layer>() == size_of::<Clock>() + size_of::<Fade>
 
 impl Layer {
     /// A layer at full weight on the first model's base stage, which reports nothing.
-    pub fn new(clip: u32, clock: Clock, pace: i32) -> Self {
-        Self { clock, fade: Fade::level(1.0), clip, pace, ..Self::zeroed() }.with_mask(0)
+    pub fn new(clip: u32, clock: Clock, own_rate: i32) -> Self {
+        Self { clock, fade: Fade::level(1.0), clip, ..Self::zeroed() }.with_mask(0).with_own_rate(own_rate)
+    }
+
+    /// Its rate in millionths, before a unit's gameplay speed or a shared phase has its say. Not for a stepped layer.
+    #[inline]
+    pub fn own_rate(&self) -> i32 {
+        self.rate_or_share.0
+    }
+
+    #[inline]
+    pub fn with_own_rate(self, rate: i32) -> Self {
+        Self { rate_or_share: RateOrShare(rate), ..self }
+    }
+
+    /// Its share of its actor's root motion, in millionths. Only a stepped layer has one.
+    #[inline]
+    pub fn motion_share(&self) -> i32 {
+        if self.timing.is_stepped() { self.rate_or_share.0 } else { 0 }
     }
 
     /// The unit's animation that it plays, which has the markers. Otherwise `NONE`, and the markers are the clip's.
@@ -228,13 +280,26 @@ impl Layer {
     /// A tree's or graph's layer. `motion` is its share of the actor's root motion.
     #[inline]
     pub fn stepped(clip: u32, clock: Clock, fade: Fade, motion: f32) -> Self {
-        Self { fade, timing: Timing::STEPPED, ..Self::new(clip, clock, rounded((motion * MILLION as f32).into())) }
+        let rate_or_share = RateOrShare(rounded((motion * MILLION as f32).into()));
+        Self { fade, timing: Timing::STEPPED, rate_or_share, ..Self::new(clip, clock, 0) }
     }
 
     /// A layer that shows nothing. It adds a share of root motion that falls evenly to 0 between two times, which makes
     /// a stepped layer's own share change across them.
     pub fn waning(clip: u32, clock: Clock, [from, to]: [i64; 2], motion: f32, part: Timing) -> Self {
         Self { timing: part.waning(), ..Self::stepped(clip, clock, Fade::across(from, to, 0.0, 0.0), motion) }
+    }
+
+    /// The weighted sum that it is part of.
+    #[inline]
+    pub fn sum(&self) -> (u16, Stage) {
+        (self.model, self.stage)
+    }
+
+    /// Whether a band's owner has set it, as opposed to another band's or the span.
+    #[inline]
+    pub fn is_from(&self, band: Band) -> bool {
+        self.stage.band() == band && self.timing != Timing::DERIVED
     }
 
     /// Whether it is staying, as opposed to fading out.
@@ -253,7 +318,7 @@ impl Layer {
     }
 
     /// At a hit, puts its event point on it with the cycle of the hits to come. Tells whether that moved its clock.
-    pub fn follow_through(&mut self, swing: &Swing, now: i64, hit_phase: u32) -> bool {
+    pub fn follow_through(&mut self, swing: &AttackTimer, now: i64, hit_phase: u32) -> bool {
         let clock = swing.follow_through(now, hit_phase);
         let moves = !self.clock.agrees_with(&clock, now);
         if moves {
@@ -308,8 +373,7 @@ impl Layer {
 pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64, most_fading: usize) {
     let mut place = first;
     while let Some(&layer) = layers.get(place) {
-        let sum =
-            || (first..).zip(&layers[first..]).filter(|(_, own)| (own.model, own.stage) == (layer.model, layer.stage));
+        let sum = || (first..).zip(&layers[first..]).filter(|(_, own)| own.sum() == layer.sum());
         let weight = layer.fade.weight(now);
         let is_heavier =
             |&(at, other): &(usize, &Layer)| !other.is_live() && (other.fade.weight(now), at) > (weight, place);

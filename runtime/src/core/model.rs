@@ -19,6 +19,8 @@ impl Shown {
     pub const WHEN_LOADED: Self = Self(1);
     /// It is on the same point as its parent's ammunition.
     pub const UNLESS_LOADED: Self = Self(2);
+    /// The game has hidden it, and nothing sits on it.
+    pub const NEVER: Self = Self(3);
 }
 
 /// A body, rider or prop. An actor's models are in depth-first order.
@@ -33,7 +35,8 @@ pub(crate) struct Model {
     pub mesh: u32,
     /// The mesh's, or `NONE`.
     pub skin: u32,
-    /// Into the bank's props: what attached it, or `NONE`.
+    /// Into the bank's props: what attached it, or `NONE`. For one that the game has added, [`Model::ADDED`] plus one
+    /// more than the name of its socket.
     pub prop: u32,
     /// Into the bank's points: where it sits on its parent, or `NONE` for the parent's origin.
     pub point: u32,
@@ -47,15 +50,62 @@ pub(crate) struct Model {
     /// The model whose palette it uses: itself, or an earlier one with the same pose and skin.
     pub palette: u16,
     pub shown: Shown,
-    /// 1 if any of its chosen variants has animations.
-    pub animated: u8,
+    /// [`Model::ANIMATED`] and the like.
+    pub flags: u8,
 }
 
 impl Model {
+    /// In [`Model::prop`]. A bank has fewer props than this.
+    pub const ADDED: u32 = 1 << 31;
+    /// One of its chosen variants has animations.
+    pub const ANIMATED: u8 = 1;
+    /// The game has hidden its mesh. It is still posed for what sits on it.
+    pub const HIDDEN: u8 = 2;
+    /// Its look has an offset for it from its socket.
+    pub const OFFSET: u8 = 4;
+    /// It is skinned to its parent's rig and sits at its origin, as a cape or a body's further mesh does. It takes its
+    /// parent's overlays, aims and corrections, and if it plays nothing of its own, the whole pose.
+    pub const WORN: u8 = 8;
+
+    #[inline]
+    pub fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The name of the prop point or joint that it sits on, or `NONE`.
+    pub fn seat_name(&self, t: &Tables) -> u32 {
+        match t.props.get(self.prop as usize) {
+            Some(prop) => prop.point,
+            None if self.prop == NONE => t.points.get(self.point as usize).map_or(NONE, |point| point.name),
+            None => (self.prop - Self::ADDED).wrapping_sub(1),
+        }
+    }
+
+    /// Marks it as [worn](Self::WORN) if it is. `models` holds its parent.
+    #[inline]
+    pub fn worn_if_it_fits(self, t: &Tables, models: &[Self]) -> Self {
+        let is_at_origin = || {
+            self.joint == NO_PARENT
+                && !self.has(Self::OFFSET)
+                && t.points.get(self.point as usize).is_none_or(|point| point.offset == IDENTITY)
+        };
+        let parent = models.get(usize::from(self.parent)).filter(|_| self.skin != NONE);
+        let is_worn = parent.is_some_and(|parent| parent.rig(t) == self.rig(t) && is_at_origin());
+        Self { flags: self.flags | if is_worn { Self::WORN } else { 0 }, ..self }
+    }
     /// A root that draws one mesh, or nothing if that is `NONE`.
     pub fn of_mesh(t: &Tables, mesh: u32) -> Self {
         let skin = t.meshes.get(mesh as usize).map_or(NONE, |mesh| mesh.skin);
-        Self { definition: NONE, mesh, skin, prop: NONE, point: NONE, parent: NO_MODEL, ..Self::zeroed() }
+        Self {
+            definition: NONE,
+            mesh,
+            skin,
+            prop: NONE,
+            point: NONE,
+            joint: NO_PARENT,
+            parent: NO_MODEL,
+            ..Self::zeroed()
+        }
     }
 
     /// The rig that its mesh is skinned to, or `NONE`.
@@ -70,12 +120,15 @@ impl Model {
 pub(crate) fn lay_out_palettes(t: &Tables, models: &mut [Model]) -> [u32; 2] {
     let mut lines = [0; 2];
     for place in 0..models.len() {
-        let model = &mut models[place];
-        model.joint = t.points.get(model.point as usize).map_or(NO_PARENT, |point| point.joint as u16);
-        let (pose, skin) = (model.pose, model.skin);
-        let Some(joints) = t.skins.get(skin as usize).map(|skin| skin.joints.len) else { continue };
+        let Model { pose, skin, .. } = models[place];
+        let palette = t.skins.get(skin as usize).filter(|_| !models[place].has(Model::HIDDEN));
+        let Some(joints) = palette.map(|skin| skin.joints.len) else {
+            (models[place].joints, models[place].palette) = (0, 0);
+            continue;
+        };
         // Ammunition and what it hides come and go, so their palettes are not for others to count on.
-        let is_twin = |twin: &usize| (models[*twin].pose, models[*twin].skin) == (pose, skin);
+        let is_twin =
+            |twin: &usize| (models[*twin].pose, models[*twin].skin) == (pose, skin) && models[*twin].joints > 0;
         let twin = (pose.into()..place).find(|twin| is_twin(twin) && is_shown_with(models, *twin, pose));
         (models[place].joints, models[place].palette) = (joints as u16, twin.unwrap_or(place) as u16);
         for precision in [Precision::Single, Precision::Half].into_iter().filter(|_| twin.is_none()) {
@@ -108,31 +161,21 @@ pub(crate) fn layer_places(layers: &[Layer], model: usize) -> std::ops::Range<us
     first..first + layers[first..].iter().take_while(|layer| usize::from(layer.model) == model).count()
 }
 
-/// Whether a model takes the overlays and corrections of the one at `wearer`. It does if it shares that pose, and also if
-/// it is worn by it as a cape is: on the same rig, at the origin, whatever it plays.
-pub(crate) fn is_posed_with(t: &Tables, models: &[Model], model: &Model, wearer: usize) -> bool {
-    let mut pose = model.pose;
-    while pose != models[wearer].pose {
-        let own = &models[usize::from(pose)];
-        let is_at_origin = t.points.get(own.point as usize).is_none_or(|at| at.joint == NONE && at.offset == IDENTITY);
-        match models.get(usize::from(own.parent)) {
-            Some(parent) if is_at_origin && parent.rig(t) == own.rig(t) => pose = parent.pose,
-            _ => return false,
-        }
+/// Whether the model at `place` is the one at `wearer`, or is [worn](Model::WORN) by it or by something that is.
+pub(crate) fn is_posed_with(models: &[Model], mut place: usize, wearer: usize) -> bool {
+    while place > wearer && models[place].has(Model::WORN) {
+        place = models[place].parent.into();
     }
-    true
+    place == wearer
 }
 
-/// Whether a model holds its ammunition at `time`. That is a function of its phase: not from the event to the load, and
-/// never if there is no load or the two coincide.
+/// Whether a model holds its ammunition at `time`. That follows from the phase of its uppermost staying layer that has a
+/// load: it does not from the event to the load, and never if there is no such layer or the two coincide.
 fn is_loaded(t: &Tables, layers: &[Layer], holder: u16, time: i64) -> bool {
-    layers_of(layers, holder.into()).last().is_some_and(|layer| {
-        let markers = layer.markers(t);
-        let phase = |kind| markers.iter().find(|marker| marker.kind == kind).map(|marker| marker.phase);
-        match (phase(Marker::LOAD), phase(Marker::EVENT)) {
-            (Some(load), Some(event)) => layer.clock.is_between(time, load, event),
-            (load, _) => load.is_some(),
-        }
+    let mut staying = layers_of(layers, holder.into()).iter().rev().filter(|layer| layer.is_live());
+    let loading = staying.find_map(|layer| Some((layer, layer.marker_phase(t, Marker::LOAD)?)));
+    loading.is_some_and(|(layer, load)| {
+        layer.marker_phase(t, Marker::EVENT).is_none_or(|event| layer.clock.is_between(time, load, event))
     })
 }
 
@@ -149,8 +192,11 @@ impl Visibility {
         if self.hidden.is_some_and(|hidden| model.parent >= hidden) {
             return false;
         }
-        let shows = model.shown == Shown::ALWAYS
-            || is_loaded(t, layers, model.parent, time) == (model.shown == Shown::WHEN_LOADED);
+        let shows = match model.shown {
+            Shown::ALWAYS => true,
+            Shown::NEVER => false,
+            shown => is_loaded(t, layers, model.parent, time) == (shown == Shown::WHEN_LOADED),
+        };
         self.hidden = (!shows).then_some(place as u16);
         shows
     }

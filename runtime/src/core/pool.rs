@@ -1,5 +1,6 @@
 //! Short lists of plain data in one flat array, so that a crowd copies in a few `memcpy`s and reuses its memory.
 
+use super::state::state;
 use crate::core::cache::{LINE_BYTES, prefetch};
 use bytemuck::Pod;
 use throng_formats::bank::NONE;
@@ -155,6 +156,14 @@ impl<T: Pod> PerActor<T> {
         self.blocks.get(actor as usize).map_or(&mut [], |&block| self.pool.get_mut(block))
     }
 
+    /// The actor's first item, which it is given if it has none.
+    pub fn get_or_insert(&mut self, actor: u32, item: T) -> &mut T {
+        if self.get(actor).is_empty() {
+            self.set(actor, &[item]);
+        }
+        &mut self.get_mut(actor)[0]
+    }
+
     pub fn set(&mut self, actor: u32, items: &[T]) {
         if !items.is_empty() {
             grow(&mut self.blocks, actor as usize + 1, Block::default());
@@ -217,72 +226,9 @@ impl<T> std::ops::IndexMut<u32> for Slab<T> {
     }
 }
 
-/// Memory that is kept from one turn or frame to the next.
-pub(crate) trait Room {
-    /// The bytes that it holds, used or not.
-    fn memory(&self) -> usize;
-
-    /// Makes as much room as `other` has.
-    #[cfg_attr(not(feature = "rayon"), allow(dead_code, reason = "only threads have room to even out"))]
-    fn reserve_like(&mut self, other: &Self);
-}
-
-impl<T> Room for Vec<T> {
-    fn memory(&self) -> usize {
-        self.capacity() * size_of::<T>()
-    }
-
-    fn reserve_like(&mut self, other: &Self) {
-        reserve_total(self, other.capacity());
-    }
-}
-
-/// Implements [`Room`] for a type by naming the fields that have it.
-macro_rules! lists {
-    ($name:ident $(<$item:ident>)?: $($field:ident),*) => {
-        impl $(<$item>)? Room for $name $(<$item>)? {
-            fn memory(&self) -> usize {
-                0 $(+ Room::memory(&self.$field))*
-            }
-
-            fn reserve_like(&mut self, other: &Self) {
-                $(self.$field.reserve_like(&other.$field);)*
-            }
-        }
-    };
-}
-pub(crate) use lists;
-
-/// Implements `Clone` by naming all the fields, with a `clone_from` that reuses their memory, as a derived one does not.
-///
-/// After `afresh if` comes a test of the target and the source, for when the target should let its memory go instead.
-macro_rules! copies {
-    ($name:ident $(<$item:ident>)?: $($field:ident),* $(; afresh if |$own:ident, $source:ident| $test:expr)?) => {
-        impl $(<$item: Copy>)? Clone for $name $(<$item>)? {
-            fn clone(&self) -> Self {
-                Self { $($field: self.$field.clone(),)* }
-            }
-
-            fn clone_from(&mut self, source: &Self) {
-                $(
-                    let ($own, $source) = (&*self, source);
-                    if $test {
-                        return *self = source.clone();
-                    }
-                )?
-                $(self.$field.clone_from(&source.$field);)*
-            }
-        }
-    };
-}
-pub(crate) use copies;
-
-copies!(Pool<T>: items, free);
-copies!(PerActor<T>: blocks, pool);
-copies!(Slab<T>: items, free);
-lists!(Pool<T>: items);
-lists!(PerActor<T>: blocks, pool);
-lists!(Slab<T>: items, free);
+state!(Pool<T>: items; inline: free);
+state!(PerActor<T>: blocks, pool);
+state!(Slab<T>: items, free);
 
 /// Tells when to give back the memory of a turn that needed far more than an ordinary one. Memory up to that is kept for
 /// good, so that steady turns allocate nothing.

@@ -1,9 +1,11 @@
 //! The game's commands, which wait for the next turn.
 
 use crate::core::clock::Fade;
-use crate::core::pool::{Room, copies};
+use crate::core::seat::ModelKey;
+use crate::core::state::state;
 use crate::core::time::short_micros;
-use crate::crowd::Controller;
+use crate::span::checked_model;
+
 use crate::pose::correction::list::{Entry, GIVEN, Values};
 use crate::pose::correction::{Correction, Corrections, Kind, Shape};
 use crate::{ActorId, Crowd, Error, ErrorKind, Result};
@@ -18,6 +20,8 @@ pub(super) struct Request {
     pub actor: ActorId,
     /// The shape's number and the values; none to stop all.
     pub correction: Option<(u32, Values)>,
+    /// As in [`Entry::model`].
+    pub model: ModelKey,
     pub weight: f32,
     pub fade: u32,
 }
@@ -30,13 +34,7 @@ pub(crate) struct Requests {
     pub(super) fading: Vec<u32>,
 }
 
-copies!(Requests: waiting, fading);
-
-impl Requests {
-    pub fn memory(&self) -> usize {
-        self.waiting.memory() + self.fading.memory()
-    }
-}
+state!(Requests: waiting, fading);
 
 /// What tells a correction of the game's from an actor's others on that rig. They apply in the order of these.
 pub(super) fn key_of(shape: &Shape) -> u32 {
@@ -46,7 +44,7 @@ pub(super) fn key_of(shape: &Shape) -> u32 {
         (Kind::LookAt { spine }, joints) => (2, joints[usize::from(spine)]),
         (Kind::Reach, joints) => (3, joints[2]),
         (Kind::Override { .. }, joints) => (4, joints[0]),
-        (Kind::Ragdoll, _) => (5, 0),
+        (Kind::Ragdoll | Kind::Aim, _) => (5, 0),
     };
     GIVEN | rank << 16 | u32::from(joint)
 }
@@ -57,7 +55,7 @@ impl Crowd {
     /// It takes the place of the actor's correction of the same kind and joint, and its target glides from that one's
     /// across the turn. Asking again for the same weight leaves a fade as it is, so this can be called every turn.
     ///
-    /// On a unit it acts on the first model that has its rig, whenever there is one.
+    /// It acts on the first model that has its rig, whenever there is one, unless [`Correction::on_model`] says which.
     ///
     /// # Errors
     /// If the id is stale, the correction is for another bank or rig, a number is not finite or is out of range, or the
@@ -69,9 +67,17 @@ impl Crowd {
         weight: f32,
         fade: Duration,
     ) -> Result<()> {
-        let (correction, slot, fade) = (correction.into(), self.roster.get(actor)?, short_micros("the fade", fade)?);
+        let (correction, slot, fade) = (correction.into(), *self.roster.get(actor)?, short_micros("the fade", fade)?);
         let rig = correction.rig.checked(&self.bank)?;
-        if slot.controller != Controller::Unit && self.span.kinds[slot.kind as usize].rig != rig {
+        let is_unit = self.is_unit_body(slot.body);
+        self.prepare_models(actor.index);
+        let (t, models) = (self.bank.tables(), self.present_models(actor.index));
+        let place = correction.model.map(|model| checked_model(models, actor, model)).transpose()?;
+        let model = place.map_or(ModelKey::NOTHING, |place| ModelKey::of(t, models, place));
+        // A unit may come to have a model with the rig.
+        let fits = place
+            .map_or_else(|| is_unit || models.iter().any(|own| own.rig(t) == rig), |place| models[place].rig(t) == rig);
+        if !fits {
             let rig = self.bank.tables().name(self.bank.tables().rigs[rig as usize].name);
             let message = format_args!("the correction was made for rig `{rig}`, which is not that of {actor}");
             return Err(Error::new(ErrorKind::WrongRig, message));
@@ -81,7 +87,7 @@ impl Crowd {
         }
         correction.check()?;
         let correction = Some((self.span.corrections.shapes.intern(&correction.shape), correction.values));
-        self.corrections.waiting.push(Request { actor, correction, weight, fade });
+        self.corrections.waiting.push(Request { actor, correction, model, weight, fade });
         Ok(())
     }
 
@@ -92,11 +98,11 @@ impl Crowd {
     pub fn stop_correcting(&mut self, actor: ActorId, fade: Duration) -> Result<()> {
         self.roster.get(actor)?;
         let fade = short_micros("the fade", fade)?;
-        self.corrections.waiting.push(Request { actor, correction: None, weight: 0.0, fade });
+        self.corrections.waiting.push(Request { actor, correction: None, model: ModelKey::NOTHING, weight: 0.0, fade });
         Ok(())
     }
 
-    /// Runs once in a turn, after every controller.
+    /// Runs once in a turn, after every driver.
     pub(crate) fn apply_corrections(&mut self) {
         let (Requests { waiting, fading }, times) = (&mut self.corrections, [self.span.start, self.span.end]);
         let corrections = &mut self.span.corrections;
@@ -122,7 +128,7 @@ impl Corrections {
         self.draft.clear();
     }
 
-    fn carry_out(&mut self, &Request { actor, correction, weight, fade }: &Request, times: [i64; 2]) {
+    fn carry_out(&mut self, &Request { actor, correction, model, weight, fade }: &Request, times: [i64; 2]) {
         let (actor, now) = (actor.index, times[0]);
         let faded =
             |last: Fade| if last.target() == weight && fade > 0 { last } else { last.towards(now, fade, weight) };
@@ -131,8 +137,10 @@ impl Corrections {
             return given.for_each(|entry| entry.weight = faded(entry.weight));
         };
         let shape = &self.shapes[number];
-        let mut entry = Entry::new(key_of(shape), number, values, faded(Fade::level(0.0)), now);
-        let is_same = |last: &&mut Entry| last.key == entry.key && self.shapes[last.shape].rig == shape.rig;
+        let mut entry = Entry { model, ..Entry::new(key_of(shape), number, values, faded(Fade::level(0.0)), now) };
+        let is_same = |last: &&mut Entry| {
+            (last.key, last.model) == (entry.key, model) && self.shapes[last.shape].rig == shape.rig
+        };
         if let Some(last) = self.lists.get_mut(actor).iter_mut().find(is_same) {
             if last.shape == number && last.lasts(now) {
                 entry.follow(last, times);

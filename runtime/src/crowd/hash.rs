@@ -1,70 +1,98 @@
 //! The lockstep hash.
 
 use super::Crowd;
-use super::roster::{Controller, Life};
+use super::queue::Queued;
+use super::roster::{Life, Slot};
 use crate::core::layer::Layer;
+use crate::core::snapshot::{Archive, Lockstep};
 use crate::span::FIRST_DERIVED;
 use std::hash::{Hash, Hasher};
-use xxhash_rust::xxh3::Xxh3Default;
-
-/// XXH3 with sizes and discriminants taken as 64 bits, so that 32-bit peers agree.
-#[derive(Default)]
-struct Portable(Xxh3Default);
-
-impl Hasher for Portable {
-    fn finish(&self) -> u64 {
-        self.0.digest()
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    fn write_usize(&mut self, number: usize) {
-        self.write_u64(number as u64);
-    }
-
-    fn write_isize(&mut self, number: isize) {
-        self.write_i64(number as i64);
-    }
-}
+use throng_formats::bank::NONE;
 
 impl Crowd {
-    /// A hash of all that decides later events and queries: the bank, the time, every actor's clocks, fades, models and
-    /// attack, the masks, and the waiting commands.
+    /// A hash of all that decides later events and queries: the bank, the time, every actor's body, driver, overlays,
+    /// time scale, host and aims, the masks, and the waiting commands.
     ///
     /// A snapshot holds all that is hashed, so a restored crowd has the same hash, and where two hashes differ
     /// [`first_difference`](crate::first_difference) names a field. Peers that run one release of Throng and give the same commands get the same hash, whatever their CPUs and
     /// however they draw.
     pub fn lockstep_hash(&self) -> u64 {
-        let mut hasher = Portable::default();
-        (self.bank.content_hash(), self.span.end, self.carry).hash(&mut hasher);
-        self.span.masks.hash(&mut hasher);
-        self.orders.hash(&mut hasher);
-        self.object_users.hash(&mut hasher);
+        // Every field is named, so that a new one does not compile until it is hashed or known to follow from the others.
+        let Self {
+            bank,
+            span,
+            roster,
+            timers,
+            overlay_timers,
+            bodies,
+            drivers,
+            object_users,
+            carry,
+            queue: _,
+            // Corrections are for the eye, due times follow from the clocks, and the rest is bookkeeping or room to work in.
+            corrections: _,
+            due: _,
+            kinds: _,
+            visits: _,
+            leaving: _,
+            draft: _,
+            events: _,
+            reserved: _,
+        } = self;
+        let mut hasher = Lockstep::default();
+        (bank.content_hash(), span.end, carry).hash(&mut hasher);
+        span.masks.hash(&mut hasher);
+        self.hash_queue(&mut hasher);
+        object_users.hash(&mut hasher);
         for (index, slot) in
-            (0..).zip(&self.roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
+            (0..).zip(&roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
         {
-            self.roster.id(index).hash(&mut hasher);
-            if slot.life == Life::Alive {
-                self.hash_layers(self.span.layers_of(index), &mut hasher);
-                hasher.write(bytemuck::cast_slice(self.span.models_of(index)));
-                hasher.write(bytemuck::cast_slice(self.span.overlays.get(index)));
-                hasher.write(bytemuck::cast_slice(self.span.warps.get(index)));
-                hasher.write(bytemuck::bytes_of(&self.swings[index as usize]));
+            let Slot { generation, body, driver, state, handover, life, kind: _, takes_commands: _ } = *slot;
+            hasher.write(bytemuck::cast_slice(&[index, generation.get(), driver as u32, handover as u32]));
+            hasher.write(bytemuck::bytes_of(&timers[index as usize].attack));
+            if life == Life::Alive {
+                self.hash_layers(span.layers_of(index), &mut hasher);
+                hasher.write(bytemuck::cast_slice(span.models_of(index)));
+                hasher.write(bytemuck::cast_slice(span.latest_view(index).extras()));
+                hasher.write(bytemuck::cast_slice(span.warps.get(index)));
             }
-            match slot.controller {
-                Controller::Plain => {}
-                Controller::Unit => self.units.hash(slot.state, &mut hasher),
-                Controller::Tree => self.trees.hash(slot.state, &mut hasher),
-                Controller::Graph => self.graphs.hash(self.bank.tables(), &self.span.masks, slot.state, &mut hasher),
+            if let Some(timer) = overlay_timers.get(index).first().filter(|timer| timer.attack.is_on()) {
+                hasher.write(bytemuck::bytes_of(&timer.attack));
             }
+            if body != NONE {
+                bodies.hash(body, &mut hasher);
+            }
+            drivers.get(driver).hash(state, span, &mut hasher);
         }
         hasher.finish()
     }
 
+    /// Hashes each command with a time apart and adds those up, since a heap's layout depends on its history.
+    fn hash_queue(&self, hasher: &mut Lockstep) {
+        let hash = |command: Queued, hasher: &mut Lockstep| match command {
+            // Only reading can fail.
+            Queued::Bulky(place) => {
+                _ = self.transfer_bulky(&mut Archive::hashing(&self.bank, hasher), &mut { self.queue.bulky[place] })
+            }
+            command => command.hash(hasher),
+        };
+        let mut timed = 0u64;
+        for (time, actor, command) in self.queue.iter() {
+            if let Some(time) = time {
+                let mut own = Lockstep::default();
+                (time, actor).hash(&mut own);
+                hash(command, &mut own);
+                timed = timed.wrapping_add(own.finish());
+            } else {
+                actor.hash(hasher);
+                hash(command, hasher);
+            }
+        }
+        hasher.write_u64(timed);
+    }
+
     /// The number of a derived mask depends on when masks were last swept, so its content stands in for that.
-    fn hash_layers(&self, layers: &[Layer], hasher: &mut Portable) {
+    fn hash_layers(&self, layers: &[Layer], hasher: &mut Lockstep) {
         if layers.iter().all(|layer| layer.mask() < FIRST_DERIVED) {
             return hasher.write(bytemuck::cast_slice(layers));
         }

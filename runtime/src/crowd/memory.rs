@@ -1,7 +1,9 @@
 //! The crowd's memory: making room ahead, and giving back what is no longer needed.
 
-use super::{Controller, Crowd, Order};
-use crate::core::pool::{Room, reserve_total};
+use super::Crowd;
+use super::queue::{Bulky, Queued};
+use crate::core::pool::reserve_total;
+use crate::core::state::Memory;
 use crate::{Error, Result};
 
 /// The most actors, and the most models in all, that [`Crowd::reserve`] makes room for.
@@ -28,29 +30,20 @@ impl Crowd {
 
     fn make_room(&mut self, [actors, models]: [usize; 2]) {
         self.span.reserve(actors, 4 * models.max(actors), if models > actors { 3 * models } else { 0 });
-        self.units.reserve(if models > actors { actors } else { 0 });
+        let units = if models > actors { actors } else { 0 };
+        self.bodies.reserve(units);
+        self.drivers.units.units.reserve(units);
         self.roster.reserve(actors);
-        self.orders.reserve(2 * actors);
+        self.queue.reserve(2 * actors);
         reserve_total(&mut self.due, actors);
-        reserve_total(&mut self.swings, actors);
+        reserve_total(&mut self.timers, actors);
         reserve_total(&mut self.visits, actors);
         reserve_total(&mut self.leaving, actors);
     }
 
     /// The bytes that it holds, the span included and the bank apart.
     pub fn memory(&self) -> usize {
-        let lists = self.due.memory() + self.swings.memory() + self.visits.memory() + self.leaving.memory();
-        lists
-            + self.span.memory()
-            + self.roster.memory()
-            + self.units.memory()
-            + self.trees.memory()
-            + self.graphs.memory()
-            + self.object_users.memory()
-            + self.corrections.memory()
-            + self.orders.memory()
-            + self.draft.memory()
-            + self.events.memory()
+        Memory::memory(self) + self.span.recalled_memory()
     }
 
     /// How many actors the room that is kept for good is for.
@@ -68,7 +61,7 @@ impl Crowd {
     pub(super) fn tidy(&mut self) {
         if self.span.surge.take_end() {
             self.span.shrink();
-            self.orders.shrink();
+            self.queue.shrink();
             self.make_room(self.reserved);
         }
         let frees_removed = self.span.masks.has_many_removed();
@@ -81,22 +74,26 @@ impl Crowd {
     pub(super) fn sweep_masks(&mut self, frees_removed: bool) {
         let mut masks = std::mem::take(&mut self.span.masks);
         masks.sweep(self.bank.tables(), frees_removed, |renumber| {
-            for (index, slot) in (0..).zip(&self.roster.slots).filter(|(_, slot)| slot.controller != Controller::Unit) {
+            for (index, slot) in (0..).zip(&self.roster.slots) {
                 if (index as usize) < self.span.looks.len() {
                     self.span.renumber_masks(index, renumber);
                 }
-                if slot.controller == Controller::Graph {
-                    self.graphs.renumber_masks(slot.state, renumber);
-                }
+                self.drivers.get_mut(slot.driver).renumber_masks(slot.state, renumber);
             }
-            for order in self.orders.iter() {
-                if let Order::Plain(order) = order {
-                    renumber(order.mask());
+            for (.., command) in self.queue.iter() {
+                match command {
+                    Queued::Clips(command) => _ = renumber(command.mask()),
+                    Queued::Bulky(place) => {
+                        if let Bulky::Overlay(_, command) = self.queue.bulky[place] {
+                            renumber(command.mask());
+                        }
+                    }
+                    _ => {}
                 }
             }
         });
         self.span.masks = masks;
-        self.trees.forget_masks();
-        self.graphs.forget_masks();
+        self.drivers.trees.forget_masks();
+        self.drivers.graphs.forget_masks();
     }
 }

@@ -1,54 +1,74 @@
 //! The crowd: actors, their commands, and the turn that carries them out.
 
+mod actor_turn;
+mod bodies;
+mod carry_out;
+pub mod commands;
 mod corrections;
+mod drivers;
 mod hash;
 mod long_turn;
+mod masks;
 mod memory;
-mod orders;
+mod overlays;
+mod queue;
 mod roster;
 mod snapshot;
 mod spawn;
 mod stored;
+mod stored_actor;
 mod stored_corrections;
-mod stored_orders;
-mod tick;
+mod stored_queue;
 mod turn;
 
-pub(crate) use orders::Order;
-
-pub(crate) use roster::Controller;
+pub use drivers::DriverId;
 pub use spawn::Spawn;
-pub(crate) use tick::{Source, Tick, tick};
-pub(crate) use turn::Visit;
 
-use crate::core::clock::Swing;
+use crate::body::Bodies;
+use crate::core::clock::AttackTimer;
 use crate::core::layer::Layer;
-use crate::core::pool::copies;
-use crate::drivers::graph::Graphs;
+use crate::core::pool::PerActor;
+use crate::core::state::state;
+use crate::core::time::NEVER;
 use crate::drivers::smart_object;
-use crate::drivers::tree::Trees;
-use crate::drivers::unit::Units;
-use crate::{ActorId, Bank, Error, ErrorKind, Events, PlainCommands, Result, Span, Time, UnitCommands};
-use orders::Orders;
+use crate::{ActorId, Bank, Error, Events, Result, Span, Time};
+use bytemuck::{Pod, Zeroable};
+use drivers::Drivers;
+use queue::Queue;
 use roster::Roster;
 
-/// Actors that play the clips of one bank.
+/// What a driver, or an actor's overlays, are waiting for. Both times are the actor's own.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Timer {
+    attack: AttackTimer,
+    /// The next instant at which there is something to report or change.
+    due: i64,
+}
+
+impl Timer {
+    const IDLE: Self = Self { attack: AttackTimer::NONE, due: NEVER };
+}
+
+/// Actors that play the clips of a bank.
 ///
 /// A command is checked at once and carried out by [`advance`](Self::advance), at the present time or at a later one
 /// that it names. Everything that can be seen of the actors is in the [`span`](Self::span) that `advance` leaves.
 pub struct Crowd {
-    pub(crate) bank: Bank,
-    pub(crate) span: Span,
-    pub(crate) roster: Roster,
-    /// For each actor, the next instant at which it has something to report or change.
+    bank: Bank,
+    span: Span,
+    roster: Roster,
+    /// For each actor, the earlier due time of its two timers, by the crowd's time. A turn reads these alone to find out
+    /// which actors have anything to do.
     due: Vec<i64>,
-    swings: Vec<Swing>,
-    pub(crate) units: Units,
-    pub(crate) trees: Trees,
-    pub(crate) graphs: Graphs,
-    pub(crate) object_users: smart_object::Users,
-    pub(crate) corrections: corrections::Requests,
-    orders: Orders,
+    /// For each actor, its driver's timer; and for those that have overlays or a smart object's clip, the timer of those.
+    timers: Vec<Timer>,
+    overlay_timers: PerActor<Timer>,
+    bodies: Bodies,
+    drivers: Drivers,
+    object_users: smart_object::Users,
+    corrections: corrections::Requests,
+    queue: Queue,
     /// The span's kind for each thing that has been spawned, in order of those.
     kinds: Vec<(spawn::Source, u32)>,
     /// Nanoseconds that steps have asked for and the time does not show, from −500 to 499.
@@ -57,17 +77,18 @@ pub struct Crowd {
     visits: Vec<u32>,
     /// Actors that were despawned during the last turn.
     leaving: Vec<u32>,
-    /// Where a controller builds an actor's new layers.
-    pub(crate) draft: Vec<Layer>,
+    /// Where a driver builds an actor's new layers.
+    draft: Vec<Layer>,
     /// For `advance_with`.
     events: Events,
     /// The most actors and models that `reserve` has been asked to make room for.
     reserved: [usize; 2],
 }
 
-copies!(
-    Crowd: bank, span, roster, due, swings, units, trees, graphs, object_users, corrections, orders, kinds, carry, visits,
-    leaving, draft, events, reserved;
+state!(
+    Crowd: bank, span, roster, due, timers, overlay_timers, bodies, drivers, object_users, corrections, queue, kinds, visits,
+    leaving, draft, events;
+    inline: carry, reserved;
     afresh if |own, source| own.span.surge.is_over_in(&source.span.surge)
 );
 
@@ -76,16 +97,16 @@ impl Crowd {
     pub fn new(bank: Bank) -> Self {
         Self {
             span: Span::new(bank.clone()),
-            units: Units::new(bank.tables()),
-            trees: Trees::default(),
-            graphs: Graphs::default(),
-            object_users: smart_object::Users::default(),
-            corrections: corrections::Requests::default(),
+            bodies: Bodies::new(bank.tables()),
+            drivers: Drivers::new(bank.tables()),
             bank,
             roster: Roster::default(),
             due: Vec::new(),
-            swings: Vec::new(),
-            orders: Orders::default(),
+            timers: Vec::new(),
+            overlay_timers: PerActor::default(),
+            object_users: smart_object::Users::default(),
+            corrections: corrections::Requests::default(),
+            queue: Queue::default(),
             kinds: Vec::new(),
             carry: 0,
             visits: Vec::new(),
@@ -99,6 +120,22 @@ impl Crowd {
     /// The bank that it plays.
     pub fn bank(&self) -> &Bank {
         &self.bank
+    }
+
+    /// Adds what another bank has, such as a faction or a mod, in the middle of a game; see [`Bank::join`]. Gives the
+    /// joined bank, which the crowd plays from now on. Look the new things up in that.
+    ///
+    /// Every handle, actor and waiting command stays as it is, and the last turn can still be drawn. Lockstep peers must
+    /// add the same banks in the same order, between the same two turns.
+    ///
+    /// # Errors
+    /// As for [`Bank::join`]. Then the crowd stays as it was.
+    pub fn add_bank(&mut self, other: &Bank) -> Result<Bank> {
+        let joined = self.bank.join(other)?;
+        self.bodies.fit_bank(joined.tables());
+        self.drivers.units.fit_bank(joined.tables());
+        (self.bank, self.span.bank) = (joined.clone(), joined.clone());
+        Ok(joined)
     }
 
     /// The present time: the end of the last turn.
@@ -139,65 +176,31 @@ impl Crowd {
     /// # Errors
     /// If the id is stale, or the time has passed.
     pub fn despawn_at(&mut self, actor: ActorId, time: Time) -> Result<()> {
-        self.roster.get(actor)?;
-        self.order(actor, Some(time), Order::Despawn)?;
-        if time == self.now() {
-            self.roster.dismiss(actor.index);
-        }
-        Ok(())
+        self.actor(actor)?.at(time).despawn()
     }
 
-    /// Commands for an actor that was spawned from a unit or a model.
-    ///
-    /// # Errors
-    /// If the id is stale, or the actor is not a unit.
-    #[inline]
-    pub fn unit(&mut self, actor: ActorId) -> Result<UnitCommands<'_>> {
-        match *self.roster.get(actor)? {
-            slot if slot.controller != Controller::Unit => Err(wrong_controller(actor, slot.controller)),
-            slot => Ok(UnitCommands::new(self, actor, slot.kind)),
-        }
+    /// One more than the highest index that an actor has had.
+    #[cfg(feature = "behaviour")]
+    pub(crate) fn places(&self) -> usize {
+        self.roster.slots.len()
     }
 
-    /// Commands for an actor that was spawned from a rig or a mesh.
-    ///
-    /// # Errors
-    /// If the id is stale, or the actor is a unit, or has a tree or a graph.
+    /// An actor's own time at present.
     #[inline]
-    pub fn plain(&mut self, actor: ActorId) -> Result<PlainCommands<'_>> {
-        match *self.roster.get(actor)? {
-            slot if slot.controller != Controller::Plain => Err(wrong_controller(actor, slot.controller)),
-            slot => Ok(PlainCommands::new(self, actor, slot.kind)),
-        }
+    fn own_now(&self, index: u32) -> i64 {
+        self.span.moment(index, self.span.end).own
     }
 
+    /// When a command is to act; none for the present time.
     #[inline]
-    fn order_time(&self, time: Option<Time>) -> Result<i64> {
+    fn waiting_time(&self, time: Option<Time>) -> Result<Option<i64>> {
         match time {
             Some(time) if time < self.now() => {
                 Err(Error::argument(format_args!("a command cannot act at {time}, since it is already {}", self.now())))
             }
-            time => Ok(time.unwrap_or(self.now()).0),
+            time => Ok(time.filter(|&time| time != self.now()).map(|time| time.0)),
         }
     }
-
-    /// Queues a checked command for an actor that takes commands.
-    #[inline]
-    pub(crate) fn order(&mut self, actor: ActorId, time: Option<Time>, order: Order) -> Result<()> {
-        self.orders.push(self.span.end, self.order_time(time)?, actor, order);
-        Ok(())
-    }
-}
-
-#[cold]
-pub(crate) fn wrong_controller(actor: ActorId, controller: Controller) -> Error {
-    let what = match controller {
-        Controller::Plain => "is a plain actor; command it through `plain`",
-        Controller::Unit => "is a unit; command it through `unit`",
-        Controller::Tree => "has an anim tree; command it through `tree`",
-        Controller::Graph => "has a graph; command it through `graph`",
-    };
-    Error::new(ErrorKind::WrongController, format_args!("{actor} {what}"))
 }
 
 impl std::fmt::Debug for Crowd {

@@ -1,8 +1,11 @@
 //! Which actor ids are in use, and for what.
 
-use crate::core::pool::{Room, copies, grow, lists, reserve_total};
+use super::drivers::DriverKind;
+use crate::core::pool::{grow, reserve_total};
+use crate::core::state::state;
 use crate::{ActorId, Result};
 use std::num::NonZeroU32;
+use throng_formats::bank::NONE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Life {
@@ -15,21 +18,12 @@ pub(crate) enum Life {
     Leaving,
 }
 
-/// What writes an actor's layers.
+/// Whether an actor has been given another driver, which the next turn will start; and if so, whose layers it has until then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Controller {
-    Plain,
-    Unit,
-    Tree,
-    Graph,
-}
-
-impl Controller {
-    /// Whether it decides once a turn, and not at the instants of its commands and markers.
-    #[inline]
-    pub fn is_stepped(self) -> bool {
-        matches!(self, Self::Tree | Self::Graph)
-    }
+pub(crate) enum Handover {
+    None,
+    FromUnitStates,
+    FromAnother,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
@@ -37,12 +31,34 @@ pub(crate) struct Slot {
     pub generation: NonZeroU32,
     /// Into the span's kinds.
     pub kind: u32,
-    pub controller: Controller,
-    /// Into that controller's states; `NONE` for a plain actor.
+    /// Into the bodies; `NONE` for fixed meshes that the game has not changed.
+    pub body: u32,
+    pub driver: DriverKind,
+    /// Into that driver's states; `NONE` for a plain actor.
     pub state: u32,
+    pub handover: Handover,
     pub life: Life,
     /// Whether its id is accepted in commands: from the call that spawns it until its despawn's time.
     pub takes_commands: bool,
+}
+
+impl Slot {
+    pub const VACANT: Self = Self {
+        generation: NonZeroU32::MIN,
+        kind: 0,
+        body: NONE,
+        driver: DriverKind::Clips,
+        state: NONE,
+        handover: Handover::None,
+        life: Life::Vacant,
+        takes_commands: false,
+    };
+
+    /// Whether it is alive, and a driver's commands reach it.
+    #[inline]
+    pub fn is_driven_by(&self, driver: DriverKind) -> bool {
+        (self.life, self.driver, self.handover) == (Life::Alive, driver, Handover::None)
+    }
 }
 
 #[derive(Debug, Default, Hash)]
@@ -53,15 +69,14 @@ pub(crate) struct Roster {
     pub count: usize,
 }
 
-copies!(Roster: slots, vacant, count);
-
-lists!(Roster: slots, vacant);
+state!(Roster: slots, vacant; inline: count);
 
 impl Roster {
-    pub fn enrol(&mut self, kind: u32, controller: Controller, state: u32) -> ActorId {
+    /// Gives a new actor an id. It has the driver of plain actors until it is given another.
+    pub fn enrol(&mut self, kind: u32, body: u32) -> ActorId {
         let index = self.vacant.pop().unwrap_or(self.slots.len() as u32);
         let generation = self.slots.get(index as usize).map_or(NonZeroU32::MIN, |slot| slot.generation);
-        let slot = Slot { generation, kind, controller, state, life: Life::Expected, takes_commands: true };
+        let slot = Slot { generation, kind, body, life: Life::Expected, takes_commands: true, ..Slot::VACANT };
         grow(&mut self.slots, index as usize + 1, slot);
         self.slots[index as usize] = slot;
         self.count += 1;

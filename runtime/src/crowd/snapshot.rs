@@ -60,8 +60,9 @@ impl Crowd {
         if bank.content_hash() == self.bank.content_hash() {
             return Ok(Vec::new());
         }
-        let dropped;
-        (*self, dropped) = Self::restore_with(bank, &self.snapshot(), replacements)?;
+        let (mut moved, dropped) = Self::restore_with(bank, &self.snapshot(), replacements)?;
+        moved.drivers.custom.adopt_code(&self.drivers.custom);
+        *self = moved;
         Ok(dropped)
     }
 }

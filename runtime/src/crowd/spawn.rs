@@ -1,13 +1,13 @@
 //! What to spawn, and how.
 
-use super::{Controller, Crowd, Order};
-use crate::core::clock::Swing;
+use super::queue::Queued;
+use super::{Crowd, Timer};
 use crate::core::model::{Model, lay_out_palettes};
 use crate::core::pool::grow;
 use crate::core::time::NEVER;
 use crate::span::Kind;
-use crate::{ActorId, Error, GraphId, MeshId, ModelId, Name, Result, RigId, Time, TreeId, UnitId};
-use throng_formats::bank::{MAX_MODELS, NONE};
+use crate::{ActorId, DriverId, Error, GraphId, MeshId, ModelId, Name, Result, RigId, Time, TreeId, UnitId};
+use throng_formats::bank::{MAX_MODELS, NO_PARENT, NONE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
@@ -30,13 +30,15 @@ pub(super) enum Source {
 /// | [`TreeId`] | an actor of the tree's rig that uses the tree | [`Crowd::tree`] |
 /// | [`GraphId`] | an actor of the graph's rig that the graph drives | [`Crowd::graph`] |
 ///
-/// The variants and desync concern units only, and the seed units and graphs.
+/// [`driver`](Self::driver) gives any of these bodies another driver. The variants and desync concern units only, and the
+/// seed units and graphs.
 #[derive(Clone, Copy, Debug)]
 pub struct Spawn<'a> {
     source: Source,
-    pub(crate) seed: Option<u64>,
-    pub(crate) variants: &'a [Name],
-    pub(crate) desync: bool,
+    driver: Option<DriverId>,
+    seed: Option<u64>,
+    variants: &'a [Name],
+    desync: bool,
     time: Option<Time>,
 }
 
@@ -44,7 +46,7 @@ macro_rules! spawn_from {
     ($($source:ident($handle:ty)),*) => {$(
         impl From<$handle> for Spawn<'_> {
             fn from(handle: $handle) -> Self {
-                Self { source: Source::$source(handle), seed: None, variants: &[], desync: true, time: None }
+                Self { source: Source::$source(handle), driver: None, seed: None, variants: &[], desync: true, time: None }
             }
         }
     )*};
@@ -53,6 +55,12 @@ macro_rules! spawn_from {
 spawn_from!(Unit(UnitId), Model(ModelId), Rig(RigId), Mesh(MeshId), Tree(TreeId), Graph(GraphId));
 
 impl<'a> Spawn<'a> {
+    /// Has something else drive it than its body would by itself, such as a graph for a unit's props and variants.
+    #[must_use]
+    pub fn driver(self, driver: impl Into<DriverId>) -> Self {
+        Self { driver: Some(driver.into()), ..self }
+    }
+
     /// Draws the unit's variants, clips and desync from a seed. Without one nothing is random: it has the default
     /// variants and clips, and no desync.
     #[must_use]
@@ -86,35 +94,48 @@ impl Crowd {
     /// Adds an actor. It takes commands at once, and can be drawn after the next [`advance`](Self::advance).
     ///
     /// # Errors
-    /// If a handle is another bank's, or the time has passed.
+    /// If a handle is another bank's, the driver is for another rig, or the time has passed.
     pub fn spawn<'a>(&mut self, spawn: impl Into<Spawn<'a>>) -> Result<ActorId> {
         let (spawn, bank) = (spawn.into(), &self.bank);
-        let time = self.order_time(spawn.time)?;
+        let time = self.waiting_time(spawn.time)?;
         if spawn.variants.len() > MAX_NAMED_VARIANTS {
             return Err(Error::argument(format_args!("a spawn can name {MAX_NAMED_VARIANTS} variants at most")));
         }
         spawn.variants.iter().try_for_each(|name| name.checked(bank).map(drop))?;
         let kind = self.kind_of(spawn.source)?;
         let t = self.bank.tables();
-        let (controller, state) = match spawn.source {
-            Source::Unit(UnitId { index, .. }) => {
-                (Controller::Unit, self.units.create(t, index, t.units[index as usize].models.of(t.indices), &spawn))
-            }
-            Source::Model(model) => (Controller::Unit, self.units.create(t, NONE, &[model.index], &spawn)),
-            Source::Rig(_) | Source::Mesh(_) => (Controller::Plain, NONE),
-            Source::Tree(tree) => (Controller::Tree, self.trees.create(tree.index)),
-            Source::Graph(graph) => (Controller::Graph, self.graphs.create(t, graph.index, spawn.seed)),
+        let (roots, usual) = match &spawn.source {
+            Source::Unit(unit) => (t.units[unit.index()].models.of(t.indices), DriverId::States),
+            Source::Model(model) => (std::slice::from_ref(&model.index), DriverId::States),
+            Source::Rig(_) | Source::Mesh(_) => (&[][..], DriverId::Clips),
+            Source::Tree(tree) => (&[][..], DriverId::Tree(*tree)),
+            Source::Graph(graph) => (&[][..], DriverId::Graph(*graph)),
         };
-        let actor = self.roster.enrol(kind, controller, state);
+        let (mut body, mut rig) = (NONE, self.span.kinds[kind as usize].rig);
+        if !roots.is_empty() {
+            body = self.bodies.create_unit(t, roots, spawn.seed, spawn.variants);
+            self.bodies.bodies[body].desyncs = spawn.desync && spawn.seed.is_some();
+            if spawn.driver.is_some() {
+                self.bodies.resolve(t, body, self.drivers.units.states.idle, &[]);
+                rig = self.bodies.models[0].rig(t);
+            }
+        }
+        let driver = self.check_driver(spawn.driver.unwrap_or(usual), body != NONE, rig).inspect_err(|_| {
+            if body != NONE {
+                self.bodies.destroy(body);
+            }
+        })?;
+        let actor = self.roster.enrol(kind, body);
         self.fit_roster();
-        self.orders.push(self.span.end, time, actor, Order::Spawn);
+        self.install_driver(actor.index, driver, spawn.seed);
+        self.enqueue(time, actor, Queued::Spawn);
         Ok(actor)
     }
 
     /// Lengthens the lists that have something for every actor.
     pub(super) fn fit_roster(&mut self) {
         grow(&mut self.due, self.roster.slots.len(), NEVER);
-        grow(&mut self.swings, self.roster.slots.len(), Swing::NONE);
+        grow(&mut self.timers, self.roster.slots.len(), Timer::IDLE);
     }
 
     /// The span's kind for what is spawned from a handle, if that is this bank's.
@@ -158,7 +179,12 @@ fn plain_models(t: &throng_formats::bank::Tables, meshes: &[u32]) -> Vec<Model> 
     models.truncate(MAX_MODELS);
     for model in models.iter_mut().skip(1) {
         model.parent = 0;
-        model.point = t.meshes[model.mesh as usize].mount;
+        if model.skin == NONE {
+            model.point = t.meshes[model.mesh as usize].mount;
+            model.joint = t.points.get(model.point as usize).map_or(NO_PARENT, |point| point.joint as u16);
+        } else {
+            model.flags |= Model::WORN;
+        }
     }
     models
 }

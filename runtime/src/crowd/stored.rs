@@ -1,15 +1,11 @@
 //! The whole crowd in a snapshot: its time, its actors and its free places.
 
 use super::Crowd;
-use super::roster::{Controller, Life, Slot};
+use super::roster::{Life, Slot};
 use super::spawn::Source;
-use crate::core::event::Cause;
-use crate::core::layer::{Layer, Timing};
-use crate::core::snapshot::{Archive, Need, Table};
-use crate::core::time::NEVER;
-use crate::drivers::clips;
+use crate::core::snapshot::Archive;
 use crate::span::Look;
-use crate::{ActorId, Error, ErrorKind, Events, GraphId, MeshId, ModelId, Result, RigId, Time, TreeId, UnitId};
+use crate::{ActorId, Error, ErrorKind, Result, Time};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
@@ -24,6 +20,29 @@ pub(super) struct Losses {
 impl Crowd {
     /// Writes it, or reads into one that is new. Gives the actors that had to be dropped.
     pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<Vec<ActorId>> {
+        // Every field is named, so that a new one does not compile until it is stored or known to follow from the others.
+        let Self {
+            bank: _,
+            carry: _,
+            roster: _,
+            leaving: _,
+            queue: _,
+            corrections: _,
+            // With each actor.
+            span: _,
+            timers: _,
+            overlay_timers: _,
+            bodies: _,
+            drivers: _,
+            object_users: _,
+            // Worked out again, or only room to work in.
+            due: _,
+            kinds: _,
+            visits: _,
+            draft: _,
+            events: _,
+            reserved: _,
+        } = self;
         if !a.is_reading() {
             self.sweep_masks(false);
         }
@@ -32,6 +51,7 @@ impl Crowd {
         (a.now, self.span.start) = (self.span.end, self.span.end);
         a.integer("carry", &mut self.carry, -500..=499)?;
         self.span.masks.transfer(a)?;
+        self.drivers.custom.transfer_names(a)?;
         let mut sources = self.kinds.clone();
         sources.sort_by_key(|&(_, kind)| kind);
         let mut losses = Losses::default();
@@ -50,12 +70,13 @@ impl Crowd {
                 a.ensure(is_new && self.roster.slots[*index as usize].life == life, "the place is not free")
             })?;
         }
-        self.transfer_orders(a, &mut losses)?;
+        self.transfer_queue(a, &mut losses)?;
         self.leaving.append(&mut losses.places);
         // Peers may differ in these, so they come after all that `first_difference` is asked to find.
         self.transfer_corrections(a)?;
-        if a.is_patched {
-            (0..self.roster.slots.len() as u32).for_each(|index| self.refit(index));
+        for index in (0..self.roster.slots.len() as u32).filter(|_| a.is_reading()) {
+            self.resume(index, a.is_patched)
+                .or_else(|fault| a.ensure(false, &format!("for actor {index}, {fault}")))?;
         }
         Ok(losses.actors)
     }
@@ -68,8 +89,7 @@ impl Crowd {
             }
             losses.actors.push(self.roster.id(index));
         }
-        self.leave_objects(index, a.now, &mut Events::new());
-        self.retire(index, a.now);
+        self.retire(index, self.span.end);
         losses.places.push(index);
         Ok(())
     }
@@ -81,15 +101,7 @@ impl Crowd {
         sources: &[(Source, u32)],
         losses: &mut Losses,
     ) -> Result<()> {
-        let blank = Slot {
-            generation: NonZeroU32::MIN,
-            kind: 0,
-            controller: Controller::Plain,
-            state: NONE,
-            life: Life::Vacant,
-            takes_commands: false,
-        };
-        let mut slot = self.roster.slots.get(index as usize).copied().unwrap_or(blank);
+        let mut slot = self.roster.slots.get(index as usize).copied().unwrap_or(Slot::VACANT);
         let lives = [
             ("vacant", Life::Vacant),
             ("expected", Life::Expected),
@@ -110,111 +122,11 @@ impl Crowd {
             self.span.looks.push(Look::vacant(generation));
             self.fit_roster();
         }
-        if exists && let Err(fault) = a.attempt(|a| self.transfer_body(a, index, sources))? {
-            return self.lose(a, index, fault, losses);
+        if !exists {
+            return Ok(());
         }
-        Ok(())
+        let outcome = a.attempt(|a| self.transfer_parts(a, index, sources));
+        a.now = self.span.end;
+        outcome?.or_else(|fault| self.lose(a, index, fault, losses))
     }
-
-    /// All of an actor that depends on the bank.
-    fn transfer_body(&mut self, a: &mut Archive, index: u32, sources: &[(Source, u32)]) -> Result<()> {
-        let source = sources.get(self.roster.slots[index as usize].kind as usize).map(|&(source, _)| source);
-        let source = transfer_source(a, source, &self.bank)?;
-        let number = self.kind_of(source)?;
-        let (kind, slot) = (self.span.kinds[number as usize], &mut self.roster.slots[index as usize]);
-        slot.kind = number;
-        let (plain, unit, tree, graph) = (Controller::Plain, Controller::Unit, Controller::Tree, Controller::Graph);
-        let controllers = [("plain", plain), ("unit", unit), ("tree", tree), ("graph", graph)];
-        a.choice("controller", &mut slot.controller, &controllers)?;
-        let is_unit = matches!(source, Source::Unit(_) | Source::Model(_));
-        a.ensure(is_unit == (slot.controller == unit), "the controller is not for such an actor")?;
-        match slot.controller {
-            Controller::Plain => {}
-            Controller::Unit => a.group("unit", |a| self.units.transfer(a, &mut slot.state, kind.unit))?,
-            Controller::Tree => a.group("tree", |a| self.trees.transfer(a, &mut slot.state, kind.rig))?,
-            Controller::Graph => {
-                a.group("graph", |a| self.graphs.transfer(a, &mut slot.state, kind.rig, &self.span.masks))?;
-            }
-        }
-        let slot = *slot;
-        self.object_users.transfer(a, index)?;
-        if slot.life == Life::Alive { self.transfer_look(a, index, slot) } else { Ok(()) }
-    }
-
-    fn transfer_look(&mut self, a: &mut Archive, index: u32, slot: Slot) -> Result<()> {
-        let (now, rig, layers) = (a.now, self.span.kinds[slot.kind as usize].rig, &mut self.draft);
-        if a.is_reading() {
-            self.span.spawn(index, now, slot.kind);
-        }
-        let mut attacker = NONE;
-        if slot.controller == Controller::Unit {
-            self.units.transfer_look(a, slot.state, &mut self.span, index, layers)?;
-        } else {
-            // A tree or a graph makes its layers anew, and so needs none of them.
-            let is_needed = |layer: &Layer| layer.is_live() && !layer.timing.is_stepped();
-            self.span.layers_of(index).clone_into(layers);
-            self.span.transfer_layers(a, "layers", layers, Some(rig), is_needed)?;
-            attacker = layers.iter().find(|layer| layer.timing == Timing::ATTACK).map_or(NONE, |layer| layer.clip);
-            if a.is_reading() {
-                self.span.set_layers(index, now, layers);
-            }
-        }
-        let swing = &mut self.swings[index as usize];
-        swing.transfer(a, attacker, now + 1)?;
-        a.ensure(
-            swing.is_on() || layers.iter().all(|layer| layer.timing != Timing::ATTACK),
-            "a layer's attack is missing",
-        )?;
-        self.span.transfer_extras(a, self.roster.id(index), layers)?;
-        if slot.controller.is_stepped() {
-            // Waking it sooner would give the same events, but not the same bits for the hash.
-            return a.integer("due", &mut self.due[index as usize], 0..=NEVER);
-        }
-        self.schedule(index, now);
-        Ok(())
-    }
-
-    /// Brings an actor that has been read into a patched bank up to date with its art. That reports nothing.
-    fn refit(&mut self, index: u32) {
-        let (slot, now, mut events) = (self.roster.slots[index as usize], self.span.end, Events::new());
-        if slot.life != Life::Alive {
-            return;
-        }
-        if slot.controller.is_stepped() {
-            return self.take_step(index, now, &mut events);
-        }
-        let (mut visit, units) = self.visit(index, now, Cause::Due, &mut events);
-        if slot.controller == Controller::Unit {
-            units.reload(slot.state, &mut visit);
-        } else {
-            visit.draft_layers();
-            clips::refit(visit.t, visit.draft, visit.swing, now);
-            visit.commit_layers();
-        }
-        self.settle(index, now);
-    }
-}
-
-/// What an actor was spawned from.
-fn transfer_source(a: &mut Archive, source: Option<Source>, bank: &crate::Bank) -> Result<Source> {
-    let tag = bank.tag();
-    let blanks = [
-        ("unit", Source::Unit(UnitId::new(tag, NONE))),
-        ("model", Source::Model(ModelId::new(tag, NONE))),
-        ("rig", Source::Rig(RigId::new(tag, NONE))),
-        ("mesh", Source::Mesh(MeshId::new(tag, NONE))),
-        ("tree", Source::Tree(TreeId::new(tag, NONE))),
-        ("graph", Source::Graph(GraphId::new(tag, NONE))),
-    ];
-    let mut source = source.unwrap_or(blanks[0].1);
-    a.variant("kind", &mut source, &blanks)?;
-    let (table, index) = match &mut source {
-        Source::Unit(unit) => (Table::UNIT, &mut unit.index),
-        Source::Model(model) => (Table::MODEL, &mut model.index),
-        Source::Rig(rig) => (Table::RIG, &mut rig.index),
-        Source::Mesh(mesh) => (Table::MESH, &mut mesh.index),
-        Source::Tree(tree) => (Table::TREE, &mut tree.index),
-        Source::Graph(graph) => (Table::GRAPH, &mut graph.index),
-    };
-    a.refer("source", table, index, Need::Always).map(|()| source)
 }

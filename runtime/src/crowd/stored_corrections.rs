@@ -2,6 +2,7 @@
 
 use super::corrections::{MAX_ENTRIES, Request, key_of};
 use crate::core::clock::Fade;
+use crate::core::seat::ModelKey;
 use crate::core::snapshot::{ANY_TIME, Archive, Need, Table};
 use crate::pose::correction::Correction;
 use crate::pose::correction::list::{Entry, GIVEN, Values};
@@ -17,16 +18,21 @@ impl Crowd {
         a.list("corrected", &mut corrected, (actors as usize, 0), |a, actor| {
             a.integer("actor", actor, 0..=actors - 1)?;
             let mut entries = corrections.of(*actor).to_vec();
-            a.list("corrections", &mut entries, (MAX_ENTRIES, Entry::zeroed()), |a, entry| {
-                let stored = (!a.is_reading()).then(|| corrections.shapes[entry.shape]);
-                let shape = transfer_shape(a, &self.bank, stored)?;
-                entry.transfer(a, &self.bank, shape)?;
-                // A graph gives its own again.
-                let shape = shape.filter(|_| !a.is_patched || entry.key & GIVEN != 0);
-                corrections.has_given_ground |= shape.is_some_and(|shape| shape.kind == Kind::FootingOnGivenGround);
-                entry.shape = shape.map_or(NONE, |shape| corrections.shapes.intern(&shape));
-                Ok(())
-            })?;
+            a.list(
+                "corrections",
+                &mut entries,
+                (MAX_ENTRIES, Entry { model: ModelKey::NOTHING, ..Entry::zeroed() }),
+                |a, entry| {
+                    let stored = (!a.is_reading()).then(|| corrections.shapes[entry.shape]);
+                    let shape = transfer_shape(a, &self.bank, stored)?;
+                    entry.transfer(a, &self.bank, shape)?;
+                    // A graph gives its own again.
+                    let shape = shape.filter(|_| !a.is_patched || entry.key & GIVEN != 0);
+                    corrections.has_given_ground |= shape.is_some_and(|shape| shape.kind == Kind::FootingOnGivenGround);
+                    entry.shape = shape.map_or(NONE, |shape| corrections.shapes.intern(&shape));
+                    Ok(())
+                },
+            )?;
             entries.retain(|entry| entry.shape != NONE);
             entries.sort_by_key(|entry| if entry.key & GIVEN == 0 { 0 } else { entry.key });
             corrections.lists.set(*actor, &entries);
@@ -35,7 +41,7 @@ impl Crowd {
         // The next turn keeps those that have a correction on its way out.
         self.corrections.fading = corrected;
 
-        let blank = Request { actor: ActorId::ANY, correction: None, weight: 0.0, fade: 0 };
+        let blank = Request { actor: ActorId::ANY, correction: None, model: ModelKey::NOTHING, weight: 0.0, fade: 0 };
         let waiting = &mut self.corrections.waiting;
         waiting.retain(|request| self.roster.id(request.actor.index) == request.actor);
         a.list("waiting_corrections", waiting, (usize::MAX, blank), |a, request| {
@@ -43,6 +49,7 @@ impl Crowd {
             a.integer("actor", &mut actor, 0..=u32::MAX)?;
             a.ensure(actor < actors, "there is no such actor")?;
             request.actor = self.roster.id(actor);
+            transfer_model(a, &mut request.model)?;
             a.number("weight", &mut request.weight, 0.0..=1.0)?;
             a.integer("fade", &mut request.fade, 0..=MAX_DURATION_US)?;
             if !a.has("stops_all", request.correction.is_none())? {
@@ -69,6 +76,7 @@ impl Entry {
             a.ensure(!matches!(shape, Some(Shape { kind: Kind::Override { .. }, .. })), "a graph overrides no joint")?;
             None
         };
+        transfer_model(a, &mut self.model)?;
         self.weight.transfer(a, "weight")?;
         a.integer("since", &mut self.since, ANY_TIME)?;
         // Values glide only across a turn, and a snapshot is taken at its end.
@@ -81,7 +89,8 @@ impl Entry {
 /// `given` is their shape, if they are the game's and so keep to the ranges that its calls do.
 fn transfer_values(a: &mut Archive, values: &mut Values, bank: &Bank, given: Option<Shape>) -> Result<()> {
     a.numbers("value", values)?;
-    let correction = given.map(|shape| Correction { rig: RigId::new(bank.tag(), shape.rig), shape, values: *values });
+    let correction =
+        given.map(|shape| Correction { rig: RigId::new(bank.tag(), shape.rig), shape, values: *values, model: None });
     a.ensure(correction.is_none_or(|correction| correction.check().is_ok()), "a setting is out of range")
 }
 
@@ -126,4 +135,8 @@ fn transfer_shape(a: &mut Archive, bank: &Bank, shape: Option<Shape>) -> Result<
     }
     let remade = (!joints.contains(&NONE)).then(|| Shape::remade(bank, rig, kind, &joints, axes)).flatten();
     a.ensure(remade.is_some() || a.is_patched, "the joints do not suit the correction").map(|()| remade)
+}
+
+fn transfer_model(a: &mut Archive, model: &mut ModelKey) -> Result<()> {
+    a.optional("on", *model != ModelKey::NOTHING, |a| model.transfer(a)).map(drop)
 }

@@ -1,19 +1,32 @@
 //! Boxes for culling, made from what the baker measured, with no pose computed.
 
-use super::{Span, View, query::absent};
+use super::Side;
+use super::attachment::too_deep;
+use super::{MAX_HOSTS, Span, View, query::absent};
 use crate::core::layer::Layer;
-use crate::core::model::layers_of;
+use crate::core::model::{Model, layers_of};
+use crate::core::seat::Mount;
+use crate::core::seat::Seat;
 use crate::pose::correction::{FootSettings, Kind};
 use crate::{ActorId, Bounds, Result, Stage, Transform};
-use throng_formats::bank::{NONE, Rig};
+use throng_formats::bank::{NO_PARENT, NONE, Rig};
 
 /// The reach of a pose that could be anywhere. Its square is still finite.
 const ANYWHERE: f32 = 1e15;
 /// Well above the weight at which the kernels show the rest pose in place of a clip.
 const SURELY_SHOWN: f32 = 1e-4;
 
+/// The box of an attached actor, in the space of its socket on one of its host's models.
+#[derive(Clone, Copy)]
+struct Passenger {
+    model: usize,
+    mount: Mount,
+    bounds: Bounds,
+}
+
 impl Span {
-    /// A box in the actor's own space that holds it and its props at every time in the span.
+    /// A box in the actor's own space that holds it and its props at every time in the span. While the actor is
+    /// attached, the box is in its [carrier's](Self::carrier) space, and holds its hosts too.
     ///
     /// It is tight to the clip while one clip plays. A blend can reach where none of its clips does, and so can a
     /// correction, so then it is as large as the rig's reach. With a ragdoll it holds all of space, since only the host
@@ -22,26 +35,62 @@ impl Span {
     /// # Errors
     /// If the id is stale, or the actor is not yet in the span.
     pub fn bounds(&self, actor: ActorId) -> Result<Bounds> {
-        let mut whole: Option<Bounds> = None;
-        if self.latest(actor)?.is_some() {
-            self.visit_looks(actor.index, [self.start, self.end], &mut |look, _| {
-                if look.models.len() > 0 {
-                    let own = self.tree_bounds(actor.index, look, &mut 0);
-                    whole = Some(whole.map_or(own, |whole| whole.union(own)));
-                }
+        let exists = self.latest(actor)?.is_some();
+        let bounds = if exists { self.bounds_during(actor, [self.start, self.end], None, 0)? } else { None };
+        bounds.ok_or_else(|| absent(actor, self.end()))
+    }
+
+    /// None if the actor does not exist at any of that time. `carried` is an actor that sits on it `depth` hosts down.
+    fn bounds_during(
+        &self,
+        actor: ActorId,
+        times: [i64; 2],
+        carried: Option<(&Seat, Bounds)>,
+        depth: usize,
+    ) -> Result<Option<Bounds>> {
+        let mut whole: Result<Option<Bounds>> = if depth > MAX_HOSTS { return Err(too_deep(actor)) } else { Ok(None) };
+        self.visit_looks(actor.index, times, &mut |look, times| {
+            if look.models.len() == 0 {
+                return;
+            }
+            let passenger = carried.map(|(seat, bounds)| {
+                let (model, mount) = seat.find_on_host(self, look);
+                Passenger { model, mount, bounds: bounds.transformed(&seat.offset) }
             });
-        }
-        whole.ok_or_else(|| absent(actor, self.end()))
+            let own = self.tree_bounds(actor.index, look, passenger, &mut 0);
+            // An actor whose host comes or goes in the middle of the turn is in its own space for the rest of it.
+            let own = match look.header().host().filter(|&host| self.contains(host)) {
+                None => Ok(own),
+                Some(host) => {
+                    self.bounds_during(host, times, Some((&look.header().seat, own)), depth + 1).map(|seated| {
+                        match seated {
+                            Some(seated) if times.iter().all(|&time| self.perch(look, time, Side::After).is_some()) => {
+                                seated
+                            }
+                            seated => seated.map_or(own, |seated| seated.union(own)),
+                        }
+                    })
+                }
+            };
+            whole = match (std::mem::replace(&mut whole, Ok(None)), own) {
+                (Ok(whole), Ok(own)) => Ok(Some(whole.map_or(own, |whole| whole.union(own)))),
+                (Err(error), _) | (_, Err(error)) => Err(error),
+            };
+        });
+        whole
     }
 
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
-    fn tree_bounds(&self, actor: u32, look: View, next: &mut usize) -> Bounds {
+    fn tree_bounds(&self, actor: u32, look: View, passenger: Option<Passenger>, next: &mut usize) -> Bounds {
         let (t, models, place) = (self.bank.tables(), look.models(), *next);
         let (model, rig) = (&models[place], t.rigs.get(models[place].rig(t) as usize));
-        let layers = layers_of(look.layers(), model.pose.into());
-        let overlays = self.overlays_of(actor, models, model, self.end);
-        let mut shown = layers.iter().chain(overlays).filter(|layer| !layer.has_faded_out(self.start));
-        let corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
+        let (layers, start) = (layers_of(look.layers(), model.pose.into()), look.own_time(look.since.max(self.start)));
+        let mut shown = layers.iter().filter(|layer| !layer.has_faded_out(start));
+        let mut corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
+        if look.has_extras() && look.joint_aims(t, place).any(|(_, aim)| !aim.is_idle(start)) {
+            // The reach allows for every joint to be turned any way.
+            corrected = corrected.or(Some((0.0, 1.0)));
+        }
         let (added, growth) = corrected.unwrap_or((0.0, 1.0));
         let of_clip = |clip: u32| Bounds::from_record(&t.clips[clip as usize].bounds);
         let own = match (rig, shown.next(), shown.next()) {
@@ -52,35 +101,44 @@ impl Span {
             (Some(rig), Some(layer), None)
                 if corrected.is_none() && layer.mask() == 0 && layer.stage == Stage::BASE && layer.is_live() =>
             {
-                let least = layer.fade.weight(look.since.max(self.start)).min(layer.fade.target());
+                let least = layer.fade.weight(start).min(layer.fade.target());
                 if least < SURELY_SHOWN { of_clip(layer.clip).union(of_clip(rig.rest)) } else { of_clip(layer.clip) }
             }
             (Some(rig), ..) => {
-                let added = layers.iter().map(|layer| self.added_reach(rig, layer)).sum::<f32>() + added;
+                let added = layers.iter().map(|layer| self.added_reach(rig, layer, start)).sum::<f32>() + added;
                 Bounds::ORIGIN.grown(((rig.reach + added) * growth).min(ANYWHERE))
             }
         };
-        let mut bounds = own;
+        let seated = |inner: Bounds, mount: Mount| match (mount.joint, mount.point) {
+            (NO_PARENT, NONE) => inner,
+            (NO_PARENT, _) => inner.transformed(&mount.offset(t)),
+            // The joint is somewhere in the parent's box, and may be turned any way.
+            _ => {
+                let stretch = rig.map_or(1.0, |rig| rig.stretch) * growth;
+                own.grown((inner.transformed(&mount.offset(t)).radius() * stretch).min(ANYWHERE))
+            }
+        };
+        let passenger_here = passenger.filter(|passenger| passenger.model == place);
+        let mut bounds = passenger_here.map_or(own, |passenger| own.union(seated(passenger.bounds, passenger.mount)));
         *next += 1;
         while let Some(prop) = models.get(*next).filter(|prop| usize::from(prop.parent) == place) {
-            let inner = self.tree_bounds(actor, look, next);
-            bounds = bounds.union(match t.points.get(prop.point as usize) {
-                None => inner,
-                Some(point) if point.joint == NONE => inner.transformed(&Transform(point.offset)),
-                // The joint is somewhere in the parent's box, and may be turned any way.
-                Some(point) => {
-                    let stretch = rig.map_or(1.0, |rig| rig.stretch) * growth;
-                    own.grown((inner.transformed(&Transform(point.offset)).radius() * stretch).min(ANYWHERE))
-                }
-            });
+            let (prop_place, mut inner) = (*next, self.tree_bounds(actor, look, passenger, next));
+            if look.model_aim(t, prop_place).is_some() {
+                inner = Bounds::ORIGIN.grown(inner.radius().min(ANYWHERE));
+            }
+            if prop.has(Model::OFFSET) {
+                let offset = look.offsets().iter().find(|offset| offset.model == prop_place as u64);
+                inner = inner.transformed(&offset.map_or(Transform::IDENTITY, |offset| offset.transform));
+            }
+            bounds = bounds.union(seated(inner, prop.mount()));
         }
         bounds
     }
 
     /// What a layer can add to its rig's reach.
-    fn added_reach(&self, rig: &Rig, layer: &Layer) -> f32 {
+    fn added_reach(&self, rig: &Rig, layer: &Layer, start: i64) -> f32 {
         let clip = &self.bank.tables().clips[layer.clip as usize];
-        let weight = layer.fade.weight(self.start).max(layer.fade.target());
+        let weight = layer.fade.weight(start).max(layer.fade.target());
         match layer.stage {
             // Added scales multiply down a chain, and the bank does not say which joints have them.
             stage if (stage.is_reference() || stage.is_difference()) && clip.posed[2] != 0 => ANYWHERE,

@@ -6,9 +6,11 @@
 use super::sampling::{Sampled, sample, sample_layered};
 use super::{Masks, Span, View};
 use crate::core::layer::Layer;
-use crate::core::model::{Model, is_posed_with, layer_places};
-use crate::core::pool::{MAX_LIST, Room, copies, lists};
-use crate::pose::kernel::{Flips, Op, Sample, Signs, Sources, Standing, settle};
+use crate::core::model::{Model, layer_places};
+use crate::core::pool::MAX_LIST;
+use crate::core::state::state;
+use crate::core::time_scale::Moment;
+use crate::pose::kernel::{Flips, Sample, Signs, Sources, Standing, settle};
 use crate::{Backend, Bank, Stage};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, PHASE_ONE, Tables};
 
@@ -30,11 +32,6 @@ pub(super) struct Signed<'a> {
 }
 
 impl<'a> Signed<'a> {
-    /// For flips that are this pose's alone.
-    pub fn new(layers: &'a [Layer], flips: &'a [Flips]) -> Self {
-        Self { layers, flips, words: flips.len().checked_div(layers.len()).unwrap_or(0) }
-    }
-
     /// The pose of one of a look's models.
     #[inline]
     pub fn of(look: View<'a>, model: u16) -> Self {
@@ -169,14 +166,9 @@ pub(super) struct Settler {
     sample_standings: Vec<Standing>,
     sample_flips: Vec<Flips>,
     places: Vec<usize>,
-    /// A copy of a look's layers, to be changed.
-    edited: Vec<Layer>,
-    /// A copy of the first pose's settled flips.
-    wearer_flips: Vec<Flips>,
 }
 
-copies!(Settler: settled, standings, samples, sample_standings, sample_flips, places, edited, wearer_flips);
-lists!(Settler: settled, standings, samples, sample_standings, sample_flips, places, edited, wearer_flips);
+state!(Settler: settled, standings, samples, sample_standings, sample_flips, places);
 
 /// A pose that changes at an instant.
 pub(super) struct Change<'a> {
@@ -184,29 +176,22 @@ pub(super) struct Change<'a> {
     /// Empty unless it was settled.
     pub old: Signed<'a>,
     pub new: &'a [Layer],
-    /// What the layers that continue stand as.
-    pub continuing: Standing,
-    /// For overlays, the pose that they cover. For a worn part under overlays, its wearer's, whose signs it follows so that
-    /// the overlays' flips suit it too.
-    pub below: Signed<'a>,
 }
 
 impl Settler {
     /// Appends `words` flips for each of the new layers to those that are settled.
     pub fn settle(&mut self, bank: &Bank, masks: &Masks, words: usize, change: &Change) {
-        let (&Change { now, old, new, .. }, first) = (change, self.settled.len());
+        let (&Change { now, old, new }, first) = (change, self.settled.len());
         self.settled.resize(first + new.len() * words, Flips::default());
         self.standings.clear();
-        let may_turn = !change.below.layers.is_empty() && change.continuing == Standing::Kept;
-        let mut needs_keys = may_turn || starts_to_lift(new, now);
+        let mut needs_keys = starts_to_lift(new, now);
         for (layer, flips) in new.iter().zip(self.settled[first..].chunks_exact_mut(words)) {
             let is_shown = layer.fade.weight(now) > 0.0;
             let found = old.find(bank.tables(), masks, layer, now);
             if let Some((place, crosses)) = found {
                 flips.iter_mut().zip(old.flips_of(place)).for_each(|(own, old)| *own = old.past_seam(crosses));
             }
-            let continuing = if is_shown { change.continuing } else { Standing::Kept };
-            self.standings.push(found.map_or(Standing::New, |_| continuing));
+            self.standings.push(found.map_or(Standing::New, |_| Standing::Kept));
             needs_keys |= if is_shown { found.is_none() } else { layer.is_live() };
         }
         if needs_keys {
@@ -215,28 +200,23 @@ impl Settler {
     }
 
     /// Has the kernel settle the pose whose flips are the last.
-    fn read_keys(&mut self, bank: &Bank, masks: &Masks, words: usize, &Change { now, new, below, .. }: &Change) {
+    fn read_keys(&mut self, bank: &Bank, masks: &Masks, words: usize, &Change { now, new, .. }: &Change) {
         let Self { settled, standings, samples, sample_standings, sample_flips, places, .. } = self;
         let (t, first) = (bank.tables(), settled.len() - new.len() * words);
         samples.clear();
         sample_standings.clear();
         sample_flips.clear();
         places.clear();
-        let own = Signed { layers: new, flips: &settled[first..], words };
-        for (pose, is_own) in [(below, false), (own, true)] {
-            sample_layered(t, masks, pose.layers, now, Sampled::ShownOrComing, &mut |place, sample| {
-                let (flips, crosses) = (pose.flips_of(place), is_on_odd_lap(&pose.layers[place], now));
-                sample_flips
-                    .extend((0..words).map(|word| flips.get(word).copied().unwrap_or_default().past_seam(crosses)));
-                sample_standings.push(if is_own { standings[place] } else { Standing::Fixed });
-                let covers = is_own && places.is_empty() && !samples.is_empty();
-                samples.push(Sample { op: if covers { Op::Override } else { sample.op }, ..sample });
-                places.extend(is_own.then_some(place));
-            });
-        }
+        sample_layered(t, masks, new, now, Sampled::ShownOrComing, &mut |place, sample| {
+            let (flips, crosses) = (&settled[first + place * words..][..words], is_on_odd_lap(&new[place], now));
+            sample_flips.extend(flips.iter().map(|flips| flips.past_seam(crosses)));
+            sample_standings.push(standings[place]);
+            samples.push(sample);
+            places.push(place);
+        });
         let sources = Sources::new(bank.data(), &masks.rows, t.clips[new[0].clip as usize].rig);
         settle(Backend::best(), sources, samples, sample_standings, sample_flips);
-        for (&place, flips) in places.iter().rev().zip(sample_flips.rchunks_exact(words)) {
+        for (&place, flips) in places.iter().zip(sample_flips.chunks_exact(words)) {
             let crosses = changes_sign_by_seam(flips, &new[place], now);
             let own = &mut settled[first + place * words..][..words];
             own.iter_mut().zip(flips).for_each(|(own, flips)| *own = flips.past_seam(crosses));
@@ -244,108 +224,74 @@ impl Settler {
     }
 }
 
-impl Span {
-    /// Gives the actor these layers from `now` on. Its models must be set first, if they change.
-    #[inline]
-    pub(crate) fn set_layers(&mut self, actor: u32, now: i64, layers: &[Layer]) {
-        self.set_renumbered_layers(actor, now, layers, &[]);
+impl View<'_> {
+    /// Whether two models that play alike from `now` on also have their joints go the same ways round.
+    pub(super) fn signs_agree(self, now: i64, models: [u16; 2]) -> bool {
+        if self.flips.len() == 0 || models[0] == models[1] {
+            return true;
+        }
+        let [own, other] = models.map(|model| Signed::of(self, model));
+        !blends(own.layers, now) || own.lasting_flips(now).eq(other.lasting_flips(now))
     }
+}
 
-    /// The same where models have changed places. `forebears` has each model's last place, or is empty if none has moved.
+impl Span {
+    /// Gives the actor these layers from `now` on. If its models change, they must be set first, and `last_poses` has for
+    /// each the model whose pose it showed until now. Otherwise that is empty.
     #[inline]
-    pub(crate) fn set_renumbered_layers(&mut self, actor: u32, now: i64, layers: &[Layer], forebears: &[u16]) {
-        let look = &self.looks[actor as usize];
-        let needs_settling = if look.flips.len() > 0 {
-            !forebears.is_empty() || !keeps_flips(self.latest_view(actor), layers, now)
+    pub(super) fn set_layers(&mut self, actor: u32, now: Moment, layers: &[Layer], last_poses: &[u16]) {
+        let needs_settling = if self.looks[actor as usize].flips.len() > 0 {
+            !last_poses.is_empty() || !keeps_flips(self.latest_view(actor), layers, now.own)
         } else {
-            look.holds_signs || layers.iter().any(|layer| layer.fade.changes_after(now))
+            layers.iter().any(|layer| layer.fade.changes_after(now.own))
         };
         if needs_settling {
-            return self.set_settled_layers(actor, now, layers, forebears, look.holds_signs);
+            return self.set_settled_layers(actor, now, layers, last_poses);
         }
-        self.revise(actor, now);
+        self.revise(actor, now.crowd);
         let look = &mut self.looks[actor as usize];
         self.layers.set(&mut look.layers, layers);
         self.flips.own(&mut look.flips);
     }
 
-    /// Changes the actor's layers in place, from `now` on.
+    /// The driver's layers, to be changed in place from `now` on. None if others, or flips, would have to change with them.
     #[inline]
-    pub(crate) fn edit_layers(&mut self, actor: u32, now: i64, edit: impl FnOnce(&mut [Layer])) {
-        if self.looks[actor as usize].flips.len() == 0 {
-            self.revise(actor, now);
-            let block = &mut self.looks[actor as usize].layers;
-            self.layers.own(block);
-            return edit(self.layers.get_mut(*block));
+    pub(crate) fn layers_to_edit(&mut self, actor: u32, now: i64) -> Option<&mut [Layer]> {
+        if self.looks[actor as usize].flips.len() > 0 || !self.is_bare(actor) {
+            return None;
         }
-        let mut layers = std::mem::take(&mut self.settler.edited);
-        self.layers_of(actor).clone_into(&mut layers);
-        edit(&mut layers);
-        self.set_layers(actor, now, &layers);
-        self.settler.edited = layers;
-    }
-
-    /// From `now` on, keeps the signs of the poses that an overlay is about to cover.
-    pub(crate) fn hold_signs(&mut self, actor: u32, now: i64) {
-        if !self.looks[actor as usize].holds_signs {
-            let mut layers = std::mem::take(&mut self.settler.edited);
-            self.layers_of(actor).clone_into(&mut layers);
-            self.set_settled_layers(actor, now, &layers, &[], true);
-            self.settler.edited = layers;
-        }
+        self.revise(actor, now);
+        let block = &mut self.looks[actor as usize].layers;
+        self.layers.own(block);
+        Some(self.layers.get_mut(*block))
     }
 
     #[inline(never)]
-    fn set_settled_layers(&mut self, actor: u32, now: i64, layers: &[Layer], forebears: &[u16], holds_signs: bool) {
+    fn set_settled_layers(&mut self, actor: u32, at: Moment, layers: &[Layer], last_poses: &[u16]) {
         let mut settler = std::mem::take(&mut self.settler);
-        let (t, look) = (self.bank.tables(), self.latest_view(actor));
-        let models = look.models();
-        let is_covered = |model: u16| models.get(usize::from(model)).is_none_or(|own| is_posed_with(t, models, own, 0));
-        let needs_flips = |pose: &[Layer], is_held: bool| {
-            pose.first().is_some_and(|first| words_for(t, first) > 0 && (is_held || blends(pose, now)))
-        };
+        let (t, look, now) = (self.bank.tables(), self.latest_view(actor), at.own);
+        let needs_flips =
+            |pose: &[Layer]| pose.first().is_some_and(|first| words_for(t, first) > 0 && blends(pose, now));
         let poses = || layers.chunk_by(|a, b| a.model == b.model);
         let words = poses().map(|pose| words_for(t, &pose[0])).max();
-        let is_needed = poses().any(|pose| needs_flips(pose, holds_signs));
-        let words = words.filter(|words| is_needed && words * layers.len() <= MAX_LIST).unwrap_or(0);
+        let words = words.filter(|words| poses().any(needs_flips) && words * layers.len() <= MAX_LIST).unwrap_or(0);
         settler.settled.clear();
-        let mut wearer_flips = std::mem::take(&mut settler.wearer_flips);
         for new in poses().take_while(|_| words > 0) {
             let model = new[0].model;
-            let owner = models.get(usize::from(model)).map_or(model, |model| model.pose);
-            let (shared, is_held) = (layer_places(layers, owner.into()), holds_signs && is_covered(model));
-            if !needs_flips(new, is_held) {
+            // A model that shares another's pose is drawn with that one's flips.
+            let is_shared = look.models().get(usize::from(model)).is_some_and(|own| own.pose != model);
+            if is_shared || !needs_flips(new) {
                 settler.settled.resize(settler.settled.len() + new.len() * words, Flips::default());
-            } else if owner < model && shared.len() == new.len() {
-                settler.settled.extend_from_within(shared.start * words..shared.end * words);
             } else {
-                let old = Signed::of(look, forebears.get(usize::from(model)).copied().unwrap_or(model));
-                let was_settled = !old.flips.is_empty() && needs_flips(old.layers, is_held && look.holds_signs);
-                let old = if was_settled { old } else { Signed::default() };
-                let continuing = if is_held && look.holds_signs { Standing::Fixed } else { Standing::Kept };
-                let wearer = if is_held && model > 0 { &layers[layer_places(layers, 0)] } else { &[] };
-                settler.settled[..wearer.len() * words].clone_into(&mut wearer_flips);
-                let change = Change { now, old, new, continuing, below: Signed::new(wearer, &wearer_flips) };
-                settler.settle(&self.bank, &self.masks, words, &change);
+                let old = Signed::of(look, last_poses.get(usize::from(model)).copied().unwrap_or(model));
+                let old = if !old.flips.is_empty() && needs_flips(old.layers) { old } else { Signed::default() };
+                settler.settle(&self.bank, &self.masks, words, &Change { now, old, new });
             }
         }
-        settler.wearer_flips = wearer_flips;
-        self.revise(actor, now).holds_signs = holds_signs;
+        self.revise(actor, at.crowd);
         self.layers.set(&mut self.looks[actor as usize].layers, layers);
         self.set_flips(actor, &settler.settled, words);
         self.settler = settler;
-    }
-
-    /// Whether one of the actor's models can take another's pose from `now` on with no jump, given that they play alike.
-    /// It cannot if their joints go different ways round in a blend that is under way.
-    pub(crate) fn signs_agree(&self, actor: u32, now: i64, models: [u16; 2]) -> bool {
-        let look = self.latest_view(actor);
-        if look.flips.len() == 0 {
-            return true;
-        }
-        let [own, other] = models.map(|model| Signed::of(look, model));
-        let matters = !own.layers.is_empty() && look.holds_signs || blends(own.layers, now);
-        !matters || own.lasting_flips(now).eq(other.lasting_flips(now))
     }
 
     /// For a look that has just been revised.
@@ -359,29 +305,25 @@ impl Span {
         }
     }
 
-    /// What the kernels take for the pose of one of a look's models, whose own layers are `layers`: each sample, with its
-    /// words of flips if it has any.
+    /// What the kernels take for the pose of one of a look's models, whose layers are `layers`, at the actor's own `time`:
+    /// each sample, with its words of flips if it has any.
     #[inline(always)]
     pub(crate) fn sample(
         &self,
-        (actor, look): (u32, View),
+        look: View,
         model: &Model,
         layers: &[Layer],
         time: i64,
         mut add: impl FnMut(Sample, Signs),
     ) {
-        if !self.overlays.get(actor).is_empty() || look.flips.len() > 0 && blends(layers, time) {
-            return self.sample_settled(actor, look, model, time, &mut add);
+        if look.flips.len() > 0 && blends(layers, time) {
+            return self.sample_settled(look, model, time, &mut add);
         }
         sample(self.bank.tables(), &self.masks, layers, time, |_, sample| add(sample, Signs::NONE));
     }
 
     #[inline(never)]
-    fn sample_settled(&self, actor: u32, look: View, model: &Model, time: i64, add: &mut impl FnMut(Sample, Signs)) {
-        let t = self.bank.tables();
-        Signed::of(look, model.pose).sample(t, &self.masks, time, add);
-        if self.is_overlaid(actor, look.models(), model) {
-            self.overlays.at(actor, time).sample(t, &self.masks, time, add);
-        }
+    fn sample_settled(&self, look: View, model: &Model, time: i64, add: &mut impl FnMut(Sample, Signs)) {
+        Signed::of(look, model.pose).sample(self.bank.tables(), &self.masks, time, add);
     }
 }

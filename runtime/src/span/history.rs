@@ -22,6 +22,8 @@ pub(crate) struct Look {
     pub models: Block,
     /// `flip_words` for each layer, or none if every joint takes the shorter way round.
     pub(super) flips: Block,
+    /// The words of its [`Extras`](super::Extras), or none.
+    pub(super) extras: Block,
     /// Into `Span::past`: the look that this one replaced during the turn, or `NONE`.
     pub(super) earlier: u32,
     /// The cache lines that its palettes take, in each precision.
@@ -30,13 +32,13 @@ pub(crate) struct Look {
     pub kind: u32,
     /// That of the actor's id. Once the actor has left the span, that of the next id to use its place.
     pub(super) generation: u32,
-    /// Whether some model is shown for only part of a cycle.
-    pub has_ammunition: bool,
+    /// Whether some model is hidden, or is shown for only part of a cycle.
+    pub hides_models: bool,
     pub(super) flip_words: u8,
-    /// Whether an overlay counts on the signs of the first model's pose, which must then not change.
-    pub(super) holds_signs: bool,
-    /// Whether changes replace it without leaving it in the past.
-    pub(super) is_abridging: bool,
+    /// As in [`NewModels`](super::NewModels).
+    pub(super) has_undriven: bool,
+    /// Whether it has layers of another band than its driver's.
+    pub has_overlays: bool,
 }
 
 impl Look {
@@ -51,11 +53,23 @@ impl Look {
             lines: [0; 2],
             kind: 0,
             generation,
-            has_ammunition: false,
+            hides_models: false,
             flip_words: 0,
-            holds_signs: false,
-            is_abridging: false,
+            extras: empty,
+            has_undriven: false,
+            has_overlays: false,
         }
+    }
+
+    #[inline]
+    pub fn has_extras(&self) -> bool {
+        self.extras.len() > 0
+    }
+
+    /// Whether its layers are anything but its driver's as they stand.
+    #[inline]
+    pub(super) fn is_composed(&self) -> bool {
+        self.has_undriven | self.has_overlays
     }
 }
 
@@ -113,6 +127,11 @@ impl<'a> View<'a> {
     pub(super) fn flips(self) -> &'a [Flips] {
         self.store.flips.get(self.look.flips)
     }
+
+    #[inline]
+    pub fn extras(self) -> &'a [u64] {
+        self.store.extras.get(self.look.extras)
+    }
 }
 
 impl std::ops::Deref for View<'_> {
@@ -127,7 +146,7 @@ impl std::ops::Deref for View<'_> {
 impl Span {
     /// The actor's latest look; none if its spawn is still to come.
     #[inline]
-    pub(super) fn latest(&self, actor: ActorId) -> Result<Option<&Look>> {
+    pub(crate) fn latest(&self, actor: ActorId) -> Result<Option<&Look>> {
         match self.looks.get(actor.index()) {
             Some(look) if look.generation > actor.generation() => Err(actor.stale()),
             Some(look) if look.generation == actor.generation() => {
@@ -154,6 +173,16 @@ impl Span {
     #[inline]
     pub(crate) fn find_view(&self, actor: ActorId, time: i64, side: Side) -> Result<Option<View<'_>>> {
         Ok(self.find_look(actor, time, side)?.map(|number| self.view(number, time, side)))
+    }
+
+    /// An actor's own time at one of the crowd's.
+    pub(super) fn own_time_at(&self, actor: u32, time: i64) -> i64 {
+        let look = self.view(self.number_at(actor, time, Side::After), time, Side::After);
+        if look.models.len() > 0 || look.earlier == NONE {
+            return look.own_time(time);
+        }
+        let last = self.view(self.number_at(actor, look.since, Side::Before), look.since, Side::Before);
+        last.own_time(look.since) + (time - look.since)
     }
 
     /// Latest looks are numbered by their actors' places, and past ones follow.
@@ -234,11 +263,15 @@ impl Span {
 
     fn replay(&self, past: &Past, run: &Abridged) -> Span {
         let (mut span, first) = (Span::new(self.bank.clone()), View { store: self, look: &past.look });
+        if first.has_overlays {
+            span.masks.clone_from(&self.masks);
+        }
         let empty = Block::default();
-        let mut look = Look { layers: empty, models: empty, flips: empty, earlier: NONE, ..past.look };
+        let mut look = Look { layers: empty, models: empty, flips: empty, extras: empty, earlier: NONE, ..past.look };
         span.layers.set(&mut look.layers, first.layers());
         span.models.set(&mut look.models, first.models());
         span.flips.set(&mut look.flips, first.flips());
+        span.extras.set(&mut look.extras, first.extras());
         span.looks.push(look);
         (span.start, span.end) = (self.start, self.end);
         (run.replay)(span)
@@ -247,7 +280,7 @@ impl Span {
     /// Puts a copy of the actor's latest look in the past.
     ///
     /// No list is copied yet. The past look takes the layers and their flips, which the caller must replace or
-    /// [own](crate::core::pool::Pool::own), and borrows the models, which seldom change.
+    /// [own](crate::core::pool::Pool::own), and borrows the models and extras, which seldom change.
     #[inline]
     pub(super) fn leave_in_past(&mut self, actor: u32) {
         let (look, place) = (&mut self.looks[actor as usize], self.past.len() as u32);
@@ -256,7 +289,8 @@ impl Span {
             let is_even = last.depth - first.depth == first.depth - self.past[first.jump as usize].depth;
             (last.depth + 1, if is_even { first.jump } else { look.earlier })
         });
-        self.past.push(Past { look: Look { models: look.models.lent(), ..*look }, actor, depth, jump, abridged: NONE });
+        let copy = Look { models: look.models.lent(), extras: look.extras.lent(), ..*look };
+        self.past.push(Past { look: copy, actor, depth, jump, abridged: NONE });
         (look.earlier, look.layers, look.flips) = (place, look.layers.lent(), look.flips.lent());
     }
 
@@ -266,13 +300,13 @@ impl Span {
         let look = &mut self.looks[actor as usize];
         self.layers.own(&mut look.layers);
         self.flips.own(&mut look.flips);
-        look.is_abridging = true;
+        self.abridging = actor;
     }
 
     /// `replay` must play the looks that were not kept: all before the actor's latest.
     pub(crate) fn end_abridging(&mut self, actor: u32, replay: Box<Replay>) {
-        let look = &mut self.looks[actor as usize];
-        look.is_abridging = false;
+        let look = &self.looks[actor as usize];
+        self.abridging = NONE;
         self.past[look.earlier as usize].abridged = self.abridged.len() as u32;
         self.abridged.push(Arc::new(Abridged { replay, recalled: OnceLock::new() }));
     }
@@ -284,3 +318,5 @@ impl Abridged {
         size_of::<Self>() + size_of_val(&*self.replay) + recalled
     }
 }
+
+const _: () = assert!(size_of::<Look>() <= 64, "every frame reads every visible actor's look");

@@ -4,7 +4,7 @@
 //! own as they mix. Those are dropped once nothing uses them, and the rest are numbered anew, so their numbers mean nothing
 //! to the hash.
 
-use crate::core::pool::{Room, copies, lists};
+use crate::core::state::state;
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, NONE, RowValues, Tables};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -58,9 +58,7 @@ pub(crate) struct Masks {
     survivors: usize,
 }
 
-copies!(Masks: given, derived, by_hash, rows, removed, vacant, survivors);
-
-lists!(Masks: given, derived, by_hash, rows);
+state!(Masks: given, derived, by_hash, rows; inline: removed, vacant, survivors);
 
 /// A weight for each slot of a rig.
 pub(crate) struct Weights {

@@ -1,37 +1,54 @@
 //! The span: how every actor looks from the start of the last turn to its end.
 
+mod aim;
+mod attachment;
 mod bounds;
+mod compose;
+mod curves;
+mod extras;
 mod flips;
 mod history;
+mod joints;
+mod mask_id;
 mod masks;
-mod overlays;
+mod outgoing;
+mod pose;
 mod query;
 mod root_motion;
 mod sampling;
+mod socket;
 mod stored;
 mod timeline;
 pub mod tuning;
 mod warp;
 
+pub(crate) use aim::{AimCommand, MAX_AIMS};
+pub(crate) use attachment::MAX_HOSTS;
+pub(crate) use compose::NewModels;
+pub(crate) use extras::{AimState, Extras, Offset};
 pub(crate) use history::{Look, Side, View};
+pub use joints::{JointSpace, Joints};
+pub use mask_id::MaskId;
 pub(crate) use masks::{FIRST_DERIVED, Masks, Weights};
-pub(crate) use overlays::MAX_OVERLAYS;
-pub(crate) use query::absent;
-pub use query::{LayerInfo, ModelInfo};
+pub use query::{LayerInfo, LayerSource, ModelInfo};
+pub(crate) use query::{absent, checked_model, places_to_search};
 pub(crate) use root_motion::follow_stepped;
+pub use socket::{Aim, Socket};
+pub(crate) use stored::transfer_ending;
 pub(crate) use timeline::{Timeline, TurnId};
 pub(crate) use warp::Warp;
 
 use crate::core::cache::prefetch;
 use crate::core::layer::Layer;
 use crate::core::model::{Model, Shown, lay_out_palettes};
-use crate::core::pool::{Block, PerActor, Pool, Room, Surge, copies, grow, reserve_total};
+use crate::core::pool::{Block, PerActor, Pool, Surge, grow, reserve_total};
+use crate::core::state::{Memory, state};
 use crate::pose::correction::Corrections;
 use crate::pose::kernel::Flips;
 use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
+use compose::Composer;
 use flips::Settler;
 use history::{Abridged, Past};
-use overlays::Overlays;
 use std::sync::Arc;
 use throng_formats::bank::NONE;
 
@@ -40,9 +57,9 @@ use throng_formats::bank::NONE;
 pub(crate) struct Kind {
     /// Into the bank's units, or `NONE`.
     pub unit: u32,
-    /// A plain actor's rig. `NONE` for a unit, and for a rigid mesh.
+    /// The rig of its meshes. `NONE` for a unit, and for a rigid mesh.
     pub rig: u32,
-    /// A plain actor's models, which never change; empty for a unit.
+    /// Its meshes as models, before the game adds or hides any; empty for a unit.
     pub models: Block,
     pub lines: [u32; 2],
 }
@@ -59,24 +76,33 @@ pub struct Span {
     pub(crate) looks: Vec<Look>,
     past: Vec<Past>,
     abridged: Vec<Arc<Abridged>>,
+    /// The actor whose changes replace its look without leaving that in the past, or `NONE`.
+    abridging: u32,
     pub(crate) layers: Pool<Layer>,
     pub(crate) models: Pool<Model>,
     flips: Pool<Flips>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) masks: Masks,
-    pub(crate) overlays: Overlays,
+    /// The words of [`Extras`].
+    extras: Pool<u64>,
     /// In order of time, and not overlapping.
     pub(crate) warps: PerActor<Warp>,
     pub(crate) corrections: Corrections,
     pub(crate) timeline: Timeline,
     /// Whether a turn has lately needed far more memory than an ordinary one.
     pub(crate) surge: Surge,
+    /// Whether any actor has ever been attached to another.
+    pub(crate) has_attachments: bool,
     settler: Settler,
+    composer: Composer,
+    edited_extras: Extras,
+    edited_warps: Vec<Warp>,
 }
 
-copies!(
-    Span: bank, start, end, looks, past, abridged, layers, models, flips, kinds, masks, overlays, warps, corrections,
-    timeline, surge, settler;
+state!(
+    Span: bank, looks, past, abridged, layers, models, flips, extras, kinds, masks, warps, corrections, timeline, settler,
+    composer, edited_extras, edited_warps;
+    inline: start, end, abridging, surge, has_attachments;
     afresh if |own, source| own.surge.is_over_in(&source.surge)
 );
 
@@ -89,17 +115,22 @@ impl Span {
             looks: Vec::new(),
             past: Vec::new(),
             abridged: Vec::new(),
+            abridging: NONE,
             layers: Pool::default(),
             models: Pool::default(),
             flips: Pool::default(),
             kinds: Vec::new(),
             masks: Masks::default(),
-            overlays: Overlays::default(),
+            extras: Pool::default(),
             warps: PerActor::default(),
             corrections: Corrections::default(),
             timeline: Timeline::new(),
             surge: Surge::default(),
+            has_attachments: false,
             settler: Settler::default(),
+            composer: Composer::default(),
+            edited_extras: Extras::default(),
+            edited_warps: Vec::new(),
         }
     }
 
@@ -143,6 +174,7 @@ impl Span {
             self.layers.free(look.layers);
             self.models.free(look.models);
             self.flips.free(look.flips);
+            self.extras.free(look.extras);
             self.looks[actor as usize].earlier = NONE;
         }
         self.abridged.clear();
@@ -154,6 +186,7 @@ impl Span {
     /// Gives back the memory that the latest looks do not need. A turn must just have begun.
     pub(crate) fn shrink(&mut self) {
         let (layers, flips) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.flips));
+        let extras = std::mem::take(&mut self.extras);
         let (models, old_kinds) = (std::mem::take(&mut self.models), self.kinds.clone());
         for kind in &mut self.kinds {
             self.models.move_in(&mut kind.models, &models);
@@ -161,6 +194,7 @@ impl Span {
         for look in &mut self.looks {
             self.layers.move_in(&mut look.layers, &layers);
             self.flips.move_in(&mut look.flips, &flips);
+            self.extras.move_in(&mut look.extras, &extras);
             match old_kinds.get(look.kind as usize) {
                 Some(kind) if kind.models.is(look.models) => look.models = self.kinds[look.kind as usize].models.lent(),
                 _ => self.models.move_in(&mut look.models, &models),
@@ -174,24 +208,44 @@ impl Span {
     #[inline]
     fn revise(&mut self, actor: u32, now: i64) -> &mut Look {
         let look = &self.looks[actor as usize];
-        if now > self.start && now > look.since && !look.is_abridging {
+        if now > self.start && now > look.since && self.abridging != actor {
             self.leave_in_past(actor);
         }
         let look = &mut self.looks[actor as usize];
-        look.since = now;
+        look.since = look.since.max(now);
         look
     }
 
-    /// Takes a revised look's models from it, and leaves them to the earlier look if that has borrowed them.
-    fn release_models(&mut self, actor: u32) -> Block {
+    /// As [`Self::revise`], for a caller that leaves the layers and flips as they are.
+    pub(crate) fn split_look(&mut self, actor: u32, now: i64) {
+        self.revise(actor, now);
         let look = &mut self.looks[actor as usize];
-        match self.past.get_mut(look.earlier as usize).filter(|earlier| earlier.look.models.is(look.models)) {
-            Some(earlier) => {
-                earlier.look.models = std::mem::take(&mut look.models);
+        self.layers.own(&mut look.layers);
+        self.flips.own(&mut look.flips);
+    }
+
+    /// Takes a revised look's models or extras from it, and leaves them to the earlier look if that has borrowed them.
+    fn release(&mut self, actor: u32, list: impl Fn(&mut Look) -> &mut Block) -> Block {
+        let look = &mut self.looks[actor as usize];
+        let (earlier, own) = (look.earlier, std::mem::take(list(look)));
+        match self.past.get_mut(earlier as usize).map(|earlier| list(&mut earlier.look)).filter(|lent| lent.is(own)) {
+            Some(lent) => {
+                *lent = own;
                 Block::default()
             }
-            None => std::mem::take(&mut look.models),
+            None => own,
         }
+    }
+
+    fn set_extras(&mut self, actor: u32, now: i64, words: &[u64]) {
+        self.split_look(actor, now);
+        let mut block = self.release(actor, |look| &mut look.extras);
+        if words.is_empty() {
+            self.extras.free(std::mem::take(&mut block));
+        } else {
+            self.extras.set(&mut block, words);
+        }
+        self.looks[actor as usize].extras = block;
     }
 
     /// Asks for a look that will soon be read.
@@ -215,6 +269,12 @@ impl Span {
         self.layers.get(self.looks[actor as usize].layers)
     }
 
+    /// The models of a kind of actor that has fixed meshes; none for a unit.
+    #[inline]
+    pub(crate) fn meshes_of(&self, kind: u32) -> &[Model] {
+        self.models.get(self.kinds[kind as usize].models)
+    }
+
     /// The models of the actor's latest look.
     #[inline]
     pub(crate) fn models_of(&self, actor: u32) -> &[Model] {
@@ -230,12 +290,12 @@ impl Span {
     }
 
     /// Gives the actor models of its own, and lays out their palettes. Its layers must be set at the same time.
-    pub(crate) fn set_models(&mut self, actor: u32, now: i64, models: &mut [Model]) {
+    fn set_models(&mut self, actor: u32, now: i64, models: &mut [Model]) {
         self.revise(actor, now);
-        let mut block = self.release_models(actor);
+        let mut block = self.release(actor, |look| &mut look.models);
         let look = &mut self.looks[actor as usize];
         look.lines = lay_out_palettes(self.bank.tables(), models);
-        look.has_ammunition = models.iter().any(|model| model.shown != Shown::ALWAYS);
+        look.hides_models = models.iter().any(|model| model.shown != Shown::ALWAYS);
         self.models.set(&mut block, models);
         look.models = block;
     }
@@ -247,7 +307,11 @@ impl Span {
     }
 
     pub(crate) fn despawn(&mut self, actor: u32, now: i64) {
-        let (layers, models) = (std::mem::take(&mut self.revise(actor, now).layers), self.release_models(actor));
+        if self.looks[actor as usize].has_extras() {
+            self.set_extras(actor, now, &[]);
+        }
+        let (layers, models) =
+            (std::mem::take(&mut self.revise(actor, now).layers), self.release(actor, |look| &mut look.models));
         self.layers.free(layers);
         self.models.free(models);
         self.set_flips(actor, &[], 0);
@@ -256,7 +320,7 @@ impl Span {
     /// Leaves a despawned actor's place to the id of the next generation.
     pub(crate) fn vacate(&mut self, actor: u32, generation: u32) {
         self.looks[actor as usize] = Look::vacant(generation);
-        self.overlays.forget(actor);
+
         self.warps.set(actor, &[]);
         self.corrections.forget(actor);
     }
@@ -270,11 +334,12 @@ impl Span {
 
     /// The bytes that it holds, the bank apart.
     pub fn memory(&self) -> usize {
-        let abridged = self.abridged.memory() + self.abridged.iter().map(|run| run.memory()).sum::<usize>();
-        let lists = self.looks.memory() + self.past.memory() + abridged + self.kinds.memory();
-        let pools = self.layers.memory() + self.models.memory() + self.flips.memory() + self.masks.memory();
-        let extras = self.overlays.memory() + self.warps.memory() + self.corrections.memory();
-        lists + pools + extras + self.settler.memory()
+        Memory::memory(self) + self.recalled_memory()
+    }
+
+    /// What the looks of a long turn hold outside the span's lists.
+    pub(crate) fn recalled_memory(&self) -> usize {
+        self.abridged.iter().map(|run| run.memory()).sum()
     }
 }
 

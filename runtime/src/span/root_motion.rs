@@ -1,6 +1,6 @@
 //! How an actor's clips move it. This reads only clocks and weights, so it is the same whether the actor is drawn or not.
 
-use super::{Span, View};
+use super::{Span, View, Warp};
 use crate::core::clock::{Progress, Wrap};
 use crate::core::layer::{Layer, Timing};
 use crate::core::root_motion::{Reading, RootMotion, Up};
@@ -48,40 +48,42 @@ impl Span {
         Ok(())
     }
 
-    /// While a warp lasts, it alone moves the actor.
-    fn follow(&self, actor: ActorId, mut from: i64, to: i64) -> Result<RootMotion> {
+    fn follow(&self, actor: ActorId, from: i64, to: i64) -> Result<RootMotion> {
         // With no root track in the bank, the looks need not be read, nor those of a long turn played again.
+        let (warps, mut later) = (self.warps.get(actor.index), RootMotion::IDENTITY);
+        let may_move = !self.bank.tables().root_tracks.is_empty() || !warps.is_empty();
+        if self.latest(actor)?.is_some() && may_move && from < to {
+            self.visit_looks(actor.index, [from, to], &mut |look, times| {
+                let [from, to] = times.map(|time| look.own_time(time));
+                if from < to && look.models.len() > 0 {
+                    later = self.follow_warps(look, warps, from, to).then(later);
+                }
+            });
+        }
+        Ok(later)
+    }
+
+    /// While a warp lasts, it alone moves the actor. The times are the actor's own.
+    fn follow_warps(&self, look: View, warps: &[Warp], mut from: i64, to: i64) -> RootMotion {
         let (t, mut whole) = (self.bank.tables(), None);
-        let may_move = self.latest(actor)?.is_some() && !t.root_tracks.is_empty();
-        let follow_looks = |from, to| {
-            let mut later = RootMotion::IDENTITY;
-            if may_move && from < to {
-                self.visit_looks(actor.index, [from, to], &mut |look, [from, to]| {
-                    if from < to {
-                        later = self.follow_look(look, from, to).then(later);
-                    }
-                });
-            }
-            later
-        };
         let joined = |whole: Option<RootMotion>, next| whole.map_or(next, |whole| whole.then(next));
-        for warp in self.warps.get(actor.index) {
+        for warp in warps {
             let (since, until) = (warp.since.max(from), warp.until.min(to));
             if since < until {
-                let before = joined(whole, follow_looks(from, since));
+                let before = joined(whole, self.follow_look(look, from, since));
                 whole = Some(before.then(warp.place(t, since).inverse().then(warp.place(t, until))));
                 from = until;
             }
         }
-        Ok(joined(whole, follow_looks(from, to)))
+        joined(whole, self.follow_look(look, from, to))
     }
 
     fn follow_look(&self, look: View, mut from: i64, to: i64) -> RootMotion {
         let (t, layers) = (self.bank.tables(), look.layers());
-        if layers.first().is_some_and(|layer| layer.timing.is_stepped()) {
+        if from < to && layers.first().is_some_and(|layer| layer.timing.is_stepped()) {
             return follow_stepped(t, layers, from, to);
         }
-        let base = &layers[..layers.iter().take_while(|layer| (layer.model, layer.stage) == (0, Stage::BASE)).count()];
+        let base = &layers[..layers.iter().take_while(|layer| layer.sum() == (0, Stage::BASE)).count()];
         let track_of = |layer: &Layer| {
             let clip = t.clips.get(layer.clip as usize)?;
             Some((clip, Track::of(t, clip)?))
@@ -125,7 +127,7 @@ impl Span {
 /// A tree or a graph has given each layer its share, and a step is the weighted sum of the clips' steps.
 pub(crate) fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -> RootMotion {
     let (mut translation, mut turn, mut up) = ([0.0; 3], 0.0, Up::Y);
-    for layer in layers.iter().filter(|layer| layer.pace != 0) {
+    for layer in layers.iter().filter(|layer| layer.motion_share() != 0) {
         let clip = &t.clips[layer.clip as usize];
         let Some(track) = Track::of(t, clip) else { continue };
         let step = if layer.timing.is_waning() {
@@ -133,7 +135,8 @@ pub(crate) fn follow_stepped(t: &Tables, layers: &[Layer], from: i64, to: i64) -
         } else {
             track.delta(progress(layer, clip, from), progress(layer, clip, to))
         };
-        let share = |part| f64::from(if layer.timing.moves(part) { layer.pace } else { 0 }) / f64::from(MILLION);
+        let share =
+            |part| f64::from(if layer.timing.moves(part) { layer.motion_share() } else { 0 }) / f64::from(MILLION);
         up = track.up;
         for (axis, length) in translation.iter_mut().enumerate() {
             *length += step.translation[axis]

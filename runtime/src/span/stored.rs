@@ -2,8 +2,10 @@
 
 use super::flips::{MAX_FLIP_WORDS, words_for};
 use super::masks::{MAX_GIVEN, Status};
-use super::{FIRST_DERIVED, MAX_OVERLAYS, Masks, Span, Warp, Weights};
-use crate::core::layer::{Layer, MAX_LAYERS, Timing, Watch};
+use super::warp::MAX_WARPS;
+use super::{AimState, FIRST_DERIVED, MAX_AIMS, Masks, Span, Warp, Weights};
+use crate::core::layer::{Band, Layer, MAX_LAYERS, Timing, Watch};
+use crate::core::model::NO_MODEL;
 use crate::core::pool::MAX_LIST;
 use crate::core::snapshot::{ANY_TIME, Archive, Need, Table};
 use crate::core::time::NEVER;
@@ -71,109 +73,150 @@ impl Masks {
 }
 
 impl Stage {
+    /// Its place in a band, which is not stored with it.
     pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        a.integer("stage", &mut self.0, 0..=u16::MAX)
+        let mut within = self.in_band(Band::DRIVER);
+        a.integer("stage", &mut within.0, 0..=u16::MAX)?;
+        *self = within.in_band(self.band());
+        Ok(())
     }
 }
 
 impl Layer {
-    /// All but its clip, animation, model and mask, which depend on what drives it.
+    /// All but its clip, animation, model, band and mask, which depend on what drives it.
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         self.clock.transfer(a)?;
         self.fade.transfer(a, "weight")?;
-        a.integer("pace", &mut self.pace, -i32::MAX..=i32::MAX)?;
+        a.integer("pace", cast_mut::<_, i32>(&mut self.rate_or_share), -i32::MAX..=i32::MAX)?;
         self.stage.transfer(a)?;
         a.integer("timing", cast_mut::<Timing, u8>(&mut self.timing), 0..=u8::MAX)?;
-        a.integer("watch", cast_mut::<Watch, u8>(&mut self.watch), 0..=u8::MAX)
+        a.ensure(self.timing != Timing::DERIVED, "the timing is unknown")?;
+        a.integer("watch", cast_mut::<Watch, u8>(&mut self.watch), 0..=u8::MAX)?;
+        transfer_ending(a, &mut self.ending)
     }
 }
 
+/// As in [`Layer::ending`].
+pub(crate) fn transfer_ending(a: &mut Archive, ending: &mut u16) -> Result<()> {
+    a.optional("ending", *ending != 0, |a| a.integer("fade", ending, 0..=u16::MAX)).map(drop)
+}
+
 impl Span {
-    /// The layers of an actor that is one rig, or its overlays if `rig` is none. In a patched bank, those that are not
-    /// `needed` are left out if their clips have gone.
-    pub(crate) fn transfer_layers(
+    /// A layer that plays a clip, and not a unit's animation. `rig` is its model's. In a patched bank, one that is only
+    /// fading out, or that its driver makes anew, gets the clip `NONE` if its own no longer fits.
+    fn transfer_layer(&self, a: &mut Archive, layer: &mut Layer, rig: u32) -> Result<()> {
+        layer.transfer(a)?;
+        let is_needed = layer.is_live() && !layer.timing.is_stepped() && rig != NONE;
+        a.clip_or_rest(&mut layer.clip, rig, if is_needed { Need::Always } else { Need::Never })?;
+        let own = a.t.clips.get(layer.clip as usize).map(|clip: &Clip| clip.rig);
+        // A smart object's clip is only spared a unit's body that has another rig.
+        let fits = own == Some(rig) || own.is_some() && layer.stage.band() == Band::OBJECT;
+        if a.is_patched && !is_needed && !fits {
+            layer.clip = NONE;
+            return a.integer("mask", &mut 0, 0..=u32::MAX);
+        }
+        a.ensure(fits, "the clip is not for the actor's rig")?;
+        let mut mask = layer.mask();
+        self.masks.transfer_number(a, &mut mask, own.unwrap_or(NONE))?;
+        *layer = layer.with_mask(mask);
+        Ok(())
+    }
+
+    /// One band of the actor's first model, whose rig is `rig`. In reading, it is appended to `read`.
+    pub(crate) fn transfer_band(
         &self,
         a: &mut Archive,
         key: &'static str,
-        layers: &mut Vec<Layer>,
-        rig: Option<u32>,
-        needed: impl Fn(&Layer) -> bool,
+        (actor, band): (u32, Band),
+        rig: u32,
+        read: &mut Vec<Layer>,
     ) -> Result<()> {
-        let (t, most) = (a.t, if rig.is_some() { MAX_LAYERS } else { MAX_OVERLAYS });
-        a.list(key, layers, (most, Layer::zeroed().with_mask(0)), |a, layer| {
-            layer.transfer(a)?;
-            let need = if needed(layer) { Need::Always } else { Need::Never };
-            a.clip_or_rest(&mut layer.clip, rig.unwrap_or(NONE), need)?;
-            let own = t.clips.get(layer.clip as usize).map(|clip: &Clip| clip.rig);
-            if a.is_patched && !needed(layer) && (own.is_none() || rig.is_some() && own != rig) {
-                layer.clip = NONE;
-                return a.integer("mask", &mut 0, 0..=u32::MAX);
-            }
-            a.ensure(own.is_some() && (rig.is_none() || own == rig), "the clip is not for the actor's rig")?;
-            let mut mask = layer.mask();
-            self.masks.transfer_number(a, &mut mask, own.unwrap_or(NONE))?;
-            *layer = layer.with_mask(mask);
-            Ok(())
-        })?;
-        layers.retain(|layer| layer.clip != NONE);
-        let is_one_rig =
-            layers.windows(2).all(|pair| t.clips[pair[0].clip as usize].rig == t.clips[pair[1].clip as usize].rig);
-        a.ensure(is_one_rig && layers.is_sorted_by_key(|layer| layer.stage), "the layers do not go together")
-    }
-
-    /// What covers and moves an actor whatever drives it. `draft` is room to work in.
-    pub(crate) fn transfer_extras(&mut self, a: &mut Archive, id: ActorId, draft: &mut Vec<Layer>) -> Result<()> {
-        let actor = id.index;
-        self.overlays.get(actor).clone_into(draft);
-        self.transfer_layers(a, "overlays", draft, None, Layer::is_live)?;
-        a.ensure(draft.iter().all(|layer| layer.stage == Stage::OVERLAY), "an overlay is on another stage")?;
-        a.ensure(draft.iter().all(|layer| layer.mask() == 0), "an overlay has a mask")?;
-        if a.is_reading() && !draft.is_empty() {
-            self.hold_signs(actor, a.now);
-            self.set_overlays(id, a.now, draft);
-        }
-        self.transfer_flips(a, actor)?;
-        let mut warps = self.warps.get(actor).to_vec();
-        a.list("warps", &mut warps, (2, Warp::zeroed()), |a, warp| {
-            a.integer("since", &mut warp.since, ANY_TIME)?;
-            a.integer("until", &mut warp.until, warp.since..=NEVER)?;
-            a.refer("clip", Table::CLIP, &mut warp.clip, if warp.until > a.now { Need::IfThere } else { Need::Never })?;
-            warp.clock.transfer(a)?;
-            a.doubles("anchor", &mut warp.anchor)?;
-            a.doubles("error", &mut warp.error)?;
-            warp.left.transfer(a, "error_left")
-        })?;
-        self.warps.set(actor, &warps);
+        let (mut layers, blank) =
+            (Vec::new(), Layer { stage: Stage::BASE.in_band(band), ..Layer::zeroed() }.with_mask(0));
+        self.copy_band(actor, band, &mut layers);
+        a.list(key, &mut layers, (MAX_LAYERS, blank), |a, layer| self.transfer_layer(a, layer, rig))?;
+        a.ensure(layers.is_sorted_by_key(|layer| layer.stage), "the layers do not go together")?;
+        read.extend(layers.into_iter().filter(|layer| layer.clip != NONE));
         Ok(())
     }
-}
 
-impl Span {
+    /// The game's overlays, and the drivers that are fading out. `model_of` gives the place and rig that a stored model has
+    /// now. In reading, they are appended to `read`.
+    pub(crate) fn transfer_overlays(
+        &self,
+        a: &mut Archive,
+        actor: u32,
+        model_of: impl Fn(u16) -> Option<(u16, u32)>,
+        read: &mut Vec<Layer>,
+    ) -> Result<()> {
+        let is_listed = |band: Band| band == Band::OVERLAYS || (Band::OUTGOING[0]..=Band::OUTGOING[1]).contains(&band);
+        let listed = self
+            .layers_of(actor)
+            .iter()
+            .filter(|layer| is_listed(layer.stage.band()) && layer.timing != Timing::DERIVED);
+        let mut layers = Vec::from_iter(listed.copied());
+        a.list("upper_layers", &mut layers, (MAX_LIST / 2, Layer::zeroed().with_mask(0)), |a, layer| {
+            let mut band = layer.stage.band();
+            a.integer("band", &mut band.0, 0..=Band::OVERLAYS.0)?;
+            a.ensure(is_listed(band), "the band is unknown")?;
+            a.integer("model", &mut layer.model, 0..=NO_MODEL)?;
+            let (model, rig) = model_of(layer.model).unwrap_or((NO_MODEL, NONE));
+            (layer.model, layer.stage) = (model, layer.stage.in_band(band));
+            self.transfer_layer(a, layer, rig)
+        })?;
+        layers.retain(|layer| layer.clip != NONE);
+        a.ensure(layers.iter().all(|layer| !layer.timing.is_stepped()), "an overlay has a driver's timing")?;
+        read.append(&mut layers);
+        Ok(())
+    }
+
     /// Setting the layers has settled them afresh, which is all that can be done for a snapshot of version 1, and in a
     /// patched bank, whose joints may lie in other slots.
-    fn transfer_flips(&mut self, a: &mut Archive, actor: u32) -> Result<()> {
+    pub(crate) fn transfer_flips(&mut self, a: &mut Archive, actor: u32) -> Result<()> {
         let look = self.latest_view(actor);
-        let lists = [
-            ("flips", look.layers(), look.flips()),
-            ("overlay_flips", self.overlays.get(actor), self.overlays.latest.flips.get(actor)),
-        ];
-        let mut read = [(Vec::new(), 0), (Vec::new(), 0)];
-        for ((key, layers, stored), (flips, words)) in lists.into_iter().zip(&mut read) {
-            flips.extend_from_slice(stored);
+        let (layers, mut lists) = (look.layers(), [("flips", look.flips().to_vec()), ("overlay_flips", Vec::new())]);
+        for (key, flips) in &mut lists {
             a.list(key, flips, (MAX_LIST, Flips::default()), |a, flips| {
                 a.integer("negated", &mut flips.negated, 0..=u64::MAX)?;
                 a.integer("at_seam", &mut flips.at_seam, 0..=u64::MAX)
             })?;
-            *words = flips.len().checked_div(layers.len()).unwrap_or(0);
-            let fits = layers.iter().all(|layer| words_for(a.t, layer) <= *words) && *words <= MAX_FLIP_WORDS;
-            let is_sound = flips.is_empty() || fits && flips.len() == *words * layers.len();
-            a.ensure(is_sound || a.is_patched, "the flips are not the layers'")?;
         }
-        if a.is_reading() && !a.is_patched && a.version() >= 2 {
-            let [(own, words), (overlays, _)] = read;
-            self.set_flips(actor, &own, words);
-            self.overlays.latest.flips.set(actor, &overlays);
+        let [(_, mut flips), (_, of_object)] = lists;
+        // A smart object's flips may have been stored apart. They then follow the first model's, if that is the only pose.
+        let is_joined = of_object.is_empty() || layers.iter().all(|layer| layer.model == 0);
+        flips.extend(&of_object);
+        let words = flips.len().checked_div(layers.len()).unwrap_or(0);
+        let fits = layers.iter().all(|layer| words_for(a.t, layer) <= words) && words <= MAX_FLIP_WORDS;
+        let is_sound = flips.is_empty() || fits && flips.len() == words * layers.len() && flips.len() <= MAX_LIST;
+        if a.is_reading() && !a.is_patched && a.version() >= 2 && is_sound && is_joined {
+            self.set_flips(actor, &flips, words);
         }
         Ok(())
+    }
+
+    /// The actor's warps, host and aims. `now` is the crowd's time.
+    pub(crate) fn transfer_extras(&mut self, a: &mut Archive, actor: u32, now: i64) -> Result<()> {
+        let mut warps = self.warps.get(actor).to_vec();
+        a.list("warps", &mut warps, (MAX_WARPS, Warp::zeroed()), |a, warp| {
+            let Warp { since, until, clock, anchor, error, left, clip } = warp;
+            a.integer("since", since, ANY_TIME)?;
+            a.integer("until", until, *since..=NEVER)?;
+            a.refer("clip", Table::CLIP, clip, if *until > a.now { Need::IfThere } else { Need::Never })?;
+            clock.transfer(a)?;
+            a.doubles("anchor", anchor)?;
+            a.doubles("error", error)?;
+            left.transfer(a, "error_left")
+        })?;
+        self.warps.set(actor, &warps);
+        self.edit_extras(actor, now, |extras| {
+            let mut host = extras.header.host().unwrap_or(ActorId::ANY);
+            let seat = &mut extras.header.seat;
+            if a.optional("attachment", extras.header.host != 0, |a| {
+                host.transfer(a, "host").and_then(|()| seat.transfer(a))
+            })? {
+                extras.header.host = host.to_bits();
+            }
+            a.list("aims", &mut extras.aims, (MAX_AIMS, AimState::zeroed()), |a, aim| aim.transfer(a))
+        })
     }
 }

@@ -52,3 +52,9 @@ impl Clone for Timeline {
         Self { is_copy: true, ..*self }
     }
 }
+
+impl crate::core::state::Memory for Timeline {
+    fn memory(&self) -> usize {
+        0
+    }
+}

@@ -1,6 +1,7 @@
 //! For tools that tune units: which `<animation>` each model plays, and copies of a bank with its numbers changed.
 
 use crate::core::bank::handles;
+use crate::core::layer::Band;
 use crate::span::Side;
 use crate::{ActorId, Bank, ClipId, Error, EventKind, MarkerInfo, Result, Span, Time, UnitId};
 use std::collections::BTreeSet;
@@ -40,7 +41,9 @@ impl Span {
     pub fn animations(&self, actor: ActorId, time: Time) -> Result<Vec<Playing<'_>>> {
         let (t, tag, time) = (self.bank.tables(), self.bank.tag(), self.check_time(time)?);
         let look = self.find_view(actor, time, Side::After)?;
-        let layers = look.iter().flat_map(|look| look.layers()).filter(|layer| layer.is_live());
+        let time = look.map_or(time, |look| look.own_time(time));
+        let layers =
+            look.iter().flat_map(|look| look.layers()).filter(|layer| layer.is_live() && layer.is_from(Band::DRIVER));
         let fraction = |phase: u32| f64::from(phase) / f64::from(PHASE_ONE);
         let describe = |marker: &Marker| MarkerInfo {
             kind: EventKind::of(marker),
@@ -70,7 +73,8 @@ impl Bank {
     /// If the handle is another bank's.
     pub fn states_of(&self, unit: UnitId) -> Result<BTreeSet<&str>> {
         let t = self.tables();
-        let animations = self.variants_under(unit)?.into_iter().flat_map(|variant| variant.animations.of(t.animations));
+        let animations =
+            self.variants_of_unit(unit)?.into_iter().flat_map(|variant| variant.animations.of(t.animations));
         Ok(animations.filter(|animation| animation.clip != NONE).map(|animation| t.name(animation.state)).collect())
     }
 
@@ -79,13 +83,18 @@ impl Bank {
     /// # Errors
     /// If the handle is another bank's.
     pub fn variants_of(&self, unit: UnitId) -> Result<BTreeSet<&str>> {
-        let names = self.variants_under(unit)?.into_iter().map(|variant| self.tables().name(variant.name));
+        let names = self.variants_of_unit(unit)?.into_iter().map(|variant| self.tables().name(variant.name));
         Ok(names.filter(|name| !name.is_empty()).collect())
     }
 
-    fn variants_under(&self, unit: UnitId) -> Result<Vec<&Variant>> {
+    fn variants_of_unit(&self, unit: UnitId) -> Result<Vec<&Variant>> {
         let t = self.tables();
-        let mut waiting = t.units[unit.checked(self)? as usize].models.of(t.indices).to_vec();
+        Ok(self.variants_under(t.units[unit.checked(self)? as usize].models.of(t.indices).to_vec()))
+    }
+
+    /// All variants of some actor files, and of every prop that those can have.
+    pub(crate) fn variants_under(&self, mut waiting: Vec<u32>) -> Vec<&Variant> {
+        let t = self.tables();
         let (mut seen, mut variants) = (BTreeSet::from([NONE]), Vec::new());
         while let Some(model) = waiting.pop() {
             if seen.insert(model) {
@@ -95,7 +104,7 @@ impl Bank {
                 }
             }
         }
-        Ok(variants)
+        variants
     }
 
     /// A copy in which an animation has another `speed`, as have all that are just like it. It is another bank, with

@@ -8,7 +8,10 @@ use crate::{ActorId, Result, Time, Transform};
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::Tables;
 
-/// From `since` to `until`, the actor is on the clip's path from `anchor`, plus what is left of `error`.
+/// The most warps that an actor has in one turn. Past that, the earliest are forgotten.
+pub(super) const MAX_WARPS: usize = 256;
+
+/// From `since` to `until` of its own time, the actor is on the clip's path from `anchor`, plus what is left of `error`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Warp {
@@ -67,18 +70,22 @@ impl Span {
     /// If the id is stale, or the time is outside the span.
     pub fn placement(&self, actor: ActorId, time: Time) -> Result<Option<Transform>> {
         let (time, exists) = (self.check_time(time)?, self.latest(actor)?.is_some());
+        let time = if exists { self.own_time_at(actor.index, time) } else { time };
         let warp = self.warps.get(actor.index).iter().rfind(|warp| exists && (warp.since..=warp.until).contains(&time));
         Ok(warp.map(|warp| warp.place(self.bank.tables(), time).into()))
     }
 
-    /// Ends the actor's warp at `now`, and starts `next` if there is one, which does not begin before that.
-    pub(crate) fn replace_warp(&mut self, actor: u32, now: i64, next: Option<Warp>) {
-        let latest = self.warps.get(actor).iter().rfind(|warp| warp.since < now);
-        let ended =
-            latest.map(|warp| Warp { until: warp.until.min(now), ..*warp }).filter(|warp| warp.until > self.start);
-        match (ended, next) {
-            (Some(ended), Some(next)) => self.warps.set(actor, &[ended, next]),
-            (ended, next) => self.warps.set(actor, ended.or(next).as_slice()),
+    /// Ends the actor's warps at its own time `now`, and starts those in `next`, which do not begin before that.
+    pub(crate) fn replace_warps(&mut self, actor: u32, now: i64, next: &[Warp]) {
+        if self.warps.get(actor).is_empty() {
+            return self.warps.set(actor, next);
         }
+        let (start, mut warps) = (self.own_time_at(actor, self.start), std::mem::take(&mut self.edited_warps));
+        let begun = self.warps.get(actor).iter().filter(|warp| warp.since < now);
+        warps.clear();
+        warps.extend(begun.map(|warp| Warp { until: warp.until.min(now), ..*warp }).filter(|warp| warp.until > start));
+        warps.extend_from_slice(next);
+        self.warps.set(actor, &warps[warps.len().saturating_sub(MAX_WARPS)..]);
+        self.edited_warps = warps;
     }
 }

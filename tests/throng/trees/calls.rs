@@ -1,7 +1,7 @@
 //! Giving and sharing trees, names, queries, and how turns are drawn.
 
 use super::puppet::*;
-use crate::fixtures::{ARMY, STICK, assert_near, at};
+use crate::fixtures::{STICK, assert_near, at};
 use std::time::Duration;
 use throng::tree::{Flag, NodeId, Set};
 use throng::{Crowd, ErrorKind, Events, Spawn, ms};
@@ -73,10 +73,7 @@ fn only_the_last_user_takes_a_shared_tree_away() {
 }
 
 #[test]
-fn a_tree_is_refused_by_a_unit_and_by_another_bank() {
-    let mut crowd = Crowd::new(ARMY.clone());
-    let unit = crowd.spawn(ARMY.units().next().unwrap().id()).unwrap();
-    assert_eq!(crowd.tree(unit).unwrap_err().kind(), ErrorKind::WrongController);
+fn another_banks_tree_is_refused() {
     let mut crowd = Crowd::new(STICK.clone());
     let actor = crowd.spawn(STICK.rig("stick.glb").unwrap()).unwrap();
     let refusal = crowd.tree(actor).unwrap().use_tree(BANK.tree("demo").unwrap()).unwrap_err();

@@ -19,11 +19,11 @@ impl Plan {
     fn new(kind: Kind, pins: impl IntoIterator<Item = Value>, wires: impl IntoIterator<Item = Option<usize>>) -> Self {
         let input = Input { node: 0, mask: NONE, value: Value::constant(1.0), position: [0.0; 2] };
         let inputs = wires.into_iter().map(|wire| (wire, input)).collect();
-        Self { node: Node { kind, ..Node::zeroed() }, pins: pins.into_iter().collect(), inputs }
+        Self { node: Node { code: kind as u8, ..Node::zeroed() }, pins: pins.into_iter().collect(), inputs }
     }
 
     fn rest() -> Self {
-        Self::new(Kind::REST, [], [])
+        Self::new(Kind::Rest, [], [])
     }
 
     fn flagged(mut self, flag: u8, is_set: bool) -> Self {
@@ -56,7 +56,7 @@ impl Compiler<'_, '_> {
     pub(super) fn pose(&mut self, wire: Option<usize>, parent: u16, place: u16, adds: bool) -> Result<()> {
         let wire = self.past_idle_nodes(wire);
         let plan = wire.map(|source| self.plan(source, adds)).transpose()?;
-        let plan = plan.filter(|plan| plan.inputs.len() >= plan.node.kind.shape().1[0]).unwrap_or_else(Plan::rest);
+        let plan = plan.filter(|plan| plan.inputs.len() >= plan.node.kind().shape().1[0]).unwrap_or_else(Plan::rest);
         let Plan { mut node, pins, inputs } = plan.flagged(Node::ADDITIVE, adds);
         let (index, own) = (self.nodes.len(), wire.map(|source| &self.graph.nodes[source]));
         let id = own.map_or(String::new(), |own| format!("n{}", own.id));
@@ -65,7 +65,7 @@ impl Compiler<'_, '_> {
             (parent, place, self.builder.name(name), self.builder.name(&id));
         self.nodes.push(node);
         self.check_size(self.fixed_words)?;
-        if let (Some(source), Kind::MACHINE) = (wire, node.kind) {
+        if let (Some(source), Kind::Machine) = (wire, node.kind()) {
             self.machines.insert(source, index as u16);
         }
 
@@ -75,8 +75,8 @@ impl Compiler<'_, '_> {
             if let Some(&state) = own.and_then(|own| own.machine.states.get(place)) {
                 self.poses.insert(state, self.nodes.len() as u16);
             }
-            let is_added = node.kind == Kind::LAYERS && input.position[0] != 0.0;
-            self.pose(wire, index as u16, place as u16, is_added || adds && node.kind != Kind::DIFFERENCE)?;
+            let is_added = node.kind() == Kind::Layers && input.position[0] != 0.0;
+            self.pose(wire, index as u16, place as u16, is_added || adds && node.kind() != Kind::Difference)?;
         }
         let Layout { offsets, words, slot_words } = Layout::of(&node, &records, &self.nodes);
         self.check_size(words)?;
@@ -129,22 +129,22 @@ impl Compiler<'_, '_> {
             NodeKind::StateMachine => {
                 let outputs =
                     node.machine.states.iter().map(|&state| &self.graph.nodes[self.graph.states[state].output]);
-                let mut plan = Plan::new(Kind::MACHINE, [], outputs.map(|output| output.wire("Pose")));
+                let mut plan = Plan::new(Kind::Machine, [], outputs.map(|output| output.wire("Pose")));
                 self.machine(&node.machine, &mut plan.node)?;
                 plan
             }
             NodeKind::Blend1d | NodeKind::VelocityBlend | NodeKind::Blend2d => self.blend(source)?,
-            NodeKind::WeightedBlend => self.weighed(Kind::WEIGHTED, node, Pin::value)?,
-            NodeKind::ConditionSelector => self.weighed(Kind::SELECT_FIRST, node, |_| 1.0)?,
-            NodeKind::RandomSelector => self.weighed(Kind::SELECT_RANDOM, node, Pin::value)?.linked(self.allot(1)),
-            NodeKind::Selector => Plan::new(Kind::SELECT, self.pins(node, ["Index"])?, grouped),
+            NodeKind::WeightedBlend => self.weighed(Kind::Weighted, node, Pin::value)?,
+            NodeKind::ConditionSelector => self.weighed(Kind::SelectFirst, node, |_| 1.0)?,
+            NodeKind::RandomSelector => self.weighed(Kind::SelectRandom, node, Pin::value)?.linked(self.allot(1)),
+            NodeKind::Selector => Plan::new(Kind::Select, self.pins(node, ["Index"])?, grouped),
             NodeKind::Crossfade => {
-                let mut plan = Plan::new(Kind::CROSSFADE, self.pins(node, ["Active"])?, [first, node.wire("On")]);
+                let mut plan = Plan::new(Kind::Crossfade, self.pins(node, ["Active"])?, [first, node.wire("On")]);
                 plan.node.easing = easing(node.easing());
                 plan.linked(duration_us(node.number("Seconds")))
             }
             NodeKind::LayerBlend => {
-                let mut plan = Plan::new(Kind::LAYERS, [], [first]);
+                let mut plan = Plan::new(Kind::Layers, [], [first]);
                 for group in node.groups() {
                     let weight = self.value(group[1].wire, group[0].value())?;
                     plan.inputs.push((group[0].wire, self.layer(weight, group[2].wire, group[0].flag)));
@@ -152,7 +152,7 @@ impl Compiler<'_, '_> {
                 plan.flagged(Node::LAYERS_MOVE, !node.flag("BaseRootMotionOnly"))
             }
             NodeKind::Layer => {
-                let (mut plan, [weight]) = (Plan::new(Kind::LAYERS, [], [first]), self.pins(node, ["Weight"])?);
+                let (mut plan, [weight]) = (Plan::new(Kind::Layers, [], [first]), self.pins(node, ["Weight"])?);
                 plan.inputs.push((node.wire("Layer"), self.layer(weight, node.wire("Mask"), node.flag("Additive"))));
                 plan
             }
@@ -160,10 +160,10 @@ impl Compiler<'_, '_> {
                 let cure = "wire it to a Layer pin, and make that layer additive";
                 return Err(self.fault(source, format_args!("gives a difference where a whole pose is needed; {cure}")));
             }
-            NodeKind::MakeAdditive => Plan::new(Kind::DIFFERENCE, [], [first, node.wire("Reference")]),
-            NodeKind::SpeedScale => Plan::new(Kind::SPEED, self.pins(node, ["Speed"])?, [first]),
+            NodeKind::MakeAdditive => Plan::new(Kind::Difference, [], [first, node.wire("Reference")]),
+            NodeKind::SpeedScale => Plan::new(Kind::Speed, self.pins(node, ["Speed"])?, [first]),
             NodeKind::StrideWarp => {
-                Plan::new(Kind::STRIDE, self.pins(node, ["Speed", "NaturalSpeed", "MinScale", "MaxScale"])?, [first])
+                Plan::new(Kind::Stride, self.pins(node, ["Speed", "NaturalSpeed", "MinScale", "MaxScale"])?, [first])
             }
             NodeKind::RootMotionFilter => {
                 let [travel, turn, speed, spin] =
@@ -171,7 +171,7 @@ impl Compiler<'_, '_> {
                 let keep = node.text("Keep");
                 let kept = |value, part| if keep == "All" || keep == part { value } else { Value::constant(0.0) };
                 let pins = [kept(travel, "Horizontal"), kept(travel, "All"), kept(turn, "Rotation"), speed, spin];
-                Plan::new(Kind::FILTER, pins, [first])
+                Plan::new(Kind::Filter, pins, [first])
             }
             NodeKind::TwoBoneIk | NodeKind::LookAt | NodeKind::FootGrounding | NodeKind::Ragdoll => {
                 self.rig_node(node)?
@@ -197,12 +197,12 @@ impl Compiler<'_, '_> {
             return Err(self.fault(source, format_args!("plays `{}`, {cause}", t.name(clip.name))));
         }
         if node.kind == NodeKind::AnimationPose {
-            return Ok(Plan::new(Kind::STILL, self.pins(node, ["Time"])?, []).linked(link));
+            return Ok(Plan::new(Kind::Still, self.pins(node, ["Time"])?, []).linked(link));
         }
         let (distance, looping) = (Value::constant(distance(&t, &clip)), node.text("Looping"));
         let pins = self.pins(node, ["Speed", "Start", "Reverse", "Restart"])?.into_iter().chain([distance]);
         let is_once = looping == "Once" || looping == "FromClip" && clip.flags & Clip::LOOPS == 0;
-        let plan = Plan::new(Kind::CLIP, pins, []).linked(link).flagged(Node::ONCE, is_once);
+        let plan = Plan::new(Kind::Clip, pins, []).linked(link).flagged(Node::ONCE, is_once);
         Ok(plan.flagged(Node::RANDOM_START, node.flag("Random Start")))
     }
 
@@ -210,8 +210,8 @@ impl Compiler<'_, '_> {
         let node = &self.graph.nodes[source];
         let wires = node.groups().map(|group| group[0].wire);
         let mut plan = match node.kind {
-            NodeKind::Blend2d => Plan::new(Kind::BLEND_2D, self.pins(node, ["X", "Y"])?, wires),
-            _ => Plan::new(Kind::BLEND_1D, [self.value(node.pins[0].wire, 0.0)?], wires),
+            NodeKind::Blend2d => Plan::new(Kind::Blend2d, self.pins(node, ["X", "Y"])?, wires),
+            _ => Plan::new(Kind::Blend1d, [self.value(node.pins[0].wire, 0.0)?], wires),
         };
         for ((wire, input), group) in plan.inputs.iter_mut().zip(node.groups()) {
             input.position = match node.kind {
@@ -220,7 +220,7 @@ impl Compiler<'_, '_> {
                 _ => [self.ground_speed(source, *wire)?, 0.0],
             };
         }
-        let most = Kind::BLEND_2D.shape().1[1];
+        let most = Kind::Blend2d.shape().1[1];
         if node.kind != NodeKind::Blend2d {
             plan.inputs.sort_by(|(_, a), (_, b)| (a.position[0] + 0.0).total_cmp(&(b.position[0] + 0.0)));
         } else if plan.inputs.len() > most {
@@ -267,7 +267,7 @@ impl Compiler<'_, '_> {
         if node.kind == NodeKind::Ragdoll {
             let keys =
                 ["Blend", "Active", "Muscle Strength", "Pin Strength", "Pinning", "Total Mass", "Hands and Feet"];
-            return Ok(Plan::new(Kind::RAGDOLL, self.pins(node, keys)?, pose));
+            return Ok(Plan::new(Kind::Ragdoll, self.pins(node, keys)?, pose));
         }
         let mut pins = self.pins(node, ["Weight"])?.to_vec();
         if node.kind == NodeKind::FootGrounding {
@@ -277,14 +277,14 @@ impl Compiler<'_, '_> {
                 pins.extend(self.pins(node, [height])?);
                 pins.extend(&self.vector(node.wire(normal))[..3]);
             }
-            return Ok(Plan::new(Kind::FEET, pins, pose));
+            return Ok(Plan::new(Kind::Feet, pins, pose));
         }
         pins.extend(self.vector(node.wire("Target")));
         if node.kind == NodeKind::LookAt {
             pins.extend(self.pins(node, ["Clamp", "Body", "Head", "Eyes"])?);
-            return Ok(Plan::new(Kind::LOOK, pins, pose));
+            return Ok(Plan::new(Kind::Look, pins, pose));
         }
         let limb = self.limb(node).unwrap_or_default();
-        Ok(Plan::new(Kind::REACH, pins, pose).linked(Run::append(&mut self.tables().limbs, [limb]).start))
+        Ok(Plan::new(Kind::Reach, pins, pose).linked(Run::append(&mut self.tables().limbs, [limb]).start))
     }
 }

@@ -17,14 +17,14 @@ impl Kind {
     /// The own words of such a node with so many inputs. A clip that feeds a blend has none instead.
     pub fn words(self, inputs: usize) -> usize {
         match self {
-            Self::CLIP => CLIP_WORDS,
-            Self::MACHINE => MACHINE_WORDS,
-            Self::BLEND_1D | Self::BLEND_2D => BLEND_WORDS,
-            Self::WEIGHTED | Self::LAYERS => inputs,
-            Self::CROSSFADE => super::EASE_WORDS,
-            Self::STILL | Self::SELECT | Self::SELECT_FIRST | Self::SELECT_RANDOM => 1,
-            Self::REACH | Self::LOOK | Self::FEET | Self::RAGDOLL => 1,
-            _ => 0,
+            Self::Clip => CLIP_WORDS,
+            Self::Machine => MACHINE_WORDS,
+            Self::Blend1d | Self::Blend2d => BLEND_WORDS,
+            Self::Weighted | Self::Layers => inputs,
+            Self::Crossfade => super::EASE_WORDS,
+            Self::Still | Self::Select | Self::SelectFirst | Self::SelectRandom => 1,
+            Self::Reach | Self::Look | Self::Feet | Self::Ragdoll => 1,
+            Self::Rest | Self::Difference | Self::Speed | Self::Stride | Self::Filter => 0,
         }
     }
 }
@@ -43,11 +43,11 @@ pub struct Layout {
 impl Layout {
     /// That of `node`, whose `inputs` have theirs among `nodes`.
     pub fn of(node: &Node, inputs: &[Input], nodes: &[Node]) -> Self {
-        let is_blended = nodes.get(usize::from(node.parent)).is_some_and(|parent| parent.kind.is_blend());
-        let own = if node.kind == Kind::CLIP && is_blended { 0 } else { node.kind.words(inputs.len()) };
+        let is_blended = nodes.get(usize::from(node.parent)).is_some_and(|parent| parent.kind().is_blend());
+        let own = if node.kind() == Kind::Clip && is_blended { 0 } else { node.kind().words(inputs.len()) };
         let sizes = inputs.iter().map(|input| usize::from(nodes[input.node as usize].words));
         let (total, largest) = (sizes.clone().sum::<usize>(), sizes.clone().max().unwrap_or(0));
-        if node.kind == Kind::MACHINE && total > MAX_LIVE * largest {
+        if node.kind() == Kind::Machine && total > MAX_LIVE * largest {
             return Self { offsets: vec![own; inputs.len()], words: own + MAX_LIVE * largest, slot_words: largest };
         }
         let offsets = sizes.scan(own, |next, size| Some(std::mem::replace(next, *next + size))).collect();

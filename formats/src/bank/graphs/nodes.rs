@@ -1,6 +1,6 @@
 //! Pose nodes and their inputs.
 
-use super::values::{Easing, Value, codes};
+use super::values::{Easing, Value};
 use crate::bank::Run;
 use bytemuck::{Pod, Zeroable};
 
@@ -11,79 +11,102 @@ pub const MAX_NODES: usize = 4096;
 /// The most steps from a graph's root to a node.
 pub const MAX_DEPTH: usize = 64;
 
-codes! {
-    /// What a [`Node`] does, with its pins in order and the meaning of its other fields.
-    Kind(u8):
+/// Declares [`Kind`], and the way back to it from the number that a bank stores.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident = $code:literal,)*) => {
+        /// What a [`Node`] does, with its pins in order and the meaning of its other fields.
+        ///
+        /// Code that treats each kind in its own way names them all, so that a new one does not compile until it is handled.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum Kind {
+            $($(#[$doc])* $kind = $code,)*
+        }
+
+        impl Kind {
+            /// The kind that [`Node::code`] stands for, if any.
+            #[inline]
+            pub fn from_code(code: u8) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$kind),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
     /// The rest pose, or no difference.
-    REST = 0,
+    Rest = 0,
     /// Speed, start, reverse, restart, and the level distance of one cycle. `link` is the clip.
-    CLIP = 1,
+    Clip = 1,
     /// Phase. `link` is the clip.
-    STILL = 2,
+    Still = 2,
     /// `list` is of `states`, `link` is the default's place, and `any` is of `transitions`.
-    MACHINE = 3,
+    Machine = 3,
     /// Parameter. The inputs are in order of the first number of their positions.
-    BLEND_1D = 4,
+    Blend1d = 4,
     /// X, Y. `list` is of `facets`.
-    BLEND_2D = 5,
+    Blend2d = 5,
     /// The inputs' values are their weights.
-    WEIGHTED = 6,
+    Weighted = 6,
     /// Active. It has two inputs, and `link` is the microseconds that it takes.
-    CROSSFADE = 7,
+    Crossfade = 7,
     /// The first input is the base, and the others' values are their weights.
-    LAYERS = 8,
+    Layers = 8,
     /// The first input less the second.
-    DIFFERENCE = 9,
+    Difference = 9,
     /// Speed.
-    SPEED = 10,
+    Speed = 10,
     /// Speed, natural speed, least scale, most scale.
-    STRIDE = 11,
+    Stride = 11,
     /// Index.
-    SELECT = 12,
+    Select = 12,
     /// The inputs' values are their conditions.
-    SELECT_FIRST = 13,
+    SelectFirst = 13,
     /// The inputs' values are their odds, and `link` is the fixed word that counts its starts.
-    SELECT_RANDOM = 14,
+    SelectRandom = 14,
     /// The scales of travel, height and turn, then the most speed and the most degrees in a second, or 0.
-    FILTER = 15,
+    Filter = 15,
     /// Weight, the target's x, y and z, and whether it is set. `link` is into `limbs`.
-    REACH = 16,
+    Reach = 16,
     /// The same pins, then clamp, body, head and eyes.
-    LOOK = 17,
+    Look = 17,
     /// Weight, the step up and down, whether hips move, their and the feet's smoothing, the angle, the lift, whether the
     /// host is asked, and for each foot the ground's height and normal.
-    FEET = 18,
+    Feet = 18,
     /// Blend, active, muscle strength, pin strength, whether only hips are pinned, mass, and whether hands and feet are parts.
-    RAGDOLL = 19,
+    Ragdoll = 19,
 }
 
 impl Kind {
     /// How many pins a node has, and the fewest and the most inputs.
     pub fn shape(self) -> (usize, [usize; 2]) {
         match self {
-            Self::CLIP => (5, [0, 0]),
-            Self::STILL => (1, [0, 0]),
-            Self::BLEND_1D | Self::SELECT => (1, [1, MAX_NODES]),
-            Self::BLEND_2D => (2, [1, 64]),
-            Self::MACHINE | Self::WEIGHTED | Self::LAYERS | Self::SELECT_FIRST | Self::SELECT_RANDOM => {
+            Self::Clip => (5, [0, 0]),
+            Self::Still => (1, [0, 0]),
+            Self::Blend1d | Self::Select => (1, [1, MAX_NODES]),
+            Self::Blend2d => (2, [1, 64]),
+            Self::Machine | Self::Weighted | Self::Layers | Self::SelectFirst | Self::SelectRandom => {
                 (0, [1, MAX_NODES])
             }
-            Self::CROSSFADE => (1, [2, 2]),
-            Self::DIFFERENCE => (0, [2, 2]),
-            Self::SPEED => (1, [1, 1]),
-            Self::STRIDE => (4, [1, 1]),
-            Self::FILTER | Self::REACH => (5, [1, 1]),
-            Self::LOOK => (9, [1, 1]),
-            Self::FEET => (17, [1, 1]),
-            Self::RAGDOLL => (7, [1, 1]),
-            _ => (0, [0, 0]),
+            Self::Crossfade => (1, [2, 2]),
+            Self::Difference => (0, [2, 2]),
+            Self::Speed => (1, [1, 1]),
+            Self::Stride => (4, [1, 1]),
+            Self::Filter | Self::Reach => (5, [1, 1]),
+            Self::Look => (9, [1, 1]),
+            Self::Feet => (17, [1, 1]),
+            Self::Ragdoll => (7, [1, 1]),
+            Self::Rest => (0, [0, 0]),
         }
     }
 
     /// Whether its inputs share its clock.
     #[inline]
     pub fn is_blend(self) -> bool {
-        matches!(self, Self::BLEND_1D | Self::BLEND_2D)
+        matches!(self, Self::Blend1d | Self::Blend2d)
     }
 }
 
@@ -91,8 +114,8 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
-    /// What it does.
-    pub kind: Kind,
+    /// Its [`Kind`], as a number.
+    pub code: u8,
     /// [`Node::ONCE`] and the like.
     pub flags: u8,
     /// A cross-fade's curve.
@@ -138,6 +161,12 @@ impl Node {
     pub const LAYERS_MOVE: u8 = 4;
     /// Its pose is a difference, which a layer above it adds.
     pub const ADDITIVE: u8 = 8;
+
+    /// What it does. Opening a bank refuses a node whose code is unknown.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        Kind::from_code(self.code).unwrap_or(Kind::Rest)
+    }
 
     /// Whether it has any of the flags.
     #[inline]

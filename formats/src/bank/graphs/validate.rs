@@ -42,8 +42,9 @@ impl Checker<'_> {
     fn tree(&self, place: u16, depth: usize) -> Checked {
         let node = &self.nodes[usize::from(place)];
         let (inputs, pins) = (self.t.walk(node.inputs, self.t.graphs.inputs)?, run(node.pins, self.t.graphs.pins)?);
-        let (pin_count, [fewest, most]) = node.kind.shape();
-        let fits = node.kind.is_known() && pins.len() == pin_count && (fewest..=most).contains(&inputs.len());
+        let (pin_count, [fewest, most]) = node.kind().shape();
+        let fits =
+            Kind::from_code(node.code).is_some() && pins.len() == pin_count && (fewest..=most).contains(&inputs.len());
         ensure(fits && depth <= MAX_DEPTH, "a node is unknown, too deep, or has the wrong pins")?;
         let mut next = place + 1;
         for (at, input) in (0..).zip(inputs) {
@@ -64,20 +65,31 @@ impl Checker<'_> {
     }
 
     fn links(&self, node: &Node, inputs: &[Input]) -> Checked {
-        match node.kind {
-            Kind::CLIP | Kind::STILL => {
+        match node.kind() {
+            Kind::Clip | Kind::Still => {
                 ensure(index(node.link, self.t.clips)?.rig == self.graph.rig, "a clip is another rig's")
             }
-            Kind::MACHINE => self.machine(node),
-            Kind::BLEND_1D => ensure(inputs.is_sorted_by_key(|input| input.position[0]), "a blend is out of order"),
-            Kind::BLEND_2D => {
+            Kind::Machine => self.machine(node),
+            Kind::Blend1d => ensure(inputs.is_sorted_by_key(|input| input.position[0]), "a blend is out of order"),
+            Kind::Blend2d => {
                 let corners = self.t.walk(node.list, self.t.graphs.facets)?.as_flattened();
                 ensure(corners.iter().all(|&corner| usize::from(corner) < inputs.len()), "a facet is out of range")
             }
-            Kind::CROSSFADE => fade(node.link, node.easing),
-            Kind::SELECT_RANDOM => self.words(node.link, 1),
-            Kind::REACH => index(node.link, self.t.graphs.limbs).map(drop),
-            _ => Ok(()),
+            Kind::Crossfade => fade(node.link, node.easing),
+            Kind::SelectRandom => self.words(node.link, 1),
+            Kind::Reach => index(node.link, self.t.graphs.limbs).map(drop),
+            Kind::Rest
+            | Kind::Weighted
+            | Kind::Layers
+            | Kind::Difference
+            | Kind::Speed
+            | Kind::Stride
+            | Kind::Select
+            | Kind::SelectFirst
+            | Kind::Filter
+            | Kind::Look
+            | Kind::Feet
+            | Kind::Ragdoll => Ok(()),
         }
     }
 
@@ -110,7 +122,7 @@ impl Checker<'_> {
         ops.iter().try_for_each(|op| match op.code {
             Code::HALF => self.words(op.link / 2, 1),
             code if !code.is_known() => Err("a step is unknown"),
-            code if code.reads_machine() && index(op.link, self.nodes)?.kind != Kind::MACHINE => {
+            code if code.reads_machine() && index(op.link, self.nodes)?.kind() != Kind::Machine => {
                 Err("a step reads a node that is no machine")
             }
             _ => finite(&[op.number]),

@@ -86,7 +86,6 @@ macro_rules! codes {
         }
     };
 }
-pub(super) use codes;
 
 codes! {
     /// What an [`Op`] does. A result is kept finite.

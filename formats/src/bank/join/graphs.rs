@@ -51,21 +51,35 @@ impl Copier<'_> {
             id: self.name(node.id),
             ..*node
         };
-        match node.kind {
-            Kind::CLIP | Kind::STILL => copy.link = self.clip(node.link),
-            Kind::MACHINE => {
+        match node.kind() {
+            Kind::Clip | Kind::Still => copy.link = self.clip(node.link),
+            Kind::Machine => {
                 let states = self.each(node.list, from.states, Self::state)?;
                 copy.list = self.put(|t| &mut t.graphs.states, &states);
                 copy.any = self.transitions(node.any)?;
             }
-            Kind::BLEND_2D => copy.list = self.plain(node.list, from.facets, |t| &mut t.graphs.facets)?,
-            Kind::REACH => {
+            Kind::Blend2d => copy.list = self.plain(node.list, from.facets, |t| &mut t.graphs.facets)?,
+            Kind::Reach => {
                 let limb =
                     from.limbs[node.link as usize].map(|joint| self.fit(rig).map_or(joint, |fit| fit.joint(joint)));
                 copy.link = self.put(|t| &mut t.graphs.limbs, &[limb]).start;
             }
-            // The other kinds refer only to their own graph's nodes and words.
-            _ => {}
+            // These refer only to their own graph's nodes and words.
+            Kind::Rest
+            | Kind::Blend1d
+            | Kind::Weighted
+            | Kind::Crossfade
+            | Kind::Layers
+            | Kind::Difference
+            | Kind::Speed
+            | Kind::Stride
+            | Kind::Select
+            | Kind::SelectFirst
+            | Kind::SelectRandom
+            | Kind::Filter
+            | Kind::Look
+            | Kind::Feet
+            | Kind::Ragdoll => {}
         }
         Ok(copy)
     }

@@ -41,8 +41,8 @@ impl Attack {
         self.first_hit
     }
 
-    pub(crate) fn checked(&self) -> Result<SwingOrder> {
-        Ok(SwingOrder {
+    pub(crate) fn checked(&self) -> Result<CheckedAttack> {
+        Ok(CheckedAttack {
             repeat: repeat_micros(self.repeat)?,
             first_hit: short_micros("the first hit", self.first_hit)?,
         })
@@ -60,34 +60,41 @@ pub(crate) fn repeat_micros(repeat: Duration) -> Result<u32> {
 
 /// An [`Attack`] that has been checked, in microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SwingOrder {
+pub(crate) struct CheckedAttack {
     pub(super) repeat: u32,
     pub(super) first_hit: u32,
 }
 
-impl SwingOrder {
-    pub fn begin(self, now: i64, hit_phase: u32) -> Swing {
-        Swing { next_hit: now + i64::from(self.first_hit), repeat: self.repeat, hit_phase }
+impl CheckedAttack {
+    pub fn begin(self, now: i64, hit_phase: u32) -> AttackTimer {
+        AttackTimer { next_hit: now + i64::from(self.first_hit), repeat: self.repeat, hit_phase }
     }
 }
 
 /// An actor's attack. Hits come from this timer and never from a marker, so each is reported once whatever the clips do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Swing {
+pub(crate) struct AttackTimer {
     /// `NEVER` when the actor is not attacking.
     pub next_hit: i64,
     /// The time from the next hit to the one after it.
     pub repeat: u32,
-    /// A plain actor's event point. Each model of a unit has its own, in its animation.
+    /// The event point of the clip that attacks. Each model of a unit has its own, in its animation.
     pub hit_phase: u32,
 }
 
-impl Swing {
+impl AttackTimer {
     pub const NONE: Self = Self { next_hit: NEVER, repeat: 0, hit_phase: 0 };
 
     pub fn is_on(&self) -> bool {
         self.next_hit != NEVER
+    }
+
+    /// Changes the time between the hits after the next, if there is an attack.
+    pub fn set_repeat(&mut self, repeat: u32) {
+        if self.is_on() {
+            self.repeat = repeat;
+        }
     }
 
     /// If a hit falls on `now`, moves on to the next.

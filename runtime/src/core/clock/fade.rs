@@ -1,4 +1,4 @@
-//! A weight as a function of time.
+//! A weight, or an angle, as a function of time.
 
 use bytemuck::{Pod, Zeroable};
 

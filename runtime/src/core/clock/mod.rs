@@ -8,7 +8,7 @@ mod scan;
 mod stored;
 
 pub use attack::Attack;
-pub(crate) use attack::{Swing, SwingOrder, repeat_micros};
+pub(crate) use attack::{AttackTimer, CheckedAttack, repeat_micros};
 pub(crate) use fade::Fade;
 pub(crate) use hit_point::HitPoint;
 pub(crate) use laps::Progress;

@@ -50,6 +50,11 @@ impl Clock {
         if along == self.length() && self.wrap() == Wrap::Loop { 0 } else { along }
     }
 
+    /// Whether it plays once and has come to the end that it is heading for.
+    pub fn has_run_out(&self, time: i64) -> bool {
+        self.wrap() == Wrap::Once && self.progress(time) == self.length()
+    }
+
     /// What the clock covers in the microsecond that ends at `now`.
     pub fn pass(&self, now: i64) -> Option<Pass> {
         if now <= self.anchor {

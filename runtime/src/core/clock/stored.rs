@@ -1,8 +1,11 @@
 //! Clocks, fades and attacks in a snapshot.
 
-use super::{Clock, FRESH, Fade, ONCE, PICOS_PER_MICRO, SHORTEST_CYCLE_US, Swing, SwingOrder, Wrap, micros_at};
+use super::{
+    AttackTimer, CheckedAttack, Clock, FRESH, Fade, ONCE, PICOS_PER_MICRO, SHORTEST_CYCLE_US, Wrap, micros_at,
+};
 use crate::Result;
 use crate::core::snapshot::{ANY_TIME, Archive};
+use std::ops::RangeInclusive;
 use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 
 impl Wrap {
@@ -28,7 +31,7 @@ impl Clock {
     }
 
     /// Whether it is on that phase at the next hit.
-    pub fn lands_on(&self, swing: &Swing, hit_phase: u32) -> bool {
+    pub fn lands_on(&self, swing: &AttackTimer, hit_phase: u32) -> bool {
         let place = micros_at(hit_phase, self.period) * PICOS_PER_MICRO;
         self.period > 0 && (self.position(swing.next_hit) - place) % self.length() == 0
     }
@@ -36,10 +39,14 @@ impl Clock {
 
 impl Fade {
     pub fn transfer(&mut self, a: &mut Archive, key: &'static str) -> Result<()> {
+        self.transfer_within(a, key, 0.0..=1e12)
+    }
+
+    pub fn transfer_within(&mut self, a: &mut Archive, key: &'static str, range: RangeInclusive<f32>) -> Result<()> {
         let Self { mut end, mut duration, mut from, mut to } = *self;
         a.group(key, |a| {
-            a.number("to", &mut to, 0.0..=1e12)?;
-            a.number("from", &mut from, 0.0..=1e12)?;
+            a.number("to", &mut to, range.clone())?;
+            a.number("from", &mut from, range)?;
             a.integer("end", &mut end, ANY_TIME)?;
             a.integer("duration", &mut duration, 0..=u32::MAX)
         })?;
@@ -48,7 +55,7 @@ impl Fade {
     }
 }
 
-impl SwingOrder {
+impl CheckedAttack {
     pub const BLANK: Self = Self { repeat: 0, first_hit: 0 };
 
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
@@ -73,7 +80,7 @@ pub(crate) fn transfer_hit_phase(a: &mut Archive, clip: u32, phase: &mut u32) ->
     Ok(())
 }
 
-impl Swing {
+impl AttackTimer {
     /// `clip` is the one that has its hit phase, or `NONE`. No hit is before `earliest`.
     pub fn transfer(&mut self, a: &mut Archive, clip: u32, earliest: i64) -> Result<()> {
         if !a.has("attacks", self.is_on())? {

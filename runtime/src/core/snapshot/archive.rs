@@ -3,13 +3,16 @@
 //! Each call names a field and lends its place. In writing the place is only read. In reading it is filled, and the value
 //! is checked against what the call says that it may be.
 
+use super::Lockstep;
 use super::Replacements;
 use super::wire::{Path, Reader, VERSION, Value, Writer, damaged};
 use crate::{Bank, Error, ErrorKind, Result, Time};
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 use throng_formats::bank::{Clip, NONE, Tables};
 use throng_formats::suggest;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Every instant that state can hold: a due time or a fade's end may lie a few hours past the last.
 pub(crate) const ANY_TIME: RangeInclusive<i64> = 0..=Time::MAX.0 + (1 << 40);
@@ -64,14 +67,18 @@ pub(crate) enum Need {
     Never,
 }
 
+static NO_REPLACEMENTS: Replacements = Replacements::new();
+
 enum Way<'a> {
     Out(Writer<'a>),
     In(Reader<'a>),
+    /// Like writing, but the values only go into a hash.
+    Hashed(&'a mut Lockstep),
 }
 
 pub(crate) struct Archive<'a> {
     pub t: &'a Tables<'a>,
-    /// The crowd's time.
+    /// The crowd's time, or within an actor's fields that actor's own.
     pub now: i64,
     /// Whether it is being read into another bank than it was written from.
     pub is_patched: bool,
@@ -89,8 +96,12 @@ impl<'a> Archive<'a> {
     }
 
     pub fn writing(bank: &'a Bank) -> Self {
-        static NO_REPLACEMENTS: Replacements = Replacements::new();
         Self::new(bank, Way::Out(Writer::default()), &NO_REPLACEMENTS)
+    }
+
+    /// Hashes all that would be written. That is too slow for what every actor has, but suits what few have.
+    pub fn hashing(bank: &'a Bank, hasher: &'a mut Lockstep) -> Self {
+        Self::new(bank, Way::Hashed(hasher), &NO_REPLACEMENTS)
     }
 
     pub fn reading(bank: &'a Bank, bytes: &'a [u8], replacements: &'a Replacements) -> Result<Self> {
@@ -150,6 +161,7 @@ impl<'a> Archive<'a> {
             Way::Out(writer) => Ok(writer.finish()),
             Way::In(reader) if reader.is_at_end() => Ok(Vec::new()),
             Way::In(_) => Err(damaged("there is more after the crowd")),
+            Way::Hashed(_) => Ok(Vec::new()),
         }
     }
 
@@ -203,6 +215,7 @@ impl<'a> Archive<'a> {
     fn entry(&mut self, key: &'static str, value: Value) -> Result<Option<Value>> {
         match &mut self.way {
             Way::Out(writer) => writer.put(key, value),
+            Way::Hashed(hasher) => value.hash(hasher),
             Way::In(reader) => match reader.next()? {
                 (found, value) if found == key => return Ok(Some(value)),
                 (found, _) => return Err(self.fault(key, &format!("there is `{found}` instead"))),
@@ -274,6 +287,7 @@ impl<'a> Archive<'a> {
     pub fn text(&mut self, key: &'static str, text: Option<&'a str>) -> Result<Option<&'a str>> {
         let out = match (&mut self.way, text) {
             (Way::Out(writer), Some(text)) => Value::Text(writer.text(text)),
+            (Way::Hashed(_), Some(text)) => Value::Integer(xxh3_64(text.as_bytes()).into()),
             _ => Value::Nothing,
         };
         match (self.entry(key, out)?, &self.way) {
@@ -282,6 +296,13 @@ impl<'a> Archive<'a> {
             (Some(Value::Nothing), _) => Ok(None),
             _ => Err(self.fault(key, "the value is no text")),
         }
+    }
+
+    /// The same for a text that does not live as long as the archive.
+    pub fn owned_text(&mut self, key: &'static str, text: &str) -> Result<String> {
+        let mut bytes = text.as_bytes().to_vec();
+        self.list(key, &mut bytes, (1 << 16, 0), |a, byte| a.integer("byte", byte, 0..=u8::MAX))?;
+        String::from_utf8(bytes).map_err(|_| self.fault(key, "the text is not UTF-8"))
     }
 
     /// One of some values, by its word.
@@ -361,6 +382,21 @@ impl<'a> Archive<'a> {
         Ok(result)
     }
 
+    /// A group that is left out unless it `is_there`, so that a snapshot from before it existed is read too. Tells whether
+    /// it was there.
+    pub fn optional(
+        &mut self,
+        key: &'static str,
+        is_there: bool,
+        fields: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        let is_there = match &mut self.way {
+            Way::In(reader) => !reader.is_at_end() && reader.peek()?.0 == key,
+            _ => is_there,
+        };
+        if is_there { self.group(key, fields).map(|()| true) } else { Ok(false) }
+    }
+
     /// So many groups, or in reading as many as there are. No count is stored, so none has to be trusted.
     pub fn repeat(
         &mut self,
@@ -371,7 +407,7 @@ impl<'a> Archive<'a> {
     ) -> Result<()> {
         for place in 0.. {
             let is_there = match &mut self.way {
-                Way::Out(_) => place < count,
+                Way::Out(_) | Way::Hashed(_) => place < count,
                 Way::In(reader) => !reader.is_at_end() && reader.peek()?.0 == key,
             };
             if !is_there {

@@ -11,7 +11,7 @@ pub(super) const VERSION: u32 = 2;
 const HEADER: usize = 40;
 
 /// One entry's value. Texts are counted in the order in which they first occur.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) enum Value {
     Integer(i128),
     /// The bits of an `f32`.

@@ -14,12 +14,14 @@ pub struct Visible {
     pub(super) actor: ActorId,
     pub(super) significance: f32,
     pub(super) tier: u8,
+    pub(super) is_hooked: bool,
 }
 
 impl Visible {
-    /// `world` takes the actor's own space to the game's.
+    /// `world` takes the actor's own space to the game's. An attached actor is drawn on its host instead. If its
+    /// [carrier](crate::Span::carrier) is not in the list, `world` is taken to be that one's.
     pub fn new(actor: ActorId, world: impl Into<Transform>) -> Self {
-        Self { actor, world: world.into(), significance: 1.0, tier: 0 }
+        Self { actor, world: world.into(), significance: 1.0, tier: 0, is_hooked: false }
     }
 
     /// Puts it in one of the frame's tiers, counted from 0. Otherwise it is in the first.
@@ -33,6 +35,12 @@ impl Visible {
     #[must_use]
     pub fn significance(self, significance: f32) -> Self {
         Self { significance, ..self }
+    }
+
+    /// Has the hook of [`Span::plan_with`](crate::Span::plan_with) run on its poses.
+    #[must_use]
+    pub fn hooked(self) -> Self {
+        Self { is_hooked: true, ..self }
     }
 
     /// Who it is.
@@ -81,7 +89,7 @@ impl Draw {
         self.model
     }
 
-    /// None for a decal or an emitter.
+    /// None for a decal, an emitter, or a hidden mesh that something sits on.
     pub fn mesh(&self) -> Option<MeshId> {
         optional(self.tag, self.mesh, MeshId::new)
     }

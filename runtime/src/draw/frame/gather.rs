@@ -2,14 +2,14 @@
 //! prop where its parent's pose has left it.
 
 use super::job::Context;
-use super::subject::{Host, Subject};
+use super::subject::{Host, Posing, Subject};
 use super::{Draw, Item, Tier, Visible};
+use crate::Transform;
 use crate::core::cache::{LOOK_AHEAD, prefetch};
 use crate::core::model::{Model, NO_MODEL, Visibility};
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use crate::core::transform::product;
-use crate::pose::kernel::{Batches, Signs};
-use crate::{Backend, Transform};
+use crate::pose::kernel::Signs;
 use throng_formats::bank::{NO_PARENT, NONE, Tables};
 
 /// A prop whose world transform waits for its parent's.
@@ -31,6 +31,8 @@ enum Seat {
     Posed(u32),
     /// A finished palette; the joint is in the prop's draw record for now.
     Finished,
+    /// The link is from a prop to itself, and applies its offset or aim: this one of the turns.
+    Turned(u32),
 }
 
 /// Where one model of the present actor went.
@@ -45,14 +47,16 @@ struct Placed {
 
 #[derive(Default)]
 pub(super) struct Gathered {
-    pub batches: Batches,
-    /// For a joint that is needed while `batches` is being filled.
-    pub spare: Batches,
+    pub posing: Posing,
+    /// For a joint that is needed while `posing` is being filled.
+    pub spare: Posing,
+    /// What the links that are [`Seat::Turned`] apply.
+    turns: Vec<Transform>,
     links: Vec<Link>,
     placed: Vec<Placed>,
 }
 
-lists!(Gathered: batches, spare, links, placed);
+memory!(Gathered: posing, spare, turns, links, placed);
 
 impl Gathered {
     /// Writes the draw records, but for the props' world transforms.
@@ -66,7 +70,7 @@ impl Gathered {
         in_own_space: bool,
         draws: &mut [Draw],
     ) {
-        let (&Context { span, time, precision, backend, .. }, t) = (context, context.span.bank.tables());
+        let (&Context { span, time, precision, hook, .. }, t) = (context, context.span.bank.tables());
         let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
         let record =
             |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
@@ -74,8 +78,9 @@ impl Gathered {
                 Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision }
             };
         self.links.clear();
-        self.batches.clear();
-        self.batches.drop_joints_below(tier.smallest_joint);
+        self.turns.clear();
+        self.posing.clear();
+        self.posing.batches.drop_joints_below(tier.smallest_joint);
         for (place, item) in items.iter().enumerate() {
             // Sorted by kind, actors lie all over memory. A look is fetched first, and then what it points to.
             if let Some(far) = items.get(place + 2 * LOOK_AHEAD) {
@@ -85,8 +90,11 @@ impl Gathered {
             if let Some(near) = items.get(place + LOOK_AHEAD) {
                 span.prefetch_content(span.kept_look(near.source));
             }
-            let Visible { world, actor, .. } = &context.visible[item.visible as usize];
-            let subject = Subject::new(span, time, *actor, world, item.source);
+            let Visible { world, actor, is_hooked, .. } = &context.visible[item.visible as usize];
+            let subject = Subject {
+                is_hooked: is_hooked & hook.0.is_some(),
+                ..Subject::new(span, time, *actor, world, item.source)
+            };
             let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
             let mut free_line = next_line;
             next_line += item.size;
@@ -94,13 +102,13 @@ impl Gathered {
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                let add = |sample, signs: Signs| self.batches.add_sample(sample, signs);
-                span.sample((actor.index, subject.view), model, subject.layers, time, add);
-                let pose = self.batches.end_pose(model.rig(t));
-                if !subject.corrections.is_empty() {
-                    subject.add_corrections(model, subject.world, host, &mut self.batches);
+                let add = |sample, signs: Signs| self.posing.batches.add_sample(sample, signs);
+                span.sample(subject.view, model, subject.layers, subject.own_time, add);
+                let pose = self.posing.batches.end_pose(model.rig(t));
+                if subject.may_be_corrected() {
+                    subject.add_corrections(model, subject.world, host, &mut self.posing);
                 }
-                self.batches.add_palette(pose, model.skin, free_line);
+                self.posing.batches.add_palette(pose, model.skin, free_line);
                 draws[draw as usize] = record(actor, *world, 0, model, free_line);
                 draw += 1;
                 continue;
@@ -110,7 +118,7 @@ impl Gathered {
             }
             let mut visibility = Visibility::default();
             for (place, model) in subject.models.iter().enumerate() {
-                if !visibility.shows(t, subject.layers, place, model, time) {
+                if !visibility.shows(t, subject.layers, place, model, subject.own_time) {
                     continue;
                 }
                 let (mut world, mut line) = (*world, free_line);
@@ -118,10 +126,10 @@ impl Gathered {
                 if model.joints > 0 && usize::from(model.palette) == place {
                     free_line += precision.lines(model.joints.into());
                     match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
-                        Some(finished) => self.batches.add_finished(finished, line),
+                        Some(finished) => self.posing.batches.add_finished(finished, line),
                         None => {
-                            let pose = self.pose(&subject, model, host, backend);
-                            self.batches.add_palette(pose, model.skin, line);
+                            let pose = self.pose(&subject, model, (context, host));
+                            self.posing.batches.add_palette(pose, model.skin, line);
                         }
                     }
                 } else if model.joints > 0 {
@@ -138,8 +146,8 @@ impl Gathered {
                         world = joint;
                         Seat::Finished
                     } else {
-                        let pose = self.pose(&subject, parent, host, backend);
-                        Seat::Posed(self.batches.add_joint(pose, model.joint.into()))
+                        let pose = self.pose(&subject, parent, (context, host));
+                        Seat::Posed(self.posing.batches.add_joint(pose, model.joint.into()))
                     };
                     self.links.push(Link {
                         draw,
@@ -147,8 +155,22 @@ impl Gathered {
                         point: model.point,
                         seat,
                     });
+                    if subject.view.has_extras()
+                        && let Some(turn) = span.exact_pose(subject.view, time).on_seat(place)
+                    {
+                        self.links.push(Link {
+                            draw,
+                            parent: draw,
+                            point: NONE,
+                            seat: Seat::Turned(self.turns.len() as u32),
+                        });
+                        self.turns.push(turn);
+                    }
                 }
                 draws[draw as usize] = record(actor, world, place, model, line);
+                if model.has(Model::HIDDEN) {
+                    (draws[draw as usize].mesh, draws[draw as usize].definition) = (NONE, NONE);
+                }
                 draw += 1;
             }
         }
@@ -156,13 +178,13 @@ impl Gathered {
 
     /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
     #[inline(always)]
-    fn pose(&mut self, subject: &Subject, model: &Model, host: &Host, backend: Backend) -> u32 {
+    fn pose(&mut self, subject: &Subject, model: &Model, (context, host): (&Context, &Host)) -> u32 {
         let pose = &mut self.placed[usize::from(model.pose)].pose;
         if *pose == NONE {
-            *pose = subject.add_pose(model, &mut self.batches);
+            *pose = subject.add_pose(model, &mut self.posing.batches);
             if subject.is_corrected(model) {
-                let world = subject.world_of(model.pose.into(), host, backend, &mut self.spare);
-                subject.add_corrections(model, &world, host, &mut self.batches);
+                let world = subject.world_of(model.pose.into(), host, (context.backend, context.hook), &mut self.spare);
+                subject.add_corrections(model, &world, host, &mut self.posing);
             }
         }
         *pose
@@ -175,7 +197,8 @@ impl Gathered {
             let mut world = draws[link.parent as usize].world.rows();
             match link.seat {
                 Seat::Fixed => {}
-                Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.batches.joint(ticket))),
+                Seat::Turned(turn) => world = product(world, self.turns[turn as usize].rows()),
+                Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.posing.batches.joint(ticket))),
                 Seat::Finished => world = product(world, draws[link.draw as usize].world.rows()),
             }
             if let Some(point) = t.points.get(link.point as usize) {

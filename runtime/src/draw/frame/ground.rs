@@ -1,7 +1,9 @@
 //! The exchange of probes for ground, and what a frame remembers of it.
 
-use crate::core::pool::{Room, grow, lists};
+use super::hook::PoseHook;
+use crate::core::pool::grow;
 use crate::core::root_motion::Up;
+use crate::core::state::memory;
 use crate::draw::frame::{Reading, Subject};
 use crate::pose::correction::Ground;
 use crate::pose::correction::{Entry, FootSettings, Kind};
@@ -44,7 +46,7 @@ pub(crate) struct Footholds {
     decay: (i64, [f32; 2], [f32; 2]),
 }
 
-lists!(Footholds: kept, asked, settings, probes);
+memory!(Footholds: kept, asked, settings, probes);
 
 impl Footholds {
     #[inline]
@@ -104,7 +106,7 @@ impl<'a> Subject<'a> {
     fn footing(&self) -> Option<(&'a Entry, Kind, usize)> {
         self.corrections.iter().find_map(|entry| {
             let shape = &self.span.corrections.shapes[entry.shape];
-            let place = self.place_of_rig(shape.rig).filter(|_| shape.is_footing() && entry.weight(self.time) > 0.0)?;
+            let place = self.place_of(entry).filter(|_| shape.is_footing() && entry.weight(self.time) > 0.0)?;
             Some((entry, shape.kind, place))
         })
     }
@@ -119,8 +121,13 @@ impl Span {
     /// # Errors
     /// If the time is outside the span, an id is stale, or a world transform is not finite.
     pub fn ground_probes<'a>(&self, time: Time, visible: &[Visible], frame: &'a mut Frame) -> Result<&'a [Probe]> {
-        let (time, up, (mut reader, kept)) =
-            (self.check_time(time)?, Up::of(self.bank.tables()).axis(), frame.reader());
+        let time = self.check_time(time)?;
+        self.with_attached((time, visible), PoseHook(None), frame, |visible, frame| self.probe(time, visible, frame))?;
+        Ok(&frame.host.footholds.probes)
+    }
+
+    fn probe(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<()> {
+        let (up, (mut reader, kept)) = (Up::of(self.bank.tables()).axis(), frame.reader());
         let (mut asked, mut probes) =
             (std::mem::take(&mut kept.footholds.asked), std::mem::take(&mut kept.footholds.probes));
         asked.clear();
@@ -146,10 +153,10 @@ impl Span {
         });
         let footholds = &mut kept.footholds;
         (footholds.asked, footholds.probes, footholds.time, footholds.up) = (asked, probes, time, up);
-        listed.map(|()| &footholds.probes[..])
+        listed
     }
 
-    /// Moves the feet whose controllers give the ground themselves.
+    /// Moves the feet whose drivers give the ground themselves.
     pub(crate) fn follow_given_ground(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<()> {
         if !self.corrections.has_given_ground {
             return Ok(());

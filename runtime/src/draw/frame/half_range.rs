@@ -3,10 +3,11 @@
 //! What the baker measured of a rig shows that nearly every skin is far within the range. Only the actors that have any
 //! other skin are posed to find out.
 
+use super::hook::PoseHook;
 use super::subject::Subject;
 use super::{Frame, Treatment, Visible};
 use crate::core::model::Visibility;
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use crate::{Bank, Error, Result, Span, Transform};
 use throng_formats::bank::{Skin, Tables};
 
@@ -23,7 +24,7 @@ pub(super) struct HalfRange {
     doubtful: Vec<u32>,
 }
 
-lists!(HalfRange: doubtful);
+memory!(HalfRange: doubtful);
 
 /// No number in a skin's palette is larger than this, in any blend of its rig's ordinary clips.
 fn bound(t: &Tables, skin: &Skin) -> f32 {
@@ -58,24 +59,18 @@ impl Span {
             let (subject, mut visibility) =
                 (Subject::new(self, time, *actor, world, item.source), Visibility::default());
             for (place, model) in subject.models.iter().enumerate() {
-                let is_shown = visibility.shows(t, subject.layers, place, model, time);
+                let is_shown = visibility.shows(t, subject.layers, place, model, subject.own_time) && model.joints > 0;
                 if !is_shown || half_range.doubtful.binary_search(&model.skin).is_err() {
                     continue;
                 }
                 let skin = t.skins[model.skin as usize].joints.of(t.skin_joints);
-                let world = subject.world_of(place, host, *backend, &mut gathered.spare);
-                gathered.batches.clear();
-                subject.request(
-                    place,
-                    &world,
-                    skin.iter().map(|entry| entry.joint as u16),
-                    host,
-                    &mut gathered.batches,
-                );
-                gathered.batches.run_joints(*backend, self);
+                let world = subject.world_of(place, host, (*backend, PoseHook(None)), &mut gathered.spare);
+                gathered.posing.clear();
+                subject.request(place, &world, skin.iter().map(|entry| entry.joint as u16), host, &mut gathered.posing);
+                gathered.posing.run_joints(*backend, self, PoseHook(None));
                 let palette = (0..)
                     .zip(skin)
-                    .map(|(at, own)| Transform(*gathered.batches.joint(at)) * Transform(own.inverse_bind));
+                    .map(|(at, own)| Transform(*gathered.posing.batches.joint(at)) * Transform(own.inverse_bind));
                 if let Some(number) = palette.flat_map(|matrix| matrix.0).find(|number| number.abs() > LARGEST) {
                     let mesh = t.name(t.meshes[model.mesh as usize].name);
                     return Err(Error::argument(format_args!(

@@ -5,7 +5,7 @@
 
 use super::Draw;
 use crate::ActorId;
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use crate::span::{Timeline, TurnId};
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
@@ -41,7 +41,7 @@ pub(super) struct Held {
     shown: (TurnId, i64),
 }
 
-lists!(Held: kept, earlier, fresh, taken);
+memory!(Held: kept, earlier, fresh, taken);
 
 impl Held {
     /// Starts again, for tiers whose longest interval is this.

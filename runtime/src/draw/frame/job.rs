@@ -1,11 +1,12 @@
 //! One job: a few hundred actors, from their layers to their palettes and draw records.
 
 use super::gather::Gathered;
+use super::hook::PoseHook;
 use super::subject::Host;
 use super::{Draw, Item, Share, Tier, Treatment, Visible};
 use crate::Precision;
 use crate::core::cache::{LINE_BYTES, LOOK_AHEAD, prefetch};
-use crate::core::pool::{Room, lists};
+use crate::core::state::{Memory, memory};
 use crate::pose::kernel::Output;
 use crate::{Backend, Span};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,6 +20,7 @@ pub(super) struct Context<'a> {
     pub backend: Backend,
     pub precision: Precision,
     pub stream: bool,
+    pub hook: PoseHook<'a>,
 }
 
 /// What a frame writes, or one job's part of that.
@@ -54,7 +56,7 @@ pub struct Scratch {
     pub(super) gathered: Gathered,
 }
 
-lists!(Scratch: gathered);
+memory!(Scratch: gathered);
 
 impl Scratch {
     /// Empty; it grows to the largest job that it meets.
@@ -121,13 +123,13 @@ impl Job<'_> {
             outputs: Outputs { palettes, draws, kept },
             jobs_left,
         } = self;
-        let Context { span, visible, backend, precision, stream, .. } = context;
+        let Context { span, visible, backend, precision, stream, hook, .. } = context;
         if treatment != Treatment::Repeat {
             let keeps = treatment == Treatment::PoseAndKeep;
             let posed = if keeps { &mut *kept } else { &mut *draws };
             gathered.gather((&context, host), &tier, first_line, items, keeps, posed);
             let output = Output::new(palettes, precision, stream);
-            gathered.batches.run(backend, span.bank.data(), &span.masks.rows, span.corrections.shapes.all(), output);
+            gathered.posing.run(backend, span, hook, output);
             gathered.attach_props(span.bank.tables(), posed);
         }
         if treatment != Treatment::Pose {

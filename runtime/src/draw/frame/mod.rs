@@ -1,11 +1,13 @@
 //! Drawing: from a span, a time and the visible actors to palettes and draw records.
 
 mod appearance;
+mod attached;
 mod draw;
 mod gather;
 mod ground;
 mod half_range;
 mod held;
+mod hook;
 mod job;
 mod palettes;
 mod plan;
@@ -17,8 +19,9 @@ mod tier;
 pub use appearance::{Appearance, AppearanceInfo, Decal};
 pub use draw::{Draw, Visible};
 pub use ground::Probe;
+pub use hook::{JointTransform, LocalPose};
 pub use job::{Job, Scratch};
-pub use palettes::{Element, Palettes};
+pub use palettes::{Element, PaletteBuffer, Palettes};
 pub use plan::Plan;
 pub use ragdoll::{Handover, Part};
 pub(crate) use reader::Reading;
@@ -27,7 +30,7 @@ pub use tier::Tier;
 
 use crate::Precision;
 use crate::core::cache::LINE_BYTES;
-use crate::core::pool::{Room, lists};
+use crate::core::state::{Memory, memory};
 use crate::pose::kernel::Output;
 use crate::{Backend, Error, ErrorKind, Result, Transform};
 use half_range::HalfRange;
@@ -108,11 +111,12 @@ pub struct Frame {
     /// One for each thread.
     scratch: Vec<Scratch>,
     host: Host,
+    attached: attached::Attached,
     /// For `corrected_joints`.
     joints: Vec<Transform>,
 }
 
-lists!(Frame: tiers, items, unsorted, places, shares, draws, held, half_range, prices, scratch, host, joints);
+memory!(Frame: tiers, items, unsorted, places, shares, draws, held, half_range, prices, scratch, host, attached, joints);
 
 impl Frame {
     /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
@@ -134,6 +138,7 @@ impl Frame {
             prices: Vec::new(),
             scratch: Vec::new(),
             host: Host::default(),
+            attached: Default::default(),
             joints: Vec::new(),
         }
     }
@@ -211,8 +216,8 @@ impl Frame {
 
     /// The bytes that it holds.
     pub fn memory(&self) -> usize {
-        let kept: usize = self.held.earlier.iter().map(Room::memory).sum();
-        Room::memory(self) + kept + self.scratch.iter().map(Room::memory).sum::<usize>()
+        let kept: usize = self.held.earlier.iter().map(Memory::memory).sum();
+        Memory::memory(self) + kept + self.scratch.iter().map(Memory::memory).sum::<usize>()
     }
 }
 

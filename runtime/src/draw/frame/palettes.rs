@@ -4,6 +4,7 @@ use super::Draw;
 use crate::Precision;
 use crate::Transform;
 use crate::core::cache::LINE_BYTES;
+use crate::{Error, ErrorKind, Result};
 use std::ops::Deref;
 use throng_formats::bank::RowValues;
 
@@ -11,6 +12,11 @@ mod sealed {
     pub trait Sealed: bytemuck::Pod + Send {}
     impl Sealed for f32 {}
     impl Sealed for u16 {}
+
+    pub trait Buffer {
+        /// The memory for so many numbers of a precision.
+        fn bytes(&mut self, precision: crate::Precision, len: usize) -> crate::Result<&mut [u8]>;
+    }
 }
 
 /// A number of a palette: `f32`, or `u16` for the bits of a half float.
@@ -25,6 +31,47 @@ impl Element for f32 {
 
 impl Element for u16 {
     const PRECISION: Precision = Precision::Half;
+}
+
+/// What palettes can be written to: [`Palettes`], or a slice, array, `Vec` or box of [`Element`]s that is long enough.
+pub trait PaletteBuffer<T: Element>: sealed::Buffer {}
+
+impl<T: Element> PaletteBuffer<T> for [T] {}
+
+impl<T: Element> sealed::Buffer for [T] {
+    fn bytes(&mut self, precision: Precision, len: usize) -> Result<&mut [u8]> {
+        if T::PRECISION != precision {
+            return Err(Error::argument("the buffer must be of f32 for single precision, and of u16 for half"));
+        }
+        if self.len() < len {
+            let message = format!("the palettes need {len} floats, and the buffer has {}", self.len());
+            return Err(Error::new(ErrorKind::ShortBuffer, message));
+        }
+        Ok(bytemuck::cast_slice_mut(self))
+    }
+}
+
+macro_rules! slice_holders {
+($($holder:ty $(where $length:ident)?),*) => {$(
+impl<T: Element $(, const $length: usize)?> PaletteBuffer<T> for $holder {}
+
+impl<T: Element $(, const $length: usize)?> sealed::Buffer for $holder {
+    fn bytes(&mut self, precision: Precision, len: usize) -> Result<&mut [u8]> {
+        self[..].bytes(precision, len)
+    }
+}
+)*};
+}
+
+slice_holders!([T; N] where N, Vec<T>, Box<[T]>, &mut [T]);
+
+/// It takes half floats too, which [`Palettes::halves`] then gives.
+impl PaletteBuffer<f32> for Palettes {}
+
+impl sealed::Buffer for Palettes {
+    fn bytes(&mut self, precision: Precision, len: usize) -> Result<&mut [u8]> {
+        Ok(bytemuck::cast_slice_mut(self.at_least(len.div_ceil(precision.per_line()) * Precision::Single.per_line())))
+    }
 }
 
 /// Memory that starts on a cache line, for a game that has no upload buffer of its own. Any slice will do for the

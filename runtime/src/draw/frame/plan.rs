@@ -1,6 +1,8 @@
 //! The plan of a frame: its sizes, and its actors cut into jobs that need nothing from each other.
 
+use super::PaletteBuffer;
 use super::held::Held;
+use super::hook::{LocalPose, PoseHook};
 use super::job::{Context, Job, Outputs};
 use super::tier::MAX_TIERS;
 use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
@@ -8,7 +10,7 @@ use crate::Precision;
 use crate::core::cache::{LINE_BYTES, LOOK_AHEAD};
 use crate::core::model::Visibility;
 use crate::span::Side;
-use crate::{Error, ErrorKind, Result, Span, Time};
+use crate::{Error, Result, Span, Time};
 use throng_formats::bank::NONE;
 
 /// A job is closed once it has this much to write, counting a cache line or a draw record as one. It is large enough to
@@ -34,10 +36,47 @@ impl Span {
     /// If the time is outside the span, an id is stale, a world transform is not finite, or the frame lacks a tier; or
     /// if the frame is in half precision, and a palette would have a number too large for that.
     pub fn plan<'a>(&'a self, time: Time, visible: &'a [Visible], frame: &'a mut Frame) -> Result<Plan<'a>> {
-        let (time, kinds) = (self.check_time(time)?, self.kind_count());
+        self.plan_hooked(time, visible, frame, PoseHook(None))
+    }
+
+    /// As [`plan`](Self::plan), and runs the game's own code on each pose of the actors that are [hooked](Visible::hooked).
+    /// That comes after aims and corrections, and palettes, props and attached actors follow what it does.
+    ///
+    /// The hook runs on any thread, and again for each use of a pose that something sits on, so it should give the same
+    /// result each time. It is for the eye: sockets and [`bounds`](Self::bounds) know nothing of it.
+    ///
+    /// # Errors
+    /// As for [`plan`](Self::plan).
+    pub fn plan_with<'a>(
+        &'a self,
+        time: Time,
+        visible: &'a [Visible],
+        frame: &'a mut Frame,
+        hook: &'a (dyn Fn(&mut LocalPose) + Sync),
+    ) -> Result<Plan<'a>> {
+        self.plan_hooked(time, visible, frame, PoseHook(Some(hook)))
+    }
+
+    fn plan_hooked<'a>(
+        &'a self,
+        time: Time,
+        visible: &'a [Visible],
+        frame: &'a mut Frame,
+        hook: PoseHook<'a>,
+    ) -> Result<Plan<'a>> {
+        let time = self.check_time(time)?;
         frame.draw_count = 0;
         frame.shares.clear();
         frame.held.begin_frame(&self.timeline, time);
+        let lines =
+            self.with_attached((time, visible), hook, frame, |visible, frame| self.lay_out(time, visible, frame))?;
+        let (backend, precision, stream) = (frame.backend, frame.precision, lines > STREAM_ABOVE);
+        Ok(Plan { context: Context { span: self, visible, time, backend, precision, stream, hook }, frame })
+    }
+
+    /// Lists a frame's items and cuts them into jobs. Gives how many cache lines those write.
+    fn lay_out(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<usize> {
+        let kinds = self.kind_count();
         self.list_items(time, visible, kinds, frame)?;
         self.follow_given_ground(time, visible, frame)?;
         if frame.precision == Precision::Half {
@@ -67,11 +106,7 @@ impl Span {
             frame.held.fresh.resize(frame.held.fresh.len().max(kept), blank);
         }
         frame.draw_count = draws;
-        let (backend, precision) = (frame.backend, frame.precision);
-        Ok(Plan {
-            context: Context { span: self, visible, time, backend, precision, stream: lines > STREAM_ABOVE },
-            frame,
-        })
+        Ok(lines)
     }
 
     /// How many kinds of actor a frame tells apart.
@@ -108,7 +143,7 @@ impl Span {
             if treatment == Treatment::Pose {
                 held.outdate(entry.actor);
             }
-            if look.has_ammunition && treatment != Treatment::Repeat {
+            if look.hides_models && treatment != Treatment::Repeat {
                 places.push(items.len() as u32);
             }
             let group = usize::from(entry.tier) * Treatment::ALL.len() + treatment as usize;
@@ -123,7 +158,7 @@ impl Span {
             }
             let (item, t) = (&mut items[place as usize], self.bank.tables());
             let look = self.view(item.source, time, Side::After);
-            let (mut visibility, layers) = (Visibility::default(), look.layers());
+            let (mut visibility, layers, time) = (Visibility::default(), look.layers(), look.own_time(time));
             for (place, model) in look.models().iter().enumerate() {
                 item.draws -= u16::from(!visibility.shows(t, layers, place, model, time));
             }
@@ -209,15 +244,15 @@ impl<'a> Plan<'a> {
         self.frame.draw_count
     }
 
-    /// Writes the palettes and returns the draw records. Aligned to 64 bytes, `palettes` is written fastest, and it is
-    /// never read, so it can be a mapped upload buffer.
+    /// Writes the palettes and returns the draw records. A [`Palettes`](crate::Palettes) grows to hold them. A slice is
+    /// written fastest if it is aligned to 64 bytes, and it is never read, so it can be a mapped upload buffer.
     ///
     /// With the `rayon` feature the work is spread over the current pool; call this inside `ThreadPool::install` to
     /// choose one. The result is the same for any number of threads.
     ///
     /// # Errors
-    /// If `palettes` is shorter than [`palette_len`](Self::palette_len), or is not of the frame's precision.
-    pub fn evaluate<T: Element>(mut self, palettes: &mut [T]) -> Result<&'a [Draw]> {
+    /// If a slice is shorter than [`palette_len`](Self::palette_len), or is not of the frame's precision.
+    pub fn evaluate<T: Element>(mut self, palettes: &mut (impl PaletteBuffer<T> + ?Sized)) -> Result<&'a [Draw]> {
         let palettes = self.accept(palettes)?;
         let (jobs, scratch) = split(self.context, self.frame, palettes);
         spread(jobs, scratch, Job::run);
@@ -230,22 +265,18 @@ impl<'a> Plan<'a> {
     ///
     /// # Errors
     /// As for [`evaluate`](Self::evaluate).
-    pub fn jobs<T: Element>(mut self, palettes: &'a mut [T]) -> Result<impl ExactSizeIterator<Item = Job<'a>> + Send> {
+    pub fn jobs<T: Element>(
+        mut self,
+        palettes: &'a mut (impl PaletteBuffer<T> + ?Sized),
+    ) -> Result<impl ExactSizeIterator<Item = Job<'a>> + Send> {
         let palettes = self.accept(palettes)?;
         Ok(split(self.context, self.frame, palettes).0)
     }
 
-    fn accept<'p, T: Element>(&mut self, palettes: &'p mut [T]) -> Result<&'p mut [u8]> {
-        if T::PRECISION != self.frame.precision {
-            return Err(Error::argument("the buffer must be of f32 for single precision, and of u16 for half"));
-        }
-        if palettes.len() < self.palette_len() {
-            let message =
-                format!("the palettes need {} floats, and the buffer has {}", self.palette_len(), palettes.len());
-            return Err(Error::new(ErrorKind::ShortBuffer, message));
-        }
+    fn accept<'p, T: Element>(&mut self, palettes: &'p mut (impl PaletteBuffer<T> + ?Sized)) -> Result<&'p mut [u8]> {
+        let palettes = palettes.bytes(self.frame.precision, self.palette_len())?;
         *self.frame.held.jobs_left.get_mut() = self.frame.shares.len();
-        Ok(bytemuck::cast_slice_mut(palettes))
+        Ok(palettes)
     }
 }
 
@@ -255,7 +286,9 @@ fn split<'a>(
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
 ) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a mut Vec<Scratch>) {
-    let Frame { items, shares, draws, held: Held { earlier, fresh, jobs_left, .. }, scratch, host, .. } = frame;
+    let Frame { items, shares, draws, held: Held { earlier, fresh, jobs_left, .. }, scratch, host, attached, .. } =
+        frame;
+    let context = Context { visible: attached.or(context.visible), ..context };
     (context.jobs(shares, items, earlier, host, jobs_left, Outputs { palettes, draws, kept: fresh }), scratch)
 }
 
@@ -267,7 +300,7 @@ pub(super) fn spread<J>(
 ) {
     #[cfg(feature = "rayon")]
     if jobs.len() > 1 && rayon::current_num_threads() > 1 {
-        use crate::core::pool::Room;
+        use crate::core::state::Memory;
         use rayon::prelude::*;
         let threads = rayon::current_num_threads().min(jobs.len());
         scratch.resize_with(scratch.len().max(threads), Scratch::new);

@@ -1,6 +1,8 @@
 //! The hand-over to the host's physics, and the poses that come back.
 
-use crate::core::pool::{PerActor, Room, grow, lists};
+use super::hook::PoseHook;
+use crate::core::pool::{PerActor, grow};
+use crate::core::state::{Memory, memory};
 use crate::draw::frame::Subject;
 use crate::pose::correction::{Entry, JointId, Kind, MAX_PARTS, RagdollSettings, Shape};
 use crate::pose::kernel::{from_parts, into_parts};
@@ -54,7 +56,7 @@ pub(crate) struct Bodies {
     parts: Vec<Part>,
 }
 
-lists!(Bodies: poses, owners, parts);
+memory!(Bodies: poses, owners, parts);
 
 impl Bodies {
     /// Empty unless it was returned for this very ragdoll.
@@ -91,17 +93,20 @@ impl Span {
     /// If the time is outside the span, the id is stale, or the world transform is not finite.
     pub fn ragdoll<'a>(&self, time: Time, visible: &Visible, frame: &'a mut Frame) -> Result<Option<Handover<'a>>> {
         let time = self.check_time(time)?;
-        self.follow_given_ground(time, std::slice::from_ref(visible), frame)?;
+        let visible =
+            &self.with_attached((time, std::slice::from_ref(visible)), PoseHook(None), frame, |placed, frame| {
+                self.follow_given_ground(time, placed, frame).map(|()| placed[0])
+            })?;
         let (t, (mut reader, kept)) = (self.bank.tables(), frame.reader());
         let Some(mut subject) = Subject::find(self, time, visible)? else { return Ok(None) };
         let ragdoll = self.ragdoll_of(subject.actor).filter(|(_, entry, _)| entry.lasts(time));
         let Some((earlier, entry, shape)) = ragdoll else { return Ok(None) };
-        let Some(model) = subject.place_of_rig(shape.rig) else { return Ok(None) };
+        let Some(model) = subject.place_of(entry) else { return Ok(None) };
         // Clocks are functions of time, so they can be read a little past the span's end.
         let (mut poses, joints) = ([[Transform::IDENTITY; MAX_PARTS]; 2], shape.joints());
         subject.corrections = &subject.corrections[..earlier];
         for (pose, time) in poses.iter_mut().zip([time, time.saturating_add(GLANCE)]) {
-            reader.read(&Subject { time, ..subject }, kept, model, joints, pose);
+            reader.read(&Subject { time, own_time: subject.view.own_time(time), ..subject }, kept, model, joints, pose);
         }
 
         let (settings, per_second) = (RagdollSettings::of(&entry.values(time)), 1e6 / GLANCE as f32);

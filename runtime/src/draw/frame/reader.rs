@@ -1,18 +1,17 @@
 //! Joints without palettes: the kernels pose only what is asked for and its ancestors.
 
+use super::hook::PoseHook;
 use super::plan::spread;
 use super::subject::{Host, Subject};
 use super::{Frame, Scratch, Visible};
-use crate::Precision;
 use crate::core::cache::LOOK_AHEAD;
 use crate::pose::correction::JointId;
-use crate::pose::kernel::{Batches, Output};
 use crate::span::absent;
 use crate::{ActorId, Backend, Error, ErrorKind, Result, Span, Time, Transform};
 use ultraviolet::Vec3;
 
 /// The actors that go to the kernels together.
-const ACTORS_AT_ONCE: usize = 512;
+pub(super) const ACTORS_AT_ONCE: usize = 512;
 
 /// Two joints of one model.
 #[derive(Clone, Copy, Debug)]
@@ -39,19 +38,10 @@ impl Frame {
     }
 }
 
-impl Batches {
-    /// Computes the joints that were asked for, when no palette was.
-    pub(super) fn run_joints(&mut self, backend: Backend, span: &Span) {
-        self.drop_joints_below(f32::INFINITY);
-        let nowhere = Output::new::<f32>(&mut [], Precision::Single, false);
-        self.run(backend, span.bank.data(), &span.masks.rows, span.corrections.shapes.all(), nowhere);
-    }
-}
-
 impl Reader<'_> {
     #[inline]
     pub fn locate(&mut self, subject: &Subject, host: &Host, place: usize, joints: [u16; 2]) -> Reading {
-        let world = subject.world_of(place, host, self.backend, &mut self.scratch[0].gathered.spare);
+        let world = subject.world_of(place, host, (self.backend, PoseHook(None)), &mut self.scratch[0].gathered.spare);
         Reading { world, actor: subject.actor, look: subject.look, model: place as u16, joints }
     }
 
@@ -67,19 +57,19 @@ impl Reader<'_> {
         let (jobs, backend) =
             (readings.chunks(ACTORS_AT_ONCE).zip(results.chunks_mut(2 * ACTORS_AT_ONCE)), self.backend);
         spread(jobs, self.scratch, |(readings, results), scratch| {
-            let batches = &mut scratch.gathered.batches;
-            batches.clear();
+            let posing = &mut scratch.gathered.posing;
+            posing.clear();
             for (place, reading) in readings.iter().enumerate() {
                 if let Some(coming) = readings.get(place + LOOK_AHEAD) {
                     span.prefetch_content(span.kept_look(coming.look));
                 }
                 let subject = Subject::new(span, time, reading.actor, &reading.world, reading.look);
-                let pose = subject.add_pose(&subject.models[usize::from(reading.model)], batches);
-                reading.joints.into_iter().for_each(|joint| _ = batches.add_joint(pose, joint.into()));
+                let pose = subject.add_pose(&subject.models[usize::from(reading.model)], &mut posing.batches);
+                reading.joints.into_iter().for_each(|joint| _ = posing.batches.add_joint(pose, joint.into()));
             }
-            batches.run_joints(backend, span);
+            posing.run_joints(backend, span, PoseHook(None));
             for (ticket, result) in results.iter_mut().enumerate() {
-                *result = make(&readings[ticket / 2], Transform(*batches.joint(ticket as u32)).translation());
+                *result = make(&readings[ticket / 2], Transform(*posing.batches.joint(ticket as u32)).translation());
             }
         });
     }
@@ -87,18 +77,19 @@ impl Reader<'_> {
     /// Corrected joints of one model, in the game's space.
     pub fn read(&mut self, subject: &Subject, host: &Host, place: usize, joints: &[u16], results: &mut [Transform]) {
         let world = self.locate(subject, host, place, [0; 2]).world;
-        let batches = &mut self.scratch[0].gathered.batches;
-        batches.clear();
-        subject.request(place, &world, joints.iter().copied(), host, batches);
-        batches.run_joints(self.backend, subject.span);
+        let posing = &mut self.scratch[0].gathered.posing;
+        posing.clear();
+        subject.request(place, &world, joints.iter().copied(), host, posing);
+        posing.run_joints(self.backend, subject.span, PoseHook(None));
         for (result, ticket) in results[..joints.len()].iter_mut().zip(0..) {
-            *result = world * Transform(*batches.joint(ticket));
+            *result = world * Transform(*posing.batches.joint(ticket));
         }
     }
 }
 
 impl Span {
-    /// Where joints are drawn, in the game's space and with every correction: all of `joints` for the first actor, then
+    /// Where joints are drawn, in the game's space and with every correction but without the hook
+    /// of [`plan_with`](Self::plan_with): all of `joints` for the first actor, then
     /// for the second, and so on. A unit's joint is that of its first model with that rig.
     ///
     /// This is for the eye, such as to attach a torch. Unlike [`socket`](Self::socket), it differs between CPUs.
@@ -113,30 +104,38 @@ impl Span {
         joints: &[JointId],
         frame: &'a mut Frame,
     ) -> Result<&'a [Transform]> {
-        self.follow_given_ground(self.check_time(time)?, visible, frame)?;
+        let list = (self.check_time(time)?, visible);
+        self.with_attached(list, PoseHook(None), frame, |visible, frame| {
+            self.read_corrected(time, visible, joints, frame)
+        })?;
+        Ok(&frame.joints)
+    }
+
+    fn read_corrected(&self, time: Time, visible: &[Visible], joints: &[JointId], frame: &mut Frame) -> Result<()> {
+        self.follow_given_ground(time.0, visible, frame)?;
         frame.reader();
         let Frame { backend, scratch, host, joints: results, .. } = frame;
         let gathered = &mut scratch[0].gathered;
         results.clear();
         for visible in visible.chunks(ACTORS_AT_ONCE) {
             let first = results.len();
-            gathered.batches.clear();
+            gathered.posing.clear();
             for seen in visible {
                 let subject = Subject::find(self, time.0, seen)?.ok_or_else(|| absent(seen.actor, time))?;
                 for joints in joints.chunk_by(|a, b| a.rig == b.rig) {
                     let place = subject.place_of_rig(joints[0].rig.checked(&self.bank)?).ok_or_else(|| {
                         Error::new(ErrorKind::WrongRig, format_args!("no model of {} has the joint's rig", seen.actor))
                     })?;
-                    let world = subject.world_of(place, host, *backend, &mut gathered.spare);
-                    subject.request(place, &world, joints.iter().map(|joint| joint.joint), host, &mut gathered.batches);
+                    let world = subject.world_of(place, host, (*backend, PoseHook(None)), &mut gathered.spare);
+                    subject.request(place, &world, joints.iter().map(|joint| joint.joint), host, &mut gathered.posing);
                     results.extend(std::iter::repeat_n(world, joints.len()));
                 }
             }
-            gathered.batches.run_joints(*backend, self);
+            gathered.posing.run_joints(*backend, self, PoseHook(None));
             for (ticket, world) in (0..).zip(&mut results[first..]) {
-                *world = *world * Transform(*gathered.batches.joint(ticket));
+                *world = *world * Transform(*gathered.posing.batches.joint(ticket));
             }
         }
-        Ok(results)
+        Ok(())
     }
 }

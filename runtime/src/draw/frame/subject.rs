@@ -2,15 +2,18 @@
 
 use super::Visible;
 use super::ground::Footholds;
+use super::hook::PoseHook;
 use super::ragdoll::Bodies;
 use crate::core::layer::Layer;
 use crate::core::model::{Model, NO_MODEL, is_posed_with, layers_of};
-use crate::core::pool::{Room, lists};
+use crate::core::seat::ModelKey;
+use crate::core::state::memory;
+use crate::pose::correction::Shape;
 use crate::pose::correction::{Entry, FootSettings, Kind, LookSettings, MAX_PARTS, RagdollSettings};
 use crate::pose::kernel::{Batches, FinishedPlace, Signs};
-use crate::span::{Side, View};
-use crate::{ActorId, Backend, Result, Span, Stage, Time, Transform};
-use throng_formats::bank::{KeyPlace, NONE};
+use crate::span::{MAX_AIMS, Side, View};
+use crate::{ActorId, Backend, Result, Span, Stage, Transform};
+use throng_formats::bank::{KeyPlace, NO_PARENT};
 use ultraviolet::Vec3;
 
 /// A target farther than this from its model is brought nearer in a straight line, so that its square is finite.
@@ -23,13 +26,32 @@ pub(crate) struct Host {
     pub bodies: Bodies,
 }
 
-lists!(Host: footholds, bodies);
+memory!(Host: footholds, bodies);
+
+/// What has been asked of the kernels.
+#[derive(Default)]
+pub(crate) struct Posing {
+    pub batches: Batches,
+    /// The actor and the model of each pose that goes to the game's hook.
+    pub(super) hooked: Vec<(ActorId, u16)>,
+}
+
+memory!(Posing: batches, hooked);
+
+impl Posing {
+    pub fn clear(&mut self) {
+        self.batches.clear();
+        self.hooked.clear();
+    }
+}
 
 /// The actor in hand.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub span: &'a Span,
+    /// The crowd's, which corrections go by; and the actor's own, which layers and aims do.
     pub time: i64,
+    pub own_time: i64,
     pub actor: ActorId,
     /// Its number for `Span::view`.
     pub look: u32,
@@ -38,13 +60,16 @@ pub(crate) struct Subject<'a> {
     pub layers: &'a [Layer],
     pub models: &'a [Model],
     pub corrections: &'a [Entry],
+    /// Whether its poses go to the game's hook.
+    pub is_hooked: bool,
 }
 
 impl<'a> Subject<'a> {
     #[inline(always)]
     pub fn new(span: &'a Span, time: i64, actor: ActorId, world: &'a Transform, look: u32) -> Self {
         let (view, corrections) = (span.view(look, time, Side::After), span.corrections.of(actor.index));
-        Self { span, time, actor, look, view, world, layers: view.layers(), models: view.models(), corrections }
+        let (own_time, layers, models) = (view.own_time(time), view.layers(), view.models());
+        Self { span, time, own_time, actor, look, view, world, layers, models, corrections, is_hooked: false }
     }
 
     /// None if the actor does not exist at that time.
@@ -63,38 +88,68 @@ impl<'a> Subject<'a> {
         if self.models.len() == 1 { self.layers } else { layers_of(self.layers, model.pose.into()) }
     }
 
-    /// The first of its models that has a rig, which is the one that takes that rig's corrections.
+    /// The first of its models that has a rig.
     #[inline]
     pub fn place_of_rig(&self, rig: u32) -> Option<usize> {
         self.models.iter().position(|model| model.rig(self.span.bank.tables()) == rig)
+    }
+
+    /// The model that a correction is on, if the actor has it at present.
+    #[inline]
+    pub fn place_of(&self, entry: &Entry) -> Option<usize> {
+        let (t, rig) = (self.span.bank.tables(), self.span.corrections.shapes[entry.shape].rig);
+        if entry.model == ModelKey::NOTHING {
+            return self.place_of_rig(rig);
+        }
+        entry.model.find(t, self.models).filter(|&place| self.models[place].rig(t) == rig)
     }
 
     /// The corrections that have weight on a model's pose.
     #[inline(always)]
     fn corrections_of(&self, model: &Model) -> impl Iterator<Item = &Entry> {
         self.corrections.iter().filter(|entry| {
-            let first = self.place_of_rig(self.span.corrections.shapes[entry.shape].rig);
-            first.is_some_and(|first| is_posed_with(self.span.bank.tables(), self.models, model, first))
+            let wearer = self.place_of(entry).map(|place| self.models[place].pose);
+            wearer.is_some_and(|wearer| is_posed_with(self.models, model.pose.into(), wearer.into()))
                 && entry.weight(self.time) > 0.0
         })
     }
 
+    /// Whether any of its poses can be more than its layers make it.
+    #[inline(always)]
+    pub fn may_be_corrected(&self) -> bool {
+        !self.corrections.is_empty() | self.view.has_extras() | self.is_hooked
+    }
+
+    /// Whether a skinned model's pose has corrections, aims or the hook.
     #[inline(always)]
     pub fn is_corrected(&self, model: &Model) -> bool {
-        !self.corrections.is_empty() && self.corrections_of(model).next().is_some()
+        let aims = || self.view.joint_aims(self.span.bank.tables(), model.pose.into()).next().is_some();
+        self.may_be_corrected() && (self.is_hooked || self.corrections_of(model).next().is_some() || aims())
     }
 
     /// Hands the kernels a model's pose as it is animated.
     #[inline(always)]
     pub fn add_pose(&self, model: &Model, batches: &mut Batches) -> u32 {
         let add = |sample, signs: Signs| batches.add_sample(sample, signs);
-        self.span.sample((self.actor.index, self.view), model, self.layers_of(model), self.time, add);
+        self.span.sample(self.view, model, self.layers_of(model), self.own_time, add);
         batches.end_pose(model.rig(self.span.bank.tables()))
     }
 
-    /// Adds the corrections of a model, which is at `world`, to its pose, which must be the kernels' last.
+    /// Adds the aims, the corrections and the hook of a model, which is at `world`, to its pose, which must be the kernels' last.
     #[inline(never)]
-    pub fn add_corrections(&self, model: &Model, world: &Transform, host: &Host, batches: &mut Batches) {
+    pub fn add_corrections(&self, model: &Model, world: &Transform, host: &Host, posing: &mut Posing) {
+        let batches = &mut posing.batches;
+        if !self.view.aims().is_empty() {
+            let mut turns = [(0, [0.0; 4]); MAX_AIMS];
+            let count = self.span.exact_pose(self.view, self.time).turns(model.pose.into(), &mut turns);
+            turns[..count]
+                .iter()
+                .for_each(|(joint, turn)| batches.add_correction(Shape::AIM + u32::from(*joint), 1.0, turn));
+        }
+        if self.is_hooked {
+            batches.add_hooked();
+            posing.hooked.push((self.actor, model.pose));
+        }
         let mut inverse = None;
         let mut to_model = || *inverse.get_or_insert_with(|| world.inverse());
         for entry in self.corrections_of(model) {
@@ -123,6 +178,7 @@ impl<'a> Subject<'a> {
                     add(weight, &[step(held.hips), tilt, lift, step(left), lx, ly, lz, step(right), rx, ry, rz]);
                 }
                 Kind::Override { .. } => add(weight, &values[..10]),
+                Kind::Aim => add(weight, &values[..4]),
                 Kind::Ragdoll => {
                     let (pose, mut parts) = (host.bodies.pose(self.actor, entry), [Transform::IDENTITY; MAX_PARTS]);
                     if let Some(back) = to_model().filter(|_| !pose.is_empty()) {
@@ -136,27 +192,32 @@ impl<'a> Subject<'a> {
 
     /// From a model's space to the game's, with its ancestors corrected.
     #[inline]
-    pub fn world_of(&self, place: usize, host: &Host, backend: Backend, spare: &mut Batches) -> Transform {
-        if self.models[place].parent == NO_MODEL { *self.world } else { self.seat_of(place, host, backend, spare) }
+    pub(super) fn world_of(
+        &self,
+        place: usize,
+        host: &Host,
+        kernels: (Backend, PoseHook),
+        spare: &mut Posing,
+    ) -> Transform {
+        if self.models[place].parent == NO_MODEL { *self.world } else { self.seat_of(place, host, kernels, spare) }
     }
 
-    fn seat_of(&self, place: usize, host: &Host, backend: Backend, spare: &mut Batches) -> Transform {
-        let (model, point) =
-            (&self.models[place], self.span.bank.tables().points.get(self.models[place].point as usize));
+    fn seat_of(&self, place: usize, host: &Host, kernels: (Backend, PoseHook), spare: &mut Posing) -> Transform {
+        let (model, exact) = (&self.models[place], self.span.exact_pose(self.view, self.time));
         let parent = |model: &&Model| self.models.get(usize::from(model.parent));
-        if std::iter::successors(parent(&model), parent).all(|above| !self.is_corrected(above))
-            && let Ok(own) = self.span.model_transform(self.actor, place as u16, Time(self.time.min(self.span.end)))
+        if !self.is_hooked
+            && std::iter::successors(parent(&model), parent).all(|above| self.corrections_of(above).next().is_none())
         {
-            return *self.world * own;
+            return *self.world * exact.place_model(place);
         }
-        let mut seat = self.world_of(model.parent.into(), host, backend, spare);
-        if point.is_some_and(|point| point.joint != NONE) {
+        let mut seat = self.world_of(model.parent.into(), host, kernels, spare);
+        if model.joint != NO_PARENT {
             spare.clear();
             self.request(model.parent.into(), &seat, [model.joint], host, spare);
-            spare.run_joints(backend, self.span);
-            seat = seat * Transform(*spare.joint(0));
+            spare.run_joints(kernels.0, self.span, kernels.1);
+            seat = seat * Transform(*spare.batches.joint(0));
         }
-        point.map_or(seat, |point| seat * Transform(point.offset))
+        seat * model.mount().offset(self.span.bank.tables()) * exact.on_seat(place).unwrap_or_default()
     }
 
     /// Asks the kernels for corrected joints of a model that is at `world`. Tickets count up from 0 in order of asking.
@@ -166,24 +227,22 @@ impl<'a> Subject<'a> {
         world: &Transform,
         joints: impl IntoIterator<Item = u16>,
         host: &Host,
-        batches: &mut Batches,
+        posing: &mut Posing,
     ) {
-        let pose = self.add_pose(&self.models[place], batches);
-        self.add_corrections(&self.models[place], world, host, batches);
-        joints.into_iter().for_each(|joint| _ = batches.add_joint(pose, joint.into()));
+        let pose = self.add_pose(&self.models[place], &mut posing.batches);
+        self.add_corrections(&self.models[place], world, host, posing);
+        joints.into_iter().for_each(|joint| _ = posing.batches.add_joint(pose, joint.into()));
     }
 
     /// Where a model is in a finished clip, if one clip is all that it shows and the bank has that for its skin.
     #[inline]
     pub fn finished(&self, model: &Model) -> Option<FinishedPlace> {
         let t = self.span.bank.tables();
-        let layers =
-            self.layers_of(model).iter().chain(self.span.overlays_of(self.actor.index, self.models, model, self.time));
-        let mut shown = layers.filter(|layer| layer.fade.weight(self.time) > 0.0);
+        let mut shown = self.layers_of(model).iter().filter(|layer| layer.fade.weight(self.own_time) > 0.0);
         let layer =
             shown.next().filter(|layer| shown.next().is_none() && layer.mask() == 0 && layer.stage == Stage::BASE)?;
         let clip = t.find_finished(layer.clip, model.skin).filter(|_| !self.is_corrected(model))?;
-        let phase = layer.shown_phase(&t.clips[layer.clip as usize], self.time);
+        let phase = layer.shown_phase(&t.clips[layer.clip as usize], self.own_time);
         Some(FinishedPlace { clip, place: KeyPlace::among_even(t.finished[clip as usize].frames, phase) })
     }
 

@@ -115,7 +115,8 @@ impl Span {
     ///
     /// A pose is the two heaviest of its layers, without corrections. An actor is [left out](Instances::left_out) if it
     /// shows a mask, a stage other than the base or a clip with no finished palettes, or if a prop sits on a joint that
-    /// its parent's skin lacks.
+    /// its parent's skin lacks. So is one that is attached or aimed, has a prop with an offset, or hides a mesh that
+    /// something sits on.
     ///
     /// It runs on the calling thread. To use several, give each a part of the list and `Instances` of its own.
     ///
@@ -140,16 +141,20 @@ impl Span {
             }
             let Some(look) = self.find_view(actor, time, Side::After)? else { continue };
             let (layers, models) = (look.layers(), look.models());
+            if look.has_extras() && self.needs_exact_seats(look, time) {
+                instances.left_out.push(place);
+                continue;
+            }
+            let time = look.own_time(time);
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
-            if let ([model @ Model { joints: 1.., definition: NONE, .. }], []) =
-                (models, self.overlays.get(actor.index))
+            if let [model @ Model { joints: 1.., definition: NONE, .. }] = models
                 && let Some(pose) = instances.index.pose(t, layers, model, time)
             {
                 instances.list.push(Instance { pose, actor: place as u32, mesh: model.mesh, point: NONE, seat: ROOT });
                 continue;
             }
             let (first, first_appearance) = (instances.list.len(), instances.appearances.len());
-            if self.add_models(actor, place as u32, look, time, instances).is_none() {
+            if self.add_models(place as u32, look, time, instances).is_none() {
                 instances.list.truncate(first);
                 instances.appearances.truncate(first_appearance);
                 instances.left_out.push(place);
@@ -158,9 +163,16 @@ impl Span {
         Ok(())
     }
 
+    /// Whether an actor is attached, aimed or has a prop with an offset, none of which instances can show.
+    #[cold]
+    fn needs_exact_seats(&self, look: View, time: i64) -> bool {
+        let is_aimed = look.aims().iter().any(|aim| aim.angles(look.own_time(time)) != [0.0; 2]);
+        is_aimed || !look.offsets().is_empty() || self.perch(look, time, Side::After).is_some()
+    }
+
     /// Stops at the first model that finished palettes cannot show.
     #[inline(never)]
-    fn add_models(&self, id: ActorId, actor: u32, look: View, time: i64, instances: &mut Instances) -> Option<()> {
+    fn add_models(&self, actor: u32, look: View, time: i64, instances: &mut Instances) -> Option<()> {
         let (t, Instances { list, appearances, index, .. }) = (self.bank.tables(), instances);
         let (layers, models) = (look.layers(), look.models());
         let (first, mut visibility) = (list.len(), Visibility::default());
@@ -169,12 +181,12 @@ impl Span {
             if !visibility.shows(t, layers, place, model, time) {
                 continue;
             }
+            if model.has(Model::HIDDEN) {
+                return None;
+            }
             let (own, mut pose, mut seat, mut point) = ((list.len() - first) as u16, RIGID, ROOT, NONE);
             index.placed[place] = own;
             if model.joints > 0 {
-                if self.overlays_of(id.index, models, model, time).iter().any(|layer| layer.fade.weight(time) > 0.0) {
-                    return None;
-                }
                 pose = index.pose(t, layers_of(layers, model.pose.into()), model, time)?;
             }
             if model.parent != NO_MODEL {

@@ -1,14 +1,14 @@
-//! Turns a plain actor's orders into layers, and its layers' markers into events.
+//! Turns commands for clips into layers, and the layers' markers into events.
 
-use crate::core::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
-use crate::core::layer::{self, Layer, MAX_LAYERS, Watch, prune};
+use crate::core::clock::{AttackTimer, CheckedAttack, Clock, Fade, Wrap};
+use crate::core::layer::{self, Band, Layer, MAX_LAYERS, Watch, prune};
 use crate::core::time::MILLION;
-use crate::crowd::Visit;
+use crate::drivers::Turn;
 use crate::{EventKind, Stage};
 use throng_formats::bank::{Clip, Marker, NONE, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Order {
+pub(crate) enum ClipCommand {
     Start {
         start: Start,
         fade: u32,
@@ -19,6 +19,8 @@ pub(crate) enum Order {
     Rate(Which, i32),
     /// With the time of the clip.
     Seek(Which, u32),
+    /// A new time between the hits after the next.
+    Repeat(u32),
 }
 
 /// A checked `Playback`. Rates and weights are in millionths, and times in microseconds.
@@ -34,6 +36,8 @@ pub(crate) struct Start {
     pub mask: u16,
     pub wrap: Wrap,
     pub if_playing: IfPlaying,
+    /// As in [`Layer::ending`].
+    pub ending: u16,
 }
 
 /// What to do if the stage already plays the clip.
@@ -49,7 +53,7 @@ pub(crate) enum Timing {
     Free,
     InPhase,
     /// With the phase that lands on the hits.
-    Attack(SwingOrder, u32),
+    Attack(CheckedAttack, u32),
 }
 
 /// What becomes of a stage's other layers when a clip starts.
@@ -66,7 +70,24 @@ pub(crate) struct Which {
     pub clip: u32,
 }
 
-impl Order {
+impl ClipCommand {
+    /// The same command for another band.
+    pub fn in_band(mut self, band: Band) -> Self {
+        match &mut self {
+            Self::Start { start: Start { stage, .. }, .. }
+            | Self::Stop(Which { stage, .. }, _)
+            | Self::Rate(Which { stage, .. }, _)
+            | Self::Seek(Which { stage, .. }, _) => *stage = stage.in_band(band),
+            Self::Repeat(_) => {}
+        }
+        self
+    }
+
+    /// Whether it starts a clip that is not for a rig, and so cannot be carried out on it.
+    pub fn misfits(&self, t: &Tables, rig: u32) -> bool {
+        matches!(self, Self::Start { start, .. } if t.clips[start.clip as usize].rig != rig)
+    }
+
     /// The mask that it starts a clip with, or 0.
     pub fn mask(&self) -> u32 {
         if let Self::Start { start, .. } = self { start.mask.into() } else { 0 }
@@ -74,36 +95,38 @@ impl Order {
 }
 
 impl Which {
-    fn live(self, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
+    fn live(self, model: u16, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
         layers.iter_mut().filter(move |layer| {
-            layer.is_live() && layer.stage == self.stage && [NONE, layer.clip].contains(&self.clip)
+            layer.is_live() && layer.sum() == (model, self.stage) && [NONE, layer.clip].contains(&self.clip)
         })
     }
 }
 
-pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
-    visit.draft_layers();
-    let (t, now) = (visit.t, visit.now);
-    prune(visit.draft, 0, now, MAX_LAYERS);
-    let stage = match order {
-        Order::Start { start, fade, others } => {
-            begin(&start, fade, others, visit);
+/// Carries out a command for one of the actor's models, in the band that is in hand.
+pub(crate) fn carry_out(command: ClipCommand, model: u16, turn: &mut Turn) {
+    turn.draft_layers();
+    let (t, now) = (turn.t, turn.now);
+    prune(turn.draft, 0, now, MAX_LAYERS);
+    let stage = match command {
+        ClipCommand::Repeat(repeat) => return turn.attack.set_repeat(repeat),
+        ClipCommand::Start { start, fade, others } => {
+            begin(&start, model, fade, others, turn);
             start.stage
         }
-        Order::Stop(which, fade) => {
-            which.live(visit.draft).for_each(|layer| layer.fade_out(now, fade));
+        ClipCommand::Stop(which, fade) => {
+            which.live(model, turn.draft).for_each(|layer| layer.fade_out(now, fade));
             if which.stage == Stage::BASE && fade > 0 {
-                fade_to_rest(t, visit.draft, fade, now);
+                fade_to_rest(t, turn.draft, fade, now);
             }
             which.stage
         }
-        Order::Rate(which, rate) => {
-            which.live(visit.draft).for_each(|layer| set_pace(t, layer, now, rate));
+        ClipCommand::Rate(which, rate) => {
+            which.live(model, turn.draft).for_each(|layer| set_pace(t, layer, now, rate));
             which.stage
         }
-        Order::Seek(which, micros) => {
+        ClipCommand::Seek(which, micros) => {
             let mut shared = None;
-            for layer in which.live(visit.draft).filter(|layer| layer.timing != layer::Timing::ATTACK) {
+            for layer in which.live(model, turn.draft).filter(|layer| layer.timing != layer::Timing::ATTACK) {
                 let duration = t.clips[layer.clip as usize].duration_us;
                 let place = place_in(micros, duration, layer.clock.wrap()) as u64 * u64::from(layer.clock.period());
                 layer.clock = layer.clock.moved_to(now, (place / u64::from(duration.max(1))) as i64);
@@ -111,22 +134,22 @@ pub(crate) fn carry_out(order: Order, visit: &mut Visit) {
             }
             shared
                 .into_iter()
-                .for_each(|clock| in_phase(visit.draft, which.stage).for_each(|layer| layer.clock = clock));
+                .for_each(|clock| in_phase(turn.draft, (model, which.stage)).for_each(|layer| layer.clock = clock));
             which.stage
         }
     };
-    prune(visit.draft, 0, now, MAX_LAYERS);
-    if visit.draft.len() > MAX_LAYERS {
+    prune(turn.draft, 0, now, MAX_LAYERS);
+    if turn.draft.len() > MAX_LAYERS {
         let weights = |layer: &Layer| [layer.fade.target(), layer.fade.weight(now)].map(f32::to_bits);
-        let lightest = (0..visit.draft.len()).min_by_key(|&place| weights(&visit.draft[place]));
-        visit.draft.remove(lightest.unwrap_or(0));
+        let lightest = (0..turn.draft.len()).min_by_key(|&place| weights(&turn.draft[place]));
+        turn.draft.remove(lightest.unwrap_or(0));
     }
-    if !visit.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
-        *visit.swing = Swing::NONE;
+    if !turn.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
+        *turn.attack = AttackTimer::NONE;
     }
-    share_phase(t, visit.draft, stage, now);
-    choose_reporters(t, visit.draft, visit.swing);
-    visit.commit_layers();
+    share_phase(t, turn.draft, (model, stage), now);
+    choose_reporters(t, turn.draft, turn.attack);
+    turn.commit_layers();
 }
 
 /// Where a time of a clip lies in its cycle.
@@ -135,7 +158,7 @@ fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
 }
 
 pub(super) fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
-    layer.pace = rate;
+    *layer = layer.with_own_rate(rate);
     if layer.timing == layer::Timing::FREE {
         // An attack or a shared phase may have left it with a cycle that is not its clip's.
         layer.clock = match t.clips[layer.clip as usize].duration_us {
@@ -156,8 +179,8 @@ fn fade_to_rest(t: &Tables, layers: &mut Vec<Layer>, fade: u32, now: i64) {
     }
 }
 
-fn in_phase(layers: &mut [Layer], stage: Stage) -> impl Iterator<Item = &mut Layer> {
-    layers.iter_mut().filter(move |layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE)
+fn in_phase(layers: &mut [Layer], sum: (u16, Stage)) -> impl Iterator<Item = &mut Layer> {
+    layers.iter_mut().filter(move |layer| layer.sum() == sum && layer.timing == layer::Timing::IN_PHASE)
 }
 
 /// The place of the staying layer with the most weight; the first of equals.
@@ -169,30 +192,31 @@ fn heaviest(layers: &[Layer], counts: impl Fn(&Layer) -> bool) -> Option<usize> 
         .max_by_key(|&place| layers[place].fade.target().to_bits())
 }
 
-fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
-    let (now, layers, weight) = (visit.now, &mut *visit.draft, start.weight as f32 / MILLION as f32);
-    let swing = match start.timing {
+fn begin(start: &Start, model: u16, fade: u32, others: Others, turn: &mut Turn) {
+    let sum = (model, start.stage);
+    let (now, layers, weight) = (turn.now, &mut *turn.draft, start.weight as f32 / MILLION as f32);
+    let attack = match start.timing {
         Timing::Attack(order, hit_phase) => Some(order.begin(now, hit_phase)),
         _ => None,
     };
     let carries_on = |layer: &Layer| {
-        let timing_fits = match swing {
+        let timing_fits = match attack {
             Some(new) => {
                 layer.timing == layer::Timing::ATTACK
-                    && (new.next_hit, new.hit_phase) == (visit.swing.next_hit, visit.swing.hit_phase)
+                    && (new.next_hit, new.hit_phase) == (turn.attack.next_hit, turn.attack.hit_phase)
             }
             None => layer.is_live() || start.wrap == Wrap::Loop,
         };
         start.if_playing == IfPlaying::CarryOn
             && timing_fits
-            && (layer.stage, layer.clip, layer.mask(), layer.clock.wrap())
-                == (start.stage, start.clip, start.mask.into(), start.wrap)
+            && (layer.sum(), layer.clip, layer.mask(), layer.clock.wrap())
+                == (sum, start.clip, start.mask.into(), start.wrap)
     };
     let mut kept = layers.iter().rposition(carries_on);
 
     // An attack's clock is not for sharing, and nor is that of a clip that wraps otherwise or has no length.
     let can_lead = |layer: &Layer| {
-        layer.stage == start.stage
+        layer.sum() == sum
             && layer.timing != layer::Timing::ATTACK
             && layer.clock.wrap() == start.wrap
             && layer.clock.period() > 0
@@ -213,17 +237,18 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
     let alone = start.stage == Stage::BASE
         && !layers.iter().any(|layer| layer.stage == Stage::BASE && layer.fade.weight(now) > 0.0);
     let place = kept.unwrap_or_else(|| {
-        let duration = visit.t.clips[start.clip as usize].duration_us;
+        let duration = turn.t.clips[start.clip as usize].duration_us;
         let from = match start.from {
             NONE => i64::from(if start.rate < 0 { duration } else { 0 }),
             micros => place_in(micros, duration, start.wrap),
         };
-        let clock = swing
-            .map_or(Clock::new(now, from, duration, start.rate, start.wrap), |swing| swing.join(now, swing.hit_phase));
-        let place = layers.partition_point(|layer| layer.stage <= start.stage);
+        let clock = attack.map_or(Clock::new(now, from, duration, start.rate, start.wrap), |attack| {
+            attack.join(now, attack.hit_phase)
+        });
+        let place = layers.partition_point(|layer| layer.sum() <= sum);
         layers.insert(
             place,
-            Layer { fade: Fade::level(0.0), stage: start.stage, ..Layer::new(start.clip, clock, start.rate) }
+            Layer { fade: Fade::level(0.0), model, stage: start.stage, ..Layer::new(start.clip, clock, start.rate) }
                 .with_mask(start.mask.into()),
         );
         place
@@ -231,9 +256,9 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
 
     let replaced = |at: usize, layer: &Layer| {
         at != place
-            && layer.stage == start.stage
+            && layer.sum() == sum
             && (others == Others::FadeOut
-                || visit.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
+                || turn.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
                 || start.if_playing != IfPlaying::Overlap
                     && (layer.clip, layer.mask()) == (start.clip, start.mask.into()))
     };
@@ -242,12 +267,12 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
     for (at, layer) in layers.iter_mut().enumerate() {
         if changes && replaced(at, layer) && (others == Others::FadeOut || layer.is_live()) {
             layer.fade_out(now, fade);
-        } else if swing.is_some() && layer.timing == layer::Timing::ATTACK {
+        } else if attack.is_some() && layer.timing == layer::Timing::ATTACK {
             layer.timing = layer::Timing::FREE;
         }
     }
     let layer = &mut layers[place];
-    if swing.is_none() && layer.timing == layer::Timing::ATTACK {
+    if attack.is_none() && layer.timing == layer::Timing::ATTACK {
         // It may be waiting for a first hit that will now never come.
         layer.clock = layer.clock.with_period(now, layer.clock.period(), layer.clock.rate());
     }
@@ -257,12 +282,12 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
         Timing::InPhase => layer::Timing::FREE,
         Timing::Attack(..) => layer::Timing::ATTACK,
     };
-    layer.clock = shared.unwrap_or(layer.clock);
-    set_pace(visit.t, layer, now, start.rate);
+    (layer.clock, layer.ending) = (shared.unwrap_or(layer.clock), start.ending);
+    set_pace(turn.t, layer, now, start.rate);
     if layer.timing == layer::Timing::IN_PHASE {
         // Clips that are left from an earlier shared phase would jump to this one.
         let clock = layer.clock;
-        for other in in_phase(layers, start.stage).filter(|other| other.clock != clock) {
+        for other in in_phase(layers, sum).filter(|other| other.clock != clock) {
             other.timing = layer::Timing::FREE;
         }
     }
@@ -272,73 +297,77 @@ fn begin(start: &Start, fade: u32, others: Others, visit: &mut Visit) {
     } else if changes {
         layer.fade = layer.fade.towards(now, if alone { 0 } else { fade }, weight);
     }
-    if let Some(swing) = swing {
-        *visit.swing = swing;
+    if let Some(attack) = attack {
+        *turn.attack = attack;
     }
 }
 
 /// Gives a stage's in-phase layers one clock, whose cycle lasts the weighted mean of theirs.
-pub(super) fn share_phase(t: &Tables, layers: &mut [Layer], stage: Stage, now: i64) {
-    let shares = |layer: &Layer| layer.stage == stage && layer.timing == layer::Timing::IN_PHASE;
+pub(super) fn share_phase(t: &Tables, layers: &mut [Layer], sum: (u16, Stage), now: i64) {
+    let shares = |layer: &Layer| layer.sum() == sum && layer.timing == layer::Timing::IN_PHASE;
     let Some(leader) = heaviest(layers, shares).map(|place| layers[place]) else { return };
     let (mut weights, mut seconds) = (0.0, 0.0);
     for layer in layers.iter().filter(|layer| shares(layer) && layer.is_live()) {
         let (weight, duration) = (f64::from(layer.fade.target()), t.clips[layer.clip as usize].duration_us);
         weights += weight;
-        seconds += weight * f64::from(duration.max(1)) / f64::from(layer.pace).abs();
+        seconds += weight * f64::from(duration.max(1)) / f64::from(layer.own_rate()).abs();
     }
-    let rate = (f64::from(leader.clock.period()) * weights / seconds + 0.5) as i32 * leader.pace.signum();
+    let rate = (f64::from(leader.clock.period()) * weights / seconds + 0.5) as i32 * leader.own_rate().signum();
     let clock = leader.clock.with_rate(now, rate);
-    in_phase(layers, stage).for_each(|layer| layer.clock = clock);
+    in_phase(layers, sum).for_each(|layer| layer.clock = clock);
 }
 
 /// Layers that are staying report, except that one speaks for all that share a phase, and hits replace event markers.
-pub(super) fn choose_reporters(t: &Tables, layers: &mut [Layer], swing: &Swing) {
+pub(super) fn choose_reporters(t: &Tables, layers: &mut [Layer], attack: &AttackTimer) {
     for place in 0..layers.len() {
         let layer = layers[place];
-        let shares = |other: &Layer| other.stage == layer.stage && other.timing == layer::Timing::IN_PHASE;
+        let shares = |other: &Layer| other.sum() == layer.sum() && other.timing == layer::Timing::IN_PHASE;
         let speaks = layer.is_live() && (!shares(&layer) || heaviest(layers, shares) == Some(place));
         layers[place].watch = Watch::NOTHING
             .with(Watch::MARKERS, speaks && !layer.markers(t).is_empty())
             .with(Watch::END, speaks && layer.clock.wrap() == Wrap::Once)
             .with(
                 Watch::kind(Marker::EVENT),
-                speaks && !swing.is_on() && layer.marker_phase(t, Marker::EVENT).is_some(),
+                speaks && !attack.is_on() && layer.marker_phase(t, Marker::EVENT).is_some(),
             );
     }
 }
 
-/// Reports what falls on this instant.
-pub(crate) fn step(visit: &mut Visit) {
-    visit.draft_layers();
-    let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
+/// Reports what falls on this instant, and starts to fade out the one-shots that are to do so at their end.
+pub(crate) fn step(turn: &mut Turn) {
+    turn.draft_layers();
+    let (t, now, hit) = (turn.t, turn.now, turn.attack.strike(turn.now));
     if hit {
-        visit.report(0, EventKind::Event, NONE, NONE);
+        let striker =
+            turn.draft.iter().find(|layer| layer.timing == layer::Timing::ATTACK).map_or(0, |layer| layer.model);
+        turn.report_now(striker, EventKind::Event, NONE);
     }
-    let mut changed = false;
-    for place in 0..visit.draft.len() {
-        let layer = visit.draft[place];
-        if let Some(pass) = visit.pass(&layer) {
-            pass.markers(layer.markers(t), |marker, _| {
-                if layer.watch.reports(marker) {
-                    visit.report(
-                        0,
-                        EventKind::of(marker),
-                        if marker.kind == Marker::NOTE { marker.name } else { NONE },
-                        NONE,
-                    );
-                }
-            });
+    let (mut has_moved, mut last_fade) = (false, None);
+    for place in 0..turn.draft.len() {
+        let layer = turn.draft[place];
+        if let Some(pass) = turn.pass(&layer) {
+            pass.markers(layer.markers(t), |marker, _| turn.report_watched(&layer, marker));
             if layer.watch.any_of(Watch::END) && pass.reaches_end() {
-                visit.report(0, EventKind::End, t.clips[layer.clip as usize].name, NONE);
+                turn.report_now(layer.model, EventKind::End, t.clips[layer.clip as usize].name);
             }
         }
         if hit && layer.timing == layer::Timing::ATTACK {
-            changed |= visit.draft[place].follow_through(visit.swing, now, visit.swing.hit_phase);
+            has_moved |= turn.draft[place].follow_through(turn.attack, now, turn.attack.hit_phase);
+        }
+        if layer.ending != 0 && layer.is_live() && layer.clock.has_run_out(now) {
+            let fade = u32::from(layer.ending - 1) * 1000;
+            turn.draft[place].fade_out(now, fade);
+            last_fade = Some(fade);
         }
     }
-    if changed {
-        prune(visit.draft, 0, now, MAX_LAYERS);
-        visit.commit_layers();
+    if let Some(fade) = last_fade {
+        if fade > 0 {
+            fade_to_rest(t, turn.draft, fade, now);
+        }
+        choose_reporters(t, turn.draft, turn.attack);
+    }
+    if has_moved || last_fade.is_some() {
+        prune(turn.draft, 0, now, MAX_LAYERS);
+        turn.commit_layers();
     }
 }

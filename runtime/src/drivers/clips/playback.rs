@@ -1,10 +1,9 @@
-//! How a plain actor is to play a clip.
+//! How a clip is to be played.
 
-use super::MaskId;
 use super::control::{IfPlaying, Start, Timing};
 use crate::core::clock::{HitPoint, Wrap};
 use crate::core::time::{millionths, short_micros};
-use crate::{Attack, ClipId, Crowd, Error, ErrorKind, Name, Result, Stage};
+use crate::{Attack, ClipId, Error, ErrorKind, MaskId, Name, Result, Span, Stage};
 use std::time::Duration;
 use throng_formats::bank::{Clip, NONE};
 
@@ -21,6 +20,7 @@ pub struct Playback {
     attack: Option<Attack>,
     hit_point: HitPoint,
     in_phase: bool,
+    ending: Option<Duration>,
     if_playing: IfPlaying,
 }
 
@@ -44,6 +44,7 @@ impl Playback {
             attack,
             hit_point,
             in_phase: false,
+            ending: None,
             if_playing: IfPlaying::CarryOn,
         }
     }
@@ -71,6 +72,13 @@ impl Playback {
     #[must_use]
     pub fn once(self) -> Self {
         Self { wrap: Some(Wrap::Once), ..self }
+    }
+
+    /// Plays [once](Self::once), and then fades out by itself, as a flinch should. The fade is a minute at most, and counts
+    /// whole milliseconds.
+    #[must_use]
+    pub fn then_fade_out(self, fade: Duration) -> Self {
+        Self { ending: Some(fade), ..self.once() }
     }
 
     /// Starts at a time of the clip, which wraps in a loop and is clamped in a one-shot. Earlier markers are skipped.
@@ -124,8 +132,13 @@ impl Playback {
         Self { hit_point: HitPoint::Time(time), ..self }
     }
 
-    pub(super) fn checked(&self, crowd: &Crowd, rig: u32, stage: Stage) -> Result<Start> {
-        let (t, index) = (crowd.bank.tables(), self.clip.checked(&crowd.bank)?);
+    /// The rig that its clip is for.
+    pub(crate) fn rig(&self, span: &Span) -> Result<u32> {
+        Ok(span.bank.tables().clips[self.clip.checked(&span.bank)? as usize].rig)
+    }
+
+    pub(crate) fn checked(&self, span: &Span, rig: u32, stage: Stage) -> Result<Start> {
+        let (t, index) = (span.bank.tables(), self.clip.checked(&span.bank)?);
         let clip = &t.clips[index as usize];
         let name = || t.name(clip.name);
         if clip.rig != rig {
@@ -143,9 +156,14 @@ impl Playback {
             return Err(Error::argument(format_args!("clip `{}` {cure}", name())));
         }
         let timing = match self.attack {
-            Some(attack) => Timing::Attack(attack.checked()?, self.hit_point.phase(&crowd.bank, clip)?),
+            Some(attack) => Timing::Attack(attack.checked()?, self.hit_point.phase(&span.bank, clip)?),
             None if self.in_phase => Timing::InPhase,
             None => Timing::Free,
+        };
+        let ending = match self.ending.filter(|_| self.attack.is_none()).map(|fade| fade.as_millis()) {
+            None => 0,
+            Some(millis @ ..=60_000) => millis as u16 + 1,
+            Some(_) => return Err(Error::argument("the fade at a clip's end must be a minute at most")),
         };
         let baked = if clip.flags & Clip::LOOPS != 0 { Wrap::Loop } else { Wrap::Once };
         Ok(Start {
@@ -153,9 +171,10 @@ impl Playback {
             rate: millionths("the rate", self.rate, -1000.0)?,
             weight: millionths("the weight", self.weight, 0.0)?,
             from: self.from.map_or(Ok(NONE), |time| short_micros("the starting time", time))?,
-            mask: self.mask.map_or(Ok(0), |mask| mask.checked(crowd, rig))?,
+            mask: self.mask.map_or(Ok(0), |mask| mask.checked(&span.masks, rig))?,
             wrap: if self.attack.is_some() { Wrap::Loop } else { self.wrap.unwrap_or(baked) },
             if_playing: self.if_playing,
+            ending,
             stage,
             timing,
         })

@@ -1,29 +1,37 @@
-//! A plain actor's orders in a snapshot, and its layers in a patched bank.
+//! Commands for clips in a snapshot, and their layers in a patched bank.
 
-use super::control::{IfPlaying, Order, Others, Start, Timing, Which, choose_reporters, set_pace, share_phase};
-use crate::core::clock::{Swing, SwingOrder, Wrap, transfer_hit_phase};
+use super::control::{ClipCommand, IfPlaying, Others, Start, Timing, Which, choose_reporters, set_pace, share_phase};
+use crate::core::clock::{AttackTimer, CheckedAttack, Wrap, transfer_hit_phase, transfer_repeat};
 use crate::core::layer::{self, Layer};
 use crate::core::snapshot::{Archive, Need, Table};
 use crate::core::time::MILLION;
-use crate::span::{FIRST_DERIVED, Masks};
+use crate::drivers::Turn;
+use crate::span::{FIRST_DERIVED, Masks, transfer_ending};
 use crate::{Result, Stage};
 use throng_formats::bank::{MAX_DURATION_US, NONE, Tables};
 
 const FASTEST: i32 = 1000 * MILLION;
 
-impl Order {
+impl ClipCommand {
     pub const BLANK: Self = Self::Stop(Which { stage: Stage::BASE, clip: NONE }, 0);
 
-    /// `rig` is the actor's.
-    pub fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: u32) -> Result<()> {
+    /// `rig` is the one that its clip must have, if that is known.
+    pub fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: Option<u32>) -> Result<()> {
         let which = Which { stage: Stage::BASE, clip: NONE };
         let (timing, stage, wrap, if_playing) = (Timing::Free, Stage::BASE, Wrap::Loop, IfPlaying::CarryOn);
-        let start = Start { clip: NONE, rate: 0, weight: 0, from: 0, mask: 0, timing, stage, wrap, if_playing };
+        let start =
+            Start { clip: NONE, rate: 0, weight: 0, from: 0, mask: 0, timing, stage, wrap, if_playing, ending: 0 };
         let start = Self::Start { start, fade: 0, others: Others::Stay };
-        let blanks =
-            [("start", start), ("stop", Self::BLANK), ("rate", Self::Rate(which, 0)), ("seek", Self::Seek(which, 0))];
+        let blanks = [
+            ("start", start),
+            ("stop", Self::BLANK),
+            ("rate", Self::Rate(which, 0)),
+            ("seek", Self::Seek(which, 0)),
+            ("repeat", Self::Repeat(0)),
+        ];
         a.variant("action", self, &blanks)?;
         let which = match self {
+            Self::Repeat(repeat) => return transfer_repeat(a, repeat),
             Self::Start { start, fade, others } => {
                 a.integer("fade", fade, 0..=MAX_DURATION_US)?;
                 a.choice("others", others, &[("stay", Others::Stay), ("fade_out", Others::FadeOut)])?;
@@ -40,10 +48,10 @@ impl Order {
 }
 
 impl Start {
-    fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: u32) -> Result<()> {
+    fn transfer(&mut self, a: &mut Archive, masks: &Masks, rig: Option<u32>) -> Result<()> {
         a.refer("clip", Table::CLIP, &mut self.clip, Need::Always)?;
         let own = a.t.clips[self.clip as usize].rig;
-        a.ensure(rig == own, "the clip is not for the actor's rig")?;
+        a.ensure(rig.is_none_or(|rig| rig == own), "the clip is not for the actor's rig")?;
         let mut mask = self.mask.into();
         masks.transfer_number(a, &mut mask, own)?;
         a.ensure(mask < FIRST_DERIVED, "the mask is not the game's")?;
@@ -56,28 +64,45 @@ impl Start {
         let words =
             [("carry_on", IfPlaying::CarryOn), ("restart", IfPlaying::Restart), ("overlap", IfPlaying::Overlap)];
         a.choice("if_playing", &mut self.if_playing, &words)?;
-        let blanks =
-            [("free", Timing::Free), ("in_phase", Timing::InPhase), ("attack", Timing::Attack(SwingOrder::BLANK, 0))];
+        let blanks = [
+            ("free", Timing::Free),
+            ("in_phase", Timing::InPhase),
+            ("attack", Timing::Attack(CheckedAttack::BLANK, 0)),
+        ];
         a.variant("timing", &mut self.timing, &blanks)?;
         if let Timing::Attack(swing, hit_phase) = &mut self.timing {
             swing.transfer(a)?;
             transfer_hit_phase(a, self.clip, hit_phase)?;
         }
-        Ok(())
+        transfer_ending(a, &mut self.ending)
     }
 }
 
+/// As [`DriverStates::resume`](crate::drivers::DriverStates::resume), for the band that is in hand.
+pub(crate) fn resume(is_patched: bool, turn: &mut Turn) -> Result<i64, &'static str> {
+    turn.draft_layers();
+    if !turn.attack.is_on() && turn.draft.iter().any(|layer| layer.timing == layer::Timing::ATTACK) {
+        return Err("a layer's attack is missing");
+    }
+    if !is_patched {
+        return Ok(turn.next_due());
+    }
+    refit(turn.t, turn.draft, turn.attack, turn.now);
+    turn.commit_layers();
+    Ok(turn.settle())
+}
+
 /// Gives the layers the lengths and markers that their clips have now, at the phases that they had.
-pub(crate) fn refit(t: &Tables, layers: &mut [Layer], swing: &Swing, now: i64) {
+fn refit(t: &Tables, layers: &mut [Layer], swing: &AttackTimer, now: i64) {
     for place in 0..layers.len() {
         let layer = &mut layers[place];
         match layer.timing {
             layer::Timing::ATTACK => layer.clock = swing.rejoin(layer.clock, now, swing.hit_phase),
             layer::Timing::IN_PHASE => {
-                let stage = layer.stage;
-                share_phase(t, layers, stage, now);
+                let sum = layer.sum();
+                share_phase(t, layers, sum, now);
             }
-            _ if layer.is_live() => set_pace(t, layer, now, layer.pace),
+            _ if layer.is_live() => set_pace(t, layer, now, layer.own_rate()),
             _ => {}
         }
     }

@@ -77,7 +77,7 @@ fn on_plane(inputs: &[Input], facets: &[[u8; 3]], point: [f32; 2]) -> Shares {
 impl Reader<'_, '_> {
     #[inline]
     pub fn shares(&self, node: &Node) -> Shares {
-        if node.kind == Kind::BLEND_1D {
+        if node.kind() == Kind::Blend1d {
             on_line(self.p.inputs(node), self.pin(node, 0))
         } else {
             on_plane(self.p.inputs(node), node.list.of(self.p.g.facets), [self.pin(node, 0), self.pin(node, 1)])
@@ -131,17 +131,17 @@ impl<'a> Step<'a, '_> {
         let leaving = before.used().filter(|&(place, _)| shares.weight(place) == 0.0).map(|(place, _)| (place, 0.0));
         for (place, weight) in shares.used().chain(leaving) {
             let (input, flow) = (self.p.input(spot, place), if weight > 0.0 { flow } else { Flow::PAUSED });
-            if input.node.kind != Kind::CLIP {
+            if input.node.kind() != Kind::Clip {
                 self.run(input, Flow { leader: Some(&clock), speaks: flow.speaks && place == speaker, ..flow });
             } else if self.blended_clip(input, &clock, &flow) {
                 attacker = Some(place);
             }
             self.mixer.add(Part::new([before.weight(place), weight], fraction));
         }
-        self.mixer.finish(mix, spot.node, self.tick);
+        self.mixer.finish(mix, spot.node, self.turn);
         let input = self.p.input(spot, speaker);
-        if flow.speaks && !flow.is_hushed && input.node.kind == Kind::CLIP && attacker != Some(speaker) {
-            self.voice(input, self.following(input.node, &clock));
+        if flow.speaks && !flow.is_hushed && input.node.kind() == Kind::Clip && attacker != Some(speaker) {
+            self.reporter(input, self.following(input.node, &clock));
         }
         Lead::free(clock.settled())
     }
@@ -152,7 +152,7 @@ impl<'a> Step<'a, '_> {
         let (read, mut mean) = (self.read(), Mean::default());
         for (place, weight) in shares.used() {
             let input = self.p.input(spot, place);
-            let is_clip = input.node.kind == Kind::CLIP;
+            let is_clip = input.node.kind() == Kind::Clip;
             mean.add(if is_clip { read.clip_micros(input.node) } else { read.lap(input).micros }, weight);
         }
         let scaled = flow.rate * flow.stretch * f64::from(PERIOD_US) * f64::from(MILLION);
@@ -168,6 +168,6 @@ impl<'a> Step<'a, '_> {
             let phase = (clock.phase(self.from) + PHASE_ONE - u32::from(clock.rate() < 0)) % PHASE_ONE;
             (t.clips[node.link as usize].markers.of(t.markers), phase)
         };
-        nodes.iter().any(|node| node.kind != Kind::CLIP) || are_in_step(nodes.map(passed))
+        nodes.iter().any(|node| node.kind() != Kind::Clip) || are_in_step(nodes.map(passed))
     }
 }

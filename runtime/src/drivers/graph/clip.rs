@@ -7,13 +7,13 @@ use super::values::phase_of;
 use super::words::{Player, exchange, record, record_mut};
 use crate::core::clock::{Clock, Wrap, micros_at};
 use crate::core::time::{MILLION, rounded};
-use crate::crowd::Source;
+use crate::drivers::ReportingClip;
 use throng_formats::bank::graphs::{NO_NODE, Node};
 use throng_formats::bank::{Marker, PHASE_ONE};
 
-/// A clip that reports in this tick.
+/// A clip that reports in this step.
 #[derive(Clone, Copy)]
-pub(super) struct Voice {
+pub(super) struct Reporter {
     clock: Clock,
     clip: u32,
     has_attack: bool,
@@ -39,7 +39,7 @@ impl OwnClock {
         Clock::new(now, micros_at(phase, self.period), self.period, self.rate, self.wrap)
     }
 
-    /// Goes on from the clock that a node had in its last tick.
+    /// Goes on from the clock that a node had in its last step.
     #[inline]
     pub fn after(&self, last: &Clock, mode: u32, now: i64) -> Clock {
         match mode {
@@ -70,7 +70,7 @@ impl<'a> Step<'a, '_> {
 
     pub fn clip(&mut self, spot: Spot<'a>, flow: Flow) -> Lead {
         let (node, last) = (spot.node, *record::<Player>(self.words, spot.at));
-        let (restarts, attack) = (self.pin(node, 3) != 0.0, self.attack_clock(spot, &flow));
+        let (restarts, attack) = (self.pin(node, 3) != 0.0, self.clock_of_attack(spot, &flow));
         let led = attack.or_else(|| flow.leader.map(|leader| self.following(node, leader)));
         let clock = led.unwrap_or_else(|| {
             let (speed, period) = (self.clip_speed(node), self.p.t.clips[node.link as usize].duration_us);
@@ -92,7 +92,7 @@ impl<'a> Step<'a, '_> {
         *record_mut(self.words, spot.at) = Player { clock: clock.settled(), mode, was_restarting: restarts.into() };
         self.mixer.terms.push(Term::new(node, node.link, clock));
         if attack.is_some() {
-            self.voices.push(Voice {
+            self.reporters.push(Reporter {
                 clock,
                 clip: node.link,
                 has_attack: true,
@@ -100,7 +100,7 @@ impl<'a> Step<'a, '_> {
                 player: Some(spot.at as u16),
             });
         } else if flow.speaks && !flow.is_hushed {
-            self.voice(spot, clock);
+            self.reporter(spot, clock);
         }
         Lead { clock: clock.settled(), is_held: attack.is_some() }
     }
@@ -108,11 +108,17 @@ impl<'a> Step<'a, '_> {
     /// The term of a clip that feeds a blend, and so has no words. Tells whether it has attack timing.
     #[inline]
     pub fn blended_clip(&mut self, spot: Spot<'a>, blend: &Clock, flow: &Flow) -> bool {
-        let attack = self.attack_clock(spot, flow);
+        let attack = self.clock_of_attack(spot, flow);
         let clock = attack.unwrap_or_else(|| self.following(spot.node, blend));
         self.mixer.terms.push(Term::new(spot.node, spot.node.link, clock));
         if attack.is_some() {
-            self.voices.push(Voice { clock, clip: spot.node.link, has_attack: true, is_attacker: true, player: None });
+            self.reporters.push(Reporter {
+                clock,
+                clip: spot.node.link,
+                has_attack: true,
+                is_attacker: true,
+                player: None,
+            });
         }
         attack.is_some()
     }
@@ -123,34 +129,34 @@ impl<'a> Step<'a, '_> {
     }
 
     #[inline]
-    pub fn voice(&mut self, Spot { node, index, .. }: Spot, clock: Clock) {
+    pub fn reporter(&mut self, Spot { node, index, .. }: Spot, clock: Clock) {
         if clock.wrap() == Wrap::Once || self.p.t.clips[node.link as usize].markers.len > 0 {
             let is_attacker = self.instance.head.attacker == index;
-            self.voices.push(Voice { clock, clip: node.link, has_attack: false, is_attacker, player: None });
+            self.reporters.push(Reporter { clock, clip: node.link, has_attack: false, is_attacker, player: None });
         }
     }
 
     /// For a node that starts, with all below it.
     pub fn forget_cancelled(&mut self, spot: Spot) {
         let head = &mut self.instance.head;
-        if (spot.index..spot.node.end).contains(&head.attacker) && !self.assault.swing.is_on() {
+        if (spot.index..spot.node.end).contains(&head.attacker) && !self.turn.attack.is_on() {
             head.attacker = NO_NODE;
         }
     }
 
     /// Keeps an attack from writing its clock to words that may be about to serve another node.
     pub fn release_voices(&mut self, first: usize) {
-        self.voices[first..].iter_mut().for_each(|voice| voice.player = None);
+        self.reporters[first..].iter_mut().for_each(|reporter| reporter.player = None);
     }
 
     #[inline]
-    fn attack_clock(&self, spot: Spot, flow: &Flow) -> Option<Clock> {
-        let (head, swing) = (&self.instance.head, &self.assault.swing);
+    fn clock_of_attack(&self, spot: Spot, flow: &Flow) -> Option<Clock> {
+        let (head, swing) = (&self.instance.head, &self.turn.attack);
         (head.attacker == spot.index && flow.is_current && swing.is_on())
-            .then(|| if head.is_swinging != 0 { self.assault.clock } else { swing.join(self.from, swing.hit_phase) })
+            .then(|| if head.is_swinging != 0 { *self.attack_clock } else { swing.join(self.from, swing.hit_phase) })
     }
 
-    /// A new phase fades in across the tick, since it need not lie on the way from the last.
+    /// A new phase fades in across the step, since it need not lie on the way from the last.
     pub fn still(&mut self, spot: Spot<'a>) -> Lead {
         let phase = self.pin(spot.node, 0).clamp(0.0, 1.0);
         let last = exchange(&mut self.words[spot.at], phase);
@@ -165,23 +171,23 @@ impl<'a> Step<'a, '_> {
         Lead::free(clock(phase))
     }
 
-    /// Reports for every voice. While an attack plays, its hits take the place of all event markers.
+    /// Reports for every reporter. While an attack plays, its hits take the place of all event markers.
     pub fn speak(&mut self) {
-        let attacks = self.voices.iter().any(|voice| voice.has_attack);
-        for place in 0..self.voices.len() {
-            let (t, Voice { mut clock, clip, has_attack, is_attacker, player }) = (self.p.t, self.voices[place]);
+        let attacks = self.reporters.iter().any(|reporter| reporter.has_attack);
+        for place in 0..self.reporters.len() {
+            let (t, Reporter { mut clock, clip, has_attack, is_attacker, player }) = (self.p.t, self.reporters[place]);
             let clip = &t.clips[clip as usize];
             let end = Some(clip.name).filter(|_| clock.wrap() == Wrap::Once);
-            let source = Source { markers: clip.markers.of(t.markers), end, ..Source::SILENT };
+            let source = ReportingClip { markers: clip.markers.of(t.markers), end, ..ReportingClip::SILENT };
             let due = if has_attack {
-                let due = self.tick.play_attack(&mut clock, &mut self.assault.swing, &source);
-                self.assault.clock = clock.settled_by(self.to);
+                let due = self.turn.play_attack(&mut clock, &source);
+                *self.attack_clock = clock.settled_by(self.to);
                 if let Some(at) = player {
-                    record_mut::<Player>(self.words, at.into()).clock = self.assault.clock;
+                    record_mut::<Player>(self.words, at.into()).clock = *self.attack_clock;
                 }
                 due
             } else {
-                self.tick.play_between(
+                self.turn.play_between(
                     [self.from, self.to],
                     &clock,
                     &source,
@@ -192,8 +198,8 @@ impl<'a> Step<'a, '_> {
         }
         if self.instance.head.attacker != NO_NODE {
             self.instance.head.is_swinging = attacks.into();
-            self.assault.swing.skip_to(self.to + 1);
-            self.wake_by(self.assault.swing.next_hit);
+            self.turn.attack.skip_to(self.to + 1);
+            self.wake_by(self.turn.attack.next_hit);
         }
     }
 }

@@ -24,8 +24,8 @@ pub(super) struct Course {
 }
 
 impl Step<'_, '_> {
-    /// Takes the follower at a word through the tick, at a rate in millionths. Gives its output before and after, and
-    /// the fraction of the tick for which it moves.
+    /// Takes the follower at a word through the step, at a rate in millionths. Gives its output before and after, and
+    /// the fraction of the step for which it moves.
     pub fn follow(&mut self, at: usize, course: Course, rate: i32) -> ([f32; 2], f32) {
         let Course { start, target, duration_us, easing } = course;
         let (micros, follower) = (self.to - self.from, record_mut::<Follower>(self.words, at));
@@ -46,7 +46,7 @@ impl Step<'_, '_> {
         (outputs, fraction)
     }
 
-    /// Takes an eased value through the tick, at the actor's speed.
+    /// Takes an eased value through the step, at the actor's speed.
     pub fn ease(&mut self, ease: &Ease) {
         let (start, target) = (self.read().value(ease.start), self.read().value(ease.input));
         let course = Course { start, target, duration_us: ease.duration_us, easing: ease.easing };
@@ -56,8 +56,8 @@ impl Step<'_, '_> {
         }
     }
 
-    /// The fraction of the tick for which these values change. An eased value takes time, and any other has changed as the
-    /// tick begins.
+    /// The fraction of the step for which these values change. An eased value takes time, and any other has changed as the
+    /// step begins.
     #[inline]
     pub fn eased_fraction(&self, values: impl IntoIterator<Item = Value>) -> f32 {
         if self.moving_eases.is_empty() {

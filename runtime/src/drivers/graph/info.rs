@@ -150,7 +150,7 @@ impl<'a> GraphInfo<'a> {
     /// Its machines, each before those inside it.
     pub fn machines(&self) -> impl Iterator<Item = MachineInfo<'a>> + Clone + use<'a> {
         let (graph, nodes) = (*self, (0..).zip(self.program().nodes));
-        nodes.filter(|(_, node)| node.kind == Kind::MACHINE).map(move |(node, _)| MachineInfo { graph, node })
+        nodes.filter(|(_, node)| node.kind() == Kind::Machine).map(move |(node, _)| MachineInfo { graph, node })
     }
 
     /// Finds a machine by its [name](MachineInfo::name).
@@ -168,12 +168,12 @@ impl<'a> GraphInfo<'a> {
     /// If none has that name, or several have.
     pub fn clip_node(&self, name: &str) -> Result<ClipNodeId> {
         let (p, tag) = (self.program(), self.bank.tag());
-        let clips = p.graph.nodes.indices().zip(p.nodes).filter(|(_, node)| node.kind == Kind::CLIP);
+        let clips = p.graph.nodes.indices().zip(p.nodes).filter(|(_, node)| node.kind() == Kind::Clip);
         let named = |name_of: fn(&Tables, &[Node], &Node) -> u32| {
             clips.clone().map(move |(index, node)| (p.t.name(name_of(p.t, p.nodes, node)), ClipNodeId::new(tag, index)))
         };
         let state_of = |t: &Tables, nodes: &[Node], node: &Node| match nodes.get(usize::from(node.parent)) {
-            Some(parent) if parent.kind == Kind::MACHINE => {
+            Some(parent) if parent.kind() == Kind::Machine => {
                 parent.list.of(t.graphs.states)[usize::from(node.place)].name
             }
             _ => node.name,
@@ -220,7 +220,8 @@ impl<'a> MachineInfo<'a> {
     pub fn owner(&self) -> Option<StateInfo<'a>> {
         let nodes = self.graph.program().nodes;
         let mut line = std::iter::successors(Some(self.record()), |node| nodes.get(usize::from(node.parent)));
-        let pose = line.find(|node| nodes.get(usize::from(node.parent)).is_some_and(|up| up.kind == Kind::MACHINE))?;
+        let pose =
+            line.find(|node| nodes.get(usize::from(node.parent)).is_some_and(|up| up.kind() == Kind::Machine))?;
         Some(StateInfo { machine: Self { node: pose.parent, ..*self }, place: pose.place })
     }
 

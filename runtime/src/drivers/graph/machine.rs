@@ -9,7 +9,7 @@ use super::values::phase_of;
 use super::words::{FROZEN, Live, Machine, fraction_until, later, record, record_mut};
 use crate::EventKind;
 use crate::core::clock::Clock;
-use crate::crowd::Source;
+use crate::drivers::ReportingClip;
 use bytemuck::Zeroable;
 use throng_formats::bank::graphs::{MAX_LIVE, State, Transition};
 use throng_formats::bank::{PHASE_ONE, Run};
@@ -26,10 +26,10 @@ pub(super) fn weigh(covers: &mut [f32]) {
     }
 }
 
-/// The states that show in a tick, oldest first, each with its cover at the tick's start and end.
+/// The states that show in a step, oldest first, each with its cover at the step's start and end.
 struct Shown {
     covers: [[f32; MAX_LIVE + 1]; 2],
-    /// For each, the fraction of the tick for which its cover changes.
+    /// For each, the fraction of the step for which its cover changes.
     fractions: [f32; MAX_LIVE + 1],
     count: usize,
     /// Whether the first is a still pose, which has no share of root motion.
@@ -111,7 +111,7 @@ impl<'a> Step<'a, '_> {
             self.announce(&states[usize::from(current.state)]);
         }
 
-        let (mix, first_voice) = (self.mixer.begin(), self.voices.len());
+        let (mix, first_voice) = (self.mixer.begin(), self.reporters.len());
         let stretch = if count > 1 { self.play_sources(spot, flow) } else { flow.stretch };
         let mut lead = self.run(self.p.state(spot, current.state, current.slot()), Flow { stretch, ..flow });
         self.mixer.add(Part::WHOLE);
@@ -127,7 +127,7 @@ impl<'a> Step<'a, '_> {
                 self.own(spot).clear();
             } else if self.own(spot).live().iter().any(|live| live.state == transition.to) {
                 shown.assign(self.mixer.parts_of(mix));
-                self.mixer.finish(mix, node, self.tick);
+                self.mixer.finish(mix, node, self.turn);
                 self.freeze(spot, mix.start);
                 self.mixer.add(Part::WHOLE);
                 (shown.count, shown.starts_frozen) = (1, true);
@@ -146,7 +146,7 @@ impl<'a> Step<'a, '_> {
         }
         if shown.count > 1 {
             shown.assign(self.mixer.parts_of(mix));
-            self.mixer.finish(mix, node, self.tick);
+            self.mixer.finish(mix, node, self.turn);
             if rate != 0 {
                 self.stay_awake();
             }
@@ -157,7 +157,7 @@ impl<'a> Step<'a, '_> {
     }
 
     fn announce(&mut self, state: &State) {
-        self.tick.report(self.from, EventKind::State, state.name, &Source::SILENT);
+        self.turn.report(self.from, EventKind::State, state.name, &ReportingClip::SILENT);
     }
 
     /// Leaves a machine whose states have played ready to be read.
@@ -237,7 +237,7 @@ impl<'a> Step<'a, '_> {
         transition.duration_us.min((left + 0.5) as u32)
     }
 
-    /// Keeps the terms from `start` on, as they end this tick, in place of the machine's live states.
+    /// Keeps the terms from `start` on, as they end this step, in place of the machine's live states.
     fn freeze(&mut self, spot: Spot, start: usize) {
         let (to, machine, mixer) = (self.to, spot.index, &mut *self.mixer);
         let still = |term: &Term| {
@@ -246,7 +246,7 @@ impl<'a> Step<'a, '_> {
         };
         mixer.spare.clear();
         mixer.spare.extend(mixer.terms[start..].iter().map(still).filter(|term| term.opens() || term.weights[1] > 0.0));
-        mixer.thin_out_spare(MAX_FROZEN, self.tick);
+        mixer.thin_out_spare(MAX_FROZEN, self.turn);
         // The poses of machines that have since thawed are dropped here.
         let read = super::values::Reader { p: &self.p, words: self.words, now: to, seed: self.seed, due: &self.due };
         let is_frozen = |spot: Spot| record::<Machine>(read.words, spot.at).live[0].state == FROZEN;
@@ -257,8 +257,8 @@ impl<'a> Step<'a, '_> {
         self.own(spot).push(Live { state: FROZEN, ..Live::zeroed() });
     }
 
-    /// Starts a transition's target and takes it through the tick. One that takes the source's phase follows the source's
-    /// clock until the tick's end, and leaves the reporting to it.
+    /// Starts a transition's target and takes it through the step. One that takes the source's phase follows the source's
+    /// clock until the step's end, and leaves the reporting to it.
     fn enter(
         &mut self,
         spot: Spot<'a>,

@@ -1,7 +1,8 @@
 //! The span's numbers for graphs' masks and their products, so that each is made only once.
 
-use crate::core::pool::{Room, copies, grow, lists};
-use crate::crowd::Tick;
+use crate::core::pool::grow;
+use crate::core::state::state;
+use crate::drivers::Turn;
 use crate::span::Weights;
 use throng_formats::bank::NONE;
 
@@ -17,41 +18,40 @@ pub(super) struct MaskCache {
     products: Vec<(Factors, u32)>,
 }
 
-copies!(MaskCache: own, products);
-lists!(MaskCache: own, products);
+state!(MaskCache: own, products);
 
 impl MaskCache {
     /// `mask` is one of the bank's, or `NONE`.
     #[inline]
-    pub fn get(&mut self, mask: u32, tick: &mut Tick) -> u32 {
+    pub fn get(&mut self, mask: u32, turn: &mut Turn) -> u32 {
         match self.own.get(mask as usize) {
             Some(&Some(number)) => number,
             _ if mask == NONE => 0,
-            _ => self.intern(mask as usize, tick),
+            _ => self.intern(mask as usize, turn),
         }
     }
 
     #[cold]
-    fn intern(&mut self, mask: usize, tick: &mut Tick) -> u32 {
-        let (t, record) = (tick.t, tick.t.graphs.masks[mask]);
+    fn intern(&mut self, mask: usize, turn: &mut Turn) -> u32 {
+        let (t, record) = (turn.t, turn.t.graphs.masks[mask]);
         let weights = Weights::new(t, record.rig, |joint| t.graphs.weights[record.weights as usize + joint]);
         grow(&mut self.own, t.graphs.masks.len(), None);
-        *self.own[mask].insert(tick.span.masks.derive(&weights))
+        *self.own[mask].insert(turn.span.masks.derive(&weights))
     }
 
     #[inline]
-    pub fn both(&mut self, first: u32, second: u32, tick: &mut Tick) -> u32 {
-        if first == 0 || second == 0 { first | second } else { self.product((first, second, false), tick) }
+    pub fn both(&mut self, first: u32, second: u32, turn: &mut Turn) -> u32 {
+        if first == 0 || second == 0 { first | second } else { self.product((first, second, false), turn) }
     }
 
     /// `first × (1 − second)`, where the second is not mask 0.
-    pub fn without(&mut self, first: u32, second: u32, tick: &mut Tick) -> u32 {
-        self.product((first, second, true), tick)
+    pub fn without(&mut self, first: u32, second: u32, turn: &mut Turn) -> u32 {
+        self.product((first, second, true), turn)
     }
 
-    fn product(&mut self, factors: Factors, tick: &mut Tick) -> u32 {
+    fn product(&mut self, factors: Factors, turn: &mut Turn) -> u32 {
         let place = self.products.binary_search_by_key(&factors, |&(own, _)| own).unwrap_or_else(|place| {
-            self.products.insert(place, (factors, multiply(factors, tick)));
+            self.products.insert(place, (factors, multiply(factors, turn)));
             place
         });
         self.products[place].1
@@ -59,8 +59,8 @@ impl MaskCache {
 }
 
 #[cold]
-fn multiply((first, second, complements): Factors, tick: &mut Tick) -> u32 {
-    let (t, masks) = (tick.t, &mut tick.span.masks);
+fn multiply((first, second, complements): Factors, turn: &mut Turn) -> u32 {
+    let (t, masks) = (turn.t, &mut turn.span.masks);
     let rig = masks.rig(second).unwrap_or(NONE);
     let weights = Weights::new(t, rig, |joint| {
         let slot = t.rigs[rig as usize].joints.of(t.joints)[joint].slot;

@@ -48,14 +48,14 @@ impl<'a> Reader<'a, '_> {
     /// A node's length is that of what gives it its phase.
     pub fn lap(&self, spot: Spot<'a>) -> Lap {
         let node = spot.node;
-        match node.kind {
-            Kind::CLIP => Lap { micros: self.clip_micros(node), distance: self.pin(node, 4).into() },
-            Kind::MACHINE => {
+        match node.kind() {
+            Kind::Clip => Lap { micros: self.clip_micros(node), distance: self.pin(node, 4).into() },
+            Kind::Machine => {
                 let current = record::<Machine>(self.words, spot.at).live().last();
                 let (state, slot) = current.map_or((node.link as u16, 0), |live| (live.state, live.slot()));
                 self.lap(self.p.state(spot, state, slot))
             }
-            Kind::BLEND_1D | Kind::BLEND_2D => {
+            Kind::Blend1d | Kind::Blend2d => {
                 let (mut mean, mut distance) = (Mean::default(), 0.0);
                 for (place, weight) in self.shares(node).used() {
                     let lap = self.lap(self.p.input(spot, place));
@@ -64,26 +64,28 @@ impl<'a> Reader<'a, '_> {
                 }
                 Lap { micros: mean.get(), distance }
             }
-            Kind::SPEED => self.lap(self.p.input(spot, 0)).faster(self.pin(node, 0).into()),
-            Kind::STRIDE => {
+            Kind::Speed => self.lap(self.p.input(spot, 0)).faster(self.pin(node, 0).into()),
+            Kind::Stride => {
                 let (scale, lap) = self.stride(spot);
                 lap.faster(scale)
             }
-            Kind::SELECT | Kind::SELECT_FIRST | Kind::SELECT_RANDOM => self.lap(self.p.input(spot, self.choice(spot))),
-            Kind::FILTER => {
+            Kind::Select | Kind::SelectFirst | Kind::SelectRandom => self.lap(self.p.input(spot, self.choice(spot))),
+            Kind::Filter => {
                 let lap = self.lap(self.p.input(spot, 0));
                 Lap { distance: (lap.distance * f64::from(self.pin(node, 0).abs())).min(1e30), ..lap }
             }
-            Kind::WEIGHTED | Kind::CROSSFADE => self.side_by_side(spot),
-            Kind::REST | Kind::STILL => Lap::default(),
-            _ => self.lap(self.p.input(spot, 0)),
+            Kind::Weighted | Kind::Crossfade => self.side_by_side(spot),
+            Kind::Rest | Kind::Still => Lap::default(),
+            Kind::Layers | Kind::Difference | Kind::Reach | Kind::Look | Kind::Feet | Kind::Ragdoll => {
+                self.lap(self.p.input(spot, 0))
+            }
         }
     }
 
     /// The first input gives the length, and all of them together the speed.
     fn side_by_side(&self, spot: Spot<'a>) -> Lap {
-        let weight = |place: usize, input: &Input| match spot.node.kind {
-            Kind::WEIGHTED => self.value(input.value).max(0.0),
+        let weight = |place: usize, input: &Input| match spot.node.kind() {
+            Kind::Weighted => self.value(input.value).max(0.0),
             _ => {
                 let fade = record::<Follower>(self.words, spot.at);
                 let on = if fade.is_started == 0 { self.pin(spot.node, 0).clamp(0.0, 1.0) } else { fade.output };
@@ -118,9 +120,9 @@ impl<'a> Reader<'a, '_> {
     /// The place of the input that a selector runs.
     pub fn choice(&self, spot: Spot<'a>) -> usize {
         let (node, inputs) = (spot.node, self.p.inputs(spot.node));
-        let chosen = match node.kind {
-            Kind::SELECT => Some(self.pin(node, 0) as usize),
-            Kind::SELECT_FIRST => inputs.iter().position(|input| self.is_true(input.value)),
+        let chosen = match node.kind() {
+            Kind::Select => Some(self.pin(node, 0) as usize),
+            Kind::SelectFirst => inputs.iter().position(|input| self.is_true(input.value)),
             _ if self.words[spot.at] != 0 => Some(self.words[spot.at] as usize - 1),
             _ => {
                 let odds = inputs.iter().map(|input| f64::from(self.value(input.value).max(0.0)));

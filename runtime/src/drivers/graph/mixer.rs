@@ -6,8 +6,8 @@
 
 use super::masks::MaskCache;
 use super::terms::{Role, Term};
-use crate::core::pool::{Room, copies, lists};
-use crate::crowd::Tick;
+use crate::core::state::state;
+use crate::drivers::Turn;
 use throng_formats::bank::graphs::{Input, Node};
 
 /// Each mask that is flattened doubles the terms below it. Past so many, masks are left out of that.
@@ -16,7 +16,7 @@ const MAX_SPLIT: usize = 512;
 /// One pose of a blend.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
-    /// At the tick's start and end.
+    /// At the step's start and end.
     pub weights: [f32; 2],
     /// The same for its share of root motion.
     pub motion: [f32; 2],
@@ -27,15 +27,15 @@ pub(super) struct Part {
 impl Part {
     pub const WHOLE: Self = Self { weights: [1.0; 2], motion: [1.0; 2], end: 0 };
 
-    /// For a pose whose weight reaches its end after a fraction of the tick.
+    /// For a pose whose weight reaches its end after a fraction of the step.
     #[inline]
     pub fn new(weights: [f32; 2], fraction: f32) -> Self {
         Self { weights, motion: even_ramp(weights, fraction), end: 0 }
     }
 }
 
-/// The pose changes evenly across a whole tick, but the actor must go no further than its fade takes it. This gives the
-/// ends of the even change that has the same mean as one which is over after a fraction of the tick.
+/// The pose changes evenly across a whole step, but the actor must go no further than its fade takes it. This gives the
+/// ends of the even change that has the same mean as one which is over after a fraction of the step.
 #[inline]
 pub(super) fn even_ramp([from, to]: [f32; 2], fraction: f32) -> [f32; 2] {
     [if fraction < 1.0 { to + (from - to) * fraction } else { from }, to]
@@ -61,11 +61,10 @@ pub(super) struct Mixer {
     pub masks: MaskCache,
 }
 
-copies!(Mixer: terms, spare, weights, parts, flat, masks);
-lists!(Mixer: terms, spare, weights, parts, flat, masks);
+state!(Mixer: terms, spare, weights, parts, flat, masks);
 
 /// Leaves to the terms from `start` on what a cover does not take.
-fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u32, masks: &mut MaskCache, tick: &mut Tick) {
+fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u32, masks: &mut MaskCache, turn: &mut Turn) {
     for place in (start..terms.len()).rev() {
         let term = terms[place];
         if term.role == Role::REFERENCE || term.role == Role::CORRECTION || term.weights == [0.0; 2] {
@@ -73,7 +72,7 @@ fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u32, mask
         }
         terms[place].scale(cover.map(|cover| 1.0 - cover));
         if mask != 0 && terms.len() < MAX_SPLIT {
-            let mut outside = Term { mask: masks.without(term.mask, mask, tick), opens: 0, ..term.unmoving() };
+            let mut outside = Term { mask: masks.without(term.mask, mask, turn), opens: 0, ..term.unmoving() };
             outside.scale(cover);
             terms.insert(place + 1, outside);
         }
@@ -81,12 +80,12 @@ fn uncover(terms: &mut Vec<Term>, start: usize, cover: [f32; 2], mask: u32, mask
 }
 
 /// Appends a pose to `flat` with none of its sums covering another.
-fn flatten(pose: &[Term], flat: &mut Vec<Term>, masks: &mut MaskCache, tick: &mut Tick) {
+fn flatten(pose: &[Term], flat: &mut Vec<Term>, masks: &mut MaskCache, turn: &mut Turn) {
     let start = flat.len();
     for term in pose {
         let covers = term.role == Role::POSE && term.opens();
         if covers {
-            uncover(flat, start, term.cover, term.cover_mask, masks, tick);
+            uncover(flat, start, term.cover, term.cover_mask, masks, turn);
         }
         flat.push(if covers { Term { opens: 0, ..*term } } else { *term });
     }
@@ -123,9 +122,9 @@ impl Mixer {
 
     /// Makes one pose of the parts, whose weights sum to 1.
     #[inline]
-    pub fn finish(&mut self, mix: Mix, node: &Node, tick: &mut Tick) {
+    pub fn finish(&mut self, mix: Mix, node: &Node, turn: &mut Turn) {
         if !node.is(Node::ADDITIVE) && self.terms[mix.start..].iter().any(Term::is_staged) {
-            return self.finish_staged(mix, tick);
+            return self.finish_staged(mix, turn);
         }
         let mut start = mix.start;
         for part in &self.parts[mix.first_part..] {
@@ -138,7 +137,7 @@ impl Mixer {
     }
 
     /// The first layered part that shows stays as it is, and the others cover it together.
-    fn finish_staged(&mut self, mix: Mix, tick: &mut Tick) {
+    fn finish_staged(&mut self, mix: Mix, turn: &mut Turn) {
         let Self { terms, spare, parts, flat, masks, .. } = self;
         spare.clear();
         spare.extend(terms.drain(mix.start..));
@@ -154,7 +153,7 @@ impl Mixer {
                 cover = Some(part.weights.map(|weight| 1.0 - weight));
             } else if part.weights != [0.0; 2] {
                 let first = flat.len();
-                flatten(pose, flat, masks, tick);
+                flatten(pose, flat, masks, turn);
                 flat[first..].iter_mut().for_each(|term| term.scale(part.weights));
             } else {
                 let moving = pose.iter().filter(|term| term.moves());
@@ -174,11 +173,11 @@ impl Mixer {
 
     /// Cuts the pose in `spare` down to so many terms. It is flattened first, since only then do its weights tell how
     /// much each term shows.
-    pub fn thin_out_spare(&mut self, most: usize, tick: &mut Tick) {
+    pub fn thin_out_spare(&mut self, most: usize, turn: &mut Turn) {
         let Self { spare, flat, masks, .. } = self;
         if spare.len() > most {
             flat.clear();
-            flatten(spare, flat, masks, tick);
+            flatten(spare, flat, masks, turn);
             spare.clear();
             append_sum_first(spare, flat);
             Term::thin_out(spare, most);
@@ -194,9 +193,9 @@ impl Mixer {
         weights: [f32; 2],
         share: [f32; 2],
         node: &Node,
-        tick: &mut Tick,
+        turn: &mut Turn,
     ) {
-        let (mask, adds) = (self.masks.get(layer.mask, tick), layer.position[0] != 0.0);
+        let (mask, adds) = (self.masks.get(layer.mask, turn), layer.position[0] != 0.0);
         if mask == 0 && !adds {
             let mix = Mix { start, first_part: self.parts.len() };
             self.parts.push(Part {
@@ -205,7 +204,7 @@ impl Mixer {
                 end: split as u32,
             });
             self.add(Part { weights, motion: share, end: 0 });
-            return self.finish(mix, node, tick);
+            return self.finish(mix, node, turn);
         }
         let Self { terms, flat, masks, .. } = self;
         if !adds
@@ -213,7 +212,7 @@ impl Mixer {
             && !node.is(Node::ADDITIVE)
         {
             flat.clear();
-            flatten(&terms[split..], flat, masks, tick);
+            flatten(&terms[split..], flat, masks, turn);
             terms.truncate(split);
             self.append_flat(None);
         }
@@ -221,7 +220,7 @@ impl Mixer {
         for term in terms[split..].iter_mut().filter(|term| term.role != Role::REFERENCE) {
             term.scale(weights);
             term.scale_motion(share);
-            term.mask = masks.both(term.mask, mask, tick);
+            term.mask = masks.both(term.mask, mask, turn);
         }
         if !adds && share != [0.0; 2] {
             terms[start..split].iter_mut().for_each(|term| term.scale_motion(share.map(|share| 1.0 - share)));
@@ -229,7 +228,7 @@ impl Mixer {
         if !adds && node.is(Node::ADDITIVE) {
             flat.clear();
             flat.extend(terms.drain(split..));
-            uncover(terms, start, weights, mask, masks, tick);
+            uncover(terms, start, weights, mask, masks, turn);
             terms.extend_from_slice(flat);
         } else if let Some(first) = terms[split..].iter_mut().find(|term| term.role != Role::CORRECTION) {
             *first = Term { opens: 1, cover: weights, cover_mask: mask, ..*first };
@@ -237,13 +236,13 @@ impl Mixer {
     }
 
     /// Makes the pose from `start` on its difference from that from `split` on. What the reference adds is left out.
-    pub fn subtract(&mut self, [start, split]: [usize; 2], tick: &mut Tick) {
+    pub fn subtract(&mut self, [start, split]: [usize; 2], turn: &mut Turn) {
         let Self { terms, flat, masks, .. } = self;
         flat.clear();
-        flatten(&terms[split..], flat, masks, tick);
+        flatten(&terms[split..], flat, masks, turn);
         flat.retain(|term| term.role == Role::POSE);
         let references = flat.len();
-        flatten(&terms[start..split], flat, masks, tick);
+        flatten(&terms[start..split], flat, masks, turn);
         terms.truncate(start);
         let (reference, pose) = flat.split_at(references);
         let subtracted = |(place, term): (usize, &Term)| Term {

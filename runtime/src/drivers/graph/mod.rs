@@ -1,10 +1,7 @@
-//! Animation graphs: parameters in, a pose and events out.
-//!
-//! Spawn an actor from a [`GraphId`](crate::GraphId), or give it one with [`Crowd::set_graph`](crate::Crowd::set_graph).
-//! [`Crowd::graph`](crate::Crowd::graph) is its [`Animator`], which takes the handles that a [`GraphInfo`] finds.
+//! The driver of animation graphs: parameters in, a pose and events out.
 
-mod animator;
 mod blend;
+mod calls;
 mod clip;
 mod ease;
 mod info;
@@ -24,17 +21,21 @@ mod terms;
 mod values;
 mod words;
 
-pub use animator::Animator;
+pub(crate) use calls::{GraphCall, GraphCommand};
 pub use info::{
     ClipNodeId, GraphInfo, MachineInfo, ParameterId, ParameterInfo, ParameterKind, StateId, StateInfo, TransitionInfo,
 };
 pub use query::{Gates, GraphState, LiveState};
 
-use crate::core::clock::{Clock, Swing};
-use crate::core::pool::{Block, Pool, Room, Slab, copies, lists};
+use crate::core::clock::Clock;
+use crate::core::pool::{Block, Pool, Slab};
+use crate::core::snapshot::{Archive, Lockstep};
+use crate::core::state::state;
 use crate::core::time::MILLION;
-use crate::crowd::Tick;
-use crate::span::Masks;
+use crate::core::time::NEVER;
+use crate::drivers::{ActorParts, DriverStates, Turn};
+use crate::{Result, Span};
+
 use bytemuck::{Pod, Zeroable};
 use program::Program;
 use std::hash::Hasher;
@@ -55,16 +56,8 @@ struct Head {
     /// the rest of the swing reports no hit.
     attacker: u16,
     is_seeded: u8,
-    /// Whether the attack's clock was playing in the last tick.
+    /// Whether the attack's clock was playing in the last step.
     is_swinging: u8,
-}
-
-/// The hits of an actor's attack, and the clock that they set.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Assault {
-    swing: Swing,
-    clock: Clock,
 }
 
 #[derive(Clone, Copy)]
@@ -80,8 +73,8 @@ struct Instance {
 #[derive(Default)]
 pub(crate) struct Graphs {
     instances: Slab<Instance>,
-    /// One for each instance. They lie apart because few ticks read them.
-    assaults: Slab<Assault>,
+    /// For each instance, the clock that its hits set. They lie apart because few steps read them.
+    attack_clocks: Slab<Clock>,
     words: Pool<u64>,
     frozen: Pool<Term>,
     scratch: Scratch,
@@ -89,8 +82,7 @@ pub(crate) struct Graphs {
     rehearsal: Vec<u64>,
 }
 
-copies!(Graphs: instances, assaults, words, frozen, scratch, rehearsal);
-lists!(Graphs: instances, assaults, words, frozen, scratch, rehearsal);
+state!(Graphs: instances, attack_clocks, words, frozen, scratch, rehearsal);
 
 impl Graphs {
     /// Gives the index that the other calls take.
@@ -107,57 +99,75 @@ impl Graphs {
         let head = Head { seed, speed: MILLION, attacker: NO_NODE, is_seeded, is_swinging: 0 };
         let mut instance = Instance { head, graph, words: Block::default(), frozen: Block::default() };
         self.words.set(&mut instance.words, &self.rehearsal);
-        self.assaults.insert(Assault { swing: Swing::NONE, clock: Clock::zeroed() });
+        self.attack_clocks.insert(Clock::zeroed());
         self.instances.insert(instance)
     }
 
-    pub fn destroy(&mut self, state: u32) {
-        let instance = self.instances.remove(state);
-        self.assaults.remove(state);
-        self.words.free(instance.words);
-        self.frozen.free(instance.frozen);
+    /// Into the bank's graphs.
+    #[inline]
+    pub fn graph_of(&self, state: u32) -> u32 {
+        self.instances[state].graph
     }
 
-    /// Gives the first instant at which a turn that reaches it has anything to decide or report.
-    pub fn tick(&mut self, state: u32, tick: &mut Tick) -> i64 {
-        let (instance, assault) = (&mut self.instances[state], &mut self.assaults[state]);
-        let (words, scratch) = (self.words.get_mut(instance.words), &mut self.scratch);
-        if tick.from < tick.to {
-            return Step::take(tick, instance, assault, words, &mut self.frozen, scratch);
-        }
-        // A tick of no length must leave no trace, so it is taken on a copy.
-        self.rehearsal.clear();
-        self.rehearsal.extend_from_slice(words);
-        Step::take(tick, &mut { *instance }, &mut { *assault }, &mut self.rehearsal, &mut self.frozen, scratch)
-    }
-
-    /// Gives each mask of an actor's frozen poses the number that `renumber` makes of it.
-    pub fn renumber_masks(&mut self, state: u32, renumber: &mut dyn FnMut(u32) -> u32) {
-        for term in self.frozen.get_mut(self.instances[state].frozen) {
-            (term.mask, term.cover_mask) = (renumber(term.mask), renumber(term.cover_mask));
-        }
+    /// What the actor's random choices are drawn from, if the game has said.
+    pub fn seed_of(&self, state: u32) -> Option<u64> {
+        Some(self.instances[state].head).filter(|head| head.is_seeded != 0).map(|head| head.seed)
     }
 
     /// For when the span's masks have been numbered anew.
     pub fn forget_masks(&mut self) {
         self.scratch.mixer.masks = Default::default();
     }
+}
 
-    pub fn hash(&self, t: &Tables, masks: &Masks, state: u32, hasher: &mut impl Hasher) {
+impl DriverStates for Graphs {
+    fn step(&mut self, state: u32, turn: &mut Turn) -> i64 {
+        let (instance, attack_clock) = (&mut self.instances[state], &mut self.attack_clocks[state]);
+        let (words, scratch) = (self.words.get_mut(instance.words), &mut self.scratch);
+        if turn.now < turn.until {
+            return Step::take(turn, instance, attack_clock, words, &mut self.frozen, scratch);
+        }
+        // A step of no length must leave no trace, so it is taken on a copy.
+        self.rehearsal.clear();
+        self.rehearsal.extend_from_slice(words);
+        let attack = *turn.attack;
+        Step::take(turn, &mut { *instance }, &mut { *attack_clock }, &mut self.rehearsal, &mut self.frozen, scratch);
+        *turn.attack = attack;
+        turn.now
+    }
+
+    fn resume(&mut self, state: u32, is_patched: bool, turn: &mut Turn) -> Result<i64, &'static str> {
+        Ok(if is_patched { self.step(state, turn) } else { NEVER })
+    }
+
+    fn destroy(&mut self, state: u32) {
+        let instance = self.instances.remove(state);
+        self.attack_clocks.remove(state);
+        self.words.free(instance.words);
+        self.frozen.free(instance.frozen);
+    }
+
+    fn hash(&self, state: u32, span: &Span, hasher: &mut Lockstep) {
         let instance = &self.instances[state];
         hasher.write_u32(instance.graph);
         hasher.write(bytemuck::bytes_of(&instance.head));
-        hasher.write(bytemuck::bytes_of(&self.assaults[state]));
-        let (p, words) = (Program::new(t, instance.graph), self.words.get(instance.words));
+        hasher.write(bytemuck::bytes_of(&self.attack_clocks[state]));
+        let (p, words) = (Program::new(span.bank.tables(), instance.graph), self.words.get(instance.words));
         hasher.write(bytemuck::cast_slice(&words[..p.root().at]));
         p.visit_words(words, p.root(), true, &mut |_, own, _| hasher.write(bytemuck::cast_slice(own)));
         for term in self.frozen.get(instance.frozen) {
             hasher.write(bytemuck::bytes_of(&Term { mask: 0, cover_mask: 0, ..*term }));
-            [term.mask, term.cover_mask].into_iter().for_each(|mask| hasher.write_u64(masks.identity(mask)));
+            [term.mask, term.cover_mask].into_iter().for_each(|mask| hasher.write_u64(span.masks.identity(mask)));
         }
     }
 
-    pub fn memory(&self) -> usize {
-        Room::memory(self)
+    fn transfer(&mut self, a: &mut Archive, state: &mut u32, actor: ActorParts) -> Result<()> {
+        a.group("graph", |a| self.transfer_state(a, state, actor))
+    }
+
+    fn renumber_masks(&mut self, state: u32, renumber: &mut dyn FnMut(u32) -> u32) {
+        for term in self.frozen.get_mut(self.instances[state].frozen) {
+            (term.mask, term.cover_mask) = (renumber(term.mask), renumber(term.cover_mask));
+        }
     }
 }

@@ -13,7 +13,7 @@ impl<'a> Step<'a, '_> {
         let [travel, height, turn, most_speed, most_turn] = [0, 1, 2, 3, 4].map(|pin| self.pin(spot.node, pin));
         self.scale_motion(start, [travel, height, turn]);
         if most_speed > 0.0 || most_turn > 0.0 {
-            // The caps hold for each tick's own step.
+            // The caps hold for the motion of each step by itself.
             self.stay_awake();
             let (length, angle) = self.motion_from(start);
             let seconds = (self.to - self.from) as f64 / 1e6;
@@ -33,11 +33,11 @@ impl<'a> Step<'a, '_> {
         }
     }
 
-    /// How many metres and radians the terms from `start` on move and turn the actor in this tick.
+    /// How many metres and radians the terms from `start` on move and turn the actor in this step.
     fn motion_from(&mut self, start: usize) -> (f64, f64) {
-        Term::draft(&self.mixer.terms[start..], self.tick);
-        let step = follow_stepped(self.p.t, self.tick.draft, self.from, self.to);
-        self.tick.draft.clear();
+        Term::draft(&self.mixer.terms[start..], self.turn);
+        let step = follow_stepped(self.p.t, self.turn.draft, self.from, self.to);
+        self.turn.draft.clear();
         let length = step.translation.iter().map(|length| length * length).sum::<f64>().sqrt();
         (length / f64::from(units_per_metre(self.p.t)), step.turn.abs())
     }

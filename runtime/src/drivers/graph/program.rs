@@ -53,8 +53,8 @@ impl<'a> Program<'a> {
             return Some(self.root());
         }
         let parent = self.locate(words, node.parent, defaults)?;
-        let slot = match parent.node.kind {
-            Kind::MACHINE => match record::<Machine>(words, parent.at).live() {
+        let slot = match parent.node.kind() {
+            Kind::Machine => match record::<Machine>(words, parent.at).live() {
                 [] => (defaults && parent.node.link == u32::from(node.place)).then_some(0)?,
                 live => live.iter().find(|live| live.state == node.place)?.slot(),
             },
@@ -83,7 +83,7 @@ impl<'a> Program<'a> {
         visit: &mut impl FnMut(Spot<'a>, &[u64], bool),
     ) {
         visit(spot, &words[spot.at..][..self.own_words(spot.node)], is_current);
-        if spot.node.kind == Kind::MACHINE {
+        if spot.node.kind() == Kind::Machine {
             let live = record::<Machine>(words, spot.at).live();
             for (place, own) in live.iter().enumerate().filter(|(_, own)| own.state != FROZEN) {
                 let pose = self.state(spot, own.state, own.slot());

@@ -4,11 +4,11 @@ use super::info::{GraphInfo, ParameterId, ParameterKind, StateId, StateInfo};
 use super::program::Program;
 use super::values::{Reader, phase_of};
 use super::words::{FROZEN, Live, Machine, record};
-use super::{Instance, machine::weigh};
+use super::{Graphs, Instance, machine::weigh};
 use crate::core::bank::optional;
 use crate::core::time::{MILLION, NEVER};
-use crate::crowd::{Controller, wrong_controller};
-use crate::{ActorId, Crowd, Error, Name, Result};
+
+use crate::{Bank, Error, Name, Result};
 use bytemuck::Zeroable;
 use std::cell::Cell;
 use std::time::Duration;
@@ -16,13 +16,16 @@ use throng_formats::bank::graphs::{MAX_LIVE, Parameter};
 use throng_formats::bank::{NONE, PHASE_ONE};
 use ultraviolet::Vec3;
 
-/// One actor's parameters and live states, from [`Crowd::graph_state`].
+/// One actor's parameters and live states, from [`Crowd::graph_state`](crate::Crowd::graph_state).
 ///
 /// Each getter fails if the parameter is of another kind, or is not of the actor's graph.
 #[derive(Clone, Copy)]
 pub struct GraphState<'a> {
-    crowd: &'a Crowd,
+    bank: &'a Bank,
+    graphs: &'a Graphs,
     instance: &'a Instance,
+    /// The actor's own time.
+    now: i64,
 }
 
 /// A state that is current or fading out.
@@ -53,25 +56,6 @@ pub struct Gates {
     pub exit: bool,
 }
 
-impl Crowd {
-    /// The parameters and live states of an actor that a graph drives, as the last turn and the calls since left them.
-    ///
-    /// # Errors
-    /// If the id is stale, or the actor has no graph.
-    #[inline]
-    pub fn graph_state(&self, actor: ActorId) -> Result<GraphState<'_>> {
-        Ok(GraphState::new(self, self.graph_index(actor)?))
-    }
-
-    #[inline]
-    pub(super) fn graph_index(&self, actor: ActorId) -> Result<u32> {
-        match self.roster.get(actor)? {
-            slot if slot.controller == Controller::Graph => Ok(slot.state),
-            slot => Err(wrong_controller(actor, slot.controller)),
-        }
-    }
-}
-
 #[cold]
 fn wrong_kind(name: &str, own: ParameterKind, wanted: ParameterKind) -> Error {
     Error::argument(format_args!("parameter `{name}` is of kind {own:?}, and the call is for kind {wanted:?}"))
@@ -79,38 +63,38 @@ fn wrong_kind(name: &str, own: ParameterKind, wanted: ParameterKind) -> Error {
 
 impl<'a> GraphState<'a> {
     #[inline]
-    pub(super) fn new(crowd: &'a Crowd, state: u32) -> Self {
-        Self { crowd, instance: &crowd.graphs.instances[state] }
+    pub(crate) fn new(bank: &'a Bank, graphs: &'a Graphs, state: u32, now: i64) -> Self {
+        Self { bank, graphs, instance: &graphs.instances[state], now }
     }
 
     /// The graph that drives the actor.
     #[inline]
     pub fn graph(&self) -> GraphInfo<'a> {
-        GraphInfo { bank: &self.crowd.bank, index: self.instance.graph }
+        GraphInfo { bank: self.bank, index: self.instance.graph }
     }
 
-    /// A parameter's first word, if it is of that kind. A trigger is also a Bool.
+    /// A parameter's record and its index, if it is of that kind. A trigger is also a Bool.
     #[inline]
-    pub(super) fn word_of(&self, id: ParameterId, wanted: ParameterKind) -> Result<usize> {
-        let (t, index) = (self.crowd.bank.tables(), id.checked(&self.crowd.bank)?);
+    pub(super) fn parameter(&self, id: ParameterId, wanted: ParameterKind) -> Result<(u32, &'a Parameter)> {
+        let (t, index) = (self.bank.tables(), id.checked(self.bank)?);
         if !t.graphs.graphs[self.instance.graph as usize].parameters.indices().contains(&index) {
             return Err(self.graph().foreign("parameter"));
         }
         let parameter: &Parameter = &t.graphs.parameters[index as usize];
         match ParameterKind::of(parameter) {
             own if own == wanted || (own, wanted) == (ParameterKind::Trigger, ParameterKind::Bool) => {
-                Ok(parameter.word.into())
+                Ok((index, parameter))
             }
             own => Err(wrong_kind(t.name(parameter.name), own, wanted)),
         }
     }
 
     fn words(&self) -> &'a [u64] {
-        self.crowd.graphs.words.get(self.instance.words)
+        self.graphs.words.get(self.instance.words)
     }
 
     fn get<T: bytemuck::Pod>(&self, id: ParameterId, kind: ParameterKind) -> Result<T> {
-        Ok(*record(self.words(), self.word_of(id, kind)?))
+        Ok(*record(self.words(), self.parameter(id, kind)?.1.word.into()))
     }
 
     /// A Float.
@@ -131,7 +115,7 @@ impl<'a> GraphState<'a> {
     /// An Id.
     pub fn id(&self, parameter: ParameterId) -> Result<Option<Name>> {
         let [name, _]: [u32; 2] = self.get(parameter, ParameterKind::Id)?;
-        Ok(optional(self.crowd.bank.tag(), name.checked_sub(1).unwrap_or(NONE), Name::new))
+        Ok(optional(self.bank.tag(), name.checked_sub(1).unwrap_or(NONE), Name::new))
     }
 
     /// A Vector.
@@ -145,20 +129,20 @@ impl<'a> GraphState<'a> {
         Ok((is_set != 0.0).then_some(Vec3::new(x, y, z)))
     }
 
-    /// What [`Animator::set_speed`](super::Animator::set_speed) last set.
+    /// What [`Animator::set_speed`](crate::graph::Animator::set_speed) last set.
     pub fn speed(&self) -> f32 {
         (f64::from(self.instance.head.speed) / f64::from(MILLION)) as f32
     }
 
     fn read<T>(&self, ask: impl FnOnce(Reader<'a, '_>) -> T) -> T {
         let (p, due): (Program<'a>, _) = (self.graph().program(), Cell::new(NEVER));
-        ask(Reader { p: &p, words: self.words(), now: self.crowd.now().0, seed: 0, due: &due })
+        ask(Reader { p: &p, words: self.words(), now: self.now, seed: 0, due: &due })
     }
 
     /// The states that play, machine by machine, with each machine's current state last. A machine counts while every
     /// state that it lies in is live, even if it is paused; until it first plays, it is in its default state.
     pub fn live_states(&self) -> impl Iterator<Item = LiveState<'a>> + use<'a> {
-        let (this, now) = (*self, self.crowd.now().0);
+        let (this, now) = (*self, self.now);
         let spots =
             self.graph().machines().filter_map(move |info| Some((info, this.read(|read| read.locate(info.node))?)));
         spots.flat_map(move |(info, spot)| {
@@ -186,7 +170,7 @@ impl<'a> GraphState<'a> {
     /// # Errors
     /// If the state is not of the actor's graph.
     pub fn gates(&self, state: StateId) -> Result<Gates> {
-        let (t, index) = (self.crowd.bank.tables(), state.checked(&self.crowd.bank)?);
+        let (t, index) = (self.bank.tables(), state.checked(self.bank)?);
         if !self.graph().machines().any(|machine| machine.record().list.indices().contains(&index)) {
             return Err(self.graph().foreign("state"));
         }

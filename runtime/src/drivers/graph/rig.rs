@@ -17,11 +17,11 @@ impl<'a> Step<'a, '_> {
     pub fn rig_node(&mut self, spot: Spot<'a>, flow: Flow) -> Lead {
         let (node, lead) = (spot.node, self.run(self.p.input(spot, 0), flow));
         let (weight, lacks_target) =
-            (self.pin(node, 0), matches!(node.kind, Kind::REACH | Kind::LOOK) && self.pin(node, 4) == 0.0);
+            (self.pin(node, 0), matches!(node.kind(), Kind::Reach | Kind::Look) && self.pin(node, 4) == 0.0);
         let weight = if lacks_target { 0.0 } else { weight.clamp(0.0, 1.0) };
         let before = exchange(&mut self.words[spot.at], weight);
         // A ragdoll that does not show is still offered to the physics, so its blend is a setting and not its weight.
-        let weights = if node.kind == Kind::RAGDOLL { [1.0; 2] } else { [before, weight] };
+        let weights = if node.kind() == Kind::Ragdoll { [1.0; 2] } else { [before, weight] };
         if weights != [0.0; 2] {
             self.mixer.terms.push(Term { clip: spot.index.into(), weights, role: Role::CORRECTION, ..Term::zeroed() });
         }
@@ -35,10 +35,10 @@ impl<'a> Step<'a, '_> {
         let terms = (start..).zip(&mut self.mixer.terms[start..]).filter(|(_, term)| term.role == Role::CORRECTION);
         for (place, term) in terms {
             let node = &p.nodes[term.clip as usize];
-            let joint = match node.kind {
-                Kind::REACH => Some(p.g.limbs[node.link as usize][1]),
-                Kind::LOOK => p.t.find_bone(mask.rig, "Head"),
-                Kind::FEET => p.t.find_bone(mask.rig, "LeftLowerLeg"),
+            let joint = match node.kind() {
+                Kind::Reach => Some(p.g.limbs[node.link as usize][1]),
+                Kind::Look => p.t.find_bone(mask.rig, "Head"),
+                Kind::Feet => p.t.find_bone(mask.rig, "LeftLowerLeg"),
                 _ => None,
             };
             let Some(joint) = joint.filter(|&joint| joint < p.t.rigs[mask.rig as usize].joints.len) else { continue };
@@ -70,16 +70,16 @@ impl<'a> Step<'a, '_> {
 
     fn correct_by(&mut self, index: u16, weight: Fade) {
         let node = &self.p.nodes[usize::from(index)];
-        match node.kind {
-            Kind::REACH => {
+        match node.kind() {
+            Kind::Reach => {
                 let target = Vec3::from(self.pins(node, 1));
-                self.tick.reach(index, self.p.g.limbs[node.link as usize], target, weight);
+                self.turn.reach(index, self.p.g.limbs[node.link as usize], target, weight);
             }
-            Kind::LOOK => {
+            Kind::Look => {
                 let (target, [clamp, body, head, eyes]) = (Vec3::from(self.pins(node, 1)), self.pins(node, 5));
-                self.tick.look_at(index, target, &LookSettings { clamp, body, head, eyes }, weight);
+                self.turn.look_at(index, target, &LookSettings { clamp, body, head, eyes }, weight);
             }
-            Kind::FEET => {
+            Kind::Feet => {
                 let [up, down, hips, hips_smoothing, foot_smoothing, max_foot_angle, lift, probes] = self.pins(node, 1);
                 let [max_step_up, max_step_down, foot_lift_height] =
                     [up, down, lift].map(|metres| metres * units_per_metre(self.p.t));
@@ -98,16 +98,33 @@ impl<'a> Step<'a, '_> {
                     normal[Up::of(self.p.t).axis()] += f32::from(normal == [0.0; 3]);
                     Ground::new(self.pin(node, first), normal)
                 };
-                self.tick.ground_feet(index, (probes == 0.0).then(|| [9, 13].map(given)), &settings, weight);
+                self.turn.ground_feet(index, (probes == 0.0).then(|| [9, 13].map(given)), &settings, weight);
             }
-            _ => {
+            Kind::Ragdoll => {
                 let [blend, active, muscle_strength, pin_strength, only_hips, total_mass, extremities] =
                     self.pins(node, 0);
                 let pins_only_hips = only_hips != 0.0;
                 let settings =
                     RagdollSettings { active, muscle_strength, pin_strength, pins_only_hips, blend, total_mass };
-                self.tick.ragdoll(index, extremities != 0.0, &settings, weight);
+                self.turn.ragdoll(index, extremities != 0.0, &settings, weight);
             }
+            // These correct nothing.
+            Kind::Rest
+            | Kind::Clip
+            | Kind::Still
+            | Kind::Machine
+            | Kind::Blend1d
+            | Kind::Blend2d
+            | Kind::Weighted
+            | Kind::Crossfade
+            | Kind::Layers
+            | Kind::Difference
+            | Kind::Speed
+            | Kind::Stride
+            | Kind::Select
+            | Kind::SelectFirst
+            | Kind::SelectRandom
+            | Kind::Filter => {}
         }
     }
 }

@@ -57,7 +57,7 @@ impl<'a> Step<'a, '_> {
         };
         let lead = run(0);
         (1..spot.node.inputs.len as usize).for_each(|place| _ = run(place));
-        self.mixer.finish(mix, spot.node, self.tick);
+        self.mixer.finish(mix, spot.node, self.turn);
         lead
     }
 
@@ -80,7 +80,7 @@ impl<'a> Step<'a, '_> {
             let moves = spot.node.is(Node::LAYERS_MOVE);
             let share = if moves { even_ramp(weights, self.eased_fraction([layer.value])) } else { [0.0; 2] };
             self.mask_corrections([start, split], layer, weights);
-            self.mixer.lay([start, split], layer, weights, share, spot.node, self.tick);
+            self.mixer.lay([start, split], layer, weights, share, spot.node, self.turn);
         }
         lead
     }
@@ -91,7 +91,7 @@ impl<'a> Step<'a, '_> {
         let lead = self.run(self.p.input(spot, 0), flow);
         let split = self.mixer.terms.len();
         self.run(self.p.input(spot, 1), Flow { speaks: false, ..flow });
-        self.mixer.subtract([start, split], self.tick);
+        self.mixer.subtract([start, split], self.turn);
         lead
     }
 }

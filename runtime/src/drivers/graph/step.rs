@@ -1,31 +1,31 @@
-//! One actor through one tick. Each live node moves its clocks and leaves its pose as terms; these become layers, and
+//! One actor through one step. Each live node moves its clocks and leaves its pose as terms; these become layers, and
 //! then the clips that speak report.
 
-use super::clip::Voice;
+use super::Instance;
+use super::clip::Reporter;
 use super::mixer::Mixer;
 use super::program::{Program, Spot};
 use super::terms::Term;
 use super::values::Reader;
-use super::{Assault, Instance};
 use crate::core::clock::Clock;
-use crate::core::pool::{Pool, Room, copies, lists};
+use crate::core::pool::Pool;
+use crate::core::state::state;
 use crate::core::time::{MILLION, NEVER, rounded};
-use crate::crowd::Tick;
+use crate::drivers::Turn;
 use bytemuck::Zeroable;
 use std::cell::Cell;
 use throng_formats::bank::graphs::{Kind, NO_NODE, Node};
 
-/// What a tick works in. Between ticks only the mixer's masks mean anything.
+/// What a step works in. Between steps only the mixer's masks mean anything.
 #[derive(Default)]
 pub(super) struct Scratch {
     pub mixer: Mixer,
-    pub voices: Vec<Voice>,
-    /// The eased values that change in this tick: the half of a word that has each, and for what fraction of the tick.
+    pub reporters: Vec<Reporter>,
+    /// The eased values that change in this step: the half of a word that has each, and for what fraction of the step.
     pub moving_eases: Vec<(u32, f32)>,
 }
 
-copies!(Scratch: mixer, voices, moving_eases);
-lists!(Scratch: mixer, voices, moving_eases);
+state!(Scratch: mixer, reporters, moving_eases);
 
 /// What a node's ancestors ask of it.
 #[derive(Clone, Copy)]
@@ -40,12 +40,12 @@ pub(super) struct Flow<'c> {
     pub is_current: bool,
     /// Whether it reports its markers.
     pub speaks: bool,
-    /// Whether something else reports for the leader's clock in this tick.
+    /// Whether something else reports for the leader's clock in this step.
     pub is_hushed: bool,
 }
 
 impl Flow<'_> {
-    /// For an input that shows only because the tick began with it. Its clocks stop, and stay so until it runs again.
+    /// For an input that shows only because the step began with it. Its clocks stop, and stay so until it runs again.
     pub const PAUSED: Self =
         Self { rate: 0.0, stretch: 1.0, leader: None, is_current: false, speaks: false, is_hushed: false };
 
@@ -78,16 +78,16 @@ impl Lead {
 
 pub(super) struct Step<'a, 'b> {
     pub p: Program<'a>,
-    pub tick: &'b mut Tick<'a>,
+    pub turn: &'b mut Turn<'a>,
     pub from: i64,
     pub to: i64,
     pub seed: u64,
     pub instance: &'b mut Instance,
-    pub assault: &'b mut Assault,
+    pub attack_clock: &'b mut Clock,
     pub words: &'b mut [u64],
     pub frozen: &'b mut Pool<Term>,
     pub mixer: &'b mut Mixer,
-    pub voices: &'b mut Vec<Voice>,
+    pub reporters: &'b mut Vec<Reporter>,
     pub moving_eases: &'b mut Vec<(u32, f32)>,
     pub due: Cell<i64>,
 }
@@ -95,37 +95,50 @@ pub(super) struct Step<'a, 'b> {
 impl<'a, 'b> Step<'a, 'b> {
     /// Gives the instant by which the actor must take its next.
     pub fn take(
-        tick: &'b mut Tick<'a>,
+        turn: &'b mut Turn<'a>,
         instance: &'b mut Instance,
-        assault: &'b mut Assault,
+        attack_clock: &'b mut Clock,
         words: &'b mut [u64],
         frozen: &'b mut Pool<Term>,
-        Scratch { mixer, voices, moving_eases }: &'b mut Scratch,
+        Scratch { mixer, reporters, moving_eases }: &'b mut Scratch,
     ) -> i64 {
-        let (p, from, to, head) = (Program::new(tick.t, instance.graph), tick.from, tick.to, instance.head);
-        let (seed, due) = (if head.is_seeded != 0 { head.seed } else { tick.actor.to_bits() }, Cell::new(NEVER));
-        let mut step =
-            Self { p, tick, from, to, seed, instance, assault, words, frozen, mixer, voices, moving_eases, due };
+        let (p, from, to, head) = (Program::new(turn.t, instance.graph), turn.now, turn.until, instance.head);
+        let (seed, due) = (if head.is_seeded != 0 { head.seed } else { turn.actor.to_bits() }, Cell::new(NEVER));
+        let mut step = Self {
+            p,
+            turn,
+            from,
+            to,
+            seed,
+            instance,
+            attack_clock,
+            words,
+            frozen,
+            mixer,
+            reporters,
+            moving_eases,
+            due,
+        };
         step.mixer.terms.clear();
-        step.voices.clear();
+        step.reporters.clear();
         step.moving_eases.clear();
         if head.attacker != NO_NODE {
-            step.assault.swing.skip_to(from);
+            step.turn.attack.skip_to(from);
         }
         p.graph.eases.of(p.g.eases).iter().for_each(|ease| step.ease(ease));
         let rate = f64::from(head.speed) / f64::from(MILLION);
         step.run(p.root(), Flow { rate, is_current: true, speaks: true, ..Flow::PAUSED });
-        let corrects = Term::draft(&step.mixer.terms, step.tick);
+        let corrects = Term::draft(&step.mixer.terms, step.turn);
         // Once the weights are level, the same pose may take fewer layers and stages.
         if step.mixer.terms.iter().any(|term| term.weights[0] != term.weights[1]) {
             step.stay_awake();
         }
-        step.tick.commit_layers();
+        step.turn.commit_mix();
         if corrects {
             step.correct();
         }
-        step.tick.commit_corrections();
-        if step.has_length() && (head.attacker != NO_NODE || !step.voices.is_empty()) {
+        step.turn.commit_corrections();
+        if step.has_length() && (head.attacker != NO_NODE || !step.reporters.is_empty()) {
             step.speak();
         }
         step.due.get()
@@ -136,7 +149,7 @@ impl<'a, 'b> Step<'a, 'b> {
         self.from < self.to
     }
 
-    /// Values are read at the tick's end.
+    /// Values are read at the step's end.
     #[inline]
     pub fn read(&self) -> Reader<'a, '_> {
         Reader { p: &self.p, words: self.words, now: self.to, seed: self.seed, due: &self.due }
@@ -163,23 +176,23 @@ impl<'a, 'b> Step<'a, 'b> {
         self.restart_eases(spot.index..spot.node.end);
     }
 
-    /// Takes a node through the tick, and appends its pose to the mixer's terms.
+    /// Takes a node through the step, and appends its pose to the mixer's terms.
     pub fn run(&mut self, spot: Spot<'a>, flow: Flow) -> Lead {
-        match spot.node.kind {
-            Kind::CLIP => self.clip(spot, flow),
-            Kind::STILL => self.still(spot),
-            Kind::MACHINE => self.machine(spot, flow),
-            Kind::BLEND_1D | Kind::BLEND_2D => self.blend(spot, flow),
-            Kind::WEIGHTED => self.weighted(spot, flow),
-            Kind::CROSSFADE => self.crossfade(spot, flow),
-            Kind::LAYERS => self.layers(spot, flow),
-            Kind::DIFFERENCE => self.difference(spot, flow),
-            Kind::SPEED => self.run(self.p.input(spot, 0), flow.faster(self.pin(spot.node, 0).into())),
-            Kind::STRIDE => self.run(self.p.input(spot, 0), flow.faster(self.read().stride(spot).0)),
-            Kind::SELECT | Kind::SELECT_FIRST | Kind::SELECT_RANDOM => self.select(spot, flow),
-            Kind::FILTER => self.filter(spot, flow),
-            Kind::REACH | Kind::LOOK | Kind::FEET | Kind::RAGDOLL => self.rig_node(spot, flow),
-            _ => {
+        match spot.node.kind() {
+            Kind::Clip => self.clip(spot, flow),
+            Kind::Still => self.still(spot),
+            Kind::Machine => self.machine(spot, flow),
+            Kind::Blend1d | Kind::Blend2d => self.blend(spot, flow),
+            Kind::Weighted => self.weighted(spot, flow),
+            Kind::Crossfade => self.crossfade(spot, flow),
+            Kind::Layers => self.layers(spot, flow),
+            Kind::Difference => self.difference(spot, flow),
+            Kind::Speed => self.run(self.p.input(spot, 0), flow.faster(self.pin(spot.node, 0).into())),
+            Kind::Stride => self.run(self.p.input(spot, 0), flow.faster(self.read().stride(spot).0)),
+            Kind::Select | Kind::SelectFirst | Kind::SelectRandom => self.select(spot, flow),
+            Kind::Filter => self.filter(spot, flow),
+            Kind::Reach | Kind::Look | Kind::Feet | Kind::Ragdoll => self.rig_node(spot, flow),
+            Kind::Rest => {
                 if let Some(rig) =
                     self.p.t.rigs.get(self.p.graph.rig as usize).filter(|_| !spot.node.is(Node::ADDITIVE))
                 {
@@ -196,7 +209,7 @@ impl<'a, 'b> Step<'a, 'b> {
         let input = self.p.input(spot, place);
         if std::mem::replace(&mut self.words[spot.at], place as u64 + 1) != place as u64 + 1 {
             self.reset(input);
-            if spot.node.kind == Kind::SELECT_RANDOM {
+            if spot.node.kind() == Kind::SelectRandom {
                 let starts = &mut self.words[spot.node.link as usize];
                 *starts = starts.wrapping_add(1);
             }

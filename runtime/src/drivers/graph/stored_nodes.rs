@@ -13,21 +13,21 @@ use throng_formats::bank::graphs::{Kind, MAX_LIVE, MAX_NODES, NO_NODE, Node};
 
 /// The kinds of node that have words.
 const KINDS: [(&str, Kind); 15] = [
-    ("clip", Kind::CLIP),
-    ("still", Kind::STILL),
-    ("machine", Kind::MACHINE),
-    ("blend_1d", Kind::BLEND_1D),
-    ("blend_2d", Kind::BLEND_2D),
-    ("weighted", Kind::WEIGHTED),
-    ("crossfade", Kind::CROSSFADE),
-    ("layers", Kind::LAYERS),
-    ("select", Kind::SELECT),
-    ("select_first", Kind::SELECT_FIRST),
-    ("select_random", Kind::SELECT_RANDOM),
-    ("reach", Kind::REACH),
-    ("look", Kind::LOOK),
-    ("feet", Kind::FEET),
-    ("ragdoll", Kind::RAGDOLL),
+    ("clip", Kind::Clip),
+    ("still", Kind::Still),
+    ("machine", Kind::Machine),
+    ("blend_1d", Kind::Blend1d),
+    ("blend_2d", Kind::Blend2d),
+    ("weighted", Kind::Weighted),
+    ("crossfade", Kind::Crossfade),
+    ("layers", Kind::Layers),
+    ("select", Kind::Select),
+    ("select_first", Kind::SelectFirst),
+    ("select_random", Kind::SelectRandom),
+    ("reach", Kind::Reach),
+    ("look", Kind::Look),
+    ("feet", Kind::Feet),
+    ("ragdoll", Kind::Ragdoll),
 ];
 
 /// The node at `index` if it fits, and otherwise the first that does.
@@ -60,9 +60,9 @@ pub(super) fn transfer_nodes(a: &mut Archive, p: &Program, words: &mut [u64], ha
     let (count, mut started, mut read) = (started.len(), started.into_iter(), Vec::new());
     a.repeat("nodes", count, MAX_NODES, |a, _| {
         let (Spot { node, index, .. }, own, is_current) = started.next().unwrap_or((p.root(), Vec::new(), false));
-        let (name, kind, inputs) = (Some(t.name(node.name)), node.kind, node.inputs.len as u16);
+        let (name, kind, inputs) = (Some(t.name(node.name)), node.kind(), node.inputs.len as u16);
         let mut stored = Stored { name, index, kind, inputs, is_current, words: own, states: [None; MAX_LIVE] };
-        if kind == Kind::MACHINE && !a.is_reading() {
+        if kind == Kind::Machine && !a.is_reading() {
             let (states, machine) = (node.list.of(t.graphs.states), record_mut::<Machine>(&mut stored.words, 0));
             stored.states = machine.live.map(|live| states.get(usize::from(live.state)).map(|own| t.name(own.name)));
         }
@@ -97,21 +97,25 @@ impl<'a> Stored<'a> {
         self.words.resize(self.kind.words(self.inputs.into()), 0);
         let words = &mut self.words[..];
         match self.kind {
-            Kind::CLIP => record_mut::<Player>(words, 0).transfer(a),
-            Kind::MACHINE => {
+            Kind::Clip => record_mut::<Player>(words, 0).transfer(a),
+            Kind::Machine => {
                 a.flag("is_current", &mut self.is_current)?;
                 record_mut::<Machine>(words, 0).transfer(a, &mut self.states)
             }
-            Kind::BLEND_1D | Kind::BLEND_2D => record_mut::<Blend>(words, 0).transfer(a, self.inputs),
-            Kind::CROSSFADE => record_mut::<Follower>(words, 0).transfer(a, 0.0..=1.0),
-            Kind::SELECT | Kind::SELECT_FIRST | Kind::SELECT_RANDOM => {
+            Kind::Blend1d | Kind::Blend2d => record_mut::<Blend>(words, 0).transfer(a, self.inputs),
+            Kind::Crossfade => record_mut::<Follower>(words, 0).transfer(a, 0.0..=1.0),
+            Kind::Select | Kind::SelectFirst | Kind::SelectRandom => {
                 a.integer("chosen", &mut words[0], 0..=self.inputs.into())
             }
-            _ => words.iter_mut().try_for_each(|word| {
-                let [number, is_set] = cast_mut::<_, [u32; 2]>(word);
-                a.integer("is_set", is_set, 0..=1)?;
-                a.number("last", cast_mut(number), 0.0..=*is_set as f32)
-            }),
+            Kind::Rest | Kind::Difference | Kind::Speed | Kind::Stride | Kind::Filter => Ok(()),
+            // Each word of these has the weight or the phase of the last step.
+            Kind::Still | Kind::Weighted | Kind::Layers | Kind::Reach | Kind::Look | Kind::Feet | Kind::Ragdoll => {
+                words.iter_mut().try_for_each(|word| {
+                    let [number, is_set] = cast_mut::<_, [u32; 2]>(word);
+                    a.integer("is_set", is_set, 0..=1)?;
+                    a.number("last", cast_mut(number), 0.0..=*is_set as f32)
+                })
+            }
         }
     }
 
@@ -127,9 +131,10 @@ impl<'a> Stored<'a> {
         let own_name =
             self.name.map(|name| a.present_name(name, |name| p.nodes.iter().any(|own| p.t.name(own.name) == name)));
         let is_named = |node: &Node| Some(p.t.name(node.name)) == own_name;
-        if self.kind != Kind::MACHINE {
+        if self.kind != Kind::Machine {
             let is_alike = |node: &Node| {
-                (node.kind, node.inputs.len) == (self.kind, self.inputs.into()) && p.own_words(node) == self.words.len()
+                (node.kind(), node.inputs.len) == (self.kind, self.inputs.into())
+                    && p.own_words(node) == self.words.len()
             };
             // An editor may give a node another id, and a corpse's clip must not start again for that.
             let is_new = |node: &Node| a.is_patched && !names.contains(p.t.name(node.name));
@@ -160,16 +165,16 @@ impl<'a> Stored<'a> {
                 *mode = Player::LED;
             }
         };
-        match node.kind {
-            Kind::CLIP => {
+        match node.kind() {
+            Kind::Clip => {
                 let Player { clock, mode, .. } = record_mut(&mut self.words, 0);
                 remake(mode, (clock.period(), clock.wrap()) != (p.t.clips[node.link as usize].duration_us, wrap));
             }
-            Kind::BLEND_1D | Kind::BLEND_2D => {
+            Kind::Blend1d | Kind::Blend2d => {
                 let Blend { clock, mode, .. } = record_mut(&mut self.words, 0);
                 remake(mode, clock.wrap() != wrap);
             }
-            Kind::MACHINE => {
+            Kind::Machine => {
                 let machine = record_mut::<Machine>(&mut self.words, 0);
                 let stored = *machine;
                 machine.clear();
@@ -187,14 +192,30 @@ impl<'a> Stored<'a> {
                     machine.drop_oldest(0);
                 }
             }
-            _ => {}
+            // These hold nothing that depends on the bank.
+            Kind::Rest
+            | Kind::Still
+            | Kind::Weighted
+            | Kind::Crossfade
+            | Kind::Layers
+            | Kind::Difference
+            | Kind::Speed
+            | Kind::Stride
+            | Kind::Select
+            | Kind::SelectFirst
+            | Kind::SelectRandom
+            | Kind::Filter
+            | Kind::Reach
+            | Kind::Look
+            | Kind::Feet
+            | Kind::Ragdoll => {}
         }
         Ok(())
     }
 }
 
 fn state_names<'a>(p: &Program<'a>, node: &Node) -> impl Iterator<Item = &'a str> + use<'a> {
-    let (t, states) = (p.t, if node.kind == Kind::MACHINE { node.list.of(p.g.states) } else { &[] });
+    let (t, states) = (p.t, if node.kind() == Kind::Machine { node.list.of(p.g.states) } else { &[] });
     states.iter().map(|state| t.name(state.name))
 }
 

@@ -3,7 +3,7 @@
 use crate::Stage;
 use crate::core::clock::{Clock, Fade};
 use crate::core::layer::{Layer, Timing};
-use crate::crowd::Tick;
+use crate::drivers::Turn;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::graphs::Node;
 
@@ -30,9 +30,9 @@ pub(super) struct Term {
     pub clock: Clock,
     /// A correction's is its node.
     pub clip: u32,
-    /// At the tick's start and end.
+    /// At the step's start and end.
     pub weights: [f32; 2],
-    /// Its shares of the travel, the height and the turn of root motion, at the tick's start and end.
+    /// Its shares of the travel, the height and the turn of root motion, at the step's start and end.
     pub motion: [[f32; 3]; 2],
     /// If it opens a sum that covers the pose so far: on each joint, that sum's weights come to this times `cover_mask`.
     pub cover: [f32; 2],
@@ -111,9 +111,9 @@ impl Term {
         }
     }
 
-    /// Appends the terms to the tick's draft as layers. Tells whether any is a correction.
+    /// Appends the terms to the step's draft as layers. Tells whether any is a correction.
     #[inline]
-    pub fn draft(terms: &[Self], tick: &mut Tick) -> bool {
+    pub fn draft(terms: &[Self], turn: &mut Turn) -> bool {
         let (mut stage, mut role, mut levels, mut corrects) = (Stage::BASE, Role::POSE, 0u8, false);
         for term in terms {
             if term.role == Role::CORRECTION {
@@ -139,17 +139,17 @@ impl Term {
             };
             let whole = if is_whole(shares) { shares[0] } else { 0.0 };
             if from > 0.0 || to > 0.0 || whole != 0.0 {
-                let fade = if from == to { Fade::level(to) } else { Fade::across(tick.from, tick.to, from, to) };
-                tick.draft.push(layer(fade, whole));
+                let fade = if from == to { Fade::level(to) } else { Fade::across(turn.now, turn.until, from, to) };
+                turn.draft.push(layer(fade, whole));
             }
             if !is_whole(shares) {
-                tick.draft
+                turn.draft
                     .extend(parts(shares).map(|(share, timing)| Layer { timing, ..layer(Fade::level(0.0), share) }));
             }
-            if earlier != shares && tick.from < tick.to && tick.t.clips[term.clip as usize].root_track != 0 {
-                let waning = |(share, part)| Layer::waning(term.clip, term.clock, [tick.from, tick.to], share, part);
+            if earlier != shares && turn.now < turn.until && turn.t.clips[term.clip as usize].root_track != 0 {
+                let waning = |(share, part)| Layer::waning(term.clip, term.clock, [turn.now, turn.until], share, part);
                 let changes = parts(std::array::from_fn(|part| earlier[part] - shares[part]));
-                tick.draft.extend(changes.map(|change| Layer { stage, ..waning(change) }));
+                turn.draft.extend(changes.map(|change| Layer { stage, ..waning(change) }));
             }
         }
         corrects

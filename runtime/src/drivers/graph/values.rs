@@ -93,7 +93,7 @@ impl<'a> Reader<'a, '_> {
 
     fn ask_machine(&self, op: &Op) -> f32 {
         let machine = self.locate(op.link as u16).map(|spot| record::<Machine>(self.words, spot.at));
-        // One that has not had this tick yet may still start or change its pace.
+        // One that has not had this step yet may still start or change its pace.
         if machine.is_none_or(|machine| machine.anchor != self.now || machine.is_busy != 0) {
             self.wake_in(0.0);
         }

@@ -50,7 +50,7 @@ impl Player {
 pub(super) struct Blend {
     pub clock: Clock,
     pub mode: u32,
-    /// At the end of the last tick.
+    /// At the end of the last step.
     pub weights: [f32; 3],
     pub inputs: [u16; 3],
     /// The input that reports markers.
@@ -100,7 +100,7 @@ impl Live {
 pub(super) struct Machine {
     /// The clock that is the current state's phase.
     pub lead: Clock,
-    /// The end of its last tick.
+    /// The end of its last step.
     pub anchor: i64,
     /// How fast its time has run since, in millionths.
     pub rate: i32,
@@ -109,7 +109,7 @@ pub(super) struct Machine {
     pub is_announced: u8,
     /// Whether attack timing has the lead, so that the state cannot finish.
     pub is_held: u8,
-    /// Whether it is in mid-tick, when `lead` is out of date.
+    /// Whether it is in mid-step, when `lead` is out of date.
     pub is_busy: u8,
     /// Oldest first; the last of `count` is current.
     pub live: [Live; MAX_LIVE],
@@ -145,13 +145,13 @@ pub(super) fn picos(micros: u32) -> i64 {
     i64::from(micros) * i64::from(MILLION)
 }
 
-/// Picoseconds after so many microseconds at a rate. They stop after some 100 days, however those are cut into ticks.
+/// Picoseconds after so many microseconds at a rate. They stop after some 100 days, however those are cut into steps.
 #[inline]
 pub(super) fn later(picos: i64, micros: i64, rate: i32) -> i64 {
     picos.saturating_add(micros.saturating_mul(rate.into()))
 }
 
-/// For a timer that goes from one count of picoseconds to another in a tick: the fraction of that tick which lies before
+/// For a timer that goes from one count of picoseconds to another in a step: the fraction of that step which lies before
 /// the end of a duration.
 #[inline]
 pub(super) fn fraction_until(before: i64, after: i64, duration_us: u32) -> f32 {

@@ -7,13 +7,13 @@ use throng_formats::bank::objects::Rigid;
 
 /// A position and a rotation in the bank's space, with no scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Location(pub(super) Rigid);
+pub struct Location(pub(crate) Rigid);
 
 fn cross([a, b, c]: [f64; 3], [x, y, z]: [f64; 3]) -> [f64; 3] {
     [b * z - c * y, c * x - a * z, a * y - b * x]
 }
 
-pub(super) fn length<const N: usize>(vector: [f64; N]) -> f64 {
+pub(crate) fn length<const N: usize>(vector: [f64; N]) -> f64 {
     vector.iter().map(|part| part * part).sum::<f64>().sqrt()
 }
 
@@ -50,7 +50,7 @@ impl Location {
         length::<3>(std::array::from_fn(|axis| self.0.position[axis] - other.0.position[axis]))
     }
 
-    pub(super) fn checked(self, what: &str) -> Result<Self> {
+    pub(crate) fn checked(self, what: &str) -> Result<Self> {
         if length(self.0.position) <= 1e15 && length(self.0.rotation) > 0.5 {
             return Ok(self);
         }
@@ -65,7 +65,7 @@ impl Location {
     }
 
     /// Where something is that lies at `local` in this one's frame.
-    pub(super) fn then(&self, local: &Rigid) -> Self {
+    pub(crate) fn then(&self, local: &Rigid) -> Self {
         let ([a, b, c, d], [x, y, z, w], offset) = (self.0.rotation, local.rotation, self.turned(local.position));
         Self(Rigid {
             position: std::array::from_fn(|axis| self.0.position[axis] + offset[axis]),
@@ -79,7 +79,7 @@ impl Location {
     }
 
     /// The heading of the way that it faces.
-    pub(super) fn turn(&self, axes: &Axes) -> f64 {
+    pub(crate) fn turn(&self, axes: &Axes) -> f64 {
         axes.heading(self.turned(axes.forward)).unwrap_or(0.0)
     }
 }

@@ -6,9 +6,9 @@ use crate::Name;
 /// Something in the game's world that actors can use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Object {
-    pub(super) id: u64,
-    pub(super) set: Option<HelperSetId>,
-    pub(super) location: Location,
+    pub(crate) id: u64,
+    pub(crate) set: Option<HelperSetId>,
+    pub(crate) location: Location,
 }
 
 impl Object {
@@ -26,8 +26,8 @@ impl Object {
 /// What one actor at a time can claim: a lead helper of an object, or its pivot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
-    pub(super) object: u64,
-    pub(super) lead: Option<LeadId>,
+    pub(crate) object: u64,
+    pub(crate) lead: Option<LeadId>,
 }
 
 impl Place {
@@ -51,12 +51,12 @@ impl Place {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Query<'a> {
-    pub(super) class: ClassId,
-    pub(super) fragment: Option<FragmentId>,
-    pub(super) tags: &'a [TagId],
-    pub(super) actor_tags: Option<&'a [TagId]>,
-    pub(super) category: Option<Name>,
-    pub(super) lead: Option<LeadId>,
+    pub(crate) class: ClassId,
+    pub(crate) fragment: Option<FragmentId>,
+    pub(crate) tags: &'a [TagId],
+    pub(crate) actor_tags: Option<&'a [TagId]>,
+    pub(crate) category: Option<Name>,
+    pub(crate) lead: Option<LeadId>,
 }
 
 impl<'a> Query<'a> {

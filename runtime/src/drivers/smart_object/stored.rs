@@ -1,16 +1,18 @@
 //! An actor's claim, call and clip in a snapshot. In a patched bank, leads go by their names and options by their clips.
 
-use super::users::{Order, User, Users};
+use super::users::{ObjectCommand, User, Users};
 use crate::Result;
 use crate::core::snapshot::{Archive, Need, Table};
 use crate::core::time::NEVER;
+use bytemuck::Zeroable;
 use throng_formats::bank::objects::Set;
 use throng_formats::bank::{MAX_DURATION_US, NONE};
 
 impl Users {
-    pub fn transfer(&mut self, a: &mut Archive, actor: u32) -> Result<()> {
+    /// Gives a call that was stored with the actor, and not among the crowd's commands.
+    pub fn transfer(&mut self, a: &mut Archive, actor: u32) -> Result<Option<ObjectCommand>> {
         if !a.has("uses_objects", self.get(actor).is_some())? {
-            return Ok(());
+            return Ok(None);
         }
         a.group("objects", |a| {
             let User { mut object, mut lead, has_claim, .. } = *self.get_or_add(actor);
@@ -19,9 +21,8 @@ impl Users {
                 transfer_lead(a, &mut lead)?;
                 self.claim(actor, (object, lead));
             }
-            let mut due = self.due(actor);
-            a.integer("due", &mut due, 0..=NEVER)?;
-            self.schedule(actor, if a.is_patched { a.now } else { due });
+            // The format has a place for the due time, which follows from the clock.
+            a.integer("due", &mut { a.now }, 0..=NEVER)?;
             self.get_or_add(actor).transfer(a)
         })
     }
@@ -62,26 +63,31 @@ fn transfer_choice(a: &mut Archive, choice: &mut u32, fragment: &mut u32) -> Res
     Ok(())
 }
 
+impl ObjectCommand {
+    pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        let Self { places, choice, fragment, fade, flags } = self;
+        a.integer("flags", flags, 0..=Self::PLAYS | Self::STOPS | Self::WARPS | Self::HOLDS)?;
+        a.integer("fade", fade, 0..=MAX_DURATION_US)?;
+        if *flags & Self::PLAYS != 0 {
+            a.doubles("places", places.as_flattened_mut())?;
+            transfer_choice(a, choice, fragment)?;
+        }
+        Ok(())
+    }
+}
+
 impl User {
     /// All but its claim.
-    fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+    fn transfer(&mut self, a: &mut Archive) -> Result<Option<ObjectCommand>> {
         a.integer("requests", &mut self.requests, 0..=u64::MAX >> 1)?;
-        let order = &mut self.order;
-        a.group("call", |a| {
-            a.integer("flags", &mut order.flags, 0..=Order::PLAYS | Order::STOPS | Order::WARPS | Order::HOLDS)?;
-            a.integer("fade", &mut order.fade, 0..=MAX_DURATION_US)?;
-            if order.flags & Order::PLAYS != 0 {
-                a.doubles("places", order.places.as_flattened_mut())?;
-                transfer_choice(a, &mut order.choice, &mut order.fragment)?;
-            }
-            Ok(())
-        })?;
+        let mut call = ObjectCommand::zeroed();
+        a.group("call", |a| call.transfer(a))?;
         a.integer("is_playing", &mut self.is_playing, 0..=1)?;
         if self.is_playing == 1 {
             transfer_choice(a, &mut self.choice, &mut self.fragment)?;
             self.clock.transfer(a)?;
             a.integer("fades_out_at", &mut self.fades_out_at, a.now..=NEVER)?;
         }
-        Ok(())
+        Ok((call.flags != 0).then_some(call))
     }
 }

@@ -73,13 +73,13 @@ impl Fault {
 /// One option of an entry, on one lead of one object. It is plain data, so an actor can keep it while it walks there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Variant {
-    pub(super) tag: Tag,
-    pub(super) place: Place,
+    pub(crate) tag: Tag,
+    pub(crate) place: Place,
     /// Into the answer's. The options of one entry share it.
-    pub(super) resolution: u32,
-    pub(super) choice: u32,
+    pub(crate) resolution: u32,
+    pub(crate) choice: u32,
     /// Its spelling.
-    pub(super) fragment: u32,
+    pub(crate) fragment: u32,
     option: u32,
     clip_name: u32,
     kind: VariantKind,
@@ -92,7 +92,7 @@ pub struct Variant {
 }
 
 /// What the variants of one entry have in common.
-pub(super) struct Origin {
+pub(crate) struct Origin {
     pub tag: Tag,
     pub place: Place,
     pub resolution: u32,
@@ -104,7 +104,7 @@ pub(super) struct Origin {
 
 impl Variant {
     /// In the object's frame, and through the checks that do not depend on the world.
-    pub(super) fn new(t: &Tables, origin: &Origin, option: u32, choice: u32) -> Self {
+    pub(crate) fn new(t: &Tables, origin: &Origin, option: u32, choice: u32) -> Self {
         let Origin { tag, place, resolution, fragment, checks, helper, radius } = *origin;
         let (settings, record) = (&t.objects.settings[0], &t.objects.choices[choice as usize]);
         let motion = t.objects.motions.get(record.motion as usize);
@@ -152,7 +152,7 @@ impl Variant {
     }
 
     /// The same in the world, and through the rest of the checks.
-    pub(super) fn placed(mut self, object: &Object, axes: &Axes, world: &mut (impl World + ?Sized)) -> Self {
+    pub(crate) fn placed(mut self, object: &Object, axes: &Axes, world: &mut (impl World + ?Sized)) -> Self {
         self.ends = self.ends.map(|end| object.location.then(&end.0));
         let free = self.ends[usize::from(!self.is_aligned)];
         (self.place.object, self.spot) =

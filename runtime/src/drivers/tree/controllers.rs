@@ -1,7 +1,7 @@
 //! Look-at, prone and turret: small controllers that weight a few nodes by an angle.
 
-use super::commands::{checked_aim, within};
-use super::live::{Aim, Live};
+use super::commands::{checked_goal, within};
+use super::live::{Goal, Live};
 use super::modes::{finite_point, heading};
 use super::state::Extras;
 use super::{NodeId, TreeCommands, TreeState};
@@ -83,7 +83,7 @@ impl Prone {
     fn bend_legs(&self, live: &mut Live) {
         let [down, up] = self.range.map(|full| (self.bend / full).clamp(0.0, 0.99));
         for (node, weight) in self.nodes.into_iter().zip([down, 1.0 - down - up, up]) {
-            live.set_limited(node, Aim::new(weight, 0.05));
+            live.set_limited(node, Goal::new(weight, 0.05));
         }
     }
 }
@@ -128,9 +128,9 @@ impl Turret {
             live.clear_descendants(self.node, 0.0);
             for (row, weight) in nearest(self.rows, self.pitch / self.step) {
                 let row = self.node + 1 + row * (self.columns as u16 + 1);
-                live.set_limited(row, Aim::new(weight, 0.0));
+                live.set_limited(row, Goal::new(weight, 0.0));
                 for (column, weight) in nearest(self.columns as u16, -self.yaw / self.step) {
-                    live.set_limited(row + 1 + column, Aim::new(weight, 0.0));
+                    live.set_limited(row + 1 + column, Goal::new(weight, 0.0));
                 }
             }
         }
@@ -154,7 +154,7 @@ impl Extras {
             rests = look.angle == wanted && look.limits.iter().all(|limit| limit.end() <= to);
             let side = if max > 0.0 { (0.5 * look.angle.abs() / max).min(1.0) } else { 0.0 };
             let weights = if look.angle > 0.0 { [1.0 - side, side, 0.0] } else { [1.0 - side, 0.0, side] };
-            look.nodes.into_iter().zip(weights).for_each(|(node, weight)| live.set(node, Aim::new(weight, 0.0)));
+            look.nodes.into_iter().zip(weights).for_each(|(node, weight)| live.set(node, Goal::new(weight, 0.0)));
         }
         self.turret.weigh(live);
         rests
@@ -186,7 +186,7 @@ impl TreeCommands<'_> {
             let [straight, left, right] = places(live, [straight, left, right])?;
             live.clear(left, 0.0);
             live.clear(right, 0.0);
-            live.set(straight, Aim::new(1.0, 0.0));
+            live.set(straight, Goal::new(1.0, 0.0));
             extras.look_at.nodes = [straight, left, right];
             Ok(())
         })
@@ -259,7 +259,7 @@ impl TreeCommands<'_> {
     /// If the prone nodes have not been set.
     pub fn enter_prone(&mut self, time: Duration) -> Result<&mut Self> {
         configured(self.state()?.extras.prone.nodes, "set_prone_nodes")?;
-        let (now, time) = (self.crowd.span.end, short_micros("the time", time)?);
+        let (now, time) = (self.state()?.now, short_micros("the time", time)?);
         self.edit_extras(|extras| extras.prone.head_for(now, 1.0, time))
     }
 
@@ -268,7 +268,7 @@ impl TreeCommands<'_> {
     /// # Errors
     /// As for every call.
     pub fn exit_prone(&mut self, time: Duration) -> Result<&mut Self> {
-        let (is_prone, now, time) = (self.state()?.is_prone(), self.crowd.span.end, short_micros("the time", time)?);
+        let (is_prone, now, time) = (self.state()?.is_prone(), self.state()?.now, short_micros("the time", time)?);
         if is_prone { self.edit_extras(|extras| extras.prone.head_for(now, 0.0, time)) } else { Ok(self) }
     }
 
@@ -302,7 +302,7 @@ impl TreeCommands<'_> {
         rate: f32,
     ) -> Result<&mut Self> {
         self.edit(|_, live, Extras { prone, .. }| {
-            let (clips, aim) = ([live.place_of(up)?, live.place_of(down)?], checked_aim(weight, blend, rate, None)?);
+            let (clips, aim) = ([live.place_of(up)?, live.place_of(down)?], checked_goal(weight, blend, rate, None)?);
             if prone.is_on(live.now) {
                 clips.into_iter().for_each(|clip| live.set(clip, aim));
                 prone.bend_legs(live);

@@ -2,7 +2,7 @@
 //!
 //! Nothing here looks at a node that holds no state, so nothing grows with the size of the tree.
 
-use crate::core::clock::{Clock, Wrap};
+use crate::core::clock::{AttackTimer, Clock, Wrap};
 use crate::core::time::MILLION;
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
@@ -43,7 +43,7 @@ pub(super) struct NodeState {
 
 /// One checked call of the set family.
 #[derive(Clone, Copy)]
-pub(super) struct Aim {
+pub(super) struct Goal {
     pub goal: f32,
     /// Seconds for a change of 1.
     pub blend: f32,
@@ -51,7 +51,7 @@ pub(super) struct Aim {
     pub flag: u32,
 }
 
-impl Aim {
+impl Goal {
     /// At rate 1, with no flag.
     pub const fn new(goal: f32, blend: f32) -> Self {
         Self { goal, blend, rate: MILLION, flag: 0 }
@@ -88,12 +88,14 @@ pub(super) struct Live<'a> {
     pub tree: &'a [Node],
     pub nodes: &'a mut Vec<NodeState>,
     pub now: i64,
+    /// A copy of the actor's hits, for the calls that change them.
+    pub attack: AttackTimer,
 }
 
 impl<'a> Live<'a> {
     pub fn new(t: &'a Tables<'a>, tree: u32, nodes: &'a mut Vec<NodeState>, now: i64) -> Self {
         let record = &t.trees.trees[tree as usize];
-        Self { t, record, tree: record.nodes.of(t.trees.nodes), nodes, now }
+        Self { t, record, tree: record.nodes.of(t.trees.nodes), nodes, now, attack: AttackTimer::NONE }
     }
 
     #[inline]
@@ -136,7 +138,7 @@ impl<'a> Live<'a> {
         place
     }
 
-    pub fn aim(&mut self, place: usize, Aim { goal, blend, rate, flag }: Aim) {
+    pub fn aim(&mut self, place: usize, Goal { goal, blend, rate, flag }: Goal) {
         let (state, goal) = (&mut self.nodes[place], if goal < LEAST { 0.0 } else { goal });
         state.left = (goal - state.weight).abs() * blend;
         if state.left < LEAST {
@@ -160,7 +162,7 @@ impl<'a> Live<'a> {
     }
 
     /// Fades a node's siblings, in the time that the largest change among them all takes.
-    pub fn knob(&mut self, place: usize, Aim { goal, blend, .. }: Aim) {
+    pub fn knob(&mut self, place: usize, Goal { goal, blend, .. }: Goal) {
         let own = self.nodes[place];
         let is_sibling = |state: &NodeState| state.above == own.above && state.node != own.node;
         let siblings = self.nodes.iter().filter(|state| is_sibling(state));
@@ -177,19 +179,19 @@ impl<'a> Live<'a> {
         while self.nodes[place].above != ROOT {
             place = self.nodes[place].above.into();
             if self.nodes[place].goal == 0.0 {
-                self.aim(place, Aim::new(1.0, blend));
+                self.aim(place, Goal::new(1.0, blend));
             }
         }
     }
 
     /// Aims a node and leaves its ancestors alone. Gives its place, unless it is the root.
-    pub fn set_limited(&mut self, node: u16, aim: Aim) -> Option<usize> {
+    pub fn set_limited(&mut self, node: u16, aim: Goal) -> Option<usize> {
         let place = (node != 0).then(|| self.reach(node))?;
         self.aim(place, aim);
         Some(place)
     }
 
-    pub fn set(&mut self, node: u16, aim: Aim) {
+    pub fn set(&mut self, node: u16, aim: Goal) {
         if let Some(place) = self.set_limited(node, aim) {
             self.raise_ancestors(place, aim.blend);
         }

@@ -1,5 +1,6 @@
 //! The driver of anim trees: from the weights of a tree's nodes to layers and notes.
 
+mod calls;
 mod commands;
 mod controllers;
 mod info;
@@ -16,7 +17,9 @@ mod update;
 mod view;
 
 pub use crate::core::node::{Flag, NodeId};
-pub use commands::TreeCommands;
+pub(crate) use calls::{TreeCall, TreeCommand, TreeParts};
+pub use commands::{QueuedTreeCommands, TreeCommands};
+pub(crate) use commands::{TreeOwner, TreeQueue};
 pub use info::{NodeInfo, TreeInfo};
 pub use modes::{AnimMode, OrientMode, TraverseMode};
 pub use scripted::{Scripted, ScriptedMode};

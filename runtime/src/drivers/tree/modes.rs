@@ -116,7 +116,7 @@ impl TreeCommands<'_> {
     /// # Errors
     /// If a number is not finite.
     pub fn set_placement(&mut self, world: Transform) -> Result<&mut Self> {
-        let place = upright("the placement", &world, &Axes::of(self.crowd.bank.tables()))?;
+        let place = upright("the placement", &world, &Axes::of(self.owner.bank().tables()))?;
         let (position, heading) = (*world.translation().as_array(), place.turn.to_degrees() as f32);
         let looks = self.state()?.extras.look_at.is_tracking();
         self.edit_extras(|extras| (extras.position, extras.heading) = (position, heading))?;
@@ -167,7 +167,7 @@ impl TreeCommands<'_> {
     }
 
     fn face(&mut self, from: [f32; 3], to: Vec3, what: &str) -> Result<&mut Self> {
-        let angle = heading(&Axes::of(self.crowd.bank.tables()), from, finite_point(what, to)?);
+        let angle = heading(&Axes::of(self.owner.bank().tables()), from, finite_point(what, to)?);
         let angle =
             angle.ok_or_else(|| Error::argument(format_args!("{what} is vertical or zero, so it has no heading")))?;
         self.set_orient_mode(OrientMode::Angle(angle as f32))

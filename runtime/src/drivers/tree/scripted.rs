@@ -1,6 +1,5 @@
 //! Scripted animation: a clip that is played at a fixed place in the world.
 
-use super::commands::apply;
 use super::info::not_a_leaf;
 use super::live::{Live, find};
 use super::modes::upright;
@@ -9,7 +8,7 @@ use crate::core::axes::Axes;
 use crate::core::clock::{Clock, Wrap};
 use crate::core::root_motion::Up;
 use crate::core::root_track::Track;
-use crate::crowd::Tick;
+use crate::drivers::Turn;
 use crate::span::Warp;
 use crate::{Result, RootMotion, Transform};
 use bytemuck::{Pod, Zeroable};
@@ -79,12 +78,12 @@ impl Scene {
     }
 
     /// Keeps the span's warp in step with the leaf's clock for this turn, and gives the instant of its end.
-    pub fn follow(&mut self, live: &Live, tick: &mut Tick) -> Option<i64> {
-        let (t, actor, now) = (tick.t, tick.actor.index, tick.from);
+    pub fn follow(&mut self, live: &Live, turn: &mut Turn) -> Option<i64> {
+        let (t, actor, now) = (turn.t, turn.actor.index, turn.now);
         let owner = self.leaf().and_then(|leaf| find(live.nodes, live.node(leaf).owner));
         let Some(clock) = owner.map(|owner| live.nodes[owner].clock) else {
             if std::mem::take(&mut self.has_warp) != 0 {
-                tick.span.replace_warp(actor, now, None);
+                turn.span.replace_warps(actor, now, &[]);
             }
             return None;
         };
@@ -92,10 +91,10 @@ impl Scene {
         if std::mem::take(&mut self.is_new) != 0 {
             let [start, actual] = self.places.map(|[x, y, z, turn]| RootMotion::new([x, y, z], turn, Up::of(t)));
             let warp = Warp::new(live.node(self.leaf).clip, clock, start, [now, until]).from(t, actual, BLEND_US);
-            tick.span.replace_warp(actor, now, Some(warp));
+            turn.span.replace_warps(actor, now, &[warp]);
             self.has_warp = 1;
-        } else if let Some(warp) =
-            tick.span.warps.get_mut(actor).last_mut().filter(|_| tick.span.overlays.get(actor).is_empty())
+        } else if !turn.span.plays_object(actor)
+            && let Some(warp) = turn.span.warps.get_mut(actor).last_mut()
         {
             (warp.clock, warp.until) = (clock, until);
         }
@@ -137,7 +136,7 @@ impl TreeCommands<'_> {
                 Set::new(scripted.leaf).flagged(scripted.flag),
                 live.rewound_clock(live.node(leaf).owner).wrap() == Wrap::Loop,
             );
-            apply(bank, live, extras, &if loops { set } else { set.restart() })?;
+            live.take_set(bank, extras, &if loops { set } else { set.restart() })?;
             let plants = (scripted.mode == ScriptedMode::DeathPlant).into();
             extras.scene = Scene { places, leaf, plants, is_new: 1, ..extras.scene };
             Ok(())

@@ -10,8 +10,8 @@ use super::update::Row;
 use crate::Stage;
 use crate::core::clock::Fade;
 use crate::core::layer::{Layer, Timing};
-use crate::core::pool::{Room, copies, lists};
-use crate::crowd::Tick;
+use crate::core::state::state;
+use crate::drivers::Turn;
 use std::ops::Range;
 use throng_formats::bank::NONE;
 use throng_formats::bank::trees::Node;
@@ -54,9 +54,7 @@ pub(super) struct Mixer {
     pub masks: MaskCache,
 }
 
-copies!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
-
-lists!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
+state!(Mixer: leaves, classes, joints, parts, sums, shares, masks);
 
 fn nth(set: usize, words: usize) -> Range<usize> {
     set * words..(set + 1) * words
@@ -72,7 +70,7 @@ impl Mixer {
     }
 
     /// Commits the actor's layers, whose weights change between the two instants.
-    pub fn mix(&mut self, live: &Live, rows: &[Row], [from, to]: [i64; 2], tick: &mut Tick) {
+    pub fn mix(&mut self, live: &Live, rows: &[Row], [from, to]: [i64; 2], turn: &mut Turn) {
         let t = live.t;
         self.leaves.clear();
         for (place, own) in live.nodes.iter().enumerate().filter(|(_, own)| own.weight + own.earlier_weight > 0.0) {
@@ -106,23 +104,23 @@ impl Mixer {
                 let [earlier_motion, mut motion] = leaf.motion;
                 if earlier_motion != motion && from < until {
                     let change = earlier_motion - motion;
-                    tick.draft.push(Layer::waning(leaf.clip, clock, [from, until], change, Timing::STEPPED));
+                    turn.draft.push(Layer::waning(leaf.clip, clock, [from, until], change, Timing::STEPPED));
                 }
                 if leaf.first == NONE && motion > 0.0 {
-                    tick.draft.push(Layer::stepped(leaf.clip, clock, Fade::level(0.0), motion));
+                    turn.draft.push(Layer::stepped(leaf.clip, clock, Fade::level(0.0), motion));
                 }
                 while let Some(&Part { weights: [start, end], next: after }) = self.parts.get(next) {
                     let joints = &self.joints[nth(next, words)];
                     let is_whole = joints.iter().enumerate().all(|(word, &bits)| bits == all(word));
-                    let mask = if is_whole { 0 } else { self.masks.get(live.record.rig, joints, tick) };
+                    let mask = if is_whole { 0 } else { self.masks.get(live.record.rig, joints, turn) };
                     let fade = if start == end { Fade::level(end) } else { Fade::across(from, to, start, end) };
                     let layer = Layer::stepped(leaf.clip, clock, fade, std::mem::take(&mut motion));
-                    tick.draft.push(Layer { stage, ..layer.with_mask(mask) });
+                    turn.draft.push(Layer { stage, ..layer.with_mask(mask) });
                     next = after as usize;
                 }
             }
         }
-        tick.commit_layers();
+        turn.commit_mix();
     }
 
     /// Splits the joints by each leaf's cover.

@@ -5,10 +5,16 @@ use super::live::{Live, NodeState};
 use super::scripted::Scene;
 use super::shares::Mixer;
 use super::update::Row;
-use crate::core::clock::Swing;
-use crate::core::pool::{Block, Pool, Room, Slab, copies, lists};
-use bytemuck::{Pod, Zeroable};
+use crate::core::snapshot::{Archive, Lockstep};
+use crate::core::time::NEVER;
+use crate::drivers::{ActorParts, DriverStates, Turn};
+use crate::{Result, Span};
 use std::hash::Hasher;
+
+use crate::core::pool::{Block, Pool, Slab};
+use crate::core::state::state;
+use bytemuck::{Pod, Zeroable};
+
 use throng_formats::bank::trees::NO_NODE;
 use throng_formats::bank::{NONE, Tables};
 
@@ -25,7 +31,6 @@ pub(super) struct Actor {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Extras {
-    pub swing: Swing,
     pub scene: Scene,
     pub look_at: LookAt,
     pub prone: Prone,
@@ -37,7 +42,7 @@ pub(super) struct Extras {
     pub orient_angle: f32,
     /// How many have acquired the tree.
     pub users: u32,
-    /// The leaf that has the swing.
+    /// The leaf that has the actor's attack.
     pub attacker: u16,
     /// The places of the anim, traverse and orient modes in their lists.
     pub modes: [u16; 3],
@@ -45,7 +50,6 @@ pub(super) struct Extras {
 
 impl Extras {
     pub const NONE: Self = Self {
-        swing: Swing::NONE,
         scene: Scene::NONE,
         look_at: LookAt::NONE,
         prone: Prone::NONE,
@@ -57,13 +61,9 @@ impl Extras {
         attacker: NO_NODE,
         modes: [0; 3],
     };
-
-    pub fn cancel_attack(&mut self) {
-        (self.attacker, self.swing) = (NO_NODE, Swing::NONE);
-    }
 }
 
-/// The controller of all of a crowd's actors that use a tree.
+/// The states of all of a crowd's actors that use a tree.
 #[derive(Default)]
 pub(crate) struct Trees {
     pub(super) actors: Slab<Actor>,
@@ -75,33 +75,21 @@ pub(crate) struct Trees {
     pub(super) mixer: Mixer,
 }
 
-copies!(Trees: actors, nodes, extras, draft, rows, mixer);
-
-lists!(Trees: actors, nodes, extras, draft, rows, mixer);
+state!(Trees: actors, nodes, extras, draft, rows, mixer);
 
 impl Trees {
     pub fn create(&mut self, tree: u32) -> u32 {
         self.actors.insert(Actor { tree, extras: NONE, nodes: Block::default() })
     }
 
-    pub fn destroy(&mut self, state: u32) {
-        let actor = self.actors.remove(state);
-        self.nodes.free(actor.nodes);
-        if actor.extras != NONE {
-            self.extras.remove(actor.extras);
-        }
+    /// Into the bank's trees.
+    pub fn tree_of(&self, state: u32) -> u32 {
+        self.actors[state].tree
     }
 
     /// For when the span's masks have been numbered anew.
     pub fn forget_masks(&mut self) {
         self.mixer.masks = Default::default();
-    }
-
-    pub fn hash(&self, state: u32, hasher: &mut impl Hasher) {
-        let actor = &self.actors[state];
-        hasher.write_u32(actor.tree);
-        hasher.write(bytemuck::cast_slice(self.nodes.get(actor.nodes)));
-        hasher.write(bytemuck::bytes_of(self.extras_of(state)));
     }
 
     pub(super) fn extras_of(&self, state: u32) -> &Extras {
@@ -127,5 +115,34 @@ impl Trees {
     /// Makes the draft the actor's nodes.
     pub(super) fn commit(&mut self, state: u32) {
         self.nodes.set(&mut self.actors[state].nodes, &self.draft);
+    }
+}
+
+impl DriverStates for Trees {
+    fn step(&mut self, state: u32, turn: &mut Turn) -> i64 {
+        self.update(state, turn)
+    }
+
+    fn resume(&mut self, state: u32, is_patched: bool, turn: &mut Turn) -> Result<i64, &'static str> {
+        Ok(if is_patched { self.update(state, turn) } else { NEVER })
+    }
+
+    fn destroy(&mut self, state: u32) {
+        let actor = self.actors.remove(state);
+        self.nodes.free(actor.nodes);
+        if actor.extras != NONE {
+            self.extras.remove(actor.extras);
+        }
+    }
+
+    fn hash(&self, state: u32, _: &Span, hasher: &mut Lockstep) {
+        let actor = &self.actors[state];
+        hasher.write_u32(actor.tree);
+        hasher.write(bytemuck::cast_slice(self.nodes.get(actor.nodes)));
+        hasher.write(bytemuck::bytes_of(self.extras_of(state)));
+    }
+
+    fn transfer(&mut self, a: &mut Archive, state: &mut u32, actor: ActorParts) -> Result<()> {
+        a.group("tree", |a| self.transfer_state(a, state, actor))
     }
 }

@@ -1,12 +1,17 @@
 //! An actor's tree in a snapshot. In a tree whose file has changed, nodes are found by their names.
 
+use super::calls::{Action, CheckedSet, TreeCommand};
+use super::commands::MAX_WEIGHT;
 use super::controllers::Turret;
+use super::live::Goal;
 use super::live::{Live, NodeState, find};
 use super::modes::{ANIM, TRAVERSE, orient_modes};
 use super::patch::{self, Stored};
 use super::state::{Extras, Trees};
+use crate::core::clock::{AttackTimer, CheckedAttack, transfer_hit_phase, transfer_repeat};
 use crate::core::snapshot::{ANY_NUMBER, Archive, Need, Table};
 use crate::core::time::MILLION;
+use crate::drivers::ActorParts;
 use crate::{Error, Result};
 use bytemuck::Zeroable;
 use throng_formats::bank::NONE;
@@ -52,12 +57,11 @@ impl Nodes<'_> {
 }
 
 impl Trees {
-    /// In reading, `state` gets a new actor, whose rig is `rig`.
-    pub fn transfer(&mut self, a: &mut Archive, state: &mut u32, rig: u32) -> Result<()> {
+    pub(super) fn transfer_state(&mut self, a: &mut Archive, state: &mut u32, actor: ActorParts) -> Result<()> {
         let (t, mut tree) = (a.t, self.actors.get(*state).map_or(NONE, |actor| actor.tree));
         a.refer("tree", Table::TREE, &mut tree, Need::Always)?;
         let record = &t.trees.trees[tree as usize];
-        a.ensure([NONE, rig].contains(&record.rig), "the tree is not for the actor's rig")?;
+        a.ensure(actor.rig.is_none_or(|rig| [NONE, rig].contains(&record.rig)), "the tree is not for the actor's rig")?;
         let mut identity = record.identity;
         a.integer("identity", &mut identity, 0..=u32::MAX)?;
         if a.is_reading() {
@@ -83,7 +87,7 @@ impl Trees {
             patch::refit(&mut live, &stored);
         }
         if a.has("has_extras", has_extras)? {
-            extras.transfer(a, &nodes, &mut live)?;
+            extras.transfer(a, &nodes, &mut live, actor.attack)?;
             *self.extras_mut(*state) = extras;
         }
         self.commit(*state);
@@ -122,7 +126,7 @@ fn transfer_mode<T, const N: usize>(
 }
 
 impl Extras {
-    fn transfer(&mut self, a: &mut Archive, nodes: &Nodes, live: &mut Live) -> Result<()> {
+    fn transfer(&mut self, a: &mut Archive, nodes: &Nodes, live: &mut Live, attack: &mut AttackTimer) -> Result<()> {
         a.integer("users", &mut self.users, 0..=u32::MAX)?;
         a.numbers("position", &mut self.position)?;
         a.number("heading", &mut self.heading, ANY_NUMBER)?;
@@ -133,11 +137,11 @@ impl Extras {
 
         nodes.transfer(a, "attacker", &mut self.attacker)?;
         let attacker = find(live.nodes, self.attacker);
-        self.swing.transfer(a, attacker.map_or(NONE, |_| live.node(self.attacker).clip), 0)?;
-        let is_sound = self.swing.is_on() == (self.attacker != NO_NODE) && self.swing.is_on() == attacker.is_some();
+        attack.transfer(a, attacker.map_or(NONE, |_| live.node(self.attacker).clip), 0)?;
+        let is_sound = attack.is_on() == (self.attacker != NO_NODE) && attack.is_on() == attacker.is_some();
         a.ensure(is_sound, "the attack has no leaf")?;
-        if let Some(place) = attacker.filter(|_| a.is_patched && self.swing.next_hit >= a.now) {
-            live.nodes[place].clock = self.swing.rejoin(live.nodes[place].clock, a.now, self.swing.hit_phase);
+        if let Some(place) = attacker.filter(|_| a.is_patched && attack.next_hit >= a.now) {
+            live.nodes[place].clock = attack.rejoin(live.nodes[place].clock, a.now, attack.hit_phase);
         }
 
         let Self { scene, look_at, prone, turret, .. } = self;
@@ -172,5 +176,59 @@ impl Extras {
             a.number("yaw", &mut turret.yaw, -1e9..=1e9)?;
             a.number("pitch", &mut turret.pitch, -1e9..=1e9)
         })
+    }
+}
+
+impl TreeCommand {
+    pub const BLANK: Self = Self { tree: NONE, action: Action::Repeat(0) };
+
+    pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        a.refer("tree", Table::TREE, &mut self.tree, Need::Always)?;
+        let (t, mut unused) = (a.t, Vec::new());
+        let (live, record) = (Live::new(t, self.tree, &mut unused, 0), &t.trees.trees[self.tree as usize]);
+        let mut identity = record.identity;
+        a.integer("identity", &mut identity, 0..=u32::MAX)?;
+        let nodes = Nodes(live.tree, identity == record.identity);
+        let transfer_node = |a: &mut Archive, node: &mut u16| {
+            nodes.transfer(a, "node", node)?;
+            a.ensure(*node != NO_NODE, "the call has no node")
+        };
+
+        let (goal, [knob, limited, restart]) = (Goal::new(0.0, 0.0), [false; 3]);
+        let set = CheckedSet { node: NO_NODE, top: NO_NODE, goal, knob, limited, restart, attack: None };
+        let blanks = [("set", Action::Set(set)), ("clear", Action::Clear(NO_NODE, 0.0)), ("repeat", Action::Repeat(0))];
+        a.variant("action", &mut self.action, &blanks)?;
+        match &mut self.action {
+            Action::Repeat(repeat) => transfer_repeat(a, repeat),
+            Action::Clear(node, blend) => transfer_node(a, node).and_then(|()| a.number("blend", blend, 0.0..=3600.0)),
+            Action::Set(CheckedSet {
+                node,
+                top,
+                goal: Goal { goal, blend, rate, flag },
+                knob,
+                limited,
+                restart,
+                attack,
+            }) => {
+                transfer_node(a, node)?;
+                nodes.transfer(a, "top", top)?;
+                a.number("goal", goal, 0.0..=MAX_WEIGHT)?;
+                a.number("blend", blend, 0.0..=3600.0)?;
+                a.integer("rate", rate, 0..=1000 * MILLION)?;
+                a.integer("flag", flag, 0..=u32::MAX)?;
+                [("knob", knob), ("limited", limited), ("restart", restart)]
+                    .into_iter()
+                    .try_for_each(|(key, is)| a.flag(key, is))?;
+                if a.has("attacks", attack.is_some())? {
+                    let (attack, hit_phase) = attack.get_or_insert((CheckedAttack::BLANK, 0));
+                    attack.transfer(a)?;
+                    transfer_hit_phase(a, live.node(*node).clip, hit_phase)?;
+                }
+                a.ensure(
+                    live.check_nodes(*node, *top, *flag != 0, attack.is_some()).is_ok(),
+                    "the call does not suit its node",
+                )
+            }
+        }
     }
 }

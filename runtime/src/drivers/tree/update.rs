@@ -4,9 +4,9 @@ use super::live::{LEAST, Live, NodeState, ROOT};
 use super::state::{Extras, Trees};
 use super::{Flag, NodeId};
 use crate::EventKind;
-use crate::core::clock::{Clock, Edge};
+use crate::core::clock::{AttackTimer, Clock, Edge};
 use crate::core::time::{MILLION, NEVER};
-use crate::crowd::{Source, Tick};
+use crate::drivers::{ReportingClip, Turn};
 use bytemuck::Zeroable;
 use throng_formats::bank::trees::{NO_NODE, Node};
 use throng_formats::bank::{Marker, NONE};
@@ -41,36 +41,39 @@ pub(super) struct Row {
 
 impl Trees {
     /// Gives the first instant at which a turn that reaches it has anything to change or report.
-    pub fn tick(&mut self, state: u32, tick: &mut Tick) -> i64 {
+    pub(super) fn update(&mut self, state: u32, turn: &mut Turn) -> i64 {
         let actor = &mut self.actors[state];
         self.draft.clear();
         self.draft
             .extend(self.nodes.get(actor.nodes).iter().map(|own| NodeState { earlier_weight: own.weight, ..*own }));
-        let (mut live, rows) = (Live::new(tick.t, actor.tree, &mut self.draft, tick.from), &mut self.rows);
+        let (mut live, rows) = (Live::new(turn.t, actor.tree, &mut self.draft, turn.now), &mut self.rows);
         let mut extras = (actor.extras != NONE).then(|| &mut self.extras[actor.extras]);
-        let (plays, seconds) = (tick.from < tick.to, ((tick.to - tick.from) as f64 / 1e6) as f32);
+        let (plays, seconds) = (turn.now < turn.until, ((turn.until - turn.now) as f64 / 1e6) as f32);
         let mut rests = true;
         if let Some(extras) = extras.as_mut().filter(|_| plays) {
-            rests = extras.control(&mut live, tick.to, seconds);
+            rests = extras.control(&mut live, turn.until, seconds);
             live.end_what_was_interrupted(extras);
+            if extras.attacker == NO_NODE {
+                *turn.attack = AttackTimer::NONE;
+            }
         }
-        let blended_by = blend(&mut live, rows, seconds, tick);
+        let blended_by = blend(&mut live, rows, seconds, turn);
         let attacker = extras.as_ref().map_or(NO_NODE, |extras| extras.attacker);
         run_clocks(&mut live, rows, attacker, plays);
-        self.mixer.mix(&live, rows, [tick.from, blended_by], tick);
+        self.mixer.mix(&live, rows, [turn.now, blended_by], turn);
         if !plays {
-            return tick.to;
+            return turn.until;
         }
-        let due = report(&mut live, rows, extras, tick);
+        let due = report(&mut live, rows, extras, turn);
         rests &= live.nodes.iter().all(|own| own.left == 0.0);
         drop_idle(live.nodes, rows);
         self.nodes.set(&mut actor.nodes, live.nodes);
-        if rests { due } else { tick.to }
+        if rests { due } else { turn.until }
     }
 }
 
 /// Moves the weights, and starts the rows. Gives the instant from which they are as at the turn's end.
-fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, tick: &Tick) -> i64 {
+fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, turn: &Turn) -> i64 {
     let (count, mut longest) = (live.nodes.len(), 0.0f32);
     rows.clear();
     rows.resize(
@@ -100,7 +103,7 @@ fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, tick: &Tick) -> i64
             ..parent
         };
     }
-    tick.to.min(tick.from + (f64::from(longest) * 1e6 + 0.5) as i64)
+    turn.until.min(turn.now + (f64::from(longest) * 1e6 + 0.5) as i64)
 }
 
 fn run_clocks(live: &mut Live, rows: &mut [Row], attacker: u16, plays: bool) {
@@ -160,46 +163,47 @@ fn with_own_period(live: &Live, group: u16, clock: Clock, period: u32) -> Clock 
 }
 
 /// Reports the hits and the flagged nodes' markers, and gives the next instant that has any.
-fn report(live: &mut Live, rows: &[Row], mut extras: Option<&mut Extras>, tick: &mut Tick) -> i64 {
-    let scene_end = extras.as_mut().and_then(|extras| extras.scene.follow(live, tick));
+fn report(live: &mut Live, rows: &[Row], mut extras: Option<&mut Extras>, turn: &mut Turn) -> i64 {
+    let scene_end = extras.as_mut().and_then(|extras| extras.scene.follow(live, turn));
     let mut due = NEVER;
     for (place, row) in rows[..live.nodes.len()].iter().enumerate() {
         let own = live.nodes[place];
-        let attack = extras.as_mut().filter(|extras| extras.attacker == own.node);
+        let attacks = extras.as_ref().is_some_and(|extras| extras.attacker == own.node);
         let speaks = own.flag != 0 && row.is_visible && row.is_aimed;
-        if !speaks && attack.is_none() {
+        if !speaks && !attacks {
             continue;
         }
-        let mut source = Source { node: Some(NodeId::new(live.record.identity, own.node)), ..Source::SILENT };
+        let mut reporter =
+            ReportingClip { node: Some(NodeId::new(live.record.identity, own.node)), ..ReportingClip::SILENT };
         if speaks {
             let clip = live.clip(own.speaker);
-            (source.flag, source.edge) = (Flag::from_bits(own.flag), Edge::Leaving);
-            source.markers = clip.map_or(&[], |clip| clip.markers.of(live.t.markers));
-            source.end = Some(clip.map_or(NONE, |clip| clip.name));
+            (reporter.flag, reporter.edge) = (Flag::from_bits(own.flag), Edge::Leaving);
+            reporter.markers = clip.map_or(&[], |clip| clip.markers.of(live.t.markers));
+            reporter.end = Some(clip.map_or(NONE, |clip| clip.name));
         }
-        if let Some(extras) = attack {
-            due = due.min(tick.play_attack(&mut live.nodes[place].clock, &mut extras.swing, &source));
+        if attacks {
+            due = due.min(turn.play_attack(&mut live.nodes[place].clock, &reporter));
             continue;
         }
         // A scripted animation reports nothing after its first end.
         let scene = extras.as_mut().map(|extras| &mut extras.scene).filter(|scene| scene.leaf() == Some(own.node));
-        let finish = scene.zip(scene_end).filter(|&(_, end)| end <= tick.to);
-        let until = finish.as_ref().map_or(tick.to, |&(_, end)| end);
+        let finish = scene.zip(scene_end).filter(|&(_, end)| end <= turn.until);
+        let until = finish.as_ref().map_or(turn.until, |&(_, end)| end);
         // A static or empty leaf with a clock of its own has all its markers, and its end, at once.
         let record = live.node(own.node);
         let is_still = row.clock.period() == 0 && record.owner == own.node && !record.is(Node::GROUP);
-        if is_still || row.clock.period() > 0 && row.clock.has_ended(tick.from) {
+        if is_still || row.clock.period() > 0 && row.clock.has_ended(turn.now) {
             if own.has_ended == 0 {
-                let markers: &[Marker] = if is_still { source.markers } else { &[] };
-                markers.iter().for_each(|marker| tick.report_marker(tick.from, marker, &source));
-                tick.report(tick.from, EventKind::End, source.end.unwrap_or(NONE), &source);
+                let markers: &[Marker] = if is_still { reporter.markers } else { &[] };
+                markers.iter().for_each(|marker| turn.report_marker(turn.now, marker, &reporter));
+                turn.report(turn.now, EventKind::End, reporter.end.unwrap_or(NONE), &reporter);
             }
             live.nodes[place].has_ended = 1;
         } else if row.clock.period() > 0 {
-            due = due.min(tick.play_between([tick.from, until], &row.clock, &source, None));
+            due = due.min(turn.play_between([turn.now, until], &row.clock, &reporter, None));
             live.nodes[place].has_ended = row.clock.has_ended(until).into();
         } else if finish.is_some() {
-            tick.report(until, EventKind::End, source.end.unwrap_or(NONE), &source);
+            turn.report(until, EventKind::End, reporter.end.unwrap_or(NONE), &reporter);
         }
         if let Some((scene, _)) = finish {
             scene.finish();

@@ -1,15 +1,16 @@
 //! Questions about one actor's tree.
 
-use super::commands::no_clock;
+use super::Trees;
+use super::calls::no_clock;
 use super::live::{NodeState, find, is_visible, loops, upwards};
 use super::state::Extras;
 use super::{Flag, NodeId};
 use crate::core::time::MILLION;
-use crate::{ActorId, Bank, Crowd, Result, TreeId};
+use crate::{Bank, Result, TreeId};
 use throng_formats::bank::PHASE_ONE;
 use throng_formats::bank::trees::{self, NO_NODE, Tree};
 
-/// One actor's tree at the present time, with all calls so far, from [`Crowd::tree_state`].
+/// One actor's tree at the present time, with all calls so far, from [`Crowd::tree_state`](crate::Crowd::tree_state).
 #[derive(Clone, Copy, Debug)]
 pub struct TreeState<'a> {
     bank: &'a Bank,
@@ -37,21 +38,11 @@ pub struct LiveNode {
     pub is_visible: bool,
 }
 
-impl Crowd {
-    /// An actor's weights, phases and modes.
-    ///
-    /// # Errors
-    /// If the id is stale, or the actor has no tree.
-    pub fn tree_state(&self, actor: ActorId) -> Result<TreeState<'_>> {
-        let state = self.tree_index(actor)?;
-        let (own, extras) = (&self.trees.actors[state], self.trees.extras_of(state));
-        Ok(TreeState {
-            bank: &self.bank,
-            tree: own.tree,
-            nodes: self.trees.nodes.get(own.nodes),
-            extras,
-            now: self.span.end,
-        })
+impl Trees {
+    /// One actor's tree at its own time `now`.
+    pub(crate) fn view<'a>(&'a self, bank: &'a Bank, state: u32, now: i64) -> TreeState<'a> {
+        let own = &self.actors[state];
+        TreeState { bank, tree: own.tree, nodes: self.nodes.get(own.nodes), extras: self.extras_of(state), now }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which animation each model plays in a state.
 
-use super::draw::Purpose;
 use super::state::Unit;
+use crate::body::Purpose;
 use crate::core::model::Model;
 use crate::core::model::chosen_variants;
 use throng_formats::bank::{NONE, Tables};
@@ -46,7 +46,7 @@ impl<'a> Candidates<'a> {
     /// A variant's animations displace earlier groups' of the same name as written, and the list is in order of that.
     fn merge(&mut self, model: &Model, state: u32) {
         self.list.clear();
-        if model.animated == 0 {
+        if !model.has(Model::ANIMATED) {
             return;
         }
         let (t, all) = (self.t, self.t.animations);

@@ -1,19 +1,20 @@
-//! Turns a unit's orders into models and layers.
+//! Turns a unit's commands into models and layers.
 
-use super::Selection;
 use super::choose::{Candidates, are_equivalent, drawer, id_of};
-use super::draw::Purpose;
 use super::report::{choose_reporters, missile};
 use super::state::{Unit, Units};
-use crate::core::clock::{Clock, Fade, Swing, SwingOrder, Wrap};
-use crate::core::layer::{Layer, MAX_FADING, Timing, Watch, prune};
+use super::{has_undriven, is_driven};
+use crate::Selection;
+use crate::body::Purpose;
+use crate::core::clock::{AttackTimer, CheckedAttack, Clock, Fade, Wrap};
+use crate::core::layer::{Band, Layer, MAX_FADING, Timing, Watch, prune};
 use crate::core::model::{Model, NO_MODEL, layer_places, layers_of};
 use crate::core::time::{MILLION, product};
-use crate::crowd::Visit;
+use crate::drivers::Turn;
 use throng_formats::bank::{Marker, NONE, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Order {
+pub(crate) struct UnitCommand {
     pub action: Action,
     pub fade: u32,
     /// Whether to enter the state even if the unit is in it.
@@ -30,7 +31,7 @@ pub(crate) enum Action {
     },
     Attack {
         state: u32,
-        swing: SwingOrder,
+        swing: CheckedAttack,
     },
     Select {
         selection: Selection,
@@ -52,131 +53,133 @@ pub(super) enum Succession {
 }
 
 impl Units {
-    pub fn spawn(&mut self, index: u32, visit: &mut Visit) {
-        self.enter(index, (self.states.idle, MILLION, Wrap::Loop), Succession::Restart, 0, visit);
-    }
-
-    /// Whether an order, as things stand, asks for no more than a new speed.
+    /// Whether a command, as things stand, asks for no more than a new speed.
     #[inline]
-    pub fn keeps_state(&self, index: u32, order: &Order) -> bool {
+    pub fn keeps_state(&self, index: u32, command: &UnitCommand) -> bool {
         let unit = self.units.get(index);
-        matches!((unit, order.action), (Some((unit, _)), Action::Free { state, .. }) if state == unit.state)
+        matches!((unit, command.action), (Some(unit), Action::Free { state, .. }) if state == unit.state)
     }
 
-    /// Tells whether the order may have put a clock on a marker.
+    /// Tells whether the command may have put a clock on a marker. Selections are the body's, and are not for this.
     #[inline]
-    pub fn carry_out(&mut self, index: u32, Order { action, fade, restart }: Order, visit: &mut Visit) -> bool {
-        let unit = &mut self.units[index].0;
-        if restart && !matches!(action, Action::Select { .. }) {
+    pub fn carry_out(
+        &mut self,
+        index: u32,
+        UnitCommand { action, fade, restart }: UnitCommand,
+        turn: &mut Turn,
+    ) -> bool {
+        let unit = &mut self.units[index];
+        if restart {
             unit.state = NONE;
         }
         match action {
-            Action::Free { state, pace, wrap } if (state, wrap) == (unit.state, unit.wrap) && !visit.swing.is_on() => {
+            Action::Free { state, pace, wrap } if (state, wrap) == (unit.state, unit.wrap) && !turn.attack.is_on() => {
                 if std::mem::replace(&mut unit.pace, pace) != pace {
-                    change_pace(unit, visit);
+                    change_pace(unit, turn);
                 }
                 return false;
             }
             Action::Free { state, pace, wrap } if state == unit.state && !unit.just_entered => {
-                *visit.swing = Swing::NONE;
+                *turn.attack = AttackTimer::NONE;
                 (unit.pace, unit.wrap, unit.just_entered) = (pace, wrap, true);
-                self.rebuild(index, Succession::Retime, fade, visit);
+                self.rebuild(index, Succession::Retime, fade, turn);
             }
             Action::Free { state, pace, wrap } => {
                 let moves = |state| state == self.states.walk || state == self.states.run;
-                let in_phase = moves(state) && moves(unit.state) && wrap == unit.wrap && !visit.swing.is_on();
-                *visit.swing = Swing::NONE;
+                let in_phase = moves(state) && moves(unit.state) && wrap == unit.wrap && !turn.attack.is_on();
+                *turn.attack = AttackTimer::NONE;
                 self.enter(
                     index,
                     (state, pace, wrap),
                     if in_phase { Succession::InPhase } else { Succession::Restart },
                     fade,
-                    visit,
+                    turn,
                 );
             }
             Action::Attack { state, swing } => {
-                let swing = swing.begin(visit.now, 0);
-                if std::mem::replace(visit.swing, swing).next_hit != swing.next_hit
+                let swing = swing.begin(turn.now, 0);
+                if std::mem::replace(turn.attack, swing).next_hit != swing.next_hit
                     || state != unit.state
                     || unit.just_entered
                 {
-                    self.enter(index, (state, MILLION, Wrap::Loop), Succession::Restart, fade, visit);
+                    self.enter(index, (state, MILLION, Wrap::Loop), Succession::Restart, fade, turn);
                 }
             }
-            Action::Select { selection, variant } => {
-                if std::mem::replace(&mut unit.selections[usize::from(selection.0)], variant) != variant {
-                    self.rebuild(index, Succession::Continue, fade, visit);
-                }
-            }
+            Action::Select { .. } => return false,
         }
         true
     }
 
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         index: u32,
         (state, pace, wrap): (u32, i32, Wrap),
         succession: Succession,
         fade: u32,
-        visit: &mut Visit,
+        turn: &mut Turn,
     ) {
-        let unit = &mut self.units[index].0;
+        let unit = &mut self.units[index];
         (unit.state, unit.pace, unit.wrap, unit.just_entered) = (state, pace, wrap, true);
         if unit.desyncs {
             // From 0.95 to 1.05, in 256 steps.
             unit.desync =
-                MILLION / 20 * 19 + MILLION / 10 * unit.dice.roll(Purpose::Desync(visit.now), 256) as i32 / 255;
+                MILLION / 20 * 19 + MILLION / 10 * unit.dice.roll(Purpose::Desync(turn.now), 256) as i32 / 255;
         }
-        self.rebuild(index, succession, fade, visit);
+        self.rebuild(index, succession, fade, turn);
     }
 
     /// Resolves the unit's models again and gives each its layers.
-    pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, visit: &mut Visit) {
-        let (t, now, (unit, names)) = (visit.t, visit.now, &mut self.units[index]);
-        let projectile = self.resolver.resolve(t, unit, self.names.get(*names), &mut self.models);
-        let (old_models, old_layers) =
-            (visit.span.models_of(visit.actor.index), visit.span.layers_of(visit.actor.index));
-        match_models(t, old_models, &self.models, &mut self.forebears);
+    pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, turn: &mut Turn) {
+        let (t, now, unit, actor) = (turn.t, turn.now, &mut self.units[index], turn.actor.index);
+        turn.bodies.bodies[turn.body].state = unit.state;
+        turn.resolve_body();
+        let (models, forebears) = (&turn.bodies.models, &turn.bodies.forebears);
+        let old_layers = if turn.span.is_bare(actor) {
+            turn.span.layers_of(actor)
+        } else {
+            turn.span.copy_band(actor, Band::DRIVER, &mut self.last_layers);
+            &self.last_layers
+        };
         let states = [unit.state, self.states.idle];
         let carries_on = matches!(succession, Succession::Continue | Succession::Retime);
         let continued = |old: &[Layer], candidates: &Candidates| {
             old.last().filter(|_| carries_on).and_then(|last| candidates.equivalent_of(last.animation()))
         };
-        let roots = Candidates::find(t, &mut self.candidates, &self.models[0], states, NONE);
-        let root = continued(layers_of(old_layers, self.forebears[0].into()), &roots)
+        let roots = Candidates::find(t, &mut self.candidates, &models[0], states, NONE);
+        let root = continued(layers_of(old_layers, forebears[0].into()), &roots)
             .unwrap_or_else(|| roots.pick(unit, Purpose::Id(now)));
         unit.id = id_of(t, root);
         unit.ids_vary = roots.have_several_ids();
 
-        visit.draft.clear();
-        for (place, model) in (0..).zip(&self.models).filter(|(_, model)| model.skin != NONE || model.animated != 0) {
-            let (first, old) = (visit.draft.len(), layers_of(old_layers, self.forebears[usize::from(place)].into()));
+        turn.draft.clear();
+        for (place, model) in (0..).zip(models).filter(|(_, model)| is_driven(model)) {
+            let (first, old) = (turn.draft.len(), layers_of(old_layers, forebears[usize::from(place)].into()));
             let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
             let kept = continued(old, &candidates);
             // A new part on its parent's rig, such as a cloak that a selection brings, plays what its wearer does.
             let is_worn = |parent: &Model| old.is_empty() && model.skin != NONE && parent.rig(t) == model.rig(t);
-            let worn = self.models.get(usize::from(model.parent)).filter(|parent| is_worn(parent));
-            let wearer = worn.map_or(0..0, |_| layer_places(visit.draft, model.parent.into()));
-            let wearers = visit.draft[wearer.clone()].last().map_or(NONE, Layer::animation);
+            let worn = models.get(usize::from(model.parent)).filter(|parent| is_worn(parent));
+            let wearer = worn.map_or(0..0, |_| layer_places(turn.draft, model.parent.into()));
+            let wearers = turn.draft[wearer.clone()].last().map_or(NONE, Layer::animation);
             let animation = kept
                 .or_else(|| (carries_on && wearers != NONE).then(|| candidates.nearest_to(wearers)).flatten())
-                .unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, &self.models, place))));
+                .unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, models, place))));
             let mut layer = new_layer(t, unit, model, place, animation, candidates.vary(unit, place == 0), now);
             if animation != NONE && are_equivalent(t, animation, wearers) {
-                visit.draft.extend_from_within(wearer);
-                visit.draft[first..].iter_mut().for_each(|copy| copy.model = place);
-                visit.draft[first..].last_mut().into_iter().for_each(|last| continue_as(last, &layer));
+                turn.draft.extend_from_within(wearer);
+                turn.draft[first..].iter_mut().for_each(|copy| copy.model = place);
+                turn.draft[first..].last_mut().into_iter().for_each(|last| continue_as(last, &layer));
                 continue;
             }
 
             let previous = old.last().filter(|last| has_phase(last) && succession != Succession::Restart);
-            if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| visit.swing.is_on()) {
-                let clock = visit.swing.join(now, hit_phase);
+            if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| turn.attack.is_on()) {
+                let clock = turn.attack.join(now, hit_phase);
                 (layer.timing, layer.clock) =
                     (Timing::ATTACK, if unit.just_entered { clock } else { clock.settled_by(now) });
             } else if animation != NONE && succession != Succession::Restart {
                 let (period, rate) = (layer.clock.period(), layer.clock.rate());
-                match previous.or_else(|| leader(&self.models, place, visit.draft, old_layers)) {
+                match previous.or_else(|| leader(models, place, turn.draft, old_layers)) {
                     Some(leader) => layer.clock = leader.clock.with_period(now, period, rate).with_wrap(unit.wrap),
                     // Nothing played, so the state has reported its end already.
                     None if unit.wrap == Wrap::Once && !unit.just_entered => {
@@ -186,24 +189,20 @@ impl Units {
                 }
             }
             let lasting = old.iter().filter(|layer| !layer.has_faded_out(now));
-            visit.draft.extend(lasting.map(|layer| Layer { model: place, ..*layer }));
-            match visit.draft[first..].last_mut() {
+            turn.draft.extend(lasting.map(|layer| Layer { model: place, ..*layer }));
+            match turn.draft[first..].last_mut() {
                 Some(last) if kept.is_some() || animation == NONE && last.animation() == NONE => {
                     continue_as(last, &layer);
                     if succession == Succession::Retime {
-                        retime(t, last, &layer, visit.swing, now);
+                        retime(t, last, &layer, turn.attack, now);
                     }
                 }
-                _ => succeed(visit.draft, first, layer, previous.is_some(), fade, now),
+                _ => succeed(turn.draft, first, layer, previous.is_some(), fade, now),
             }
         }
-        unit.projectile = missile(t, unit, &self.models, visit.draft, projectile);
-        choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
-        let forebears = |models: [u16; 2]| models.map(|model| self.forebears[usize::from(model)]);
-        let can_share = |models| visit.span.signs_agree(visit.actor.index, now, forebears(models));
-        share_poses(t, &mut self.models, visit.draft, can_share);
-        visit.span.set_models(visit.actor.index, now, &mut self.models);
-        visit.span.set_renumbered_layers(visit.actor.index, now, visit.draft, &self.forebears);
+        unit.projectile = missile(t, unit, models, turn.draft, turn.bodies.bodies[turn.body].projectile);
+        choose_reporters(t, unit, models, turn.draft, turn.attack);
+        turn.span.set_body(actor, turn.moment(now), &turn.bodies.resolved(has_undriven(models)), turn.draft);
     }
 }
 
@@ -227,64 +226,14 @@ fn continue_as(layer: &mut Layer, new: &Layer) {
 }
 
 /// Gives a layer that carries on the timing of a new one for its animation, unless it has that already.
-fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &Swing, now: i64) {
+fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &AttackTimer, now: i64) {
     let pace = |layer: &Layer| (layer.timing, layer.clock.period(), layer.clock.rate(), layer.clock.wrap());
     match new.marker_phase(t, Marker::EVENT).filter(|_| new.timing == Timing::ATTACK) {
         Some(hit_phase) if layer.timing == Timing::ATTACK => layer.clock = swing.rejoin(layer.clock, now, hit_phase),
         _ if pace(layer) != pace(new) => layer.clock = new.clock.settled_by(now),
         _ => {}
     }
-    (layer.timing, layer.pace) = (new.timing, new.pace);
-}
-
-/// Lets each prop that plays just as its parent does share its pose, if `can_share` agrees for the two. Tells whether that
-/// changed anything.
-pub(super) fn share_poses(
-    t: &Tables,
-    models: &mut [Model],
-    layers: &[Layer],
-    can_share: impl Fn([u16; 2]) -> bool,
-) -> bool {
-    let mut changed = false;
-    for place in 1..models.len() {
-        let model = models[place];
-        if model.skin == NONE {
-            continue;
-        }
-        let shares =
-            Some(&models[usize::from(model.parent)]).filter(|parent| parent.rig(t) == model.rig(t)).filter(|_| {
-                let [own, above] = [place, model.parent.into()].map(|model| layers_of(layers, model));
-                let look = |layer: &Layer| (layer.clip, layer.clock.settled(), layer.fade, layer.pace, layer.timing);
-                own.iter().map(look).eq(above.iter().map(look)) && can_share([place as u16, model.parent])
-            });
-        let pose = shares.map_or(place as u16, |parent| parent.pose);
-        changed |= std::mem::replace(&mut models[place].pose, pose) != pose;
-    }
-    changed
-}
-
-/// For each new model, finds the old one that is the same thing in the same place, or `NO_MODEL`.
-fn match_models(t: &Tables, old: &[Model], new: &[Model], forebears: &mut Vec<u16>) {
-    let point_name = |model: &Model| t.props.get(model.prop as usize).map(|prop| prop.point);
-    let mut next = 0;
-    forebears.clear();
-    for model in new {
-        let parent = forebears.get(usize::from(model.parent)).copied();
-        let is_same = |old: &Model| {
-            old.definition == model.definition
-                && old.parent == parent.unwrap_or(NO_MODEL)
-                && point_name(old) == point_name(model)
-        };
-        let found = old[next..].iter().position(is_same).map(|found| next + found);
-        next = found.map_or(next, |found| found + 1);
-        forebears.push(found.map_or(NO_MODEL, |found| found as u16));
-    }
-    // A model's props can carry on under a new rig, but its own layers cannot.
-    for (forebear, model) in forebears.iter_mut().zip(new) {
-        if old.get(usize::from(*forebear)).is_some_and(|old| old.rig(t) != model.rig(t)) {
-            *forebear = NO_MODEL;
-        }
-    }
+    (layer.timing, layer.rate_or_share) = (new.timing, new.rate_or_share);
 }
 
 /// The layer that plays an animation freely from its start. For `NONE`, or a clip that does not fit the mesh, it shows
@@ -329,19 +278,20 @@ pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_
 
 /// Gives the free layers the rate that the unit's gameplay speed now asks for.
 #[inline]
-fn change_pace(unit: &Unit, visit: &mut Visit) {
-    let (now, speed) = (visit.now, product(unit.pace, unit.desync));
-    if visit.span.layers_of(visit.actor.index).iter().any(|layer| layer.has_faded_out(now)) {
-        visit.draft_layers();
-        visit.draft.retain(|layer| !layer.has_faded_out(now));
-        visit.commit_layers();
+fn change_pace(unit: &Unit, turn: &mut Turn) {
+    let (now, speed) = (turn.now, product(unit.pace, unit.desync));
+    if turn.span.layers_of(turn.actor.index).iter().any(|layer| layer.has_faded_out(now) && layer.is_from(Band::DRIVER))
+    {
+        turn.draft_layers();
+        turn.draft.retain(|layer| !layer.has_faded_out(now));
+        turn.commit_layers();
     }
-    visit.span.edit_layers(visit.actor.index, now, |layers| {
+    turn.edit_layers(now, |layers| {
         let mut leader = None;
         // A model's staying layer is its last, and those that follow its phase come just before.
         for layer in layers.iter_mut().rev() {
             if layer.is_live() && layer.animation() != NONE {
-                layer.clock = layer.clock.with_rate(now, product(layer.pace, speed));
+                layer.clock = layer.clock.with_rate(now, product(layer.own_rate(), speed));
                 leader = Some(layer.clock);
             } else if let (Timing::IN_PHASE, Some(clock)) = (layer.timing, leader) {
                 layer.clock = clock.settled();

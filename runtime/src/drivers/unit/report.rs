@@ -2,16 +2,16 @@
 
 use super::DEFAULT_FADE_US;
 use super::choose::{Candidates, are_equivalent, drawer, id_of};
-use super::control::{new_layer, share_poses, succeed};
-use super::draw::Purpose;
+use super::control::{new_layer, succeed};
 use super::state::{Unit, Units};
 use crate::EventKind;
+use crate::body::Purpose;
 use crate::core::bank::sound_group;
-use crate::core::clock::{Cycle, Swing, Wrap};
+use crate::core::clock::{AttackTimer, Cycle, Wrap};
 use crate::core::event::Cause;
 use crate::core::layer::{Layer, Timing, Watch};
 use crate::core::model::{Model, Shown};
-use crate::crowd::Visit;
+use crate::drivers::Turn;
 use throng_formats::bank::{Marker, NONE, Tables};
 
 fn holds_ammunition(models: &[Model], layer: &Layer) -> bool {
@@ -36,7 +36,7 @@ pub(super) fn missile(t: &Tables, unit: &Unit, models: &[Model], layers: &[Layer
 }
 
 /// Decides which layers report which markers, so that a horse, its rider and his cape make one sound between them.
-pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers: &mut [Layer], swing: &Swing) {
+pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers: &mut [Layer], swing: &AttackTimer) {
     let [load, event, sound] = [Marker::LOAD, Marker::EVENT, Marker::SOUND].map(Watch::kind);
     let holds_ammunition = |layer: &Layer| holds_ammunition(models, layer);
     let holder_has = |kind| {
@@ -67,82 +67,76 @@ pub(super) fn choose_reporters(t: &Tables, unit: &Unit, models: &[Model], layers
     }
 }
 
-fn report_marker(unit: &Unit, layer: &Layer, marker: &Marker, visit: &mut Visit) {
+fn report_marker(unit: &Unit, layer: &Layer, marker: &Marker, turn: &mut Turn) {
     if layer.watch.reports(marker) {
         let (name, projectile) = match marker.kind {
             Marker::EVENT => (NONE, unit.projectile),
-            Marker::SOUND => (sound_group(visit.t, unit.template, unit.state), NONE),
+            Marker::SOUND => (sound_group(turn.t, unit.template, unit.state), NONE),
             Marker::NOTE => (marker.name, NONE),
             _ => (NONE, NONE),
         };
-        visit.report(layer.model, EventKind::of(marker), name, projectile);
+        turn.report_with_missile(layer.model, EventKind::of(marker), name, projectile);
     }
 }
 
 impl Units {
     /// Reports what falls on this instant, and starts the next cycle's clips.
-    pub fn step(&mut self, index: u32, visit: &mut Visit) {
-        visit.draft_layers();
-        let (t, now, hit) = (visit.t, visit.now, visit.swing.strike(visit.now));
-        let unit = &mut self.units[index].0;
+    pub(super) fn report(&mut self, index: u32, turn: &mut Turn) {
+        turn.draft_layers();
+        let (t, now, hit) = (turn.t, turn.now, turn.attack.strike(turn.now));
+        let unit = &mut self.units[index];
         if std::mem::take(&mut unit.just_entered)
             && unit.wrap == Wrap::Once
-            && visit.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation() == NONE)
+            && turn.draft.chunk_by(|a, b| a.model == b.model).all(|own| own[own.len() - 1].animation() == NONE)
         {
-            visit.report(0, EventKind::End, unit.state, NONE);
+            turn.report_with_missile(0, EventKind::End, unit.state, NONE);
         }
         if hit {
-            let striker =
-                visit.draft.iter().find(|layer| layer.timing == Timing::ATTACK).map_or(0, |layer| layer.model);
-            visit.report(striker, EventKind::Event, NONE, unit.projectile);
+            let striker = turn.draft.iter().find(|layer| layer.timing == Timing::ATTACK).map_or(0, |layer| layer.model);
+            turn.report_with_missile(striker, EventKind::Event, NONE, unit.projectile);
         }
         let (mut changed, mut started, mut place) = (false, false, 0);
-        while let Some(&layer) = visit.draft.get(place) {
+        while let Some(&layer) = turn.draft.get(place) {
             let hit_phase =
                 if hit && layer.timing == Timing::ATTACK { layer.marker_phase(t, Marker::EVENT) } else { None };
             if let Some(hit_phase) = hit_phase {
-                changed |= visit.draft[place].follow_through(visit.swing, now, hit_phase);
+                changed |= turn.draft[place].follow_through(turn.attack, now, hit_phase);
             }
-            if let Some(pass) = visit.pass(&layer) {
-                let unit = self.units[index].0;
+            if let Some(pass) = turn.pass(&layer) {
+                let unit = self.units[index];
                 let ends = layer.watch.any_of(Watch::END) && pass.reaches_end();
-                let wraps = ends && unit.wrap == Wrap::Loop && visit.cause == Cause::Due;
+                let wraps = ends && unit.wrap == Wrap::Loop && turn.cause == Cause::Due;
                 // A clip whose event point is its first frame has begun its next swing by the time that it wraps.
                 let struck = hit_phase == Some(0);
-                let next = if wraps { self.next_cycle(index, place, struck, visit) } else { None };
+                let next = if wraps { self.next_cycle(index, place, struck, turn) } else { None };
                 pass.markers(layer.markers(t), |marker, cycle| {
                     if cycle == Cycle::This || next.is_none() || struck {
-                        report_marker(&unit, &layer, marker, visit);
+                        report_marker(&unit, &layer, marker, turn);
                     }
                 });
                 if ends && unit.wrap == Wrap::Once {
-                    visit.report(layer.model, EventKind::End, unit.state, NONE);
+                    turn.report_with_missile(layer.model, EventKind::End, unit.state, NONE);
                 }
                 if let Some(next) = next {
-                    place = splice(visit.draft, place, next, now);
+                    place = splice(turn.draft, place, next, now);
                     started = true;
                 }
             }
             place += 1;
         }
         if changed || started {
-            visit.span.models_of(visit.actor.index).clone_into(&mut self.models);
             if started {
-                self.report_starts(index, visit);
+                self.report_starts(index, turn);
             }
-            visit.draft.retain(|layer| !layer.has_faded_out(now));
-            let can_share = |models| visit.span.signs_agree(visit.actor.index, now, models);
-            if share_poses(t, &mut self.models, visit.draft, can_share) {
-                visit.span.set_models(visit.actor.index, now, &mut self.models);
-            }
-            visit.commit_layers();
+            turn.draft.retain(|layer| !layer.has_faded_out(now));
+            turn.span.set_unit_layers(turn.actor.index, turn.moment(now), turn.draft);
         }
     }
 
     /// Chooses what the layer at `place` plays in its next cycle, and gives a new layer unless that looks the same.
-    fn next_cycle(&mut self, index: u32, place: usize, struck: bool, visit: &mut Visit) -> Option<Layer> {
-        let (t, now, old, unit) = (visit.t, visit.now, visit.draft[place], &mut self.units[index].0);
-        let (models, states) = (visit.span.models_of(visit.actor.index), [unit.state, self.states.idle]);
+    fn next_cycle(&mut self, index: u32, place: usize, struck: bool, turn: &mut Turn) -> Option<Layer> {
+        let (t, now, old, unit) = (turn.t, turn.now, turn.draft[place], &mut self.units[index]);
+        let (models, states) = (turn.span.models_of(turn.actor.index), [unit.state, self.states.idle]);
         let model = &models[usize::from(old.model)];
         if old.model == 0 && unit.ids_vary {
             let root = Candidates::find(t, &mut self.candidates, model, states, NONE).pick(unit, Purpose::Id(now));
@@ -155,25 +149,25 @@ impl Units {
             return None;
         }
         let mut layer = new_layer(t, unit, model, old.model, animation, true, now);
-        if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| visit.swing.is_on()) {
+        if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| turn.attack.is_on()) {
             layer.timing = Timing::ATTACK;
             layer.clock = match old.timing {
-                _ if struck => visit.swing.follow_through(now, hit_phase),
-                Timing::ATTACK => visit.swing.wind_up(now, hit_phase),
-                _ => visit.swing.join(now, hit_phase).settled_by(now),
+                _ if struck => turn.attack.follow_through(now, hit_phase),
+                Timing::ATTACK => turn.attack.wind_up(now, hit_phase),
+                _ => turn.attack.join(now, hit_phase).settled_by(now),
             };
         }
         Some(layer)
     }
 
     /// Reports the markers on the first frames of the clips that have just taken over.
-    fn report_starts(&self, index: u32, visit: &mut Visit) {
-        let (t, now, unit) = (visit.t, visit.now, &self.units[index].0);
-        choose_reporters(t, unit, &self.models, visit.draft, visit.swing);
-        for place in 0..visit.draft.len() {
-            let layer = visit.draft[place];
+    fn report_starts(&self, index: u32, turn: &mut Turn) {
+        let (t, now, unit) = (turn.t, turn.now, &self.units[index]);
+        choose_reporters(t, unit, turn.span.models_of(turn.actor.index), turn.draft, turn.attack);
+        for place in 0..turn.draft.len() {
+            let layer = turn.draft[place];
             if let Some(pass) = layer.clock.start(now).filter(|_| layer.fade.start() == now) {
-                pass.markers(layer.markers(t), |marker, _| report_marker(unit, &layer, marker, visit));
+                pass.markers(layer.markers(t), |marker, _| report_marker(unit, &layer, marker, turn));
             }
         }
     }

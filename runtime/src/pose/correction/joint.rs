@@ -1,12 +1,31 @@
 //! Handles for a rig's joints.
 
-use crate::{Bank, Result, RigId};
+use crate::{Bank, Error, ErrorKind, Result, RigId};
 
 /// One joint of one rig, from [`Bank::joint`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct JointId {
     pub(crate) rig: RigId,
     pub(crate) joint: u16,
+}
+
+impl JointId {
+    /// Its rig.
+    pub fn rig(self) -> RigId {
+        self.rig
+    }
+
+    /// Its place among its rig's joints, parents first.
+    pub fn index(self) -> usize {
+        self.joint.into()
+    }
+
+    /// Its number, if it is one of the bank's.
+    pub(crate) fn checked(self, bank: &Bank) -> Result<u16> {
+        let count = bank.tables().rigs[self.rig.checked(bank)? as usize].joints.len;
+        let foreign = || Error::new(ErrorKind::ForeignHandle, "the joint is another bank's; look it up in this one");
+        Some(self.joint).filter(|&joint| u32::from(joint) < count).ok_or_else(foreign)
+    }
 }
 
 impl Bank {

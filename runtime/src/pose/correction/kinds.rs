@@ -15,6 +15,7 @@ pub struct Correction {
     pub(crate) rig: RigId,
     pub(crate) shape: Shape,
     pub(crate) values: Values,
+    pub(crate) model: Option<u16>,
 }
 
 impl Correction {
@@ -30,7 +31,14 @@ impl Correction {
 
     fn overriding(JointId { rig, joint }: JointId, transform: &Transform, in_model_space: bool) -> Self {
         let shape = Shape::new(rig.index, Kind::Override { in_model_space, rotation_only: false }, &[joint.into()]);
-        Self { rig, shape, values: pack(&[&into_parts(&transform.0)]) }
+        Self { rig, shape, values: pack(&[&into_parts(&transform.0)]), model: None }
+    }
+
+    /// Puts it on one of the actor's models, by its number among the present [`Span::models`](crate::Span::models), such
+    /// as a chariot's second horse. Otherwise it is on the first model that has its rig.
+    #[must_use]
+    pub fn on_model(self, model: u16) -> Self {
+        Self { model: Some(model), ..self }
     }
 
     /// Makes an override take only the rotation, and leave the joint its animated place and size. Other corrections
@@ -53,7 +61,7 @@ impl Correction {
             None => Ok(()),
         };
         match self.shape.kind {
-            Kind::Reach => {}
+            Kind::Reach | Kind::Aim => {}
             Kind::LookAt { .. } => within(3, &["clamp", "body", "head", "eyes"], 1.0)?,
             Kind::Footing | Kind::FootingOnGivenGround => {
                 within(5, &["max_foot_angle"], 180.0)?;
@@ -110,7 +118,7 @@ impl Reach {
 
     /// Puts the end on a point of the game's space, or as near to it as the limb can.
     pub fn to(&self, target: impl Into<Vec3>) -> Correction {
-        Correction { rig: self.rig, shape: self.shape, values: pack(&[target.into().as_slice()]) }
+        Correction { rig: self.rig, shape: self.shape, values: pack(&[target.into().as_slice()]), model: None }
     }
 }
 
@@ -166,7 +174,7 @@ impl LookAt {
 
     /// Looks at a point of the game's space.
     pub fn at(&self, target: impl Into<Vec3>) -> Correction {
-        Correction { rig: self.rig, shape: self.shape, values: self.settings.values(target.into()) }
+        Correction { rig: self.rig, shape: self.shape, values: self.settings.values(target.into()), model: None }
     }
 }
 
@@ -220,7 +228,7 @@ impl Footing {
 
 impl From<Footing> for Correction {
     fn from(Footing { rig, shape, settings }: Footing) -> Self {
-        Self { rig, shape, values: settings.values([Ground::NONE; 2]) }
+        Self { rig, shape, values: settings.values([Ground::NONE; 2]), model: None }
     }
 }
 
@@ -279,6 +287,6 @@ impl Ragdoll {
 
 impl From<Ragdoll> for Correction {
     fn from(Ragdoll { rig, shape, settings }: Ragdoll) -> Self {
-        Self { rig, shape, values: settings.values() }
+        Self { rig, shape, values: settings.values(), model: None }
     }
 }

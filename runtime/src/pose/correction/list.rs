@@ -3,10 +3,12 @@
 use super::shape::Kind;
 use super::shapes::Shapes;
 use crate::core::clock::Fade;
-use crate::core::pool::{PerActor, Room, copies};
+use crate::core::pool::PerActor;
+use crate::core::seat::ModelKey;
+use crate::core::state::state;
 use bytemuck::{Pod, Zeroable};
 
-/// The most corrections that an actor has from its controller.
+/// The most corrections that an actor has from its driver.
 const MAX_CORRECTIONS: usize = 32;
 /// In a key: the game gave it.
 pub(crate) const GIVEN: u32 = 1 << 31;
@@ -31,6 +33,8 @@ pub(crate) struct Entry {
     pub key: u32,
     /// Into the span's shapes.
     pub shape: u32,
+    /// [`ModelKey::NOTHING`] for the first model that has the shape's rig.
+    pub model: ModelKey,
     pub weight: Fade,
     /// How much of `before` there is in its values.
     pub(crate) glide: Fade,
@@ -42,7 +46,16 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn new(key: u32, shape: u32, values: Values, weight: Fade, now: i64) -> Self {
-        Self { key, shape, weight, glide: Fade::level(0.0), after: values, before: values, since: now }
+        Self {
+            key,
+            shape,
+            model: ModelKey::NOTHING,
+            weight,
+            glide: Fade::level(0.0),
+            after: values,
+            before: values,
+            since: now,
+        }
     }
 
     /// Takes over from the one that it replaces, gliding from that one's values across a turn.
@@ -80,16 +93,16 @@ impl Entry {
 
 #[derive(Default)]
 pub(crate) struct Corrections {
-    /// In the order in which they apply: the controller's, and then the game's.
+    /// In the order in which they apply: the driver's, and then the game's.
     pub(crate) lists: PerActor<Entry>,
     pub shapes: Shapes,
     /// Where an actor's new list is built.
     pub(crate) draft: Vec<Entry>,
-    /// Whether any controller has ever given the ground itself.
+    /// Whether any driver has ever given the ground itself.
     pub has_given_ground: bool,
 }
 
-copies!(Corrections: lists, shapes, draft, has_given_ground);
+state!(Corrections: lists, shapes, draft; inline: has_given_ground);
 
 impl Corrections {
     #[inline]
@@ -108,7 +121,7 @@ impl Corrections {
         }
     }
 
-    /// Makes the draft, which is empty between ticks, the corrections of an actor's controller.
+    /// Makes the draft, which is empty between steps, the corrections of an actor's driver.
     #[inline]
     pub fn commit(&mut self, actor: u32) {
         let last = self.lists.get(actor);
@@ -122,9 +135,5 @@ impl Corrections {
     /// Runs when an actor's place becomes free.
     pub fn forget(&mut self, index: u32) {
         self.lists.set(index, &[]);
-    }
-
-    pub fn memory(&self) -> usize {
-        self.lists.memory() + self.shapes.memory() + self.draft.memory()
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::core::axes::Axes;
 use crate::core::root_motion::Up;
-use crate::pose::kernel::{Sources, exact_joint, into_parts};
+use crate::pose::kernel::{ExactModel, Sources, into_parts};
 use crate::{Bank, Error, Result, Transform};
-use throng_formats::bank::NO_PARENT;
+use throng_formats::bank::{NO_PARENT, NONE};
 use ultraviolet::Vec3;
 
 /// The most joints of one correction.
@@ -28,6 +28,8 @@ pub(crate) enum Kind {
     },
     /// The parts, parents first.
     Ragdoll,
+    /// One joint. It is no correction of the game's, but is solved as one.
+    Aim,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +53,7 @@ pub(crate) enum Humanoid {
 }
 
 fn at_rest(bank: &Bank, rig: u32, joint: u32) -> Transform {
-    Transform(exact_joint(Sources::new(bank.data(), &[], rig), &[], joint))
+    Transform(ExactModel::new(Sources::new(bank.data(), &[], rig), &[], &[]).joint(joint as u16))
 }
 
 /// A direction of the model at rest, in a joint's space.
@@ -72,6 +74,16 @@ fn forward(bank: &Bank, rig: u32) -> Vec3 {
 }
 
 impl Shape {
+    /// In the number of a shape: it is an aim's, and the rest of the number is the joint.
+    pub const AIM: u32 = 1 << 31;
+
+    /// One of a span's shapes, or an aim's.
+    #[inline]
+    pub fn numbered(shapes: &[Self], number: u32) -> Self {
+        number
+            .checked_sub(Self::AIM)
+            .map_or_else(|| shapes[number as usize], |joint| Self::new(NONE, Kind::Aim, &[joint]))
+    }
     pub fn new(rig: u32, kind: Kind, list: &[u32]) -> Self {
         let joints = std::array::from_fn(|at| list.get(at).map_or(NO_PARENT, |&joint| joint as u16));
         Self { rig, kind, count: list.len() as u8, joints, axes: [[0; 3]; 3] }

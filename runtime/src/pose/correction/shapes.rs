@@ -2,7 +2,8 @@
 
 use super::shape::{Humanoid, Shape};
 use crate::Bank;
-use crate::core::pool::{Room, copies, grow, lists};
+use crate::core::pool::grow;
+use crate::core::state::state;
 use throng_formats::bank::NONE;
 
 /// The shapes that a crowd's corrections refer to. Each is kept once, and for as long as the crowd.
@@ -13,12 +14,11 @@ pub(crate) struct Shapes {
     sorted: Vec<u32>,
     /// For each rig and each of [`Humanoid`], once it has been asked for: a number, or `NONE`.
     humanoids: Vec<[Option<u32>; 5]>,
-    /// In order: the rig and joints of each limb that a controller has asked for, with a number or `NONE`.
+    /// In order: the rig and joints of each limb that a graph has asked for, with a number or `NONE`.
     limbs: Vec<((u32, [u32; 3]), u32)>,
 }
 
-copies!(Shapes: all, sorted, humanoids, limbs);
-lists!(Shapes: all, sorted, humanoids, limbs);
+state!(Shapes: all, sorted, humanoids, limbs);
 
 impl Shapes {
     pub fn intern(&mut self, shape: &Shape) -> u32 {

@@ -3,19 +3,20 @@
 use super::Backend;
 use super::correct::{Correction, Solver, mark_posed};
 use super::finished::FinishedPlace;
+use super::hook::{Hook, lend};
 use super::lanes::{Kernel, MAX_LANES, Vector};
 use super::layers::{Sample, Sources};
 use super::locals::{Locals, LocalsScratch};
-use super::order::Order;
+use super::order::PoseSorter;
 use super::output::Output;
 use super::palette;
 use super::prune::Pruned;
 use super::settle::Signs;
 use super::walk::{Hierarchy, Keep, Walk, WalkScratch};
-use crate::core::pool::{Room, lists};
 use crate::core::root_motion::Up;
+use crate::core::state::memory;
 use crate::pose::correction::Shape;
-use throng_formats::bank::{BankData, IDENTITY, Matrix, NONE, RowValues, Run};
+use throng_formats::bank::{BankData, CHANNELS, IDENTITY, Matrix, NONE, RowValues, Run};
 
 struct Pose {
     rig: u32,
@@ -48,13 +49,15 @@ struct Work {
     requests: Vec<Request>,
     corrections: Vec<Correction>,
     numbers: Vec<f32>,
+    /// The poses that go to the hook, in rising order. Their places are their tickets.
+    hooked: Vec<u32>,
     /// Each with its first line.
     finished: Vec<(FinishedPlace, u32)>,
     /// Joints below this fraction of their rig's size are left at rest.
     smallest_joint: f32,
 }
 
-lists!(Work: samples, flips, poses, palettes, requests, corrections, numbers, finished);
+memory!(Work: samples, flips, poses, palettes, requests, corrections, numbers, hooked, finished);
 
 /// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
 #[derive(Default)]
@@ -62,19 +65,22 @@ pub(crate) struct Batches {
     work: Work,
     /// For each request.
     joints: Vec<Matrix>,
-    order: Order,
+    order: PoseSorter,
     locals: LocalsScratch,
     walk: WalkScratch,
     pruned: Pruned,
+    /// The pose that the hook has.
+    lent: Vec<[f32; CHANNELS]>,
 }
 
-lists!(Batches: work, joints, order, locals, walk, pruned);
+memory!(Batches: work, joints, order, locals, walk, pruned, lent);
 
 impl Batches {
     /// Forgets the work, and keeps the memory.
     pub fn clear(&mut self) {
-        let Work { samples, flips, poses, palettes, requests, corrections, numbers, finished, smallest_joint } =
+        let Work { samples, flips, poses, palettes, requests, corrections, numbers, hooked, finished, smallest_joint } =
             &mut self.work;
+        hooked.clear();
         corrections.clear();
         numbers.clear();
         finished.clear();
@@ -118,6 +124,11 @@ impl Batches {
         }
     }
 
+    /// Has the pose that was closed last go to the hook, after its corrections. Tickets count up from 0.
+    pub fn add_hooked(&mut self) {
+        self.work.hooked.push(self.work.poses.len() as u32 - 1);
+    }
+
     /// Asks for a pose's palette, `line` cache lines from the start of the output.
     #[inline]
     pub fn add_palette(&mut self, pose: u32, skin: u32, line: u32) {
@@ -155,9 +166,18 @@ impl Batches {
     ///
     /// # Panics
     /// If the back end is not available, a clip, a skin or a shape is not of its pose's rig, or an index is out of range.
-    pub fn run(&mut self, backend: Backend, bank: &BankData, masks: &[RowValues], shapes: &[Shape], output: Output) {
+    pub fn run(
+        &mut self,
+        backend: Backend,
+        bank: &BankData,
+        masks: &[RowValues],
+        shapes: &[Shape],
+        hook: Option<Hook>,
+        output: Output,
+    ) {
         self.joints.resize(self.work.requests.len(), IDENTITY);
-        backend.run(Job { batches: self, bank, masks, shapes, output });
+        let hook = hook.filter(|_| !self.work.hooked.is_empty());
+        backend.run(Job { batches: self, bank, masks, shapes, hook, output });
     }
 
     /// The matrix that [`Self::run`] computed for a ticket.
@@ -202,13 +222,15 @@ impl Work {
     }
 
     /// The shapes of some poses' corrections, without repeating the last pose's.
-    fn shapes_of<'a>(&'a self, poses: &'a [u32], shapes: &'a [Shape]) -> impl Iterator<Item = &'a Shape> {
+    fn shapes_of<'a>(&'a self, poses: &'a [u32], shapes: &'a [Shape]) -> impl Iterator<Item = Shape> {
         let (poses, mut last) = (if self.corrections.is_empty() { &[] } else { poses }, &[][..]);
         poses.iter().flat_map(move |&pose| {
             let own = self.poses[pose as usize].corrections.of(&self.corrections);
             let before: &[Correction] = std::mem::replace(&mut last, own);
             let is_same = own.iter().map(|own| own.shape).eq(before.iter().map(|before| before.shape));
-            own[..if is_same { 0 } else { own.len() }].iter().map(|correction| &shapes[correction.shape as usize])
+            own[..if is_same { 0 } else { own.len() }]
+                .iter()
+                .map(|correction| Shape::numbered(shapes, correction.shape))
         })
     }
 
@@ -237,13 +259,14 @@ struct Job<'a> {
     bank: &'a BankData,
     masks: &'a [RowValues],
     shapes: &'a [Shape],
+    hook: Option<Hook<'a>>,
     output: Output<'a>,
 }
 
 impl Kernel for Job<'_> {
     fn run<V: Vector>(self) {
-        let Self { batches, bank, masks, shapes, mut output } = self;
-        let Batches { work, joints: answers, order, locals, walk, pruned } = batches;
+        let Self { batches, bank, masks, shapes, hook, mut output } = self;
+        let Batches { work, joints: answers, order, locals, walk, pruned, lent } = batches;
         let tables = bank.tables();
         V::stage(
             #[inline(always)]
@@ -259,9 +282,13 @@ impl Kernel for Job<'_> {
         for group in order.chunk_by(|a, b| pose(a).rig == pose(b).rig) {
             let rig = pose(&group[0]).rig;
             let sources = Sources { bank, masks, flips: &work.flips, rig };
-            let mut pruned = (work.smallest_joint > 0.0).then_some(&mut *pruned);
+            let ticket_of = |pose: &u32| hook.and(work.hooked.binary_search(pose).ok());
+            let is_hooked = |poses: &[u32]| hook.is_some() && poses.iter().any(|pose| ticket_of(pose).is_some());
+            let mut pruned = (work.smallest_joint > 0.0 && !is_hooked(group)).then_some(&mut *pruned);
             if let Some(pruned) = &mut pruned {
-                let corrected = work.shapes_of(group, shapes).flat_map(Shape::joints).map(|&joint| joint.into());
+                let corrected = work
+                    .shapes_of(group, shapes)
+                    .flat_map(|shape| (0..shape.joints().len()).map(move |at| shape.joints()[at].into()));
                 let requested = group.iter().flat_map(|index| work.requested(pose(index)));
                 pruned.prepare(&sources, work.smallest_joint, requested.chain(corrected));
             }
@@ -285,8 +312,9 @@ impl Kernel for Job<'_> {
                 }
                 let (palettes, requests) = (&mut palettes[..V::N], &requests[..V::N]);
                 let mut corrected = [0; 3];
-                work.shapes_of(batch, shapes).for_each(|shape| mark_posed(shape, all_joints, &mut corrected));
-                locals.sample(&samples[..batch.len()], corrected);
+                work.shapes_of(batch, shapes).for_each(|shape| mark_posed(&shape, all_joints, &mut corrected));
+                let all_blocks = u64::MAX >> (64 - tables.rigs[rig as usize].blocks.clamp(1, 64));
+                locals.sample(&samples[..batch.len()], if is_hooked(batch) { [all_blocks; 3] } else { corrected });
                 if corrected != [0; 3] {
                     let list =
                         |lane| batch.get(lane).map_or(&[][..], |own| pose(own).corrections.of(&work.corrections));
@@ -298,6 +326,13 @@ impl Kernel for Job<'_> {
                     );
                 }
 
+                if let Some(hook) = hook {
+                    for (lane, ticket) in
+                        batch.iter().enumerate().filter_map(|(lane, pose)| Some((lane, ticket_of(pose)?)))
+                    {
+                        lend(&mut locals, all_joints, lane, lent, |pose| hook(ticket as u32, rig, pose));
+                    }
+                }
                 let mut next = work.next_skin(palettes);
                 let has_requests = requests.iter().any(|&head| head != NONE);
                 let mut keep = Keep::All;

@@ -19,6 +19,7 @@ use throng_formats::bank::{BLOCK, CHANNELS, IDENTITY, Joint, NO_PARENT, RowValue
 /// - footing: the hips' offset, the largest tilt as a share of 180°, the lift height, and each foot's offset and normal.
 /// - override: a rotation, a translation and a scale.
 /// - ragdoll: a matrix for each part.
+/// - aim: a rotation.
 #[derive(Clone, Copy)]
 pub(super) struct Correction {
     pub shape: u32,
@@ -79,7 +80,7 @@ impl<V: Vector> Solver<'_, '_, V> {
                     (inputs.starts[lane], weights.0[lane], *list) = (own.numbers, numbers[own.numbers as usize], rest);
                 }
             }
-            let (shape, inputs) = (&shapes[leader.shape as usize], &inputs);
+            let (shape, inputs) = (&Shape::numbered(shapes, leader.shape), &inputs);
             macro_rules! solve {
                 ($method:ident $(, $argument:expr)*) => {
                     V::stage(
@@ -94,6 +95,7 @@ impl<V: Vector> Solver<'_, '_, V> {
                 Kind::Footing | Kind::FootingOnGivenGround => solve!(ground_feet),
                 Kind::Override { in_model_space, rotation_only } => solve!(replace, in_model_space, rotation_only),
                 Kind::Ragdoll => solve!(follow_physics),
+                Kind::Aim => solve!(turn_by),
             }
         }
     }
@@ -198,6 +200,12 @@ impl<V: Vector> Solver<'_, '_, V> {
     fn place(&self, above: &Affine<V>, joint: u16) -> Xyz<V> {
         let [x, y, z] = self.locals.batch().part(self.slot(joint), 1);
         Xyz(x, y, z).through(above) + Xyz::column(above, 3)
+    }
+
+    #[inline(always)]
+    fn turn_by(&mut self, shape: &Shape, inputs: &Inputs, weight: V) {
+        let joint = shape.joints()[0];
+        self.turn(joint, within(&self.between(NO_PARENT, self.parent(joint)), inputs.get(1)), weight);
     }
 
     #[inline(always)]

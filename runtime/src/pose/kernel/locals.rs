@@ -6,7 +6,7 @@ use super::matrix::{Affine, Transform, normaliser, rigid, scaled};
 use super::mix::{PlainPose, Target, mix};
 use super::scratch::carve;
 use super::stack::{Spare, Stack, lay};
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, NONE, PARTS, RowValues};
 
 /// The memory of [`Locals`], kept from one rig and one frame to the next.
@@ -26,8 +26,8 @@ struct StackScratch {
     slots: Vec<u16>,
 }
 
-lists!(LocalsScratch: transforms, rest, used, posed, stacks);
-lists!(StackScratch: sums, totals, slots);
+memory!(LocalsScratch: transforms, rest, used, posed, stacks);
+memory!(StackScratch: sums, totals, slots);
 
 /// The local transforms of one batch after another, all of one rig.
 pub(super) struct Locals<'a, V> {

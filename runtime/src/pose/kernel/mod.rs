@@ -16,6 +16,7 @@ mod correct;
 mod exact;
 mod finished;
 mod geometry;
+mod hook;
 mod keys;
 mod lanes;
 mod layers;
@@ -35,7 +36,8 @@ mod walk;
 
 pub use backend::Backend;
 pub(crate) use batches::Batches;
-pub(crate) use exact::{exact_joint, from_parts, into_parts};
+pub(crate) use exact::{ExactModel, from_parts, into_parts, turn_within};
+
 pub(crate) use finished::FinishedPlace;
 
 pub(crate) use layers::{Op, Sample, Sources};

@@ -1,18 +1,18 @@
 //! Brings poses that are alike together, by a radix sort.
 
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 
 /// Indices in the order of their keys.
 #[derive(Default)]
-pub(super) struct Order {
+pub(super) struct PoseSorter {
     keys: Vec<u64>,
     sorted: Vec<u32>,
     spare: Vec<u32>,
 }
 
-lists!(Order: keys, sorted, spare);
+memory!(PoseSorter: keys, sorted, spare);
 
-impl Order {
+impl PoseSorter {
     /// Equal keys keep their order. A byte that is the same in all keys costs nothing.
     pub fn sort(&mut self, keys: impl Iterator<Item = u64>) -> &[u32] {
         self.keys.clear();

@@ -7,7 +7,7 @@ use super::exact::rest_matrix;
 use super::layers::Sources;
 use super::matrix::product;
 use super::palette::REPEAT;
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use throng_formats::bank::{Joint, Matrix, NO_PARENT, Run, SkinJoint};
 
 /// Where a joint of the whole rig is among those that are kept.
@@ -31,7 +31,7 @@ pub(super) struct Pruned {
     skin_joints: Vec<SkinJoint>,
 }
 
-lists!(Pruned: joints, places, is_kept, skins, skin_joints);
+memory!(Pruned: joints, places, is_kept, skins, skin_joints);
 
 impl Pruned {
     /// Keeps the roots, the joints that move at least `smallest` of the rig's size, and those that are asked for.

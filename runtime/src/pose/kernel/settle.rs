@@ -63,8 +63,6 @@ pub(crate) enum Standing {
     New,
     /// They are kept wherever a change would make the pose jump.
     Kept,
-    /// They do not change.
-    Fixed,
 }
 
 /// Gives each sample of a pose its flips. `flips` has the same number for each, in order, and enough for the rig's slots.
@@ -154,8 +152,7 @@ impl Settling<'_> {
             if opening == Op::Add {
                 is_full &= total.lanes_below(V::splat(1.0 + FULL_MARGIN));
             }
-            let may_turn = if self.standings[places.clone()].contains(&Standing::Fixed) { 0 } else { !held | is_full };
-            let turns = may_turn & agreement.lanes_below(zero);
+            let turns = (!held | is_full) & agreement.lanes_below(zero);
             for place in places {
                 let negated = &mut self.flips_of(place, slot).negated;
                 put::<V>(negated, slot, (*negated >> (slot % 64)) as u32 ^ turns);
@@ -224,7 +221,6 @@ impl Settling<'_> {
                 let kept = match standing {
                     Standing::New => 0,
                     Standing::Kept => !cut,
-                    Standing::Fixed => !0,
                 };
                 let flips = self.flips_of(place, slot);
                 let before = (flips.negated >> (slot % 64)) as u32 ^ follows;

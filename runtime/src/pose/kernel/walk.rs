@@ -4,7 +4,7 @@ use super::lanes::Vector;
 use super::locals::LocalBatch;
 use super::matrix::{Affine, product, splat};
 use super::scratch::carve;
-use crate::core::pool::{Room, lists};
+use crate::core::state::memory;
 use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
 
 /// Which matrices a walk keeps.
@@ -34,7 +34,7 @@ pub(super) struct WalkScratch {
     matrices: Vec<RowValues>,
 }
 
-lists!(WalkScratch: ancestors, all, matrices);
+memory!(WalkScratch: ancestors, all, matrices);
 
 /// A rig, ready to be walked for one batch after another.
 pub(super) struct Hierarchy<'a, V> {

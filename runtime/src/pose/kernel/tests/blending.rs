@@ -1,10 +1,11 @@
 //! Worked examples of what blending, layering and scale mean.
 
 use super::builder::{Builder, Key, NO_CHANGE};
+use super::exact_joint;
 use super::{backends, sample};
 use crate::Precision;
 use crate::pose::kernel::Op::{Add, Blend, Override};
-use crate::pose::kernel::{Batches, Output, Sample, Sources, exact_joint};
+use crate::pose::kernel::{Batches, Output, Sample, Sources};
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 use throng_formats::bank::*;
 
@@ -45,7 +46,7 @@ impl Chain {
             samples.iter().for_each(|&sample| batches.add_sample(sample, crate::pose::kernel::Signs::NONE));
             let pose = batches.end_pose(0);
             batches.add_palette(pose, 0, 0);
-            batches.run(backend, &bank, &masks, &[], Output::new(&mut out, Precision::Single, false));
+            batches.run(backend, &bank, &masks, &[], None, Output::new(&mut out, Precision::Single, false));
             results.push(out.as_chunks().0[last]);
         }
         for got in results {

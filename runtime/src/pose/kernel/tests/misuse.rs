@@ -1,9 +1,10 @@
 //! A caller's mistake panics before anything is read or written out of bounds.
 
 use super::builder::{Builder, NO_CHANGE};
+use super::exact_joint;
 use super::{backends, sample};
 use crate::Precision;
-use crate::pose::kernel::{Backend, Batches, Op, Output, Sample, Sources, exact_joint};
+use crate::pose::kernel::{Backend, Batches, Op, Output, Sample, Sources};
 use std::panic::catch_unwind;
 use throng_formats::bank::{BankData, KeyPlace, NO_PARENT};
 
@@ -25,7 +26,7 @@ fn runs(backend: Backend, sample: Sample, skin: u32, line: u32, joint: u32) -> b
         let pose = batches.end_pose(0);
         batches.add_palette(pose, skin, line);
         batches.add_joint(pose, joint);
-        batches.run(backend, &bank(), &[], &[], Output::new(&mut [0f32; 47], Precision::Single, false));
+        batches.run(backend, &bank(), &[], &[], None, Output::new(&mut [0f32; 47], Precision::Single, false));
     };
     catch_unwind(run).is_ok()
 }

@@ -17,3 +17,7 @@ fn backends() -> impl Iterator<Item = Backend> {
 fn sample(op: Op, clip: u32, weight: f32) -> Sample {
     Sample { clip, place: KeyPlace::default(), weight, mask: NONE, flips: NONE, op }
 }
+
+fn exact_joint(sources: super::Sources, samples: &[super::Sample], joint: u32) -> throng_formats::bank::Matrix {
+    super::ExactModel::new(sources, samples, &[]).joint(joint as u16)
+}

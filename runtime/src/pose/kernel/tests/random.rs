@@ -1,11 +1,12 @@
 //! Seeded random rigs, clips, skins and layers, against the oracle.
 
 use super::builder::{Builder, Key, NO_CHANGE};
+use super::exact_joint;
 use super::oracle::{self, Matrix64};
 use super::{backends, sample};
 use crate::Precision;
-use crate::core::pool::Room;
-use crate::pose::kernel::{Backend, Batches, Flips, Op, Output, Sample, Sources, Standing, exact_joint, settle};
+use crate::core::state::Memory;
+use crate::pose::kernel::{Backend, Batches, Flips, Op, Output, Sample, Sources, Standing, settle};
 use std::array::from_fn;
 use throng_formats::bank::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -232,6 +233,7 @@ impl Job {
             &self.bank,
             &self.masks,
             &[],
+            None,
             Output::new(&mut guarded[16..][..self.lines as usize * 16], Precision::Single, stream),
         );
         guarded.iter().chain(tickets.iter().flat_map(|&ticket| batches.joint(ticket))).copied().collect()

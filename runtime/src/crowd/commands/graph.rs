@@ -1,25 +1,28 @@
 //! The calls that a game makes to an actor that a graph drives.
 
-use super::info::{ClipNodeId, ParameterId, ParameterKind};
-use super::{GraphState, Head};
-use crate::core::clock::{HitPoint, Swing, repeat_micros};
+use super::{Address, CommandBuffer, CommandSink, Request};
+use crate::core::clock::repeat_micros;
 use crate::core::time::millionths;
-use crate::crowd::Controller;
-use crate::{ActorId, Attack, Crowd, Error, GraphId, Name, Result};
+use crate::crowd::drivers::DriverKind;
+use crate::crowd::queue::Bulky;
+use crate::drivers::graph::{ClipNodeId, GraphCall, GraphCommand, GraphState, ParameterId, ParameterKind};
+use crate::{ActorId, Attack, Crowd, DriverId, Error, GraphId, Name, Result, Time};
 use std::time::Duration;
-use throng_formats::bank::NONE;
-use throng_formats::bank::graphs::Kind;
 use ultraviolet::Vec3;
 
-/// Calls for one actor that a graph drives, from [`Crowd::graph`]. They change its parameters at once, and the next
-/// [`advance`](Crowd::advance) decides by them. A call that changes nothing costs that turn nothing.
+/// Calls for one actor that a graph drives, from [`Crowd::graph`] or [`CommandBuffer::graph`]. They change its parameters
+/// at once, unless [`at`](Self::at) says otherwise, and the next [`advance`](Crowd::advance) decides by them. A call that
+/// changes nothing costs that turn nothing.
 ///
 /// Each setter fails if the parameter is of another kind or is not of the actor's graph, or if a number is not finite.
 #[derive(Debug)]
-pub struct Animator<'a> {
-    crowd: &'a mut Crowd,
-    actor: ActorId,
-    state: u32,
+pub struct Animator<'a, S = Crowd>(Address<'a, S>);
+
+impl CommandBuffer {
+    /// Calls for an actor that a graph drives.
+    pub fn graph(&mut self, actor: ActorId) -> Animator<'_, Self> {
+        Animator(Address::new(self, actor))
+    }
 }
 
 impl Crowd {
@@ -29,29 +32,64 @@ impl Crowd {
     /// If the id is stale, or the actor has no graph.
     #[inline]
     pub fn graph(&mut self, actor: ActorId) -> Result<Animator<'_>> {
-        Ok(Animator { state: self.graph_index(actor)?, crowd: self, actor })
+        self.state_of(actor, DriverKind::Graph)?;
+        Ok(Animator(Address::new(self, actor)))
     }
 
-    /// Gives an actor a graph, which starts afresh at the present time, in place of its clips, tree or graph. With none, an
-    /// actor that had one becomes a [plain](Self::plain) actor at rest.
+    /// The parameters and live states of an actor that a graph drives, as the last turn and the calls since left them.
     ///
     /// # Errors
-    /// If the id is stale, the actor is a unit, or the graph is another bank's or another rig's.
+    /// If the id is stale, or the actor has no graph.
+    #[inline]
+    pub fn graph_state(&self, actor: ActorId) -> Result<GraphState<'_>> {
+        Ok(self.view_graph(actor, self.state_of(actor, DriverKind::Graph)?))
+    }
+
+    #[inline]
+    fn view_graph(&self, actor: ActorId, state: u32) -> GraphState<'_> {
+        GraphState::new(&self.bank, &self.drivers.graphs, state, self.own_now(actor.index))
+    }
+
+    /// Gives an actor a graph, which starts afresh at the present time, in place of any other driver. With none, an actor
+    /// that had one becomes a [plain](Self::plain) actor at rest, or an idle unit. To fade from one to the other, use
+    /// [`ActorCommands::set_driver`](crate::ActorCommands::set_driver).
+    ///
+    /// # Errors
+    /// If the id is stale, or the graph is another bank's or another rig's.
     pub fn set_graph(&mut self, actor: ActorId, graph: impl Into<Option<GraphId>>) -> Result<()> {
-        let graph = graph.into().map(|graph| graph.checked(&self.bank)).transpose()?;
-        let slot =
-            self.slot_for_rig(actor, graph.map_or(NONE, |graph| self.bank.tables().graphs.graphs[graph as usize].rig))?;
-        let last = (slot.controller == Controller::Graph).then(|| self.graphs.instances[slot.state].head);
-        match graph {
-            Some(graph) => {
-                let seed = last.filter(|head| head.is_seeded != 0).map(|head| head.seed);
-                let state = self.graphs.create(self.bank.tables(), graph, seed);
-                self.hand_over(actor, Controller::Graph, state);
-            }
-            None if last.is_some() => self.hand_over(actor, Controller::Plain, NONE),
-            None => {}
+        let driver = match graph.into() {
+            Some(graph) => DriverId::Graph(graph),
+            None if self.roster.get(actor)?.driver == DriverKind::Graph => self.usual_driver(actor.index),
+            None => return Ok(()),
+        };
+        self.actor(actor)?.set_driver(driver, Duration::ZERO).map(drop)
+    }
+
+    #[inline(always)]
+    pub(super) fn take_graph_call(&mut self, actor: ActorId, time: Option<i64>, call: GraphCall) -> Result<()> {
+        let state = self.state_of(actor, DriverKind::Graph)?;
+        // Checking reads no clock, so any time will do.
+        let command = GraphState::new(&self.bank, &self.drivers.graphs, state, 0).check(call)?;
+        if time.is_some() {
+            self.enqueue_bulky(time, actor, Bulky::Graph(command));
+        } else {
+            self.carry_out_graph_command(actor.index, state, &command, self.span.end);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(in crate::crowd) fn carry_out_graph_command(
+        &mut self,
+        index: u32,
+        state: u32,
+        command: &GraphCommand,
+        now: i64,
+    ) {
+        let (own, attack) = (self.span.moment(index, now).own, &mut self.timers[index as usize].attack);
+        if self.drivers.graphs.carry_out(self.bank.tables(), state, command, attack, own) {
+            self.wake(index, now);
+        }
     }
 }
 
@@ -67,23 +105,32 @@ impl Animator<'_> {
     /// Its parameters and live states.
     #[inline]
     pub fn state(&self) -> GraphState<'_> {
-        GraphState::new(self.crowd, self.state)
+        let (crowd, actor) = (&*self.0.sink, self.0.actor);
+        crowd.view_graph(actor, crowd.roster.slots[actor.index()].state)
+    }
+}
+
+impl<S: CommandSink> Animator<'_, S> {
+    /// Makes the calls act at a later time, which may be in the middle of a turn. The graph then decides once for the time
+    /// up to that, and again for the rest.
+    #[must_use]
+    pub fn at(self, time: Time) -> Self {
+        Self(self.0.at(time))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn give(&mut self, call: GraphCall) -> Result<&mut Self> {
+        self.0.send(Request::Graph(call)).map(|()| self)
+    }
+
+    #[inline(always)]
     fn set<const N: usize>(
         &mut self,
         parameter: ParameterId,
         kind: ParameterKind,
         words: [u64; N],
     ) -> Result<&mut Self> {
-        let (word, graphs) = (self.state().word_of(parameter, kind)?, &mut self.crowd.graphs);
-        let own = &mut graphs.words.get_mut(graphs.instances[self.state].words)[word..][..N];
-        if *own != words {
-            own.copy_from_slice(&words);
-            self.crowd.wake(self.actor);
-        }
-        Ok(self)
+        self.give(GraphCall::Set(parameter, kind, [words[0], words.get(1).copied().unwrap_or(0)]))
     }
 
     /// Sets a Float.
@@ -118,8 +165,7 @@ impl Animator<'_> {
 
     /// Sets an Id.
     pub fn set_id(&mut self, parameter: ParameterId, id: impl Into<Option<Name>>) -> Result<&mut Self> {
-        let name = id.into().map(|name| name.checked(&self.crowd.bank)).transpose()?;
-        self.set(parameter, ParameterKind::Id, [name.map_or(0, |name| u64::from(name) + 1)])
+        self.give(GraphCall::SetId(parameter, id.into()))
     }
 
     /// Sets a Vector.
@@ -136,14 +182,7 @@ impl Animator<'_> {
 
     /// Unsets a Target, so that the nodes which read it let go over the next turn.
     pub fn clear_target(&mut self, parameter: ParameterId) -> Result<&mut Self> {
-        let Vec3 { x, y, z } = self.state().target(parameter)?.unwrap_or_default();
-        self.set::<2>(parameter, ParameterKind::Target, bytemuck::cast([x, y, z, 0.0]))
-    }
-
-    /// Changes the head, and has the next turn look at the actor.
-    fn head(&mut self) -> &mut Head {
-        self.crowd.wake(self.actor);
-        &mut self.crowd.graphs.instances[self.state].head
+        self.set(parameter, ParameterKind::Target, [0; 2])
     }
 
     /// Scales the graph's time: its clips, fades and timers, but not an attack's hits. At 0 it stands still, and below 0
@@ -152,11 +191,7 @@ impl Animator<'_> {
     /// # Errors
     /// If the speed is not from −1,000 to 1,000.
     pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
-        let speed = millionths("the speed", speed, -1000.0)?;
-        if speed != self.crowd.graphs.instances[self.state].head.speed {
-            self.head().speed = speed;
-        }
-        Ok(self)
+        self.give(GraphCall::Speed(millionths("the speed", speed, -1000.0)?))
     }
 
     /// Gives a clip node attack timing, in place of any other node. The first hit counts from now.
@@ -168,28 +203,7 @@ impl Animator<'_> {
     /// # Errors
     /// If the node is not of the actor's graph, its clip has no event marker, or a time is out of range.
     pub fn attack(&mut self, node: ClipNodeId, attack: Attack) -> Result<&mut Self> {
-        let (bank, graph) = (&self.crowd.bank, self.state().graph());
-        let (p, index) = (graph.program(), node.checked(bank)?);
-        let place = index.wrapping_sub(p.graph.nodes.start) as usize;
-        let clip = &p.t.clips[p
-            .nodes
-            .get(place)
-            .filter(|node| node.kind == Kind::CLIP)
-            .ok_or_else(|| graph.foreign("node"))?
-            .link as usize];
-        let hit = HitPoint::Event.phase(bank, clip).map_err(|error| {
-            Error::new(
-                error.kind(),
-                format_args!("clip `{}` has no `event` marker to put on the hits; bake one", p.t.name(clip.name)),
-            )
-        })?;
-        let swing = attack.checked()?.begin(self.crowd.now().0, hit);
-        let last = std::mem::replace(&mut self.crowd.graphs.assaults[self.state].swing, swing);
-        let head = self.head();
-        // Asking for the hit that is already due leaves the swing as it is.
-        head.is_swinging &= u8::from((head.attacker, last.next_hit) == (place as u16, swing.next_hit));
-        head.attacker = place as u16;
-        Ok(self)
+        self.give(GraphCall::Attack(node, attack.checked()?))
     }
 
     /// Changes an attack's repeat time. The next hit stays where it is, and those after it follow at the new interval.
@@ -197,18 +211,15 @@ impl Animator<'_> {
     /// # Errors
     /// If the time is under 1 ms or over an hour.
     pub fn set_repeat(&mut self, repeat: Duration) -> Result<&mut Self> {
-        let (repeat, swing) = (repeat_micros(repeat)?, &mut self.crowd.graphs.assaults[self.state].swing);
-        if swing.is_on() {
-            swing.repeat = repeat;
-        }
-        Ok(self)
+        self.give(GraphCall::Repeat(repeat_micros(repeat)?))
     }
 
     /// Ends attack timing. The clip goes on from where it is at its own pace, and does not report its event marker
-    /// until it starts again.
+    /// until it starts again. A time that has passed counts as the present.
     pub fn cancel_attack(&mut self) -> &mut Self {
-        if std::mem::replace(&mut self.crowd.graphs.assaults[self.state].swing, Swing::NONE).is_on() {
-            self.head().is_swinging = 0;
+        if self.give(GraphCall::CancelAttack).is_err() {
+            // The time is all that can be refused, since the actor is known to have a graph.
+            _ = Address::new(self.0.sink, self.0.actor).send(Request::Graph(GraphCall::CancelAttack));
         }
         self
     }

@@ -2,7 +2,7 @@
 
 /// What a number is drawn for. Each gets a stream of its own.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Phenotype,
     /// With the group's index in the bank.
     Variant(u32),
@@ -16,7 +16,7 @@ pub(super) enum Purpose {
 
 /// A unit's source of choices. Without a seed, every draw is 0.
 #[derive(Clone, Copy, Debug, Hash)]
-pub(super) struct Dice(pub Option<u64>);
+pub(crate) struct Dice(pub Option<u64>);
 
 impl Dice {
     /// A number below `count`.

@@ -1,10 +1,9 @@
-//! From a unit's state, selections and drawn names to its tree of models.
+//! From a body's state, selections and drawn names to its tree of models.
 
-use super::draw::{Dice, Purpose};
-use super::state::Unit;
+use super::{Body, Dice, Purpose};
 use crate::core::model::chosen_variants;
 use crate::core::model::{Model, NO_MODEL, Shown};
-use crate::core::pool::{Room, copies, lists};
+use crate::core::state::state;
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
 
 /// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
@@ -26,7 +25,7 @@ const MAX_NAMES: usize = 4096;
 /// The most props that one resolution looks at, which bounds the work whatever a bank holds.
 const MAX_PROPS: usize = 16 * MAX_MODELS;
 
-pub(super) struct Resolver {
+pub(crate) struct Resolver {
     /// For each of the bank's names. All are `Claim::None` between resolutions.
     claims: Vec<Claim>,
     /// The names that have a claim.
@@ -37,9 +36,7 @@ pub(super) struct Resolver {
     projectile: u32,
 }
 
-copies!(Resolver: claims, claimed, props, props_seen, projectile);
-
-lists!(Resolver: claims, claimed, props);
+state!(Resolver: claims, claimed, props; inline: props_seen, projectile);
 
 impl Resolver {
     pub fn new(t: &Tables) -> Self {
@@ -51,44 +48,48 @@ impl Resolver {
     pub fn draw_names(
         &mut self,
         t: &Tables,
-        unit: &Unit,
+        body: &Body,
         asked: impl Iterator<Item = u32>,
         models: &mut Vec<Model>,
     ) -> &[u32] {
         self.claimed.clear();
         asked.for_each(|name| self.claim(name, Claim::Named));
-        self.run(t, unit, models);
+        models.clear();
+        self.add_root(t, body, models);
+        self.finish();
         &self.claimed
     }
 
-    /// Fills `models`, and returns the missile that they name, or `NONE`.
-    pub fn resolve(&mut self, t: &Tables, unit: &Unit, names: &[u32], models: &mut Vec<Model>) -> u32 {
+    /// Starts a resolution, in which the body's state, selections and `names` choose variants.
+    pub fn claim_names(&mut self, body: &Body, state: u32, names: &[u32]) {
         self.claimed.clear();
-        let (named, drawn) = names.split_at(unit.named as usize);
-        unit.selections
-            .iter()
-            .chain([&unit.state])
-            .filter(|&&name| name != NONE)
-            .for_each(|&name| self.claim(name, Claim::Selected));
+        let (named, drawn) = names.split_at(body.named as usize);
+        for &name in body.selections.iter().chain([&state]).filter(|&&name| name != NONE) {
+            self.claim(name, Claim::Selected);
+        }
         named.iter().for_each(|&name| self.claim(name, Claim::Named));
         drawn.iter().for_each(|&name| self.claim(name, Claim::Drawn));
-        self.run(t, unit, models);
-        self.projectile
     }
 
-    fn run(&mut self, t: &Tables, unit: &Unit, models: &mut Vec<Model>) {
-        models.clear();
-        (self.projectile, self.props_seen) = (NONE, 0);
-        let root = Model { definition: unit.root, ..Model::of_mesh(t, NONE) };
-        self.add(t, unit.dice, root, 1, models);
+    /// Appends a unit's own models.
+    pub fn add_root(&mut self, t: &Tables, body: &Body, models: &mut Vec<Model>) {
+        self.add(t, body.dice, Model { definition: body.root, ..Model::of_mesh(t, NONE) }, 1, models);
+    }
+
+    /// Ends a resolution, and gives the missile that its models name, or `NONE`.
+    pub fn finish(&mut self) -> u32 {
         for &name in &self.claimed {
             self.claims[name as usize] = Claim::None;
         }
+        self.props_seen = 0;
+        std::mem::replace(&mut self.projectile, NONE)
     }
 
     fn claim(&mut self, name: u32, claim: Claim) {
-        self.claims[name as usize] = claim.min(self.claims[name as usize]);
-        self.claimed.push(name);
+        if let Some(own) = self.claims.get_mut(name as usize) {
+            *own = claim.min(*own);
+            self.claimed.push(name);
+        }
     }
 
     /// The variant with the strongest claim, if any has one.
@@ -133,13 +134,13 @@ impl Resolver {
     }
 
     /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
-    fn add(&mut self, t: &Tables, dice: Dice, mut model: Model, depth: usize, models: &mut Vec<Model>) {
+    pub fn add(&mut self, t: &Tables, dice: Dice, mut model: Model, depth: usize, models: &mut Vec<Model>) {
         model.choices = self.choose(t, dice, model.definition);
         let (first_prop, mut mesh, mut is_effect) = (self.props.len(), NONE, false);
         for variant in chosen_variants(t, model.definition, model.choices) {
             mesh = if variant.mesh == NONE { mesh } else { variant.mesh };
             is_effect |= variant.decal != NONE || variant.particles != NONE;
-            model.animated |= u8::from(variant.animations.len > 0);
+            model.flags |= if variant.animations.len > 0 { Model::ANIMATED } else { 0 };
             if variant.props.len > 0 {
                 self.merge_props(t, first_prop, variant);
             }
@@ -147,7 +148,7 @@ impl Resolver {
         let record = t.meshes.get(mesh as usize).filter(|_| !is_effect && mesh != MISSING);
         let place = models.len() as u16;
         if let Some(record) = record {
-            models.push(Model { mesh, skin: record.skin, pose: place, ..model });
+            models.push(Model { mesh, skin: record.skin, pose: place, ..model }.worn_if_it_fits(t, models));
             let merged = || self.props[first_prop..].iter().map(|&prop| (prop, &t.props[prop as usize]));
             let ammunition = merged().rfind(|(_, prop)| prop.kind == Prop::LOADED);
             if let (NONE, Some((_, prop))) =
@@ -168,6 +169,7 @@ impl Resolver {
                     definition: prop.model,
                     prop: index,
                     point,
+                    joint: t.points[point as usize].joint as u16,
                     parent: place,
                     shown,
                     ..Model::of_mesh(t, NONE)
@@ -175,7 +177,7 @@ impl Resolver {
                 self.add(t, dice, prop, depth + 1, models);
             }
         } else if is_effect || model.parent == NO_MODEL {
-            models.push(Model { pose: place, animated: 0, ..model });
+            models.push(Model { pose: place, flags: model.flags & !Model::ANIMATED, ..model });
         }
         self.props.truncate(first_prop);
     }

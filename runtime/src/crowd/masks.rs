@@ -1,45 +1,8 @@
-//! Masks: a weight for each joint of a rig.
+//! The game's masks.
 
 use crate::span::Weights;
-use crate::{Crowd, Error, ErrorKind, Result, RigId};
+use crate::{Crowd, Error, MaskId, Result, RigId};
 use throng_formats::bank::NO_PARENT;
-
-/// A weight for each joint of a rig, from [`Crowd::add_mask`]. It lasts until [`Crowd::remove_mask`], and holds in its
-/// crowd's clones and snapshots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaskId {
-    number: u16,
-    /// How many masks have had the number before it.
-    generation: u32,
-}
-
-impl MaskId {
-    /// For the C interface, and not promised to stay: as a bank's handles have.
-    #[doc(hidden)]
-    pub fn to_parts(self) -> [u32; 2] {
-        [self.generation, self.number.into()]
-    }
-
-    /// For the C interface, and not promised to stay.
-    #[doc(hidden)]
-    pub fn from_parts([generation, number]: [u32; 2]) -> Option<Self> {
-        Some(Self { number: number.try_into().ok()?, generation })
-    }
-
-    /// Its rig, if it is one of the crowd's.
-    fn rig(self, crowd: &Crowd) -> Result<u32> {
-        let rig = crowd.span.masks.rig_of_given(self.number.into(), self.generation);
-        rig.ok_or_else(|| Error::new(ErrorKind::ForeignHandle, "the mask is another crowd's, or was removed"))
-    }
-
-    /// What a command stores, if the mask is one of the crowd's and fits the rig.
-    pub(super) fn checked(self, crowd: &Crowd, rig: u32) -> Result<u16> {
-        if self.rig(crowd)? != rig {
-            return Err(Error::new(ErrorKind::WrongRig, "the mask was made for another rig"));
-        }
-        Ok(self.number)
-    }
-}
 
 impl Crowd {
     /// Makes a mask. A joint takes the weight of itself or its nearest listed ancestor, and otherwise 0, so
@@ -74,7 +37,7 @@ impl Crowd {
     /// # Errors
     /// If the mask is another crowd's, or has been removed.
     pub fn remove_mask(&mut self, mask: MaskId) -> Result<()> {
-        mask.rig(self)?;
+        mask.rig(&self.span.masks)?;
         self.span.masks.remove(mask.number.into());
         Ok(())
     }

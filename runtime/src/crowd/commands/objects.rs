@@ -1,18 +1,19 @@
 //! An actor's calls: choosing a variant, claiming its place, and playing it.
 
-use super::users::Order;
-use super::{Answer, LeadId, Location, Place, Variant, VariantKind};
 use crate::core::axes::Axes;
 use crate::core::bank::optional;
 use crate::core::dice;
 use crate::core::time::short_micros;
-use crate::crowd::Controller;
-use crate::{ActorId, Crowd, Error, ErrorKind, Result};
+use crate::crowd::queue::Bulky;
+use crate::drivers::smart_object::{Answer, LeadId, Location, ObjectCommand, Place, Variant, VariantKind};
+
+use crate::{ActorId, Crowd, Error, ErrorKind, Result, Time};
 use bytemuck::Zeroable;
 use std::time::Duration;
 use throng_formats::bank::NONE;
 
-/// What one actor does with smart objects. A claim counts at once; a clip starts or stops at the crowd's present time,
+/// What one actor does with smart objects. A claim counts at once; a clip starts or stops at the crowd's present time
+/// unless [`at`](Self::at) says otherwise,
 /// when the next turn is played, and of several such calls before a turn the last one counts.
 #[derive(Debug)]
 pub struct ObjectCommands<'a> {
@@ -20,6 +21,7 @@ pub struct ObjectCommands<'a> {
     actor: ActorId,
     fade: Option<Duration>,
     holds: bool,
+    time: Option<Time>,
 }
 
 impl Crowd {
@@ -29,7 +31,7 @@ impl Crowd {
     /// If the id is stale.
     pub fn objects(&mut self, actor: ActorId) -> Result<ObjectCommands<'_>> {
         self.roster.get(actor)?;
-        Ok(ObjectCommands { crowd: self, actor, fade: None, holds: false })
+        Ok(ObjectCommands { crowd: self, actor, fade: None, holds: false, time: None })
     }
 
     /// The actor that has claimed a place, if any has.
@@ -54,6 +56,12 @@ impl Crowd {
 }
 
 impl ObjectCommands<'_> {
+    /// Makes clips start or stop at a later time, which may be in the middle of a turn.
+    #[must_use]
+    pub fn at(self, time: Time) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
     /// Fades for so long, in place of the database's time for fading in or, on a stop, out.
     #[must_use]
     pub fn fade(self, fade: Duration) -> Self {
@@ -117,6 +125,8 @@ impl ObjectCommands<'_> {
     /// If the place is taken; if the variant failed a check, is another bank's or was baked from a summary alone; if its
     /// clip is for another rig; or if the location is not finite, or the fade is over an hour.
     pub fn play(&mut self, variant: &Variant, from: impl Into<Location>) -> Result<&mut Self> {
+        let time = self.crowd.waiting_time(self.time)?;
+        self.crowd.prepare_models(self.actor.index);
         let (bank, from) = (&self.crowd.bank, from.into().checked("the actor")?);
         variant.fragment().checked(bank).map_err(|error| Error::new(error.kind(), "the variant is another bank's"))?;
         let (t, name) = (bank.tables(), variant.clip_name().and_then(|name| bank.text(name).ok()).unwrap_or_default());
@@ -133,8 +143,8 @@ impl ObjectCommands<'_> {
                 "`{name}` is only in the clip summary, so there is nothing to play; {cure}"
             )));
         };
-        self.check_rig(clip.rig)?;
-        let order = Order {
+        self.crowd.check_rig(self.actor.index, clip.rig)?;
+        let command = ObjectCommand {
             places: [from, variant.start()].map(|place| {
                 let [x, y, z] = place.position();
                 [x, y, z, place.turn(&Axes::of(t))]
@@ -142,14 +152,14 @@ impl ObjectCommands<'_> {
             choice: variant.choice,
             fragment: variant.fragment,
             fade: self.fade_or(choice.fades_us[0])?,
-            flags: Order::PLAYS
-                | (Order::WARPS * u32::from(variant.kind() == VariantKind::In))
-                | (Order::HOLDS * u32::from(self.holds)),
+            flags: ObjectCommand::PLAYS
+                | (ObjectCommand::WARPS * u32::from(variant.kind() == VariantKind::In))
+                | (ObjectCommand::HOLDS * u32::from(self.holds)),
         };
-        Ok(self.claim(variant.place)?.give(order))
+        Ok(self.claim(variant.place)?.give(time, command))
     }
 
-    /// Fades out what the actor plays or holds, with no event. Its own controller moves it from now on, and its claim stays.
+    /// Fades out what the actor plays or holds, with no event. Its own driver moves it from now on, and its claim stays.
     ///
     /// # Errors
     /// If the fade is over an hour.
@@ -157,33 +167,18 @@ impl ObjectCommands<'_> {
         let playing = self.crowd.object_users.get(self.actor.index).filter(|user| user.is_playing == 1);
         let usual =
             playing.map_or(0, |user| self.crowd.bank.tables().objects.choices[user.choice as usize].fades_us[1]);
-        Ok(self.give(Order { fade: self.fade_or(usual)?, flags: Order::STOPS, ..Order::zeroed() }))
+        Ok(self.give(
+            self.crowd.waiting_time(self.time)?,
+            ObjectCommand { fade: self.fade_or(usual)?, flags: ObjectCommand::STOPS, ..ObjectCommand::zeroed() },
+        ))
     }
 
     fn fade_or(&self, usual: u32) -> Result<u32> {
         self.fade.map_or(Ok(usual), |fade| short_micros("the fade", fade))
     }
 
-    fn give(&mut self, order: Order) -> &mut Self {
-        self.crowd.object_users.get_or_add(self.actor.index).order = order;
-        self.crowd.object_users.schedule(self.actor.index, self.crowd.span.end);
+    fn give(&mut self, time: Option<i64>, command: ObjectCommand) -> &mut Self {
+        self.crowd.enqueue_bulky(time, self.actor, Bulky::Object(command));
         self
-    }
-
-    /// A unit has no body, and so no rig, until its first turn. If that turns out to be another, only its pose is spared.
-    fn check_rig(&self, rig: u32) -> Result<()> {
-        let (t, span) = (self.crowd.bank.tables(), &self.crowd.span);
-        if self.crowd.roster.get(self.actor)?.controller != Controller::Unit {
-            return self.crowd.slot_for_rig(self.actor, rig).map(drop);
-        }
-        let body = span.contains(self.actor).then(|| span.models_of(self.actor.index).first()).flatten();
-        if body.is_none_or(|body| body.rig(t) == rig) {
-            return Ok(());
-        }
-        let rig = t.name(t.rigs[rig as usize].name);
-        Err(Error::new(
-            ErrorKind::WrongRig,
-            format_args!("the clip was baked for rig `{rig}`, and the unit's body has another"),
-        ))
     }
 }

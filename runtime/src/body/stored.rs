@@ -1,0 +1,151 @@
+//! A body in a snapshot. Its models follow from it, so they are resolved again.
+
+use super::changes::{MAX_HIDDEN, MAX_PROPS};
+use super::{AddedProp, Bodies, BodyCommand, Dice};
+use crate::Result;
+use crate::core::model::{Model, NO_MODEL};
+use crate::core::seat::Seat;
+use crate::core::snapshot::{Archive, Need, Table};
+use throng_formats::bank::{MAX_MODELS, NONE, Tables};
+
+/// More than a spawn can ask for and draw.
+const MAX_STORED_NAMES: usize = 8192;
+
+impl AddedProp {
+    const BLANK: Self = Self { definition: NONE, mesh: NONE, seat: Seat::ORIGIN };
+
+    fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        let Self { definition, mesh, seat } = self;
+        a.refer("file", Table::MODEL, definition, Need::IfThere)?;
+        a.refer("mesh", Table::MESH, mesh, Need::IfThere)?;
+        a.ensure((*definition == NONE) != (*mesh == NONE), "a prop is either a model or a mesh")?;
+        seat.transfer(a)
+    }
+}
+
+impl BodyCommand {
+    pub const BLANK: Self = Self::Show(NONE);
+
+    pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        let (add, remove) = (Self::AddProp(AddedProp::BLANK), Self::RemoveProp(AddedProp::BLANK));
+        a.variant(
+            "change",
+            self,
+            &[("add", add), ("remove", remove), ("hide", Self::Hide(NONE)), ("show", Self::BLANK)],
+        )?;
+        match self {
+            Self::AddProp(prop) | Self::RemoveProp(prop) => prop.transfer(a),
+            Self::Hide(mesh) | Self::Show(mesh) => a.refer("mesh", Table::MESH, mesh, Need::Always),
+        }
+    }
+}
+
+/// What tells one of a unit's models in any bank: its actor file, its parent, and the prop point that it sits on.
+#[derive(Clone, Copy, PartialEq)]
+struct StoredModel {
+    definition: u32,
+    parent: u16,
+    point: u32,
+}
+
+/// For each stored model, the place of the one among `present` that carries it on, or `NO_MODEL`.
+fn follow_models(stored: &[StoredModel], present: &[StoredModel]) -> Vec<u16> {
+    let mut vacant: Vec<_> = present.iter().copied().map(Some).collect();
+    // The root is the root whatever its file.
+    let mut places: Vec<u16> = vec![0];
+    for model in stored.iter().skip(1) {
+        let model =
+            StoredModel { parent: places.get(usize::from(model.parent)).copied().unwrap_or(NO_MODEL), ..*model };
+        let mut take = |fits: &dyn Fn(&StoredModel) -> bool| {
+            (1..vacant.len()).find(|&at| vacant[at].take_if(|own| fits(own)).is_some())
+        };
+        // Failing itself, it is carried on by a file that is new on its point, as it would be if it were renamed.
+        let is_heir = |own: &StoredModel| {
+            let is_new = !stored.iter().any(|old| (old.definition, old.point) == (own.definition, own.point));
+            (own.parent, own.point) == (model.parent, model.point) && is_new
+        };
+        places.push(take(&|own| *own == model).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16));
+    }
+    places
+}
+
+impl StoredModel {
+    fn of(t: &Tables, model: &Model) -> Self {
+        let point = model.seat_name(t);
+        Self { definition: model.definition, parent: model.parent, point }
+    }
+}
+
+/// How the models of a snapshot carry on among those that were resolved from it.
+pub(crate) struct Heirs {
+    /// For each stored model, the place of the one that carries it on, or `NO_MODEL`.
+    pub places: Vec<u16>,
+    /// For each model, whether it shared its wearer's pose. Empty if that is not known.
+    pub shares: Vec<bool>,
+}
+
+impl Bodies {
+    /// A unit's root model. `template` may be `NONE`.
+    pub fn transfer_root(&mut self, a: &mut Archive, index: u32, template: u32) -> Result<()> {
+        let root = &mut self.bodies[index].root;
+        a.refer("model", Table::MODEL, root, if template == NONE { Need::Always } else { Need::Never })?;
+        // The template may have been given another actor file, or have been replaced.
+        let roots = a.t.units.get(template as usize).map(|template| template.models.of(a.t.indices));
+        if let Some(roots) = roots.filter(|roots| !roots.contains(root)) {
+            a.ensure(a.is_patched, "the model is not the unit's")?;
+            *root = roots[0];
+        }
+        Ok(())
+    }
+
+    /// What chooses a unit's variants, but for its state.
+    pub fn transfer_choices(&mut self, a: &mut Archive, index: u32) -> Result<()> {
+        let body = &mut self.bodies[index];
+        body.dice = Dice(a.seed(body.dice.0)?);
+        body.selections.iter_mut().try_for_each(|name| a.refer("selection", Table::NAME, name, Need::Never))?;
+        let (named, drawn) = self.indices.get(body.names).split_at(body.named as usize);
+        let mut lists = [("named", named.to_vec()), ("drawn", drawn.to_vec())];
+        for (key, names) in &mut lists {
+            a.list(key, names, (MAX_STORED_NAMES, NONE), |a, name| a.refer("variant", Table::NAME, name, Need::Never))?;
+            names.retain(|&name| name != NONE);
+        }
+        let [(_, named), (_, drawn)] = lists;
+        body.named = named.len() as u32;
+        self.indices.set(&mut body.names, &[named, drawn].concat());
+        Ok(())
+    }
+
+    /// The props that the game has added, and the meshes that it has hidden.
+    pub fn transfer_changes(&mut self, a: &mut Archive, index: u32) -> Result<()> {
+        let body = &mut self.bodies[index];
+        let (mut props, mut meshes) =
+            (self.props.get(body.props).to_vec(), self.indices.get(body.hidden_meshes).to_vec());
+        a.list("props", &mut props, (MAX_PROPS, AddedProp::BLANK), |a, prop| prop.transfer(a))?;
+        a.list("hidden", &mut meshes, (MAX_HIDDEN, NONE), |a, mesh| a.refer("mesh", Table::MESH, mesh, Need::Never))?;
+        meshes.retain(|&mesh| mesh != NONE);
+        self.props.set(&mut body.props, &props);
+        self.indices.set(&mut body.hidden_meshes, &meshes);
+        Ok(())
+    }
+
+    /// Lists the models of a unit that has just been resolved, so that layers can name them by their numbers in any bank.
+    /// In writing, `shown` are those of its look.
+    pub fn transfer_models(&self, a: &mut Archive, shown: &[Model]) -> Result<Heirs> {
+        let present: Vec<StoredModel> = self.models.iter().map(|model| StoredModel::of(a.t, model)).collect();
+        // Poses are compared only when clips change, so which are shared does not follow from the layers alone.
+        let shares = (0..).zip(shown).map(|(place, model)| model.pose != place);
+        let mut stored: Vec<(StoredModel, bool)> = present.iter().copied().zip(shares).collect();
+        let blank = (StoredModel { definition: NONE, parent: 0, point: NONE }, false);
+        a.list("models", &mut stored, (MAX_MODELS, blank), |a, (model, shares_pose)| {
+            a.refer("model", Table::MODEL, &mut model.definition, Need::Never)?;
+            a.integer("parent", &mut model.parent, 0..=NO_MODEL)?;
+            a.refer("point", Table::NAME, &mut model.point, Need::Never)?;
+            if a.version() >= 2 { a.flag("shares_pose", shares_pose) } else { Ok(()) }
+        })?;
+        let (stored, mut shares): (Vec<StoredModel>, Vec<bool>) = stored.into_iter().unzip();
+        if a.is_patched || a.version() < 2 {
+            shares.clear();
+        }
+        Ok(Heirs { places: follow_models(&stored, &present), shares })
+    }
+}

@@ -1,0 +1,202 @@
+//! Commands that have been checked and wait for the turn that carries them out.
+
+use super::Crowd;
+use super::drivers::DriverChoice;
+use super::roster::Handover;
+use crate::ActorId;
+use crate::body::BodyCommand;
+use crate::core::pool::Slab;
+use crate::core::seat::{ModelKey, Seat};
+use crate::core::state::state;
+use crate::drivers::clips::{ClipCommand, Message};
+use crate::drivers::graph::GraphCommand;
+use crate::drivers::smart_object::ObjectCommand;
+use crate::drivers::tree::TreeCommand;
+use crate::drivers::unit::UnitCommand;
+use crate::span::AimCommand;
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BinaryHeap, VecDeque};
+
+/// A command in the queue. Those that a game gives every actor in every turn are small, and lie in it as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Queued {
+    Spawn,
+    Despawn,
+    /// Starts the driver that the actor has been given, and fades the last one out for so long.
+    HandOver(u32),
+    /// A new time between the hits after the next.
+    Repeat(u32),
+    Clips(ClipCommand),
+    Unit(UnitCommand),
+    /// Into [`Queue::bulky`].
+    Bulky(u32),
+}
+
+/// Every other command.
+#[derive(Clone, Copy)]
+pub(super) enum Bulky {
+    /// For one model, or for all that have overlays.
+    Overlay(Option<ModelKey>, ClipCommand),
+    Tree(TreeCommand),
+    Graph(GraphCommand),
+    /// With the number of the game's driver that it is for.
+    Tell(u32, Message),
+    Object(ObjectCommand),
+    /// With the fade's duration.
+    SetDriver(DriverChoice, u32),
+    /// In millionths.
+    SetTimeScale(i32),
+    /// With the host.
+    Attach(ActorId, Seat),
+    Detach,
+    Aim(AimCommand),
+    Body(BodyCommand),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Timed {
+    time: i64,
+    /// Keeps the commands of one instant in the order in which they were given.
+    number: u64,
+    actor: ActorId,
+    command: Queued,
+}
+
+impl Ord for Timed {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.time, self.number).cmp(&(other.time, other.number))
+    }
+}
+
+impl PartialOrd for Timed {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    /// For the crowd's present time. Nearly all commands are, and these need no sorting.
+    immediate: VecDeque<(ActorId, Queued)>,
+    timed: BinaryHeap<Reverse<Timed>>,
+    given: u64,
+    pub bulky: Slab<Bulky>,
+    /// In order of actor, the hosts that commands for the present time will give actors, or take from them.
+    pub promised_hosts: Vec<(u32, Option<ActorId>)>,
+    /// Whether an actor has gone in this turn, and may have left timed commands behind.
+    pub has_strays: bool,
+}
+
+state!(Queue: immediate, timed, bulky, promised_hosts; inline: given, has_strays);
+
+impl Queue {
+    #[inline]
+    fn add(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
+        if let Some(time) = time {
+            self.given += 1;
+            self.timed.push(Reverse(Timed { time, number: self.given, actor, command }));
+        } else {
+            self.immediate.push_back((actor, command));
+        }
+    }
+
+    /// The next command of a turn from `start` to `end`. One for the very end waits for the next turn, like one that is
+    /// given after this turn is over.
+    #[inline]
+    pub fn pop(&mut self, start: i64, end: i64) -> Option<(i64, ActorId, Queued)> {
+        let next = self.timed.peek().map_or(i64::MAX, |Reverse(timed)| timed.time);
+        if next > start
+            && let Some((actor, command)) = self.immediate.pop_front()
+        {
+            return Some((start, actor, command));
+        }
+        if next > start && next >= end {
+            return None;
+        }
+        self.timed.pop().map(|Reverse(timed)| (timed.time, timed.actor, timed.command))
+    }
+
+    /// The command that is so many ahead of the next.
+    #[inline]
+    pub fn ahead(&self, distance: usize) -> Option<&(ActorId, Queued)> {
+        self.immediate.get(distance)
+    }
+
+    /// All of them, in the order in which they will be carried out, each with its time unless it is for the present.
+    pub fn in_order(&self) -> Vec<(Option<i64>, ActorId, Queued)> {
+        let timed = self
+            .timed
+            .clone()
+            .into_sorted_vec()
+            .into_iter()
+            .rev()
+            .map(|Reverse(timed)| (Some(timed.time), timed.actor, timed.command));
+        self.immediate.iter().map(|&(actor, command)| (None, actor, command)).chain(timed).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.immediate.len() + self.timed.len()
+    }
+
+    /// All of them in no order, each with its time unless it is for the present.
+    pub fn iter(&self) -> impl Iterator<Item = (Option<i64>, ActorId, Queued)> {
+        let timed = self.timed.iter().map(|Reverse(timed)| (Some(timed.time), timed.actor, timed.command));
+        self.immediate.iter().map(|&(actor, command)| (None, actor, command)).chain(timed)
+    }
+
+    /// At a turn's end, drops the commands of actors that have gone in it.
+    pub fn drop_strays(&mut self, is_there: impl Fn(ActorId) -> bool) {
+        if std::mem::take(&mut self.has_strays) {
+            self.timed.retain(|Reverse(timed)| {
+                if let (Queued::Bulky(index), false) = (timed.command, is_there(timed.actor)) {
+                    self.bulky.remove(index);
+                }
+                is_there(timed.actor)
+            });
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.immediate.shrink_to_fit();
+        self.timed.shrink_to_fit();
+        self.promised_hosts.shrink_to_fit();
+        if !self.iter().any(|(.., command)| matches!(command, Queued::Bulky(_))) {
+            self.bulky = Slab::default();
+        }
+    }
+
+    pub fn reserve(&mut self, commands: usize) {
+        self.immediate.reserve_exact(commands.saturating_sub(self.immediate.len()));
+    }
+}
+
+impl Crowd {
+    /// Queues a checked command, for the present time or a later one.
+    #[inline]
+    pub(super) fn enqueue(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
+        if let Queued::HandOver(_) = command
+            && self.roster.slots[actor.index()].handover == Handover::None
+        {
+            self.roster.slots[actor.index()].handover = Handover::FromAnother;
+        }
+        self.queue.add(time, actor, command);
+    }
+
+    pub(super) fn enqueue_bulky(&mut self, time: Option<i64>, actor: ActorId, command: Bulky) {
+        let mut promise = |host| {
+            let hosts = &mut self.queue.promised_hosts;
+            match hosts.binary_search_by_key(&actor.index, |&(own, _)| own) {
+                Ok(place) => hosts[place].1 = host,
+                Err(place) => hosts.insert(place, (actor.index, host)),
+            }
+        };
+        match (time, command) {
+            (None, Bulky::Attach(host, _)) => promise(Some(host)),
+            (None, Bulky::Detach) => promise(None),
+            (None, Bulky::Object(_)) => self.object_users.get_or_add(actor.index).waiting_calls += 1,
+            _ => {}
+        }
+        let index = self.queue.bulky.insert(command);
+        self.queue.add(time, actor, Queued::Bulky(index));
+    }
+}
