@@ -30,7 +30,7 @@ impl Interruption {
         let Ok((tree, own)) = crowd.tree_state(actor).and_then(|tree| Ok((tree, tree.node(node)?))) else {
             return Some(Self::TreeGone);
         };
-        if !tree.is_aimed(node) {
+        if !tree.has_goal(node) {
             return Some(Self::Faded);
         }
         (own.flag != Some(flag)).then_some(Self::Unflagged)

@@ -16,7 +16,8 @@ const LEAST_WEIGHT: f32 = 1e-6;
 struct Sum {
     /// The weight of all its layers.
     total: f32,
-    /// The weight of those whose clips have the curve.
+    /// How many of those have the curve, and their weight.
+    keyed_clips: u32,
     keyed: f32,
     /// Their values, each times its weight.
     weighted: f32,
@@ -60,6 +61,7 @@ impl Reading<'_> {
             let weight = layer.fade.weight(self.time) * self.span.masks.weight(layer.mask(), slot);
             sum.total += weight;
             if let Some(value) = (weight > 0.0).then(|| self.value_in(layer)).flatten() {
+                sum.keyed_clips += 1;
                 sum.keyed += weight;
                 sum.weighted += weight * value;
             }
@@ -67,13 +69,15 @@ impl Reading<'_> {
         sum
     }
 
-    /// Adds up a stage. With masks, a curve goes with the joint on which the clips that have it count the most.
+    /// Adds up a stage. With masks, a curve takes the weights of one joint: that which the most of its clips move, and of
+    /// several such, that on which they count for most.
     fn sum(self, stage: &[Layer], is_normalised: bool) -> Sum {
         let t = self.span.bank.tables();
         let Some(masked) = stage.iter().find(|layer| layer.mask() != 0 && layer.clip != NONE) else {
             return self.sum_at(stage, 0);
         };
-        let say = |sum: &Sum| if is_normalised { sum.keyed / sum.total.max(LEAST_WEIGHT) } else { sum.keyed };
+        let say =
+            |sum: &Sum| (sum.keyed_clips, sum.keyed / if is_normalised { sum.total.max(LEAST_WEIGHT) } else { 1.0 });
         let joints = t.rigs[t.clips[masked.clip as usize].rig as usize].joints.of(t.joints);
         let sums = joints.iter().map(|joint| self.sum_at(stage, joint.slot.into()));
         sums.reduce(|best, sum| if say(&sum) > say(&best) { sum } else { best }).unwrap_or_default()

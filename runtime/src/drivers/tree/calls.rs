@@ -114,8 +114,8 @@ impl Live<'_> {
     /// An attack or a scripted animation lasts only while its leaf and all above it have a goal.
     pub fn end_what_was_interrupted(&self, extras: &mut Extras) {
         let staying = |node| {
-            let is_aimed = |&place: &usize| super::live::upwards(self.nodes, place).all(|up| self.nodes[up].goal > 0.0);
-            find(self.nodes, node).filter(is_aimed).map(|place| &self.nodes[place])
+            let has_goal = |&place: &usize| super::live::upwards(self.nodes, place).all(|up| self.nodes[up].goal > 0.0);
+            find(self.nodes, node).filter(has_goal).map(|place| &self.nodes[place])
         };
         if extras.attacker != NO_NODE && staying(extras.attacker).is_none() {
             extras.attacker = NO_NODE;

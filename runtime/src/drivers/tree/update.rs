@@ -33,7 +33,7 @@ pub(super) struct Row {
     /// It and its ancestors have a weight.
     is_weighted: bool,
     /// It and its ancestors have a goal.
-    is_aimed: bool,
+    has_goal: bool,
     is_visible: bool,
     /// It is, or lies in, an additive group.
     pub is_additive: bool,
@@ -78,7 +78,7 @@ fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, turn: &Turn) -> i64
     rows.clear();
     rows.resize(
         count + 1,
-        Row { rate: 1.0, fades_out_in: f32::INFINITY, is_weighted: true, is_aimed: true, ..Row::zeroed() },
+        Row { rate: 1.0, fades_out_in: f32::INFINITY, is_weighted: true, has_goal: true, ..Row::zeroed() },
     );
     for (place, own) in live.nodes.iter_mut().enumerate() {
         let above = own.above.min(count as u16);
@@ -98,7 +98,7 @@ fn blend(live: &mut Live, rows: &mut Vec<Row>, seconds: f32, turn: &Turn) -> i64
             blends_for: parent.blends_for.max(blends_for),
             fades_out_in: if own.weight > 0.0 { parent.fades_out_in } else { parent.fades_out_in.min(blends_for) },
             is_weighted: parent.is_weighted && own.weight > 0.0,
-            is_aimed: parent.is_aimed && own.goal > 0.0,
+            has_goal: parent.has_goal && own.goal > 0.0,
             is_additive: parent.is_additive || live.tree[usize::from(own.node)].is(Node::ADDITIVE),
             ..parent
         };
@@ -169,7 +169,7 @@ fn report(live: &mut Live, rows: &[Row], mut extras: Option<&mut Extras>, turn: 
     for (place, row) in rows[..live.nodes.len()].iter().enumerate() {
         let own = live.nodes[place];
         let attacks = extras.as_ref().is_some_and(|extras| extras.attacker == own.node);
-        let speaks = own.flag != 0 && row.is_visible && row.is_aimed;
+        let speaks = own.flag != 0 && row.is_visible && row.has_goal;
         if !speaks && !attacks {
             continue;
         }
@@ -219,14 +219,14 @@ fn drop_idle(nodes: &mut Vec<NodeState>, rows: &mut [Row]) {
         return;
     }
     // The rows have served their turn: one field now says whether a node stays, and another where it goes.
-    rows.iter_mut().for_each(|row| row.is_aimed = false);
+    rows.iter_mut().for_each(|row| row.has_goal = false);
     for (place, own) in nodes.iter().enumerate().rev() {
-        rows[place].is_aimed |= own.weight > 0.0 || own.goal > 0.0;
-        rows[usize::from(rows[place].above)].is_aimed |= rows[place].is_aimed;
+        rows[place].has_goal |= own.weight > 0.0 || own.goal > 0.0;
+        rows[usize::from(rows[place].above)].has_goal |= rows[place].has_goal;
     }
     let mut kept = 0;
     for place in 0..nodes.len() {
-        if rows[place].is_aimed {
+        if rows[place].has_goal {
             let own = nodes[place];
             nodes[kept] =
                 NodeState { above: if own.above == ROOT { ROOT } else { rows[usize::from(own.above)].above }, ..own };

@@ -2,7 +2,7 @@
 
 use super::Trees;
 use super::calls::no_clock;
-use super::live::{NodeState, find, is_visible, loops, upwards};
+use super::live::{NodeState, find, is_visible};
 use super::state::Extras;
 use super::{Flag, NodeId};
 use crate::core::time::MILLION;
@@ -61,19 +61,23 @@ impl<'a> TreeState<'a> {
         let is_visible = is_visible(self.shape(), self.nodes, place);
         LiveNode { node, weight, goal, rate, flag: Flag::from_bits(flag), is_visible }
     }
+}
 
-    fn is_aimed_at(&self, place: usize) -> bool {
-        upwards(self.nodes, place).all(|up| self.nodes[up].goal > 0.0)
+/// What a soldier's scripts need to know, to tell whether a note can still come.
+#[cfg(feature = "behaviour")]
+impl TreeState<'_> {
+    fn has_goal_at(&self, place: usize) -> bool {
+        super::live::upwards(self.nodes, place).all(|up| self.nodes[up].goal > 0.0)
     }
 
     /// Whether a node and all the groups above it have a goal.
-    pub(crate) fn is_aimed(&self, node: NodeId) -> bool {
-        find(self.nodes, node.index() as u16).is_some_and(|place| self.is_aimed_at(place))
+    pub(crate) fn has_goal(&self, node: NodeId) -> bool {
+        find(self.nodes, node.index() as u16).is_some_and(|place| self.has_goal_at(place))
     }
 
     /// The first node that reports under a flag, and whether it has played to its end and will report no more.
     pub(crate) fn reporter(&self, flag: Flag) -> Option<(NodeId, bool)> {
-        let place = (0..self.nodes.len()).find(|&at| self.nodes[at].flag == flag.to_bits() && self.is_aimed_at(at))?;
+        let place = (0..self.nodes.len()).find(|&at| self.nodes[at].flag == flag.to_bits() && self.has_goal_at(at))?;
         let node = NodeId::new(self.record().identity, self.nodes[place].node);
         Some((node, self.nodes[place].has_ended != 0 && !self.loops(node)))
     }
@@ -83,9 +87,11 @@ impl<'a> TreeState<'a> {
         let (t, shape) = (self.bank.tables(), self.shape());
         let owner =
             node.checked(t, self.record()).ok().and_then(|own| shape.get(usize::from(shape[usize::from(own)].owner)));
-        owner.is_some_and(|owner| loops(t, owner))
+        owner.is_some_and(|owner| super::live::loops(t, owner))
     }
+}
 
+impl<'a> TreeState<'a> {
     /// The tree that the actor uses.
     pub fn tree(&self) -> TreeId {
         TreeId::new(self.bank.tag(), self.tree)
