@@ -1,5 +1,6 @@
 //! Tests of the whole product, through the public API and the program.
 
+mod actor;
 mod allocation;
 mod attacks;
 mod banks;

@@ -1,0 +1,83 @@
+//! Drivers of the game's own.
+
+use super::doll::*;
+use crate::fixtures::{Solo, at};
+use throng::*;
+
+/// Raises its arm 300 ms after it has last lowered it, and counts how often. A command of 0 makes it fail.
+struct Sentry;
+
+impl Driver for Sentry {
+    type State = u32;
+    type Command = u64;
+
+    fn name(&self) -> &str {
+        "sentry"
+    }
+
+    fn step(&self, salutes: &mut u32, cue: Cue<u64>, turn: &mut Turn) -> Result<()> {
+        match cue {
+            Cue::Command(wait) => turn.wake_in(ms(wait)),
+            Cue::Alarm => {
+                *salutes += 1;
+                turn.clips().play(clip("raise").once().rate(2.0)).map(drop)
+            }
+            Cue::Event(event) if event.kind != EventKind::End => turn.note(name("heat")),
+            _ => {
+                turn.clips().play(clip("slide"))?;
+                turn.wake_in(ms(300))
+            }
+        }
+    }
+}
+
+fn sentry() -> (Solo, DriverHandle<Sentry>) {
+    let mut crowd = Crowd::new(BANK.clone());
+    let driver = crowd.add_driver(Sentry).unwrap();
+    (Solo { actor: crowd.spawn(soldier().driver(driver)).unwrap(), crowd, events: Events::new() }, driver)
+}
+
+#[test]
+fn it_is_called_on_the_exact_instants_however_time_is_cut() -> Result<()> {
+    for turn in [1700, 100, 17] {
+        let (mut solo, driver) = sentry();
+        let heard = Vec::from_iter((0..1700 / turn).map(|_| solo.trace(turn)).filter(|trace| !trace.is_empty()));
+        assert_eq!(heard.join(" "), "ouch@550 heat@550 end@800 ouch@1350 heat@1350 end@1600");
+        assert_eq!(solo.crowd.driver_state(solo.actor, driver)?, 2);
+        solo.assert_joint("base", 1700, [0.1, 0.0, 0.0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn its_alarms_go_by_the_actors_own_time() -> Result<()> {
+    let (mut solo, driver) = sentry();
+    solo.any().set_time_scale(0.5)?;
+    solo.any().at(at(100)).tell(driver, 100)?;
+    assert_eq!(solo.trace(1000), "ouch@800 heat@800");
+    Ok(())
+}
+
+#[test]
+fn a_restored_crowd_has_its_state_and_waits_for_its_code() -> Result<()> {
+    let (mut solo, _) = sentry();
+    solo.step(ms(900));
+    let (hash, mut events) = (solo.crowd.lockstep_hash(), Events::new());
+    solo.crowd = Crowd::restore(BANK.clone(), &solo.crowd.snapshot())?;
+    let refusal = solo.crowd.advance(ms(100), &mut events).unwrap_err();
+    assert!(refusal.kind() == ErrorKind::MissingDriver && refusal.to_string().contains("`sentry`"), "{refusal}");
+    let driver = solo.crowd.add_driver(Sentry)?;
+    assert_eq!((solo.crowd.lockstep_hash(), solo.crowd.driver_state(solo.actor, driver)?), (hash, 1));
+    assert_eq!(solo.trace(500), "ouch@1350 heat@1350");
+    Ok(())
+}
+
+#[test]
+fn its_error_comes_out_of_a_turn_that_is_played_whole() -> Result<()> {
+    let (mut solo, driver) = sentry();
+    solo.any().tell(driver, 0)?;
+    let error = solo.crowd.advance(ms(600), &mut solo.events).unwrap_err();
+    assert!(error.to_string().starts_with("driver `sentry` of actor"), "{error}");
+    assert_eq!((solo.crowd.now(), solo.events.len()), (at(600), 2));
+    Ok(())
+}
