@@ -152,12 +152,10 @@ fn main() -> Outcome {
         // The first is nearly up again when the last is about to be struck, so one picture has every stage.
         if number == DOWN + RISING * 2 / 3 + 6 {
             let (visible, mut palettes) = (soldiers.iter().map(seen).collect::<Vec<_>>(), Palettes::new());
-            let plan = span.plan(now, &visible, &mut frame)?;
-            let floats = plan.palette_len();
-            let draws = plan.evaluate(palettes.at_least(floats))?;
+            let draws = span.plan(now, &visible, &mut frame)?.evaluate(&mut palettes)?;
             let camera = Camera { eye: [5.0, 5.5, 11.0], target: [0.7, 0.5, -0.5], field_of_view: 22.0 };
             let image =
-                photograph(&View::new(&camera, [1200, 450], 2, 1.8), &bank, draws, &palettes, |_| [205, 50, 42])?;
+                photograph(&View::new(&camera, [1200, 450], 2, 1.8), (span, now), draws, &palettes, |_| [205, 50, 42])?;
             std::fs::write(&path, image.to_png()?)?;
         }
     }

@@ -110,10 +110,9 @@ fn main() -> Result<(), Failure> {
         let visible = Vec::from_iter(
             villagers.iter().map(|villager| Visible::new(villager.actor, villager.world)).chain([scenery]),
         );
-        let plan = crowd.span().plan(crowd.now(), &visible, &mut frame)?;
-        let floats = plan.palette_len();
-        let draws = plan.evaluate(palettes.at_least(floats))?;
-        film.push(photograph(&view, &bank, draws, &palettes, |actor| COLOURS[actor.index() % COLOURS.len()])?);
+        let (span, now) = (crowd.span(), crowd.now());
+        let draws = span.plan(now, &visible, &mut frame)?.evaluate(&mut palettes)?;
+        film.push(photograph(&view, (span, now), draws, &palettes, |actor| COLOURS[actor.index() % COLOURS.len()])?);
     }
 
     let path = std::env::args().nth(1).unwrap_or("throng-villagers.gif".into());

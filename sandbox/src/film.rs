@@ -4,8 +4,8 @@ use crate::battle::{Battle, Setup, standing};
 use crate::picture::{Camera, Image, Vertex, View};
 use rayon::prelude::*;
 use std::time::Duration;
-use throng::ultraviolet::Vec2;
-use throng::{ActorId, Bank, Draw, Frame, Palettes, Result, Span, Spawn, Time, Visible};
+use throng::ultraviolet::{Vec2, Vec3};
+use throng::{ActorId, Bank, Draw, Frame, MeshInfo, Palettes, Result, Span, Spawn, Time, Visible};
 
 /// Frames in a second of film.
 pub const FRAME_RATE: u32 = 20;
@@ -17,31 +17,48 @@ const CAMERA: Camera = Camera { eye: [-13.5, 9.5, 17.5], target: [0.3, 0.0, 0.0]
 const TREES: [[f32; 2]; 8] =
     [[6.5, 8.6], [-4.5, -9.5], [-7., -13.], [-1., -14.], [4., -12.5], [13., -10.], [17., -2.], [16., 5.]];
 
-/// Draws one frame's records, each in the colour that `team` gives its actor.
+/// Draws the records of a frame that was planned for a time in a span, each in the colour that `team` gives its actor.
 ///
 /// # Errors
-/// If the records are another bank's.
+/// If the records are not of that span and time.
 pub fn photograph(
     view: &View,
-    bank: &Bank,
+    (span, time): (&Span, Time),
     draws: &[Draw],
     palettes: &Palettes,
     team: impl Fn(ActorId) -> [u8; 3],
 ) -> Result<Image> {
     let mut canvas = view.canvas();
+    let mut vertices = Vec::new();
     for draw in draws {
-        let Some(mesh) = draw.mesh().map(|mesh| bank.mesh_info(mesh)).transpose()? else { continue };
-        let vertices = mesh.vertices().map(|throng::Vertex { position, normal, joints, weights, colour, .. }| Vertex {
-            position,
-            normal,
-            joints,
-            weights,
-            colour,
-        });
+        let Some(mesh) = draw.mesh().map(|mesh| span.bank().mesh_info(mesh)).transpose()? else { continue };
+        vertices.clear();
+        vertices.extend(mesh.vertices().map(|throng::Vertex { position, normal, joints, weights, colour, .. }| {
+            Vertex { position, normal, joints, weights, colour }
+        }));
+        if mesh.morph_targets().len() > 0 {
+            morph(&mut vertices, &mesh, span.morph_weights(draw.actor(), draw.model(), time)?);
+        }
         let palette = draw.palette().map(|floats| palettes[floats].as_chunks().0);
-        canvas.draw(vertices, mesh.triangles(), palette, &draw.world().to_array(), team(draw.actor()));
+        canvas.draw(vertices.iter().copied(), mesh.triangles(), palette, &draw.world().to_array(), team(draw.actor()));
     }
     Ok(canvas.finish())
+}
+
+/// Takes a mesh's vertices, which have each morph target at its default weight, to these weights.
+fn morph(vertices: &mut [Vertex], mesh: &MeshInfo, weights: impl Iterator<Item = f32>) {
+    for (target, weight) in mesh.morph_targets().zip(weights) {
+        let moved =
+            |from: [f32; 3], by: [f32; 3]| Vec3::from(from) + Vec3::from(by) * (weight - target.default_weight());
+        for delta in target.deltas() {
+            let Some(vertex) = vertices.get_mut(delta.vertex as usize) else { continue };
+            vertex.position = moved(vertex.position, delta.position).into();
+            vertex.normal = moved(vertex.normal, delta.normal).into();
+        }
+    }
+    for vertex in vertices {
+        vertex.normal = glam::Vec3::from(vertex.normal).normalize_or_zero().into();
+    }
 }
 
 /// Plans, evaluates and draws some actors at a time in a span.
@@ -52,10 +69,9 @@ pub(crate) fn pose_and_photograph(
     frame: &mut Frame,
     team: impl Fn(ActorId) -> [u8; 3],
 ) -> Result<Image> {
-    let (plan, mut palettes) = (span.plan(time, visible, frame)?, Palettes::new());
-    let floats = plan.palette_len();
-    let draws = plan.evaluate(palettes.at_least(floats))?;
-    photograph(view, span.bank(), draws, &palettes, team)
+    let mut palettes = Palettes::new();
+    let draws = span.plan(time, visible, frame)?.evaluate(&mut palettes)?;
+    photograph(view, (span, time), draws, &palettes, team)
 }
 
 /// Fights a battle with the built-in army, at the edge of a wood, and films it for so long.
