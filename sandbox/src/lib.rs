@@ -18,6 +18,7 @@ pub mod gltf_writer;
 pub mod hills;
 pub mod level;
 pub mod picture;
+pub mod skirmish;
 pub mod squad;
 pub mod watch;
 pub mod xml;

@@ -18,12 +18,12 @@
 mod bow;
 pub(crate) mod clip;
 pub(crate) mod colours;
-mod horse;
+pub(crate) mod horse;
 pub(crate) mod human;
 pub(crate) mod marcher;
-mod mod_files;
+pub(crate) mod mod_files;
 pub(crate) mod motion;
-mod props;
+pub(crate) mod props;
 pub(crate) mod rig;
 mod roster;
 pub(crate) mod shape;

@@ -42,6 +42,14 @@ pub fn prop_group(point: &str, props: &[&str]) -> String {
     props.iter().map(|&name| drawn(name, &props_xml(&[(point, name)]))).collect()
 }
 
+/// A group of named variants, each with a prop or none. It shows the first until the game selects another.
+pub fn selection_group(point: &str, choices: &[(&str, &str)]) -> String {
+    let choice = |(place, &(name, prop)): (usize, &(&str, &str))| {
+        variant(&format!(r#"name="{name}" frequency="{}""#, u8::from(place == 0)), &props_xml(&[(point, prop)]))
+    };
+    choices.iter().enumerate().map(choice).collect()
+}
+
 fn drawn(name: &str, lines: &str) -> String {
     variant(&format!(r#"name="{name}" frequency="1""#), lines)
 }

@@ -22,6 +22,7 @@
 
 mod animation;
 mod canvas;
+mod caption;
 mod image;
 mod landscape;
 mod terrain;
