@@ -1,10 +1,11 @@
 //! Many joints of many actors in one call, to the same bits on every CPU.
 
-use super::{Side, Span};
+use super::{Side, Span, places_to_search};
+use crate::core::model::Model;
 use crate::pose::correction::JointId;
 use crate::pose::kernel::ExactModel;
 use crate::{ActorId, Error, ErrorKind, Result, Time, Transform};
-use throng_formats::bank::{Joint, NO_PARENT};
+use throng_formats::bank::{Joint, NO_PARENT, Tables};
 
 /// Which space [`Span::joints`] gives a joint in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +57,22 @@ fn in_model_space(model: &ExactModel, hierarchy: &[Joint], known: &mut [Option<T
     }
 }
 
+/// The place of the model that a rig's joints are read from: the one that the game has named, or else the first with that rig.
+#[inline]
+pub(crate) fn place_with_rig(
+    t: &Tables,
+    models: &[Model],
+    actor: ActorId,
+    model: Option<u16>,
+    rig: u32,
+) -> Result<usize> {
+    let lacking = || match model {
+        Some(model) => Error::new(ErrorKind::WrongRig, format_args!("model {model} of {actor} lacks the joint's rig")),
+        None => Error::new(ErrorKind::WrongRig, format_args!("no model of {actor} has the joint's rig")),
+    };
+    places_to_search(models, actor, model)?.find(|&place| models[place].rig(t) == rig).ok_or_else(lacking)
+}
+
 impl Span {
     /// Fills `answer` with all of `joints` for the first actor, then for the second, and so on. A joint is that of the
     /// actor's first model with its rig.
@@ -74,16 +91,44 @@ impl Span {
         space: JointSpace,
         answer: &mut Joints,
     ) -> Result<()> {
+        self.read_joints(time, actors.iter().map(|&actor| (actor, None)), joints, space, answer)
+    }
+
+    /// As [`joints`](Self::joints), on one model of one actor, such as the second of two turrets with the same rig.
+    ///
+    /// # Errors
+    /// As for that, and if the actor has no such model at that time, or the model has another rig.
+    pub fn model_joints(
+        &self,
+        time: Time,
+        actor: ActorId,
+        model: u16,
+        joints: &[JointId],
+        space: JointSpace,
+        answer: &mut Joints,
+    ) -> Result<()> {
+        self.read_joints(time, std::iter::once((actor, Some(model))), joints, space, answer)
+    }
+
+    /// Each actor comes with the number of its model, if the game has said.
+    fn read_joints(
+        &self,
+        time: Time,
+        mut actors: impl Iterator<Item = (ActorId, Option<u16>)>,
+        joints: &[JointId],
+        space: JointSpace,
+        answer: &mut Joints,
+    ) -> Result<()> {
         answer.found.clear();
         joints.iter().try_for_each(|joint| joint.checked(&self.bank).map(drop))?;
-        let outcome = actors.iter().try_for_each(|&actor| self.add_joints(time, actor, joints, space, answer));
+        let outcome = actors.try_for_each(|actor| self.add_joints(time, actor, joints, space, answer));
         outcome.inspect_err(|_| answer.found.clear())
     }
 
     fn add_joints(
         &self,
         time: Time,
-        actor: ActorId,
+        (actor, model): (ActorId, Option<u16>),
         joints: &[JointId],
         space: JointSpace,
         answer: &mut Joints,
@@ -92,8 +137,7 @@ impl Span {
         let pose = self.exact_pose(look, time.0);
         for joints in joints.chunk_by(|a, b| a.rig == b.rig) {
             let rig = joints[0].rig.index;
-            let lacking = || Error::new(ErrorKind::WrongRig, format_args!("no model of {actor} has the joint's rig"));
-            let place = look.models().iter().position(|model| model.rig(t) == rig).ok_or_else(lacking)?;
+            let place = place_with_rig(t, look.models(), actor, model, rig)?;
             let (hierarchy, first) = (t.rigs[rig as usize].joints.of(t.joints), found.len());
             known.clear();
             known.resize(hierarchy.len(), None);

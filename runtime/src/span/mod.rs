@@ -27,6 +27,7 @@ pub(crate) use attachment::MAX_HOSTS;
 pub(crate) use compose::NewModels;
 pub(crate) use extras::{AimState, Extras, Offset};
 pub(crate) use history::{Look, Side, View};
+pub(crate) use joints::place_with_rig;
 pub use joints::{JointSpace, Joints};
 pub use mask_id::MaskId;
 pub(crate) use masks::{FIRST_DERIVED, Masks, Weights};

@@ -6,8 +6,8 @@ use super::subject::{Host, Subject};
 use super::{Frame, Scratch, Visible};
 use crate::core::cache::LOOK_AHEAD;
 use crate::pose::correction::JointId;
-use crate::span::absent;
-use crate::{ActorId, Backend, Error, ErrorKind, Result, Span, Time, Transform};
+use crate::span::{absent, place_with_rig};
+use crate::{ActorId, Backend, Result, Span, Time, Transform};
 use ultraviolet::Vec3;
 
 /// The actors that go to the kernels together.
@@ -104,14 +104,48 @@ impl Span {
         joints: &[JointId],
         frame: &'a mut Frame,
     ) -> Result<&'a [Transform]> {
+        self.corrected_joints_on(time, visible, None, joints, frame)
+    }
+
+    /// As [`corrected_joints`](Self::corrected_joints), on each actor's model of one number, such as the second of two
+    /// turrets with the same rig.
+    ///
+    /// # Errors
+    /// As for that, and if an actor has no such model at that time, or the model has another rig.
+    pub fn corrected_model_joints<'a>(
+        &self,
+        time: Time,
+        visible: &[Visible],
+        model: u16,
+        joints: &[JointId],
+        frame: &'a mut Frame,
+    ) -> Result<&'a [Transform]> {
+        self.corrected_joints_on(time, visible, Some(model), joints, frame)
+    }
+
+    fn corrected_joints_on<'a>(
+        &self,
+        time: Time,
+        visible: &[Visible],
+        model: Option<u16>,
+        joints: &[JointId],
+        frame: &'a mut Frame,
+    ) -> Result<&'a [Transform]> {
         let list = (self.check_time(time)?, visible);
         self.with_attached(list, PoseHook(None), frame, |visible, frame| {
-            self.read_corrected(time, visible, joints, frame)
+            self.read_corrected(time, visible, model, joints, frame)
         })?;
         Ok(&frame.joints)
     }
 
-    fn read_corrected(&self, time: Time, visible: &[Visible], joints: &[JointId], frame: &mut Frame) -> Result<()> {
+    fn read_corrected(
+        &self,
+        time: Time,
+        visible: &[Visible],
+        model: Option<u16>,
+        joints: &[JointId],
+        frame: &mut Frame,
+    ) -> Result<()> {
         self.follow_given_ground(time.0, visible, frame)?;
         frame.reader();
         let Frame { backend, scratch, host, joints: results, .. } = frame;
@@ -123,9 +157,8 @@ impl Span {
             for seen in visible {
                 let subject = Subject::find(self, time.0, seen)?.ok_or_else(|| absent(seen.actor, time))?;
                 for joints in joints.chunk_by(|a, b| a.rig == b.rig) {
-                    let place = subject.place_of_rig(joints[0].rig.checked(&self.bank)?).ok_or_else(|| {
-                        Error::new(ErrorKind::WrongRig, format_args!("no model of {} has the joint's rig", seen.actor))
-                    })?;
+                    let rig = joints[0].rig.checked(&self.bank)?;
+                    let place = place_with_rig(self.bank.tables(), subject.models, seen.actor, model, rig)?;
                     let world = subject.world_of(place, host, (*backend, PoseHook(None)), &mut gathered.spare);
                     subject.request(place, &world, joints.iter().map(|joint| joint.joint), host, &mut gathered.posing);
                     results.extend(std::iter::repeat_n(world, joints.len()));
