@@ -1,4 +1,4 @@
-//! The commands of a scenario, as they are written.
+//! The commands that make actors and say what they play, as they are written.
 
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -40,11 +40,15 @@ impl TryFrom<serde_json::Number> for Whole {
     }
 }
 
+/// Three rows of four.
+pub type Matrix = [f32; 12];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Command {
     Spawn(Spawn),
     Despawn {},
+    SetDriver { graph: Option<String>, tree: Option<String>, clip: Option<String>, fade_ms: Option<Millis> },
     Idle { fade_ms: Option<Millis> },
     Walk { speed: Option<f32>, fade_ms: Option<Millis> },
     Die { fade_ms: Option<Millis> },
@@ -53,14 +57,40 @@ pub enum Command {
     CrossFade(Play),
     Blend(Play),
     Attack(Play),
-    SetRepeat { repeat_ms: Millis },
-    Stop { clip: Option<String>, over: Option<u8>, additive: Option<u8>, fade_ms: Option<Millis> },
-    SetRate { rate: f32, clip: Option<String>, over: Option<u8>, additive: Option<u8> },
-    Seek { time_ms: Millis, clip: Option<String>, over: Option<u8>, additive: Option<u8> },
-    Report {},
-    Socket { name: String, model: Option<u16> },
-    LaunchPoint {},
-    RootMotion {},
+    SetRepeat { repeat_ms: Millis, over: Option<u8>, additive: Option<u8>, model: Option<u16> },
+    Stop { clip: Option<String>, over: Option<u8>, additive: Option<u8>, model: Option<u16>, fade_ms: Option<Millis> },
+    SetRate { rate: f32, clip: Option<String>, over: Option<u8>, additive: Option<u8>, model: Option<u16> },
+    Seek { time_ms: Millis, clip: Option<String>, over: Option<u8>, additive: Option<u8>, model: Option<u16> },
+}
+
+/// The keys that say which of an actor's layers a command is for. With none, it is for what the driver plays.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Layers {
+    pub over: Option<u8>,
+    pub additive: Option<u8>,
+    pub model: Option<u16>,
+}
+
+impl Layers {
+    pub fn is_base(self) -> bool {
+        self == Self::default()
+    }
+}
+
+impl Command {
+    pub fn layers(&self) -> Layers {
+        match *self {
+            Self::Play(Play { over, additive, model, .. })
+            | Self::CrossFade(Play { over, additive, model, .. })
+            | Self::Blend(Play { over, additive, model, .. })
+            | Self::Attack(Play { over, additive, model, .. })
+            | Self::SetRepeat { over, additive, model, .. }
+            | Self::Stop { over, additive, model, .. }
+            | Self::SetRate { over, additive, model, .. }
+            | Self::Seek { over, additive, model, .. } => Layers { over, additive, model },
+            _ => Layers::default(),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -72,7 +102,7 @@ pub struct Spawn {
     pub mesh: Option<String>,
     pub tree: Option<String>,
     pub graph: Option<String>,
-    /// Spawns the clip's rig, playing it.
+    /// With no body, it spawns the clip's rig.
     pub clip: Option<String>,
     pub seed: Option<Whole>,
     #[serde(default)]
@@ -80,7 +110,7 @@ pub struct Spawn {
     pub desync: Option<bool>,
 }
 
-/// Starts a unit's state, given as `animation`, or a plain actor's `clip`.
+/// Starts a unit's state, given as `animation`, or a `clip`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Play {
@@ -98,6 +128,8 @@ pub struct Play {
     pub in_phase: Option<bool>,
     pub over: Option<u8>,
     pub additive: Option<u8>,
+    pub model: Option<u16>,
+    pub fade_out_ms: Option<Millis>,
     pub mask: Option<BTreeMap<String, f32>>,
     pub marker: Option<String>,
     pub hit_ms: Option<Millis>,
@@ -116,19 +148,21 @@ impl Play {
             true if has_clock => {
                 Err("an attack takes its timing from its hits, not from rate, once, start_ms, in_phase or restart")
             }
+            _ if self.fade_out_ms.is_some() && (is_attack || self.once == Some(false)) => {
+                Err("`fade_out_ms` is for a clip that plays once; end a loop or an attack with `stop`")
+            }
             _ => one_hit_point(&self.marker, self.hit_ms),
         }
     }
 
-    /// The first key that is given and means nothing to a unit.
+    /// The first key that is given and means nothing to a unit's state.
     pub fn plain_key(&self) -> Option<&'static str> {
         let keys = [
             ("clip", self.clip.is_some()),
             ("weight", self.weight.is_some()),
             ("start_ms", self.start_ms.is_some()),
             ("in_phase", self.in_phase.is_some()),
-            ("over", self.over.is_some()),
-            ("additive", self.additive.is_some()),
+            ("fade_out_ms", self.fade_out_ms.is_some()),
             ("mask", self.mask.is_some()),
             ("marker", self.marker.is_some()),
             ("hit_ms", self.hit_ms.is_some()),
@@ -145,7 +179,8 @@ pub fn one_hit_point(marker: &Option<String>, hit_ms: Option<Millis>) -> Result<
     }
 }
 
-/// Hits count from the command, though a tree or a graph hears of it `late`. Those that have passed by then are skipped.
+/// Hits count from the command, though a tree or a graph hears of it `late`, in its actor's own time. Those that
+/// have passed by then are skipped.
 pub fn late_attack(Millis(repeat): Millis, first: Option<Millis>, late: Duration) -> throng::Attack {
     let attack = throng::Attack::every(repeat);
     let first = first.map_or(attack.first_hit(), |first| first.0);

@@ -1,6 +1,7 @@
 //! A scenario's commands for pose corrections.
 
-use super::command::Millis;
+use super::command::{Matrix, Millis};
+use super::questions::{NO_RIG, rigged_models};
 use super::report::Line;
 use crate::Outcome;
 use crate::output::short;
@@ -11,7 +12,6 @@ use throng::correction::{Correction, Footing, Ground, LookAt, Ragdoll, Reach};
 use throng::{ActorId, Bank, Crowd, Events, Frame, RigId, Transform, Visible};
 
 type Point = [f32; 3];
-type Matrix = [f32; 12];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -42,7 +42,9 @@ macro_rules! written {
 
         impl $name {
             fn give(&self, crowd: &mut Crowd, actor: ActorId) -> Outcome {
-                let correction = self.make(crowd.bank(), rig_of(crowd, actor, self.model)?)?;
+                let (rig, model) = rig_of(crowd, actor, self.model)?;
+                let correction = self.make(crowd.bank(), rig)?;
+                let correction = model.map_or(correction, |model| correction.on_model(model));
                 Ok(crowd.correct(actor, correction, self.weight.unwrap_or(1.0), fade(self.fade_ms))?)
             }
         }
@@ -152,16 +154,16 @@ impl WrittenRagdoll {
     }
 }
 
-/// The rig of one of an actor's models, or of the first that has one.
-fn rig_of(crowd: &Crowd, actor: ActorId, model: Option<u16>) -> Outcome<RigId> {
+/// The rig of one of an actor's models, or of the first that has one. With it comes the model's number, unless that model is
+/// the first with its rig, which is where a correction goes anyway.
+fn rig_of(crowd: &Crowd, actor: ActorId, model: Option<u16>) -> Outcome<(RigId, Option<u16>)> {
     // An actor has no models until its spawn is carried out.
     let mut ahead = Some(crowd).filter(|crowd| !crowd.span().contains(actor)).cloned();
     ahead.iter_mut().try_for_each(|ahead| ahead.advance(Duration::ZERO, &mut Events::new()))?;
-    let models = (0..).zip(ahead.as_ref().unwrap_or(crowd).span().models(actor, crowd.now())?);
-    let mut meshes =
-        models.filter(|(place, _)| model.is_none_or(|model| model == *place)).filter_map(|(_, own)| own.mesh);
-    let rig = meshes.find_map(|mesh| crowd.bank().mesh_info(mesh).ok()?.rig());
-    Ok(rig.ok_or("the actor has no such model with a rig; `report` lists its models")?.id())
+    let rigs = rigged_models(ahead.as_ref().unwrap_or(crowd).span(), actor, crowd.now())?;
+    let (place, rig) = rigs.iter().find(|(place, _)| model.is_none_or(|model| model == *place)).ok_or(NO_RIG)?;
+    let has_twin = rigs.iter().any(|(earlier, own)| earlier < place && own.id() == rig.id());
+    Ok((rig.id(), model.filter(|_| has_twin)))
 }
 
 #[derive(Default)]
@@ -170,7 +172,7 @@ pub struct Director {
 }
 
 impl Director {
-    /// Carries out a command at the start of a tick, and gives its answer if it is a question.
+    /// Carries out a command between two turns, and gives its answer if it is a question.
     pub fn give(&mut self, crowd: &mut Crowd, actor: ActorId, command: &Command) -> Outcome<Option<Line>> {
         let (now, frame) = (crowd.now(), &mut self.frame);
         let seen =
@@ -200,8 +202,12 @@ impl Director {
                 return Ok(Some(Line("ground_probes", json!({"probes": probes}))));
             }
             Command::CorrectedJoint { name, model, world } => {
-                let joint = crowd.bank().joint(rig_of(crowd, actor, *model)?, name)?;
-                let place = crowd.span().corrected_joints(now, &[seen(world)], &[joint], frame)?[0];
+                let (rig, model) = rig_of(crowd, actor, *model)?;
+                let (visible, joints) = ([seen(world)], [crowd.bank().joint(rig, name)?]);
+                let place = match model {
+                    Some(model) => crowd.span().corrected_model_joints(now, &visible, model, &joints, frame)?[0],
+                    None => crowd.span().corrected_joints(now, &visible, &joints, frame)?[0],
+                };
                 let (position, matrix) = (place.translation().as_array().map(short), place.to_array().map(short));
                 return Ok(Some(Line(
                     "corrected_joint",

@@ -2,13 +2,14 @@
 
 use super::command::{Command, Millis};
 use super::distinct::Distinct;
-use super::{corrections, graphs, objects, trees};
+use super::questions::Topic;
+use super::{any_actor, corrections, graphs, objects, trees};
 use crate::{Outcome, files};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, value::RawValue};
 use std::time::Duration;
-use std::{fs::File, path::Path};
-use throng::Time;
+use std::{fs::File, path::Path, path::PathBuf};
+use throng::{Bank, Time};
 use throng_formats::{nearest_name, source::text::decode};
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -20,6 +21,8 @@ const MAX_TICKS: u128 = 2_000_000_000;
 struct Written<'a> {
     tick_ms: Option<Millis>,
     until_ms: Millis,
+    #[serde(default)]
+    exact: bool,
     #[serde(borrow)]
     commands: Vec<&'a RawValue>,
     #[serde(rename = "comment")]
@@ -36,17 +39,35 @@ pub struct Entry {
     /// The file, the line and the command's number, for messages.
     pub place: String,
     pub time: Time,
+    /// Empty if the command is for the whole crowd.
     pub actor: String,
+    /// Whether a [`TurnCall`] acts at its very time, and does not wait for the next tick.
+    pub is_exact: bool,
     pub call: Call,
 }
 
 pub enum Call {
-    /// It acts at its very time.
-    Timed(Command),
+    /// It makes an actor, or says what that plays.
+    Playing(Command),
+    AnyActor(any_actor::Command),
+    Question(Topic),
+    Turn(TurnCall),
+    AddBank(Bank),
+}
+
+/// A call that is made between two turns.
+pub enum TurnCall {
     Tree(trees::Command),
     Graph(graphs::Command),
     Object(objects::Command),
     Correction(corrections::Command),
+}
+
+/// The commands that are for no actor.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum CrowdCommand {
+    AddBank { path: PathBuf },
 }
 
 pub fn read(path: &Path) -> Outcome<Scenario> {
@@ -67,7 +88,8 @@ pub fn read(path: &Path) -> Outcome<Scenario> {
         let offset = raw.get().as_ptr().addr() - text.as_ptr().addr();
         line += text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
         let place = format!("{name}:{line}: command {number}");
-        commands.push(entry(raw, place.clone()).map_err(|error| format!("{place}: {error}"))?);
+        let entry = entry(raw, place.clone(), written.exact, path.parent().unwrap_or(path));
+        commands.push(entry.map_err(|error| format!("{place}: {error}"))?);
     }
     commands.sort_by_key(|entry| entry.time);
     Ok(Scenario { tick, until, commands })
@@ -95,36 +117,58 @@ fn cause(error: &serde_json::Error) -> String {
     error.to_string().trim_end_matches(&place).into()
 }
 
-fn entry(raw: &RawValue, place: String) -> Outcome<Entry> {
+/// `is_exact` is the scenario's, which a command can overrule. Paths start from `folder`.
+fn entry(raw: &RawValue, place: String, is_exact: bool, folder: &Path) -> Outcome<Entry> {
     serde_json::from_str::<Distinct>(raw.get()).map_err(|error| cause(&error))?;
     let mut keys: Map<String, Value> =
         serde_json::from_str(raw.get()).map_err(|_| "it must be an object with at_ms, actor and do")?;
     keys.remove("comment");
-    let at = keys.remove("at_ms").map(Millis::deserialize).transpose().map_err(|error| format!("at_ms: {error}"))?;
-    let Some(Value::String(actor)) = keys.remove("actor") else {
-        return Err("it needs `actor`, a name in quotes".into());
-    };
-    let Some(Value::String(call)) = keys.remove("do") else {
+    let at: Option<Millis> = take(&mut keys, "at_ms")?;
+    let is_exact = take(&mut keys, "exact")?.unwrap_or(is_exact);
+    let actor = keys.remove("actor");
+    let Some(Value::String(name)) = keys.remove("do") else {
         return Err("it needs `do`, a command's name in quotes".into());
     };
-    let written = Value::Object(Map::from_iter([(call.clone(), Value::Object(keys))]));
-    let mut known = Vec::new();
-    let found = (read_as(&written, Call::Timed, &mut known))
-        .or_else(|| read_as(&written, Call::Tree, &mut known))
-        .or_else(|| read_as(&written, Call::Graph, &mut known))
-        .or_else(|| read_as(&written, Call::Object, &mut known))
-        .or_else(|| read_as(&written, Call::Correction, &mut known));
-    let call = found.ok_or_else(|| {
-        let nearest = nearest_name(&call, known.iter().copied()).unwrap_or_default();
-        format!("there is no command `{call}`; the nearest is `{nearest}`")
-    })??;
-    Ok(Entry { place, time: Time::ZERO + at.ok_or("it needs `at_ms`, its time")?.0, actor, call })
+    let call = call(&name, keys, folder)?;
+    let actor = match (actor, &call) {
+        (_, Call::AddBank(_)) => String::new(),
+        (Some(Value::String(actor)), _) => actor,
+        _ => return Err("it needs `actor`, a name in quotes".into()),
+    };
+    Ok(Entry { place, time: Time::ZERO + at.ok_or("it needs `at_ms`, its time")?.0, actor, is_exact, call })
+}
+
+/// Takes out a key that any command can have.
+fn take<T: DeserializeOwned>(keys: &mut Map<String, Value>, key: &str) -> Result<Option<T>, String> {
+    keys.remove(key).map(T::deserialize).transpose().map_err(|error| format!("{key}: {error}"))
+}
+
+fn call(name: &str, keys: Map<String, Value>, folder: &Path) -> Outcome<Call> {
+    let written = Value::Object(Map::from_iter([(name.to_owned(), Value::Object(keys))]));
+    let open = |CrowdCommand::AddBank { path }| files::open_bank(&folder.join(path)).map(Call::AddBank);
+    let known = &mut Vec::new();
+    let found = (read_as(&written, Call::Playing, known))
+        .or_else(|| read_as(&written, Call::AnyActor, known))
+        .or_else(|| read_as(&written, Call::Question, known))
+        .or_else(|| read_as(&written, |command| Call::Turn(TurnCall::Tree(command)), known))
+        .or_else(|| read_as(&written, |command| Call::Turn(TurnCall::Graph(command)), known))
+        .or_else(|| read_as(&written, |command| Call::Turn(TurnCall::Object(command)), known))
+        .or_else(|| read_as(&written, |command| Call::Turn(TurnCall::Correction(command)), known))
+        .or_else(|| read_as(&written, open, known).map(Result::flatten));
+    found.ok_or_else(|| {
+        let nearest = nearest_name(name, known.iter().copied()).unwrap_or_default();
+        format!("there is no command `{name}`; the nearest is `{nearest}`")
+    })?
 }
 
 /// None if the command is not one of `T`'s, whose names are added to `known`.
-fn read_as<T: DeserializeOwned>(written: &Value, call: fn(T) -> Call, known: &mut Vec<&str>) -> Option<Outcome<Call>> {
+fn read_as<T: DeserializeOwned, U>(
+    written: &Value,
+    make: impl Fn(T) -> U,
+    known: &mut Vec<&str>,
+) -> Option<Outcome<U>> {
     let names = super::names::of::<T>();
     known.extend(names);
     let is_own = names.iter().any(|name| written.get(name).is_some());
-    is_own.then(|| Ok(call(serde_path_to_error::deserialize(written)?)))
+    is_own.then(|| Ok(make(serde_path_to_error::deserialize(written)?)))
 }

@@ -6,9 +6,10 @@ use crate::Outcome;
 use crate::output::short;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use std::time::Duration;
 use throng::graph::{GraphState, ParameterInfo, ParameterKind};
 use throng::ultraviolet::Vec3;
-use throng::{ActorId, Bank, Crowd, Time};
+use throng::{ActorId, Bank, Crowd};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -43,8 +44,8 @@ pub enum Command {
     GraphState {},
 }
 
-/// Carries out, at the start of a tick, a command that was given at `time`. Gives its answer if it is a question.
-pub fn give(crowd: &mut Crowd, actor: ActorId, time: Time, command: &Command) -> Outcome<Option<Line>> {
+/// Carries out, between two turns, a command that has waited for as long as `late`. Gives its answer if it is a question.
+pub fn give(crowd: &mut Crowd, actor: ActorId, late: Duration, command: &Command) -> Outcome<Option<Line>> {
     match command {
         Command::Set { name, value } => set(crowd, actor, name, value)?,
         Command::SetTrigger { name } => set(crowd, actor, name, &true.into())?,
@@ -56,7 +57,7 @@ pub fn give(crowd: &mut Crowd, actor: ActorId, time: Time, command: &Command) ->
         }
         Command::GraphAttack { node, repeat_ms, first_hit_ms } => {
             let node = crowd.graph_state(actor)?.graph().clip_node(node)?;
-            let attack = late_attack(*repeat_ms, *first_hit_ms, crowd.now() - time);
+            let attack = late_attack(*repeat_ms, *first_hit_ms, late);
             crowd.graph(actor)?.attack(node, attack)?;
         }
         Command::SetGraphRepeat { repeat_ms } => _ = crowd.graph(actor)?.set_repeat(repeat_ms.0)?,

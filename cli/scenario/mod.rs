@@ -1,6 +1,8 @@
 //! `throng run`: the runtime's API as a file. `docs/scenarios.md` is the reference.
 
+mod any_actor;
 mod cast;
+mod clips;
 mod command;
 mod corrections;
 mod distinct;
@@ -9,9 +11,12 @@ mod graphs;
 mod names;
 mod objects;
 mod odometers;
+mod own_time;
 mod performance;
 mod placement;
+mod questions;
 mod report;
+mod states;
 mod trees;
 
 use crate::Outcome;
@@ -37,9 +42,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let bank = open_bank(&arguments.bank)?;
     let scenario = file::read(&arguments.scenario)?;
     // A rehearsal up to the last command refuses a faulty one before anything is printed.
-    let mut rehearsal = Performance::new(bank.clone(), &scenario);
-    while rehearsal.has_commands_left() && rehearsal.tick(None)? {}
-    let mut performance = Performance::new(bank, &scenario);
-    while performance.tick(Some(out))? {}
+    let mut rehearsal = Performance::new(bank.clone(), &scenario, None);
+    while rehearsal.has_commands_left() && rehearsal.tick()? {}
+    let mut performance = Performance::new(bank, &scenario, Some(out));
+    while performance.tick()? {}
     Ok(())
 }

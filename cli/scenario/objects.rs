@@ -50,7 +50,7 @@ pub struct Director {
 }
 
 impl Director {
-    /// Carries out a command at the start of a tick, and gives its answer if it is a question.
+    /// Carries out a command between two turns, and gives its answer if it is a question.
     pub fn give(
         &mut self,
         crowd: &mut Crowd,

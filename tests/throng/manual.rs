@@ -17,6 +17,16 @@ fn the_scenario_gives_the_hits_that_its_page_says() {
 }
 
 #[test]
+fn the_mounted_archer_is_stunned_as_his_page_says() {
+    let shop = Workshop::new();
+    shop.write("scenario.json", blocks(include_str!("../../docs/scenarios.md"), "json").nth(1).unwrap());
+    let lines = shop.output("run army.throng scenario.json");
+    let hits: Vec<_> = lines.lines().filter(|line| line.contains(r#""kind":"event""#)).collect();
+    assert!(hits.len() == 2 && hits[0].contains(":1500000,") && hits[1].contains(":3500000,"), "{lines}");
+    assert!(lines.contains(r#""host":"horse""#), "{lines}");
+}
+
+#[test]
 fn the_programs_commands_run() {
     let shop = Workshop::new();
     let commands: Vec<_> = blocks(include_str!("../../docs/program.md"), "sh").flat_map(str::lines).collect();

@@ -26,17 +26,17 @@ pub struct Director {
 }
 
 impl Director {
-    /// Carries out a command at the start of a tick, and gives its answer if it is a question.
+    /// Carries out, between two turns, a command that has waited for as long as `late`. Gives its answer if it is a question.
     pub fn give(
         &mut self,
         crowd: &mut Crowd,
         names: &BTreeMap<ActorId, String>,
         actor: ActorId,
-        time: Time,
+        late: Duration,
         command: &Command,
     ) -> Outcome<Option<Line>> {
         let answer = questions::answer(crowd, actor, command, &self.flags)?;
-        if answer.is_some() || self.call(crowd, actor, crowd.now() - time, command)? {
+        if answer.is_some() || self.call(crowd, actor, late, command)? {
             return Ok(answer);
         }
         let company = self.company.get_or_insert_with(|| Company::new(crowd.bank()));

@@ -1,4 +1,4 @@
-//! `throng run`.
+//! Units, plain actors and faulty files.
 
 use crate::fixtures::*;
 use crate::program::Workshop;
