@@ -66,7 +66,7 @@ fn commands<'a>(
 
 fn playback(crowd: &mut Crowd, command: &Command, play: &Play) -> Outcome<Playback> {
     let (bank, (Some(clip), None)) = (crowd.bank().clone(), (&play.clip, &play.animation)) else {
-        return Err("a plain actor needs `clip`, as an overlay does; `animation` is for a unit's states".into());
+        return Err("a plain actor or an overlay needs `clip`; `animation` is for units".into());
     };
     let clip = bank.clip_info(bank.clip(clip)?)?;
     let mut playback = Playback::new(clip.id()).rate(play.rate.unwrap_or(1.0)).weight(play.weight.unwrap_or(1.0));

@@ -22,7 +22,7 @@ impl TryFrom<serde_json::Number> for Millis {
     }
 }
 
-/// A whole number, which some writers of JSON give a decimal point.
+/// A seed or an id.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "serde_json::Number")]
 pub struct Whole(pub u64);
@@ -31,12 +31,7 @@ impl TryFrom<serde_json::Number> for Whole {
     type Error = String;
 
     fn try_from(number: serde_json::Number) -> Result<Self, String> {
-        let whole = number.as_f64().filter(|real| real.fract() == 0.0 && (0.0..1e15).contains(real));
-        number
-            .as_u64()
-            .or(whole.map(|real| real as u64))
-            .map(Self)
-            .ok_or(format!("{number} is not a whole number from 0 up"))
+        number.as_u64().map(Self).ok_or(format!("{number} is not a whole number from 0 up"))
     }
 }
 

@@ -123,6 +123,12 @@ fn entry(raw: &RawValue, place: String, is_exact: bool, folder: &Path) -> Outcom
     let mut keys: Map<String, Value> =
         serde_json::from_str(raw.get()).map_err(|_| "it must be an object with at_ms, actor and do")?;
     keys.remove("comment");
+    // Some writers of JSON give every number a decimal point, also a seed, a level or the number of a model.
+    for value in keys.values_mut() {
+        if let Some(whole) = value.as_f64().filter(|real| real.fract() == 0.0 && (0.0..1e15).contains(real)) {
+            *value = (whole as u64).into();
+        }
+    }
     let at: Option<Millis> = take(&mut keys, "at_ms")?;
     let is_exact = take(&mut keys, "exact")?.unwrap_or(is_exact);
     let actor = keys.remove("actor");

@@ -77,7 +77,7 @@ fn an_overlay_plays_on_the_model_that_a_selection_of_the_same_instant_has_brough
             &[
                 (0, "spawn", json!({"unit": "units/u", "graph": "g"})),
                 (at, "select", json!({"key": "variant", "value": "twins"})),
-                (at, "play", json!({"clip": "Up", "over": 0, "model": 2})),
+                (at, "play", json!({"clip": "Up", "over": 0.0, "model": 2.0})),
                 hand_of(0),
                 hand_of(1),
                 hand_of(2),
