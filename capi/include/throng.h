@@ -11,6 +11,8 @@
 //            for the length alone.
 // Batches    A call on several actors stops at the first that is refused, and its message starts with that item's place.
 //            Those before it stay done.
+// Sinks      A function that takes a ThrongSink gives a command. Hand it the crowd, or a ThrongCommandBuffer to apply
+//            later; a driver's callback hands it its ThrongTurn.
 // Options    Zero a struct of options, set its `size` to its sizeof, and then set what you need: a field of 0 takes its
 //            default. Later versions add fields at the end, and a program that lacks them goes on working.
 // Growth     A description with `size` beside it takes its sizeof, and may gain fields at its end too. Every other struct
@@ -65,6 +67,17 @@
 // Puts `hit_at_us` on the hits even if that is 0.
 #define THRONG_PLAY_EXACT_HIT 64
 
+// Plays once, and then fades out by itself over `end_fade_us`, as a flinch should.
+#define THRONG_PLAY_THEN_FADE_OUT 128
+
+// Makes any of these commands act on the overlays of any actor: clips that lie over whatever drives it, and outlast a
+// change of driver. They have no base stage, so a `stage` of 0 is `THRONG_STAGE_OVER`. A clip plays on the first model that
+// has its rig, and the other commands act on all models.
+#define THRONG_PLAY_OVERLAY 256
+
+// The same, for the overlays of the options' `model` alone.
+#define THRONG_PLAY_OVERLAY_ON_MODEL 512
+
 // Starts the state from its beginning even if the unit is in it. Otherwise a command can be repeated every turn.
 #define THRONG_UNIT_RESTART 1
 
@@ -73,6 +86,24 @@
 
 // Stands for the first of an actor's models that has a name.
 #define THRONG_ANY_MODEL 4294967295
+
+// Takes the socket on the options' `model`, and not on the first model that has its name.
+#define THRONG_SOCKET_ON_MODEL 1
+
+// Takes the joint of the options' `model`, and not of the first model that has it.
+#define THRONG_AIM_ON_MODEL 1
+
+// Keeps the yaw within `yaw_limits`, also on its way. Otherwise it takes the shorter way round.
+#define THRONG_AIM_LIMIT_YAW 2
+
+// Keeps the pitch within `pitch_limits`.
+#define THRONG_AIM_LIMIT_PITCH 4
+
+// How many bytes one of the game's drivers can remember of an actor.
+#define THRONG_DRIVER_STATE_BYTES 128
+
+// How many bytes `throng_actor_tell` can carry.
+#define THRONG_DRIVER_COMMAND_BYTES 64
 
 // Makes each number of a palette an IEEE half float, in place of a `float`.
 #define THRONG_FRAME_HALF_PRECISION 1
@@ -179,6 +210,8 @@ enum ThrongStatus
     THRONG_BAD_SNAPSHOT = 30,
     // The snapshot needs a newer Throng.
     THRONG_NEWER_SNAPSHOT = 31,
+    // A restored crowd has actors of one of the game's drivers, which has not been added again.
+    THRONG_MISSING_DRIVER = 32,
 };
 #ifndef __cplusplus
 typedef int32_t ThrongStatus;
@@ -397,6 +430,44 @@ enum ThrongCorrectionSetting
 typedef uint32_t ThrongCorrectionSetting;
 #endif // __cplusplus
 
+// Why a driver is called. Later versions may add kinds.
+enum ThrongCueKind
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // None of the others.
+    THRONG_CUE_KIND_OTHER = 0,
+    // It has taken over the actor, which plays nothing yet.
+    THRONG_CUE_KIND_START,
+    // The game has called `throng_actor_tell`.
+    THRONG_CUE_KIND_COMMAND,
+    // The time that was given to `throng_turn_wake_in` has passed.
+    THRONG_CUE_KIND_ALARM,
+    // One of its clips has reported an event, which the game hears too.
+    THRONG_CUE_KIND_EVENT,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongCueKind;
+#endif // __cplusplus
+
+// Which space `throng_span_joints` gives a joint in.
+enum ThrongJointSpace
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // That of the joint's parent.
+    THRONG_JOINT_SPACE_LOCAL = 0,
+    // That of the model that it is a joint of.
+    THRONG_JOINT_SPACE_MODEL,
+    // The actor's own, as for a socket. It differs from the model's for a rider or an attached actor.
+    THRONG_JOINT_SPACE_ACTOR,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongJointSpace;
+#endif // __cplusplus
+
 // What a handle stands for.
 enum ThrongKind
 #ifdef __cplusplus
@@ -435,6 +506,8 @@ enum ThrongKind
     THRONG_KIND_CLIP_NODE,
     // A lead helper of a smart object.
     THRONG_KIND_LEAD,
+    // From `throng_crowd_add_driver`.
+    THRONG_KIND_DRIVER,
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongKind;
@@ -453,6 +526,25 @@ enum ThrongLanguage
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongLanguage;
+#endif // __cplusplus
+
+// Who has set a layer. Each source's layers apply to the pose that those before it have made.
+enum ThrongLayerSource
+#ifdef __cplusplus
+  : uint8_t
+#endif // __cplusplus
+ {
+    // The actor's driver.
+    THRONG_LAYER_SOURCE_DRIVER = 0,
+    // A driver that has been replaced, and is fading out.
+    THRONG_LAYER_SOURCE_LAST_DRIVER,
+    // A smart object.
+    THRONG_LAYER_SOURCE_OBJECT,
+    // The game, through `THRONG_PLAY_OVERLAY`.
+    THRONG_LAYER_SOURCE_OVERLAY,
+};
+#ifndef __cplusplus
+typedef uint8_t ThrongLayerSource;
 #endif // __cplusplus
 
 // Which way the game should turn an actor.
@@ -620,7 +712,7 @@ typedef struct {
     int32_t handedness;
 } ThrongBankInfo;
 
-// Something in a bank, or a crowd's mask. It is never 0, and 0 stands for none. It knows its kind and its bank, so a
+// Something in a bank, or a crowd's mask or driver. It is never 0, and 0 stands for none. It knows its kind and its bank, so a
 // wrong one is refused and never taken for something else.
 typedef uint64_t ThrongHandle;
 
@@ -812,10 +904,16 @@ typedef struct {
     const ThrongHandle *variants;
     // Up to 256.
     size_t variant_count;
+    // What drives them in place of their body's own driver; see `throng_actor_set_driver`.
+    ThrongHandle driver;
 } ThrongSpawnOptions;
 
 // An actor of a crowd. It is never 0, and once the actor is despawned it is refused.
 typedef uint64_t ThrongActor;
+
+// What takes commands: a `ThrongCrowd`, a `ThrongCommandBuffer` or a `ThrongTurn`. They are one type, so that each command
+// has one function. A function that asks for one of the three by name refuses the others with `THRONG_BAD_ARGUMENT`.
+typedef ThrongCrowd ThrongSink;
 
 // A joint's weight in a mask.
 typedef struct {
@@ -852,7 +950,26 @@ typedef struct {
 // Is given each event of a turn. It must return: an exception or a `longjmp` may not leave it.
 typedef void (*ThrongEventCallback)(void *user, const ThrongEvent *event);
 
-// Options of the commands for plain actors. Those from `mask` on, and the flags, concern the commands that start a clip.
+// Keeps commands for `throng_crowd_apply`. Give it to any function that takes a `ThrongSink`. It knows no crowd, so each
+// thread can fill one of its own, even while a turn is being played.
+typedef ThrongCrowd ThrongCommandBuffer;
+
+// A command of a buffer that the crowd would not take.
+typedef struct {
+    // Who it was for.
+    ThrongActor actor;
+    // Its place in the buffer. A call on several actors adds one command for each.
+    size_t index;
+    // Why. It lasts until the buffer is applied again or destroyed.
+    ThrongText message;
+    // What the call would have returned, had it been given the crowd.
+    ThrongStatus status;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
+} ThrongRefusal;
+
+// Options of the commands that pick clips. Those from `mask` to `end_fade_us`, and all but the overlay flags, concern the
+// commands that start a clip.
 typedef struct {
     // `sizeof(ThrongPlainOptions)`.
     uint32_t size;
@@ -876,6 +993,12 @@ typedef struct {
     ThrongHandle hit_on;
     // A time of the clip to put on the hits, for a clip with no markers.
     uint64_t hit_at_us;
+    // With `THRONG_PLAY_THEN_FADE_OUT`, how long that fade takes: whole milliseconds, and a minute at most.
+    uint64_t end_fade_us;
+    // With `THRONG_PLAY_OVERLAY_ON_MODEL`, a place among the present `throng_span_models`.
+    uint32_t model;
+    // Must be 0.
+    uint32_t reserved;
 } ThrongPlainOptions;
 
 // Options of the commands for units.
@@ -930,10 +1053,12 @@ typedef struct {
     float weight;
     // The model that it drives.
     uint32_t model;
-    // Whether it is on the base stage.
+    // Whether it is on the base stage of its source.
     bool is_base;
+    // A `ThrongLayerSource`.
+    uint8_t source;
     // 0, and room for later versions.
-    uint8_t reserved[15];
+    uint8_t reserved[14];
 } ThrongLayer;
 
 // Which socket to find.
@@ -959,6 +1084,97 @@ typedef struct {
     // 0, and room for later versions.
     uint8_t reserved[15];
 } ThrongPlacement;
+
+// Options of the commands that put a prop or an actor on a socket.
+typedef struct {
+    // `sizeof(ThrongSocketOptions)`.
+    uint32_t size;
+    // `THRONG_SOCKET_` flags.
+    uint32_t flags;
+    // A later time at which to act, which may be in the middle of a turn.
+    uint64_t at_us;
+    // Moves, turns or scales what sits there, in the socket's space. All zeros stand for the identity.
+    ThrongTransform offset;
+    // With `THRONG_SOCKET_ON_MODEL`, a place among the present `throng_span_models`.
+    uint32_t model;
+    // Must be 0.
+    uint32_t reserved;
+} ThrongSocketOptions;
+
+// How far a joint or a prop is turned from where it is animated, in degrees and in the actor's own space.
+typedef struct {
+    // To the left.
+    float yaw;
+    // Upwards.
+    float pitch;
+} ThrongAngles;
+
+// Options of `throng_actor_aim` and `throng_actor_aim_towards`.
+typedef struct {
+    // `sizeof(ThrongActorAimOptions)`.
+    uint32_t size;
+    // `THRONG_AIM_` flags.
+    uint32_t flags;
+    // A later time at which to act, which may be in the middle of a turn.
+    uint64_t at_us;
+    // With `THRONG_AIM_ON_MODEL`, a place among the present `throng_span_models`.
+    uint32_t model;
+    // Degrees in a second of the actor's own time, from 0.1 up. With 0 it turns at once.
+    float speed;
+    // The least and the most, from -360 to 360.
+    float yaw_limits[2];
+    // The least and the most, from -360 to 360.
+    float pitch_limits[2];
+} ThrongActorAimOptions;
+
+// A morph target of a mesh.
+typedef struct {
+    // Its name, which is also its curve's.
+    ThrongText name;
+    // How many vertices it changes; 0 if the bank was baked without geometry.
+    size_t delta_count;
+    // The weight that the source shows, and that the mesh's vertices have.
+    float default_weight;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
+} ThrongMorphTarget;
+
+// What one unit of a morph target's weight adds to one vertex.
+typedef struct {
+    // A place in the list of `throng_mesh_vertices`.
+    uint32_t vertex;
+    // In the mesh's space, before skinning.
+    float position[3];
+    // Zero if the source has none.
+    float normal[3];
+} ThrongMorphDelta;
+
+// One actor at one instant, as a driver's callback gets it. It lasts until the callback returns.
+//
+// As a `ThrongSink` it takes the `throng_plain_` commands for that actor's own clips, which act at once.
+typedef ThrongCrowd ThrongTurn;
+
+// What a driver is to react to. Later versions may add fields at the end.
+typedef struct {
+    // The actor in hand.
+    ThrongActor actor;
+    // The actor's own time, which stands still while it is frozen.
+    uint64_t own_time_us;
+    // For a command, the bytes that the game gave, aligned to 8 and followed by zeros up to
+    // `THRONG_DRIVER_COMMAND_BYTES`; or null.
+    const void *command;
+    // For an event, which; or null.
+    const ThrongEvent *event;
+    // A `ThrongCueKind`.
+    uint32_t kind;
+} ThrongCue;
+
+// A driver's code. It must return: an exception or a `longjmp` may not leave it.
+//
+// `state` is the actor's `THRONG_DRIVER_STATE_BYTES`, aligned to 8, which start as zeros. The crowd copies, hashes and
+// saves every one of them, so they must hold no pointer and no undefined padding. For lockstep to hold, the callback must
+// depend on nothing but the cue, the state and constants.
+typedef void (*ThrongDriverCallback)(void *user, ThrongTurn *turn, const ThrongCue *cue, void *state);
 
 // Options of `throng_frame_create`.
 typedef struct {
@@ -1060,6 +1276,33 @@ typedef struct {
     // Its place among the instances.
     size_t instance;
 } ThrongInstanceAppearance;
+
+// One joint's transform from its parent: it is scaled, then rotated, then moved.
+typedef struct {
+    // A quaternion as x, y, z, w. It comes with a length of 1, and need not be left so.
+    float rotation[4];
+    // In the bank's units.
+    float translation[3];
+    // Along each of the joint's own axes.
+    float scale[3];
+} ThrongJointTransform;
+
+// One model's pose, blended, aimed and corrected, as a hook gets it. Later versions may add fields at the end.
+typedef struct {
+    // Whose it is.
+    ThrongActor actor;
+    // The model's rig.
+    ThrongHandle rig;
+    // All the rig's joints, for the hook to change. `throng_rig_find_joint` gives each one's place.
+    ThrongJointTransform *joints;
+    // How many there are.
+    size_t joint_count;
+    // Which of the actor's models, as `throng_span_models` counts them. Those that share its pose follow it.
+    uint32_t model;
+} ThrongPose;
+
+// The game's own code on a local pose. It must return: an exception or a `longjmp` may not leave it.
+typedef void (*ThrongPoseHook)(void *user, const ThrongPose *pose);
 
 // Where a node is to go.
 typedef struct {
@@ -1385,6 +1628,8 @@ typedef struct {
     uint32_t flags;
     // How long to fade, in place of the database's time.
     uint64_t fade_us;
+    // A later time at which the clip starts or stops, which may be in the middle of a turn. A claim counts at once.
+    uint64_t at_us;
 } ThrongObjectOptions;
 
 // Options of `throng_query_create`. A `!` in front of a tag forbids it.
@@ -1439,6 +1684,12 @@ typedef struct {
     size_t replacement_count;
 } ThrongRestoreOptions;
 
+// As a driver's handle: the clips that the game picks with the `throng_plain_` commands.
+#define THRONG_DRIVER_CLIPS 1
+
+// As a driver's handle: the animations of a unit's states, which only a unit's body has.
+#define THRONG_DRIVER_STATES 2
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1480,6 +1731,15 @@ ThrongStatus throng_bank_read(ThrongText path, ThrongBank **bank);
 //
 // Threads: any.
 ThrongStatus throng_bank_from_bytes(const uint8_t *bytes, size_t size, ThrongBank **bank);
+
+// Makes a bank with all that `first` has and all that `second` adds, such as a faction or a mod that was baked by itself.
+// The handles of `first` mean the same in it; look the things of `second` up in it afresh. The same two banks give the
+// same bytes on every machine.
+//
+// Threads: any.
+ThrongStatus throng_bank_join(const ThrongBank *first,
+                              const ThrongBank *second,
+                              ThrongBank **joined);
 
 // Lets go of a bank. Crowds, spans and frames that use it keep it for as long as they need it.
 //
@@ -1653,6 +1913,14 @@ ThrongStatus throng_crowd_info(const ThrongCrowd *crowd, ThrongCrowdInfo *info, 
 // Threads: reads the crowd.
 ThrongStatus throng_crowd_hash(const ThrongCrowd *crowd, uint64_t *hash);
 
+// Adds what another bank has to a running crowd, as `throng_bank_join` does, and makes the joined bank, which the crowd
+// plays from now on. Look the new things up in that. Every handle, actor, event and waiting command stays as it is.
+//
+// Lockstep peers must add the same banks in the same order, between the same two turns.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_add_bank(ThrongCrowd *crowd, const ThrongBank *other, ThrongBank **joined);
+
 // Makes room for `actors` actors with `models` models in all. A crowd grows by itself, so this only moves the
 // allocations forward.
 //
@@ -1663,7 +1931,7 @@ ThrongStatus throng_crowd_reserve(ThrongCrowd *crowd, size_t actors, size_t mode
 // at once, and can be drawn after the next turn.
 //
 // A unit or a model as the `source` makes units, a rig or a mesh plain actors, and a tree or a graph actors that it
-// drives.
+// drives. The options' `driver` gives any of these bodies another driver, such as a graph for a unit's props and variants.
 //
 // Threads: changes the crowd.
 ThrongStatus throng_crowd_spawn(ThrongCrowd *crowd,
@@ -1675,8 +1943,8 @@ ThrongStatus throng_crowd_spawn(ThrongCrowd *crowd,
 // Removes `count` actors from the time `at_us` on, or from the present time if that is 0. The last turn can still be
 // drawn with them.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_crowd_despawn(ThrongCrowd *crowd, const ThrongActor *actors, size_t count, uint64_t at_us);
+// Threads: changes the sink.
+ThrongStatus throng_crowd_despawn(ThrongSink *sink, const ThrongActor *actors, size_t count, uint64_t at_us);
 
 // Tells whether an actor takes commands: it has been spawned and not despawned.
 //
@@ -1719,11 +1987,58 @@ ThrongStatus throng_crowd_events(const ThrongCrowd *crowd, ThrongEvent *events, 
 // Threads: changes the crowd.
 ThrongStatus throng_crowd_advance_with(ThrongCrowd *crowd, uint64_t step_us, ThrongEventCallback callback, void *user);
 
+// Makes an empty command buffer.
+//
+// Threads: any.
+ThrongStatus throng_command_buffer_create(ThrongCommandBuffer **buffer);
+
+// Frees a command buffer, and drops the commands that it has.
+//
+// Threads: changes the buffer.
+ThrongStatus throng_command_buffer_destroy(ThrongCommandBuffer *buffer);
+
+// Makes the commands that the buffer is given from now on act at the time `at_us`, unless they name one of their own. This
+// is how a graph's and a tree's calls get a time. It holds until it is set to 0, or the buffer is applied or cleared.
+// A correction cannot wait, so one that gets a time is refused when it is applied.
+//
+// Threads: changes the buffer.
+ThrongStatus throng_command_buffer_set_time(ThrongCommandBuffer *buffer,
+                                            uint64_t at_us);
+
+// Tells how many commands the buffer has, which is also the place that its next will have.
+//
+// Threads: reads the buffer.
+ThrongStatus throng_command_buffer_count(const ThrongCommandBuffer *buffer, size_t *count);
+
+// Drops the buffer's commands and its time, and keeps its memory.
+//
+// Threads: changes the buffer.
+ThrongStatus throng_command_buffer_clear(ThrongCommandBuffer *buffer);
+
+// Takes a buffer's commands in their order, as if they were given now, and leaves it cleared. Lockstep holds if all peers
+// apply their buffers in the same order, whichever threads filled them.
+//
+// It tells how many commands were refused, such as one for an actor that has been despawned since. Those change nothing,
+// the others still act, and the call returns `THRONG_OK`.
+//
+// Threads: changes the crowd and the buffer.
+ThrongStatus throng_crowd_apply(ThrongCrowd *crowd,
+                                ThrongCommandBuffer *buffer,
+                                size_t *refusal_count);
+
+// Lists up to `capacity` of the commands that were refused when the buffer was last applied, in their order.
+//
+// Threads: reads the buffer.
+ThrongStatus throng_command_buffer_refusals(const ThrongCommandBuffer *buffer,
+                                            ThrongRefusal *refusals,
+                                            size_t capacity,
+                                            size_t *count);
+
 // Cuts `count` actors to a clip, from its start, in place of all that the stage plays. The rate is from -1,000 to 1,000,
 // where 1 is the clip's own.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_play(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_play(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
                                ThrongHandle clip,
@@ -1733,8 +2048,8 @@ ThrongStatus throng_plain_play(ThrongCrowd *crowd,
 // Fades a clip in and all else on the stage out, for `count` actors. Asking again for the clip that is playing changes
 // nothing, so this can be called every turn.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_cross_fade(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_cross_fade(ThrongSink *sink,
                                      const ThrongActor *actors,
                                      size_t count,
                                      ThrongHandle clip,
@@ -1744,8 +2059,8 @@ ThrongStatus throng_plain_cross_fade(ThrongCrowd *crowd,
 
 // Fades a clip to a weight from 0 to 1,000, for `count` actors, and leaves the stage's other clips as they are.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_blend(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_blend(ThrongSink *sink,
                                 const ThrongActor *actors,
                                 size_t count,
                                 ThrongHandle clip,
@@ -1756,8 +2071,8 @@ ThrongStatus throng_plain_blend(ThrongCrowd *crowd,
 
 // Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_stop(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_stop(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
                                uint64_t fade_us,
@@ -1765,8 +2080,8 @@ ThrongStatus throng_plain_stop(ThrongCrowd *crowd,
 
 // Changes the rate of the clips of `count` actors without moving them: 0 pauses, and a negative one plays in reverse.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_set_rate(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_set_rate(ThrongSink *sink,
                                    const ThrongActor *actors,
                                    size_t count,
                                    float rate,
@@ -1774,8 +2089,8 @@ ThrongStatus throng_plain_set_rate(ThrongCrowd *crowd,
 
 // Makes the clips of `count` actors jump to a time. Nothing on the way is reported.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_seek(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_seek(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
                                uint64_t time_us,
@@ -1783,8 +2098,8 @@ ThrongStatus throng_plain_seek(ThrongCrowd *crowd,
 
 // Changes the repeat time of the attacks of `count` actors. Each one's next hit stays where it is.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_plain_set_repeat(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_plain_set_repeat(ThrongSink *sink,
                                      const ThrongActor *actors,
                                      size_t count,
                                      uint64_t repeat_us,
@@ -1792,16 +2107,16 @@ ThrongStatus throng_plain_set_repeat(ThrongCrowd *crowd,
 
 // Makes `count` units stand idle.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_idle(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_idle(ThrongSink *sink,
                               const ThrongActor *actors,
                               size_t count,
                               const ThrongUnitOptions *options);
 
 // Makes `count` units move at a ground speed from 0 to 1,000. They walk, run or stand as their templates' speeds say.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_walk(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_walk(ThrongSink *sink,
                               const ThrongActor *actors,
                               size_t count,
                               float speed,
@@ -1809,8 +2124,8 @@ ThrongStatus throng_unit_walk(ThrongCrowd *crowd,
 
 // Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_play(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_play(ThrongSink *sink,
                               const ThrongActor *actors,
                               size_t count,
                               ThrongHandle state,
@@ -1819,8 +2134,8 @@ ThrongStatus throng_unit_play(ThrongCrowd *crowd,
 
 // As `throng_unit_play`, but the `count` units stop on the last frame, and report `THRONG_EVENT_KIND_END`.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_play_once(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_play_once(ThrongSink *sink,
                                    const ThrongActor *actors,
                                    size_t count,
                                    ThrongHandle state,
@@ -1829,8 +2144,8 @@ ThrongStatus throng_unit_play_once(ThrongCrowd *crowd,
 
 // Makes `count` units play `death` once and hold it.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_die(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_die(ThrongSink *sink,
                              const ThrongActor *actors,
                              size_t count,
                              const ThrongUnitOptions *options);
@@ -1838,8 +2153,8 @@ ThrongStatus throng_unit_die(ThrongCrowd *crowd,
 // Makes `count` units attack in the state of a name, such as `attack_ranged`, until another state is asked for. Each
 // hit is one `THRONG_EVENT_KIND_EVENT`, on its exact microsecond. The first counts from each call.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_attack(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_attack(ThrongSink *sink,
                                 const ThrongActor *actors,
                                 size_t count,
                                 ThrongHandle state,
@@ -1848,22 +2163,40 @@ ThrongStatus throng_unit_attack(ThrongCrowd *crowd,
 
 // Changes the repeat time of the attacks of `count` units. Each one's next hit stays where it is.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_set_repeat(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_set_repeat(ThrongSink *sink,
                                     const ThrongActor *actors,
                                     size_t count,
                                     uint64_t repeat_us,
                                     const ThrongUnitOptions *options);
 
-// Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0.
+// Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0. A unit takes this
+// whatever drives it, and the other commands only while its states do.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_unit_select(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_unit_select(ThrongSink *sink,
                                 const ThrongActor *actors,
                                 size_t count,
                                 uint32_t selection,
                                 ThrongHandle variant,
                                 const ThrongUnitOptions *options);
+
+// Tells whether any variant of an actor, or of a prop that it can have, has an animation for the state of a name. A unit
+// that is put in a state that it lacks plays `idle`.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_has_state(const ThrongCrowd *crowd,
+                                    ThrongActor actor,
+                                    ThrongHandle state,
+                                    bool *has_it);
+
+// Tells whether an actor, or a prop that it can have, has a variant of a name. Selecting one that it lacks changes nothing.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_has_variant(const ThrongCrowd *crowd,
+                                      ThrongActor actor,
+                                      ThrongHandle variant,
+                                      bool *has_it);
 
 // Gives the crowd's own span. It lasts as long as the crowd, and always shows the last turn.
 //
@@ -1975,6 +2308,272 @@ ThrongStatus throng_span_placements(const ThrongSpan *span,
                                     const ThrongActor *actors,
                                     ThrongPlacement *placements,
                                     size_t count);
+
+// Sets how fast the own time of `count` actors runs, from 0, which freezes them, to 100. Their clips, fades, hits,
+// overlays, aims and root motion all follow, exactly: a freeze of 700 ms delays every later hit by 700 ms.
+//
+// Here and in every `throng_actor_` command, `at_us` is a later time at which to act, or 0 for the present.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_set_time_scale(ThrongSink *sink,
+                                         const ThrongActor *actors,
+                                         size_t count,
+                                         float scale,
+                                         uint64_t at_us);
+
+// For `count` actors, writes as many time scales.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_time_scales(const ThrongSpan *span,
+                                     uint64_t time_us,
+                                     const ThrongActor *actors,
+                                     float *scales,
+                                     size_t count);
+
+// Puts `count` actors on as many hosts, each in place of any host that it has. `point` is the name of a host's prop point
+// or joint, or 0 for its origin.
+//
+// An attached actor keeps its own driver, time and events. It is drawn on its host, and is let go when that despawns. A
+// host that the actor carries is refused, and so is one that 8 others carry.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_attach(ThrongSink *sink,
+                                 const ThrongActor *actors,
+                                 const ThrongActor *hosts,
+                                 size_t count,
+                                 ThrongHandle point,
+                                 const ThrongSocketOptions *options);
+
+// Lets `count` actors go from their hosts, if they have any.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_detach(ThrongSink *sink, const ThrongActor *actors, size_t count, uint64_t at_us);
+
+// For `count` actors, writes as many hosts: the actor that each is attached to, or 0.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_hosts(const ThrongSpan *span,
+                               uint64_t time_us,
+                               const ThrongActor *actors,
+                               ThrongActor *hosts,
+                               size_t count);
+
+// For `count` actors, writes as many carriers: each one's outermost host, or itself if it is not attached. An attached
+// actor's sockets, joints and bounds are in its carrier's space.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_carriers(const ThrongSpan *span,
+                                  uint64_t time_us,
+                                  const ThrongActor *actors,
+                                  ThrongActor *carriers,
+                                  size_t count);
+
+// Adds a prop, which is a model or a mesh, to `count` actors, unless they have that very one there. `point` is the name of
+// a prop point or a joint. With 0 it is the origin, where a skinned mesh of the actor's rig is worn as clothing.
+//
+// An actor has 64 added props at most, and one more undoes the earliest.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_add_prop(ThrongSink *sink,
+                                   const ThrongActor *actors,
+                                   size_t count,
+                                   ThrongHandle prop,
+                                   ThrongHandle point,
+                                   const ThrongSocketOptions *options);
+
+// Undoes `throng_actor_add_prop` of that prop on that socket for `count` actors, whatever the offset.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_remove_prop(ThrongSink *sink,
+                                      const ThrongActor *actors,
+                                      size_t count,
+                                      ThrongHandle prop,
+                                      ThrongHandle point,
+                                      const ThrongSocketOptions *options);
+
+// Keeps a mesh of `count` actors from being drawn, wherever and whenever they have it. Its sockets stay, and so does what
+// sits on them.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_hide(ThrongSink *sink,
+                               const ThrongActor *actors,
+                               size_t count,
+                               ThrongHandle mesh,
+                               uint64_t at_us);
+
+// Undoes `throng_actor_hide` for `count` actors.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_show(ThrongSink *sink,
+                               const ThrongActor *actors,
+                               size_t count,
+                               ThrongHandle mesh,
+                               uint64_t at_us);
+
+// Turns a joint or rigid node of `count` actors to as many angles. `joint` is its name; with 0, the whole prop that is the
+// options' `model` turns about its origin. It can be called every turn, and angles of 0 turn it back.
+//
+// Sockets, launch points, props and attached actors follow, the same on every machine. An aim below another adds to it, so
+// a turret takes the yaw and its barrel only the pitch. An actor has 32 aims at most, and one more undoes the earliest.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_aim(ThrongSink *sink,
+                              const ThrongActor *actors,
+                              const ThrongAngles *angles,
+                              size_t count,
+                              ThrongHandle joint,
+                              const ThrongActorAimOptions *options);
+
+// The same with `count` directions, each in its actor's own space: the angles are those that turn the forward axis there.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_aim_towards(ThrongSink *sink,
+                                      const ThrongActor *actors,
+                                      const ThrongVector *directions,
+                                      size_t count,
+                                      ThrongHandle joint,
+                                      const ThrongActorAimOptions *options);
+
+// For `count` actors, writes the angles that the aim of a joint has got to. `model` is a place among the actor's models, or
+// `THRONG_ANY_MODEL`. A `joint` of 0 asks about that whole prop.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_aims(const ThrongSpan *span,
+                              uint64_t time_us,
+                              ThrongHandle joint,
+                              uint32_t model,
+                              const ThrongActor *actors,
+                              ThrongAngles *angles,
+                              size_t count);
+
+// Lists up to `capacity` of the names of a clip's curves, which include the weights of the morph targets that it animates.
+//
+// Threads: any.
+ThrongStatus throng_clip_curves(const ThrongBank *bank,
+                                ThrongHandle clip,
+                                ThrongText *names,
+                                size_t capacity,
+                                size_t *count);
+
+// Gives the value of one of a clip's curves at a time from its start. A time past the end gives the value at the end.
+//
+// Threads: any.
+ThrongStatus throng_clip_curve_value(const ThrongBank *bank,
+                                     ThrongHandle clip,
+                                     ThrongText name,
+                                     uint64_t time_us,
+                                     float *value);
+
+// Lists up to `capacity` of a mesh's morph targets, in the source's order.
+//
+// Threads: any.
+ThrongStatus throng_mesh_morph_targets(const ThrongBank *bank,
+                                       ThrongHandle mesh,
+                                       ThrongMorphTarget *targets,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Lists up to `capacity` of the deltas of the morph target numbered `target`, in rising order of vertex. At a weight
+// `w`, each moves its vertex by `w - default_weight` times itself.
+//
+// Threads: any.
+ThrongStatus throng_mesh_morph_deltas(const ThrongBank *bank,
+                                      ThrongHandle mesh,
+                                      uint32_t target,
+                                      ThrongMorphDelta *deltas,
+                                      size_t capacity,
+                                      size_t *count);
+
+// For `count` actors, writes as many values of the curve of a name, blended with the clips' weights. They are bit-identical
+// on every CPU.
+//
+// `model` is a place among the actor's models, or `THRONG_ANY_MODEL` for the first whose clips have the curve. Where no
+// clip has it, the value is the default weight of the morph target of that name, or else 0.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_curves(const ThrongSpan *span,
+                                uint64_t time_us,
+                                ThrongHandle name,
+                                uint32_t model,
+                                const ThrongActor *actors,
+                                float *values,
+                                size_t count);
+
+// Lists up to `capacity` of the weights to draw one of an actor's models with: one for each of its mesh's morph targets, in
+// their order. A `ThrongDraw` tells its actor and model.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_morph_weights(const ThrongSpan *span,
+                                       ThrongActor actor,
+                                       uint32_t model,
+                                       uint64_t time_us,
+                                       float *weights,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Gives `count` actors another driver, which starts afresh: `THRONG_DRIVER_CLIPS`, `THRONG_DRIVER_STATES`, a tree, a graph
+// or one of the game's. The last one's clips play on in silence while they fade out, and its attack ends. Overlays, props,
+// aims and the time scale stay.
+//
+// With an `at_us` of 0 the new driver takes commands straight away, and otherwise only once that time has come.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_set_driver(ThrongSink *sink,
+                                     const ThrongActor *actors,
+                                     size_t count,
+                                     ThrongHandle driver,
+                                     uint64_t fade_us,
+                                     uint64_t at_us);
+
+// Gives the handle of what drives an actor, with the calls since the last turn.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_driver(const ThrongCrowd *crowd, ThrongActor actor, ThrongHandle *driver);
+
+// Makes one of the game's own drivers known, and gives its handle. A driver of the same name is replaced, and its actors
+// keep their states. A restored crowd has the names and states but not the code, so add each again.
+//
+// `user` is only handed on, and must last as long as this crowd and its copies do. The callback runs on the thread that
+// advances one of those. A call from it on that crowd gets `THRONG_BUSY`.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_add_driver(ThrongCrowd *crowd,
+                                     ThrongText name,
+                                     ThrongDriverCallback callback,
+                                     void *user,
+                                     ThrongHandle *driver);
+
+// Has one of the game's drivers called with a copy of `size` bytes, for each of `count` actors that it drives.
+//
+// Threads: changes the sink.
+ThrongStatus throng_actor_tell(ThrongSink *sink,
+                               const ThrongActor *actors,
+                               size_t count,
+                               ThrongHandle driver,
+                               const void *command,
+                               size_t size,
+                               uint64_t at_us);
+
+// Writes the first `size` bytes of what one of the game's drivers remembers of an actor, as the last turn left it.
+//
+// Threads: reads the crowd.
+ThrongStatus throng_crowd_driver_state(const ThrongCrowd *crowd,
+                                       ThrongActor actor,
+                                       ThrongHandle driver,
+                                       void *state,
+                                       size_t size);
+
+// Asks for a `THRONG_CUE_KIND_ALARM` after so much of the actor's own time, from 1 ms to an hour, in place of any that was
+// asked for before. A wait of 0 cancels that.
+//
+// Threads: changes the turn.
+ThrongStatus throng_turn_wake_in(ThrongTurn *turn,
+                                 uint64_t wait_us);
+
+// Tells the game a name, as a `THRONG_EVENT_KIND_NOTE` of this instant.
+//
+// Threads: changes the turn.
+ThrongStatus throng_turn_note(ThrongTurn *turn, ThrongHandle name);
 
 // Makes a frame with one tier, of full detail.
 //
@@ -2110,6 +2709,50 @@ ThrongStatus throng_instances_left_out(const ThrongInstances *instances,
                                        size_t capacity,
                                        size_t *count);
 
+// Finds the place of a rig's joint in a `ThrongPose`, by its name or by a humanoid bone's after an `@`.
+//
+// Threads: any.
+ThrongStatus throng_rig_find_joint(const ThrongBank *bank, ThrongHandle rig, ThrongText name, size_t *place);
+
+// Finds `joint_count` joints, by their names in a rig, on each of `actor_count` actors, in a `ThrongJointSpace`. It writes
+// all of them for the first actor, then for the second, and so on, so `capacity` must be at least the product of the two.
+// A joint is that of the actor's first model with the rig.
+//
+// The transforms follow aims but no corrections or hooks, and are bit-identical on every CPU, so they suit hit boxes.
+//
+// Threads: reads the span.
+ThrongStatus throng_span_joints(const ThrongSpan *span,
+                                uint64_t time_us,
+                                const ThrongActor *actors,
+                                size_t actor_count,
+                                ThrongHandle rig,
+                                const ThrongText *joints,
+                                size_t joint_count,
+                                uint32_t space,
+                                ThrongTransform *transforms,
+                                size_t capacity);
+
+// Has the frame run a hook on each pose of the actors that `throng_frame_set_hooked` names; or with null, no longer. That
+// comes after aims and corrections, and palettes, props and attached actors follow. `user` is only handed on. It ends any
+// plan.
+//
+// The hook runs inside the plan and the jobs, so on several threads at once if they do. It runs again for each use of a
+// pose that something sits on, and should give the same result each time. It may query the span, and gets `THRONG_BUSY`
+// if it tries to change that or the frame. It is for the eye: sockets and bounds know nothing of it.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_pose_hook(ThrongFrame *frame,
+                                        ThrongPoseHook hook,
+                                        void *user);
+
+// Names the `count` actors that the frame's hook runs on, in place of those before. The list is copied, and an actor in it
+// that is not visible costs nothing. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_hooked(ThrongFrame *frame,
+                                     const ThrongActor *actors,
+                                     size_t count);
+
 // Gives the flag of a name, which is the same in every program. A game can also use any numbers of its own but 0.
 //
 // Threads: any.
@@ -2131,10 +2774,10 @@ ThrongStatus throng_tree_acquire(ThrongCrowd *crowd, ThrongActor actor, ThrongHa
 ThrongStatus throng_tree_release(ThrongCrowd *crowd, ThrongActor actor);
 
 // Aims a node of `count` actors at a weight. A tree's calls change its state at once, and the next turn plays on from
-// there.
+// there. For a later time, see `throng_command_buffer_set_time`.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_tree_set(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_tree_set(ThrongSink *sink,
                              const ThrongActor *actors,
                              size_t count,
                              ThrongAim aim,
@@ -2152,8 +2795,8 @@ ThrongStatus throng_tree_set_three_knobs(ThrongCrowd *crowd,
 
 // Fades a node and all below it out, silently, for `count` actors. Here `blend_us` is the whole time.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_tree_clear(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_tree_clear(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
                                ThrongHandle node,
@@ -2161,8 +2804,8 @@ ThrongStatus throng_tree_clear(ThrongCrowd *crowd,
 
 // Changes an attack's repeat time. The next hit stays where it is.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_tree_set_repeat(ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+// Threads: changes the sink.
+ThrongStatus throng_tree_set_repeat(ThrongSink *sink, ThrongActor actor, uint64_t repeat_us);
 
 // Plays a leaf at a fixed place. Until its first end, `throng_span_placements` has the actor on the clip's path, which
 // it comes onto within 200 ms.
@@ -2398,10 +3041,10 @@ ThrongStatus throng_graph_states(const ThrongBank *bank,
 ThrongStatus throng_graph_use(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle graph);
 
 // Sets a Float of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
-// them.
+// them. For a later time, see `throng_command_buffer_set_time`.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_floats(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_floats(ThrongSink *sink,
                                      ThrongHandle parameter,
                                      const ThrongActor *actors,
                                      const float *values,
@@ -2409,8 +3052,8 @@ ThrongStatus throng_graph_set_floats(ThrongCrowd *crowd,
 
 // Sets a Bool or a trigger of `count` actors to as many values.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_bools(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_bools(ThrongSink *sink,
                                     ThrongHandle parameter,
                                     const ThrongActor *actors,
                                     const bool *values,
@@ -2418,8 +3061,8 @@ ThrongStatus throng_graph_set_bools(ThrongCrowd *crowd,
 
 // Sets an Int of `count` actors to as many values.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_ints(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_ints(ThrongSink *sink,
                                    ThrongHandle parameter,
                                    const ThrongActor *actors,
                                    const int32_t *values,
@@ -2427,8 +3070,8 @@ ThrongStatus throng_graph_set_ints(ThrongCrowd *crowd,
 
 // Sets an Id of `count` actors to as many names, where 0 is none.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_ids(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_ids(ThrongSink *sink,
                                   ThrongHandle parameter,
                                   const ThrongActor *actors,
                                   const ThrongHandle *values,
@@ -2436,8 +3079,8 @@ ThrongStatus throng_graph_set_ids(ThrongCrowd *crowd,
 
 // Sets a Vector of `count` actors to as many values.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_vectors(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_vectors(ThrongSink *sink,
                                       ThrongHandle parameter,
                                       const ThrongActor *actors,
                                       const ThrongVector *values,
@@ -2445,8 +3088,8 @@ ThrongStatus throng_graph_set_vectors(ThrongCrowd *crowd,
 
 // Sets a Target of `count` actors to as many places in the world.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_targets(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_targets(ThrongSink *sink,
                                       ThrongHandle parameter,
                                       const ThrongActor *actors,
                                       const ThrongVector *values,
@@ -2454,32 +3097,32 @@ ThrongStatus throng_graph_set_targets(ThrongCrowd *crowd,
 
 // Unsets a Target of `count` actors, so that the nodes which read it let go over the next turn.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_clear_targets(ThrongCrowd *crowd,
+// Threads: changes the sink.
+ThrongStatus throng_graph_clear_targets(ThrongSink *sink,
                                         ThrongHandle parameter,
                                         const ThrongActor *actors,
                                         size_t count);
 
 // Scales the time of the graphs of `count` actors by as many speeds: their clips, fades and timers, but not their hits.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_speeds(ThrongCrowd *crowd, const ThrongActor *actors, const float *speeds, size_t count);
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_speeds(ThrongSink *sink, const ThrongActor *actors, const float *speeds, size_t count);
 
 // Gives a clip node attack timing, in place of any other node. While it plays in a current state, each hit is one
 // `THRONG_EVENT_KIND_EVENT`. Entering the state is up to the graph's gates.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_attack(ThrongCrowd *crowd, ThrongActor actor, ThrongHandle node, ThrongAttack attack);
+// Threads: changes the sink.
+ThrongStatus throng_graph_attack(ThrongSink *sink, ThrongActor actor, ThrongHandle node, ThrongAttack attack);
 
 // Changes an attack's repeat time. The next hit stays where it is.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_set_repeat(ThrongCrowd *crowd, ThrongActor actor, uint64_t repeat_us);
+// Threads: changes the sink.
+ThrongStatus throng_graph_set_repeat(ThrongSink *sink, ThrongActor actor, uint64_t repeat_us);
 
 // Ends attack timing. The clip goes on from where it is at its own pace.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_graph_cancel_attack(ThrongCrowd *crowd, ThrongActor actor);
+// Threads: changes the sink.
+ThrongStatus throng_graph_cancel_attack(ThrongSink *sink, ThrongActor actor);
 
 // Gives an actor's graph and its speed.
 //
@@ -2543,11 +3186,18 @@ ThrongStatus throng_correction_set(ThrongCorrection *correction,
                                    uint32_t setting,
                                    float value);
 
+// Puts the correction on one model of the actors that are given it from now on, such as a chariot's second horse. `model`
+// is a place among the present `throng_span_models`; or, as at the start, `THRONG_ANY_MODEL` for the first with its rig.
+//
+// Threads: changes the correction.
+ThrongStatus throng_correction_set_model(ThrongCorrection *correction,
+                                         uint32_t model);
+
 // Fades a footing or a ragdoll of `count` actors to a weight from 0 to 1, from the next turn on. Asking again for the
 // same weight leaves a fade as it is, so this and the next two can be called every turn.
 //
-// Threads: changes the crowd, and reads the correction.
-ThrongStatus throng_crowd_correct(ThrongCrowd *crowd,
+// Threads: changes the sink, and reads the correction.
+ThrongStatus throng_crowd_correct(ThrongSink *sink,
                                   const ThrongCorrection *correction,
                                   const ThrongActor *actors,
                                   size_t count,
@@ -2556,8 +3206,8 @@ ThrongStatus throng_crowd_correct(ThrongCrowd *crowd,
 
 // The same for a reach or a look-at, with `count` points of the game's space. A target glides across the turn.
 //
-// Threads: changes the crowd, and reads the correction.
-ThrongStatus throng_crowd_correct_to(ThrongCrowd *crowd,
+// Threads: changes the sink, and reads the correction.
+ThrongStatus throng_crowd_correct_to(ThrongSink *sink,
                                      const ThrongCorrection *correction,
                                      const ThrongActor *actors,
                                      const ThrongVector *points,
@@ -2567,8 +3217,8 @@ ThrongStatus throng_crowd_correct_to(ThrongCrowd *crowd,
 
 // The same for an override, with `count` transforms.
 //
-// Threads: changes the crowd, and reads the correction.
-ThrongStatus throng_crowd_override(ThrongCrowd *crowd,
+// Threads: changes the sink, and reads the correction.
+ThrongStatus throng_crowd_override(ThrongSink *sink,
                                    const ThrongCorrection *correction,
                                    const ThrongActor *actors,
                                    const ThrongTransform *transforms,
@@ -2578,11 +3228,8 @@ ThrongStatus throng_crowd_override(ThrongCrowd *crowd,
 
 // Fades out all the corrections that the game has given `count` actors. Those of their graphs stay.
 //
-// Threads: changes the crowd.
-ThrongStatus throng_crowd_stop_correcting(ThrongCrowd *crowd,
-                                          const ThrongActor *actors,
-                                          size_t count,
-                                          uint64_t fade_us);
+// Threads: changes the sink.
+ThrongStatus throng_crowd_stop_correcting(ThrongSink *sink, const ThrongActor *actors, size_t count, uint64_t fade_us);
 
 // Asks where the ground is, for those of `visible_count` actors that have a footing: two probes each, left and right, so
 // a `capacity` of twice as many is enough. Answer with `throng_frame_set_ground`, and then plan. It ends any plan.

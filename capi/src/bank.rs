@@ -4,7 +4,7 @@ use crate::*;
 use throng::Bank;
 
 /// Baked rigs, clips, meshes, units, trees and graphs. It never changes.
-pub struct ThrongBank(Bank);
+pub struct ThrongBank(pub(crate) Bank);
 
 pub(crate) unsafe fn bank_at<'a>(bank: *const ThrongBank) -> Result<&'a Bank> {
     Ok(&get(bank)?.0)
@@ -63,6 +63,20 @@ pub unsafe extern "C" fn throng_bank_from_bytes(
     bank: *mut *mut ThrongBank,
 ) -> ThrongStatus {
     create(bank, || Ok(ThrongBank(Bank::from_bytes(items(bytes, size)?)?)))
+}
+
+/// Makes a bank with all that `first` has and all that `second` adds, such as a faction or a mod that was baked by itself.
+/// The handles of `first` mean the same in it; look the things of `second` up in it afresh. The same two banks give the
+/// same bytes on every machine.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_bank_join(
+    first: *const ThrongBank,
+    second: *const ThrongBank,
+    joined: *mut *mut ThrongBank,
+) -> ThrongStatus {
+    create(joined, || Ok(ThrongBank(bank_at(first)?.join(bank_at(second)?)?)))
 }
 
 /// Lets go of a bank. Crowds, spans and frames that use it keep it for as long as they need it.

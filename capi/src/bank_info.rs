@@ -163,7 +163,7 @@ pub struct ThrongTexture {
     pub file: ThrongText,
 }
 
-unsafe fn mesh_of<'a>(bank: *const ThrongBank, mesh: ThrongHandle) -> Result<MeshInfo<'a>> {
+pub(crate) unsafe fn mesh_of<'a>(bank: *const ThrongBank, mesh: ThrongHandle) -> Result<MeshInfo<'a>> {
     Ok(bank_at(bank)?.mesh_info(Id::of(mesh)?)?)
 }
 

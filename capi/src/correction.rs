@@ -7,7 +7,19 @@ use throng::correction::{Correction, Footing, JointId, LookAt, Ragdoll, Reach};
 
 /// A way to correct the poses of one rig, which any number of actors can be given. It changes palettes and props, and
 /// never an event, a query or the hash.
-pub struct ThrongCorrection(Lock<Way>);
+pub struct ThrongCorrection(Lock<Recipe>);
+
+impl ThrongCorrection {
+    fn new(way: Way) -> Self {
+        Self(Lock::new(Recipe { way, model: None }))
+    }
+}
+
+struct Recipe {
+    way: Way,
+    /// None for the first model that has the rig.
+    model: Option<u16>,
+}
 
 #[derive(Clone, Copy)]
 enum Way {
@@ -131,7 +143,7 @@ pub unsafe extern "C" fn throng_correction_create(
                 );
             }
         };
-        Ok(ThrongCorrection(Lock::new(way)))
+        Ok(ThrongCorrection::new(way))
     })
 }
 
@@ -153,14 +165,7 @@ pub unsafe extern "C" fn throng_correction_create_look_at(
         let mut spine = names(joints, count)?;
         let eyes = spine.split_off(count.saturating_sub(eyes as usize));
         let Some(head) = spine.pop() else { return refuse(THRONG_BAD_ARGUMENT, "a look-at needs a head") };
-        Ok(ThrongCorrection(Lock::new(Way::LookAt(LookAt::new(
-            bank_at(bank)?,
-            Id::of(rig)?,
-            &spine,
-            head,
-            &eyes,
-            facing,
-        )?))))
+        Ok(ThrongCorrection::new(Way::LookAt(LookAt::new(bank_at(bank)?, Id::of(rig)?, &spine, head, &eyes, facing)?)))
     })
 }
 
@@ -186,8 +191,8 @@ pub unsafe extern "C" fn throng_correction_set(
         let Ok(time) = Duration::try_from_secs_f64(f64::from(value) / 1e6) else {
             return refuse(THRONG_BAD_ARGUMENT, format_args!("the value is {value}; it must be finite, and 0 or more"));
         };
-        let mut way = get(correction)?.0.write()?;
-        *way = match (*way, numbered("the setting", setting)?) {
+        let mut recipe = get(correction)?.0.write()?;
+        recipe.way = match (recipe.way, numbered("the setting", setting)?) {
             (Way::LookAt(own), Clamp) => Way::LookAt(own.clamp(value)),
             (Way::LookAt(own), Body) => Way::LookAt(own.body(value)),
             (Way::LookAt(own), Head) => Way::LookAt(own.head(value)),
@@ -210,31 +215,43 @@ pub unsafe extern "C" fn throng_correction_set(
     })
 }
 
+/// Puts the correction on one model of the actors that are given it from now on, such as a chariot's second horse. `model`
+/// is a place among the present `throng_span_models`; or, as at the start, `THRONG_ANY_MODEL` for the first with its rig.
+///
+/// Threads: changes the correction.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_correction_set_model(correction: *mut ThrongCorrection, model: u32) -> ThrongStatus {
+    call(|| get(correction)?.0.write().map(|mut recipe| recipe.model = chosen_model(model)))
+}
+
 unsafe fn correct<V: Copy>(
-    batch: (*mut ThrongCrowd, *const ThrongActor, *const V, usize),
+    batch: (*mut ThrongSink, *const ThrongActor, *const V, usize),
     (correction, weight, fade_us): (*const ThrongCorrection, f32, u64),
     make: impl Fn(&Way, V) -> Result<Correction>,
 ) -> ThrongStatus {
     call(|| {
-        let way = get(correction)?.0.read()?;
-        each_actor(batch, |crowd, actor, value| Ok(crowd.correct(actor, make(&way, value)?, weight, us(fade_us))?))
+        let recipe = get(correction)?.0.read()?;
+        command_with(batch, 0, |to, value| {
+            let correction = make(&recipe.way, value)?.with(recipe.model, Correction::on_model);
+            done(to.actor().correct(correction, weight, us(fade_us)))
+        })
     })
 }
 
 /// Fades a footing or a ragdoll of `count` actors to a weight from 0 to 1, from the next turn on. Asking again for the
 /// same weight leaves a fade as it is, so this and the next two can be called every turn.
 ///
-/// Threads: changes the crowd, and reads the correction.
+/// Threads: changes the sink, and reads the correction.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_correct(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     correction: *const ThrongCorrection,
     actors: *const ThrongActor,
     count: usize,
     weight: f32,
     fade_us: u64,
 ) -> ThrongStatus {
-    correct((crowd, actors, actors, count), (correction, weight, fade_us), |way, _| match *way {
+    correct((sink, actors, actors, count), (correction, weight, fade_us), |way, _| match *way {
         Way::Footing(footing) => Ok(footing.into()),
         Way::Ragdoll(ragdoll) => Ok(ragdoll.into()),
         _ => wrong_call(),
@@ -243,10 +260,10 @@ pub unsafe extern "C" fn throng_crowd_correct(
 
 /// The same for a reach or a look-at, with `count` points of the game's space. A target glides across the turn.
 ///
-/// Threads: changes the crowd, and reads the correction.
+/// Threads: changes the sink, and reads the correction.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_correct_to(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     correction: *const ThrongCorrection,
     actors: *const ThrongActor,
     points: *const ThrongVector,
@@ -254,7 +271,7 @@ pub unsafe extern "C" fn throng_crowd_correct_to(
     weight: f32,
     fade_us: u64,
 ) -> ThrongStatus {
-    correct((crowd, actors, points, count), (correction, weight, fade_us), |way, point| match way {
+    correct((sink, actors, points, count), (correction, weight, fade_us), |way, point| match way {
         Way::Reach(reach) => Ok(reach.to(point)),
         Way::LookAt(look) => Ok(look.at(point)),
         _ => wrong_call(),
@@ -263,10 +280,10 @@ pub unsafe extern "C" fn throng_crowd_correct_to(
 
 /// The same for an override, with `count` transforms.
 ///
-/// Threads: changes the crowd, and reads the correction.
+/// Threads: changes the sink, and reads the correction.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_override(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     correction: *const ThrongCorrection,
     actors: *const ThrongActor,
     transforms: *const ThrongTransform,
@@ -274,7 +291,7 @@ pub unsafe extern "C" fn throng_crowd_override(
     weight: f32,
     fade_us: u64,
 ) -> ThrongStatus {
-    correct((crowd, actors, transforms, count), (correction, weight, fade_us), |way, transform| {
+    correct((sink, actors, transforms, count), (correction, weight, fade_us), |way, transform| {
         let &Way::Override { joint, is_local, is_rotation } = way else { return wrong_call() };
         let whole = if is_local { Correction::local(joint, transform) } else { Correction::model(joint, transform) };
         Ok(whole.when(is_rotation, Correction::rotation_only))
@@ -283,15 +300,13 @@ pub unsafe extern "C" fn throng_crowd_override(
 
 /// Fades out all the corrections that the game has given `count` actors. Those of their graphs stay.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_stop_correcting(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     fade_us: u64,
 ) -> ThrongStatus {
-    call(|| {
-        each_actor((crowd, actors, actors, count), |crowd, actor, _| Ok(crowd.stop_correcting(actor, us(fade_us))?))
-    })
+    call(|| command_all((sink, actors, count), 0, |to| done(to.actor().stop_correcting(us(fade_us)))))
 }

@@ -3,18 +3,28 @@
 use crate::*;
 use std::ops::{Deref, DerefMut};
 use std::sync::{RwLockReadGuard, RwLockWriteGuard};
-use throng::{Crowd, GraphId, MeshId, ModelId, Name, RigId, Spawn, TreeId, UnitId};
+use throng::{Crowd, DriverId, GraphId, MeshId, ModelId, Name, RigId, Spawn, TreeId, UnitId};
 
 /// Actors that play the clips of one bank. A command is checked at once, and carried out by the next turn.
-pub struct ThrongCrowd {
-    pub(crate) span: ThrongSpan,
+pub struct ThrongCrowd(pub(crate) Role);
+
+/// What a `ThrongCrowd` holds, unless it is one of the other sinks.
+pub(crate) struct LiveCrowd {
+    pub span: ThrongSpan,
     /// The last turn's. They have a lock of their own, since a callback that reads them may command the crowd.
-    pub(crate) events: Lock<Reported>,
+    pub events: Lock<Reported>,
 }
 
 impl ThrongCrowd {
     pub(crate) fn new(crowd: Crowd) -> Self {
-        Self { span: ThrongSpan::new(Holder::Crowd(Box::new(crowd))), events: Lock::default() }
+        Self(Role::Crowd(LiveCrowd { span: ThrongSpan::new(Holder::Crowd(Box::new(crowd))), events: Lock::default() }))
+    }
+}
+
+pub(crate) unsafe fn crowd_at<'a>(crowd: *const ThrongCrowd) -> Result<&'a LiveCrowd> {
+    match &get(crowd)?.0 {
+        Role::Crowd(crowd) => Ok(crowd),
+        other => other.refuse_as("a crowd"),
     }
 }
 
@@ -38,11 +48,11 @@ impl<G: DerefMut<Target = Versioned>> DerefMut for Held<G> {
 }
 
 pub(crate) unsafe fn read<'a>(crowd: *const ThrongCrowd) -> Result<Held<RwLockReadGuard<'a, Versioned>>> {
-    get(crowd)?.span.lock.read().map(Held)
+    crowd_at(crowd)?.span.lock.read().map(Held)
 }
 
 pub(crate) unsafe fn change<'a>(crowd: *mut ThrongCrowd) -> Result<Held<RwLockWriteGuard<'a, Versioned>>> {
-    get(crowd)?.span.change().map(Held)
+    crowd_at(crowd)?.span.change().map(Held)
 }
 
 /// Gives each actor of a batch a value of its own.
@@ -87,6 +97,8 @@ pub struct ThrongSpawnOptions {
     pub variants: *const ThrongHandle,
     /// Up to 256.
     pub variant_count: usize,
+    /// What drives them in place of their body's own driver; see `throng_actor_set_driver`.
+    pub driver: ThrongHandle,
 }
 
 const MAX_VARIANTS: usize = 256;
@@ -114,7 +126,10 @@ pub unsafe extern "C" fn throng_crowd_create(bank: *const ThrongBank, crowd: *mu
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_destroy(crowd: *mut ThrongCrowd) -> ThrongStatus {
-    destroy(crowd, |crowd| crowd.events.check_unused().and_then(|()| crowd.span.lock.check_unused()))
+    destroy(crowd, |crowd| {
+        let crowd = crowd_at(crowd)?;
+        crowd.events.check_unused().and_then(|()| crowd.span.lock.check_unused())
+    })
 }
 
 /// Gives the crowd's time, its count of actors and its memory.
@@ -141,6 +156,21 @@ pub unsafe extern "C" fn throng_crowd_hash(crowd: *const ThrongCrowd, hash: *mut
     answer(hash, || Ok(read(crowd)?.lockstep_hash()))
 }
 
+/// Adds what another bank has to a running crowd, as `throng_bank_join` does, and makes the joined bank, which the crowd
+/// plays from now on. Look the new things up in that. Every handle, actor, event and waiting command stays as it is.
+///
+/// Lockstep peers must add the same banks in the same order, between the same two turns.
+///
+/// Threads: changes the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_add_bank(
+    crowd: *mut ThrongCrowd,
+    other: *const ThrongBank,
+    joined: *mut *mut ThrongBank,
+) -> ThrongStatus {
+    create(joined, || Ok(ThrongBank(change(crowd)?.add_bank(bank_at(other)?)?)))
+}
+
 /// Makes room for `actors` actors with `models` models in all. A crowd grows by itself, so this only moves the
 /// allocations forward.
 ///
@@ -154,7 +184,7 @@ pub unsafe extern "C" fn throng_crowd_reserve(crowd: *mut ThrongCrowd, actors: u
 /// at once, and can be drawn after the next turn.
 ///
 /// A unit or a model as the `source` makes units, a rig or a mesh plain actors, and a tree or a graph actors that it
-/// drives.
+/// drives. The options' `driver` gives any of these bodies another driver, such as a graph for a unit's props and variants.
 ///
 /// Threads: changes the crowd.
 #[unsafe(no_mangle)]
@@ -189,6 +219,7 @@ pub unsafe extern "C" fn throng_crowd_spawn(
         let spawn = spawn
             .with(variants.as_ref().map(|variants| &variants[..names.len()]), Spawn::variants)
             .with(given(options.at_us).map(instant), Spawn::at)
+            .with(DriverId::optional(options.driver)?, Spawn::driver)
             .when(without_desync, Spawn::without_desync);
         each(actors, |actor| Ok(actor.write(crowd.spawn(spawn.with(seeds.next().copied(), Spawn::seed))?.bits())))
     })
@@ -197,21 +228,15 @@ pub unsafe extern "C" fn throng_crowd_spawn(
 /// Removes `count` actors from the time `at_us` on, or from the present time if that is 0. The last turn can still be
 /// drawn with them.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_despawn(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     at_us: u64,
 ) -> ThrongStatus {
-    call(|| {
-        let mut crowd = change(crowd)?;
-        each(items(actors, count)?, |&actor| match given(at_us) {
-            Some(time) => Ok(crowd.despawn_at(Id::of(actor)?, instant(time))?),
-            None => Ok(crowd.despawn(Id::of(actor)?)?),
-        })
-    })
+    call(|| command_all((sink, actors, count), at_us, |to| done(to.actor().despawn())))
 }
 
 /// Tells whether an actor takes commands: it has been spawned and not despawned.

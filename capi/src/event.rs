@@ -99,7 +99,7 @@ impl Reported {
 }
 
 unsafe fn advance(crowd: *mut ThrongCrowd, step_us: u64) -> Result<usize> {
-    let mut reported = get(crowd)?.events.write()?;
+    let mut reported = crowd_at(crowd)?.events.write()?;
     change(crowd)?.advance(us(step_us), &mut reported.events)?;
     reported.count = reported.events.len();
     Ok(reported.count)
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn throng_crowd_events(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    call(|| list((events, capacity, count), get(crowd)?.events.read()?.iter()))
+    call(|| list((events, capacity, count), crowd_at(crowd)?.events.read()?.iter()))
 }
 
 /// Plays one turn, and then calls back for each event in order, on this thread. `user` is only handed on.
@@ -147,7 +147,7 @@ pub unsafe extern "C" fn throng_crowd_advance_with(
     call(|| {
         let Some(callback) = callback else { return refuse(THRONG_BAD_POINTER, "the callback is null") };
         advance(crowd, step_us)?;
-        get(crowd)?.events.read()?.iter().for_each(|event| callback(user, &event));
+        crowd_at(crowd)?.events.read()?.iter().for_each(|event| callback(user, &event));
         Ok(())
     })
 }

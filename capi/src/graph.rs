@@ -2,7 +2,7 @@
 
 use crate::*;
 use throng::graph::{Animator, GraphInfo, ParameterId, ParameterKind};
-use throng::{GraphId, Name};
+use throng::{CommandBuffer, GraphId, Name};
 
 /// What a parameter holds.
 #[repr(u32)]
@@ -118,12 +118,12 @@ unsafe fn graph_of<'a>(bank: *const ThrongBank, graph: ThrongHandle) -> Result<G
 
 unsafe fn set<V: Copy>(
     parameter: ThrongHandle,
-    batch: (*mut ThrongCrowd, *const ThrongActor, *const V, usize),
-    give: impl Fn(Animator, ParameterId, V) -> Result<()>,
+    batch: (*mut ThrongSink, *const ThrongActor, *const V, usize),
+    give: impl Fn(Animator<CommandBuffer>, ParameterId, V) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
         let parameter = Id::of(parameter)?;
-        each_actor(batch, |crowd, actor, value| give(crowd.graph(actor)?, parameter, value))
+        command_with(batch, 0, |to, value| give(to.graph(), parameter, value))
     })
 }
 
@@ -224,159 +224,155 @@ pub unsafe extern "C" fn throng_graph_use(
 }
 
 /// Sets a Float of `count` actors to as many values. A graph's parameters change at once, and the next turn decides by
-/// them.
+/// them. For a later time, see `throng_command_buffer_set_time`.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_floats(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const f32,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, values, count), |mut graph, parameter, value| {
-        done(graph.set_float(parameter, value))
-    })
+    set(parameter, (sink, actors, values, count), |mut graph, parameter, value| done(graph.set_float(parameter, value)))
 }
 
 /// Sets a Bool or a trigger of `count` actors to as many values.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_bools(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const bool,
     count: usize,
 ) -> ThrongStatus {
-    let batch = (crowd, actors, values.cast::<u8>(), count);
+    let batch = (sink, actors, values.cast::<u8>(), count);
     set(parameter, batch, |mut graph, parameter, value| done(graph.set_bool(parameter, value != 0)))
 }
 
 /// Sets an Int of `count` actors to as many values.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_ints(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const i32,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, values, count), |mut graph, parameter, value| done(graph.set_int(parameter, value)))
+    set(parameter, (sink, actors, values, count), |mut graph, parameter, value| done(graph.set_int(parameter, value)))
 }
 
 /// Sets an Id of `count` actors to as many names, where 0 is none.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_ids(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const ThrongHandle,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, values, count), |mut graph, parameter, value| {
+    set(parameter, (sink, actors, values, count), |mut graph, parameter, value| {
         done(graph.set_id(parameter, Name::optional(value)?))
     })
 }
 
 /// Sets a Vector of `count` actors to as many values.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_vectors(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const ThrongVector,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, values, count), |mut graph, parameter, value| {
+    set(parameter, (sink, actors, values, count), |mut graph, parameter, value| {
         done(graph.set_vector(parameter, value))
     })
 }
 
 /// Sets a Target of `count` actors to as many places in the world.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_targets(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     values: *const ThrongVector,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, values, count), |mut graph, parameter, value| {
+    set(parameter, (sink, actors, values, count), |mut graph, parameter, value| {
         done(graph.set_target(parameter, value))
     })
 }
 
 /// Unsets a Target of `count` actors, so that the nodes which read it let go over the next turn.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_clear_targets(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     parameter: ThrongHandle,
     actors: *const ThrongActor,
     count: usize,
 ) -> ThrongStatus {
-    set(parameter, (crowd, actors, actors, count), |mut graph, parameter, _| done(graph.clear_target(parameter)))
+    set(parameter, (sink, actors, actors, count), |mut graph, parameter, _| done(graph.clear_target(parameter)))
 }
 
 /// Scales the time of the graphs of `count` actors by as many speeds: their clips, fades and timers, but not their hits.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_speeds(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     speeds: *const f32,
     count: usize,
 ) -> ThrongStatus {
-    call(|| {
-        each_actor((crowd, actors, speeds, count), |crowd, actor, speed| done(crowd.graph(actor)?.set_speed(speed)))
-    })
+    call(|| command_with((sink, actors, speeds, count), 0, |to, speed| done(to.graph().set_speed(speed))))
 }
 
 /// Gives a clip node attack timing, in place of any other node. While it plays in a current state, each hit is one
 /// `THRONG_EVENT_KIND_EVENT`. Entering the state is up to the graph's gates.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_attack(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actor: ThrongActor,
     node: ThrongHandle,
     attack: ThrongAttack,
 ) -> ThrongStatus {
-    call(|| done(change(crowd)?.graph(Id::of(actor)?)?.attack(Id::of(node)?, attack.get())))
+    command_one(sink, actor, |to| done(to.graph().attack(Id::of(node)?, attack.get())))
 }
 
 /// Changes an attack's repeat time. The next hit stays where it is.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_set_repeat(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actor: ThrongActor,
     repeat_us: u64,
 ) -> ThrongStatus {
-    call(|| done(change(crowd)?.graph(Id::of(actor)?)?.set_repeat(us(repeat_us))))
+    command_one(sink, actor, |to| done(to.graph().set_repeat(us(repeat_us))))
 }
 
 /// Ends attack timing. The clip goes on from where it is at its own pace.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_graph_cancel_attack(crowd: *mut ThrongCrowd, actor: ThrongActor) -> ThrongStatus {
-    call(|| done(Ok(change(crowd)?.graph(Id::of(actor)?)?.cancel_attack())))
+pub unsafe extern "C" fn throng_graph_cancel_attack(sink: *mut ThrongSink, actor: ThrongActor) -> ThrongStatus {
+    command_one(sink, actor, |to| done(Ok(to.graph().cancel_attack())))
 }
 
 /// Gives an actor's graph and its speed.

@@ -3,9 +3,9 @@
 //!
 //! # Safety
 //! Every function has the same contract, which the header gives its callers: a pointer that is neither null nor
-//! misaligned points to as many live items as the size beside it says, and buffers do not overlap. Only `pointer` and
-//! `plan` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that would each
-//! repeat that reason.
+//! misaligned points to as many live items as the size beside it says, and buffers do not overlap. Only `pointer`,
+//! `plan` and `driver` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that
+//! would each repeat that reason.
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 // The names are those of the header.
 #![allow(non_camel_case_types)]
@@ -23,13 +23,22 @@ mod bank_info;
 
 mod crowd;
 mod event;
+mod sink;
+
+mod command_buffer;
 mod plain;
 mod unit;
 
 mod span;
 
+mod actor;
+mod aim;
+mod curve;
+mod driver;
+
 mod frame;
 mod gpu;
+mod pose;
 
 mod tree;
 mod tree_controllers;
@@ -49,9 +58,9 @@ mod snapshot;
 mod tests;
 
 pub use {
-    bank::*, bank_info::*, correction::*, correction_host::*, crowd::*, event::*, frame::*, gpu::*, graph::*,
-    object::*, object_query::*, plain::*, plan::*, snapshot::*, span::*, status::*, tree::*, tree_controllers::*,
-    tree_state::*, unit::*, value::*,
+    actor::*, aim::*, bank::*, bank_info::*, command_buffer::*, correction::*, correction_host::*, crowd::*, curve::*,
+    driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*, pose::*, sink::*,
+    snapshot::*, span::*, status::*, tree::*, tree_controllers::*, tree_state::*, unit::*, value::*,
 };
 
 use {lock::*, pointer::*};

@@ -115,6 +115,8 @@ pub struct ThrongObjectOptions {
     pub flags: u32,
     /// How long to fade, in place of the database's time.
     pub fade_us: u64,
+    /// A later time at which the clip starts or stops, which may be in the middle of a turn. A claim counts at once.
+    pub at_us: u64,
 }
 
 unsafe fn command(
@@ -125,7 +127,9 @@ unsafe fn command(
         let options = pointer::options(options)?;
         let [hold, is_exact] = flags(options.flags, [THRONG_OBJECT_HOLD, THRONG_OBJECT_EXACT_FADE])?;
         let fade = (is_exact || options.fade_us > 0).then(|| us(options.fade_us));
-        give(change(crowd)?.objects(Id::of(actor)?)?.with(fade, ObjectCommands::fade).when(hold, ObjectCommands::hold))
+        let mut crowd = change(crowd)?;
+        let commands = crowd.objects(Id::of(actor)?)?.with(given(options.at_us).map(instant), ObjectCommands::at);
+        give(commands.with(fade, ObjectCommands::fade).when(hold, ObjectCommands::hold))
     })
 }
 

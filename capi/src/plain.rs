@@ -1,7 +1,7 @@
-//! Commands for plain actors, which play clips as they are told.
+//! Commands that pick clips: for plain actors, for any actor's overlays, and for the game's own drivers.
 
 use crate::*;
-use throng::{PlainCommands, Playback, Stage};
+use throng::{CommandBuffer, PlainCommands, Playback, Stage};
 
 /// Wraps at the end, however the clip was baked.
 pub const THRONG_PLAY_LOOPING: u32 = 1;
@@ -17,6 +17,14 @@ pub const THRONG_PLAY_IN_PHASE: u32 = 16;
 pub const THRONG_PLAY_EXACT_START: u32 = 32;
 /// Puts `hit_at_us` on the hits even if that is 0.
 pub const THRONG_PLAY_EXACT_HIT: u32 = 64;
+/// Plays once, and then fades out by itself over `end_fade_us`, as a flinch should.
+pub const THRONG_PLAY_THEN_FADE_OUT: u32 = 128;
+/// Makes any of these commands act on the overlays of any actor: clips that lie over whatever drives it, and outlast a
+/// change of driver. They have no base stage, so a `stage` of 0 is `THRONG_STAGE_OVER`. A clip plays on the first model that
+/// has its rig, and the other commands act on all models.
+pub const THRONG_PLAY_OVERLAY: u32 = 256;
+/// The same, for the overlays of the options' `model` alone.
+pub const THRONG_PLAY_OVERLAY_ON_MODEL: u32 = 512;
 
 /// One of the sums that make a plain actor's pose. They apply in rising order of level, after the base.
 #[repr(u32)]
@@ -30,7 +38,8 @@ pub enum ThrongStage {
     Additive,
 }
 
-/// Options of the commands for plain actors. Those from `mask` on, and the flags, concern the commands that start a clip.
+/// Options of the commands that pick clips. Those from `mask` to `end_fade_us`, and all but the overlay flags, concern the
+/// commands that start a clip.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongPlainOptions {
@@ -56,12 +65,23 @@ pub struct ThrongPlainOptions {
     pub hit_on: ThrongHandle,
     /// A time of the clip to put on the hits, for a clip with no markers.
     pub hit_at_us: u64,
+    /// With `THRONG_PLAY_THEN_FADE_OUT`, how long that fade takes: whole milliseconds, and a minute at most.
+    pub end_fade_us: u64,
+    /// With `THRONG_PLAY_OVERLAY_ON_MODEL`, a place among the present `throng_span_models`.
+    pub model: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 impl ThrongPlainOptions {
+    fn is_overlay(&self) -> bool {
+        self.flags & (THRONG_PLAY_OVERLAY | THRONG_PLAY_OVERLAY_ON_MODEL) != 0
+    }
+
     fn stage(&self) -> Result<Stage> {
         let Ok(level) = u8::try_from(self.level) else { return refuse(THRONG_BAD_ARGUMENT, "a level is 255 at most") };
-        choice("the stage", self.stage, &[Stage::BASE, Stage::over(level), Stage::additive(level)])
+        let usual = if self.is_overlay() { Stage::over(level) } else { Stage::BASE };
+        choice("the stage", self.stage, &[usual, Stage::over(level), Stage::additive(level)])
     }
 
     fn playback(&self, clip: ThrongHandle, rate: f32) -> Result<Playback> {
@@ -73,15 +93,20 @@ impl ThrongPlainOptions {
             THRONG_PLAY_IN_PHASE,
             THRONG_PLAY_EXACT_START,
             THRONG_PLAY_EXACT_HIT,
+            THRONG_PLAY_THEN_FADE_OUT,
+            THRONG_PLAY_OVERLAY,
+            THRONG_PLAY_OVERLAY_ON_MODEL,
         ];
-        let [looping, once, restart, overlapping, in_phase, exact_start, exact_hit] = flags(self.flags, known)?;
-        if looping && once || restart && overlapping {
+        let [looping, once, restart, overlapping, in_phase, exact_start, exact_hit, fades_out, ..] =
+            flags(self.flags, known)?;
+        if looping && (once || fades_out) || restart && overlapping {
             return refuse(THRONG_BAD_ARGUMENT, "a clip is looping or once, and restarts or overlaps, but not both");
         }
         Ok(Playback::new(Id::of(clip)?)
             .rate(rate)
             .when(looping, Playback::looping)
             .when(once, Playback::once)
+            .with(fades_out.then(|| us(self.end_fade_us)), Playback::then_fade_out)
             .when(restart, Playback::restart)
             .when(overlapping, Playback::overlapping)
             .when(in_phase, Playback::in_phase)
@@ -94,15 +119,17 @@ impl ThrongPlainOptions {
 }
 
 unsafe fn command(
-    (crowd, actors, count, options): (*mut ThrongCrowd, *const ThrongActor, usize, *const ThrongPlainOptions),
-    mut give: impl FnMut(PlainCommands, &ThrongPlainOptions) -> Result<()>,
+    (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongPlainOptions),
+    mut give: impl FnMut(PlainCommands<CommandBuffer>, &ThrongPlainOptions) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
-        let (mut crowd, options) = (change(crowd)?, pointer::options(options)?);
-        let (stage, only, time) = (options.stage()?, Id::optional(options.only)?, given(options.at_us).map(instant));
-        each(items(actors, count)?, |&actor| {
-            let plain = crowd.plain(Id::of(actor)?)?.stage(stage);
-            give(plain.with(time, PlainCommands::at).with(only, PlainCommands::only), &options)
+        let options = pointer::options(options)?;
+        flags(options.reserved, [])?;
+        let (stage, only) = (options.stage()?, Id::optional(options.only)?);
+        let model = (options.flags & THRONG_PLAY_OVERLAY_ON_MODEL != 0).then(|| model_place(options.model));
+        command_all((sink, actors, count), options.at_us, |to| {
+            let clips = if options.is_overlay() { to.overlay() } else { to.plain() };
+            give(clips.stage(stage).with(model, PlainCommands::model).with(only, PlainCommands::only), &options)
         })
     })
 }
@@ -110,26 +137,26 @@ unsafe fn command(
 /// Cuts `count` actors to a clip, from its start, in place of all that the stage plays. The rate is from -1,000 to 1,000,
 /// where 1 is the clip's own.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_play(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     clip: ThrongHandle,
     rate: f32,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, options| done(plain.play(options.playback(clip, rate)?)))
+    command((sink, actors, count, options), |mut plain, options| done(plain.play(options.playback(clip, rate)?)))
 }
 
 /// Fades a clip in and all else on the stage out, for `count` actors. Asking again for the clip that is playing changes
 /// nothing, so this can be called every turn.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_cross_fade(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     clip: ThrongHandle,
@@ -137,17 +164,17 @@ pub unsafe extern "C" fn throng_plain_cross_fade(
     fade_us: u64,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, options| {
+    command((sink, actors, count, options), |mut plain, options| {
         done(plain.cross_fade(options.playback(clip, rate)?, us(fade_us)))
     })
 }
 
 /// Fades a clip to a weight from 0 to 1,000, for `count` actors, and leaves the stage's other clips as they are.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_blend(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     clip: ThrongHandle,
@@ -156,63 +183,63 @@ pub unsafe extern "C" fn throng_plain_blend(
     fade_us: u64,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, options| {
+    command((sink, actors, count, options), |mut plain, options| {
         done(plain.blend(options.playback(clip, rate)?.weight(weight), us(fade_us)))
     })
 }
 
 /// Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_stop(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     fade_us: u64,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, _| done(plain.stop(us(fade_us))))
+    command((sink, actors, count, options), |mut plain, _| done(plain.stop(us(fade_us))))
 }
 
 /// Changes the rate of the clips of `count` actors without moving them: 0 pauses, and a negative one plays in reverse.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_set_rate(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     rate: f32,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, _| done(plain.set_rate(rate)))
+    command((sink, actors, count, options), |mut plain, _| done(plain.set_rate(rate)))
 }
 
 /// Makes the clips of `count` actors jump to a time. Nothing on the way is reported.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_seek(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     time_us: u64,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, _| done(plain.seek(us(time_us))))
+    command((sink, actors, count, options), |mut plain, _| done(plain.seek(us(time_us))))
 }
 
 /// Changes the repeat time of the attacks of `count` actors. Each one's next hit stays where it is.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_plain_set_repeat(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     repeat_us: u64,
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut plain, _| done(plain.set_repeat(us(repeat_us))))
+    command((sink, actors, count, options), |mut plain, _| done(plain.set_repeat(us(repeat_us))))
 }

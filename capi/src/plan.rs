@@ -10,7 +10,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
-use throng::{Bank, Element, Frame, Job, Plan, Scratch, Span, Time, Visible};
+use throng::{Bank, Element, Frame, Job, LocalPose, Plan, Scratch, Span, Time, Visible};
 
 /// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
 /// steady frame allocates nothing.
@@ -26,10 +26,15 @@ impl ThrongFrame {
     }
 }
 
+type Hook = dyn Fn(&mut LocalPose) + Sync;
+
 #[derive(Default)]
 pub(crate) struct Work {
     pub visible: Vec<Visible>,
     pub ground: Vec<throng::correction::Ground>,
+    /// The game's code on local poses, and the actors that it runs on, in rising order.
+    pub hook: Option<Box<Hook>>,
+    pub hooked: Vec<ThrongActor>,
     /// What was planned, and its version then.
     span: (Weak<Lock<Versioned>>, u64),
     bank: Option<Bank>,
@@ -66,6 +71,7 @@ impl Work {
         self.visible.clear();
         each(visible, |entry| {
             let visible = Visible::new(Id::of(entry.actor)?, entry.world).significance(entry.significance);
+            let visible = visible.when(self.hooked.binary_search(&entry.actor).is_ok(), Visible::hooked);
             self.visible.push(visible.in_tier(entry.tier.try_into().unwrap_or(u8::MAX)));
             Ok(())
         })
@@ -77,7 +83,11 @@ impl Work {
         // SAFETY: both are there now, and the plan is used again only while they are unchanged.
         let (own, visible): (&Span, &[Visible]) =
             unsafe { (&*std::ptr::from_ref(held.span()), &*std::ptr::from_ref(&self.visible[..])) };
-        let plan = own.plan(time, visible, frame)?;
+        let plan = match self.hook.as_deref() {
+            // SAFETY: whatever replaces the hook drops the plan first.
+            Some(hook) => own.plan_with(time, visible, frame, unsafe { &*std::ptr::from_ref(hook) })?,
+            None => own.plan(time, visible, frame)?,
+        };
         let sizes = ThrongPlan { palette_bytes: plan.palette_len() * self.width, draw_count: plan.draw_count() };
         self.span = (std::sync::Arc::downgrade(&span.lock), held.version);
         (self.bank, self.plan) = (Some(own.bank().clone()), Some((MaybeUninit::new(plan), sizes)));

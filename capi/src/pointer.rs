@@ -1,6 +1,7 @@
 //! From a caller's pointers to references, refusing all that can be seen to be wrong.
 
 use crate::*;
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 /// Far more than any struct will need, and little enough to refuse a size that was never set.
@@ -150,6 +151,20 @@ pub(crate) fn no_choice<T>(what: &str, number: u32, count: usize) -> Result<T> {
 /// The number that stands for a choice.
 pub(crate) fn number<T: PartialEq>(choice: T, choices: &[T]) -> u32 {
     choices.iter().take_while(|&other| *other != choice).count() as u32
+}
+
+/// A pointer of the game's that is kept for its callback, on whichever thread that runs. Throng never reads through it.
+#[derive(Clone, Copy)]
+pub(crate) struct UserPointer(usize);
+
+impl UserPointer {
+    pub fn new(pointer: *mut c_void) -> Self {
+        Self(pointer.expose_provenance())
+    }
+
+    pub fn get(self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
 }
 
 /// Applies one of a builder's settings if it was given.

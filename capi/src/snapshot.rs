@@ -42,7 +42,7 @@ unsafe fn replacements(pointer: *const ThrongRestoreOptions) -> Result<Replaceme
 /// Replaces what a crowd holds, after which it has no events.
 unsafe fn replace(crowd: *mut ThrongCrowd, work: impl FnOnce(&mut Crowd) -> Result<()>) -> ThrongStatus {
     call(|| {
-        let mut reported = get(crowd)?.events.write()?;
+        let mut reported = crowd_at(crowd)?.events.write()?;
         work(&mut *change(crowd)?).map(|()| reported.count = 0)
     })
 }

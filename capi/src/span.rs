@@ -2,7 +2,7 @@
 
 use crate::*;
 use std::sync::{Arc, RwLockReadGuard, RwLockWriteGuard};
-use throng::{Crowd, Event, Span, Stage};
+use throng::{Crowd, Event, LayerSource, Span, Stage};
 
 /// How every actor looks from the start of the last turn to its end, both included. It is a crowd's own, and then a call
 /// that reads it reads the crowd, or it is a copy.
@@ -62,8 +62,13 @@ fn not_a_copy<T>() -> Result<T> {
 }
 
 /// No actor has as many models as this stands for.
-fn place(model: u32) -> u16 {
+pub(crate) fn model_place(model: u32) -> u16 {
     model.try_into().unwrap_or(u16::MAX)
+}
+
+/// None for [`THRONG_ANY_MODEL`].
+pub(crate) fn chosen_model(model: u32) -> Option<u16> {
+    (model != THRONG_ANY_MODEL).then(|| model_place(model))
 }
 
 /// A span as a whole.
@@ -98,6 +103,23 @@ pub struct ThrongModel {
     pub reserved: [u8; 10],
 }
 
+/// Who has set a layer. Each source's layers apply to the pose that those before it have made.
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum ThrongLayerSource {
+    /// The actor's driver.
+    Driver = 0,
+    /// A driver that has been replaced, and is fading out.
+    LastDriver,
+    /// A smart object.
+    Object,
+    /// The game, through `THRONG_PLAY_OVERLAY`.
+    Overlay,
+}
+
+const LAYER_SOURCES: &[LayerSource] =
+    &[LayerSource::Driver, LayerSource::LastDriver, LayerSource::Object, LayerSource::Overlay];
+
 /// One of an actor's layers at one time.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -112,10 +134,12 @@ pub struct ThrongLayer {
     pub weight: f32,
     /// The model that it drives.
     pub model: u32,
-    /// Whether it is on the base stage.
+    /// Whether it is on the base stage of its source.
     pub is_base: bool,
+    /// A `ThrongLayerSource`.
+    pub source: u8,
     /// 0, and room for later versions.
-    pub reserved: [u8; 15],
+    pub reserved: [u8; 14],
 }
 
 /// Stands for the first of an actor's models that has a name.
@@ -142,7 +166,7 @@ pub struct ThrongSocket {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_span(crowd: *const ThrongCrowd, span: *mut *const ThrongSpan) -> ThrongStatus {
-    answer(span, || Ok(&raw const get(crowd)?.span))
+    answer(span, || Ok(&raw const crowd_at(crowd)?.span))
 }
 
 /// Makes a copy of a span, to draw one turn while the crowd simulates the next.
@@ -244,7 +268,8 @@ pub unsafe extern "C" fn throng_span_layers(
         weight: own.weight,
         model: own.model.into(),
         is_base: own.stage == Stage::BASE,
-        reserved: [0; 15],
+        source: number(own.source, LAYER_SOURCES) as u8,
+        reserved: [0; 14],
     };
     call(|| list((layers, capacity, count), look(span)?.span().layers(Id::of(actor)?, instant(time_us))?.map(copy)))
 }
@@ -265,8 +290,8 @@ pub unsafe extern "C" fn throng_span_sockets(
         let (actor, time) = (Id::of(socket.actor)?, instant(socket.time_us));
         Ok(ThrongTransform::from(match (socket.model, socket.name) {
             (THRONG_ANY_MODEL, name) => span.socket(actor, Id::of(name)?, time)?,
-            (model, 0) => span.model_transform(actor, place(model), time)?,
-            (model, name) => span.model_socket(actor, place(model), Id::of(name)?, time)?,
+            (model, 0) => span.model_transform(actor, model_place(model), time)?,
+            (model, name) => span.model_socket(actor, model_place(model), Id::of(name)?, time)?,
         }))
     })
 }

@@ -75,6 +75,8 @@ pub enum ThrongStatus {
     THRONG_BAD_SNAPSHOT = 30,
     /// The snapshot needs a newer Throng.
     THRONG_NEWER_SNAPSHOT = 31,
+    /// A restored crowd has actors of one of the game's drivers, which has not been added again.
+    THRONG_MISSING_DRIVER = 32,
 }
 
 pub(crate) use ThrongStatus::*;
@@ -120,6 +122,7 @@ impl From<throng::Error> for Refusal {
             ErrorKind::PlaceTaken => THRONG_PLACE_TAKEN,
             ErrorKind::BadSnapshot => THRONG_BAD_SNAPSHOT,
             ErrorKind::NewerSnapshot => THRONG_NEWER_SNAPSHOT,
+            ErrorKind::MissingDriver => THRONG_MISSING_DRIVER,
             _ => THRONG_OTHER_ERROR,
         };
         Self(status, error.to_string())

@@ -155,20 +155,20 @@ pub unsafe extern "C" fn throng_tree_release(crowd: *mut ThrongCrowd, actor: Thr
 }
 
 /// Aims a node of `count` actors at a weight. A tree's calls change its state at once, and the next turn plays on from
-/// there.
+/// there. For a later time, see `throng_command_buffer_set_time`.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_tree_set(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     aim: ThrongAim,
     options: *const ThrongSetOptions,
 ) -> ThrongStatus {
     call(|| {
-        let (mut crowd, set) = (change(crowd)?, aim.set(options)?);
-        each(items(actors, count)?, |&actor| done(crowd.tree(Id::of(actor)?)?.set(set)))
+        let set = aim.set(options)?;
+        command_all((sink, actors, count), 0, |to| done(to.tree().set(set)))
     })
 }
 
@@ -189,31 +189,31 @@ pub unsafe extern "C" fn throng_tree_set_three_knobs(
 
 /// Fades a node and all below it out, silently, for `count` actors. Here `blend_us` is the whole time.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_tree_clear(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     node: ThrongHandle,
     blend_us: u64,
 ) -> ThrongStatus {
     call(|| {
-        let (mut crowd, node) = (change(crowd)?, Id::of(node)?);
-        each(items(actors, count)?, |&actor| done(crowd.tree(Id::of(actor)?)?.clear(node, us(blend_us))))
+        let node = Id::of(node)?;
+        command_all((sink, actors, count), 0, |to| done(to.tree().clear(node, us(blend_us))))
     })
 }
 
 /// Changes an attack's repeat time. The next hit stays where it is.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_tree_set_repeat(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actor: ThrongActor,
     repeat_us: u64,
 ) -> ThrongStatus {
-    on_tree(crowd, actor, |mut tree| done(tree.set_repeat(us(repeat_us))))
+    command_one(sink, actor, |to| done(to.tree().set_repeat(us(repeat_us))))
 }
 
 /// Plays a leaf at a fixed place. Until its first end, `throng_span_placements` has the actor on the clip's path, which

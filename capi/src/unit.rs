@@ -1,7 +1,7 @@
 //! Commands for units. Each takes a group, as a player's orders do.
 
 use crate::*;
-use throng::{Selection, UnitCommands};
+use throng::{CommandBuffer, Selection, UnitCommands};
 
 /// Starts the state from its beginning even if the unit is in it. Otherwise a command can be repeated every turn.
 pub const THRONG_UNIT_RESTART: u32 = 1;
@@ -37,126 +37,126 @@ pub enum ThrongSelection {
 }
 
 unsafe fn command(
-    (crowd, actors, count, options): (*mut ThrongCrowd, *const ThrongActor, usize, *const ThrongUnitOptions),
-    mut give: impl FnMut(UnitCommands) -> Result<()>,
+    (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongUnitOptions),
+    mut give: impl FnMut(UnitCommands<CommandBuffer>) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
-        let (mut crowd, options) = (change(crowd)?, pointer::options(options)?);
+        let options = pointer::options(options)?;
         let [restart, is_exact] = flags(options.flags, [THRONG_UNIT_RESTART, THRONG_UNIT_EXACT_FADE])?;
         let fade = (is_exact || options.fade_us > 0).then(|| us(options.fade_us));
-        each(items(actors, count)?, |&actor| {
-            let unit = crowd.unit(Id::of(actor)?)?.with(given(options.at_us).map(instant), UnitCommands::at);
-            give(unit.with(fade, UnitCommands::fade).when(restart, UnitCommands::restart))
+        command_all((sink, actors, count), options.at_us, |to| {
+            give(to.unit().with(fade, UnitCommands::fade).when(restart, UnitCommands::restart))
         })
     })
 }
 
 /// Makes `count` units stand idle.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_idle(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.idle()))
+    command((sink, actors, count, options), |mut unit| done(unit.idle()))
 }
 
 /// Makes `count` units move at a ground speed from 0 to 1,000. They walk, run or stand as their templates' speeds say.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_walk(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     speed: f32,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.walk(speed)))
+    command((sink, actors, count, options), |mut unit| done(unit.walk(speed)))
 }
 
 /// Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_play(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     state: ThrongHandle,
     factor: f32,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.play(Id::of(state)?, factor)))
+    command((sink, actors, count, options), |mut unit| done(unit.play(Id::of(state)?, factor)))
 }
 
 /// As `throng_unit_play`, but the `count` units stop on the last frame, and report `THRONG_EVENT_KIND_END`.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_play_once(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     state: ThrongHandle,
     factor: f32,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.play_once(Id::of(state)?, factor)))
+    command((sink, actors, count, options), |mut unit| done(unit.play_once(Id::of(state)?, factor)))
 }
 
 /// Makes `count` units play `death` once and hold it.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_die(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.die()))
+    command((sink, actors, count, options), |mut unit| done(unit.die()))
 }
 
 /// Makes `count` units attack in the state of a name, such as `attack_ranged`, until another state is asked for. Each
 /// hit is one `THRONG_EVENT_KIND_EVENT`, on its exact microsecond. The first counts from each call.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_attack(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     state: ThrongHandle,
     attack: ThrongAttack,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.attack(Id::of(state)?, attack.get())))
+    command((sink, actors, count, options), |mut unit| done(unit.attack(Id::of(state)?, attack.get())))
 }
 
 /// Changes the repeat time of the attacks of `count` units. Each one's next hit stays where it is.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_set_repeat(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     repeat_us: u64,
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
-    command((crowd, actors, count, options), |mut unit| done(unit.set_repeat(us(repeat_us))))
+    command((sink, actors, count, options), |mut unit| done(unit.set_repeat(us(repeat_us))))
 }
 
-/// Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0.
+/// Sets a `ThrongSelection` of `count` units to the name of a variant, or clears it with 0. A unit takes this
+/// whatever drives it, and the other commands only while its states do.
 ///
-/// Threads: changes the crowd.
+/// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_unit_select(
-    crowd: *mut ThrongCrowd,
+    sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
     selection: u32,
@@ -166,8 +166,35 @@ pub unsafe extern "C" fn throng_unit_select(
     let custom = (0..).map_while(Selection::custom);
     let found =
         [Selection::VARIANT, Selection::GARRISON, Selection::HEALTH].into_iter().chain(custom).nth(selection as usize);
-    command((crowd, actors, count, options), |mut unit| match found {
+    command((sink, actors, count, options), |mut unit| match found {
         Some(found) => done(unit.select(found, throng::Name::optional(variant)?)),
         None => refuse(THRONG_BAD_ARGUMENT, format_args!("the selection is {selection}; it must be below 8")),
     })
+}
+
+/// Tells whether any variant of an actor, or of a prop that it can have, has an animation for the state of a name. A unit
+/// that is put in a state that it lacks plays `idle`.
+///
+/// Threads: reads the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_has_state(
+    crowd: *const ThrongCrowd,
+    actor: ThrongActor,
+    state: ThrongHandle,
+    has_it: *mut bool,
+) -> ThrongStatus {
+    answer(has_it, || Ok(read(crowd)?.has_state(Id::of(actor)?, Id::of(state)?)?))
+}
+
+/// Tells whether an actor, or a prop that it can have, has a variant of a name. Selecting one that it lacks changes nothing.
+///
+/// Threads: reads the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_has_variant(
+    crowd: *const ThrongCrowd,
+    actor: ThrongActor,
+    variant: ThrongHandle,
+    has_it: *mut bool,
+) -> ThrongStatus {
+    answer(has_it, || Ok(read(crowd)?.has_variant(Id::of(actor)?, Id::of(variant)?)?))
 }

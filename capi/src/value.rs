@@ -7,7 +7,7 @@ use throng::ultraviolet::Vec3;
 use throng::{ActorId, Attack, Bounds, ClipId, GraphId, MaskId, MeshId, ModelId, Name, RigId, RootMotion};
 use throng::{Time, Transform, TreeId, UnitId};
 
-/// Something in a bank, or a crowd's mask. It is never 0, and 0 stands for none. It knows its kind and its bank, so a
+/// Something in a bank, or a crowd's mask or driver. It is never 0, and 0 stands for none. It knows its kind and its bank, so a
 /// wrong one is refused and never taken for something else.
 pub type ThrongHandle = u64;
 
@@ -50,6 +50,8 @@ pub enum ThrongKind {
     ClipNode,
     /// A lead helper of a smart object.
     Lead,
+    /// From `throng_crowd_add_driver`.
+    Driver,
 }
 
 /// A handle is its bank's tag in the high half, and below that its kind and its index.
@@ -74,12 +76,12 @@ pub(crate) fn is(handle: ThrongHandle, kind: ThrongKind) -> bool {
     handle as u32 >> INDEX_BITS == kind as u32
 }
 
-fn join(kind: ThrongKind, [tag, index]: [u32; 2]) -> ThrongHandle {
+pub(crate) fn join(kind: ThrongKind, [tag, index]: [u32; 2]) -> ThrongHandle {
     assert!(index >> INDEX_BITS == 0, "a bank has too many things of one kind");
     u64::from(tag) << 32 | u64::from((kind as u32) << INDEX_BITS | index)
 }
 
-fn split<H>(kind: ThrongKind, what: &str, handle: u64, make: fn([u32; 2]) -> Option<H>) -> Result<H> {
+pub(crate) fn split<H>(kind: ThrongKind, what: &str, handle: u64, make: fn([u32; 2]) -> Option<H>) -> Result<H> {
     let made = make([(handle >> 32) as u32, handle as u32 % (1 << INDEX_BITS)]).filter(|_| is(handle, kind));
     made.map_or_else(|| refuse(THRONG_FOREIGN_HANDLE, format_args!("the handle {handle:#x} is not {what}")), Ok)
 }

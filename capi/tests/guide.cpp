@@ -39,6 +39,18 @@ int main(int count, char *arguments[]) try {
         throw std::runtime_error("the reload went wrong");
     }
     play_second();
+
+    ThrongCommandBuffer *buffer = nullptr;
+    check(throng_command_buffer_create(&buffer));
+    stun(buffer, army.actors, 3'000'000);
+    apply_all(army, {buffer});
+    check(throng_command_buffer_destroy(buffer));
+    add_faction(army, arguments[1]);
+    ThrongHandle rider = 0;
+    check(throng_bank_find(army.bank, THRONG_KIND_UNIT, throng_text("units/rider"), &rider));
+    size_t early_events = 0;
+    check(throng_crowd_advance(army.crowd, 1'000'000, &early_events));
+    play_second();
     finish(army);
     return 0;
 } catch (const std::exception &error) {

@@ -195,7 +195,9 @@ impl Argument for ThrongAppearance {
     }
 }
 
+impl Argument for ThrongDriverCallback {}
 impl Argument for ThrongPlace {}
+impl Argument for ThrongPoseHook {}
 impl Argument for usize {}
 impl Argument for i64 {}
 

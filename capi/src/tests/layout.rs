@@ -17,6 +17,7 @@ fn a_struct_that_has_no_size_beside_it_never_grows() {
         ThrongAim: 24, ThrongNodeInfo: 40, ThrongLiveNode: 32, ThrongParameterInfo: 32, ThrongStateInfo: 40,
         ThrongLiveState: 40, ThrongGates: 2, ThrongProbe: 24, ThrongGround: 16, ThrongRagdollPart: 88,
         ThrongLocation: 56, ThrongObject: 72, ThrongPlace: 16, ThrongVariantInfo: 152, ThrongLeadReport: 72,
-        ThrongReplacement: 32,
+        ThrongReplacement: 32, ThrongRefusal: 48, ThrongAngles: 8, ThrongJointTransform: 40, ThrongMorphTarget: 40,
+        ThrongMorphDelta: 28,
     }
 }

@@ -27,6 +27,7 @@ fn destroying_null_does_nothing_and_a_misaligned_pointer_is_refused() {
         let statuses = raw!([
             throng_bank_destroy(object.cast()),
             throng_crowd_destroy(object.cast()),
+            throng_command_buffer_destroy(object.cast()),
             throng_span_destroy(object.cast()),
             throng_frame_destroy(object.cast()),
             throng_instances_destroy(object.cast()),
@@ -35,7 +36,7 @@ fn destroying_null_does_nothing_and_a_misaligned_pointer_is_refused() {
             throng_validator_destroy(object.cast()),
             throng_variant_destroy(object.cast()),
         ]);
-        assert_eq!(statuses, [expected; 9]);
+        assert_eq!(statuses, [expected; 10]);
     }
 }
 

@@ -5,15 +5,19 @@
 mod calls;
 mod twins;
 
+mod actors;
 mod banks;
+mod buffers;
 mod corrections;
 mod crowds;
+mod drivers;
 mod frames;
 mod graphs;
 #[cfg(target_pointer_width = "64")]
 mod layout;
 mod misuse;
 mod objects;
+mod poses;
 mod snapshots;
 mod trees;
 

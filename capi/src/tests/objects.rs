@@ -72,9 +72,9 @@ fn a_villager_chooses_claims_and_sits_as_in_rust() -> throng::Result<()> {
     );
     assert!((one!(throng_span_placements(twins.span, twins.now(), &actor), 1).world.rows[3] - 10.45).abs() < 0.01);
 
-    c!(throng_object_stop(crowd, actor, &options!(ThrongObjectOptions { fade_us: 300_000 })));
+    c!(throng_object_stop(crowd, actor, &options!(ThrongObjectOptions { fade_us: 300_000, at_us: 2_450_000 })));
     c!(throng_object_release(crowd, actor));
-    twins.rust.objects(own)?.fade(ms(300)).stop()?.release();
+    twins.rust.objects(own)?.at(instant(2_450_000)).fade(ms(300)).stop()?.release();
     twins.turns(1);
     assert_eq!(one!(throng_object_holder(crowd, claimed)), 0);
     let statuses =
