@@ -9,7 +9,9 @@ pub use infantry::{MOUNTING_SPOT, WALKING_SPEED};
 pub use storyboard::Storyboard;
 
 use crate::army::human::actions::CUT;
-use throng_baker::{BakeError, Baked, Baker, ClipSettings, MarkerKind, Position, Reference};
+use throng_baker::{
+    BakeError, Baked, Baker, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigChoice,
+};
 
 /// Bakes the game's own bank.
 ///
@@ -57,7 +59,11 @@ pub fn bake_expansion() -> Result<Baked, BakeError> {
         ("banner.glb", banner::banner()),
         ("hoist.glb", banner::hoist()),
     ];
-    Baker::new().input_files("expansion", files.map(|(name, document)| (name, document.to_glb()))).bake()
+    Baker::new()
+        .input_files("expansion", files.map(|(name, document)| (name, document.to_glb())))
+        // Its character is in the other bank, where the join will find him by his skeleton.
+        .model_file("hoist.glb", ModelFileSettings::new().rig(RigChoice::Own))
+        .bake()
 }
 
 #[cfg(test)]
