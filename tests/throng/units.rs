@@ -347,7 +347,7 @@ fn a_spawn_can_ask_for_the_default_or_for_named_variants() {
 }
 
 #[test]
-fn a_prop_follows_the_roots_id() {
+fn a_prop_follows_the_roots_id_and_one_with_its_parents_clips_shares_the_palette() {
     let both = ["name='idle' id='a' file='@Slide'", "name='idle' id='b' file='@Other'"];
     let bow = body(&["name='idle' id='a' file='@Up'", "name='idle' id='b' file='@Down'"], &[]);
     let bank = bake_mod(&[
@@ -362,9 +362,8 @@ fn a_prop_follows_the_roots_id() {
             bank.clip_info(solo.layers().iter().rfind(|layer| layer.model == model).unwrap().clip).unwrap().name()
         };
         seen.insert([0, 1, 2].map(|model| latest(model).replace("stick.glb#", "")).join(" "));
-        let (draws, palettes) = evaluate(solo.crowd.span(), solo.crowd.now(), &[solo.actor], Backend::best());
-        let [body, bow, cape] = [0, 1, 2].map(|model| palettes.of(&draws[model]));
-        assert!(body == cape && body != bow);
+        let (draws, _) = evaluate(solo.crowd.span(), solo.crowd.now(), &[solo.actor], Backend::best());
+        assert!(draws[0].palette() == draws[2].palette() && draws[0].palette() != draws[1].palette());
     }
     assert_eq!(Vec::from_iter(seen), ["Other Down Other", "Slide Up Slide"]);
 }

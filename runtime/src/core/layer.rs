@@ -206,6 +206,12 @@ impl AnimationOrMask {
 #[repr(transparent)]
 pub(crate) struct RateOrShare(i32);
 
+impl RateOrShare {
+    pub const fn rate(rate: i32) -> Self {
+        Self(rate)
+    }
+}
+
 /// A clip, a clock and a weight: one cache line. An actor's layers are in order of model, then stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(64))]
@@ -235,18 +241,14 @@ const _: () = assert!(size_of::<Layer>() == size_of::<Clock>() + size_of::<Fade>
 impl Layer {
     /// A layer at full weight on the first model's base stage, which reports nothing.
     pub fn new(clip: u32, clock: Clock, own_rate: i32) -> Self {
-        Self { clock, fade: Fade::level(1.0), clip, ..Self::zeroed() }.with_mask(0).with_own_rate(own_rate)
+        let rate_or_share = RateOrShare::rate(own_rate);
+        Self { clock, fade: Fade::level(1.0), clip, rate_or_share, ..Self::zeroed() }.with_mask(0)
     }
 
     /// Its rate in millionths, before a unit's gameplay speed or a shared phase has its say. Not for a stepped layer.
     #[inline]
     pub fn own_rate(&self) -> i32 {
         self.rate_or_share.0
-    }
-
-    #[inline]
-    pub fn with_own_rate(self, rate: i32) -> Self {
-        Self { rate_or_share: RateOrShare(rate), ..self }
     }
 
     /// Its share of its actor's root motion, in millionths. Only a stepped layer has one.
@@ -352,11 +354,13 @@ impl Layer {
     }
 
     /// The first instant after `now` at which it has something to report.
-    #[inline]
+    #[inline(always)]
     pub fn next_due(&self, t: &Tables, now: i64) -> i64 {
-        if self.watch == Watch::NOTHING {
-            return NEVER;
-        }
+        if self.watch == Watch::NOTHING { NEVER } else { self.next_watched(t, now) }
+    }
+
+    #[inline]
+    fn next_watched(&self, t: &Tables, now: i64) -> i64 {
         let markers = if self.watch.any_of(Watch::MARKERS) { self.markers(t) } else { &[] };
         self.clock.next_due(
             now,
@@ -370,7 +374,14 @@ impl Layer {
 /// Past `most_fading` in one sum, the lightest are dropped.
 ///
 /// A layer that has faded out shows nothing, so it can wait for this until its actor changes anyway.
+#[inline]
 pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64, most_fading: usize) {
+    if !layers[first..].iter().all(Layer::is_live) {
+        prune_fading(layers, first, now, most_fading);
+    }
+}
+
+fn prune_fading(layers: &mut Vec<Layer>, first: usize, now: i64, most_fading: usize) {
     let mut place = first;
     while let Some(&layer) = layers.get(place) {
         let sum = || (first..).zip(&layers[first..]).filter(|(_, own)| own.sum() == layer.sum());

@@ -84,15 +84,23 @@ impl Model {
     /// Marks it as [worn](Self::WORN) if it is. `models` holds its parent.
     #[inline]
     pub fn worn_if_it_fits(self, t: &Tables, models: &[Self]) -> Self {
-        let is_at_origin = || {
-            self.joint == NO_PARENT
-                && !self.has(Self::OFFSET)
-                && t.points.get(self.point as usize).is_none_or(|point| point.offset == IDENTITY)
-        };
         let parent = models.get(usize::from(self.parent)).filter(|_| self.skin != NONE);
-        let is_worn = parent.is_some_and(|parent| parent.rig(t) == self.rig(t) && is_at_origin());
+        let is_worn = parent.is_some_and(|parent| parent.rig(t) == self.rig(t) && self.sits_at_origin(t));
         Self { flags: self.flags | if is_worn { Self::WORN } else { 0 }, ..self }
     }
+
+    /// Whether a model on its parent's rig is at that one's origin in the rest pose. It may be so on a joint, as a horse's mane
+    /// is on a point of the root joint that undoes that joint's own transform.
+    fn sits_at_origin(&self, t: &Tables) -> bool {
+        let rig = &t.rigs[self.rig(t) as usize];
+        let skeleton = t.skins.get(t.meshes[rig.skeleton as usize].skin as usize);
+        let joint = skeleton.and_then(|skin| skin.joints.of(t.skin_joints).get(usize::from(self.joint)));
+        let origin = joint.map_or(&IDENTITY, |joint| &joint.inverse_bind);
+        let offset = t.points.get(self.point as usize).map_or(&IDENTITY, |point| &point.offset);
+        let is_near = |(own, other): (&f32, &f32)| (own - other).abs() <= 1e-4 * other.abs().max(1.0);
+        !self.has(Self::OFFSET) && offset.iter().zip(origin).all(is_near)
+    }
+
     /// A root that draws one mesh, or nothing if that is `NONE`.
     pub fn of_mesh(t: &Tables, mesh: u32) -> Self {
         let skin = t.meshes.get(mesh as usize).map_or(NONE, |mesh| mesh.skin);

@@ -68,6 +68,12 @@ impl<T: Pod> Pool<T> {
         &mut self.items[block.start as usize..][..block.len()]
     }
 
+    /// Whether it has ever had a list.
+    #[inline]
+    pub fn is_in_use(&self) -> bool {
+        !self.items.is_empty()
+    }
+
     /// Asks for a list that will soon be read.
     #[inline]
     pub fn prefetch(&self, block: Block) {
@@ -106,6 +112,7 @@ impl<T: Pod> Pool<T> {
         }
     }
 
+    #[inline]
     pub fn free(&mut self, block: Block) {
         if block.capacity > 0 {
             let first = &mut self.free[class_of(block.capacity.into())];
@@ -164,6 +171,7 @@ impl<T: Pod> PerActor<T> {
         &mut self.get_mut(actor)[0]
     }
 
+    #[inline]
     pub fn set(&mut self, actor: u32, items: &[T]) {
         if !items.is_empty() {
             grow(&mut self.blocks, actor as usize + 1, Block::default());
@@ -268,11 +276,14 @@ impl Surge {
 }
 
 /// Lengthens a list that has something for every actor. It grows by an eighth, since doubling would waste too much.
+#[inline]
 pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
     if len > items.capacity() {
         reserve_total(items, len + len / 8 + 16);
     }
-    items.resize(len.max(items.len()), filler);
+    if len > items.len() {
+        items.resize(len, filler);
+    }
 }
 
 /// Makes room for `total` items, counting those that are there.

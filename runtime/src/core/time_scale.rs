@@ -47,7 +47,6 @@ impl TimeScale {
     }
 
     /// The actor's time, rounded down, at one of the crowd's.
-    #[inline]
     pub fn own_time(&self, crowd_time: i64) -> i64 {
         if self.scale == MILLION {
             return (self.own_start + (crowd_time - self.start).max(0)).min(Time::MAX.0 - 1);
@@ -56,7 +55,6 @@ impl TimeScale {
     }
 
     /// The first of the crowd's instants at which the actor's time has reached `own_time`, or `NEVER`.
-    #[inline]
     pub fn crowd_time(&self, own_time: i64) -> i64 {
         if own_time <= self.own_start {
             return self.start;

@@ -30,7 +30,7 @@ impl Crowd {
         let turn = Turn {
             bank: &self.bank,
             t: self.bank.tables(),
-            time_scale: self.span.time_scale_of(index),
+            is_scaled: self.span.may_be_scaled(index),
             span: &mut self.span,
             bodies: &mut self.bodies,
             events,
@@ -88,14 +88,14 @@ impl Crowd {
     /// One of an actor's own instants in the turn, with the first of the crowd's that reaches it.
     #[inline]
     pub(super) fn due_moment(&self, index: u32, own: i64) -> Moment {
-        Moment { crowd: self.span.time_scale_of(index).crowd_time(own).max(self.span.start), own }
+        Moment { crowd: self.span.crowd_time(index, own).max(self.span.start), own }
     }
 
-    #[inline]
+    #[inline(always)]
     fn step_driver(&mut self, index: u32, setting: Setting, events: &mut Events) {
         let slot = self.roster.slots[index as usize];
         let (mut turn, drivers, _) = self.turn(index, setting, events);
-        self.timers[index as usize].due = drivers.get_mut(slot.driver).step(slot.state, &mut turn);
+        self.timers[index as usize].due = drivers.step(slot.driver, slot.state, &mut turn);
     }
 
     /// Takes a tree or a graph to `until`, from the turn's start or from the last change of its actor's look.
@@ -131,11 +131,11 @@ impl Crowd {
     }
 
     /// Finds an actor's due time from its timers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reschedule(&mut self, index: u32) {
         let of_overlays = self.overlay_timers.get(index).first().map_or(NEVER, |timer| timer.due);
         let own = self.timers[index as usize].due.min(of_overlays);
-        self.due[index as usize] = self.span.time_scale_of(index).crowd_time(own);
+        self.due[index as usize] = self.span.crowd_time(index, own);
     }
 
     /// Has a tree or a graph, whose state has changed at the crowd's time `now`, take a step from then. One whose

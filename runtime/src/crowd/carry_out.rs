@@ -188,6 +188,7 @@ impl Crowd {
         self.start_driver(index, now, events);
     }
 
+    #[inline]
     fn start_driver(&mut self, index: u32, now: Moment, events: &mut Events) {
         let (slot, idle) = (self.roster.slots[index as usize], self.drivers.units.states.idle);
         let (mut turn, drivers, _) = self.turn(index, Setting::at(now, Cause::Commands), events);

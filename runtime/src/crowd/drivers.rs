@@ -4,11 +4,11 @@ use super::queue::Queued;
 use super::roster::{Handover, Life};
 use super::{Crowd, Timer};
 use crate::core::state::state;
-use crate::drivers::DriverStates;
 use crate::drivers::clips::{Clips, CustomDrivers};
 use crate::drivers::graph::Graphs;
 use crate::drivers::tree::Trees;
 use crate::drivers::unit::{Unit, Units};
+use crate::drivers::{DriverStates, Turn};
 use crate::{ActorId, Driver, DriverHandle, Error, ErrorKind, GraphId, Result, TreeId};
 use throng_formats::bank::{NONE, Tables};
 
@@ -91,15 +91,16 @@ pub(super) struct Drivers {
 
 state!(Drivers: units, trees, graphs, custom; inline: clips);
 
-/// A driver by its kind, borrowed as the tokens after that say.
-macro_rules! driver_of {
-    ($drivers:expr, $kind:expr, $($borrow:tt)+) => {
+/// Gives a name to the driver of a kind, borrowed as the tokens in brackets say, and evaluates an expression with it. Each
+/// arm has the driver's own type, so a call in the expression can be inlined.
+macro_rules! with_driver {
+    ([$($borrow:tt)+] $drivers:expr, $kind:expr, |$driver:ident| $body:expr) => {
         match $kind {
-            DriverKind::Clips => $($borrow)+ $drivers.clips,
-            DriverKind::Unit => $($borrow)+ $drivers.units,
-            DriverKind::Tree => $($borrow)+ $drivers.trees,
-            DriverKind::Graph => $($borrow)+ $drivers.graphs,
-            DriverKind::Custom => $($borrow)+ $drivers.custom,
+            DriverKind::Clips => { let $driver = $($borrow)+ $drivers.clips; $body }
+            DriverKind::Unit => { let $driver = $($borrow)+ $drivers.units; $body }
+            DriverKind::Tree => { let $driver = $($borrow)+ $drivers.trees; $body }
+            DriverKind::Graph => { let $driver = $($borrow)+ $drivers.graphs; $body }
+            DriverKind::Custom => { let $driver = $($borrow)+ $drivers.custom; $body }
         }
     };
 }
@@ -112,12 +113,18 @@ impl Drivers {
 
     #[inline]
     pub fn get(&self, kind: DriverKind) -> &dyn DriverStates {
-        driver_of!(self, kind, &)
+        with_driver!([&] self, kind, |driver| driver)
     }
 
     #[inline]
     pub fn get_mut(&mut self, kind: DriverKind) -> &mut dyn DriverStates {
-        driver_of!(self, kind, &mut)
+        with_driver!([&mut] self, kind, |driver| driver)
+    }
+
+    /// [`DriverStates::step`], which is called too often to go through a table.
+    #[inline(always)]
+    pub fn step(&mut self, kind: DriverKind, state: u32, turn: &mut Turn) -> i64 {
+        with_driver!([&mut] self, kind, |driver| driver.step(state, turn))
     }
 }
 
@@ -174,6 +181,7 @@ impl Crowd {
     }
 
     /// Refuses a driver that cannot drive a body. `rig` is that of the body's first model.
+    #[inline(always)]
     pub(super) fn check_driver(&self, driver: DriverId, is_unit: bool, rig: u32) -> Result<DriverChoice> {
         let (kind, index) = match driver {
             DriverId::Clips => (DriverKind::Clips, NONE),
@@ -190,6 +198,7 @@ impl Crowd {
     }
 
     /// The rig that a driver's clips are for, or `NONE` if any will do.
+    #[inline(always)]
     pub(super) fn rig_of_driver(&self, DriverChoice { kind, index }: DriverChoice) -> u32 {
         match kind {
             DriverKind::Tree => self.bank.tables().trees.trees[index as usize].rig,
@@ -199,12 +208,13 @@ impl Crowd {
     }
 
     /// Replaces an actor's driver, whose state and attack go. The layers stay until a turn starts the new one.
+    #[inline(always)]
     pub(super) fn install_driver(&mut self, index: u32, choice: DriverChoice, seed: Option<u64>) {
         let slot = self.roster.slots[index as usize];
         let (t, body) = (self.bank.tables(), self.bodies.bodies.get(slot.body));
         let seed = match slot.driver {
             DriverKind::Graph => self.drivers.graphs.seed_of(slot.state),
-            _ => seed.or(body.and_then(|body| body.dice.0)),
+            _ => seed.or_else(|| body?.dice.0),
         };
         let state = match (choice.kind, body) {
             (DriverKind::Unit, Some(body)) => self.drivers.units.units.insert(Unit::new(
@@ -232,6 +242,7 @@ impl Crowd {
         self.enqueue(None, actor, Queued::HandOver(fade));
     }
 
+    #[inline(always)]
     pub(super) fn drop_driver(&mut self, index: u32) {
         let slot = &mut self.roster.slots[index as usize];
         let (driver, state) =
@@ -245,6 +256,7 @@ impl Crowd {
 }
 
 /// Refuses clips for the rig `needed` on a model whose rig is `own`. `NONE` needs none.
+#[inline]
 pub(super) fn check_rig(t: &Tables, needed: u32, own: u32) -> Result<()> {
     if [NONE, own].contains(&needed) {
         return Ok(());

@@ -176,7 +176,8 @@ impl Crowd {
     /// # Errors
     /// If the id is stale, or the time has passed.
     pub fn despawn_at(&mut self, actor: ActorId, time: Time) -> Result<()> {
-        self.actor(actor)?.at(time).despawn()
+        self.roster.get(actor)?;
+        self.waiting_time(Some(time)).map(|time| self.take_despawn(actor, time))
     }
 
     /// One more than the highest index that an actor has had.

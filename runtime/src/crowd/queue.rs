@@ -90,14 +90,18 @@ pub(super) struct Queue {
 state!(Queue: immediate, timed, bulky, promised_hosts; inline: given, has_strays);
 
 impl Queue {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
-        if let Some(time) = time {
-            self.given += 1;
-            self.timed.push(Reverse(Timed { time, number: self.given, actor, command }));
-        } else {
-            self.immediate.push_back((actor, command));
+        match time {
+            Some(time) => self.add_timed(time, actor, command),
+            None => self.immediate.push_back((actor, command)),
         }
+    }
+
+    #[inline(never)]
+    fn add_timed(&mut self, time: i64, actor: ActorId, command: Queued) {
+        self.given += 1;
+        self.timed.push(Reverse(Timed { time, number: self.given, actor, command }));
     }
 
     /// The next command of a turn from `start` to `end`. One for the very end waits for the next turn, like one that is
@@ -172,7 +176,7 @@ impl Queue {
 
 impl Crowd {
     /// Queues a checked command, for the present time or a later one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enqueue(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
         if let Queued::HandOver(_) = command
             && self.roster.slots[actor.index()].handover == Handover::None

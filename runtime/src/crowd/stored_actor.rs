@@ -36,6 +36,8 @@ impl Crowd {
         }
         if a.is_reading() {
             self.span.spawn(index, self.span.end, self.roster.slots[index as usize].kind);
+        }
+        if a.is_reading() && is_scaled {
             self.span.edit_extras(index, self.span.end, |extras| extras.header.time = time_scale);
         }
         self.transfer_look(a, index)
@@ -98,7 +100,8 @@ impl Crowd {
             heirs = Some(self.bodies.transfer_models(a, self.span.models_of(index))?);
         }
         let models = if slot.body == NONE { self.span.meshes_of(slot.kind) } else { &self.bodies.models };
-        let (rig, mut layers) = (models[0].rig(t), Vec::new());
+        let (rig, mut layers) = (models[0].rig(t), std::mem::take(&mut self.draft));
+        layers.clear();
         let shows_states = slot.is_driven_by(DriverKind::Unit) || slot.handover == Handover::FromUnitStates;
         match &heirs {
             Some(Heirs { places, .. }) if shows_states => {
@@ -142,6 +145,7 @@ impl Crowd {
                 heirs.as_ref().map_or(&[], |heirs| &heirs.shares),
             );
         }
+        self.draft = layers;
         self.span.transfer_flips(a, index)?;
         self.span.transfer_extras(a, index, now.crowd)?;
         if slot.driver.is_stepped() {

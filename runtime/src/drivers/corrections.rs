@@ -74,7 +74,7 @@ impl Turn<'_> {
         if let Some(shape) = shape.filter(|_| is_finite && weights[0].max(weights[1]) > 0.0) {
             // Corrections go by the crowd's time.
             let [from, to] = [self.now, self.until].map(|time| self.moment(time).crowd);
-            let is_scaled = self.time_scale != TimeScale::NORMAL;
+            let is_scaled = self.is_scaled && self.span.time_scale_of(self.actor.index) != TimeScale::NORMAL;
             let weight = if is_scaled { Fade::across(from, to, weights[0], weight.weight(self.until)) } else { weight };
             let entry = Entry::new(node.into(), shape, values, weight, from);
             self.span.corrections.add_to_draft(self.actor.index, entry, [from, to]);

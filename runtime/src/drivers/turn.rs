@@ -4,7 +4,7 @@ use crate::body::Bodies;
 use crate::core::clock::AttackTimer;
 use crate::core::event::Cause;
 use crate::core::layer::{Band, Layer, MAX_LAYERS};
-use crate::core::time_scale::{Moment, TimeScale};
+use crate::core::time_scale::Moment;
 use crate::{ActorId, Bank, Events, Span};
 use throng_formats::bank::Tables;
 
@@ -31,7 +31,8 @@ pub struct Turn<'a> {
     /// only shows what the calls so far have done.
     pub(crate) until: i64,
     pub(crate) cause: Cause,
-    pub(crate) time_scale: TimeScale,
+    /// Whether the actor's own time may differ from the crowd's.
+    pub(crate) is_scaled: bool,
     /// The crowd's time, before which nothing can happen any more. The actor's time may have stood at `now` for longer.
     pub(crate) earliest: i64,
     /// Whether only the markers that commands have just put clocks on are still to be reported at this instant.
@@ -61,7 +62,8 @@ impl Turn<'_> {
     /// One of the actor's instants in the turn, with the crowd's on which it falls.
     #[inline]
     pub(crate) fn moment(&self, own: i64) -> Moment {
-        Moment { crowd: self.time_scale.crowd_time(own).max(self.earliest), own }
+        let crowd = if self.is_scaled { self.span.crowd_time(self.actor.index, own) } else { own };
+        Moment { crowd: crowd.max(self.earliest), own }
     }
 
     /// Starts the draft from the band's layers.
@@ -115,15 +117,16 @@ impl Turn<'_> {
     #[inline]
     pub(crate) fn settle(&mut self) -> i64 {
         // Drawing cannot tell a settled clock from a fresh one, so this needs no new look.
-        let block = self.span.looks[self.actor.index()].layers;
+        let (block, mut due) = (self.span.looks[self.actor.index()].layers, self.attack.next_hit);
         for layer in self.span.layers.get_mut(block).iter_mut().filter(|layer| layer.is_from(self.band)) {
             layer.clock = layer.clock.settled_by(self.now);
+            due = due.min(layer.next_due(self.t, self.now));
         }
-        self.next_due()
+        due
     }
 
     /// The first instant after now at which the band has a marker or a hit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_due(&self) -> i64 {
         let layers = self.span.layers_of(self.actor.index).iter().filter(|layer| layer.stage.band() == self.band);
         layers.map(|layer| layer.next_due(self.t, self.now)).fold(self.attack.next_hit, i64::min)

@@ -95,19 +95,31 @@ impl<'a> View<'a> {
 }
 
 impl Span {
-    /// How the actor's own time runs from its latest look on. One that is still to appear has the crowd's.
+    /// Whether the actor's own time may differ from the crowd's. One that is still to appear has the crowd's.
     #[inline]
+    pub(crate) fn may_be_scaled(&self, actor: u32) -> bool {
+        self.extras.is_in_use() && self.looks.get(actor as usize).is_some_and(|look| look.has_extras())
+    }
+
+    /// How the actor's own time runs from its latest look on.
+    #[inline(never)]
     pub(crate) fn time_scale_of(&self, actor: u32) -> TimeScale {
-        match self.looks.get(actor as usize) {
-            Some(look) if look.has_extras() => self.latest_view(actor).header().time,
-            _ => TimeScale::NORMAL,
-        }
+        if self.may_be_scaled(actor) { self.latest_view(actor).header().time } else { TimeScale::NORMAL }
+    }
+
+    /// The first of the crowd's instants at which the actor's own time has reached `own`, or `NEVER`.
+    #[inline]
+    pub(crate) fn crowd_time(&self, actor: u32, own: i64) -> i64 {
+        if self.may_be_scaled(actor) { self.time_scale_of(actor).crowd_time(own) } else { own }
     }
 
     /// One of the crowd's instants that the actor's latest look covers.
     #[inline]
     pub(crate) fn moment(&self, actor: u32, time: i64) -> Moment {
-        Moment { crowd: time, own: self.time_scale_of(actor).own_time(time) }
+        Moment {
+            crowd: time,
+            own: if self.may_be_scaled(actor) { self.time_scale_of(actor).own_time(time) } else { time },
+        }
     }
 
     /// Changes the actor's extras from `now` on.

@@ -6,7 +6,7 @@
 use super::{Span, Weights};
 use crate::Stage;
 use crate::core::clock::{Clock, Fade, Wrap};
-use crate::core::layer::{Band, Layer, Timing, Watch};
+use crate::core::layer::{Band, Layer, RateOrShare, Timing, Watch};
 use crate::core::time_scale::Moment;
 use throng_formats::bank::NONE;
 
@@ -37,8 +37,9 @@ impl Span {
                     clock,
                     timing,
                     watch,
+                    rate_or_share: RateOrShare::rate(0),
                     ending: 0,
-                    ..layer.with_mask(layer.mask()).with_own_rate(0)
+                    ..layer.with_mask(layer.mask())
                 };
             }
             // Earlier drivers that are still fading out go on covering this one.

@@ -122,7 +122,7 @@ impl Span {
         Ok(())
     }
 
-    /// One band of the actor's first model, whose rig is `rig`. In reading, it is appended to `read`.
+    /// One band of the actor's first model, whose rig is `rig`. It is also appended to `read`.
     pub(crate) fn transfer_band(
         &self,
         a: &mut Archive,
@@ -131,13 +131,15 @@ impl Span {
         rig: u32,
         read: &mut Vec<Layer>,
     ) -> Result<()> {
-        let (mut layers, blank) =
-            (Vec::new(), Layer { stage: Stage::BASE.in_band(band), ..Layer::zeroed() }.with_mask(0));
-        self.copy_band(actor, band, &mut layers);
-        a.list(key, &mut layers, (MAX_LAYERS, blank), |a, layer| self.transfer_layer(a, layer, rig))?;
-        a.ensure(layers.is_sorted_by_key(|layer| layer.stage), "the layers do not go together")?;
-        read.extend(layers.into_iter().filter(|layer| layer.clip != NONE));
-        Ok(())
+        let blank = Layer { stage: Stage::BASE.in_band(band), ..Layer::zeroed() }.with_mask(0);
+        let mut written = self.layers_of(actor).iter().filter(|layer| layer.is_from(band));
+        let mut last_stage = blank.stage;
+        a.repeat(key, written.clone().count(), MAX_LAYERS, |a, _| {
+            let mut layer = *written.next().filter(|_| !a.is_reading()).unwrap_or(&blank);
+            self.transfer_layer(a, &mut layer, rig)?;
+            read.extend(Some(layer).filter(|layer| layer.clip != NONE));
+            a.ensure(std::mem::replace(&mut last_stage, layer.stage) <= layer.stage, "the layers do not go together")
+        })
     }
 
     /// The game's overlays, and the drivers that are fading out. `model_of` gives the place and rig that a stored model has
@@ -208,6 +210,9 @@ impl Span {
             left.transfer(a, "error_left")
         })?;
         self.warps.set(actor, &warps);
+        if !self.latest_view(actor).has_extras() && !a.comes_next("attachment")? && !a.comes_next("aims")? {
+            return Ok(());
+        }
         self.edit_extras(actor, now, |extras| {
             let mut host = extras.header.host().unwrap_or(ActorId::ANY);
             let seat = &mut extras.header.seat;

@@ -382,6 +382,13 @@ impl<'a> Archive<'a> {
         Ok(result)
     }
 
+    /// Whether the next entry that is to be read has this key. In writing, none has.
+    #[inline]
+    pub fn comes_next(&self, key: &'static str) -> Result<bool> {
+        let Way::In(reader) = &self.way else { return Ok(false) };
+        Ok(reader.next_key()? == Some(key))
+    }
+
     /// A group that is left out unless it `is_there`, so that a snapshot from before it existed is read too. Tells whether
     /// it was there.
     pub fn optional(
@@ -390,10 +397,7 @@ impl<'a> Archive<'a> {
         is_there: bool,
         fields: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<bool> {
-        let is_there = match &mut self.way {
-            Way::In(reader) => !reader.is_at_end() && reader.peek()?.0 == key,
-            _ => is_there,
-        };
+        let is_there = if self.is_reading() { self.comes_next(key)? } else { is_there };
         if is_there { self.group(key, fields).map(|()| true) } else { Ok(false) }
     }
 
@@ -406,10 +410,7 @@ impl<'a> Archive<'a> {
         mut fields: impl FnMut(&mut Self, usize) -> Result<()>,
     ) -> Result<()> {
         for place in 0.. {
-            let is_there = match &mut self.way {
-                Way::Out(_) | Way::Hashed(_) => place < count,
-                Way::In(reader) => !reader.is_at_end() && reader.peek()?.0 == key,
-            };
+            let is_there = if self.is_reading() { self.comes_next(key)? } else { place < count };
             if !is_there {
                 break;
             }

@@ -3,17 +3,38 @@
 use std::hash::Hasher;
 use xxhash_rust::xxh3::Xxh3Default;
 
+const STAGED_BYTES: usize = 1024;
+
 /// XXH3 with sizes and discriminants taken as 64 bits, so that 32-bit peers agree.
-#[derive(Default)]
-pub(crate) struct Lockstep(Xxh3Default);
+pub(crate) struct Lockstep {
+    hasher: Xxh3Default,
+    /// Most writes are of a few bytes, and gathering them costs far less than a call to the hasher for each.
+    staged: [u8; STAGED_BYTES],
+    staged_len: usize,
+}
+
+impl Default for Lockstep {
+    fn default() -> Self {
+        Self { hasher: Xxh3Default::new(), staged: [0; STAGED_BYTES], staged_len: 0 }
+    }
+}
 
 impl Hasher for Lockstep {
     fn finish(&self) -> u64 {
-        self.0.digest()
+        let mut hasher = self.hasher.clone();
+        hasher.update(&self.staged[..self.staged_len]);
+        hasher.digest()
     }
 
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        if let Some(room) = self.staged.get_mut(self.staged_len..self.staged_len + bytes.len()) {
+            room.copy_from_slice(bytes);
+            self.staged_len += bytes.len();
+        } else {
+            self.hasher.update(&self.staged[..std::mem::take(&mut self.staged_len)]);
+            self.hasher.update(bytes);
+        }
     }
 
     fn write_usize(&mut self, number: usize) {

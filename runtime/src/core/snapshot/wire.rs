@@ -51,7 +51,7 @@ impl Default for Writer<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
@@ -83,21 +83,23 @@ impl<'a> Writer<'a> {
     }
 
     pub fn put(&mut self, key: &'static str, value: Value) {
-        let key = self.text(key);
-        let mut put = |kind: u128, number: Option<u128>, bytes: &[u8]| {
-            put_number(&mut self.body, (key as u128) << 3 | kind);
-            number.into_iter().for_each(|number| put_number(&mut self.body, number));
-            self.body.extend_from_slice(bytes);
+        let (head, body) = ((self.text(key) as u128) << 3, &mut self.body);
+        let (kind, number) = match value {
+            Value::Integer(number) => (0, Some((number << 1 ^ number >> 127) as u128)),
+            Value::Single(_) => (1, None),
+            Value::Double(_) => (2, None),
+            Value::Text(text) => (3, Some(text as u128)),
+            Value::Nothing => (4, None),
+            Value::Open(None) => (5, None),
+            Value::Open(Some(number)) => (6, Some(number.into())),
+            Value::Close => (7, None),
         };
-        match value {
-            Value::Integer(number) => put(0, Some((number << 1 ^ number >> 127) as u128), &[]),
-            Value::Single(bits) => put(1, None, &bits.to_le_bytes()),
-            Value::Double(bits) => put(2, None, &bits.to_le_bytes()),
-            Value::Text(text) => put(3, Some(text as u128), &[]),
-            Value::Nothing => put(4, None, &[]),
-            Value::Open(None) => put(5, None, &[]),
-            Value::Open(Some(number)) => put(6, Some(number.into()), &[]),
-            Value::Close => put(7, None, &[]),
+        put_number(body, head | kind);
+        match (value, number) {
+            (Value::Single(bits), _) => body.extend_from_slice(&bits.to_le_bytes()),
+            (Value::Double(bits), _) => body.extend_from_slice(&bits.to_le_bytes()),
+            (_, Some(number)) => put_number(body, number),
+            (_, None) => {}
         }
     }
 
@@ -203,6 +205,16 @@ impl<'a> Reader<'a> {
             _ => Value::Close,
         };
         Ok((self.texts[text(head >> 3)?], value))
+    }
+
+    /// The key of the next entry, if there is one. That entry stays the next.
+    #[inline]
+    pub fn next_key(&self) -> Result<Option<&'a str>> {
+        if self.is_at_end() {
+            return Ok(None);
+        }
+        let head: usize = take_number(&mut { self.body })?;
+        self.texts.get(head >> 3).map(|&key| Some(key)).ok_or_else(|| damaged("a text is missing"))
     }
 
     /// The next entry, which stays the next.

@@ -223,10 +223,7 @@ impl Crowd {
     ) -> Result<()> {
         let command = match *request {
             ActorRequest::Despawn => {
-                self.enqueue(time, actor, Queued::Despawn);
-                if time.is_none() {
-                    self.roster.dismiss(actor.index);
-                }
+                self.take_despawn(actor, time);
                 return Ok(());
             }
             ActorRequest::SetDriver(driver, fade) => {
@@ -277,6 +274,14 @@ impl Crowd {
         };
         self.enqueue_bulky(time, actor, command);
         Ok(())
+    }
+
+    #[inline]
+    pub(in crate::crowd) fn take_despawn(&mut self, actor: ActorId, time: Option<i64>) {
+        self.enqueue(time, actor, Queued::Despawn);
+        if time.is_none() {
+            self.roster.dismiss(actor.index);
+        }
     }
 
     fn check_prop(&mut self, actor: ActorId, prop: Prop, socket: &Socket) -> Result<AddedProp> {

@@ -1,7 +1,7 @@
 //! Turns commands for clips into layers, and the layers' markers into events.
 
 use crate::core::clock::{AttackTimer, CheckedAttack, Clock, Fade, Wrap};
-use crate::core::layer::{self, Band, Layer, MAX_LAYERS, Watch, prune};
+use crate::core::layer::{self, Band, Layer, MAX_LAYERS, RateOrShare, Watch, prune};
 use crate::core::time::MILLION;
 use crate::drivers::Turn;
 use crate::{EventKind, Stage};
@@ -157,8 +157,9 @@ fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
     (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
 }
 
+#[inline]
 pub(super) fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
-    *layer = layer.with_own_rate(rate);
+    layer.rate_or_share = RateOrShare::rate(rate);
     if layer.timing == layer::Timing::FREE {
         // An attack or a shared phase may have left it with a cycle that is not its clip's.
         layer.clock = match t.clips[layer.clip as usize].duration_us {
@@ -221,9 +222,11 @@ fn begin(start: &Start, model: u16, fade: u32, others: Others, turn: &mut Turn) 
             && layer.clock.wrap() == start.wrap
             && layer.clock.period() > 0
     };
-    let leader = heaviest(layers, |layer| can_lead(layer) && layer.timing == layer::Timing::IN_PHASE)
-        .or_else(|| heaviest(layers, can_lead));
-    let shared = leader.filter(|_| start.timing == Timing::InPhase).map(|leader| {
+    let find_leader = || {
+        heaviest(layers, |layer| can_lead(layer) && layer.timing == layer::Timing::IN_PHASE)
+            .or_else(|| heaviest(layers, can_lead))
+    };
+    let shared = (start.timing == Timing::InPhase).then(find_leader).flatten().map(|leader| {
         layers[leader].timing = layer::Timing::IN_PHASE;
         layers[leader].clock
     });
@@ -320,21 +323,28 @@ pub(super) fn share_phase(t: &Tables, layers: &mut [Layer], sum: (u16, Stage), n
 /// Layers that are staying report, except that one speaks for all that share a phase, and hits replace event markers.
 pub(super) fn choose_reporters(t: &Tables, layers: &mut [Layer], attack: &AttackTimer) {
     for place in 0..layers.len() {
-        let layer = layers[place];
+        let layer = &layers[place];
         let shares = |other: &Layer| other.sum() == layer.sum() && other.timing == layer::Timing::IN_PHASE;
-        let speaks = layer.is_live() && (!shares(&layer) || heaviest(layers, shares) == Some(place));
+        let reports = layer.is_live() && (!shares(layer) || heaviest(layers, shares) == Some(place));
+        let markers = if reports { layer.markers(t) } else { &[] };
+        let has_event = !attack.is_on() && markers.iter().any(|marker| marker.kind == Marker::EVENT);
         layers[place].watch = Watch::NOTHING
-            .with(Watch::MARKERS, speaks && !layer.markers(t).is_empty())
-            .with(Watch::END, speaks && layer.clock.wrap() == Wrap::Once)
-            .with(
-                Watch::kind(Marker::EVENT),
-                speaks && !attack.is_on() && layer.marker_phase(t, Marker::EVENT).is_some(),
-            );
+            .with(Watch::MARKERS, !markers.is_empty())
+            .with(Watch::END, reports && layer.clock.wrap() == Wrap::Once)
+            .with(Watch::kind(Marker::EVENT), has_event);
     }
 }
 
 /// Reports what falls on this instant, and starts to fade out the one-shots that are to do so at their end.
+#[inline]
 pub(crate) fn step(turn: &mut Turn) {
+    let is_silent = |layer: &Layer| layer.watch == Watch::NOTHING && layer.ending == 0;
+    if turn.attack.is_on() || !turn.span.layers_of(turn.actor.index).iter().all(is_silent) {
+        report(turn);
+    }
+}
+
+fn report(turn: &mut Turn) {
     turn.draft_layers();
     let (t, now, hit) = (turn.t, turn.now, turn.attack.strike(turn.now));
     if hit {

@@ -20,6 +20,7 @@ use crate::{Result, Span};
 pub(crate) struct Clips;
 
 impl DriverStates for Clips {
+    #[inline]
     fn step(&mut self, _: u32, turn: &mut Turn) -> i64 {
         step(turn);
         turn.settle()

@@ -137,6 +137,7 @@ impl Playback {
         Ok(span.bank.tables().clips[self.clip.checked(&span.bank)? as usize].rig)
     }
 
+    #[inline]
     pub(crate) fn checked(&self, span: &Span, rig: u32, stage: Stage) -> Result<Start> {
         let (t, index) = (span.bank.tables(), self.clip.checked(&span.bank)?);
         let clip = &t.clips[index as usize];

@@ -136,12 +136,14 @@ pub(super) fn no_clock(name: &str) -> Error {
 }
 
 impl Live<'_> {
+    #[inline(always)]
     pub fn take_set(&mut self, bank: &Bank, extras: &mut Extras, set: &Set) -> Result<()> {
         let set = self.check(bank, set)?;
         self.apply(extras, &set)
     }
 
     /// Finds the faults that do not depend on the actor's state.
+    #[inline(always)]
     fn check(&self, bank: &Bank, set: &Set) -> Result<CheckedSet> {
         let (node, top) = (self.place_of(set.node)?, set.top.map(|top| self.place_of(top)).transpose()?);
         let goal = checked_goal(set.weight, set.blend, set.rate, set.flag)?;
@@ -155,6 +157,7 @@ impl Live<'_> {
     }
 
     /// Refuses a node that cannot have that top, a flag, or an attack.
+    #[inline(always)]
     pub fn check_nodes(&self, node: u16, top: u16, is_flagged: bool, attacks: bool) -> Result<()> {
         let (name, record) = (|| self.name(node), self.node(node));
         if top != NO_NODE && !(top + 1..self.node(top).end).contains(&node) {
@@ -175,6 +178,7 @@ impl Live<'_> {
         }
     }
 
+    #[inline(always)]
     fn apply(&mut self, extras: &mut Extras, set: &CheckedSet) -> Result<()> {
         let CheckedSet { node, top, goal, .. } = *set;
         let speaker = match goal.flag {

@@ -83,6 +83,7 @@ impl Trees {
     }
 
     /// Into the bank's trees.
+    #[inline]
     pub fn tree_of(&self, state: u32) -> u32 {
         self.actors[state].tree
     }
@@ -92,6 +93,7 @@ impl Trees {
         self.mixer.masks = Default::default();
     }
 
+    #[inline]
     pub(super) fn extras_of(&self, state: u32) -> &Extras {
         self.extras.get(self.actors[state].extras).unwrap_or(&Extras::NONE)
     }
@@ -105,6 +107,7 @@ impl Trees {
     }
 
     /// Starts the draft from an actor's nodes.
+    #[inline]
     pub(super) fn draft<'a>(&'a mut self, t: &'a Tables<'a>, state: u32, now: i64) -> Live<'a> {
         let actor = &self.actors[state];
         self.draft.clear();
@@ -113,6 +116,7 @@ impl Trees {
     }
 
     /// Makes the draft the actor's nodes.
+    #[inline]
     pub(super) fn commit(&mut self, state: u32) {
         self.nodes.set(&mut self.actors[state].nodes, &self.draft);
     }
