@@ -41,6 +41,8 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/actors.md")]
+#[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/open-pose.md")]
 #[doc = include_str!("../../docs/units.md")]
 #[doc = include_str!("../../docs/drawing.md")]
 #[doc = include_str!("../../docs/integration.md")]

@@ -2,7 +2,7 @@
 
 use super::Bodies;
 use crate::Transform;
-use crate::core::model::{Model, NO_MODEL, Shown};
+use crate::core::model::{Model, NO_MODEL, Shown, mark_if_worn};
 use crate::core::seat::Seat;
 use crate::span::Offset;
 use bytemuck::{Pod, Zeroable};
@@ -74,7 +74,8 @@ impl Bodies {
                 ..Model::of_mesh(t, prop.mesh)
             };
             if prop.definition == NONE {
-                models.push(model.worn_if_it_fits(t, models));
+                models.push(model);
+                mark_if_worn(t, models);
             } else {
                 resolver.add(t, body.dice, model, 1, models);
             }

@@ -1,8 +1,7 @@
 //! From a body's state, selections and drawn names to its tree of models.
 
 use super::{Body, Dice, Purpose};
-use crate::core::model::chosen_variants;
-use crate::core::model::{Model, NO_MODEL, Shown};
+use crate::core::model::{Model, NO_MODEL, Shown, chosen_variants, mark_if_worn};
 use crate::core::state::state;
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
 
@@ -134,13 +133,13 @@ impl Resolver {
     }
 
     /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
-    pub fn add(&mut self, t: &Tables, dice: Dice, mut model: Model, depth: usize, models: &mut Vec<Model>) {
-        model.choices = self.choose(t, dice, model.definition);
-        let (first_prop, mut mesh, mut is_effect) = (self.props.len(), NONE, false);
-        for variant in chosen_variants(t, model.definition, model.choices) {
+    pub fn add(&mut self, t: &Tables, dice: Dice, model: Model, depth: usize, models: &mut Vec<Model>) {
+        let (choices, first_prop) = (self.choose(t, dice, model.definition), self.props.len());
+        let (mut mesh, mut is_effect, mut is_animated) = (NONE, false, false);
+        for variant in chosen_variants(t, model.definition, choices) {
             mesh = if variant.mesh == NONE { mesh } else { variant.mesh };
             is_effect |= variant.decal != NONE || variant.particles != NONE;
-            model.flags |= if variant.animations.len > 0 { Model::ANIMATED } else { 0 };
+            is_animated |= variant.animations.len > 0;
             if variant.props.len > 0 {
                 self.merge_props(t, first_prop, variant);
             }
@@ -148,7 +147,14 @@ impl Resolver {
         let record = t.meshes.get(mesh as usize).filter(|_| !is_effect && mesh != MISSING);
         let place = models.len() as u16;
         if let Some(record) = record {
-            models.push(Model { mesh, skin: record.skin, pose: place, ..model }.worn_if_it_fits(t, models));
+            let flags = model.flags | if is_animated { Model::ANIMATED } else { 0 };
+            models.push(Model { choices, mesh, skin: record.skin, pose: place, flags, ..model });
+            if record.skin != NONE {
+                mark_if_worn(t, models);
+            }
+            if self.props.len() == first_prop {
+                return;
+            }
             let merged = || self.props[first_prop..].iter().map(|&prop| (prop, &t.props[prop as usize]));
             let ammunition = merged().rfind(|(_, prop)| prop.kind == Prop::LOADED);
             if let (NONE, Some((_, prop))) =
@@ -177,7 +183,7 @@ impl Resolver {
                 self.add(t, dice, prop, depth + 1, models);
             }
         } else if is_effect || model.parent == NO_MODEL {
-            models.push(Model { pose: place, flags: model.flags & !Model::ANIMATED, ..model });
+            models.push(Model { choices, pose: place, ..model });
         }
         self.props.truncate(first_prop);
     }

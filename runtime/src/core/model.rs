@@ -2,8 +2,9 @@
 
 use crate::Precision;
 use crate::core::layer::Layer;
+use crate::core::time::MILLION;
 use bytemuck::{Pod, Zeroable};
-use throng_formats::bank::{IDENTITY, Marker, NO_PARENT, NONE, Tables, Variant, choice_bits};
+use throng_formats::bank::{Animation, IDENTITY, Marker, NO_PARENT, NONE, Tables, Variant, choice_bits};
 
 /// In [`Model::parent`]: the root.
 pub(crate) const NO_MODEL: u16 = u16::MAX;
@@ -81,24 +82,17 @@ impl Model {
         }
     }
 
-    /// Marks it as [worn](Self::WORN) if it is. `models` holds its parent.
-    #[inline]
-    pub fn worn_if_it_fits(self, t: &Tables, models: &[Self]) -> Self {
-        let parent = models.get(usize::from(self.parent)).filter(|_| self.skin != NONE);
-        let is_worn = parent.is_some_and(|parent| parent.rig(t) == self.rig(t) && self.sits_at_origin(t));
-        Self { flags: self.flags | if is_worn { Self::WORN } else { 0 }, ..self }
-    }
-
-    /// Whether a model on its parent's rig is at that one's origin in the rest pose. It may be so on a joint, as a horse's mane
-    /// is on a point of the root joint that undoes that joint's own transform.
-    fn sits_at_origin(&self, t: &Tables) -> bool {
-        let rig = &t.rigs[self.rig(t) as usize];
-        let skeleton = t.skins.get(t.meshes[rig.skeleton as usize].skin as usize);
-        let joint = skeleton.and_then(|skin| skin.joints.of(t.skin_joints).get(usize::from(self.joint)));
-        let origin = joint.map_or(&IDENTITY, |joint| &joint.inverse_bind);
+    /// Whether it sits at its parent's origin in the bind pose. It may do so on a joint, as a horse's mane does on a point
+    /// of the root joint that undoes that joint's own transform.
+    fn sits_at_origin(&self, t: &Tables, parent: &Self) -> bool {
+        let bound = || {
+            t.skins[parent.skin as usize].joints.of(t.skin_joints).iter().find(|own| own.joint == u32::from(self.joint))
+        };
+        let origin = if self.joint == NO_PARENT { Some(&IDENTITY) } else { bound().map(|joint| &joint.inverse_bind) };
         let offset = t.points.get(self.point as usize).map_or(&IDENTITY, |point| &point.offset);
         let is_near = |(own, other): (&f32, &f32)| (own - other).abs() <= 1e-4 * other.abs().max(1.0);
-        !self.has(Self::OFFSET) && offset.iter().zip(origin).all(is_near)
+        !self.has(Self::OFFSET)
+            && origin.is_some_and(|origin| offset == origin || offset.iter().zip(origin).all(is_near))
     }
 
     /// A root that draws one mesh, or nothing if that is `NONE`.
@@ -120,6 +114,18 @@ impl Model {
     #[inline]
     pub fn rig(&self, t: &Tables) -> u32 {
         t.skins.get(self.skin as usize).map_or(NONE, |skin| skin.rig)
+    }
+}
+
+/// Marks the last of some models as [worn](Model::WORN), if it is.
+#[inline]
+pub(crate) fn mark_if_worn(t: &Tables, models: &mut [Model]) {
+    if let [earlier @ .., last] = models
+        && let Some(parent) = earlier.get(usize::from(last.parent)).filter(|_| last.skin != NONE)
+        && parent.rig(t) == last.rig(t)
+        && last.sits_at_origin(t, parent)
+    {
+        last.flags |= Model::WORN;
     }
 }
 
@@ -224,4 +230,10 @@ pub(crate) fn chosen_variants<'a>(
         *choices >>= choice_bits(group);
         group.of(variants).get(choice as usize)
     })
+}
+
+/// An animation's own rate, in millionths.
+#[inline]
+pub(crate) fn rate_of(animation: &Animation) -> i32 {
+    animation.speed.min(100_000) as i32 * (MILLION / 100)
 }

@@ -140,7 +140,7 @@ impl Crowd {
 
     /// Has a tree or a graph, whose state has changed at the crowd's time `now`, take a step from then. One whose
     /// actor is still to appear takes its first at the spawn.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake(&mut self, index: u32, now: i64) {
         if self.roster.slots[index as usize].life == Life::Alive {
             self.timers[index as usize].due = self.span.moment(index, now).own;

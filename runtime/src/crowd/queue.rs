@@ -90,18 +90,21 @@ pub(super) struct Queue {
 state!(Queue: immediate, timed, bulky, promised_hosts; inline: given, has_strays);
 
 impl Queue {
+    /// Every command is first written to the one list, so that the compiler builds it there and not on the stack.
     #[inline(always)]
     fn add(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
-        match time {
-            Some(time) => self.add_timed(time, actor, command),
-            None => self.immediate.push_back((actor, command)),
+        self.immediate.push_back((actor, command));
+        if let Some(time) = time {
+            self.postpone_last(time);
         }
     }
 
     #[inline(never)]
-    fn add_timed(&mut self, time: i64, actor: ActorId, command: Queued) {
-        self.given += 1;
-        self.timed.push(Reverse(Timed { time, number: self.given, actor, command }));
+    fn postpone_last(&mut self, time: i64) {
+        if let Some((actor, command)) = self.immediate.pop_back() {
+            self.given += 1;
+            self.timed.push(Reverse(Timed { time, number: self.given, actor, command }));
+        }
     }
 
     /// The next command of a turn from `start` to `end`. One for the very end waits for the next turn, like one that is

@@ -69,12 +69,15 @@ impl Crowd {
         self.tidy();
 
         let (mut instant, commands) = (start, self.queue.len());
+        let mut is_marching = false;
         while let Some((time, actor, command)) = self.queue.pop(start, end) {
             if time != instant {
                 self.finish_commands(std::mem::replace(&mut instant, time), events);
             }
-            self.prefetch_for_commands();
+            self.prefetch_for_commands(is_marching);
+            let visits = self.visits.len();
             self.carry_out(actor, command, time, events);
+            is_marching = self.visits.len() == visits;
         }
         self.finish_commands(instant, events);
         self.visits.extend((0..).zip(&self.due).filter(|&(_, &due)| due <= end).map(|(index, _)| index));
@@ -87,15 +90,16 @@ impl Crowd {
         Ok(())
     }
 
-    /// Asks for the memory that a command a little further on will need.
+    /// Asks for the memory that a command a little further on will need. If the last command only gave a unit a new speed,
+    /// the army `is_marching`, and a coming walk is taken to need no new models either.
     #[inline]
-    fn prefetch_for_commands(&self) {
+    fn prefetch_for_commands(&self, is_marching: bool) {
         let Some((actor, command)) = self.queue.ahead(LOOK_AHEAD) else { return };
-        let (slot, look) = (&self.roster.slots[actor.index()], &self.span.looks[actor.index()]);
+        let look = &self.span.looks[actor.index()];
         match command {
-            Queued::Unit(command) if !self.drivers.units.keeps_state(slot.state, command) => {
+            Queued::Unit(command) if !(is_marching && self.drivers.units.is_movement(command)) => {
                 self.span.prefetch_content(look);
-                self.bodies.prefetch(slot.body);
+                self.bodies.prefetch(self.roster.slots[actor.index()].body);
             }
             _ => self.span.layers.prefetch(look.layers),
         }

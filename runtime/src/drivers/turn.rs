@@ -88,15 +88,20 @@ impl Turn<'_> {
     }
 
     /// Changes the driver's layers from an instant on. That may use the draft.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn edit_layers(&mut self, time: i64, edit: impl FnOnce(&mut [Layer])) {
         let (actor, now) = (self.actor.index, self.moment(time));
-        if let Some(layers) = self.span.layers_to_edit(actor, now.crowd) {
-            return edit(layers);
+        match self.span.layers_to_edit(actor, now.crowd) {
+            Some(layers) => edit(layers),
+            None => self.edit_draft(now, edit),
         }
+    }
+
+    #[inline(never)]
+    fn edit_draft(&mut self, now: Moment, edit: impl FnOnce(&mut [Layer])) {
         self.draft_layers();
         edit(self.draft);
-        self.span.set_band(actor, now, self.band, self.draft);
+        self.span.set_band(self.actor.index, now, self.band, self.draft);
     }
 
     /// Resolves the body's models, and finds those of the last look that they carry on from.

@@ -4,12 +4,11 @@ use super::Side;
 use super::attachment::too_deep;
 use super::{MAX_HOSTS, Span, View, query::absent};
 use crate::core::layer::Layer;
-use crate::core::model::{Model, layers_of};
-use crate::core::seat::Mount;
-use crate::core::seat::Seat;
+use crate::core::model::layers_of;
+use crate::core::seat::{Mount, Seat};
 use crate::pose::correction::{FootSettings, Kind};
 use crate::{ActorId, Bounds, Result, Stage, Transform};
-use throng_formats::bank::{NO_PARENT, NONE, Rig};
+use throng_formats::bank::{NO_PARENT, Rig, Tables};
 
 /// The reach of a pose that could be anywhere. Its square is still finite.
 const ANYWHERE: f32 = 1e15;
@@ -22,6 +21,26 @@ struct Passenger {
     model: usize,
     mount: Mount,
     bounds: Bounds,
+}
+
+/// A box that sits on a mount of a model, in that model's space. `own` and `stretch` are the model's.
+#[inline(always)]
+fn seated(t: &Tables, inner: Bounds, mount: Mount, own: Bounds, stretch: f32) -> Bounds {
+    let on_point =
+        t.points.get(mount.point as usize).map_or(inner, |point| inner.transformed(&Transform(point.offset)));
+    match mount.joint {
+        NO_PARENT => on_point,
+        // The joint is somewhere in the model's box, and may be turned any way.
+        _ => own.grown((on_point.radius() * stretch).min(ANYWHERE)),
+    }
+}
+
+/// The box of the prop at `place` in the space of its socket, with its aim and its offset.
+#[cold]
+fn turned_on_seat(t: &Tables, look: View, place: usize, own: Bounds) -> Bounds {
+    let aimed = if look.model_aim(t, place).is_some() { Bounds::ORIGIN.grown(own.radius().min(ANYWHERE)) } else { own };
+    let offset = look.offsets().iter().find(|offset| offset.model == place as u64);
+    offset.map_or(aimed, |offset| aimed.transformed(&offset.transform))
 }
 
 impl Span {
@@ -57,7 +76,7 @@ impl Span {
                 let (model, mount) = seat.find_on_host(self, look);
                 Passenger { model, mount, bounds: bounds.transformed(&seat.offset) }
             });
-            let own = self.tree_bounds(actor.index, look, passenger, &mut 0);
+            let own = self.tree_bounds(actor.index, look, passenger.as_ref(), &mut 0);
             // An actor whose host comes or goes in the middle of the turn is in its own space for the rest of it.
             let own = match look.header().host().filter(|&host| self.contains(host)) {
                 None => Ok(own),
@@ -81,58 +100,54 @@ impl Span {
     }
 
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
-    fn tree_bounds(&self, actor: u32, look: View, passenger: Option<Passenger>, next: &mut usize) -> Bounds {
+    fn tree_bounds(&self, actor: u32, look: View, passenger: Option<&Passenger>, next: &mut usize) -> Bounds {
         let (t, models, place) = (self.bank.tables(), look.models(), *next);
-        let (model, rig) = (&models[place], t.rigs.get(models[place].rig(t) as usize));
+        let (own, stretch) = match t.rigs.get(models[place].rig(t) as usize) {
+            Some(rig) => self.pose_bounds(actor, look, place, rig),
+            None => {
+                let mesh = t.meshes.get(models[place].mesh as usize);
+                (mesh.map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds)), 1.0)
+            }
+        };
+        let mut bounds = own;
+        if let Some(passenger) = passenger.filter(|passenger| passenger.model == place) {
+            bounds = bounds.union(seated(t, passenger.bounds, passenger.mount, own, stretch));
+        }
+        *next += 1;
+        while let Some(prop) = models.get(*next).filter(|prop| usize::from(prop.parent) == place) {
+            let (prop_place, mut inner) = (*next, self.tree_bounds(actor, look, passenger, next));
+            if look.has_extras() {
+                inner = turned_on_seat(t, look, prop_place, inner);
+            }
+            bounds = bounds.union(seated(t, inner, prop.mount(), own, stretch));
+        }
+        bounds
+    }
+
+    /// The box of a skinned model by itself, and the most by which its joints can scale what sits on them.
+    fn pose_bounds(&self, actor: u32, look: View, place: usize, rig: &Rig) -> (Bounds, f32) {
+        let (t, model) = (self.bank.tables(), &look.models()[place]);
         let (layers, start) = (layers_of(look.layers(), model.pose.into()), look.own_time(look.since.max(self.start)));
         let mut shown = layers.iter().filter(|layer| !layer.has_faded_out(start));
-        let mut corrected = rig.and_then(|rig| self.corrected_reach(actor, model.rig(t), rig));
+        let mut corrected = self.corrected_reach(actor, model.rig(t), rig);
         if look.has_extras() && look.joint_aims(t, place).any(|(_, aim)| !aim.is_idle(start)) {
             // The reach allows for every joint to be turned any way.
             corrected = corrected.or(Some((0.0, 1.0)));
         }
         let (added, growth) = corrected.unwrap_or((0.0, 1.0));
         let of_clip = |clip: u32| Bounds::from_record(&t.clips[clip as usize].bounds);
-        let own = match (rig, shown.next(), shown.next()) {
-            (None, ..) => {
-                t.meshes.get(model.mesh as usize).map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds))
-            }
-            (Some(rig), None, _) if corrected.is_none() => of_clip(rig.rest),
-            (Some(rig), Some(layer), None)
-                if corrected.is_none() && layer.mask() == 0 && layer.stage == Stage::BASE && layer.is_live() =>
-            {
+        let own = match (shown.next(), shown.next(), corrected) {
+            (None, _, None) => of_clip(rig.rest),
+            (Some(layer), None, None) if layer.mask() == 0 && layer.stage == Stage::BASE && layer.is_live() => {
                 let least = layer.fade.weight(start).min(layer.fade.target());
                 if least < SURELY_SHOWN { of_clip(layer.clip).union(of_clip(rig.rest)) } else { of_clip(layer.clip) }
             }
-            (Some(rig), ..) => {
+            _ => {
                 let added = layers.iter().map(|layer| self.added_reach(rig, layer, start)).sum::<f32>() + added;
                 Bounds::ORIGIN.grown(((rig.reach + added) * growth).min(ANYWHERE))
             }
         };
-        let seated = |inner: Bounds, mount: Mount| match (mount.joint, mount.point) {
-            (NO_PARENT, NONE) => inner,
-            (NO_PARENT, _) => inner.transformed(&mount.offset(t)),
-            // The joint is somewhere in the parent's box, and may be turned any way.
-            _ => {
-                let stretch = rig.map_or(1.0, |rig| rig.stretch) * growth;
-                own.grown((inner.transformed(&mount.offset(t)).radius() * stretch).min(ANYWHERE))
-            }
-        };
-        let passenger_here = passenger.filter(|passenger| passenger.model == place);
-        let mut bounds = passenger_here.map_or(own, |passenger| own.union(seated(passenger.bounds, passenger.mount)));
-        *next += 1;
-        while let Some(prop) = models.get(*next).filter(|prop| usize::from(prop.parent) == place) {
-            let (prop_place, mut inner) = (*next, self.tree_bounds(actor, look, passenger, next));
-            if look.model_aim(t, prop_place).is_some() {
-                inner = Bounds::ORIGIN.grown(inner.radius().min(ANYWHERE));
-            }
-            if prop.has(Model::OFFSET) {
-                let offset = look.offsets().iter().find(|offset| offset.model == prop_place as u64);
-                inner = inner.transformed(&offset.map_or(Transform::IDENTITY, |offset| offset.transform));
-            }
-            bounds = bounds.union(seated(inner, prop.mount()));
-        }
-        bounds
+        (own, rig.stretch * growth)
     }
 
     /// What a layer can add to its rig's reach.

@@ -1,16 +1,16 @@
 //! Puts a look's layers together from those of its driver, of a smart object and of the game's overlays.
 //!
 //! Most actors have only their driver's, which are then the look's as they stand. For the others, the span also derives
-//! layers: a worn part gets copies of what covers its wearer, and a model that nothing animates gets its still pose.
+//! layers: a worn part gets copies of what covers its wearer, and a model that nothing drives idles.
 
 use super::{Offset, Span, View};
 use crate::core::clock::{Clock, Wrap};
 use crate::core::layer::{Band, Layer, MAX_POSE_LAYERS, Timing, Watch};
-use crate::core::model::{Model, NO_MODEL, layer_places, layers_of};
+use crate::core::model::{Model, NO_MODEL, chosen_variants, layer_places, layers_of, rate_of};
 use crate::core::pool::MAX_LIST;
 use crate::core::state::state;
 use crate::core::time_scale::Moment;
-use throng_formats::bank::{NONE, Tables};
+use throng_formats::bank::{Animation, NONE, Tables};
 
 /// Working memory for changing a look.
 #[derive(Default)]
@@ -98,8 +98,7 @@ impl Composer {
                     }
                 }
             } else if place > 0 && model.skin != NONE && in_band(own, Band::DRIVER).next().is_none() {
-                let clock = Clock::new(0, 0, 0, 0, Wrap::Loop);
-                composed.push(derived(Layer::new(t.meshes[model.mesh as usize].still, clock, 0), place));
+                composed.push(derived(idling(t, &model), place));
             }
             insertion_sort(&mut composed[first..]);
             // Past the limits the lightest go, of those that are not the driver's own.
@@ -110,6 +109,22 @@ impl Composer {
             }
         }
     }
+}
+
+/// What a skinned model plays while nothing drives it, as a rider does on a mount that a graph drives: its first idle
+/// animation, or else its still pose. The clock has run since the start of time, so it needs no state.
+fn idling(t: &Tables, model: &Model) -> Layer {
+    let idle = model.has(Model::ANIMATED).then(|| t.find_name("idle")).flatten();
+    let fits = |own: &&Animation| {
+        Some(own.state) == idle && t.clips.get(own.clip as usize).is_some_and(|clip| clip.rig == model.rig(t))
+    };
+    let variants = chosen_variants(t, model.definition, model.choices);
+    let Some(animation) = variants.filter_map(|variant| variant.animations.of(t.animations).iter().find(fits)).last()
+    else {
+        return Layer::new(t.meshes[model.mesh as usize].still, Clock::new(0, 0, 0, 0, Wrap::Loop), 0);
+    };
+    let (duration, rate) = (t.clips[animation.clip as usize].duration_us, rate_of(animation));
+    Layer::new(animation.clip, Clock::new(0, 0, duration, rate, Wrap::Loop), rate)
 }
 
 /// A silent copy of a layer for the model at `place`.
@@ -150,7 +165,7 @@ impl Span {
     }
 
     /// Replaces `layers` with those that a band's owner has set for the actor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn copy_band(&self, actor: u32, band: Band, layers: &mut Vec<Layer>) {
         layers.clear();
         if !self.is_bare(actor) {
@@ -180,6 +195,9 @@ impl Span {
 
     /// As [`Self::set_band`] for a unit's driver, whose new clips may let its models share other poses than before.
     pub(crate) fn set_unit_layers(&mut self, actor: u32, now: Moment, layers: &[Layer]) {
+        if self.is_bare(actor) && !self.models_of(actor).iter().any(|model| model.has(Model::WORN)) {
+            return self.set_layers(actor, now, layers, &[]);
+        }
         self.recompose(actor, now, |own| own.stage.band() != Band::DRIVER, layers);
     }
 

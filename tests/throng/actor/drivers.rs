@@ -38,6 +38,17 @@ fn a_worn_part_that_plays_as_its_wearer_does_shares_the_palette() {
 }
 
 #[test]
+fn a_rider_idles_on_a_mount_that_something_else_drives() -> Result<()> {
+    let mut solo = Solo::new(&BANK, Spawn::from(BANK.unit("mounted")?).driver(BANK.graph("fighter")?));
+    solo.step(ms(7 * 24 * 3_600_000 + 300));
+    for model in [1, solo.model_of("Cape")] {
+        let hand = solo.crowd.span().model_socket(solo.actor, model, name("hand"), solo.crowd.now())?;
+        assert_at(hand.translation(), [20.3 + 0.3, 2.0, 2.0], "the rider's hand");
+    }
+    Ok(())
+}
+
+#[test]
 fn any_driver_fades_evenly_to_any_other() {
     for (from, to) in KINDS.into_iter().flat_map(|from| KINDS.map(|to| (from, to))) {
         let mut solo = Solo::doll(soldier(), from);

@@ -36,7 +36,7 @@ fn a_frozen_actor_keeps_its_pose_with_its_fades_overlays_and_aims() -> Result<()
         solo.any().at(at(200)).set_time_scale(0.0)?;
         for _ in 0..5 {
             assert_eq!(solo.trace(250), "");
-            let time = solo.crowd.now().as_micros() as u64 / 1000;
+            let time = solo.crowd.now().as_micros() / 1000;
             solo.assert_joint("hand", time, [0.2 + 0.5f32.sqrt(), 1.0 + 0.5f32.sqrt(), 0.0]);
             solo.assert_drawn_as_queried(&[solo.actor], time);
         }

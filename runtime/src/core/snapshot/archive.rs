@@ -76,6 +76,11 @@ enum Way<'a> {
     Hashed(&'a mut Lockstep),
 }
 
+#[cold]
+fn hash_value(value: Value, hasher: &mut Lockstep) {
+    value.hash(hasher);
+}
+
 pub(crate) struct Archive<'a> {
     pub t: &'a Tables<'a>,
     /// The crowd's time, or within an actor's fields that actor's own.
@@ -212,16 +217,22 @@ impl<'a> Archive<'a> {
     }
 
     /// Writes `value`, or else reads the entry, which must have the key.
+    #[inline(always)]
     fn entry(&mut self, key: &'static str, value: Value) -> Result<Option<Value>> {
         match &mut self.way {
             Way::Out(writer) => writer.put(key, value),
-            Way::Hashed(hasher) => value.hash(hasher),
-            Way::In(reader) => match reader.next()? {
-                (found, value) if found == key => return Ok(Some(value)),
-                (found, _) => return Err(self.fault(key, &format!("there is `{found}` instead"))),
-            },
+            Way::Hashed(hasher) => hash_value(value, hasher),
+            Way::In(_) => return self.read_entry(key),
         }
         Ok(None)
+    }
+
+    fn read_entry(&mut self, key: &'static str) -> Result<Option<Value>> {
+        let Way::In(reader) = &mut self.way else { return Ok(None) };
+        match reader.next()? {
+            (found, value) if found == key => Ok(Some(value)),
+            (found, _) => Err(self.fault(key, &format!("there is `{found}` instead"))),
+        }
     }
 
     fn field<T>(

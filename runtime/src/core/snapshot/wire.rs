@@ -53,6 +53,9 @@ impl Default for Writer<'_> {
 
 #[inline(always)]
 fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
+    if let Ok(small @ 0x80..0x4000) = u16::try_from(number) {
+        return bytes.extend_from_slice(&[small as u8 | 0x80, (small >> 7) as u8]);
+    }
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
         number >>= 7;
@@ -82,25 +85,32 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// Inlined where the kind of value is known, one arm of this is left.
+    #[inline(always)]
     pub fn put(&mut self, key: &'static str, value: Value) {
-        let (head, body) = ((self.text(key) as u128) << 3, &mut self.body);
-        let (kind, number) = match value {
-            Value::Integer(number) => (0, Some((number << 1 ^ number >> 127) as u128)),
-            Value::Single(_) => (1, None),
-            Value::Double(_) => (2, None),
-            Value::Text(text) => (3, Some(text as u128)),
-            Value::Nothing => (4, None),
-            Value::Open(None) => (5, None),
-            Value::Open(Some(number)) => (6, Some(number.into())),
-            Value::Close => (7, None),
-        };
-        put_number(body, head | kind);
-        match (value, number) {
-            (Value::Single(bits), _) => body.extend_from_slice(&bits.to_le_bytes()),
-            (Value::Double(bits), _) => body.extend_from_slice(&bits.to_le_bytes()),
-            (_, Some(number)) => put_number(body, number),
-            (_, None) => {}
+        match value {
+            Value::Integer(number) => self.put_numbered(key, 0, (number << 1 ^ number >> 127) as u128),
+            Value::Single(bits) => self.put_key(key, 1).extend_from_slice(&bits.to_le_bytes()),
+            Value::Double(bits) => self.put_key(key, 2).extend_from_slice(&bits.to_le_bytes()),
+            Value::Text(text) => self.put_numbered(key, 3, text as u128),
+            Value::Nothing => _ = self.put_key(key, 4),
+            Value::Open(None) => _ = self.put_key(key, 5),
+            Value::Open(Some(number)) => self.put_numbered(key, 6, number.into()),
+            Value::Close => _ = self.put_key(key, 7),
         }
+    }
+
+    /// Starts an entry, and gives the bytes that its value is to follow.
+    #[inline]
+    fn put_key(&mut self, key: &'static str, kind: usize) -> &mut Vec<u8> {
+        let head = self.text(key) << 3 | kind;
+        put_number(&mut self.body, head as u128);
+        &mut self.body
+    }
+
+    #[inline(never)]
+    fn put_numbered(&mut self, key: &'static str, kind: usize, number: u128) {
+        put_number(self.put_key(key, kind), number);
     }
 
     pub fn finish(self) -> Vec<u8> {
@@ -189,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next entry's key and value.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<(&'a str, Value)> {
         let (body, count) = (&mut self.body, self.texts.len());
         let text = |number: usize| if number < count { Ok(number) } else { Err(damaged("a text is missing")) };

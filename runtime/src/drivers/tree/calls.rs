@@ -66,7 +66,8 @@ impl TreeParts<'_> {
     ) -> Result<()> {
         let Self { bank, trees, attack, state, now } = self;
         let (mut extras, had) = (*trees.extras_of(state), trees.actors[state].nodes.len());
-        let mut live = Live { attack: *attack, ..trees.draft(bank.tables(), state, now) };
+        let mut live = trees.draft(bank.tables(), state, now);
+        live.attack = *attack;
         change(bank, &mut live, &mut extras)?;
         if live.nodes.len() > MAX_LIVE.max(had) {
             let message = format_args!("{actor} would hold state for over {MAX_LIVE} nodes; clear some");

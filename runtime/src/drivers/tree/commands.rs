@@ -97,6 +97,7 @@ pub(super) fn within(what: &str, number: f32, [least, most]: [f32; 2]) -> Result
     Err(Error::argument(format_args!("{what} is {number}; it must be a number from {least} to {most}")))
 }
 
+#[inline]
 pub(super) fn checked_goal(weight: f32, blend: Duration, rate: f32, flag: Option<Flag>) -> Result<Goal> {
     let goal = match flag {
         Some(_) => within("a flagged weight", weight, [LEAST, MAX_WEIGHT])?,

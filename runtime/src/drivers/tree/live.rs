@@ -77,8 +77,9 @@ pub(super) fn upwards(nodes: &[NodeState], place: usize) -> impl Iterator<Item =
 pub(super) fn is_visible(tree: &[Node], nodes: &[NodeState], place: usize) -> bool {
     let is_weighted = |place| upwards(nodes, place).all(|place| nodes[place].weight > 0.0);
     let is_leaf = |place: usize| !tree[usize::from(nodes[place].node)].is(Node::GROUP);
-    nodes[place].weight > 0.0
-        && (place..descendants(tree, nodes, nodes[place].node).end).any(|place| is_leaf(place) && is_weighted(place))
+    let end = tree[usize::from(nodes[place].node)].end;
+    let mut subtree = (place..nodes.len()).take_while(|&place| nodes[place].node < end);
+    nodes[place].weight > 0.0 && subtree.any(|place| is_leaf(place) && is_weighted(place))
 }
 
 /// One actor's nodes, to be changed at `now`.
@@ -93,6 +94,7 @@ pub(super) struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
+    #[inline]
     pub fn new(t: &'a Tables<'a>, tree: u32, nodes: &'a mut Vec<NodeState>, now: i64) -> Self {
         let record = &t.trees.trees[tree as usize];
         Self { t, record, tree: record.nodes.of(t.trees.nodes), nodes, now, attack: AttackTimer::NONE }
@@ -201,7 +203,9 @@ impl<'a> Live<'a> {
         if let Some(place) = find(self.nodes, node) {
             self.fade(place, seconds);
         }
-        self.clear_descendants(node, seconds);
+        if self.node(node).is(Node::GROUP) {
+            self.clear_descendants(node, seconds);
+        }
     }
 
     pub fn clear_descendants(&mut self, node: u16, seconds: f32) {

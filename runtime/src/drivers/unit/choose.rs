@@ -29,6 +29,11 @@ impl<'a> Candidates<'a> {
         found
     }
 
+    /// As [`Self::find`], in the same memory.
+    pub fn find_again(&mut self, model: &Model, states: [u32; 2], id: u32) {
+        self.has_state = Candidates::find(self.t, self.list, model, states, id).has_state;
+    }
+
     pub fn have_several_ids(&self) -> bool {
         self.list
             .windows(2)

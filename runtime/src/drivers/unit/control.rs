@@ -8,7 +8,7 @@ use crate::Selection;
 use crate::body::Purpose;
 use crate::core::clock::{AttackTimer, CheckedAttack, Clock, Fade, Wrap};
 use crate::core::layer::{Band, Layer, MAX_FADING, Timing, Watch, prune};
-use crate::core::model::{Model, NO_MODEL, layer_places, layers_of};
+use crate::core::model::{Model, NO_MODEL, layer_places, layers_of, rate_of};
 use crate::core::time::{MILLION, product};
 use crate::drivers::Turn;
 use throng_formats::bank::{Marker, NONE, Tables};
@@ -53,15 +53,14 @@ pub(super) enum Succession {
 }
 
 impl Units {
-    /// Whether a command, as things stand, asks for no more than a new speed.
+    /// Whether a command asks to walk or to run.
     #[inline]
-    pub fn keeps_state(&self, index: u32, command: &UnitCommand) -> bool {
-        let unit = self.units.get(index);
-        matches!((unit, command.action), (Some(unit), Action::Free { state, .. }) if state == unit.state)
+    pub fn is_movement(&self, command: &UnitCommand) -> bool {
+        matches!(command.action, Action::Free { state, .. } if self.states.moves(state))
     }
 
     /// Tells whether the command may have put a clock on a marker. Selections are the body's, and are not for this.
-    #[inline]
+    #[inline(always)]
     pub fn carry_out(
         &mut self,
         index: u32,
@@ -85,7 +84,7 @@ impl Units {
                 self.rebuild(index, Succession::Retime, fade, turn);
             }
             Action::Free { state, pace, wrap } => {
-                let moves = |state| state == self.states.walk || state == self.states.run;
+                let moves = |state| self.states.moves(state);
                 let in_phase = moves(state) && moves(unit.state) && wrap == unit.wrap && !turn.attack.is_on();
                 *turn.attack = AttackTimer::NONE;
                 self.enter(
@@ -145,16 +144,19 @@ impl Units {
         let continued = |old: &[Layer], candidates: &Candidates| {
             old.last().filter(|_| carries_on).and_then(|last| candidates.equivalent_of(last.animation()))
         };
-        let roots = Candidates::find(t, &mut self.candidates, &models[0], states, NONE);
-        let root = continued(layers_of(old_layers, forebears[0].into()), &roots)
-            .unwrap_or_else(|| roots.pick(unit, Purpose::Id(now)));
+        let mut candidates = Candidates::find(t, &mut self.candidates, &models[0], states, NONE);
+        let root = continued(layers_of(old_layers, forebears[0].into()), &candidates)
+            .unwrap_or_else(|| candidates.pick(unit, Purpose::Id(now)));
         unit.id = id_of(t, root);
-        unit.ids_vary = roots.have_several_ids();
+        unit.ids_vary = candidates.have_several_ids();
 
         turn.draft.clear();
         for (place, model) in (0..).zip(models).filter(|(_, model)| is_driven(model)) {
             let (first, old) = (turn.draft.len(), layers_of(old_layers, forebears[usize::from(place)].into()));
-            let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
+            // If the root's animations all have one id, they have just been found.
+            if place > 0 || unit.ids_vary {
+                candidates.find_again(model, states, unit.id);
+            }
             let kept = continued(old, &candidates);
             // A new part on its parent's rig, such as a cloak that a selection brings, plays what its wearer does.
             let is_worn = |parent: &Model| old.is_empty() && model.skin != NONE && parent.rig(t) == model.rig(t);
@@ -251,7 +253,7 @@ pub(super) fn new_layer(
     let Some(record) = t.animations.get(animation as usize) else {
         return Layer { model: place, ..Layer::new(still, Clock::new(0, 0, 0, 0, Wrap::Loop).settled(), 0) };
     };
-    let (clip, pace) = (&t.clips[record.clip as usize], record.speed.min(100_000) as i32 * (MILLION / 100));
+    let (clip, pace) = (&t.clips[record.clip as usize], rate_of(record));
     let clock = Clock::new(now, 0, clip.duration_us, product(pace, product(unit.pace, unit.desync)), unit.wrap);
     let watch = Watch::NOTHING.with(Watch::END, varies && unit.wrap == Wrap::Loop);
     let shown = if clip.rig == model.rig(t) { record.clip } else { still };
@@ -277,7 +279,7 @@ pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_
 }
 
 /// Gives the free layers the rate that the unit's gameplay speed now asks for.
-#[inline]
+#[inline(always)]
 fn change_pace(unit: &Unit, turn: &mut Turn) {
     let (now, speed) = (turn.now, product(unit.pace, unit.desync));
     if turn.span.layers_of(turn.actor.index).iter().any(|layer| layer.has_faded_out(now) && layer.is_from(Band::DRIVER))

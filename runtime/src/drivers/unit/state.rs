@@ -77,6 +77,12 @@ impl States {
         let [idle, walk, run, death] = ["idle", "walk", "run", "death"].map(|state| t.find_name(state).unwrap_or(NONE));
         Self { idle, walk, run, death }
     }
+
+    /// Whether a state is one of the two gaits.
+    #[inline]
+    pub fn moves(&self, state: u32) -> bool {
+        state == self.walk || state == self.run
+    }
 }
 
 impl Units {
