@@ -62,7 +62,7 @@ pub(super) struct Route {
     /// None in a blend.
     pub clip: Option<NodeId>,
     pub since: Time,
-    /// When the variables change, and when a blend ends; or `Time::MAX`.
+    /// When the variables change, and when a blend ends, by his own time; or `Time::MAX`.
     pub halfway: Time,
     pub end: Time,
 }
@@ -191,7 +191,8 @@ impl SoldierCommands<'_> {
             Some(role) => self.play_step(role, from.0, next.0).map(|(clip, duration)| (Some(clip), duration))?,
             None => (None, self.play_gait(next, None)?),
         };
-        let (halfway, end) = (since + duration / 2, if clip.is_some() { Time::MAX } else { since + duration });
+        let start = self.crowd.own_time(self.own.actor, since);
+        let (halfway, end) = (start + duration / 2, if clip.is_some() { Time::MAX } else { start + duration });
         self.own.route = Some(Route { target, next, alertness, is_rising, clip, since, halfway, end });
         Ok(())
     }
@@ -244,6 +245,7 @@ impl SoldierCommands<'_> {
 
     pub(super) fn pass(&mut self, time: Time) -> Result<()> {
         let Some(route) = self.own.route else { return Ok(()) };
+        let time = self.crowd.own_time(self.own.actor, time);
         if route.halfway <= time {
             self.arrive(route)?;
         }

@@ -145,10 +145,11 @@ impl Soldier {
         poll_fn(|_| later().and_then(&pick).map_or(Poll::Pending, Poll::Ready)).await
     }
 
-    /// Waits so long from the end of the last turn, and at least until the next.
+    /// Waits so much of his own time from the end of the last turn, and at least until the next.
     pub async fn wait(&self, duration: Duration) {
-        let end = self.shared.moment.get().now + duration.max(Duration::from_micros(1));
-        self.next(|moment| (moment.time >= end).then_some(())).await;
+        let own_time = |time| self.shared.world().map_or(time, |world| world.crowd.own_time(self.actor, time));
+        let end = own_time(self.shared.moment.get().now) + duration.max(Duration::from_micros(1));
+        self.next(|moment| (own_time(moment.time) >= end).then_some(())).await;
     }
 
     /// Waits until the game [notifies](super::Scripts::notify) him of a signal.

@@ -186,6 +186,12 @@ impl Crowd {
         self.roster.slots.len()
     }
 
+    /// An actor's own time at one of the last turn's instants. One that is not in the span has the crowd's.
+    #[cfg(feature = "behaviour")]
+    pub(crate) fn own_time(&self, actor: ActorId, time: Time) -> Time {
+        if self.span.contains(actor) { Time(self.span.own_time_at(actor.index, time.0)) } else { time }
+    }
+
     /// An actor's own time at present.
     #[inline]
     fn own_now(&self, index: u32) -> i64 {

@@ -176,7 +176,7 @@ impl Span {
     }
 
     /// An actor's own time at one of the crowd's.
-    pub(super) fn own_time_at(&self, actor: u32, time: i64) -> i64 {
+    pub(crate) fn own_time_at(&self, actor: u32, time: i64) -> i64 {
         let look = self.view(self.number_at(actor, time, Side::After), time, Side::After);
         if look.models.len() > 0 || look.earlier == NONE {
             return look.own_time(time);

@@ -237,3 +237,16 @@ fn asking_again_in_every_turn_does_not_start_a_step_again() {
     }
     assert_eq!((private.code(), &*private.playing()), ("Sw", "walk_stand"));
 }
+
+#[test]
+fn his_pose_changes_halfway_through_a_step_of_his_own_time() -> Result<()> {
+    let mut private = Private::new();
+    private.crowd.actor(private.actor)?.set_time_scale(0.25)?;
+    private.turns(1, 100);
+    private.calls().set_pose_movement(Pose::Crouch, Movement::Stop)?;
+    private.turns(1, 799);
+    assert_eq!(private.variables().pose, Pose::Stand);
+    private.turns(1, 1);
+    assert_eq!(private.variables().pose, Pose::Crouch);
+    Ok(())
+}

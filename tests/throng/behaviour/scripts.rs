@@ -275,3 +275,18 @@ fn a_wait_for_a_loop_that_has_gone_round_ends_when_it_is_interrupted() {
     private.turns(200, 20);
     assert_eq!(log.take(), "interrupted");
 }
+
+#[test]
+fn a_timer_stands_still_while_its_soldier_is_frozen() -> Result<()> {
+    let (mut private, log) = running(async |soldier, log| {
+        soldier.wait(ms(300)).await;
+        log.add("done")
+    });
+    private.crowd.actor(private.actor)?.set_time_scale(0.0)?;
+    private.crowd.actor(private.actor)?.at(throng::Time::from_millis(700)).set_time_scale(1.0)?;
+    private.turns(1, 999);
+    assert_eq!(log.take(), "");
+    private.turns(1, 1);
+    assert_eq!(log.take(), "done");
+    Ok(())
+}
