@@ -33,15 +33,19 @@ pub(crate) enum BodyCommand {
 }
 
 impl Bodies {
-    /// Tells whether that changed the body, whose models must then be resolved again.
-    pub fn carry_out(&mut self, index: u32, command: &BodyCommand) -> bool {
+    /// Tells whether that changed the body, whose models must then be resolved again. `models` are those that it shows.
+    pub fn carry_out(&mut self, t: &Tables, index: u32, models: &[Model], command: &BodyCommand) -> bool {
         let (body, props, meshes) = (&mut self.bodies[index], &mut self.edited_props, &mut self.edited_meshes);
         self.props.get(body.props).clone_into(props);
         self.indices.get(body.hidden_meshes).clone_into(meshes);
-        let identity = |prop: &AddedProp| (prop.definition, prop.mesh, prop.seat.model, prop.seat.name);
+        let is_alike = |own: &AddedProp, other: &AddedProp| {
+            (own.definition, own.mesh, own.seat.name) == (other.definition, other.mesh, other.seat.name)
+                && own.seat.model.is_same_model(&other.seat.model, t, models)
+        };
+        let has = |prop: &AddedProp| props.iter().any(|own| is_alike(own, prop) && own.seat.offset == prop.seat.offset);
         match *command {
-            BodyCommand::AddProp(prop) if !props.contains(&prop) => props.push(prop),
-            BodyCommand::RemoveProp(prop) => props.retain(|own| identity(own) != identity(&prop)),
+            BodyCommand::AddProp(prop) if !has(&prop) => props.push(prop),
+            BodyCommand::RemoveProp(prop) => props.retain(|own| !is_alike(own, &prop)),
             BodyCommand::Hide(mesh) if !meshes.contains(&mesh) => meshes.push(mesh),
             BodyCommand::Show(mesh) => meshes.retain(|&own| own != mesh),
             BodyCommand::AddProp(_) | BodyCommand::Hide(_) => {}

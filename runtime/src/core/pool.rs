@@ -212,6 +212,10 @@ impl<T: Copy> Slab<T> {
         reserve_total(&mut self.free, items);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.items.len() == self.free.len()
+    }
+
     pub fn remove(&mut self, index: u32) -> T {
         self.free.push(index);
         self.items[index as usize]

@@ -52,6 +52,12 @@ impl ModelKey {
             .or_else(|| nth(&|own| own.seat == self.seat && own.seat != NONE))
     }
 
+    /// Whether two keys are for one model at present. They may differ, if that model stands in for an earlier one.
+    #[inline]
+    pub fn is_same_model(&self, other: &Self, t: &Tables, models: &[Model]) -> bool {
+        self == other || self.find(t, models).is_some_and(|place| other.find(t, models) == Some(place))
+    }
+
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         let Self { seat, definition, mesh, ordinal } = self;
         a.group("model", |a| {
@@ -129,7 +135,10 @@ impl Seat {
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         let Self { model, name, offset } = self;
         model.transfer(a)?;
-        a.refer("socket", Table::NAME, name, Need::Never)?;
+        // With no name it would be the model's origin.
+        if a.refer_or_lose("socket", Table::NAME, name, Need::Never)? {
+            *model = ModelKey::NOTHING;
+        }
         offset
             .0
             .iter_mut()

@@ -26,7 +26,9 @@ impl Crowd {
                 Queued::Spawn => slot.life == Life::Expected,
                 Queued::Despawn => matches!(slot.life, Life::Expected | Life::Alive),
                 Queued::Clips(_) => slot.is_driven_by(DriverKind::Clips),
-                Queued::Repeat(_) => slot.is_driven_by(slot.driver) && !slot.driver.is_stepped(),
+                // A plain actor gets this only from a snapshot of version 1.
+                Queued::Repeat(_) if !self.is_unit_body(slot.body) => slot.is_driven_by(DriverKind::Clips),
+                Queued::Repeat(_) => slot.is_driven_by(DriverKind::Unit),
                 Queued::Unit(UnitCommand { action: Action::Select { .. }, .. }) => slot.life == Life::Alive,
                 Queued::Unit(_) => slot.is_driven_by(DriverKind::Unit),
                 Queued::HandOver(_) | Queued::Bulky(_) => slot.life == Life::Alive,
@@ -108,27 +110,22 @@ impl Crowd {
         let (index, slot, setting) = (actor.index, self.roster.slots[actor.index()], Setting::at(now, Cause::Commands));
         match command {
             Bulky::Overlay(model, command) => self.command_overlays(index, model, command, now, events),
-            Bulky::Tree(command) if slot.driver == DriverKind::Tree => {
-                if self.tree_parts(index, now.own).carry_out(actor, &command).is_ok() {
-                    self.wake(index, now.crowd);
-                }
-            }
-            Bulky::Graph(command) if slot.driver == DriverKind::Graph => {
-                self.carry_out_graph_command(index, slot.state, &command, now.crowd);
-            }
+            Bulky::Tree(_) | Bulky::Graph(_) => self.carry_out_call(actor, &command, now),
             Bulky::Tell(number, message)
                 if slot.is_driven_by(DriverKind::Custom) && self.drivers.custom.driver_of(slot.state) == number =>
             {
                 let (mut turn, drivers, _) = self.turn(index, setting, events);
                 drivers.custom.cue(slot.state, Cue::Command(message), &mut turn);
             }
-            Bulky::Tree(_) | Bulky::Graph(_) | Bulky::Tell(..) => {}
+            Bulky::Tell(..) => {}
             Bulky::Object(command) => {
                 if self.is_last_object_call(index, now.crowd) {
                     let (mut turn, _, users) = self.turn(index, Setting { band: Band::OBJECT, ..setting }, events);
                     users.get_or_add(index).carry_out(&command, &mut turn);
                 }
             }
+            // It has waited for the turn's start, and the game has given the actor another driver since.
+            Bulky::SetDriver(..) if slot.handover != Handover::None => {}
             Bulky::SetDriver(choice, fade) => {
                 self.install_driver(index, choice, None);
                 self.replace_driver(index, fade, now, events);
@@ -146,10 +143,28 @@ impl Crowd {
             Bulky::Body(command) => {
                 let body = if slot.body == NONE { self.bodies.create() } else { slot.body };
                 self.roster.slots[actor.index()].body = body;
-                if self.bodies.carry_out(body, &command) || slot.body == NONE {
+                if self.bodies.carry_out(self.bank.tables(), body, self.span.models_of(index), &command)
+                    || slot.body == NONE
+                {
                     self.change_body(index, 0, now, events);
                 }
             }
+        }
+    }
+
+    /// A tree's or a graph's call, which changes nothing but its driver's state.
+    pub(super) fn carry_out_call(&mut self, actor: ActorId, call: &Bulky, now: Moment) {
+        let (index, slot) = (actor.index, self.roster.slots[actor.index()]);
+        match call {
+            Bulky::Tree(command) if slot.driver == DriverKind::Tree => {
+                if self.tree_parts(index, now.own).carry_out(actor, command).is_ok() {
+                    self.wake(index, now.crowd);
+                }
+            }
+            Bulky::Graph(command) if slot.driver == DriverKind::Graph => {
+                self.carry_out_graph_command(index, slot.state, command, now.crowd);
+            }
+            _ => {}
         }
     }
 
@@ -198,7 +213,10 @@ impl Crowd {
             body.state = if body.root == NONE { NONE } else { idle };
             turn.show_body();
         }
-        drivers.get_mut(slot.driver).start(slot.state, &mut turn);
+        // The game's code must not start twice, at the spawn and again at a change of driver that follows it.
+        if slot.driver != DriverKind::Custom || slot.handover == Handover::None {
+            drivers.get_mut(slot.driver).start(slot.state, &mut turn);
+        }
         self.timers[index as usize].due = if slot.driver.is_stepped() { now.own } else { NEVER };
     }
 

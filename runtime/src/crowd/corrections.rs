@@ -73,7 +73,11 @@ impl Crowd {
         self.prepare_models(actor.index);
         let (t, models) = (self.bank.tables(), self.present_models(actor.index));
         let place = correction.model.map(|model| checked_model(models, actor, model)).transpose()?;
-        let model = place.map_or(ModelKey::NOTHING, |place| ModelKey::of(t, models, place));
+        let model = place.map_or(ModelKey::NOTHING, |place| {
+            // A model that stands in for an earlier one has that one's corrections, which this must be able to replace.
+            let mut keys = self.span.corrections.of(actor.index).iter().map(|entry| entry.model);
+            keys.find(|key| key.find(t, models) == Some(place)).unwrap_or_else(|| ModelKey::of(t, models, place))
+        });
         // A unit may come to have a model with the rig.
         let fits = place
             .map_or_else(|| is_unit || models.iter().any(|own| own.rig(t) == rig), |place| models[place].rig(t) == rig);

@@ -1,6 +1,7 @@
 //! The lockstep hash.
 
 use super::Crowd;
+use super::drivers::DriverKind;
 use super::queue::Queued;
 use super::roster::{Life, Slot};
 use crate::core::layer::Layer;
@@ -47,7 +48,7 @@ impl Crowd {
         for (index, slot) in
             (0..).zip(&roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
         {
-            let Slot { generation, body, driver, state, handover, life, kind: _, takes_commands: _ } = *slot;
+            let Slot { generation, body, driver, state, handover, life, kind, takes_commands: _ } = *slot;
             hasher.write(bytemuck::cast_slice(&[index, generation.get(), driver as u32, handover as u32]));
             hasher.write(bytemuck::bytes_of(&timers[index as usize].attack));
             if life == Life::Alive {
@@ -55,12 +56,18 @@ impl Crowd {
                 hasher.write(bytemuck::cast_slice(span.models_of(index)));
                 hasher.write(bytemuck::cast_slice(span.latest_view(index).extras()));
                 hasher.write(bytemuck::cast_slice(span.warps.get(index)));
+            } else {
+                hasher.write(bytemuck::cast_slice(span.meshes_of(kind)));
             }
             if let Some(timer) = overlay_timers.get(index).first().filter(|timer| timer.attack.is_on()) {
                 hasher.write(bytemuck::bytes_of(&timer.attack));
             }
             if body != NONE {
                 bodies.hash(body, &mut hasher);
+            }
+            // A unit's own driver hashes its template, which also gives the launch height.
+            if body != NONE && driver != DriverKind::Unit {
+                hasher.write_u32(span.kinds[kind as usize].unit);
             }
             drivers.get(driver).hash(state, span, &mut hasher);
         }

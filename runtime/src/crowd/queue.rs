@@ -2,7 +2,7 @@
 
 use super::Crowd;
 use super::drivers::DriverChoice;
-use super::roster::Handover;
+use super::roster::{Handover, Life};
 use crate::ActorId;
 use crate::body::BodyCommand;
 use crate::core::pool::Slab;
@@ -15,6 +15,7 @@ use crate::drivers::tree::TreeCommand;
 use crate::drivers::unit::UnitCommand;
 use crate::span::AimCommand;
 use std::cmp::{Ordering, Reverse};
+use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, VecDeque};
 
 /// A command in the queue. Those that a game gives every actor in every turn are small, and lie in it as they are.
@@ -85,9 +86,11 @@ pub(super) struct Queue {
     pub promised_hosts: Vec<(u32, Option<ActorId>)>,
     /// Whether an actor has gone in this turn, and may have left timed commands behind.
     pub has_strays: bool,
+    /// Where the commands for a turn's very end are looked through.
+    at_end: Vec<Timed>,
 }
 
-state!(Queue: immediate, timed, bulky, promised_hosts; inline: given, has_strays);
+state!(Queue: immediate, timed, bulky, promised_hosts, at_end; inline: given, has_strays);
 
 impl Queue {
     /// Every command is first written to the one list, so that the compiler builds it there and not on the stack.
@@ -167,7 +170,8 @@ impl Queue {
         self.immediate.shrink_to_fit();
         self.timed.shrink_to_fit();
         self.promised_hosts.shrink_to_fit();
-        if !self.iter().any(|(.., command)| matches!(command, Queued::Bulky(_))) {
+        self.at_end.shrink_to_fit();
+        if self.bulky.is_empty() {
             self.bulky = Slab::default();
         }
     }
@@ -205,5 +209,36 @@ impl Crowd {
         }
         let index = self.queue.bulky.insert(command);
         self.queue.add(time, actor, Queued::Bulky(index));
+    }
+
+    /// Ends a turn with the calls to trees and graphs that wait for its very end. Those that the game gives next will act
+    /// at once, and must not overtake them.
+    pub(super) fn carry_out_last_calls(&mut self) {
+        if self.queue.bulky.is_empty() {
+            return;
+        }
+        let (end, mut at_end) = (self.span.end, std::mem::take(&mut self.queue.at_end));
+        while let Some(next) = self.queue.timed.peek_mut().filter(|next| next.0.time == end) {
+            at_end.push(PeekMut::pop(next).0);
+        }
+        at_end.sort_unstable_by_key(|timed| (timed.actor.index, timed.number));
+        for commands in at_end.chunk_by(|a, b| a.actor == b.actor) {
+            let actor = commands[0].actor;
+            // A call that follows a spawn or a change of driver is for the driver that the next turn will start.
+            let mut has_driver = self.roster.slots[actor.index()].life == Life::Alive;
+            for &timed in commands {
+                if let Queued::Bulky(place) = timed.command {
+                    has_driver &= !matches!(self.queue.bulky[place], Bulky::SetDriver(..));
+                    if has_driver && matches!(self.queue.bulky[place], Bulky::Tree(_) | Bulky::Graph(_)) {
+                        let call = self.queue.bulky.remove(place);
+                        self.carry_out_call(actor, &call, self.span.moment(actor.index, end));
+                        continue;
+                    }
+                }
+                self.queue.timed.push(Reverse(timed));
+            }
+        }
+        at_end.clear();
+        self.queue.at_end = at_end;
     }
 }

@@ -85,6 +85,7 @@ impl Crowd {
 
         self.apply_corrections();
         self.queue.drop_strays(|actor| self.roster.has(actor));
+        self.carry_out_last_calls();
         self.weigh_turn(commands);
         events.publish(self.ordinary_size());
         Ok(())

@@ -109,10 +109,13 @@ impl<'a> View<'a> {
 impl Span {
     /// Starts to turn. An actor that has too many aims loses the one that it was given first.
     pub(crate) fn set_aim(&mut self, actor: u32, now: Moment, command: &AimCommand) {
-        let AimCommand { model, joint, .. } = *command;
+        let (AimCommand { model, joint, .. }, look) = (*command, self.latest_view(actor));
+        let is_same =
+            |aim: &AimState| aim.joint == joint && aim.model.is_same_model(&model, self.bank.tables(), look.models());
+        let known = look.aims().iter().position(is_same);
         self.edit_extras(actor, now.crowd, |extras| {
             let aims = &mut extras.aims;
-            let place = aims.iter().position(|aim| (aim.model, aim.joint) == (model, joint)).unwrap_or_else(|| {
+            let place = known.unwrap_or_else(|| {
                 aims.push(AimState { model, joint, yaw: Fade::level(0.0), pitch: Fade::level(0.0), padding: 0 });
                 aims.len() - 1
             });

@@ -120,7 +120,8 @@ impl ExactPose<'_> {
                 count += 1;
             },
         );
-        let aimed = if self.is_aimed { self.turns(place, all_turns.insert([(0, [0.0; 4]); MAX_AIMS])) } else { 0 };
+        let aimed =
+            if self.is_aimed { self.turns(model.pose.into(), all_turns.insert([(0, [0.0; 4]); MAX_AIMS])) } else { 0 };
         let turns = all_turns.as_ref().map_or(&[][..], |all| &all[..aimed]);
         let flips = all_flips.as_ref().map_or(&[][..], |all| all.as_flattened());
         let sources =

@@ -178,7 +178,8 @@ impl Aim {
 }
 
 impl Span {
-    /// The yaw and the pitch that the joint or prop of an [`Aim`] has got to, in degrees. The aim's own angles are not read.
+    /// The yaw and the pitch that the joint or prop of an [`Aim`] has got to, in degrees, with the yaw from −180 to 180.
+    /// The aim's own angles are not read.
     ///
     /// # Errors
     /// As for [`Span::models`], and if the actor has no such joint or prop at that time.

@@ -4,6 +4,7 @@ use super::doll::*;
 use crate::fixtures::{Solo, assert_near, at, evaluate};
 use throng::correction::Correction;
 use throng::*;
+use throng_sandbox::gltf_writer::Keys;
 
 fn arm() -> Aim {
     Aim::joint(name("arm"))
@@ -108,4 +109,51 @@ fn an_aim_that_makes_no_sense_is_refused() {
     let wrong = [arm().yaw(f32::NAN), arm().speed(0.0), arm().yaw_within(10.0, -10.0), Aim::prop(0), Aim::prop(40)];
     wrong.into_iter().for_each(|aim| assert_eq!(solo.any().aim(aim).unwrap_err().kind(), ErrorKind::BadArgument));
     assert_eq!(solo.any().aim(Aim::joint(name("ouch"))).unwrap_err().kind(), ErrorKind::UnknownName);
+}
+
+#[test]
+fn a_prop_that_takes_an_aimed_ones_seat_is_aimed_on_from_there() -> Result<()> {
+    let mut solo = Solo::doll(soldier(), Kind::States);
+    solo.step(ms(0));
+    let weapon = Aim::prop(solo.model_of("Sword"));
+    solo.any().aim(weapon.yaw(90.0))?;
+    solo.unit().select(Selection::VARIANT, name("axe"))?;
+    solo.step(ms(0));
+    let weapon = Aim::prop(solo.model_of("Axe"));
+    solo.any().aim(weapon.yaw(0.0).speed(100.0))?;
+    for expected in [60.0, 30.0, 0.0] {
+        solo.step(ms(300));
+        assert_near(solo.crowd.span().aim(solo.actor, weapon, solo.crowd.now())?[0], expected, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_model_that_takes_anothers_seat_has_its_aim_and_correction_replaced_and_not_doubled() -> Result<()> {
+    let lifted = Correction::local(BANK.joint(rig(), "base")?, Transform::from_translation([0.0, 4.0, 0.0]));
+    let (first, second) = (mesh("doll.glb#Body"), mesh("doll.glb#Cape"));
+    let mut solo = Solo::doll(first.into(), Kind::Clips);
+    solo.any().add_prop(first, name("arm"))?;
+    solo.step(ms(0));
+    solo.any().aim(arm().on_model(1).yaw(90.0))?.correct(lifted.on_model(1), 1.0, ms(0))?;
+    solo.any().remove_prop(first, name("arm"))?.add_prop(second, name("arm"))?;
+    solo.step(ms(0));
+    solo.any().aim(arm().on_model(1).yaw(90.0))?.correct(lifted.on_model(1), 0.0, ms(0))?;
+    solo.step(ms(100));
+    let hand = solo.crowd.span().model_socket(solo.actor, 1, name("hand"), at(100))?;
+    assert_at(hand.translation(), [0.1 + 1.0, 2.0, 0.0], "the new model's hand");
+    solo.assert_drawn_as_queried(&[solo.actor], 100);
+    Ok(())
+}
+
+#[test]
+fn a_part_that_is_worn_on_a_joint_is_queried_with_the_aim_that_it_is_drawn_with() -> Result<()> {
+    let facing_left = take("turn", 0, Keys::Rotation(vec![glam::Quat::from_rotation_y(90f32.to_radians()); 2]));
+    let mut solo = Solo::doll(mesh("doll.glb#Body").into(), Kind::Clips);
+    let both = solo.crowd.add_bank(&bake([("turn.glb", doll_file(&[], vec![facing_left]))]))?;
+    solo.plain().play(both.clip("turn")?)?;
+    solo.any().add_prop(mesh("doll.glb#Cape"), name("base"))?.aim(Aim::joint(name("base")).pitch(30.0))?;
+    solo.step(ms(100));
+    solo.assert_drawn_as_queried(&[solo.actor], 100);
+    Ok(())
 }

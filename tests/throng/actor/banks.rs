@@ -3,12 +3,10 @@
 use super::doll::*;
 use crate::fixtures::{Solo, at};
 use throng::*;
-use throng_baker::Baker;
 
 /// A clip for the doll's skeleton, and a flag. It is baked with no sight of the doll's bank.
 fn faction() -> Bank {
-    let files = [("dances.glb", doll_file(&[], vec![sliding("jig", 30.0)])), ("flag.glb", rigid_file("Flag"))];
-    Bank::from_bytes(Baker::new().input_files("", files).root_motion(false).bake().unwrap().bytes()).unwrap()
+    bake([("dances.glb", doll_file(&[], vec![sliding("jig", 30.0)])), ("flag.glb", rigid_file("Flag"))])
 }
 
 #[test]

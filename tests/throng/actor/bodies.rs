@@ -84,3 +84,44 @@ fn a_state_or_variant_that_a_unit_lacks_can_be_found_out() -> Result<()> {
     assert_eq!(["walk", "axe"].map(|text| has(bare, text)), [(false, false); 2]);
     Ok(())
 }
+
+#[test]
+fn a_prop_can_be_removed_from_a_model_that_has_taken_its_first_ones_seat() -> Result<()> {
+    let (mut solo, tassel) = (Solo::doll(soldier(), Kind::States), BANK.model("arrow.xml")?);
+    solo.step(ms(0));
+    let on_sword = Socket::ORIGIN.on_model(solo.model_of("Sword"));
+    solo.any().add_prop(tassel, on_sword)?;
+    solo.unit().select(Selection::VARIANT, name("axe"))?;
+    solo.step(ms(0));
+    let on_axe = Socket::ORIGIN.on_model(solo.model_of("Axe"));
+    solo.any().add_prop(tassel, on_axe)?;
+    solo.step(ms(0));
+    assert_eq!(solo.drawn(), "Arrow Axe Body Cape");
+    solo.any().remove_prop(tassel, on_axe)?;
+    solo.step(ms(0));
+    assert_eq!(solo.drawn(), "Axe Body Cape");
+    Ok(())
+}
+
+#[test]
+fn a_prop_whose_socket_a_patch_has_taken_away_is_not_shown() -> Result<()> {
+    let doll = doll_file(&["Body"], vec![sliding("slide", 0.0)]);
+    let mut renamed = doll.clone();
+    let place = doll.windows(6).position(|text| text == b"\"hand\"").unwrap();
+    renamed[place..][..6].copy_from_slice(b"\"fist\"");
+    let [bank, patched] = [doll, renamed].map(|doll| bake([("doll.glb", doll), ("axe.glb", rigid_file("Axe"))]));
+    let mut solo = Solo::new(&bank, bank.rig("doll.glb")?);
+    solo.any().add_prop(bank.mesh("axe.glb#Axe")?, bank.name("hand")?)?;
+    solo.step(ms(100));
+    assert_eq!(solo.drawn(), "Axe Body");
+    solo.crowd.move_to(patched)?;
+    solo.step(ms(100));
+    assert_eq!(solo.drawn(), "Body");
+    Ok(())
+}
+
+#[test]
+fn the_hash_tells_apart_bodies_that_are_still_to_appear() {
+    let [body, cape] = ["doll.glb#Body", "doll.glb#Cape"].map(|name| Solo::new(&BANK, mesh(name)).crowd);
+    assert_ne!(body.lockstep_hash(), cape.lockstep_hash());
+}

@@ -47,6 +47,11 @@ pub fn rigid_file(name: &str) -> Vec<u8> {
     Document { meshes: vec![triangle(name, false)], ..Document::default() }.to_glb()
 }
 
+/// A bank of some files alone, whose clips keep all their movement in the pose.
+pub fn bake<const N: usize>(files: [(&str, Vec<u8>); N]) -> Bank {
+    Bank::from_bytes(Baker::new().input_files("", files).root_motion(false).bake().unwrap().bytes()).unwrap()
+}
+
 fn takes() -> Vec<Take> {
     let up = Quat::from_rotation_x(-90f32.to_radians());
     vec![

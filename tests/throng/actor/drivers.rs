@@ -117,3 +117,55 @@ fn a_driver_that_does_not_fit_is_refused() -> Result<()> {
     assert!(refusal.to_string().contains("has a graph"), "{refusal}");
     Ok(())
 }
+
+#[test]
+fn a_driver_that_is_given_at_once_follows_one_that_has_waited_for_that_instant() -> Result<()> {
+    let mut solo = Solo::doll(soldier(), Kind::States);
+    solo.any().at(at(200)).set_driver(BANK.graph("fighter")?, ms(0))?;
+    solo.step(ms(200));
+    solo.hand_to(Kind::Clips, ms(0));
+    solo.step(ms(100));
+    assert_eq!(solo.crowd.driver(solo.actor)?, DriverId::Clips);
+    solo.assert_joint("base", 300, [0.1, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn a_call_that_is_given_at_once_follows_one_that_has_waited_for_that_instant() -> Result<()> {
+    let attack = Attack::every(ms(300));
+    let mut tree = Solo::doll(soldier(), Kind::Tree);
+    tree.crowd.tree(tree.actor)?.at(at(200)).set(leaf("swing").attack(attack))?;
+    tree.step(ms(200));
+    tree.crowd.tree(tree.actor)?.set(leaf("slide"))?;
+    assert_eq!(tree.hits_until(1000), [0.0; 0]);
+
+    let fighter = BANK.graph_info(BANK.graph("fighter")?)?;
+    let mut graph = Solo::new(&BANK, soldier().driver(fighter.id()));
+    graph.crowd.graph(graph.actor)?.at(at(200)).attack(fighter.clip_node("x0")?, attack)?;
+    graph.step(ms(200));
+    graph.crowd.graph(graph.actor)?.set_repeat(ms(100))?;
+    assert_eq!(graph.hits_until(800), [500.0, 600.0, 700.0, 800.0]);
+    Ok(())
+}
+
+#[test]
+fn a_call_follows_a_restart_of_its_graph_that_waits_for_the_same_instant() -> Result<()> {
+    let fighter = BANK.graph_info(BANK.graph("fighter")?)?;
+    let mut solo = Solo::new(&BANK, soldier().driver(fighter.id()));
+    solo.any().at(at(200)).set_driver(fighter.id(), ms(0))?;
+    solo.crowd.graph(solo.actor)?.at(at(200)).attack(fighter.clip_node("x0")?, Attack::every(ms(300)))?;
+    assert_eq!(solo.hits_until(800), [500.0, 800.0]);
+    Ok(())
+}
+
+#[test]
+fn a_units_waiting_repeat_time_is_not_for_its_next_driver() -> Result<()> {
+    for kind in [Kind::Clips, Kind::Own] {
+        let mut solo = Solo::doll(soldier(), Kind::States);
+        solo.unit().at(at(100)).set_repeat(ms(50))?;
+        solo.hand_to(kind, ms(0));
+        solo.fight(500);
+        assert_eq!(solo.hits_until(1000), [500.0, 1000.0]);
+    }
+    Ok(())
+}

@@ -81,3 +81,41 @@ fn its_error_comes_out_of_a_turn_that_is_played_whole() -> Result<()> {
     assert_eq!((solo.crowd.now(), solo.events.len()), (at(600), 2));
     Ok(())
 }
+
+/// Counts how often it is started, and tells the game each time.
+struct Greeter;
+
+impl Driver for Greeter {
+    type State = u32;
+    type Command = ();
+
+    fn name(&self) -> &str {
+        "greeter"
+    }
+
+    fn step(&self, starts: &mut u32, _: Cue<()>, turn: &mut Turn) -> Result<()> {
+        *starts += 1;
+        turn.note(name("ouch"))
+    }
+}
+
+#[test]
+fn it_starts_once_on_an_actor_that_is_given_it_right_after_the_spawn() -> Result<()> {
+    let mut solo = Solo::new(&BANK, soldier());
+    let driver = solo.crowd.add_driver(Greeter)?;
+    solo.any().set_driver(driver, ms(100))?;
+    assert_eq!(solo.trace(100), "ouch@0");
+    assert_eq!(solo.crowd.driver_state(solo.actor, driver)?, 1);
+    Ok(())
+}
+
+#[test]
+fn it_starts_from_zeros_after_several_changes_of_driver_in_one_instant() -> Result<()> {
+    let mut solo = Solo::new(&BANK, soldier());
+    let driver = solo.crowd.add_driver(Greeter)?;
+    solo.step(ms(100));
+    solo.any().set_driver(DriverId::Clips, ms(0))?.set_driver(driver, ms(0))?;
+    solo.step(ms(100));
+    assert_eq!(solo.crowd.driver_state(solo.actor, driver)?, 1);
+    Ok(())
+}

@@ -342,15 +342,20 @@ impl<'a> Archive<'a> {
 
     /// An index into one of the bank's tables, or `NONE`. It is stored with its name, by which another bank finds it.
     pub fn refer(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<()> {
+        self.refer_or_lose(key, table, place, need).map(drop)
+    }
+
+    /// The same, and tells whether it has become `NONE` because a patched bank lacks what it named.
+    pub fn refer_or_lose(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<bool> {
         let (t, count) = (self.t, (table.count)(self.t));
         let name_of = |index: usize| t.name((table.name)(t, index));
         let Some(name) = self.text(key, Some(*place as usize).filter(|&index| index < count).map(name_of))? else {
             *place = NONE;
-            return self.ensure(need != Need::Always, "something that is needed is not named");
+            return self.ensure(need != Need::Always, "something that is needed is not named").map(|()| false);
         };
         self.integer("index", place, 0..=u32::MAX)?;
         if !self.is_patched {
-            return self.ensure((*place as usize) < count, "an index is out of range");
+            return self.ensure((*place as usize) < count, "an index is out of range").map(|()| false);
         }
         let listed = || (0..count).filter(|&index| (table.is_listed)(t, index));
         let by_name = self
@@ -362,7 +367,7 @@ impl<'a> Archive<'a> {
         if *place == NONE && need != Need::Never {
             return Err(self.missing(table.what, name, listed().map(name_of)));
         }
-        Ok(())
+        Ok(*place == NONE)
     }
 
     /// A clip, or the rest pose of `rig`, which may be `NONE`.

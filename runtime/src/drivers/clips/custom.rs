@@ -249,6 +249,9 @@ impl Known {
 
 impl DriverStates for CustomDrivers {
     fn start(&mut self, state: u32, turn: &mut Turn) {
+        // Each of an instant's changes of driver starts the last that was given.
+        let instance = &mut self.instances[state];
+        (instance.state, instance.alarm) = (State::default(), NEVER);
         self.cue(state, Cue::Start, turn);
     }
 
