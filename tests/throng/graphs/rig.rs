@@ -102,6 +102,24 @@ fn feet_stand_on_ground_that_is_wired_in() {
 }
 
 #[test]
+fn an_attached_actor_sinks_with_the_hips_of_a_host_on_ground_that_is_wired_in() {
+    let mut solo = play(|g| {
+        let pins = [g.node("referencePose", &[]), g.constant(-0.2), g.constant(-0.2)];
+        g.add("footGrounding", json!({"Find Ground": false}), &pins)
+    });
+    let (rig, hips) = (solo.graph_state().graph().rig().unwrap(), solo.name("Hips"));
+    let rider = solo.crowd.spawn(rig).unwrap();
+    solo.crowd.actor(rider).unwrap().attach(solo.actor, hips).unwrap();
+    solo.pass(100);
+    let (visible, frame) = ([seen(&solo)[0], Visible::new(rider, Transform::IDENTITY)], &mut Frame::new());
+    let hips = solo.crowd.bank().joint(rig, "Hips").unwrap();
+    let found = solo.crowd.span().corrected_joints(at(100), &visible, &[hips], frame).unwrap();
+    // At rest, hips are 1 above the origin.
+    assert_near(found[0].translation().y, 0.8, 1e-3);
+    assert_near(found[1].translation().y, 1.8, 1e-3);
+}
+
+#[test]
 fn a_ragdoll_is_handed_over_with_its_settings_and_blended_back() {
     let settings =
         json!({"Muscle Strength": 0.8, "Pinning": "Hips", "Blend": 0.5, "Total Mass": 90, "Hands and Feet": true});

@@ -97,10 +97,14 @@ impl Span {
         links.sort_unstable_by_key(|link| (link.depth, link.place));
 
         frame.reader();
-        let Frame { backend, scratch, host: given, .. } = frame;
-        let gathered = &mut scratch[0].gathered;
         let listed = |actor: ActorId| visible.get(places[actor.index()] as usize).filter(|seen| seen.actor == actor);
         for links in links.chunk_by(|a, b| a.depth == b.depth).flat_map(|level| level.chunks(ACTORS_AT_ONCE)) {
+            // A host's hips sink with its ground, and what sits on it must sink in the same frame.
+            for link in links.iter().filter(|link| listed(link.host).is_some()) {
+                self.follow_given_ground(time, &[placed[places[link.host.index()] as usize]], frame)?;
+            }
+            let Frame { backend, scratch, host: given, .. } = frame;
+            let gathered = &mut scratch[0].gathered;
             gathered.posing.clear();
             for link in links {
                 let (own, seen) = (&mut placed[link.place as usize].world, listed(link.host));

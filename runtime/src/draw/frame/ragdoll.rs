@@ -87,7 +87,8 @@ impl Span {
     }
 
     /// What an actor's ragdoll asks of the physics: its pose with all earlier corrections, and the strengths. None if it
-    /// has no ragdoll, and then the host can do away with its bodies.
+    /// has no ragdoll, and then the host can do away with its bodies. For an attached actor, give its
+    /// [carrier's](Self::carrier) world transform.
     ///
     /// # Errors
     /// If the time is outside the span, the id is stale, or the world transform is not finite.
