@@ -157,7 +157,8 @@ impl Crowd {
         let (index, slot) = (actor.index, self.roster.slots[actor.index()]);
         match call {
             Bulky::Tree(command) if slot.driver == DriverKind::Tree => {
-                if self.tree_parts(index, now.own).carry_out(actor, command).is_ok() {
+                let outcome = self.tree_parts(index, now.own).carry_out(actor, command);
+                if outcome.is_ok() {
                     self.wake(index, now.crowd);
                 }
             }
