@@ -43,6 +43,15 @@ fn turned_on_seat(t: &Tables, look: View, place: usize, own: Bounds) -> Bounds {
     offset.map_or(aimed, |offset| aimed.transformed(&offset.transform))
 }
 
+/// A run of an actor's looks on one seat, or on none. Its host is asked once for all of them, since in a long turn each
+/// question about a part of it has some of the host's looks played again and kept.
+struct Stay {
+    place: Option<(ActorId, Seat)>,
+    times: [i64; 2],
+    /// In the actor's own space.
+    bounds: Bounds,
+}
+
 impl Span {
     /// A box in the actor's own space that holds it and its props at every time in the span. While the actor is
     /// attached, the box is in its [carrier's](Self::carrier) space, and holds its hosts too.
@@ -55,7 +64,17 @@ impl Span {
     /// If the id is stale, or the actor is not yet in the span.
     pub fn bounds(&self, actor: ActorId) -> Result<Bounds> {
         let exists = self.latest(actor)?.is_some();
-        let bounds = if exists { self.bounds_during(actor, [self.start, self.end], None, 0)? } else { None };
+        let mut bounds = None;
+        if exists && self.has_attachments {
+            bounds = self.bounds_during(actor, [self.start, self.end], None, 0)?;
+        } else if exists {
+            self.visit_looks(actor.index, [self.start, self.end], &mut |look, _| {
+                if look.models.len() > 0 {
+                    let own = self.tree_bounds(actor.index, look, None, &mut 0);
+                    bounds = Some(bounds.map_or(own, |later: Bounds| later.union(own)));
+                }
+            });
+        }
         bounds.ok_or_else(|| absent(actor, self.end()))
     }
 
@@ -67,7 +86,16 @@ impl Span {
         carried: Option<(&Seat, Bounds)>,
         depth: usize,
     ) -> Result<Option<Bounds>> {
-        let mut whole: Result<Option<Bounds>> = if depth > MAX_HOSTS { return Err(too_deep(actor)) } else { Ok(None) };
+        if depth > MAX_HOSTS {
+            return Err(too_deep(actor));
+        }
+        let (mut whole, mut stay) = (Ok(None), None::<Stay>);
+        let mut add = |stay: Stay| {
+            if let Ok(so_far) = whole {
+                let own = self.bounds_of_stay(&stay, depth);
+                whole = own.map(|own| Some(so_far.map_or(own, |so_far: Bounds| so_far.union(own))));
+            }
+        };
         self.visit_looks(actor.index, times, &mut |look, times| {
             if look.models.len() == 0 {
                 return;
@@ -76,27 +104,28 @@ impl Span {
                 let (model, mount) = seat.find_on_host(self, look);
                 Passenger { model, mount, bounds: bounds.transformed(&seat.offset) }
             });
-            let own = self.tree_bounds(actor.index, look, passenger.as_ref(), &mut 0);
-            // An actor whose host comes or goes in the middle of the turn is in its own space for the rest of it.
-            let own = match look.header().host().filter(|&host| self.contains(host)) {
-                None => Ok(own),
-                Some(host) => {
-                    self.bounds_during(host, times, Some((&look.header().seat, own)), depth + 1).map(|seated| {
-                        match seated {
-                            Some(seated) if times.iter().all(|&time| self.perch(look, time, Side::After).is_some()) => {
-                                seated
-                            }
-                            seated => seated.map_or(own, |seated| seated.union(own)),
-                        }
-                    })
+            let bounds = self.tree_bounds(actor.index, look, passenger.as_ref(), &mut 0);
+            let place = look.header().host().map(|host| (host, look.header().seat));
+            match &mut stay {
+                Some(later) if later.place == place => {
+                    (later.times[0], later.bounds) = (times[0], later.bounds.union(bounds))
                 }
-            };
-            whole = match (std::mem::replace(&mut whole, Ok(None)), own) {
-                (Ok(whole), Ok(own)) => Ok(Some(whole.map_or(own, |whole| whole.union(own)))),
-                (Err(error), _) | (_, Err(error)) => Err(error),
-            };
+                _ => stay.replace(Stay { place, times, bounds }).into_iter().for_each(&mut add),
+            }
         });
+        stay.into_iter().for_each(add);
         whole
+    }
+
+    /// The box in the carrier's space.
+    fn bounds_of_stay(&self, Stay { place, times, bounds }: &Stay, depth: usize) -> Result<Bounds> {
+        let Some((host, seat)) = place.filter(|&(host, _)| self.contains(host)) else { return Ok(*bounds) };
+        let is_there = |&time: &i64| matches!(self.find_look(host, time, Side::After), Ok(Some(_)));
+        Ok(match self.bounds_during(host, *times, Some((&seat, *bounds)), depth + 1)? {
+            Some(seated) if times.iter().all(is_there) => seated,
+            // An actor whose host comes or goes in the middle of the turn is in its own space for the rest of it.
+            seated => seated.map_or(*bounds, |seated| seated.union(*bounds)),
+        })
     }
 
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
