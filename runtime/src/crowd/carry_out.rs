@@ -156,13 +156,13 @@ impl Crowd {
     pub(super) fn carry_out_call(&mut self, actor: ActorId, call: &Bulky, now: Moment) {
         let (index, slot) = (actor.index, self.roster.slots[actor.index()]);
         match call {
-            Bulky::Tree(command) if slot.driver == DriverKind::Tree => {
+            Bulky::Tree(command) if slot.is_driven_by(DriverKind::Tree) => {
                 let outcome = self.tree_parts(index, now.own).carry_out(actor, command);
                 if outcome.is_ok() {
                     self.wake(index, now.crowd);
                 }
             }
-            Bulky::Graph(command) if slot.driver == DriverKind::Graph => {
+            Bulky::Graph(command) if slot.is_driven_by(DriverKind::Graph) => {
                 self.carry_out_graph_command(index, slot.state, command, now.crowd);
             }
             _ => {}
