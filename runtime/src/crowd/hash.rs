@@ -53,9 +53,13 @@ impl Crowd {
             hasher.write(bytemuck::bytes_of(&timers[index as usize].attack));
             if life == Life::Alive {
                 self.hash_layers(span.layers_of(index), &mut hasher);
+                hasher.write(bytemuck::cast_slice(span.latest_view(index).flips()));
                 hasher.write(bytemuck::cast_slice(span.models_of(index)));
                 hasher.write(bytemuck::cast_slice(span.latest_view(index).extras()));
-                hasher.write(bytemuck::cast_slice(span.warps.get(index)));
+                // Warps that are over are kept for the last turn's sake, so which are left depends on where turns ended.
+                for warp in span.warps.get(index).iter().filter(|warp| warp.until > self.own_now(index)) {
+                    hasher.write(bytemuck::bytes_of(warp));
+                }
             } else {
                 hasher.write(bytemuck::cast_slice(span.meshes_of(kind)));
             }

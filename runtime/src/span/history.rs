@@ -124,7 +124,7 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub(super) fn flips(self) -> &'a [Flips] {
+    pub fn flips(self) -> &'a [Flips] {
         self.store.flips.get(self.look.flips)
     }
 
