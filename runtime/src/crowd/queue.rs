@@ -171,9 +171,16 @@ impl Queue {
         self.timed.shrink_to_fit();
         self.promised_hosts.shrink_to_fit();
         self.at_end.shrink_to_fit();
-        if self.bulky.is_empty() {
-            self.bulky = Slab::default();
-        }
+        let old = std::mem::take(&mut self.bulky);
+        let mut move_in = |command: &mut Queued| {
+            if let Queued::Bulky(place) = command {
+                *place = self.bulky.insert(old[*place]);
+            }
+        };
+        let mut timed = std::mem::take(&mut self.timed).into_vec();
+        timed.iter_mut().for_each(|Reverse(timed)| move_in(&mut timed.command));
+        self.immediate.iter_mut().for_each(|(_, command)| move_in(command));
+        self.timed = timed.into();
     }
 
     pub fn reserve(&mut self, commands: usize) {
