@@ -78,7 +78,27 @@ impl Crowd {
             self.resume(index, a.is_patched)
                 .or_else(|fault| a.ensure(false, &format!("for actor {index}, {fault}")))?;
         }
+        a.ensure(!a.is_reading() || !self.has_ring_of_hosts(), "an actor is attached to one that it carries")?;
         Ok(losses.actors)
+    }
+
+    /// Whether following hosts from some actor leads back to it.
+    fn has_ring_of_hosts(&self) -> bool {
+        let host_of = |&index: &usize| {
+            let host = self.span.latest_view(index as u32).header().host()?;
+            (host.index() < self.roster.slots.len() && self.roster.has(host)).then_some(host.index())
+        };
+        // For each actor, the first from which it has been reached.
+        let mut reached_from = vec![None; self.roster.slots.len()];
+        (0..reached_from.len()).any(|first| {
+            for index in std::iter::successors(Some(first), host_of) {
+                match reached_from[index] {
+                    Some(earlier) => return earlier == first,
+                    None => reached_from[index] = Some(first),
+                }
+            }
+            false
+        })
     }
 
     /// Drops an actor for which the bank lacks something, if it has been despawned or the game allows that.
