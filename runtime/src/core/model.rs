@@ -175,12 +175,15 @@ pub(crate) fn layer_places(layers: &[Layer], model: usize) -> std::ops::Range<us
     first..first + layers[first..].iter().take_while(|layer| usize::from(layer.model) == model).count()
 }
 
-/// Whether the model at `place` is the one at `wearer`, or is [worn](Model::WORN) by it or by something that is.
-pub(crate) fn is_posed_with(models: &[Model], mut place: usize, wearer: usize) -> bool {
-    while place > wearer && models[place].has(Model::WORN) {
+/// The model that wears the one at `place`, through any others that are [worn](Model::WORN); or else that one itself.
+///
+/// Aims and corrections act on all models with the same wearer. If they acted on a cape alone, they would move its wearer
+/// just while the two happened to share a pose.
+pub(crate) fn wearer_of(models: &[Model], mut place: usize) -> usize {
+    while models[place].has(Model::WORN) {
         place = models[place].parent.into();
     }
-    place == wearer
+    place
 }
 
 /// Whether a model holds its ammunition at `time`. That follows from the phase of its uppermost staying layer that has a

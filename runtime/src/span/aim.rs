@@ -4,7 +4,7 @@ use super::{AimState, Span, View};
 use crate::Result;
 use crate::core::axes::Axes;
 use crate::core::clock::Fade;
-use crate::core::model::is_posed_with;
+use crate::core::model::wearer_of;
 use crate::core::seat::ModelKey;
 use crate::core::snapshot::{Archive, Need, Table};
 use crate::core::time_scale::Moment;
@@ -93,9 +93,7 @@ impl<'a> View<'a> {
     pub fn joint_aims(self, t: &'a Tables, place: usize) -> impl Iterator<Item = (u16, &'a AimState)> {
         let models = self.models();
         self.aims().iter().filter(|aim| aim.joint != NONE).filter_map(move |aim| {
-            let aimed = models[aim.model.find(t, models)?];
-            Some(aimed.pose)
-                .filter(|&pose| aimed.skin != NONE && is_posed_with(models, models[place].pose.into(), pose.into()))?;
+            aim.model.find(t, models).filter(|&aimed| wearer_of(models, aimed) == wearer_of(models, place))?;
             Some((models[place].joint_named(t, aim.joint)?, aim))
         })
     }

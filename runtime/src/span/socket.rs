@@ -93,7 +93,8 @@ impl Aim {
         Self::NEUTRAL.on_model(model)
     }
 
-    /// Takes the joint of one model, by its number among the actor's present [`Span::models`].
+    /// Takes the joint of one model, by its number among the actor's present [`Span::models`]. A model and what it wears,
+    /// such as a cape, turn together, whichever of them is named.
     pub const fn on_model(self, model: u16) -> Self {
         Self { model: Some(model), ..self }
     }

@@ -5,7 +5,7 @@ use super::ground::Footholds;
 use super::hook::PoseHook;
 use super::ragdoll::Bodies;
 use crate::core::layer::Layer;
-use crate::core::model::{Model, NO_MODEL, is_posed_with, layers_of};
+use crate::core::model::{Model, NO_MODEL, layers_of, wearer_of};
 use crate::core::seat::ModelKey;
 use crate::core::state::memory;
 use crate::pose::correction::Shape;
@@ -108,8 +108,8 @@ impl<'a> Subject<'a> {
     #[inline(always)]
     fn corrections_of(&self, model: &Model) -> impl Iterator<Item = &Entry> {
         self.corrections.iter().filter(|entry| {
-            let wearer = self.place_of(entry).map(|place| self.models[place].pose);
-            wearer.is_some_and(|wearer| is_posed_with(self.models, model.pose.into(), wearer.into()))
+            self.place_of(entry)
+                .is_some_and(|place| wearer_of(self.models, place) == wearer_of(self.models, model.pose.into()))
                 && entry.weight(self.time) > 0.0
         })
     }
