@@ -13,6 +13,35 @@ use throng_formats::bank::NONE;
 /// A joint whose base weighs less than this is at rest.
 const LEAST_WEIGHT: f32 = 1e-6;
 
+/// How far the base of a band covers the bands before it. None if the band has no layers.
+fn cover_of(layers: &[Layer], band: Band, now: i64) -> Option<f32> {
+    let first = layers.iter().find(|layer| layer.stage.band() == band)?;
+    let weights = layers.iter().filter(|layer| layer.sum() == first.sum()).map(|layer| layer.fade.weight(now));
+    // Masked layers have their shares in their masks, and all have the whole weight.
+    Some(if first.mask() == 0 { weights.sum::<f32>().min(1.0) } else { first.fade.weight(now) })
+}
+
+/// Puts the driver's layers, and those of earlier drivers after them, into the outgoing bands with none left empty
+/// between. If there is one driver too many, the one that shows least is dropped.
+fn give_bands(layers: &mut Vec<Layer>, now: i64) {
+    const DRIVERS: usize = Band::OUTGOING[1].0 as usize + 1;
+    let mut covers: [_; DRIVERS] = std::array::from_fn(|band| cover_of(layers, Band(band as u16), now));
+    if covers.iter().all(Option::is_some) {
+        let share = |&band: &usize| {
+            let uncovered: f32 = covers[band + 1..].iter().flatten().map(|cover| 1.0 - cover).product();
+            // The bits of floats that are not negative are in the floats' order.
+            covers[band].map(|cover| (cover * uncovered).to_bits())
+        };
+        let faintest = (0..DRIVERS).min_by_key(share).unwrap_or(0);
+        covers[faintest] = None;
+    }
+    layers.retain_mut(|layer| {
+        let band = usize::from(layer.stage.band().0);
+        layer.stage = layer.stage.in_band(Band(Band::OUTGOING[0].0 + covers[..band].iter().flatten().count() as u16));
+        covers[band].is_some()
+    });
+}
+
 impl Span {
     /// Takes the driver's layers from the actor. What they showed plays on in silence, and fades out in `fade`
     /// microseconds. `draft` is room to work in.
@@ -29,10 +58,9 @@ impl Span {
                 first += draft[first..].iter().take_while(|layer| layer.model == model).count();
             }
             for layer in draft.iter_mut() {
-                let (stage, fade) = (layer.stage.in_band(newest), layer.fade.towards(now.own, fade, 0.0));
+                let fade = layer.fade.towards(now.own, fade, 0.0);
                 let (timing, watch, clock) = (Timing::FREE, Watch::NOTHING, layer.clock.settled());
                 *layer = Layer {
-                    stage,
                     fade,
                     clock,
                     timing,
@@ -44,11 +72,8 @@ impl Span {
             }
             // Earlier drivers that are still fading out go on covering this one.
             let earlier = self.layers_of(actor).iter().filter(is_shown).filter(|layer| layer.timing != Timing::DERIVED);
-            draft.extend(
-                earlier
-                    .filter(|layer| (newest..oldest).contains(&layer.stage.band()))
-                    .map(|layer| Layer { stage: layer.stage.in_band(Band(layer.stage.band().0 + 1)), ..*layer }),
-            );
+            draft.extend(earlier.filter(|layer| (newest..=oldest).contains(&layer.stage.band())));
+            give_bands(draft, now.own);
         }
         self.recompose(actor, now, |layer| layer.stage.band() > oldest, draft);
     }

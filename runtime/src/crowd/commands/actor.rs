@@ -81,6 +81,7 @@ impl<S: CommandSink> ActorCommands<'_, S> {
 
     /// Gives the actor another driver, which starts afresh. The last one's clips play on in silence while they fade out,
     /// and its attack ends. Root motion is the new driver's at once. Overlays, props, aims and the time scale stay.
+    /// Four drivers can be fading out at once, and a fifth pushes out the one that shows least.
     ///
     /// Without [`at`](Self::at), the new driver takes commands straight away. With it, only once that time has come.
     ///
