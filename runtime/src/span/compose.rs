@@ -62,7 +62,9 @@ fn share_poses(models: &mut [Model], layers: &[Layer], may_share: impl Fn(usize,
         let model = models[place];
         if model.skin != NONE {
             let [own, wearer] = [place, model.parent.into()].map(|model| layers_of(layers, model));
-            let shares = model.has(Model::WORN) && play_alike(own.iter(), wearer.iter()) && may_share(place, &model);
+            // A further mesh of a plain actor has no layers of its own.
+            let shares = model.has(Model::WORN)
+                && (own.is_empty() || play_alike(own.iter(), wearer.iter()) && may_share(place, &model));
             models[place].pose = if shares { models[usize::from(model.parent)].pose } else { place as u16 };
         }
     }
