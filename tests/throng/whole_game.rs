@@ -2,7 +2,8 @@
 
 use crate::fixtures::*;
 use crate::properties::checks::{self, Seams};
-use crate::properties::host::Host;
+use crate::properties::drawn;
+use crate::properties::host::{Game, Host};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -62,6 +63,14 @@ fn run_through(bank: &Bank, name: &str, states: &BTreeSet<&str>, seed: Option<u6
         solo.unit().attack(state, attack).unwrap();
         let hits = watch(&mut solo, attack.first_hit() + attack.repeat() * 7 / 2, &context);
         assert_eq!(hits, [0, 1, 2, 3].map(|hit| first + attack.repeat() * hit), "{context}");
+
+        // Half a repeat before the fifth hit it is frozen for 700 ms, and then it goes on at half its speed.
+        let thaw = solo.crowd.now() + ms(700);
+        solo.crowd.actor(solo.actor).unwrap().set_time_scale(0.0).unwrap();
+        solo.crowd.actor(solo.actor).unwrap().at(thaw).set_time_scale(0.5).unwrap();
+        let hits = watch(&mut solo, ms(700) + attack.repeat() * 4, &context);
+        assert_eq!(hits, [1, 3].map(|repeats| thaw + attack.repeat() * repeats), "{context}, after a stun");
+        solo.crowd.actor(solo.actor).unwrap().set_time_scale(1.0).unwrap();
     }
     for state in states {
         let name = solo.name(state);
@@ -118,11 +127,13 @@ fn whole_game_buildings_play_every_state_with_finite_poses_and_exact_hits() {
 fn whole_game_units_keep_every_property() {
     let bank = Bank::from_bytes(Baker::new().input(zip()).bake().unwrap().bytes()).unwrap();
     let host = |seed| Host::of_units(&bank, bank.units().count(), seed);
+    let with_extras = |seed| Host { has_extras: true, ..host(seed) };
     let counts = [
         ("restores", checks::restores(host(1), 100)),
-        ("different hashes", checks::differences(host(2), 100)),
+        ("restores with overlays, props, aims and hosts", checks::restores(with_extras(6), 100)),
+        ("different hashes", checks::differences(with_extras(2), 100)),
         ("turns of a unit in a fade", checks::fades(host(3), 50, Seams::MayJump)),
-        ("long or crowded turns", checks::memory(host(4), &[3, 60, 3600])),
+        ("long or crowded turns", checks::memory(with_extras(4), &[3, 60, 3600])),
     ];
     for (what, count) in &counts {
         println!(
@@ -140,4 +151,22 @@ fn whole_game_units_keep_every_property() {
 fn whole_game_units_answer_in_a_long_turn_as_in_short_ones() {
     let bank = Bank::from_bytes(Baker::new().input(zip()).bake().unwrap().bytes()).unwrap();
     checks::long_turn(Host::of_units(&bank, bank.units().count(), 5), 900);
+}
+
+#[test]
+#[ignore = "needs the whole of 0 A.D., named by THRONG_0AD_ZIP"]
+fn whole_game_units_with_overlays_props_aims_and_hosts_are_drawn_at_their_sockets_and_in_their_bounds() {
+    let bank = Bank::from_bytes(Baker::new().input(zip()).bake().unwrap().bytes()).unwrap();
+    let mut host = Host { has_extras: true, ..Host::of_units(&bank, bank.units().count(), 7) };
+    let (actors, mut joints, mut vertices) = (host.ids(), 0, 0);
+    for turn in 0..60 {
+        host.play();
+        if turn % 4 == 3 {
+            let (span, time) = (host.crowd.span(), host.crowd.span().start() + ms(3 * turn));
+            joints += drawn::assert_draws_are_at_their_sockets(span, &actors, time);
+            vertices += drawn::assert_bounds_hold_every_vertex(span, &actors, time);
+        }
+    }
+    println!("{joints} joints and {vertices} vertices");
+    assert!(joints > 0 && vertices > 0);
 }

@@ -24,7 +24,7 @@ fn between(dice: &mut Dice, least: f32, most: f32) -> f32 {
 }
 
 /// Every clip ends in the pose that it starts in.
-fn take(name: &str, seconds: f32, dice: &mut Dice) -> Take {
+pub fn take(name: &str, seconds: f32, dice: &mut Dice) -> Take {
     let phases = Vec::from_iter((0..=30).map(|frame| frame as f32 / 30.0));
     let channels = (2..JOINTS).map(|node| {
         let mut axis = || Vec3::from([(); 3].map(|()| between(dice, -1.0, 1.0))).normalize_or(Vec3::X);
@@ -46,7 +46,7 @@ fn take(name: &str, seconds: f32, dice: &mut Dice) -> Take {
 }
 
 /// Under a root that stands still, `j2` is the left half and `j3` the right.
-fn model(dice: &mut Dice) -> Vec<u8> {
+pub fn document(dice: &mut Dice) -> Document {
     let mut nodes = vec![Node::new("base", None, Vec3::ZERO), Node::new("ALIGN", None, Vec3::ZERO)];
     nodes.extend((2..JOINTS).map(|joint| {
         Node::new(&format!("j{joint}"), Some(if joint < 4 { 0 } else { 2 + joint % 2 }), Vec3::new(0.1, 0.3, 0.0))
@@ -60,11 +60,11 @@ fn model(dice: &mut Dice) -> Vec<u8> {
     let (positions, triangles) = (vec![[0.0; 3], [0.0, 2.0, 0.0], [0.1, 0.0, 0.0]], vec![[0, 1, 2]]);
     let (joints, weights) = (vec![[0; 4]; 3], vec![[1.0, 0.0, 0.0, 0.0]; 3]);
     let meshes = vec![Mesh { name: "Body".into(), positions, joints, weights, triangles, ..Mesh::default() }];
-    Document { nodes, skin: (0..JOINTS).collect(), meshes, takes }.to_glb()
+    Document { nodes, skin: (0..JOINTS).collect(), meshes, takes }
 }
 
 /// One or two clips for each state.
-fn animations(dice: &mut Dice) -> Vec<String> {
+pub fn animations(dice: &mut Dice) -> Vec<String> {
     let states = ["idle", "walk", "run", "attack_melee", "death"].map(|state| {
         let list = (0..1 + usize::from(state == "idle" || dice.below(2) == 0)).map(|_| {
             let event =
@@ -77,24 +77,25 @@ fn animations(dice: &mut Dice) -> Vec<String> {
     states.into()
 }
 
-fn actor(animations: &[String], props: &str, more: &str) -> Vec<u8> {
+pub fn actor(animations: &[String], props: &str, more: &str) -> Vec<u8> {
     let body = format!("<mesh>wild.glb</mesh><animations>{}</animations><props>{props}</props>", animations.concat());
     format!("<actor><group><variant>{body}</variant></group>{more}<material>m.xml</material></actor>").into()
 }
 
+pub fn template(actor: &str) -> Vec<u8> {
+    let motion = "<UnitMotion><WalkSpeed>1</WalkSpeed><RunMultiplier>2</RunMultiplier></UnitMotion>";
+    let attack = "<Attack><Melee><RepeatTime>900</RepeatTime><PrepareTime>400</PrepareTime></Melee></Attack>";
+    format!("<Entity><VisualActor><Actor>{actor}.xml</Actor></VisualActor>{motion}{attack}</Entity>").into()
+}
+
 /// A mount with a rider. His cape has an idle of its own, and a selection swaps it for a cloak that plays as he does.
-fn mod_files(dice: &mut Dice) -> Vec<(&'static str, Vec<u8>)> {
+pub fn mod_files(dice: &mut Dice) -> Vec<(&'static str, Vec<u8>)> {
     let (mount, rider) = (animations(dice), animations(dice));
     let cape = [&animations(dice)[..1], &rider[1..]].concat();
     let cloaked = "<group><variant name='caped' frequency='1'/>
         <variant name='cloaked'><props><prop attachpoint='root' actor='cloak.xml'/></props></variant></group>";
-    let template = |actor: &str| {
-        let motion = "<UnitMotion><WalkSpeed>1</WalkSpeed><RunMultiplier>2</RunMultiplier></UnitMotion>";
-        let attack = "<Attack><Melee><RepeatTime>900</RepeatTime><PrepareTime>400</PrepareTime></Melee></Attack>";
-        format!("<Entity><VisualActor><Actor>{actor}.xml</Actor></VisualActor>{motion}{attack}</Entity>").into()
-    };
     vec![
-        ("art/meshes/wild.glb", model(dice)),
+        ("art/meshes/wild.glb", document(dice).to_glb()),
         ("art/actors/mount.xml", actor(&mount, "<prop attachpoint='j5' actor='rider.xml'/>", "")),
         ("art/actors/rider.xml", actor(&rider, "<prop attachpoint='root' actor='cape.xml'/>", cloaked)),
         ("art/actors/cape.xml", actor(&cape, "", "")),
@@ -105,7 +106,7 @@ fn mod_files(dice: &mut Dice) -> Vec<(&'static str, Vec<u8>)> {
 }
 
 /// Three states whose fades can interrupt each other, under a masked layer, an additive clip and a difference.
-fn wild_graph(g: &Ops) -> Id {
+pub fn wild_graph(g: &Ops) -> Id {
     let blend = g.blend(g.number("Mix"), &[(g.clip("a"), 0.0), (g.clip("b"), 0.5), (g.clip("c"), 1.0)]);
     let covered = g.node("layer", &[g.clip("d"), g.clip("e"), g.number("Inner"), g.mask("j3")]);
     let states = [("A", blend), ("B", covered), ("C", g.clip("f"))];
@@ -119,15 +120,20 @@ fn wild_graph(g: &Ops) -> Id {
     add(shaken, g.node("makeAdditive", &[g.clip("e"), g.clip("f")]), "Lean")
 }
 
-fn bank(seed: u64) -> Bank {
+/// A baker with the tree, the village and the clips' settings, for a mod that has `wild.glb` and for a graph of its clips.
+pub fn baker(files: Vec<(&str, Vec<u8>)>, graph: String) -> Baker {
     let tree =
         format!("body {{ a \n b \n gait : loopsync {{ c \n d }} \n e \n f }} \n extra : additive {{ {ADDITIVE} }}");
-    let drivers = [("wild.atr", tree.into_bytes()), ("wild.animgraph.json", graph(wild_graph).into_bytes())];
-    let baker = Baker::new().input_files("mod", mod_files(&mut Dice(seed))).input_files("", drivers).error_mm(0.5);
+    let drivers = [("wild.atr", tree.into_bytes()), ("wild.animgraph.json", graph.into_bytes())];
+    let baker = Baker::new().input_files("mod", files).input_files("", drivers).error_mm(0.5);
     let baker = CLIPS.iter().fold(baker, |baker, clip| baker.clip(*clip, ClipSettings::new().loops(true)));
     let baker = baker
         .clip(ADDITIVE, ClipSettings::new().additive(Reference::FirstFrame).loops(true))
         .clip(OBJECT_CLIP, ClipSettings::new().root_travel(true));
-    let baked = crate::objects::sitter::add_village_to(baker).bake().unwrap_or_else(|error| panic!("{error}"));
+    crate::objects::sitter::add_village_to(baker)
+}
+
+fn bank(seed: u64) -> Bank {
+    let baked = baker(mod_files(&mut Dice(seed)), graph(wild_graph)).bake().unwrap_or_else(|error| panic!("{error}"));
     Bank::from_bytes(baked.bytes()).unwrap()
 }

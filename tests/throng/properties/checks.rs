@@ -1,6 +1,6 @@
-//! The properties. Each plays a [`Host`], and counts what it tried and what went wrong.
+//! The properties. Each plays a [`Game`], and counts what it tried and what went wrong.
 
-use super::host::{Host, TURN};
+use super::host::{Game, Host, TURN};
 use crate::fixtures::{Dice, backends, evaluate};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -91,13 +91,13 @@ const JUMP_RADIANS: f32 = 0.05;
 const STEP: Duration = ms(5);
 
 /// Looks for jumps by halving each step in which a joint turns far. Counts the turns in which an actor blends clips.
-pub fn fades(mut host: Host, turns: usize, seams: Seams) -> Count {
+pub fn fades<G: Game>(mut host: G, turns: usize, seams: Seams) -> Count {
     let (mut count, actors) = (Count::default(), host.ids());
-    let mut last = poses(host.crowd.span(), host.crowd.now(), &actors, Backend::best());
+    let mut last = poses(host.crowd().span(), host.crowd().now(), &actors, Backend::best());
     for _ in 0..turns {
-        let earlier = host.crowd.span().clone();
+        let earlier = host.crowd().span().clone();
         host.play();
-        let (span, mut blending) = (host.crowd.span(), BTreeMap::new());
+        let (span, mut blending) = (host.crowd().span(), BTreeMap::new());
         for step in 0..=TURN.as_millis() as u32 / STEP.as_millis() as u32 {
             let times = [span.start() + STEP * step.saturating_sub(1), span.start() + STEP * step];
             let next = poses(span, times[1], &actors, Backend::best());
@@ -179,13 +179,13 @@ pub fn back_ends_agree(mut host: Host, turns: usize) {
 }
 
 /// After a turn of each of so many seconds, and after a flood of commands, a few ordinary turns are played.
-pub fn memory(mut host: Host, seconds: &[u64]) -> Count {
-    let (mut count, mut copy) = (Count::default(), host.crowd.span().clone());
-    let mut play = |host: &mut Host, step: Duration| {
+pub fn memory<G: Game>(mut host: G, seconds: &[u64]) -> Count {
+    let (mut count, mut copy) = (Count::default(), host.crowd().span().clone());
+    let mut play = |host: &mut G, step: Duration| {
         host.command();
         host.advance(step);
-        copy.clone_from(host.crowd.span());
-        [host.crowd.memory(), copy.memory()]
+        copy.clone_from(host.crowd().span());
+        [host.crowd().memory(), copy.memory()]
     };
     let before =
         (0..30).map(|_| play(&mut host, TURN)).fold([0; 2], |most, own| [0, 1].map(|at| own[at].max(most[at])));

@@ -28,6 +28,45 @@ pub struct Host {
     pub variants: [Name; 2],
     /// Whether actors use the village's bench, whatever drives them.
     pub has_bench: bool,
+    /// Whether actors also get [the commands that suit any art](super::extras), some of which are cuts.
+    pub has_extras: bool,
+}
+
+/// What the properties need of a game.
+pub trait Game: Clone {
+    fn crowd(&self) -> &Crowd;
+
+    fn ids(&self) -> Vec<ActorId>;
+
+    /// Gives a turn's commands.
+    fn command(&mut self);
+
+    fn advance(&mut self, step: Duration) -> Vec<Event>;
+
+    fn play(&mut self) -> Vec<Event> {
+        self.command();
+        self.advance(TURN)
+    }
+}
+
+impl Game for Host {
+    fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    fn ids(&self) -> Vec<ActorId> {
+        self.actors.iter().map(|&(actor, _)| actor).collect()
+    }
+
+    fn command(&mut self) {
+        self.command_all();
+    }
+
+    fn advance(&mut self, step: Duration) -> Vec<Event> {
+        let mut events = Events::new();
+        self.crowd.advance(step, &mut events).unwrap();
+        events.to_vec()
+    }
 }
 
 impl Host {
@@ -35,7 +74,8 @@ impl Host {
     pub fn of_units(bank: &Bank, count: usize, seed: u64) -> Self {
         let names = if bank.name("cloaked").is_ok() { ["cloaked", "caped"] } else { ["carry_wood", "carry_meat"] };
         let (crowd, variants) = (Crowd::new(bank.clone()), names.map(|name| bank.name(name).unwrap()));
-        let mut host = Self { crowd, actors: Vec::new(), seed: seed << 32, variants, has_bench: false };
+        let mut host =
+            Self { crowd, actors: Vec::new(), seed: seed << 32, variants, has_bench: false, has_extras: false };
         let units = Vec::from_iter(bank.units().map(|unit| unit.id()));
         for (place, &unit) in (0..count).zip(units.iter().cycle()) {
             let actor = host.crowd.spawn(Spawn::from(unit).seed(seed + place as u64)).unwrap();
@@ -64,23 +104,8 @@ impl Host {
         host
     }
 
-    pub fn ids(&self) -> Vec<ActorId> {
-        self.actors.iter().map(|&(actor, _)| actor).collect()
-    }
-
-    pub fn advance(&mut self, step: Duration) -> Vec<Event> {
-        let mut events = Events::new();
-        self.crowd.advance(step, &mut events).unwrap();
-        events.to_vec()
-    }
-
-    pub fn play(&mut self) -> Vec<Event> {
-        self.command();
-        self.advance(TURN)
-    }
-
     /// Gives a turn's commands. Now and then an actor gets a burst, so that many fades overlap.
-    pub fn command(&mut self) {
+    fn command_all(&mut self) {
         self.seed += 1;
         let mut dice = Dice(self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
         for (actor, driver) in self.actors.clone() {
@@ -89,6 +114,7 @@ impl Host {
                 time = time + dice.millis(28);
                 let fade = ms(dice.pick(&[60, 150, 150, 700]));
                 match driver {
+                    Driver::Unit(_) if self.crowd.driver(actor) != Ok(DriverId::States) => Ok(()),
                     Driver::Unit(unit) => self.command_unit(actor, unit, time, fade, &mut dice),
                     Driver::Plain => self.command_plain(actor, time, fade, &mut dice),
                     Driver::Tree => self.command_tree(actor, fade, &mut dice),
@@ -97,6 +123,10 @@ impl Host {
                 .unwrap();
                 // Two commands in one instant could swap a unit's part out and in again, which looks like a jump.
                 time = time + Duration::from_micros(matches!(driver, Driver::Unit(_)).into());
+            }
+            if self.has_extras && dice.below(3) == 0 {
+                let host = dice.pick(&self.actors).0;
+                super::extras::command(&mut self.crowd, actor, host, &mut dice);
             }
             if self.has_bench && dice.below(12) == 0 {
                 self.use_bench(actor, &mut dice).unwrap();

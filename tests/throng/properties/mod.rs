@@ -1,11 +1,14 @@
 //! What must hold for any art and any commands. Each property is checked on generated art for every driver, and by
 //! `whole_game.rs` on real art.
 
-mod art;
+pub mod art;
 pub mod checks;
+pub mod drawn;
+mod extras;
 pub mod host;
+pub mod mixes;
 
-use host::Host;
+use host::{Game, Host};
 
 /// Four actors of each kind, with two seeds for the commands on each generated bank.
 fn hosts() -> impl Iterator<Item = Host> {
@@ -50,6 +53,10 @@ fn memory_comes_back_after_any_turn() {
 #[test]
 fn a_long_turn_needs_little_memory_and_answers_as_short_ones_do() {
     for seed in 0..3 {
-        checks::long_turn(Host::of_units(&art::BANKS[seed], 6, seed as u64), 1200);
+        let host = Host::of_units(&art::BANKS[seed], 6, seed as u64);
+        checks::long_turn(host.clone(), 1200);
+        let mut host = Host { has_extras: true, ..host };
+        (0..30).for_each(|_| drop(host.play()));
+        checks::long_turn(host, 400);
     }
 }

@@ -4,5 +4,8 @@ mod bad;
 mod long_play;
 mod losses;
 pub mod menagerie;
+mod parts;
 mod patches;
 mod resuming;
+
+pub use bad::damage;
