@@ -1,8 +1,9 @@
 //! Files that each format version has stored, kept in `tests/data/stored`, and what they played then.
 //!
 //! No bank or snapshot in that folder is ever written again, and a transcript changes only where `CHANGELOG.md` lists a
-//! corrected result. A new version gets a folder of its own.
+//! corrected result. A new version gets folders of its own.
 
+mod actors;
 mod record;
 mod transcript;
 
@@ -18,12 +19,15 @@ fn folder() -> PathBuf {
 /// All that a version's files hold and play, as text.
 fn play(version: &Path) -> String {
     let read = |name: &str| fs::read(version.join(name)).unwrap();
+    let actors = String::from_utf8(read("actors.txt")).unwrap();
+    let actors = Vec::from_iter(actors.lines().map(|id| throng::ActorId::from_bits(id.parse().unwrap()).unwrap()));
+    if version.to_string_lossy().ends_with(actors::ENDING) {
+        return actors::play(version, &actors);
+    }
     let [bank, soldiers_bank] = ["all.throng", "soldiers.throng"].map(|name| Bank::open(version.join(name)).unwrap());
     [&bank, &soldiers_bank].into_iter().for_each(|bank| bank.verify().unwrap());
     let squad = Crowd::restore(soldiers_bank, &read("soldiers.crowd")).unwrap();
     let soldiers = Soldiers::restore(&squad, &read("soldiers.state")).unwrap();
-    let actors = String::from_utf8(read("actors.txt")).unwrap();
-    let actors = Vec::from_iter(actors.lines().map(|id| throng::ActorId::from_bits(id.parse().unwrap()).unwrap()));
     let crowd = Crowd::restore(bank.clone(), &read("all.crowd")).unwrap();
     [transcript::of_bank(&bank), transcript::of_crowd(crowd, &actors), transcript::of_soldiers(squad, soldiers)]
         .concat()
@@ -40,11 +44,13 @@ fn agrees(found: &str, expected: &str) -> bool {
 
 #[test]
 fn banks_and_snapshots_of_every_version_open_and_play_as_they_did() {
-    let present = folder().join(record::present_versions());
-    if !present.exists() {
-        record::write(&present);
-        fs::write(present.join("expected.txt"), play(&present)).unwrap();
-        panic!("{} was missing and has been written; look it over and commit it", present.display());
+    for (ending, write) in [("", record::write as fn(&Path)), (actors::ENDING, actors::write)] {
+        let present = folder().join(record::present_versions() + ending);
+        if !present.exists() {
+            write(&present);
+            fs::write(present.join("expected.txt"), play(&present)).unwrap();
+            panic!("{} was missing and has been written; look it over and commit it", present.display());
+        }
     }
     for version in fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path()) {
         let (found, expected) = (play(&version), fs::read_to_string(version.join("expected.txt")).unwrap());

@@ -9,6 +9,7 @@ use std::fs;
 use std::path::Path;
 use throng::tree::behaviour::{Movement, Pose, Soldiers};
 use throng::{Bank, Crowd, Events, Playback, Spawn, ms};
+use throng_baker::{ClipSettings, Position};
 use throng_formats::bank::{BankData, FORMAT_VERSION};
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Node, Take};
 
@@ -76,7 +77,9 @@ fn bank_with_every_section() -> Vec<u8> {
     let baker = baker_without_units()
         .input_files("", [("restless.animgraph.json", graph(restless))])
         .input_files("mod", mod_files(&[("soldier", SOLDIER), ("arrow", ARROW), ("shadow", SHADOW)]))
-        .input_files("post", [("post.glb", post.to_glb())]);
+        .input_files("post", [("post.glb", post.to_glb())])
+        .input_files("face", [("face.glb", &include_bytes!("../../data/art/morph-default/model.glb")[..])])
+        .clip("jump", ClipSettings::new().curve("glow", [(Position::Phase(0.0), 0.0), (Position::Phase(1.0), 1.0)]));
     let bytes = baker.finished_palettes_mm(200.0).bake().unwrap().bytes().to_vec();
     let tables = format!("{:?}", BankData::copy(&bytes).unwrap().tables());
     let empty = Vec::from_iter(tables.split(": []").filter_map(|before| before.rsplit(' ').next()));
@@ -102,11 +105,13 @@ fn richest_crowd(bank: &Bank) -> (Vec<u8>, String) {
         let actors = menagerie.actors.iter().chain(&others).map(|actor| format!("{}\n", actor.to_bits()));
         (menagerie.crowd.snapshot(), actors.collect())
     });
-    let words = |(snapshot, _): &(Vec<u8>, String)| {
-        let texts = u64::from_le_bytes(snapshot[32..40].try_into().unwrap());
-        BTreeSet::from_iter(snapshot[texts as usize..].split(|&byte| byte < b' ')).len()
-    };
-    turns.max_by_key(words).unwrap()
+    turns.max_by_key(|(snapshot, _): &(Vec<u8>, String)| words_of(snapshot).len()).unwrap()
+}
+
+/// The texts of a snapshot, among which are the names of its fields. Each follows its length, which is mostly under 32.
+pub fn words_of(snapshot: &[u8]) -> BTreeSet<&[u8]> {
+    let texts = u64::from_le_bytes(snapshot[32..40].try_into().unwrap());
+    snapshot[texts as usize..].split(|&byte| byte < b' ').collect()
 }
 
 fn soldiers_in_mid_step() -> [Vec<u8>; 2] {
