@@ -9,6 +9,7 @@ mod cases;
 pub mod game;
 mod ledger;
 mod orders;
+mod rollback;
 
 use super::checks::{self, Seams};
 use super::drawn;
