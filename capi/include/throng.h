@@ -1119,12 +1119,16 @@ typedef struct {
     uint64_t at_us;
     // With `THRONG_AIM_ON_MODEL`, a place among the present `throng_span_models`.
     uint32_t model;
-    // Degrees in a second of the actor's own time, from 0.1 up. With 0 it turns at once.
+    // Degrees in a second of the actor's own time, from 0.2 up. With 0 it turns at once.
     float speed;
     // The least and the most, from -360 to 360.
     float yaw_limits[2];
     // The least and the most, from -360 to 360.
     float pitch_limits[2];
+    // Which way it points before it is aimed, in degrees to the left of the forward axis: 180 for a rear turret.
+    float resting_yaw;
+    // Must be 0.
+    uint32_t reserved;
 } ThrongActorAimOptions;
 
 // A morph target of a mesh.
@@ -2391,14 +2395,14 @@ ThrongStatus throng_actor_remove_prop(ThrongSink *sink,
                                       ThrongHandle point,
                                       const ThrongSocketOptions *options);
 
-// Keeps a mesh of `count` actors from being drawn, wherever and whenever they have it. Its sockets stay, and so does what
-// sits on them.
+// Keeps a mesh of `count` actors from being drawn, wherever and whenever their bodies have it by themselves. What sits on it
+// is still drawn. `part` can also be a model, such as a mount's rider, which is hidden with all that sits on it.
 //
 // Threads: changes the sink.
 ThrongStatus throng_actor_hide(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
-                               ThrongHandle mesh,
+                               ThrongHandle part,
                                uint64_t at_us);
 
 // Undoes `throng_actor_hide` for `count` actors.
@@ -2407,7 +2411,7 @@ ThrongStatus throng_actor_hide(ThrongSink *sink,
 ThrongStatus throng_actor_show(ThrongSink *sink,
                                const ThrongActor *actors,
                                size_t count,
-                               ThrongHandle mesh,
+                               ThrongHandle part,
                                uint64_t at_us);
 
 // Turns a joint or rigid node of `count` actors to as many angles. `joint` is its name; with 0, the whole prop that is the
@@ -2424,7 +2428,7 @@ ThrongStatus throng_actor_aim(ThrongSink *sink,
                               ThrongHandle joint,
                               const ThrongActorAimOptions *options);
 
-// The same with `count` directions, each in its actor's own space: the angles are those that turn the forward axis there.
+// The same with `count` directions, each in its actor's own space: the angles are those that point the joint there.
 //
 // Threads: changes the sink.
 ThrongStatus throng_actor_aim_towards(ThrongSink *sink,
@@ -2716,7 +2720,7 @@ ThrongStatus throng_rig_find_joint(const ThrongBank *bank, ThrongHandle rig, Thr
 
 // Finds `joint_count` joints, by their names in a rig, on each of `actor_count` actors, in a `ThrongJointSpace`. It writes
 // all of them for the first actor, then for the second, and so on, so `capacity` must be at least the product of the two.
-// A joint is that of the actor's first model with the rig.
+// `model` is a place among each actor's models, or `THRONG_ANY_MODEL` for its first with the rig.
 //
 // The transforms follow aims but no corrections or hooks, and are bit-identical on every CPU, so they suit hit boxes.
 //
@@ -2725,6 +2729,7 @@ ThrongStatus throng_span_joints(const ThrongSpan *span,
                                 uint64_t time_us,
                                 const ThrongActor *actors,
                                 size_t actor_count,
+                                uint32_t model,
                                 ThrongHandle rig,
                                 const ThrongText *joints,
                                 size_t joint_count,
@@ -3285,6 +3290,20 @@ ThrongStatus throng_frame_corrected_joints(ThrongFrame *frame,
                                            const ThrongVisible *visible,
                                            ThrongTransform *transforms,
                                            size_t count);
+
+// As `throng_frame_corrected_joints` for `count` actors, on the one of each actor's models that is at the place `model`,
+// such as the second of two turrets with the same rig.
+//
+// Threads: changes the frame, and reads the span.
+ThrongStatus throng_frame_corrected_model_joints(ThrongFrame *frame,
+                                                 const ThrongSpan *span,
+                                                 uint64_t time_us,
+                                                 uint32_t model,
+                                                 ThrongHandle rig,
+                                                 ThrongText joint,
+                                                 const ThrongVisible *visible,
+                                                 ThrongTransform *transforms,
+                                                 size_t count);
 
 // Does as `throng_validator_query`, and then picks the passing variant that starts nearest to the actor and whose place
 // no other has claimed. `variant` is set to a new one, or to null if there is none.

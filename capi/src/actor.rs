@@ -178,8 +178,8 @@ pub unsafe extern "C" fn throng_actor_remove_prop(
     })
 }
 
-/// Keeps a mesh of `count` actors from being drawn, wherever and whenever they have it. Its sockets stay, and so does what
-/// sits on them.
+/// Keeps a mesh of `count` actors from being drawn, wherever and whenever their bodies have it by themselves. What sits on it
+/// is still drawn. `part` can also be a model, such as a mount's rider, which is hidden with all that sits on it.
 ///
 /// Threads: changes the sink.
 #[unsafe(no_mangle)]
@@ -187,10 +187,10 @@ pub unsafe extern "C" fn throng_actor_hide(
     sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
-    mesh: ThrongHandle,
+    part: ThrongHandle,
     at_us: u64,
 ) -> ThrongStatus {
-    call(|| command_all((sink, actors, count), at_us, |to| done(to.actor().hide(Id::of(mesh)?))))
+    call(|| command_all((sink, actors, count), at_us, |to| done(to.actor().hide(prop_of(part)?))))
 }
 
 /// Undoes `throng_actor_hide` for `count` actors.
@@ -201,8 +201,8 @@ pub unsafe extern "C" fn throng_actor_show(
     sink: *mut ThrongSink,
     actors: *const ThrongActor,
     count: usize,
-    mesh: ThrongHandle,
+    part: ThrongHandle,
     at_us: u64,
 ) -> ThrongStatus {
-    call(|| command_all((sink, actors, count), at_us, |to| done(to.actor().show(Id::of(mesh)?))))
+    call(|| command_all((sink, actors, count), at_us, |to| done(to.actor().show(prop_of(part)?))))
 }

@@ -32,12 +32,16 @@ pub struct ThrongActorAimOptions {
     pub at_us: u64,
     /// With `THRONG_AIM_ON_MODEL`, a place among the present `throng_span_models`.
     pub model: u32,
-    /// Degrees in a second of the actor's own time, from 0.1 up. With 0 it turns at once.
+    /// Degrees in a second of the actor's own time, from 0.2 up. With 0 it turns at once.
     pub speed: f32,
     /// The least and the most, from -360 to 360.
     pub yaw_limits: [f32; 2],
     /// The least and the most, from -360 to 360.
     pub pitch_limits: [f32; 2],
+    /// Which way it points before it is aimed, in degrees to the left of the forward axis: 180 for a rear turret.
+    pub resting_yaw: f32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 /// An aim with no angles yet, for a joint or else for a whole prop.
@@ -58,7 +62,9 @@ unsafe fn command<V: Copy>(
         let options = pointer::options(options)?;
         let [is_on_model, limits_yaw, limits_pitch] =
             flags(options.flags, [THRONG_AIM_ON_MODEL, THRONG_AIM_LIMIT_YAW, THRONG_AIM_LIMIT_PITCH])?;
+        flags(options.reserved, [])?;
         let aim = target(joint, is_on_model.then(|| model_place(options.model)))?
+            .resting_yaw(options.resting_yaw)
             .with(given(options.speed), Aim::speed)
             .when(limits_yaw, |aim| aim.yaw_within(options.yaw_limits[0], options.yaw_limits[1]))
             .when(limits_pitch, |aim| aim.pitch_within(options.pitch_limits[0], options.pitch_limits[1]));
@@ -85,7 +91,7 @@ pub unsafe extern "C" fn throng_actor_aim(
     command((sink, actors, angles, count), (joint, options), |aim, angles| aim.yaw(angles.yaw).pitch(angles.pitch))
 }
 
-/// The same with `count` directions, each in its actor's own space: the angles are those that turn the forward axis there.
+/// The same with `count` directions, each in its actor's own space: the angles are those that point the joint there.
 ///
 /// Threads: changes the sink.
 #[unsafe(no_mangle)]

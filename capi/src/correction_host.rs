@@ -180,12 +180,35 @@ pub unsafe extern "C" fn throng_frame_corrected_joints(
     transforms: *mut ThrongTransform,
     count: usize,
 ) -> ThrongStatus {
+    throng_frame_corrected_model_joints(frame, span, time_us, THRONG_ANY_MODEL, rig, joint, visible, transforms, count)
+}
+
+/// As `throng_frame_corrected_joints` for `count` actors, on the one of each actor's models that is at the place `model`,
+/// such as the second of two turrets with the same rig.
+///
+/// Threads: changes the frame, and reads the span.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_frame_corrected_model_joints(
+    frame: *mut ThrongFrame,
+    span: *const ThrongSpan,
+    time_us: u64,
+    model: u32,
+    rig: ThrongHandle,
+    joint: ThrongText,
+    visible: *const ThrongVisible,
+    transforms: *mut ThrongTransform,
+    count: usize,
+) -> ThrongStatus {
     call(|| {
         let (held, transforms) = (look(span)?, room(transforms, count)?);
         let joint = held.span().bank().joint(Id::of(rig)?, joint.get()?)?;
         replan(frame, |work, frame| {
             work.take_visible(items(visible, count)?)?;
-            let found = held.span().corrected_joints(instant(time_us), &work.visible, &[joint], frame)?;
+            let (span, time) = (held.span(), instant(time_us));
+            let found = match chosen_model(model) {
+                Some(model) => span.corrected_model_joints(time, &work.visible, model, &[joint], frame)?,
+                None => span.corrected_joints(time, &work.visible, &[joint], frame)?,
+            };
             transforms.iter_mut().zip(found).for_each(|(transform, &own)| _ = transform.write(own.into()));
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use crate::*;
 use throng::graph::{Animator, GraphInfo, ParameterId, ParameterKind};
-use throng::{CommandBuffer, GraphId, Name};
+use throng::{GraphId, Name};
 
 /// What a parameter holds.
 #[repr(u32)]
@@ -119,7 +119,7 @@ unsafe fn graph_of<'a>(bank: *const ThrongBank, graph: ThrongHandle) -> Result<G
 unsafe fn set<V: Copy>(
     parameter: ThrongHandle,
     batch: (*mut ThrongSink, *const ThrongActor, *const V, usize),
-    give: impl Fn(Animator<CommandBuffer>, ParameterId, V) -> Result<()>,
+    give: impl Fn(Animator<Destination>, ParameterId, V) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
         let parameter = Id::of(parameter)?;
@@ -372,7 +372,7 @@ pub unsafe extern "C" fn throng_graph_set_repeat(
 /// Threads: changes the sink.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_graph_cancel_attack(sink: *mut ThrongSink, actor: ThrongActor) -> ThrongStatus {
-    command_one(sink, actor, |to| done(Ok(to.graph().cancel_attack())))
+    command_one(sink, actor, |to| done(to.graph().try_cancel_attack()))
 }
 
 /// Gives an actor's graph and its speed.

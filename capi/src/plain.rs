@@ -1,7 +1,7 @@
 //! Commands that pick clips: for plain actors, for any actor's overlays, and for the game's own drivers.
 
 use crate::*;
-use throng::{CommandBuffer, PlainCommands, Playback, Stage};
+use throng::{PlainCommands, Playback, Stage};
 
 /// Wraps at the end, however the clip was baked.
 pub const THRONG_PLAY_LOOPING: u32 = 1;
@@ -120,7 +120,7 @@ impl ThrongPlainOptions {
 
 unsafe fn command(
     (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongPlainOptions),
-    mut give: impl FnMut(PlainCommands<CommandBuffer>, &ThrongPlainOptions) -> Result<()>,
+    mut give: impl FnMut(PlainCommands<Destination>, &ThrongPlainOptions) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
         let options = pointer::options(options)?;

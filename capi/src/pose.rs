@@ -70,7 +70,7 @@ pub unsafe extern "C" fn throng_rig_find_joint(
 
 /// Finds `joint_count` joints, by their names in a rig, on each of `actor_count` actors, in a `ThrongJointSpace`. It writes
 /// all of them for the first actor, then for the second, and so on, so `capacity` must be at least the product of the two.
-/// A joint is that of the actor's first model with the rig.
+/// `model` is a place among each actor's models, or `THRONG_ANY_MODEL` for its first with the rig.
 ///
 /// The transforms follow aims but no corrections or hooks, and are bit-identical on every CPU, so they suit hit boxes.
 ///
@@ -81,6 +81,7 @@ pub unsafe extern "C" fn throng_span_joints(
     time_us: u64,
     actors: *const ThrongActor,
     actor_count: usize,
+    model: u32,
     rig: ThrongHandle,
     joints: *const ThrongText,
     joint_count: usize,
@@ -101,7 +102,11 @@ pub unsafe extern "C" fn throng_span_joints(
         let mut places = room(transforms, capacity)?.iter_mut();
         let mut found = Joints::new();
         each(items(actors, actor_count)?, |&actor| {
-            span.joints(instant(time_us), &[Id::of(actor)?], &joints, space, &mut found)?;
+            let (time, actor) = (instant(time_us), Id::of(actor)?);
+            match chosen_model(model) {
+                Some(model) => span.model_joints(time, actor, model, &joints, space, &mut found)?,
+                None => span.joints(time, &[actor], &joints, space, &mut found)?,
+            }
             found.iter().zip(&mut places).for_each(|(&joint, place)| _ = place.write(joint.into()));
             Ok(())
         })

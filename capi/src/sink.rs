@@ -1,13 +1,9 @@
 //! Where commands go: to a crowd, to a command buffer, or to the turn of one of the game's drivers.
 //!
-//! A command's C function is written once, against a buffer's builders. For a crowd or a turn, that buffer is a draft
-//! whose command is sent on at once.
+//! A command's C function is written once, against the builders of a [`Destination`], which is any of the three.
 
 use crate::*;
-use std::cell::Cell;
-use throng::graph::Animator;
-use throng::tree::QueuedTreeCommands;
-use throng::{ActorCommands, ActorId, CommandBuffer, CommandSink, PlainCommands, Time, UnitCommands};
+use throng::{Command, CommandBuffer, CommandSink, Crowd, Turn};
 
 /// What takes commands: a `ThrongCrowd`, a `ThrongCommandBuffer` or a `ThrongTurn`. They are one type, so that each command
 /// has one function. A function that asks for one of the three by name refuses the others with `THRONG_BAD_ARGUMENT`.
@@ -32,43 +28,27 @@ impl Role {
     }
 }
 
+/// A sink that has been locked for a call.
+#[derive(Debug)]
+pub(crate) enum Destination<'a, 'turn> {
+    Crowd(&'a mut Crowd),
+    Buffer(&'a mut CommandBuffer),
+    Turn(&'a mut Turn<'turn>),
+}
+
+impl CommandSink for Destination<'_, '_> {
+    #[inline(always)]
+    fn send(&mut self, command: Command) -> throng::Result<()> {
+        match self {
+            Self::Crowd(crowd) => crowd.send(command),
+            Self::Buffer(buffer) => buffer.send(command),
+            Self::Turn(turn) => turn.send(command),
+        }
+    }
+}
+
 /// The actor that a command is for, and when it is to act. It gives the builder for each sort of command.
-pub(crate) struct Recipient<'a> {
-    buffer: &'a mut CommandBuffer,
-    actor: ActorId,
-    time: Option<Time>,
-}
-
-impl<'a> Recipient<'a> {
-    pub fn actor(self) -> ActorCommands<'a, CommandBuffer> {
-        self.buffer.actor(self.actor).with(self.time, ActorCommands::at)
-    }
-
-    pub fn plain(self) -> PlainCommands<'a, CommandBuffer> {
-        self.buffer.plain(self.actor).with(self.time, PlainCommands::at)
-    }
-
-    pub fn overlay(self) -> PlainCommands<'a, CommandBuffer> {
-        self.buffer.overlay(self.actor).with(self.time, PlainCommands::at)
-    }
-
-    pub fn unit(self) -> UnitCommands<'a, CommandBuffer> {
-        self.buffer.unit(self.actor).with(self.time, UnitCommands::at)
-    }
-
-    pub fn graph(self) -> Animator<'a, CommandBuffer> {
-        self.buffer.graph(self.actor).with(self.time, Animator::at)
-    }
-
-    pub fn tree(self) -> QueuedTreeCommands<'a> {
-        self.buffer.tree(self.actor).with(self.time, QueuedTreeCommands::at)
-    }
-}
-
-thread_local! {
-    /// It is empty between calls, and is kept so that a command allocates nothing.
-    static DRAFT: Cell<CommandBuffer> = Cell::default();
-}
+pub(crate) type Recipient<'a, 'sink, 'turn> = throng::CommandsFor<'a, Destination<'sink, 'turn>>;
 
 /// Gives each actor of a batch the command that `make` builds from its value. An `at_us` of 0 names no time.
 pub(crate) unsafe fn command_with<V: Copy>(
@@ -77,19 +57,20 @@ pub(crate) unsafe fn command_with<V: Copy>(
     mut make: impl FnMut(Recipient, V) -> Result<()>,
 ) -> Result<()> {
     let role = &get(sink)?.0;
-    let batch = items(actors, count)?.iter().zip(items(values, count)?);
-    let time = given(at_us).map(instant);
-    let mut write = |buffer: &mut CommandBuffer, time, (&actor, &value): (&ThrongActor, &V)| {
-        make(Recipient { buffer, actor: Id::of(actor)?, time }, value)
+    let (actors, values, time) = (items(actors, count)?, items(values, count)?, given(at_us).map(instant));
+    let mut send_all = |mut destination: Destination, time| {
+        each(actors.iter().zip(values), |(&actor, &value)| {
+            make(Recipient::new(&mut destination, Id::of(actor)?, time), value)
+        })
     };
     match role {
         Role::Buffer(recording) => {
             let mut recording = recording.write()?;
             let time = time.or(recording.time);
-            each(batch, |item| write(&mut recording.commands, time, item))
+            send_all(Destination::Buffer(&mut recording.commands), time)
         }
-        Role::Crowd(_) => send_each(&mut *change(sink)?, batch, |draft, item| write(draft, time, item)),
-        Role::Turn(_) => with_turn(sink, |turn| send_each(turn, batch, |draft, item| write(draft, time, item))),
+        Role::Crowd(_) => send_all(Destination::Crowd(&mut *change(sink)?), time),
+        Role::Turn(_) => with_turn(sink, |turn| send_all(Destination::Turn(turn), time)),
     }
 }
 
@@ -111,21 +92,4 @@ pub(crate) unsafe fn command_one(
     // One actor is no batch, so its message names no item.
     let unnumbered = |Refusal(status, message): Refusal| Refusal(status, message.replacen("item 0: ", "", 1));
     call(|| command_all((sink, &actor, 1), 0, make).map_err(unnumbered))
-}
-
-fn send_each<I>(
-    sink: &mut impl CommandSink,
-    batch: impl Iterator<Item = I>,
-    mut write: impl FnMut(&mut CommandBuffer, I) -> Result<()>,
-) -> Result<()> {
-    // A thread that is ending has no draft to lend, and nowhere to keep one.
-    let mut draft = DRAFT.try_with(Cell::take).unwrap_or_default();
-    let outcome = each(batch, |item| {
-        draft.clear();
-        write(&mut draft, item)?;
-        Ok(draft.iter().try_for_each(|&command| sink.send(command))?)
-    });
-    draft.clear();
-    _ = DRAFT.try_with(|kept| kept.set(draft));
-    outcome
 }

@@ -1,7 +1,7 @@
 //! Commands for units. Each takes a group, as a player's orders do.
 
 use crate::*;
-use throng::{CommandBuffer, Selection, UnitCommands};
+use throng::{Selection, UnitCommands};
 
 /// Starts the state from its beginning even if the unit is in it. Otherwise a command can be repeated every turn.
 pub const THRONG_UNIT_RESTART: u32 = 1;
@@ -38,7 +38,7 @@ pub enum ThrongSelection {
 
 unsafe fn command(
     (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongUnitOptions),
-    mut give: impl FnMut(UnitCommands<CommandBuffer>) -> Result<()>,
+    mut give: impl FnMut(UnitCommands<Destination>) -> Result<()>,
 ) -> ThrongStatus {
     call(|| {
         let options = pointer::options(options)?;

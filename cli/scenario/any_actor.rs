@@ -16,8 +16,8 @@ pub enum Command {
     Aim(WrittenAim),
     AddProp(WrittenProp),
     RemoveProp(WrittenProp),
-    Hide { mesh: String },
-    Show { mesh: String },
+    Hide { prop: Option<String>, mesh: Option<String> },
+    Show { prop: Option<String>, mesh: Option<String> },
 }
 
 #[derive(Deserialize)]
@@ -28,6 +28,7 @@ pub struct WrittenAim {
     yaw_degrees: Option<f32>,
     pitch_degrees: Option<f32>,
     towards: Option<[f32; 3]>,
+    resting_yaw_degrees: Option<f32>,
     yaw_limits_degrees: Option<[f32; 2]>,
     pitch_limits_degrees: Option<[f32; 2]>,
     degrees_per_second: Option<f32>,
@@ -81,16 +82,16 @@ pub fn give(cast: &mut Cast, &Entry { ref actor, time, .. }: &Entry, command: &C
         }
         (Command::Aim(aim), _) => _ = commands.aim(aim.make(bank)?)?,
         (Command::AddProp(written), _) => {
-            commands.add_prop(written.prop(bank)?, written.socket(bank)?)?;
+            commands.add_prop(file_or_mesh(bank, &written.prop, &written.mesh)?, written.socket(bank)?)?;
             member.has_added_props = true;
             member.reshape(time);
         }
         (Command::RemoveProp(written), _) => {
-            commands.remove_prop(written.prop(bank)?, written.socket(bank)?)?;
+            commands.remove_prop(file_or_mesh(bank, &written.prop, &written.mesh)?, written.socket(bank)?)?;
             member.reshape(time);
         }
-        (Command::Hide { mesh }, _) => _ = commands.hide(bank.mesh(mesh)?)?,
-        (Command::Show { mesh }, _) => _ = commands.show(bank.mesh(mesh)?)?,
+        (Command::Hide { prop, mesh }, _) => _ = commands.hide(file_or_mesh(bank, prop, mesh)?)?,
+        (Command::Show { prop, mesh }, _) => _ = commands.show(file_or_mesh(bank, prop, mesh)?)?,
     }
     member.touched_at = Some(time);
     Ok(())
@@ -115,7 +116,7 @@ pub fn aim_at(bank: &Bank, joint: &Option<String>, model: Option<u16>) -> Outcom
 
 impl WrittenAim {
     fn make(&self, bank: &Bank) -> Outcome<Aim> {
-        let aim = aim_at(bank, &self.joint, self.model)?;
+        let aim = aim_at(bank, &self.joint, self.model)?.resting_yaw(self.resting_yaw_degrees.unwrap_or(0.0));
         let aim = match (self.towards, self.yaw_degrees, self.pitch_degrees) {
             (None, yaw, pitch) => aim.yaw(yaw.unwrap_or(0.0)).pitch(pitch.unwrap_or(0.0)),
             (Some(direction), None, None) => aim.towards(direction),
@@ -127,15 +128,15 @@ impl WrittenAim {
     }
 }
 
-impl WrittenProp {
-    fn prop(&self, bank: &Bank) -> Outcome<Prop> {
-        Ok(match (&self.prop, &self.mesh) {
-            (Some(file), None) => bank.model(file)?.into(),
-            (None, Some(mesh)) => bank.mesh(mesh)?.into(),
-            _ => return Err("it needs one of `prop`, an actor file, and `mesh`".into()),
-        })
-    }
+fn file_or_mesh(bank: &Bank, file: &Option<String>, mesh: &Option<String>) -> Outcome<Prop> {
+    Ok(match (file, mesh) {
+        (Some(file), None) => bank.model(file)?.into(),
+        (None, Some(mesh)) => bank.mesh(mesh)?.into(),
+        _ => return Err("it needs one of `prop`, an actor file, and `mesh`".into()),
+    })
+}
 
+impl WrittenProp {
     fn socket(&self, bank: &Bank) -> Outcome<Socket> {
         socket(bank, &self.point, self.model, self.matrix)
     }

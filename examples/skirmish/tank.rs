@@ -93,7 +93,7 @@ impl Tank {
 
             // A socket follows the aims, so the shot leaves the muzzle that is drawn, along its barrel.
             let muzzle = span.socket(self.actor, gun.muzzle, now)?;
-            let (start, ahead) = (muzzle.translation(), muzzle.transform_point([0.0, 0.0, 1.0]) - muzzle.translation());
+            let (start, ahead) = (muzzle.translation(), muzzle.transform_vector([0.0, 0.0, 1.0]));
             let (man, range, miss) = first_hit(start, ahead, &hit_boxes).expect("the shot hits someone");
             assert_eq!(man, target, "the {} gun hits the man that it aims at", gun.end);
             let (end, Man { name, actor }) = (gun.end, self.enemies[man]);
@@ -113,13 +113,12 @@ impl Tank {
         let (now, actors) = (span.end(), self.enemies.map(|man| man.actor));
         span.joints(now, &actors, &self.hit_boxes, JointSpace::Actor, &mut self.joints)?;
 
-        let from_world = Mat4::from(field.world(self.actor)).inversed();
+        let from_world = field.world(self.actor).inverse().expect("the tank is not flat");
         let mut centres = Vec::new();
         for (actor, joints) in actors.into_iter().zip(self.joints.chunks(HIT_BOXES.len())) {
             // A rider's joints are in the space of his carrier, the horse. A man on foot is his own carrier.
             let world = field.world(span.carrier(actor, now)?);
-            centres
-                .push(joints.iter().map(|&joint| from_world.transform_point3((world * joint).translation())).collect());
+            centres.push(joints.iter().map(|&joint| (from_world * world * joint).translation()).collect());
         }
         Ok(centres)
     }

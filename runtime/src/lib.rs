@@ -81,7 +81,7 @@ pub use crate::core::time::{Time, ms};
 pub use crate::core::transform::{Bounds, Transform};
 pub use body::Selection;
 pub use crowd::commands::{ActorCommands, OverlayCommands, PlainCommands, Prop, UnitCommands};
-pub use crowd::commands::{Command, CommandBuffer, CommandSink, Refusal};
+pub use crowd::commands::{Command, CommandBuffer, CommandSink, CommandsFor, Refusal};
 pub use crowd::{Crowd, DriverId, Spawn};
 pub use draw::frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Plan, Scratch, Tier, Visible};
 pub use draw::frame::{JointTransform, LocalPose, PaletteBuffer, Palettes};

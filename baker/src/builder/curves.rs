@@ -4,7 +4,7 @@ use super::{Builder, finite};
 use crate::Geometry;
 use crate::steps::plan_clips::ClipPlan;
 use crate::steps::reduce_curves::reduce;
-use throng_formats::bank::curves::{Curve, CurveKey, MAX_CURVE_VALUE, MorphTarget};
+use throng_formats::bank::curves::{Curve, CurveKey, MAX_CURVE_VALUE, MorphTarget, record_run};
 use throng_formats::bank::{Clip, Run};
 use throng_formats::source::scene::{MAX_KEYS, Mesh, Scene};
 use throng_formats::source::{Place, SourceError};
@@ -26,7 +26,7 @@ impl Builder<'_> {
         }
         curves.sort_by_key(|curve| curve.name);
         let run = Run::append(&mut self.tables.curves.curves, curves);
-        record(&mut self.tables.curves.curve_runs, self.tables.clips.len(), run);
+        record_run(&mut self.tables.curves.curve_runs, self.tables.clips.len() as u32, run);
         Ok(())
     }
 
@@ -45,15 +45,7 @@ impl Builder<'_> {
             targets.push(MorphTarget { name: self.name(&target.name), default_weight, deltas });
         }
         let run = Run::append(&mut self.tables.curves.targets, targets);
-        record(&mut self.tables.curves.target_runs, self.tables.meshes.len(), run);
+        record_run(&mut self.tables.curves.target_runs, self.tables.meshes.len() as u32, run);
         Ok(())
-    }
-}
-
-/// Makes `run` that of the clip or mesh at `index`. The table ends at its last run that is not empty.
-fn record(runs: &mut Vec<Run>, index: usize, run: Run) {
-    if run.len > 0 {
-        runs.resize(index, Run::default());
-        runs.push(run);
     }
 }

@@ -166,12 +166,12 @@ fn an_aim_turns_at_its_speed_within_its_limits() -> throng::Result<()> {
 
     // The army faces +Z with +Y up, so +X is to its left.
     let bow = place_of(&twins, actor, "props/bow.xml");
-    let whole = options!(ThrongActorAimOptions { flags: THRONG_AIM_ON_MODEL, model: bow });
+    let whole = options!(ThrongActorAimOptions { flags: THRONG_AIM_ON_MODEL, model: bow, resting_yaw: 20.0 });
     c!(throng_actor_aim_towards(crowd, &actor, &vector(1.0, 0.0, 1.0), 1, 0, &whole));
-    twins.rust.actor(own)?.aim(Aim::prop(bow as u16).towards([1.0, 0.0, 1.0]))?;
+    twins.rust.actor(own)?.aim(Aim::prop(bow as u16).resting_yaw(20.0).towards([1.0, 0.0, 1.0]))?;
     twins.turns(2);
     shows(600_000, chest.bits(), 0, [40.0, -5.0]);
-    shows(600_000, 0, bow, [45.0, 0.0]);
+    shows(600_000, 0, bow, [25.0, 0.0]);
     Ok(())
 }
 

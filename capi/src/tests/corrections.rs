@@ -38,6 +38,10 @@ impl Figure {
         let (Self { twins, rig, frame, .. }, (visible, c_visible)) = (&*self, self.visible());
         let found =
             one!(throng_frame_corrected_joints(*frame, twins.span, twins.now(), rig.bits(), text(name), &c_visible), 1);
+        let (span, now, rig, name_text) = (twins.span, twins.now(), rig.bits(), text(name));
+        let on_first =
+            one!(throng_frame_corrected_model_joints(*frame, span, now, @any 0, rig, name_text, &c_visible), 1);
+        assert_eq!(Transform::from(on_first), found.into());
         let (span, joint) = (self.twins.rust.span(), self.twins.bank.joint(self.rig, name).unwrap());
         assert_eq!(
             span.corrected_joints(span.end(), &[visible], &[joint], &mut self.own_frame).unwrap(),

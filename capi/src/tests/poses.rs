@@ -19,21 +19,22 @@ fn joints_come_actor_by_actor_in_each_space() -> throng::Result<()> {
     let (span, actors, rig, texts) = (twins.span, actors.as_ptr(), rig.bits(), texts.as_ptr());
     let (mut found, mut expected) = ([zeroed::<ThrongTransform>(); 6], Joints::new());
     for (number, space) in (0..).zip([JointSpace::Local, JointSpace::Model, JointSpace::Actor]) {
-        c!(throng_span_joints(span, 500_000, actors, 2, rig, texts, 3, number, found.as_mut_ptr(), 6));
+        c!(throng_span_joints(span, 500_000, actors, 2, @any THRONG_ANY_MODEL, rig, texts, 3, number, found.as_mut_ptr(), 6));
         twins.rust.span().joints(instant(500_000), &own, &joints, space, &mut expected)?;
         assert_eq!(found.map(Transform::from), expected[..]);
         assert_ne!(expected[..3], expected[3..]);
     }
     let out = found.as_mut_ptr();
+    refused!(THRONG_WRONG_RIG, "model 0", throng_span_joints(span, 500_000, actors, 2, 0, rig, texts, 3, 0, out, 6));
     refused!(
         THRONG_SHORT_BUFFER,
         "there are 6",
-        throng_span_joints(span, 500_000, actors, 2, rig, texts, 3, 0, out, 5)
+        throng_span_joints(span, 500_000, actors, 2, THRONG_ANY_MODEL, rig, texts, 3, 0, out, 5)
     );
     refused!(
         THRONG_UNKNOWN_NAME,
         "tail",
-        throng_span_joints(span, 500_000, actors, 2, rig, &text("tail"), 1, 0, out, 6)
+        throng_span_joints(span, 500_000, actors, 2, THRONG_ANY_MODEL, rig, &text("tail"), 1, 0, out, 6)
     );
     Ok(())
 }

@@ -106,6 +106,14 @@ impl Curve {
     }
 }
 
+/// Makes `run` that of the clip or mesh at `index`. A table of runs need not go on past its last that is not empty.
+pub fn record_run(runs: &mut Vec<Run>, index: u32, run: Run) {
+    if run.len > 0 {
+        runs.resize(runs.len().max(index as usize + 1), Run::default());
+        runs[index as usize] = run;
+    }
+}
+
 pub(super) fn validate(t: &Inspection) -> Result<(), BankError> {
     let own = &t.curves;
     if own.curve_runs.len() > t.clips.len() || own.target_runs.len() > t.meshes.len() {

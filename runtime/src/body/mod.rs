@@ -8,7 +8,7 @@ mod dice;
 mod resolve;
 mod stored;
 
-pub(crate) use changes::{AddedProp, BodyCommand};
+pub(crate) use changes::{AddedProp, BodyCommand, Hidden};
 pub(crate) use dice::{Dice, Purpose};
 pub(crate) use stored::Heirs;
 
@@ -53,6 +53,8 @@ pub(crate) struct Body {
     pub root: u32,
     /// The state whose variants it shows.
     pub state: u32,
+    /// Whether that state is only assumed, because the driver has no states. Selections then come before it.
+    pub is_state_assumed: bool,
     pub selections: [u32; SELECTIONS],
     pub dice: Dice,
     /// Whether its states play a little faster or slower than other units'.
@@ -64,15 +66,16 @@ pub(crate) struct Body {
     /// The variant names that it got when it was spawned, which keep its looks from changing.
     names: Block,
     props: Block,
-    hidden_meshes: Block,
+    hidden: Block,
 }
 
 impl Body {
     fn new(root: u32, dice: Dice) -> Self {
-        let [names, props, hidden_meshes] = [Block::default(); 3];
+        let [names, props, hidden] = [Block::default(); 3];
         Self {
             root,
             state: NONE,
+            is_state_assumed: false,
             selections: [NONE; SELECTIONS],
             dice,
             desyncs: false,
@@ -80,7 +83,7 @@ impl Body {
             named: 0,
             names,
             props,
-            hidden_meshes,
+            hidden,
         }
     }
 }
@@ -88,7 +91,7 @@ impl Body {
 /// The bodies of a crowd's actors.
 pub(crate) struct Bodies {
     pub bodies: Slab<Body>,
-    /// Variant names and hidden meshes.
+    /// Variant names, and the words of what is [`Hidden`].
     indices: Pool<u32>,
     props: Pool<AddedProp>,
     resolver: Resolver,
@@ -99,14 +102,14 @@ pub(crate) struct Bodies {
     pub forebears: Vec<u16>,
     /// Where a body's lists are changed.
     edited_props: Vec<AddedProp>,
-    edited_meshes: Vec<u32>,
+    edited_hidden: Vec<u32>,
 }
 
-state!(Bodies: bodies, indices, props, resolver, models, offsets, forebears, edited_props, edited_meshes);
+state!(Bodies: bodies, indices, props, resolver, models, offsets, forebears, edited_props, edited_hidden);
 
 impl Bodies {
     pub fn new(t: &Tables) -> Self {
-        let (bodies, indices, props, models, offsets, forebears, edited_props, edited_meshes) = Default::default();
+        let (bodies, indices, props, models, offsets, forebears, edited_props, edited_hidden) = Default::default();
         Self {
             bodies,
             indices,
@@ -116,7 +119,7 @@ impl Bodies {
             offsets,
             forebears,
             edited_props,
-            edited_meshes,
+            edited_hidden,
         }
     }
 
@@ -143,13 +146,13 @@ impl Bodies {
     pub fn destroy(&mut self, index: u32) {
         let body = self.bodies.remove(index);
         self.indices.free(body.names);
-        self.indices.free(body.hidden_meshes);
+        self.indices.free(body.hidden);
         self.props.free(body.props);
     }
 
     /// Whether the game has added a prop or hidden a mesh.
     pub fn is_changed(&self, index: u32) -> bool {
-        self.bodies[index].props.len() + self.bodies[index].hidden_meshes.len() > 0
+        self.bodies[index].props.len() + self.bodies[index].hidden.len() > 0
     }
 
     /// The actor files of a body's root and of the props that the game has added. Any may be `NONE`.
@@ -197,7 +200,8 @@ impl Bodies {
             let parent = forebears.get(usize::from(model.parent)).copied().unwrap_or(NO_MODEL);
             let is_same = |old: &Model| {
                 (old.definition, old.parent) == (model.definition, parent)
-                    && ModelKey::like(t, old) == ModelKey::like(t, model)
+                    && ((old.prop, old.point, old.mesh) == (model.prop, model.point, model.mesh)
+                        || ModelKey::like(t, old) == ModelKey::like(t, model))
             };
             let found = old[next..].iter().position(is_same).map(|found| next + found);
             next = found.map_or(next, |found| found + 1);
@@ -205,7 +209,7 @@ impl Bodies {
         }
         // A model's props can carry on under a new rig, but its own layers cannot.
         for (forebear, model) in forebears.iter_mut().zip(models.iter()) {
-            if old.get(usize::from(*forebear)).is_some_and(|old| old.rig(t) != model.rig(t)) {
+            if old.get(usize::from(*forebear)).is_some_and(|old| old.skin != model.skin && old.rig(t) != model.rig(t)) {
                 *forebear = NO_MODEL;
             }
         }
@@ -217,11 +221,22 @@ impl Bodies {
     }
 
     pub fn hash(&self, index: u32, hasher: &mut Lockstep) {
-        let Body { root, state, selections, dice, desyncs, projectile: _, named, names, props, hidden_meshes } =
-            &self.bodies[index];
+        let Body {
+            root,
+            state,
+            is_state_assumed: _,
+            selections,
+            dice,
+            desyncs,
+            projectile: _,
+            named,
+            names,
+            props,
+            hidden,
+        } = &self.bodies[index];
         (root, state, selections, dice, desyncs, named, self.indices.get(*names)).hash(hasher);
         if self.is_changed(index) {
-            self.indices.get(*hidden_meshes).hash(hasher);
+            self.indices.get(*hidden).hash(hasher);
             hasher.write(bytemuck::cast_slice(self.props.get(*props)));
         }
     }

@@ -3,13 +3,15 @@
 use super::{Body, Dice, Purpose};
 use crate::core::model::{Model, NO_MODEL, Shown, chosen_variants, mark_if_worn};
 use crate::core::state::state;
-use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Tables, Variant, choice_bits};
+use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Run, Tables, Variant, choice_bits};
 
 /// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     /// The state, or one of the game's selections.
     Selected,
+    /// The state of a body whose driver has none.
+    Assumed,
     /// Asked for at the spawn.
     Named,
     /// Drawn at the spawn.
@@ -63,9 +65,10 @@ impl Resolver {
     pub fn claim_names(&mut self, body: &Body, state: u32, names: &[u32]) {
         self.claimed.clear();
         let (named, drawn) = names.split_at(body.named as usize);
-        for &name in body.selections.iter().chain([&state]).filter(|&&name| name != NONE) {
+        for &name in body.selections.iter().filter(|&&name| name != NONE) {
             self.claim(name, Claim::Selected);
         }
+        self.claim(state, if body.is_state_assumed { Claim::Assumed } else { Claim::Selected });
         named.iter().for_each(|&name| self.claim(name, Claim::Named));
         drawn.iter().for_each(|&name| self.claim(name, Claim::Drawn));
     }
@@ -106,8 +109,8 @@ impl Resolver {
 
     /// Chooses a variant of each group. The undecided groups draw first and only the names are kept, so that equal
     /// names in different groups and props go together.
-    fn choose(&mut self, t: &Tables, dice: Dice, definition: u32) -> u64 {
-        let groups = t.models[definition as usize].groups;
+    #[inline(never)]
+    fn choose(&mut self, t: &Tables, dice: Dice, groups: Run) -> u64 {
         let mut drawn = false;
         loop {
             let (mut choices, mut shift, first) = (0, 0, self.claimed.len());
@@ -134,7 +137,10 @@ impl Resolver {
 
     /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
     pub fn add(&mut self, t: &Tables, dice: Dice, model: Model, depth: usize, models: &mut Vec<Model>) {
-        let (choices, first_prop) = (self.choose(t, dice, model.definition), self.props.len());
+        let groups = t.models[model.definition as usize].groups;
+        // Most props have nothing to choose.
+        let has_choices = groups.of(t.groups).iter().any(|group| group.len > 1);
+        let (choices, first_prop) = (if has_choices { self.choose(t, dice, groups) } else { 0 }, self.props.len());
         let (mut mesh, mut is_effect, mut is_animated) = (NONE, false, false);
         for variant in chosen_variants(t, model.definition, choices) {
             mesh = if variant.mesh == NONE { mesh } else { variant.mesh };

@@ -1,7 +1,7 @@
 //! A body in a snapshot. Its models follow from it, so they are resolved again.
 
 use super::changes::{MAX_HIDDEN, MAX_PROPS};
-use super::{AddedProp, Bodies, BodyCommand, Dice};
+use super::{AddedProp, Bodies, BodyCommand, Dice, Hidden};
 use crate::Result;
 use crate::core::model::{Model, NO_MODEL};
 use crate::core::seat::Seat;
@@ -23,19 +23,33 @@ impl AddedProp {
     }
 }
 
+impl Hidden {
+    /// Tells whether the bank has it.
+    fn transfer(&mut self, a: &mut Archive, need: Need) -> Result<bool> {
+        if a.comes_next("model")? {
+            *self = Self::Model(NONE);
+        }
+        let (key, table, index) = match self {
+            Self::Mesh(mesh) => ("mesh", Table::MESH, mesh),
+            Self::Model(model) => ("model", Table::MODEL, model),
+        };
+        a.refer(key, table, index, need).map(|()| *index != NONE)
+    }
+}
+
 impl BodyCommand {
-    pub const BLANK: Self = Self::Show(NONE);
+    pub const BLANK: Self = Self::Show(Hidden::Mesh(NONE));
 
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         let (add, remove) = (Self::AddProp(AddedProp::BLANK), Self::RemoveProp(AddedProp::BLANK));
         a.variant(
             "change",
             self,
-            &[("add", add), ("remove", remove), ("hide", Self::Hide(NONE)), ("show", Self::BLANK)],
+            &[("add", add), ("remove", remove), ("hide", Self::Hide(Hidden::Mesh(NONE))), ("show", Self::BLANK)],
         )?;
         match self {
             Self::AddProp(prop) | Self::RemoveProp(prop) => prop.transfer(a),
-            Self::Hide(mesh) | Self::Show(mesh) => a.refer("mesh", Table::MESH, mesh, Need::Always),
+            Self::Hide(part) | Self::Show(part) => part.transfer(a, Need::Always).map(drop),
         }
     }
 }
@@ -118,13 +132,16 @@ impl Bodies {
     /// The props that the game has added, and the meshes that it has hidden.
     pub fn transfer_changes(&mut self, a: &mut Archive, index: u32) -> Result<()> {
         let body = &mut self.bodies[index];
-        let (mut props, mut meshes) =
-            (self.props.get(body.props).to_vec(), self.indices.get(body.hidden_meshes).to_vec());
+        let mut props = self.props.get(body.props).to_vec();
+        let mut hidden =
+            Vec::from_iter(self.indices.get(body.hidden).iter().map(|&word| Some(Hidden::from_word(word))));
         a.list("props", &mut props, (MAX_PROPS, AddedProp::BLANK), |a, prop| prop.transfer(a))?;
-        a.list("hidden", &mut meshes, (MAX_HIDDEN, NONE), |a, mesh| a.refer("mesh", Table::MESH, mesh, Need::Never))?;
-        meshes.retain(|&mesh| mesh != NONE);
+        a.list("hidden", &mut hidden, (MAX_HIDDEN, None), |a, listed| {
+            let mut part = listed.unwrap_or(Hidden::Mesh(NONE));
+            part.transfer(a, Need::Never).map(|exists| *listed = exists.then_some(part))
+        })?;
         self.props.set(&mut body.props, &props);
-        self.indices.set(&mut body.hidden_meshes, &meshes);
+        self.indices.set(&mut body.hidden, &Vec::from_iter(hidden.into_iter().flatten().map(Hidden::to_word)));
         Ok(())
     }
 

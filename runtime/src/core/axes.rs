@@ -43,14 +43,18 @@ impl Axes {
         [yaw, pitch].map(|angle| angle.to_degrees() as f32)
     }
 
-    /// The quaternion that raises the forward axis by `pitch` and then turns it to the left by `yaw`, both in radians.
-    pub fn aiming(&self, yaw: f64, pitch: f64) -> [f32; 4] {
-        let yaw = if self.is_left_handed { -yaw } else { yaw };
+    /// The quaternion that raises a level direction by `pitch` and then turns it to the left by `yaw`. That direction is
+    /// `resting_yaw` to the left of the forward axis. All three are in radians.
+    pub fn aiming(&self, [yaw, pitch, resting_yaw]: [f64; 3]) -> [f32; 4] {
+        let [yaw, resting_yaw] = [yaw, resting_yaw].map(|angle| if self.is_left_handed { -angle } else { angle });
         let ((yaw_sin, yaw_cos), (pitch_sin, pitch_cos)) = (libm::sincos(yaw / 2.0), libm::sincos(pitch / 2.0));
-        // The pitch is about `-aside`, and `up × -aside` is `forward`.
+        let (sin, cos) = libm::sincos(resting_yaw);
+        // The pitch is about `-aside`, and `up × -aside` is `ahead`.
         let part = |axis: usize| {
             let up = f64::from(axis == self.up.axis());
-            up * yaw_sin * pitch_cos - self.aside[axis] * yaw_cos * pitch_sin + self.forward[axis] * yaw_sin * pitch_sin
+            let ahead = self.forward[axis] * cos + self.aside[axis] * sin;
+            let aside = self.aside[axis] * cos - self.forward[axis] * sin;
+            up * yaw_sin * pitch_cos - aside * yaw_cos * pitch_sin + ahead * yaw_sin * pitch_sin
         };
         [part(0), part(1), part(2), yaw_cos * pitch_cos].map(|number| number as f32)
     }

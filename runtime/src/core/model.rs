@@ -20,7 +20,7 @@ impl Shown {
     pub const WHEN_LOADED: Self = Self(1);
     /// It is on the same point as its parent's ammunition.
     pub const UNLESS_LOADED: Self = Self(2);
-    /// The game has hidden it, and nothing sits on it.
+    /// The game has hidden it, and nothing that is shown sits on it.
     pub const NEVER: Self = Self(3);
 }
 

@@ -107,9 +107,14 @@ impl<T: Pod> Pool<T> {
     #[inline]
     pub fn own(&mut self, block: &mut Block) {
         if block.capacity == 0 && block.len > 0 {
-            let start = std::mem::replace(block, self.allocate(block.len())).start as usize;
-            self.items.copy_within(start..start + block.len(), block.start as usize);
+            self.copy_lent(block);
         }
+    }
+
+    #[inline(never)]
+    fn copy_lent(&mut self, block: &mut Block) {
+        let start = std::mem::replace(block, self.allocate(block.len())).start as usize;
+        self.items.copy_within(start..start + block.len(), block.start as usize);
     }
 
     #[inline]

@@ -42,14 +42,15 @@ impl Transform {
         (*self * Self::from_translation(point)).translation()
     }
 
-    /// Where a direction goes.
+    /// Where a direction goes: it is turned and scaled, but not moved.
     #[inline]
-    pub(crate) fn transform_vector(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
+    pub fn transform_vector(&self, vector: impl Into<Vec3>) -> Vec3 {
+        let Vec3 { x, y, z } = vector.into();
         Vec3::from([0, 4, 8].map(|row| self.0[row] * x + self.0[row + 1] * y + self.0[row + 2] * z))
     }
 
     /// The transform that undoes it, unless it flattens space.
-    pub(crate) fn inverse(&self) -> Option<Self> {
+    pub fn inverse(&self) -> Option<Self> {
         let [x, y, z] = [0, 1, 2].map(|column| Vec3::new(self.0[column], self.0[4 + column], self.0[8 + column]));
         let rows = [y.cross(z), z.cross(x), x.cross(y)].map(|row| row / x.dot(y.cross(z)));
         let inverse = Self(bytemuck::cast(rows.map(|row| [row.x, row.y, row.z, -row.dot(self.translation())])));

@@ -211,7 +211,7 @@ impl Crowd {
         if slot.body != NONE && slot.driver != DriverKind::Unit {
             // With no states of its own, a unit has the variants and props of an idle one.
             let body = &mut turn.bodies.bodies[slot.body];
-            body.state = if body.root == NONE { NONE } else { idle };
+            (body.state, body.is_state_assumed) = (if body.root == NONE { NONE } else { idle }, true);
             turn.show_body();
         }
         // The game's code must not start twice, at the spawn and again at a change of driver that follows it.

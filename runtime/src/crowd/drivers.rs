@@ -275,5 +275,8 @@ pub(super) fn wrong_driver(actor: ActorId, driver: DriverKind) -> Error {
         DriverKind::Graph => "has a graph; command it through `graph`",
         DriverKind::Custom => "has one of the game's drivers; command it through `tell`",
     };
-    Error::new(ErrorKind::WrongController, format_args!("{actor} {what}"))
+    Error::new(
+        ErrorKind::WrongController,
+        format_args!("{actor} {what}, lay clips over that with `overlay`, or use `set_driver`"),
+    )
 }

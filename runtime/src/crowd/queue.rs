@@ -1,7 +1,7 @@
 //! Commands that have been checked and wait for the turn that carries them out.
 
 use super::Crowd;
-use super::drivers::DriverChoice;
+use super::drivers::{DriverChoice, DriverKind};
 use super::roster::{Handover, Life};
 use crate::ActorId;
 use crate::body::BodyCommand;
@@ -142,6 +142,17 @@ impl Queue {
             .rev()
             .map(|Reverse(timed)| (Some(timed.time), timed.actor, timed.command));
         self.immediate.iter().map(|&(actor, command)| (None, actor, command)).chain(timed).collect()
+    }
+
+    /// Whether a command will give an actor this one of the game's drivers.
+    #[cold]
+    pub fn awaits_driver(&self, number: u32) -> bool {
+        self.iter().any(|(.., command)| match command {
+            Queued::Bulky(place) => {
+                matches!(self.bulky[place], Bulky::SetDriver(DriverChoice { kind: DriverKind::Custom, index }, _) if index == number)
+            }
+            _ => false,
+        })
     }
 
     pub fn len(&self) -> usize {

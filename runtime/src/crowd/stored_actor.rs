@@ -84,7 +84,13 @@ impl Crowd {
             a.ensure(is_unit, "the actor is no unit")
         })?;
         if *body != NONE {
-            bodies.bodies[*body].state = shown_state;
+            let body = &mut bodies.bodies[*body];
+            body.state = shown_state;
+            body.is_state_assumed = match handover {
+                Handover::None => *driver != DriverKind::Unit,
+                Handover::FromUnitStates => false,
+                Handover::FromAnother => true,
+            };
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Crowd {
         if time < self.now() || time == Time::MAX {
             return Err(Error::argument(format_args!("a crowd at {} cannot advance to {time}", self.now())));
         }
-        self.drivers.custom.check_code()?;
+        self.drivers.custom.check_code(|number| self.queue.awaits_driver(number))?;
         let (start, end) = (self.span.end, time.0);
         self.carry = 0;
         self.span.begin_turn(end, self.roster.slots.len());

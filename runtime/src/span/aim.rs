@@ -22,6 +22,7 @@ pub(crate) struct AimCommand {
     pub joint: u32,
     pub yaw: f32,
     pub pitch: f32,
+    pub resting_yaw: f32,
     /// Degrees a second; 0 turns at once.
     pub speed: f32,
     /// Whether the yaw has no limits, and so takes the shorter way round.
@@ -29,8 +30,15 @@ pub(crate) struct AimCommand {
 }
 
 impl AimCommand {
-    pub const BLANK: Self =
-        Self { model: ModelKey::ROOT, joint: NONE, yaw: 0.0, pitch: 0.0, speed: 0.0, goes_round: false };
+    pub const BLANK: Self = Self {
+        model: ModelKey::ROOT,
+        joint: NONE,
+        yaw: 0.0,
+        pitch: 0.0,
+        resting_yaw: 0.0,
+        speed: 0.0,
+        goes_round: false,
+    };
 
     /// An angle that goes from `from` to `to` at the turning speed, unless it is on its way there at that speed already.
     fn turning(&self, last: Fade, from: f32, to: f32, now: i64) -> Fade {
@@ -42,8 +50,8 @@ impl AimCommand {
     }
 
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        let Self { model, joint, yaw, pitch, speed, goes_round } = self;
-        transfer_target(a, model, joint)?;
+        let Self { model, joint, yaw, pitch, resting_yaw, speed, goes_round } = self;
+        transfer_target(a, model, joint, resting_yaw)?;
         a.number("yaw", yaw, -360.0..=360.0)?;
         a.number("pitch", pitch, -360.0..=360.0)?;
         a.number("speed", speed, 0.0..=f32::MAX)?;
@@ -52,7 +60,8 @@ impl AimCommand {
 }
 
 /// A joint that a patch has taken away leaves an aim that finds no model.
-fn transfer_target(a: &mut Archive, model: &mut ModelKey, joint: &mut u32) -> Result<()> {
+fn transfer_target(a: &mut Archive, model: &mut ModelKey, joint: &mut u32, resting_yaw: &mut f32) -> Result<()> {
+    a.optional("resting", *resting_yaw != 0.0, |a| a.number("yaw", resting_yaw, -180.0..=180.0))?;
     model.transfer(a)?;
     if a.has("has_joint", *joint != NONE)? {
         a.refer("joint", Table::NAME, joint, Need::Never)?;
@@ -77,12 +86,12 @@ impl AimState {
     /// Its rotation in the actor's own space, as a quaternion: the pitch, and then the yaw. None if it turns nothing.
     pub fn rotation(&self, t: &Tables, time: i64) -> Option<[f32; 4]> {
         let [yaw, pitch] = Some(self.angles(time)).filter(|&angles| angles != [0.0; 2])?;
-        Some(Axes::of(t).aiming(f64::from(yaw).to_radians(), f64::from(pitch).to_radians()))
+        Some(Axes::of(t).aiming([yaw, pitch, self.resting_yaw].map(|angle| f64::from(angle).to_radians())))
     }
 
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
-        let Self { model, joint, yaw, pitch, padding: _ } = self;
-        transfer_target(a, model, joint)?;
+        let Self { model, joint, yaw, pitch, resting_yaw } = self;
+        transfer_target(a, model, joint, resting_yaw)?;
         yaw.transfer_within(a, "yaw", -LARGEST_ANGLE..=LARGEST_ANGLE)?;
         pitch.transfer_within(a, "pitch", -LARGEST_ANGLE..=LARGEST_ANGLE)
     }
@@ -114,11 +123,12 @@ impl Span {
         self.edit_extras(actor, now.crowd, |extras| {
             let aims = &mut extras.aims;
             let place = known.unwrap_or_else(|| {
-                aims.push(AimState { model, joint, yaw: Fade::level(0.0), pitch: Fade::level(0.0), padding: 0 });
+                aims.push(AimState { model, joint, yaw: Fade::level(0.0), pitch: Fade::level(0.0), resting_yaw: 0.0 });
                 aims.len() - 1
             });
             let aim = &mut aims[place];
             let [mut yaw, pitch] = aim.angles(now.own);
+            aim.resting_yaw = command.resting_yaw;
             if command.goes_round {
                 yaw = command.yaw + libm::remainderf(yaw - command.yaw, 360.0);
             }

@@ -56,7 +56,8 @@ fn follows_wearer(own: &[Layer], wearer: &[Layer]) -> bool {
     own.chunk_by(|a, b| a.stage.band() == b.stage.band()).all(is_alike)
 }
 
-/// Lets each worn part that plays just as its wearer does share that pose, if `may_share` agrees for its place.
+/// Lets each worn part that plays nothing of its own share its wearer's pose; and each that plays just as its wearer does, if
+/// `may_share` agrees for its place.
 fn share_poses(models: &mut [Model], layers: &[Layer], may_share: impl Fn(usize, &Model) -> bool) {
     for place in 1..models.len() {
         let model = models[place];

@@ -38,7 +38,8 @@ pub(crate) struct AimState {
     /// In degrees, each on its way to the last that was asked for.
     pub yaw: Fade,
     pub pitch: Fade,
-    pub padding: u32,
+    /// Which way it points before it is aimed, which decides the axis of the pitch.
+    pub resting_yaw: f32,
 }
 
 /// From the space of a prop that the game has added to that of its socket.

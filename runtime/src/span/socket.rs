@@ -67,6 +67,7 @@ pub struct Aim {
     model: Option<u16>,
     angles: [f32; 2],
     direction: Option<Vec3>,
+    resting_yaw: f32,
     yaw_limits: Option<[f32; 2]>,
     pitch_limits: [f32; 2],
     speed: Option<f32>,
@@ -78,6 +79,7 @@ impl Aim {
         model: None,
         angles: [0.0; 2],
         direction: None,
+        resting_yaw: 0.0,
         yaw_limits: None,
         pitch_limits: [-180.0, 180.0],
         speed: None,
@@ -109,9 +111,15 @@ impl Aim {
         Self { angles: [self.angles[0], degrees], ..self }
     }
 
-    /// Takes the yaw and the pitch that turn the actor's forward axis to a direction of its own space.
+    /// Takes the yaw and the pitch that point it in a direction of the actor's own space.
     pub fn towards(self, direction: impl Into<Vec3>) -> Self {
         Self { direction: Some(direction.into()), ..self }
+    }
+
+    /// Says which way it points before it is aimed, in degrees to the left of the actor's forward axis: 180 for a rear turret.
+    /// [`towards`](Self::towards) then turns it from there, and the pitch raises that side. Otherwise it points forwards.
+    pub const fn resting_yaw(self, degrees: f32) -> Self {
+        Self { resting_yaw: degrees, ..self }
     }
 
     /// Keeps the yaw between two angles from −360 to 360, also on its way.
@@ -124,7 +132,7 @@ impl Aim {
         Self { pitch_limits: [least, most], ..self }
     }
 
-    /// Turns each angle by so many degrees in a second of the actor's own time, from 0.1 up. Otherwise it turns at once.
+    /// Turns each angle by so many degrees in a second of the actor's own time, from 0.2 up. Otherwise it turns at once.
     pub const fn speed(self, degrees_per_second: f32) -> Self {
         Self { speed: Some(degrees_per_second), ..self }
     }
@@ -147,9 +155,11 @@ impl Aim {
 
     pub(crate) fn checked(&self, span: &Span, actor: ActorId, models: &[Model]) -> Result<AimCommand> {
         let (t, (place, joint)) = (span.bank.tables(), self.target(span, actor, models)?);
-        let angles =
-            self.direction.map_or(self.angles, |direction| Axes::of(t).angles_of(direction.as_array().map(f64::from)));
-        if !angles.iter().all(|angle| angle.is_finite()) {
+        let angles = self.direction.map_or(self.angles, |direction| {
+            let [yaw, pitch] = Axes::of(t).angles_of(direction.as_array().map(f64::from));
+            [yaw - self.resting_yaw, pitch]
+        });
+        if !angles.iter().chain([&self.resting_yaw]).all(|angle| angle.is_finite()) {
             return Err(Error::argument("an aim's angles or direction must be finite"));
         }
         let limited = |angle: f32, [least, most]: [f32; 2]| {
@@ -162,9 +172,9 @@ impl Aim {
             let is_within = (least..=most).contains(&angle);
             Ok(if is_within { angle } else { (middle + libm::remainderf(angle - middle, 360.0)).clamp(least, most) })
         };
-        if let Some(speed) = self.speed.filter(|speed| !(0.1..=f32::MAX).contains(speed)) {
+        if let Some(speed) = self.speed.filter(|speed| !(0.2..=f32::MAX).contains(speed)) {
             return Err(Error::argument(format_args!(
-                "the turning speed is {speed}; it must be 0.1 degrees a second or more"
+                "the turning speed is {speed}; it must be 0.2 degrees a second or more"
             )));
         }
         Ok(AimCommand {
@@ -172,6 +182,7 @@ impl Aim {
             joint,
             yaw: limited(angles[0], self.yaw_limits.unwrap_or([-180.0, 180.0]))?,
             pitch: limited(angles[1], self.pitch_limits)?,
+            resting_yaw: libm::remainderf(self.resting_yaw, 360.0) + 0.0,
             speed: self.speed.unwrap_or(0.0),
             goes_round: self.yaw_limits.is_none(),
         })

@@ -21,6 +21,32 @@ fn a_hidden_mesh_is_not_drawn_and_what_sits_on_it_still_moves() -> Result<()> {
 }
 
 #[test]
+fn a_hidden_actor_file_takes_all_that_sits_on_it_along() -> Result<()> {
+    let (mut solo, rider) = (Solo::new(&BANK, BANK.unit("mounted")?), BANK.model("soldier.xml")?);
+    solo.any().hide(rider)?.add_prop(BANK.model("axe.xml")?, name("base"))?;
+    solo.any().at(at(300)).show(rider)?;
+    solo.step(ms(200));
+    solo.crowd = solo.restored();
+    assert_eq!(solo.drawn(), "Axe Body");
+    solo.step(ms(200));
+    assert_eq!(solo.drawn(), "Axe Body Body Cape Sword");
+    Ok(())
+}
+
+#[test]
+fn a_mesh_is_moved_by_hiding_it_and_adding_it_elsewhere() -> Result<()> {
+    let (mut solo, sword) = (Solo::doll(soldier(), Kind::States), mesh("sword.glb#Sword"));
+    solo.any().hide(sword)?.add_prop(sword, name("base"))?;
+    solo.step(ms(200));
+    let (draws, _) = crate::fixtures::evaluate(solo.crowd.span(), at(200), &[solo.actor], Backend::best());
+    let [draw] = Vec::from_iter(draws.iter().filter(|draw| draw.mesh() == Some(sword)))[..] else {
+        panic!("{draws:?}")
+    };
+    assert_at(draw.world().translation(), [0.2, 0.0, 0.0], "the sword");
+    Ok(())
+}
+
+#[test]
 fn a_prop_is_added_and_removed_at_its_instant_on_any_actor() -> Result<()> {
     let (axe, lifted) = (BANK.model("axe.xml")?, Transform::from_translation([0.0, 0.5, 0.0]));
     for mut solo in every_actor() {

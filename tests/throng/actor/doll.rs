@@ -84,7 +84,10 @@ fn mod_files() -> Vec<(&'static str, Vec<u8>)> {
         format!("<variant name='{name}' frequency='{}'>{prop}</variant>", u8::from(name == "sword"))
     };
     let weapons = format!("<group>{}{}</group>", holding("sword"), holding("axe"));
-    let worn = "<prop attachpoint='root' actor='cape.xml'/><prop attachpoint='loaded-hand' actor='arrow.xml'/>";
+    let worn = "<prop attachpoint='root' actor='cape.xml'/>";
+    let stances = "<group><variant name='idle' frequency='1'/><variant name='attack_ranged'><props>
+        <prop attachpoint='loaded-hand' actor='arrow.xml'/><prop attachpoint='projectile' actor='arrow.xml'/>
+        </props></variant></group>";
     let thing = |name: &str| actor(&format!("<group><variant><mesh>{name}.glb</mesh></variant></group>"));
     let template =
         |actor: &str| format!("<Entity><VisualActor><Actor>{actor}.xml</Actor></VisualActor></Entity>").into();
@@ -97,7 +100,7 @@ fn mod_files() -> Vec<(&'static str, Vec<u8>)> {
         ("art/actors/axe.xml", thing("axe")),
         ("art/actors/arrow.xml", thing("arrow")),
         ("art/actors/cape.xml", actor(&body("Cape", ""))),
-        ("art/actors/soldier.xml", actor(&(body("Body", worn) + &weapons))),
+        ("art/actors/soldier.xml", actor(&(body("Body", worn) + &weapons + stances))),
         ("art/actors/mount.xml", actor(&body("Body", "<prop attachpoint='hand' actor='soldier.xml'/>"))),
         ("simulation/templates/soldier.xml", template("soldier")),
         ("simulation/templates/mounted.xml", template("mount")),
@@ -229,6 +232,14 @@ impl Solo {
                 self.any().tell(fighter, repeat).unwrap();
             }
         }
+    }
+
+    /// Its crowd, saved and restored, which must have the same hash.
+    pub fn restored(&self) -> Crowd {
+        let mut crowd = Crowd::restore(self.crowd.bank().clone(), &self.crowd.snapshot()).unwrap();
+        assert_eq!(crowd.lockstep_hash(), self.crowd.lockstep_hash());
+        crowd.add_driver(Fighter).unwrap();
+        crowd
     }
 
     pub fn any(&mut self) -> ActorCommands<'_> {

@@ -38,6 +38,38 @@ fn a_worn_part_that_plays_as_its_wearer_does_shares_the_palette() {
 }
 
 #[test]
+fn a_selection_brings_an_attacks_ammunition_under_any_driver() -> Result<()> {
+    for mut solo in every_soldier() {
+        solo.fight(1000);
+        solo.unit().select(Selection::VARIANT, name("attack_ranged"))?;
+        solo.step(ms(500));
+        solo.crowd = solo.restored();
+        solo.step(ms(500));
+        let hit = solo.events.iter().find(|event| event.kind == EventKind::Event).unwrap();
+        assert_eq!(hit.projectile, Some(BANK.model("arrow.xml")?));
+        assert_at(solo.crowd.span().launch_point(hit)?.translation(), [20.4, 1.0, 1.0], "the launch point");
+    }
+    Ok(())
+}
+
+#[test]
+fn every_mesh_follows_the_pose_after_a_restore_or_a_cut_to_another_driver() {
+    for mut solo in every_actor() {
+        let assert_follows = |solo: &Solo, x: f32| {
+            let (span, cape) = (solo.crowd.span(), solo.model_of("Cape"));
+            let hand = span.model_socket(solo.actor, cape, name("hand"), span.end()).unwrap();
+            assert_at(hand.translation(), [x, 1.0, 1.0], "the cape's hand");
+        };
+        solo.step(ms(300));
+        solo.crowd = solo.restored();
+        assert_follows(&solo, 0.3);
+        solo.hand_to(Kind::Clips, ms(0));
+        solo.step(ms(200));
+        assert_follows(&solo, 0.2);
+    }
+}
+
+#[test]
 fn a_rider_idles_on_a_mount_that_something_else_drives() -> Result<()> {
     let mut solo = Solo::new(&BANK, Spawn::from(BANK.unit("mounted")?).driver(BANK.graph("fighter")?));
     solo.step(ms(7 * 24 * 3_600_000 + 300));

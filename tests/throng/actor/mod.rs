@@ -11,4 +11,5 @@ mod drivers;
 mod open_pose;
 mod overlays;
 mod own_driver;
+mod real_art;
 mod time_scale;

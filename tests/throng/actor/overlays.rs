@@ -44,6 +44,16 @@ fn a_flinch_reports_its_markers_and_fades_out_by_itself() -> Result<()> {
 }
 
 #[test]
+fn a_second_flinch_starts_while_the_first_still_plays() -> Result<()> {
+    let mut solo = Solo::doll(soldier(), Kind::States);
+    for time in [0, 900] {
+        solo.overlay().at(at(time)).cross_fade(clip("raise").then_fade_out(ms(100)), ms(50))?;
+    }
+    assert_eq!(solo.trace(2000), "ouch@500 ouch@1400 end@1900");
+    Ok(())
+}
+
+#[test]
 fn an_overlay_moves_no_hit_of_the_driver_and_can_have_an_attack_of_its_own() -> Result<()> {
     for mut solo in every_actor() {
         solo.fight(500);

@@ -73,6 +73,18 @@ fn a_restored_crowd_has_its_state_and_waits_for_its_code() -> Result<()> {
 }
 
 #[test]
+fn a_restored_crowd_also_waits_for_the_code_of_a_driver_that_is_still_to_come() -> Result<()> {
+    let mut solo = Solo::doll(soldier(), Kind::States);
+    let driver = solo.crowd.add_driver(Sentry)?;
+    solo.any().at(at(50)).set_driver(driver, ms(0))?;
+    solo.crowd = Crowd::restore(BANK.clone(), &solo.crowd.snapshot())?;
+    assert_eq!(solo.crowd.advance(ms(100), &mut solo.events).unwrap_err().kind(), ErrorKind::MissingDriver);
+    solo.crowd.add_driver(Sentry)?;
+    assert_eq!(solo.trace(700), "ouch@600 heat@600");
+    Ok(())
+}
+
+#[test]
 fn its_error_comes_out_of_a_turn_that_is_played_whole() -> Result<()> {
     let (mut solo, driver) = sentry();
     solo.any().tell(driver, 0)?;

@@ -78,6 +78,31 @@ fn assert_drawn(solo: &Solo, parts: &[Part], offset: DVec3) {
     assert!(drawn.is_empty(), "{drawn:?}");
 }
 
+#[test]
+fn twin_turrets_that_rest_facing_apart_each_point_where_they_are_aimed() -> Result<()> {
+    let bank = bake(Baker::new().input_files("", files("tank.gltf", &TANK)));
+    let mut solo = Solo::new(&bank, bank.rig("tank.gltf")?);
+    // The hull is turned by 30°, and the rear turret by half a circle more.
+    let guns = [("front", 30.0, [-4.0, 3.0, 0.0]), ("rear", 210.0, [0.0, 5.0, 12.0])];
+    for (end, resting_yaw, direction) in guns {
+        let [turret, barrel] = ["turret", "barrel"]
+            .map(|part| Aim::joint(solo.name(&format!("{part}_{end}"))).resting_yaw(resting_yaw).towards(direction));
+        solo.crowd.actor(solo.actor)?.aim(turret.pitch_within(0.0, 0.0))?.aim(barrel.yaw_within(0.0, 0.0))?;
+    }
+    // Once the aims wait in a save, and once they have acted.
+    for _ in 0..2 {
+        solo.crowd = Crowd::restore(bank.clone(), &solo.crowd.snapshot())?;
+        solo.step(ms(100));
+        for (end, _, direction) in guns {
+            let muzzle = solo.crowd.span().socket(solo.actor, solo.name(&format!("muzzle_{end}")), solo.crowd.now())?;
+            let ahead = muzzle.transform_vector([0.0, 0.0, 1.0]).normalized();
+            assert!((ahead - ultraviolet::Vec3::from(direction).normalized()).mag() < 1e-3, "{end}: {ahead:?}");
+            assert!((muzzle.inverse().unwrap().transform_point(muzzle.translation())).mag() < 1e-5);
+        }
+    }
+    Ok(())
+}
+
 /// Checks the tank's sockets and vertices at rest, and its vertices and muzzles with the front turret turned.
 #[track_caller]
 fn assert_is_a_tank(mut solo: Solo, rig: &str, offset: DVec3) {

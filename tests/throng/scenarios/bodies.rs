@@ -77,6 +77,8 @@ fn an_aim_turns_a_joint_within_its_limits_and_at_its_speed() {
         (3100, "aim", json!({"joint": "arm"})),
         (3100, "aim", json!({"joint": "root", "model": 0, "towards": [0, 5, 0], "pitch_limits_degrees": [0, 30]})),
         hand(3100),
+        (3200, "aim", json!({"joint": "arm", "towards": [1, 0, 0], "resting_yaw_degrees": 70})),
+        (3200, "aim_angles", json!({"joint": "arm"})),
     ];
     let half_root_3 = 0.75f64.sqrt();
     for (spawn, tick) in kinds().iter().flat_map(|spawn| TICKS.map(|tick| (spawn, tick))) {
@@ -88,6 +90,7 @@ fn an_aim_turns_a_joint_within_its_limits_and_at_its_speed() {
             [1.0, half_root_3, -0.5],
         ]);
         assert_number(&lines.kind("aim_angles")[0]["yaw_degrees"], 60.0);
+        assert_number(&lines.kind("aim_angles")[1]["yaw_degrees"], 20.0);
     }
 }
 
@@ -146,9 +149,10 @@ fn props_come_and_go_and_meshes_hide_on_every_kind_of_actor() {
                 (0, "spawn", spawn.clone()),
                 (130, "add_prop", flag.clone()),
                 (130, "add_prop", json!({"mesh": "rigid.glb#Body", "point": "arm", "model": 1})),
-                (140, "hide", json!({"mesh": "rigid.glb#Body"})),
+                (140, "hide", json!({"prop": "flag.xml"})),
                 report(140),
-                (400, "show", json!({"mesh": "rigid.glb#Body"})),
+                (400, "show", json!({"prop": "flag.xml"})),
+                (400, "hide", json!({"mesh": "stick.glb#Body"})),
                 report(400),
                 (450, "remove_prop", flag.clone()),
                 report(450),
@@ -156,7 +160,7 @@ fn props_come_and_go_and_meshes_hide_on_every_kind_of_actor() {
         );
         let reports = lines.kind("report");
         let shown = Value::from_iter(reports.iter().map(|report| of_models(report, "shown")));
-        assert_eq!(shown, json!([[true, true, false], [true, true, true], [true]]), "{spawn} {tick}");
+        assert_eq!(shown, json!([[true, false, false], [false, false, true], [false]]), "{spawn} {tick}");
         assert_at(&reports[0]["models"][2], [1.0, 2.0, 2.0]);
     }
 }

@@ -1,16 +1,8 @@
 //! Takes over the curves of clips and the morph targets of meshes.
 
 use super::{Budget, Joiner, Output, Result, Side};
-use crate::bank::curves::{Curve, CurveKey, MorphTarget};
+use crate::bank::curves::{Curve, CurveKey, MorphTarget, record_run};
 use crate::bank::{CurveTables, Geometry, Run};
-
-/// Makes `run` that of the clip or mesh at `index`. The table need not go on past its last run that is not empty.
-fn record(runs: &mut Vec<Run>, index: u32, run: Run) {
-    if run.len > 0 {
-        runs.resize(runs.len().max(index as usize + 1), Run::default());
-        runs[index as usize] = run;
-    }
-}
 
 impl<'a> Side<'a> {
     /// Each of a clip's curves as its name in the joined bank and its keys, in order of that name.
@@ -30,7 +22,7 @@ impl Output<'_> {
         let t = &mut self.tables.curves;
         let curves = from.curves(clip, self.budget)?.into_iter();
         let curves = curves.map(|(name, keys)| Curve { name, keys: self.runs.share(&mut t.keys, keys) });
-        record(&mut t.curve_runs, joined_clip, Run::append(&mut t.curves, curves));
+        record_run(&mut t.curve_runs, joined_clip, Run::append(&mut t.curves, curves));
         Ok(())
     }
 }
@@ -65,7 +57,7 @@ impl Joiner<'_> {
             let deltas = Run::append(&mut t.deltas, budget.read(deltas, second.t.curves.deltas)?.iter().copied());
             targets.push(MorphTarget { name: second.links.names[name as usize], default_weight, deltas });
         }
-        record(&mut t.target_runs, joined_mesh, Run::append(&mut t.targets, targets));
+        record_run(&mut t.target_runs, joined_mesh, Run::append(&mut t.targets, targets));
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Commands for any actor, whatever its body and its driver.
 
 use super::{Address, CommandBuffer, CommandSink, Request};
-use crate::body::{AddedProp, BodyCommand};
+use crate::body::{AddedProp, BodyCommand, Hidden};
 use crate::core::time::{MILLION, millionths, short_micros};
 use crate::core::time_scale::MAX_TIME_SCALE;
 use crate::correction::Correction;
@@ -13,7 +13,7 @@ use crate::{ActorId, Aim, Crowd, Driver, DriverHandle, DriverId, Error, MeshId, 
 use std::time::Duration;
 use throng_formats::bank::NONE;
 
-/// Something that the game can add to an actor. Both handles convert to one.
+/// Something that the game can add to an actor, or hide. Both handles convert to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Prop {
@@ -50,8 +50,8 @@ pub(super) enum ActorRequest {
     Aim(Aim),
     AddProp(Prop, Socket),
     RemoveProp(Prop, Socket),
-    Hide(MeshId),
-    Show(MeshId),
+    Hide(Prop),
+    Show(Prop),
     /// With its weight and its fade. None stops them all.
     Correct(Option<Correction>, f32, Duration),
 }
@@ -62,7 +62,7 @@ pub(super) enum ActorRequest {
 /// Every command fails if its time has passed, if a number is out of range, or if a handle is another bank's. Sockets,
 /// joints and the numbers of models are those that the actor has at the present time.
 #[derive(Debug)]
-pub struct ActorCommands<'a, S = Crowd>(Address<'a, S>);
+pub struct ActorCommands<'a, S = Crowd>(pub(super) Address<'a, S>);
 
 impl<S: CommandSink> ActorCommands<'_, S> {
     /// Makes the commands act at a later time, which may be in the middle of a turn.
@@ -145,7 +145,9 @@ impl<S: CommandSink> ActorCommands<'_, S> {
     }
 
     /// Adds a prop, unless the actor has that very one there. It is shown whenever the actor has the socket, beside any
-    /// prop of its own. An actor has 64 added props at most, and one more undoes the earliest.
+    /// prop of its own. A rigid mesh of the actor's own file, on the bone that it hangs from, sits as it does there.
+    ///
+    /// An actor has 64 added props at most, and one more undoes the earliest.
     ///
     /// # Errors
     /// If the actor lacks the socket.
@@ -161,21 +163,22 @@ impl<S: CommandSink> ActorCommands<'_, S> {
         self.give(ActorRequest::RemoveProp(prop.into(), socket.into()))
     }
 
-    /// Keeps a mesh from being drawn, wherever and whenever the actor has it. Its sockets stay, and so does what sits on
-    /// them.
+    /// Keeps a mesh from being drawn, wherever and whenever the body has it by itself. What sits on it is still drawn, and
+    /// so is a copy from [`add_prop`](Self::add_prop). An actor file, such as a mount's rider, is hidden with all that sits
+    /// on it. Either way the sockets stay, and clips go on playing and reporting.
     ///
     /// # Errors
     /// As for every command.
-    pub fn hide(&mut self, mesh: MeshId) -> Result<&mut Self> {
-        self.give(ActorRequest::Hide(mesh))
+    pub fn hide(&mut self, part: impl Into<Prop>) -> Result<&mut Self> {
+        self.give(ActorRequest::Hide(part.into()))
     }
 
     /// Undoes [`hide`](Self::hide).
     ///
     /// # Errors
     /// As for every command.
-    pub fn show(&mut self, mesh: MeshId) -> Result<&mut Self> {
-        self.give(ActorRequest::Show(mesh))
+    pub fn show(&mut self, part: impl Into<Prop>) -> Result<&mut Self> {
+        self.give(ActorRequest::Show(part.into()))
     }
 
     /// As [`Crowd::correct`].
@@ -261,8 +264,8 @@ impl Crowd {
             ActorRequest::RemoveProp(prop, socket) => {
                 Bulky::Body(BodyCommand::RemoveProp(self.check_prop(actor, prop, &socket)?))
             }
-            ActorRequest::Hide(mesh) => Bulky::Body(BodyCommand::Hide(mesh.checked(&self.bank)?)),
-            ActorRequest::Show(mesh) => Bulky::Body(BodyCommand::Show(mesh.checked(&self.bank)?)),
+            ActorRequest::Hide(part) => Bulky::Body(BodyCommand::Hide(self.check_hidden(part)?)),
+            ActorRequest::Show(part) => Bulky::Body(BodyCommand::Show(self.check_hidden(part)?)),
             ActorRequest::Correct(..) if time.is_some() => {
                 return Err(Error::argument(
                     "a correction cannot wait for a time; give it before the turn that it starts in",
@@ -282,6 +285,13 @@ impl Crowd {
         self.enqueue(time, actor, Queued::Despawn);
         if time.is_none() {
             self.roster.dismiss(actor.index);
+        }
+    }
+
+    fn check_hidden(&self, part: Prop) -> Result<Hidden> {
+        match part {
+            Prop::Model(model) => model.checked(&self.bank).map(Hidden::Model),
+            Prop::Mesh(mesh) => mesh.checked(&self.bank).map(Hidden::Mesh),
         }
     }
 

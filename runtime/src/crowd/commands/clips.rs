@@ -54,12 +54,12 @@ impl ClipRequest {
 impl CommandBuffer {
     /// Commands for a plain actor.
     pub fn plain(&mut self, actor: ActorId) -> PlainCommands<'_, Self> {
-        PlainCommands::new(self, actor, Target::Driver)
+        PlainCommands::new(Address::new(self, actor), Target::Driver)
     }
 
     /// Commands for any actor's overlays; see [`Crowd::overlay`].
     pub fn overlay(&mut self, actor: ActorId) -> OverlayCommands<'_, Self> {
-        PlainCommands::new(self, actor, Target::Overlays(None))
+        PlainCommands::new(Address::new(self, actor), Target::Overlays(None))
     }
 }
 
@@ -71,7 +71,7 @@ impl Crowd {
     #[inline]
     pub fn plain(&mut self, actor: ActorId) -> Result<PlainCommands<'_>> {
         self.state_of(actor, DriverKind::Clips)?;
-        Ok(PlainCommands::new(self, actor, Target::Driver))
+        Ok(PlainCommands::new(Address::new(self, actor), Target::Driver))
     }
 
     /// Commands for clips that lie over whatever drives an actor, such as a flinch on a walking unit. They act on
@@ -85,7 +85,7 @@ impl Crowd {
     /// If the id is stale.
     pub fn overlay(&mut self, actor: ActorId) -> Result<OverlayCommands<'_>> {
         self.roster.get(actor)?;
-        Ok(PlainCommands::new(self, actor, Target::Overlays(None)))
+        Ok(PlainCommands::new(Address::new(self, actor), Target::Overlays(None)))
     }
 
     #[inline(always)]
@@ -129,7 +129,7 @@ impl Crowd {
 impl Turn<'_> {
     /// Commands for the actor's clips, as for a plain actor. They act at once.
     pub fn clips(&mut self) -> PlainCommands<'_, Self> {
-        PlainCommands::new(self, self.actor, Target::Driver)
+        PlainCommands::new(Address::new(self, self.actor), Target::Driver)
     }
 }
 
@@ -147,7 +147,7 @@ impl CommandSink for Turn<'_> {
 
 /// Whose clips a builder commands.
 #[derive(Clone, Copy, Debug)]
-enum Target {
+pub(super) enum Target {
     Driver,
     /// With the number of the model, if the game has said.
     Overlays(Option<u16>),
@@ -171,9 +171,9 @@ pub struct PlainCommands<'a, S = Crowd> {
 
 impl<'a, S: CommandSink> PlainCommands<'a, S> {
     #[inline]
-    fn new(sink: &'a mut S, actor: ActorId, target: Target) -> Self {
+    pub(super) fn new(address: Address<'a, S>, target: Target) -> Self {
         let stage = if let Target::Driver = target { Stage::BASE } else { Stage::over(0) };
-        Self { address: Address::new(sink, actor), target, stage, only: None }
+        Self { address, target, stage, only: None }
     }
 
     /// Makes the commands act on the overlays of one model, by its number among the actor's present [`Span::models`]. A

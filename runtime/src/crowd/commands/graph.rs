@@ -16,7 +16,7 @@ use ultraviolet::Vec3;
 ///
 /// Each setter fails if the parameter is of another kind or is not of the actor's graph, or if a number is not finite.
 #[derive(Debug)]
-pub struct Animator<'a, S = Crowd>(Address<'a, S>);
+pub struct Animator<'a, S = Crowd>(pub(super) Address<'a, S>);
 
 impl CommandBuffer {
     /// Calls for an actor that a graph drives.
@@ -214,10 +214,16 @@ impl<S: CommandSink> Animator<'_, S> {
         self.give(GraphCall::Repeat(repeat_micros(repeat)?))
     }
 
+    /// [`cancel_attack`](Self::cancel_attack) for the C interface, whose actor has not been checked. Not promised to stay.
+    #[doc(hidden)]
+    pub fn try_cancel_attack(&mut self) -> Result<&mut Self> {
+        self.give(GraphCall::CancelAttack)
+    }
+
     /// Ends attack timing. The clip goes on from where it is at its own pace, and does not report its event marker
     /// until it starts again. A time that has passed counts as the present.
     pub fn cancel_attack(&mut self) -> &mut Self {
-        if self.give(GraphCall::CancelAttack).is_err() {
+        if self.try_cancel_attack().is_err() {
             // The time is all that can be refused, since the actor is known to have a graph.
             _ = Address::new(self.0.sink, self.0.actor).send(Request::Graph(GraphCall::CancelAttack));
         }

@@ -17,7 +17,7 @@ pub use objects::ObjectCommands;
 pub use unit::UnitCommands;
 
 use crate::drivers::graph::GraphCall;
-use crate::drivers::tree::TreeCall;
+use crate::drivers::tree::{QueuedTreeCommands, TreeCall};
 use crate::{ActorId, Crowd, Error, Result, Time};
 
 /// One command for one actor, as a plain value that can be kept, copied and sent between threads. The builders of a
@@ -116,6 +116,48 @@ impl std::ops::Deref for CommandBuffer {
 impl Extend<Command> for CommandBuffer {
     fn extend<I: IntoIterator<Item = Command>>(&mut self, commands: I) {
         self.0.extend(commands);
+    }
+}
+
+/// One actor of any sink, with a builder for each sort of command. For the C interface, and not promised to stay.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct CommandsFor<'a, S>(Address<'a, S>);
+
+impl<'a, S: CommandSink + std::fmt::Debug + Send + Sync> CommandsFor<'a, S> {
+    #[inline]
+    pub fn new(sink: &'a mut S, actor: ActorId, time: Option<Time>) -> Self {
+        Self(Address { sink, actor, time })
+    }
+
+    #[inline]
+    pub fn actor(self) -> ActorCommands<'a, S> {
+        ActorCommands(self.0)
+    }
+
+    #[inline]
+    pub fn plain(self) -> PlainCommands<'a, S> {
+        PlainCommands::new(self.0, clips::Target::Driver)
+    }
+
+    #[inline]
+    pub fn overlay(self) -> OverlayCommands<'a, S> {
+        PlainCommands::new(self.0, clips::Target::Overlays(None))
+    }
+
+    #[inline]
+    pub fn unit(self) -> UnitCommands<'a, S> {
+        UnitCommands::new(self.0)
+    }
+
+    #[inline]
+    pub fn graph(self) -> Animator<'a, S> {
+        Animator(self.0)
+    }
+
+    #[inline]
+    pub fn tree(self) -> QueuedTreeCommands<'a> {
+        QueuedTreeCommands { queue: self.0.sink, actor: self.0.actor, time: self.0.time }
     }
 }
 

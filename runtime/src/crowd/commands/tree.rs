@@ -53,11 +53,11 @@ impl Crowd {
 
     pub(super) fn take_tree_call(&mut self, actor: ActorId, time: Option<i64>, call: &TreeCall) -> Result<()> {
         let mut parts = TreeOwner::parts(self, actor)?;
-        let command = parts.check(call)?;
         if time.is_some() {
+            let command = parts.check(call)?;
             self.enqueue_bulky(time, actor, Bulky::Tree(command));
         } else {
-            parts.carry_out(actor, &command)?;
+            parts.take(actor, call)?;
             self.wake(actor.index, self.span.end);
         }
         Ok(())

@@ -32,7 +32,7 @@ enum What {
 impl CommandBuffer {
     /// Commands for a unit.
     pub fn unit(&mut self, actor: ActorId) -> UnitCommands<'_, Self> {
-        UnitCommands::new(self, actor)
+        UnitCommands::new(Address::new(self, actor))
     }
 }
 
@@ -44,7 +44,7 @@ impl Crowd {
     /// If the id is stale, or the actor is not a unit.
     #[inline]
     pub fn unit(&mut self, actor: ActorId) -> Result<UnitCommands<'_>> {
-        self.check_unit(actor).map(|()| UnitCommands::new(self, actor))
+        self.check_unit(actor).map(|()| UnitCommands::new(Address::new(self, actor)))
     }
 
     #[inline]
@@ -111,8 +111,8 @@ pub struct UnitCommands<'a, S = Crowd> {
 
 impl<'a, S: CommandSink> UnitCommands<'a, S> {
     #[inline]
-    fn new(sink: &'a mut S, actor: ActorId) -> Self {
-        Self { address: Address::new(sink, actor), fade: DEFAULT_FADE, restart: false }
+    pub(super) fn new(address: Address<'a, S>) -> Self {
+        Self { address, fade: DEFAULT_FADE, restart: false }
     }
 
     /// Makes the commands act at a later time, which may be in the middle of a turn.

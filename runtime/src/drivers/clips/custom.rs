@@ -184,12 +184,11 @@ impl CustomDrivers {
         self.known.get(number as usize).map(drop).ok_or_else(foreign)
     }
 
-    /// Refuses to play while a driver that has actors lacks its code.
-    pub fn check_code(&self) -> Result<()> {
-        self.known
-            .iter()
-            .find(|known| known.code.is_none() && known.actors > 0)
-            .map_or(Ok(()), |known| Err(known.missing()))
+    /// Refuses to play while a driver lacks its code, if it has actors or `is_awaited` says so of its number.
+    pub fn check_code(&self, is_awaited: impl Fn(u32) -> bool) -> Result<()> {
+        let is_missed =
+            |&(number, known): &(u32, &Known)| known.code.is_none() && (known.actors > 0 || is_awaited(number));
+        (0..).zip(&self.known).find(is_missed).map_or(Ok(()), |(_, known)| Err(known.missing()))
     }
 
     pub fn create(&mut self, number: u32) -> u32 {

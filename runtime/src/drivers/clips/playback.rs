@@ -74,11 +74,12 @@ impl Playback {
         Self { wrap: Some(Wrap::Once), ..self }
     }
 
-    /// Plays [once](Self::once), and then fades out by itself, as a flinch should. The fade is a minute at most, and counts
-    /// whole milliseconds.
+    /// Plays [once](Self::once), and then fades out by itself, as a flinch should. Each command
+    /// [starts it again](Self::restart). The fade is a minute at most, and counts whole milliseconds.
     #[must_use]
     pub fn then_fade_out(self, fade: Duration) -> Self {
-        Self { ending: Some(fade), ..self.once() }
+        let restarting = if self.if_playing == IfPlaying::CarryOn { self.restart() } else { self };
+        Self { ending: Some(fade), ..restarting.once() }
     }
 
     /// Starts at a time of the clip, which wraps in a loop and is clamped in a one-shot. Earlier markers are skipped.
@@ -144,8 +145,11 @@ impl Playback {
         let name = || t.name(clip.name);
         if clip.rig != rig {
             let own = t.name(t.rigs[clip.rig as usize].name);
-            let actor = t.rigs.get(rig as usize).map_or("none", |rig| t.name(rig.name));
-            let message = format!("clip `{}` was baked for rig `{own}`, and the actor's rig is `{actor}`", name());
+            let actor = match t.rigs.get(rig as usize) {
+                Some(rig) => format!("the actor's rig is `{}`", t.name(rig.name)),
+                None => "the model that it would play on is rigid".into(),
+            };
+            let message = format!("clip `{}` was baked for rig `{own}`, and {actor}", name());
             return Err(Error::new(ErrorKind::WrongRig, message));
         }
         if (clip.flags & Clip::ADDITIVE != 0) != stage.is_additive() {

@@ -82,28 +82,23 @@ impl TreeParts<'_> {
         Ok(())
     }
 
+    /// Checks a call that is to wait.
     pub fn check(&mut self, call: &TreeCall) -> Result<TreeCommand> {
         let (tree, live) = (self.trees.tree_of(self.state), self.trees.draft(self.bank.tables(), self.state, self.now));
-        let action = match *call {
-            TreeCall::Set(set) => Action::Set(live.check(self.bank, &set)?),
-            TreeCall::Clear(node, blend) => Action::Clear(live.place_of(node)?, blend),
-            TreeCall::Repeat(repeat) => Action::Repeat(repeat),
-        };
-        Ok(TreeCommand { tree, action })
+        Ok(TreeCommand { tree, action: live.check_call(self.bank, call)? })
     }
 
+    /// Carries out a call that has waited.
     pub fn carry_out(self, actor: ActorId, command: &TreeCommand) -> Result<()> {
         if command.tree != self.trees.tree_of(self.state) {
             return Ok(());
         }
-        self.edit(actor, |_, live, extras| {
-            match command.action {
-                Action::Set(set) => live.apply(extras, &set)?,
-                Action::Clear(node, blend) => live.clear(node, blend),
-                Action::Repeat(repeat) => live.attack.set_repeat(repeat),
-            }
-            Ok(())
-        })
+        self.edit(actor, |_, live, extras| live.act(extras, &command.action))
+    }
+
+    /// Checks a call, and carries it out at once.
+    pub fn take(self, actor: ActorId, call: &TreeCall) -> Result<()> {
+        self.edit(actor, |bank, live, extras| live.act(extras, &live.check_call(bank, call)?))
     }
 }
 
@@ -141,6 +136,25 @@ impl Live<'_> {
     pub fn take_set(&mut self, bank: &Bank, extras: &mut Extras, set: &Set) -> Result<()> {
         let set = self.check(bank, set)?;
         self.apply(extras, &set)
+    }
+
+    #[inline(always)]
+    fn check_call(&self, bank: &Bank, call: &TreeCall) -> Result<Action> {
+        Ok(match call {
+            TreeCall::Set(set) => Action::Set(self.check(bank, set)?),
+            &TreeCall::Clear(node, blend) => Action::Clear(self.place_of(node)?, blend),
+            &TreeCall::Repeat(repeat) => Action::Repeat(repeat),
+        })
+    }
+
+    #[inline(always)]
+    fn act(&mut self, extras: &mut Extras, action: &Action) -> Result<()> {
+        match *action {
+            Action::Set(ref set) => self.apply(extras, set)?,
+            Action::Clear(node, blend) => self.clear(node, blend),
+            Action::Repeat(repeat) => self.attack.set_repeat(repeat),
+        }
+        Ok(())
     }
 
     /// Finds the faults that do not depend on the actor's state.

@@ -130,7 +130,8 @@ impl Units {
     /// Resolves the unit's models again and gives each its layers.
     pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, turn: &mut Turn) {
         let (t, now, unit, actor) = (turn.t, turn.now, &mut self.units[index], turn.actor.index);
-        turn.bodies.bodies[turn.body].state = unit.state;
+        let body = &mut turn.bodies.bodies[turn.body];
+        (body.state, body.is_state_assumed) = (unit.state, false);
         turn.resolve_body();
         let (models, forebears) = (&turn.bodies.models, &turn.bodies.forebears);
         let old_layers = if turn.span.is_bare(actor) {
