@@ -16,7 +16,7 @@ pub const ENDING: &str = "-actors";
 /// The fields of those parts, and the kinds of their waiting commands.
 const WORDS: &str = "time_scale own_fraction body props hidden socket offset handover states another upper_layers band \
     ending overlay_attack attachment aims has_joint drivers custom alarm overlay has_model tree graph tell object \
-    set_driver set_time_scale attach detach aim goes_round add remove hide show corrections on";
+    set_driver set_time_scale attach detach aim goes_round add remove hide show resting corrections on";
 
 fn lacking(snapshot: &[u8]) -> Vec<&'static str> {
     let found = record::words_of(snapshot);
@@ -31,6 +31,9 @@ pub fn write(folder: &Path) {
     let bank = mix.crowd.bank().clone();
     let tent = mix.crowd.spawn(bank.rig("tent.glb").unwrap()).unwrap();
     mix.crowd.overlay(tent).unwrap().model(1).play(bank.clip("tent.glb#sway").unwrap()).unwrap();
+    // Nor does any hide an actor file, or aim what rests facing aside.
+    let sideways = Aim::prop(1).resting_yaw(90.0).pitch(20.0);
+    mix.crowd.actor(tent).unwrap().hide(bank.model("club.xml").unwrap()).unwrap().aim(sideways).unwrap();
     let turns = (0..120).map(|_| {
         mix.play();
         (0..2).for_each(|_| mix.command());
