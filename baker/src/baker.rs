@@ -30,8 +30,8 @@ impl Baker {
         Self { options: Options::default() }
     }
 
-    /// Adds a model or clip file, a tree, a graph, a level, a folder of those, or a 0 A.D. mod. A folder or a mod may be a
-    /// zip. Mods are laid over one another, later ones winning, and bake as one.
+    /// Adds a model or clip file, a unit file, a tree, a graph, a level, a folder of those, or a 0 A.D. mod. A folder or a
+    /// mod may be a zip. Mods are laid over one another, later ones winning, and bake as one.
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.inputs.push(Input::Path(path.into()));
         self

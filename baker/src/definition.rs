@@ -9,3 +9,10 @@ pub(crate) struct Definition {
     pub files: Arc<Files>,
     pub path: String,
 }
+
+/// The ending of a unit file, in any letter case.
+pub(crate) const UNIT_FILE: &str = ".unit.toml";
+
+pub(crate) fn is_unit_file(path: &str) -> bool {
+    path.to_ascii_lowercase().ends_with(UNIT_FILE)
+}

@@ -1,16 +1,16 @@
 //! Reads the caller's inputs, and takes each kind of file to the part of the baker that is for it.
 
 use crate::builder::Builder;
-use crate::definition::Definition;
+use crate::definition::{Definition, is_unit_file};
 use crate::options::{Input, Options};
 use crate::problem::setting_fault;
 use crate::steps::model_file::{Looks, ModelFile};
 use crate::steps::rigid_hierarchy;
-use crate::units::{self, Roster};
+use crate::units::{self, ModelFiles, Roster, UnitFiles};
 use crate::{graphs, objects, trees};
 use glam::DVec3;
 use rayon::prelude::*;
-use std::{ffi::OsStr, sync::Arc};
+use std::{collections::HashSet, ffi::OsStr, sync::Arc};
 use throng_formats::source::Files;
 use throng_formats::source::scene::{MODEL_EXTENSIONS, Scene, is_model_file};
 use throng_formats::source::{Place, SourceError, atr, ozz, x_export, zero_ad};
@@ -22,7 +22,7 @@ type AddDefinitions = fn(&mut Builder, &[Definition]) -> Result<(), SourceError>
 const DEFINITIONS: [(Takes, AddDefinitions); 2] = [(graphs::takes, graphs::add), (objects::takes, objects::add)];
 
 fn is_definition(path: &str) -> bool {
-    atr::is_tree(path) || DEFINITIONS.iter().any(|(takes, _)| takes(path))
+    atr::is_tree(path) || is_unit_file(path) || DEFINITIONS.iter().any(|(takes, _)| takes(path))
 }
 
 pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), SourceError> {
@@ -44,8 +44,10 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
         };
         builder.excuse(read)?;
     }
+    let unit_files = UnitFiles::read(builder, &found.definitions)?;
+    found.read_missing(builder, &unit_files.needs)?;
     // An animation may be in one input and its skeleton in another.
-    let Found { mut models, archives, exports, definitions } = found;
+    let Found { mut models, archives, exports, definitions, .. } = found;
     let assembled = builder.excuse(ozz::assemble(archives))?;
     models.extend(assembled.into_iter().flatten().map(|(path, scene)| ModelFile::assembled(&path, scene)));
     let assembled = builder.excuse(x_export::assemble(exports))?.into_iter().flatten();
@@ -58,9 +60,11 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
         let added = units::add_mod(builder, &mods, roster, options.space);
         builder.excuse(added)?;
     }
-    builder.add_models(models, Looks::FromRig)?;
+    let listed = ModelFiles::list(&models);
+    let model_files = listed.placed(builder.add_models(models, Looks::FromRig)?);
     trees::add(builder, &trees)?;
-    DEFINITIONS.iter().try_for_each(|&(takes, add)| add(builder, &those(takes)))
+    DEFINITIONS.iter().try_for_each(|&(takes, add)| add(builder, &those(takes)))?;
+    unit_files.add(builder, &model_files, options.space)
 }
 
 /// An input's files and, if it is a single model file, that file's path among them.
@@ -87,6 +91,8 @@ struct Found {
     archives: Vec<ozz::Archive>,
     exports: Vec<x_export::Export>,
     definitions: Vec<Definition>,
+    /// All of those files, as messages name them.
+    seen: HashSet<String>,
 }
 
 impl Found {
@@ -104,7 +110,18 @@ impl Found {
         self.read_models(builder, files, &paths)
     }
 
+    /// Reads those of the files that no input has brought.
+    fn read_missing(&mut self, builder: &mut Builder, needs: &[Definition]) -> Result<(), SourceError> {
+        for Definition { files, path } in needs {
+            if !self.seen.contains(&files.display(path)) {
+                self.read_models(builder, files, std::slice::from_ref(path))?;
+            }
+        }
+        Ok(())
+    }
+
     fn read_models(&mut self, builder: &mut Builder, files: &Arc<Files>, paths: &[String]) -> Result<(), SourceError> {
+        self.seen.extend(paths.iter().map(|path| files.display(path)));
         let (definitions, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_definition(path));
         self.definitions
             .extend(definitions.into_iter().map(|path| Definition { files: files.clone(), path: path.clone() }));

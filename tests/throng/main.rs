@@ -34,6 +34,7 @@ mod stored;
 mod time;
 mod tree_files;
 mod trees;
+mod unit_files;
 mod units;
 mod watch;
 mod whole_game;

@@ -111,7 +111,7 @@ impl Act {
         let seeded = |spawn: Spawn<'static>| self.seed.map_or(spawn, |seed| spawn.seed(seed)).without_desync();
         Ok(match self.subject.kind {
             Kind::Unit => {
-                let actor = crowd.spawn(seeded(bank.unit(name)?.into()))?;
+                let actor = crowd.spawn(seeded(bank.unit(name)?.into()).driver(throng::DriverId::States))?;
                 let (mut unit, state) = (crowd.unit(actor)?.fade(Duration::ZERO), bank.name(&self.state)?);
                 unit.select(Selection::VARIANT, bank.name(&self.variant).ok().filter(|_| !self.variant.is_empty()))?;
                 match self.timing(&bank) {

@@ -3,7 +3,7 @@
 use super::keying::{Deferred, Finished, Keyer, Surveyed};
 use super::{Builder, finite};
 use crate::MarkerKind;
-use crate::check::ClipMetrics;
+use crate::check::{ClipMetrics, planted_speed};
 use crate::problem::Rule;
 use crate::steps::bounds::{self, Extent, MARGIN};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
@@ -121,6 +121,10 @@ impl Builder<'_> {
             clip.bounds = finished.reach.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
             clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
+            if self.strides.is_wanted(plan) {
+                let planted = || keyer.with_motion(surveyed, |motion| planted_speed(motion, scene.space.up));
+                self.strides.note(&self.tables.view(), self.tables.clips.len() as u32 - 1, planted);
+            }
             if let Some(findings) = &mut self.findings {
                 let metrics = keyer.with_motion(surveyed, |motion| {
                     ClipMetrics::new(plan.file, &plan.name, plan.loops.is_none(), motion, scene.space.up)

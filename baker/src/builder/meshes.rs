@@ -1,13 +1,14 @@
 //! Writes a scene's meshes, with their skins and prop points.
 
 use super::clips::Keyed;
+use super::points::stored;
 use super::{Builder, finite};
 use crate::Geometry;
 use crate::steps::bounds::Extent;
 use crate::steps::build_rig::inverse;
 use crate::steps::morph_bounds;
 use crate::steps::sockets::Sockets;
-use glam::{DAffine3, DMat4};
+use glam::DAffine3;
 use throng_formats::bank::{self, Matrix, NONE, Point, Run};
 use throng_formats::source::SourceError;
 use throng_formats::source::scene::{Binding, Mesh, PropPoint, Scene, StillPose};
@@ -141,8 +142,6 @@ fn place<'a>(sockets: &Sockets, point: &'a PropPoint) -> Placed<'a> {
 }
 
 fn matrix(scene: &Scene, matrix: DAffine3) -> Result<Matrix, SourceError> {
-    let rows = DMat4::from(matrix).transpose().to_cols_array();
-    // Adding 0 turns −0 into 0, so that equal matrices have equal bytes.
-    let matrix: Matrix = std::array::from_fn(|at| rows[at] as f32 + 0.0);
+    let matrix = stored(matrix);
     finite(scene, &matrix).map(|()| matrix)
 }

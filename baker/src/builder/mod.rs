@@ -7,10 +7,13 @@ mod curves;
 mod keying;
 pub mod leaf_clips;
 mod meshes;
+pub mod points;
 mod rigs;
 pub mod shared;
+mod strides;
 
 pub use keying::Deferred;
+pub(crate) use rigs::Added;
 
 use crate::cache::Cache;
 use crate::check::Findings;
@@ -23,6 +26,7 @@ use leaf_clips::LeafClips;
 use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
+use strides::Strides;
 use throng_formats::bank::{self, Clip, ROW_READ, TablesBuf};
 use throng_formats::source::scene::Scene;
 use throng_formats::source::zero_ad::is_marker_out_of_range;
@@ -40,6 +44,7 @@ pub(crate) struct Builder<'a> {
     pub findings: Option<Findings>,
     /// The clips that are baked for the leaves of trees.
     pub leaf_clips: LeafClips,
+    pub strides: Strides,
     options: &'a Options,
     preparer: Preparer<'a>,
     namer: Namer<'a>,
@@ -66,6 +71,7 @@ impl<'a> Builder<'a> {
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
             findings: None,
             leaf_clips: LeafClips::default(),
+            strides: Strides::default(),
             options,
             preparer: Preparer::new(&rules.models, options.space),
             namer: Namer::new(&rules.clips),

@@ -22,6 +22,8 @@ pub(crate) struct Added {
     pub meshes: Vec<u32>,
     /// Into `clips`, for each of the scene's takes. Empty if it has no joints.
     pub clips: Vec<u32>,
+    /// Into `rigs`: the one that its meshes are on, or `NONE`.
+    pub rig: u32,
 }
 
 impl Builder<'_> {
@@ -51,6 +53,7 @@ impl Builder<'_> {
         let places = places.into_iter().map(|places| Added {
             meshes: places.meshes.1.iter().map(|&mesh| added[places.meshes.0].meshes[mesh]).collect(),
             clips: places.takes.1.iter().map(|&take| added[places.takes.0].clips[take]).collect(),
+            rig: added[places.meshes.0].rig,
         });
         Ok(places.collect())
     }
@@ -81,7 +84,7 @@ impl Builder<'_> {
         let rig = Rig::build(scene)?;
         let sockets = Sockets::new(&model, &rig, looks, self.options.space);
         if rig.joints.is_empty() {
-            return Ok(Added { meshes: self.add_meshes(&sockets, None)?, clips: Vec::new() });
+            return Ok(Added { meshes: self.add_meshes(&sockets, None)?, clips: Vec::new(), rig: NONE });
         }
         let name = self.name(&model.name);
         let drafts: Vec<_> =
@@ -133,6 +136,6 @@ impl Builder<'_> {
             self.tables.bones.extend(joint.map(|joint| bank::Bone { rig: index, name, joint: joint as u32 }));
         }
         self.tables.rigs.push(record);
-        Ok(Added { meshes, clips: keyed.clips[..scene.takes.len()].to_vec() })
+        Ok(Added { meshes, clips: keyed.clips[..scene.takes.len()].to_vec(), rig: keyed.rig })
     }
 }

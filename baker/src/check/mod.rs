@@ -9,4 +9,5 @@ mod units;
 
 pub(crate) use clip_metrics::ClipMetrics;
 pub(crate) use findings::Findings;
+pub(crate) use stride::planted_speed;
 pub(crate) use units::check_units;

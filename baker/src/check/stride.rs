@@ -23,7 +23,7 @@ const TOLERANCE: f64 = 0.4;
 const AGREEMENT: f64 = 0.6;
 
 /// In the scene's units for each second, or `None` if the clip is no gait. The ground is at height 0.
-pub(super) fn planted_speed(motion: &Motion, up: UpAxis) -> Option<f64> {
+pub(crate) fn planted_speed(motion: &Motion, up: UpAxis) -> Option<f64> {
     let (seconds, up, size) = (motion.take.duration, up.direction(), motion.rig.size);
     let steps = (seconds * SAMPLES_PER_SECOND).clamp(SAMPLES[0], SAMPLES[1]).round();
     let poses: Vec<_> = (0..=steps as u32).map(|step| motion.model_space(seconds * f64::from(step) / steps)).collect();

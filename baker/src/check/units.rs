@@ -2,6 +2,7 @@
 
 use super::line_up::{Part, line_up};
 use super::{ClipMetrics, Findings};
+use crate::definition::is_unit_file;
 use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_formats::bank::{self, Marker, Tables, TablesBuf};
@@ -12,24 +13,22 @@ const MOST_STRETCH: f64 = 4.0;
 /// Feet are seen to slide when their speed misses the ground's by more than this share.
 const MOST_SLIP: f64 = 0.2;
 
-/// Lints the units of one mod, whose clips start at `first_clip`. `actor`, `is_skinned` and `clip` follow references.
+/// Lints units, given what was measured of their clips. `actor`, `is_skinned` and `clip` follow references.
 pub(crate) fn check_units<'a>(
     findings: &mut Findings,
     tables: &TablesBuf,
-    first_clip: u32,
+    clip_metrics: &BTreeMap<u32, ClipMetrics>,
     units: &[(String, Template)],
     actor: &dyn Fn(&Reference) -> Option<&'a Actor>,
     is_skinned: &dyn Fn(&Reference) -> bool,
     clip: &dyn Fn(&Reference) -> Option<u32>,
 ) {
-    let clip_metrics = findings.clip_metrics.split_off(&first_clip);
     for (name, template) in units {
         let mut report = |rule, subject: Option<&str>, origin: &Origin, message: String| {
             let subject = subject.map_or_else(|| format!("{}:{}", origin.file, origin.line), String::from);
             findings.add_for_unit(name, rule, subject, origin.error(message));
         };
-        let mut lints =
-            Lints { tables: tables.view(), clip_metrics: &clip_metrics, is_skinned, clip, report: &mut report };
+        let mut lints = Lints { tables: tables.view(), clip_metrics, is_skinned, clip, report: &mut report };
         for (reference, root) in template.actors.iter().filter_map(|root| Some((root, actor(root)?))) {
             for reached in with_props(root, actor) {
                 lints.loops(reached);
@@ -117,9 +116,14 @@ impl<'a> Lints<'a> {
             let (written, best) = (f64::from(animation.speed), (100.0 / stride).round().max(1.0));
             let pace = written * stride / 100.0;
             if (pace - 1.0).abs() > MOST_SLIP && written != best {
+                let (written, cure) = if is_unit_file(&origin.file) {
+                    (written / 100.0, "remove its `speed` or `stride`".into())
+                } else {
+                    (written, format!("write speed=\"{best}\""))
+                };
                 let message = format!(
                     "the feet slide in {}: planted, they cover {stride:.2} a second, so at speed {written} they move at \
-                     {:.0}% of the ground's pace; write speed=\"{best}\"",
+                     {:.0}% of the ground's pace; {cure}",
                     metrics.clip,
                     pace * 100.0
                 );
@@ -190,9 +194,10 @@ impl<'a> Lints<'a> {
                 (repeat / metrics.seconds, "slow")
             };
             if factor > MOST_STRETCH && metrics.seconds > 0.0 {
+                let key = if is_unit_file(&origin.file) { "`repeat_ms`" } else { "the template's RepeatTime" };
                 let message = format!(
                     "{} lasts {:.0} ms and {state} repeats every {:.0} ms, so it plays {factor:.1} times too {how}; bring \
-                     the clip's length or the template's RepeatTime nearer the other",
+                     the clip's length or {key} nearer the other",
                     metrics.clip,
                     metrics.seconds * 1e3,
                     repeat * 1e3

@@ -19,6 +19,11 @@ pub(crate) fn takes(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(EXTENSION)
 }
 
+/// The name of the graph in the file at a path that this module [`takes`].
+pub(crate) fn name_of(path: &str) -> &str {
+    path[..path.len() - EXTENSION.len()].rsplit('/').next().unwrap_or_default()
+}
+
 /// Runs once every rig and clip is in the builder.
 pub(crate) fn add(builder: &mut Builder, definitions: &[Definition]) -> Result<(), SourceError> {
     definitions.iter().try_for_each(|definition| {
@@ -29,7 +34,7 @@ pub(crate) fn add(builder: &mut Builder, definitions: &[Definition]) -> Result<(
 
 fn add_one(builder: &mut Builder, Definition { files, path }: &Definition) -> Result<(), SourceError> {
     let (graph, t) = (graph::read(files, path)?, builder.tables.view());
-    let name = path[..path.len() - EXTENSION.len()].rsplit('/').next().unwrap_or_default().into();
+    let name = name_of(path).into();
     let clips = vec![None; graph.nodes.len()];
     let mut bound = BoundGraph { graph, name, file: files.display(path), rig: NONE, clips };
     // A graph can be checked before there is any art for it.

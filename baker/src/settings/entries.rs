@@ -49,6 +49,11 @@ pub struct Entry {
 }
 
 pub fn read_file(file: &str, text: &str) -> Result<Vec<Entry>, SourceError> {
+    read_table(file, text).map(|table| flatten(Vec::new(), table))
+}
+
+/// A whole TOML file, with its keys in their order.
+pub fn read_table(file: &str, text: &str) -> Result<Value, SourceError> {
     let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let origin = |offset: usize| Origin::Line(file.into(), ends.partition_point(|&end| end < offset) as u32 + 1);
     let table = DeTable::parse(text).map_err(|error| {
@@ -59,7 +64,7 @@ pub fn read_file(file: &str, text: &str) -> Result<Vec<Entry>, SourceError> {
             None => format!("it is not TOML: {}", error.message()),
         })
     })?;
-    Ok(flatten(Vec::new(), convert(&DeValue::Table(table.into_inner()), &origin)))
+    Ok(convert(&DeValue::Table(table.into_inner()), &origin))
 }
 
 /// `value` is TOML, or else plain text.

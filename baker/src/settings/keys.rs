@@ -1,6 +1,7 @@
 //! What each key of a settings file means.
 
-use super::entries::{Entry, Origin, Value, Word, has_decimal_comma};
+use super::entries::{Entry, Origin, Value, Word};
+use super::given::Given;
 use super::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, RigChoice, RigType};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -138,62 +139,9 @@ fn clip(key: &[Word], value: &Value) -> Result<(String, Option<String>, ClipSett
     Ok((take.into(), None, clip))
 }
 
-/// A value, and the key that it was given to.
-#[derive(Clone, Copy)]
-struct Given<'a> {
-    name: &'a str,
-    value: &'a Value,
-    origin: &'a Origin,
-}
-
 impl<'a> Given<'a> {
-    fn must_be(self, wanted: &str) -> SourceError {
-        let found = match self.value {
-            Value::Flag(flag) => flag.to_string(),
-            Value::Number(number) => number.to_string(),
-            Value::Text(text) => format!("\"{text}\""),
-            Value::List(_) => "a list".into(),
-            Value::Table(_) => "a table".into(),
-        };
-        self.origin.error(format!("`{}` is {found}; it must be {wanted}", self.name))
-    }
-
-    fn flag(self) -> Result<bool, SourceError> {
-        match self.value {
-            Value::Flag(flag) => Some(*flag),
-            Value::Text(text) => text.to_ascii_lowercase().parse().ok(),
-            _ => None,
-        }
-        .ok_or_else(|| self.must_be("true or false"))
-    }
-
-    fn number(self) -> Result<f64, SourceError> {
-        let number = match self.value {
-            Value::Number(number) => Some(*number),
-            Value::Text(text) if has_decimal_comma(text) => {
-                return Err(self.must_be("written with a point and not a decimal comma, as in 0.5"));
-            }
-            Value::Text(text) => text.trim().parse().ok(),
-            _ => None,
-        };
-        number.filter(|number: &f64| number.is_finite()).ok_or_else(|| self.must_be("a number"))
-    }
-
     fn time(self) -> Result<Position, SourceError> {
         Duration::try_from_secs_f64(self.number()?).map(Position::Time).map_err(|_| self.must_be("seconds, from 0 on"))
-    }
-
-    fn text(self) -> Result<String, SourceError> {
-        match self.value {
-            Value::Text(text) => Ok(text.clone()),
-            _ => Err(self.must_be("a name in quotation marks")),
-        }
-    }
-
-    /// One name is a list of one.
-    fn texts(self) -> Result<Vec<String>, SourceError> {
-        let Value::List(names) = self.value else { return Ok(vec![self.text()?]) };
-        names.iter().map(|(value, origin)| Given { value, origin, ..self }.text()).collect()
     }
 
     fn rig_type(self) -> Result<RigType, SourceError> {

@@ -8,11 +8,14 @@ use throng_formats::source::{Files, Place, SourceError};
 
 /// Actors by their paths in the mod.
 pub(super) struct Cast<'a> {
-    files: &'a Files,
+    /// The mod, or `None` if references have their actors' exact paths.
+    files: Option<&'a Files>,
     members: BTreeMap<String, Member>,
 }
 
 struct Member {
+    /// As messages name it.
+    file: String,
     actor: Result<Actor, ActorError>,
     warnings: Vec<SourceError>,
     /// The path of each prop's and missile's actor that exists, by the name that it is given.
@@ -39,12 +42,31 @@ impl<'a> Cast<'a> {
             members.extend(read.into_iter().map(|(member, path)| (path, member)));
             wave.retain(|path| !members.contains_key(path));
         }
-        Self { files, members }
+        Self { files: Some(files), members }
+    }
+
+    /// Actors that were not read from XML, each with its path and its file as messages name it.
+    pub(super) fn of(actors: impl Iterator<Item = (String, String, Result<Actor, SourceError>)>) -> Self {
+        let mut members = BTreeMap::new();
+        for (path, file, actor) in actors {
+            let member = Member::new(file, actor.map_err(ActorError::Unloadable), |to| Some(to.name.clone()));
+            members.insert(path, member);
+        }
+        Self { files: None, members }
+    }
+
+    fn path_of(&self, reference: &Reference) -> Result<String, SourceError> {
+        self.files.map_or_else(|| Ok(reference.name.clone()), |files| reference.find_in(files, ACTORS))
+    }
+
+    /// An actor's file, as messages name it.
+    pub(super) fn file(&self, path: &str) -> &str {
+        &self.members[path].file
     }
 
     /// The path and content of the actor that a root, prop or missile names.
     pub(super) fn find(&self, reference: &Reference) -> Result<(&str, &Actor), SourceError> {
-        let path = reference.find_in(self.files, ACTORS)?;
+        let path = self.path_of(reference)?;
         let missing = || reference.origin.error(format!("{} appeared while the mod was being read", reference.name));
         let (path, member) = self.members.get_key_value(&path).ok_or_else(missing)?;
         match &member.actor {
@@ -63,7 +85,7 @@ impl<'a> Cast<'a> {
         &self,
         roots: impl Iterator<Item = &'r Reference>,
     ) -> Result<BTreeMap<&str, &Actor>, SourceError> {
-        let mut waiting: Vec<_> = roots.filter_map(|root| root.find_in(self.files, ACTORS).ok()).collect();
+        let mut waiting: Vec<_> = roots.filter_map(|root| self.path_of(root).ok()).collect();
         let mut reached = BTreeMap::new();
         while let Some(path) = waiting.pop() {
             let Some((path, member)) = self.members.get_key_value(&path) else { continue };
@@ -125,7 +147,7 @@ impl<'a> Cast<'a> {
             checked.insert(path, extent);
             return Ok(extent);
         };
-        Err(SourceError::new(self.files.display(path), Place::File, fault))
+        Err(SourceError::new(self.file(path), Place::File, fault))
     }
 }
 
@@ -144,9 +166,13 @@ impl Member {
     fn read(files: &Files, path: &str, includes: &Includes) -> Self {
         let mut warnings = Vec::new();
         let actor = Actor::read(files, path, includes, &mut warnings);
+        Self { warnings, ..Self::new(files.display(path), actor, |to| to.find_in(files, ACTORS).ok()) }
+    }
+
+    fn new(file: String, actor: Result<Actor, ActorError>, path_of: impl Fn(&Reference) -> Option<String>) -> Self {
         let props = actor.iter().flat_map(Actor::variants).flat_map(|variant| &variant.props);
         let named = props.filter_map(|prop| prop.actor.as_ref());
-        let links = named.filter_map(|to| Some((to.name.clone(), to.find_in(files, ACTORS).ok()?))).collect();
-        Self { actor, warnings, links }
+        let links = named.filter_map(|to| Some((to.name.clone(), path_of(to)?))).collect();
+        Self { file, actor, warnings: Vec::new(), links }
     }
 }

@@ -1,8 +1,11 @@
 //! From a 0 A.D. mod to units: templates lead to actors, and actors to further actors, meshes and clips.
+//!
+//! Unit files are turned into the same templates and actors, which are then checked and written in the same way.
 
 mod art;
 mod cast;
 mod family;
+mod file;
 mod hierarchy;
 mod pairing;
 mod roster;
@@ -10,6 +13,7 @@ mod scenes;
 mod tables;
 mod whole_file;
 
+pub(crate) use file::{ModelFiles, UnitFiles};
 pub(crate) use roster::Roster;
 
 use crate::Space;
@@ -70,10 +74,11 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
     let is_skinned =
         |to: &Reference| mesh(to).is_some_and(|at| has_a_skin(at) && !placed.rigid_hierarchies.contains(&at));
     if let Some(findings) = &mut builder.findings {
+        let clip_metrics = findings.clip_metrics.split_off(&first_clip);
         check_units(
             findings,
             &builder.tables,
-            first_clip,
+            &clip_metrics,
             &units,
             &|to| Some(cast.find(to).ok()?.1),
             &is_skinned,
@@ -81,7 +86,12 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
         );
     }
     let units: Vec<_> = units.into_iter().filter(|(name, _)| !plain.contains(name)).collect();
-    tables::Sources { files, cast: &cast, art: &art, placed: &placed, space }.write(builder, &actors, &units)
+    let index = |role: Role, to: &Reference| {
+        let rigless = || to.origin.error(format!("the `rigType` of {} is \"none\"", to.name));
+        placed.index(role, art.find(role, to)?).ok_or_else(rigless)
+    };
+    let file_of = |name: &str, _: &Template| Template::file(files, name);
+    tables::Sources { cast: &cast, art: &index, file_of: &file_of, space }.write(builder, &actors, &units)
 }
 
 /// The actors that a template names: its own, and its missiles.

@@ -1,27 +1,32 @@
 //! Writes units and their models into the bank's tables, and warns of what has to be left out of them.
 
-use super::art::{Art, Role};
+use super::art::Role;
 use super::pairing::{Pairing, Place};
-use super::{cast::Cast, roster::Unit, scenes::Placed};
+use super::{cast::Cast, roster::Unit};
 use crate::Space;
-use crate::builder::{Builder, shared::Runs};
+use crate::builder::{Builder, points::moved, shared::Runs};
 use crate::problem::Rule;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use throng_formats::bank::{self, Decal, MISSING, Marker, NONE, Pair, Run};
-use throng_formats::source::zero_ad::{ACTORS, Actor, Animation, Prop, Reference, Template, Variant, name_under};
-use throng_formats::source::{Files, SourceError};
+use throng_formats::source::SourceError;
+use throng_formats::source::zero_ad::{
+    ACTORS, Actor, Animation, Offset, Prop, Reference, Template, Variant, name_under,
+};
 
 /// Every bank with units has these names, so that a game can ask for a state that no unit has and get `idle`.
 const STATES: &str = "idle walk run death attack_melee attack_ranged attack_capture attack_slaughter heal build \
     promotion feeding gather_tree gather_grain gather_fruit gather_meat gather_fish gather_rock gather_ore gather_ruins \
     gather_praise gather_treasure";
 
-/// What has been read and baked of a mod.
+type FindArt<'a> = dyn Fn(Role, &Reference) -> Result<u32, SourceError> + 'a;
+
+/// What has been read and baked of a mod, or of unit files.
 pub(super) struct Sources<'a> {
-    pub files: &'a Files,
     pub cast: &'a Cast<'a>,
-    pub art: &'a Art,
-    pub placed: &'a Placed,
+    /// Gives the place of a mesh or a clip in the bank.
+    pub art: &'a FindArt<'a>,
+    /// Gives a unit's file as messages name it, from the unit's name and template.
+    pub file_of: &'a dyn Fn(&str, &Template) -> String,
     pub space: Space,
 }
 
@@ -77,7 +82,7 @@ impl Writer<'_, '_> {
         });
         let attacks: Vec<_> = attacks.collect();
         let unit = bank::Unit {
-            name: self.builder.claim("unit", name, &Template::file(self.sources.files, name))?,
+            name: self.builder.claim("unit", name, &(self.sources.file_of)(name, template))?,
             models: Run::append(&mut self.builder.tables.indices, models),
             walk_speed: template.walk_speed,
             run_speed: template.run_speed,
@@ -94,6 +99,7 @@ impl Writer<'_, '_> {
             .map(|group| group.iter().map(|variant| self.mesh_index(variant.mesh.as_ref())).collect())
             .collect();
         let pairing = Pairing::new(actor, &meshes);
+        self.add_offset_points(actor, meshes.iter().flatten().copied());
 
         let mut groups = Vec::new();
         for (place, (group, meshes)) in actor.groups.iter().zip(&meshes).enumerate() {
@@ -103,12 +109,31 @@ impl Writer<'_, '_> {
             groups.push(self.shared.variants.share(&mut self.builder.tables.variants, &variants));
         }
         let model = bank::Model {
-            name: self.builder.claim("model", name_under(ACTORS, path), &self.sources.files.display(path))?,
+            name: self.builder.claim("model", name_under(ACTORS, path), self.sources.cast.file(path))?,
             material: self.optional_name(actor.material.as_deref()),
             groups: Run::append(&mut self.builder.tables.groups, groups),
         };
         self.builder.tables.models.push(model);
         Ok(())
+    }
+
+    /// A prop with an offset sits on a prop point of its own, so that placing it costs the runtime nothing more.
+    fn add_offset_points(&mut self, actor: &Actor, meshes: impl Iterator<Item = u32>) {
+        let mut wanted = BTreeMap::new();
+        for prop in actor.variants().flat_map(|variant| &variant.props) {
+            if let Some(own) = offset_point(prop) {
+                wanted.insert(self.builder.name(&own), (self.builder.name(prop.kind_and_point().1), prop.offset));
+            }
+        }
+        for mesh in BTreeSet::from_iter(meshes.filter(|mesh| !wanted.is_empty() && ![NONE, MISSING].contains(mesh))) {
+            let tables = self.builder.tables.view();
+            let points = wanted.iter().filter_map(|(&name, (from, offset))| {
+                let from = tables.find_point(&tables.meshes[mesh as usize], *from)?;
+                Some(moved(&tables.points[from as usize], name, offset))
+            });
+            let points: Vec<_> = points.collect();
+            self.builder.put_points(mesh, &points);
+        }
     }
 
     fn variant(&mut self, variant: &Variant, mesh: u32, pairing: &Pairing, place: Place) -> bank::Variant {
@@ -142,7 +167,8 @@ impl Writer<'_, '_> {
 
     fn prop(&mut self, prop: &Prop, shown_with: &BTreeSet<u32>) -> bank::Prop {
         let (kind, point_name) = prop.kind_and_point();
-        let (point, model) = (self.builder.name(point_name), self.model_index(prop.actor.as_ref(), "prop"));
+        let point = self.builder.name(offset_point(prop).as_deref().unwrap_or(point_name));
+        let model = self.model_index(prop.actor.as_ref(), "prop");
         let tables = self.builder.tables.view();
         let meshes = shown_with.iter().map(|&mesh| &tables.meshes[mesh as usize]);
         let lacking: Vec<_> = meshes.filter(|mesh| tables.find_point(mesh, point).is_none()).collect();
@@ -222,10 +248,7 @@ impl Writer<'_, '_> {
     }
 
     fn art_index(&mut self, role: Role, reference: &Reference, what: &str) -> Option<u32> {
-        let rigless = || reference.origin.error(format!("the `rigType` of {} is \"none\"", reference.name));
-        let item = self.sources.art.find(role, reference);
-        let index = item.and_then(|item| self.sources.placed.index(role, item).ok_or_else(rigless));
-        index.map_err(|cause| self.leave_out(what, reference, cause)).ok()
+        (self.sources.art)(role, reference).map_err(|cause| self.leave_out(what, reference, cause)).ok()
     }
 
     fn model_index(&mut self, reference: Option<&Reference>, what: &str) -> u32 {
@@ -253,6 +276,13 @@ impl Writer<'_, '_> {
     fn optional_name(&mut self, text: Option<&str>) -> u32 {
         text.map_or(NONE, |text| self.builder.name(text))
     }
+}
+
+/// The name of the prop point that a prop's offset puts it on, if it has one.
+fn offset_point(prop: &Prop) -> Option<String> {
+    let (kind, point) = prop.kind_and_point();
+    let is_moved = prop.offset != Offset::default() && kind != bank::Prop::PROJECTILE && prop.actor.is_some();
+    is_moved.then(|| format!("{point}+{:?}+{:?}", prop.offset.translation, prop.offset.degrees))
 }
 
 /// The first of some meshes by name, with a few more in brackets.

@@ -116,6 +116,8 @@ tables! {
     points: Point = b"PNTS", true;
     /// Entity templates.
     units: Unit = b"UNIT", true;
+    /// The trees and graphs of the units that have one.
+    unit_drivers: UnitDriver = b"UDRV", false;
     /// The attacks of all units.
     attacks: Attack = b"ATTK", true;
     /// Sound groups and textures.
@@ -174,6 +176,12 @@ impl<'a> Tables<'a> {
         let place =
             self.name_order.binary_search_by(|&name| self.names[name as usize].of(self.text).cmp(text.as_bytes()));
         place.ok().map(|place| self.name_order[place])
+    }
+
+    /// The tree or graph of a unit, if it has one.
+    #[inline]
+    pub fn driver_of(&self, unit: &Unit) -> Option<&'a UnitDriver> {
+        self.unit_drivers.iter().find(|driver| driver.unit == unit.name)
     }
 
     /// The bones of a humanoid rig; none for any other.

@@ -28,6 +28,18 @@ pub struct Unit {
     pub sounds: Run,
 }
 
+/// What drives a unit in place of its states, unless its spawn says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct UnitDriver {
+    /// Into `names`: the unit's.
+    pub unit: u32,
+    /// Into the trees, or `NONE` if it is a graph.
+    pub tree: u32,
+    /// Into the graphs, or `NONE` if it is a tree.
+    pub graph: u32,
+}
+
 /// One of a template's attacks, or its healing.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -233,6 +233,10 @@ fn validate_units(t: &Inspection) -> Result<(), BankError> {
     each("attack", t.attacks, |attack| {
         name(attack.state).and(optional(attack.projectile, t.models)).and(finite(&[attack.launch_height]))
     })?;
+    each("unit's driver", t.unit_drivers, |driver| {
+        ensure((driver.tree == NONE) != (driver.graph == NONE), "it is not one tree or one graph")?;
+        name(driver.unit).and(optional(driver.tree, t.trees.trees)).and(optional(driver.graph, t.graphs.graphs))
+    })?;
     each("unit", t.units, |unit| {
         let models = t.walk(unit.models, t.indices)?;
         ensure(!models.is_empty() && models.iter().all(|&model| index(model, t.models).is_ok()), "a model is missing")?;

@@ -23,7 +23,7 @@ pub(super) enum Source {
 ///
 /// | Handle | Actor | Commands |
 /// |---|---|---|
-/// | [`UnitId`] | a unit, idle | [`Crowd::unit`] |
+/// | [`UnitId`] | a unit, idle; or under its unit file's `driver`, if it has one | [`Crowd::unit`], or that driver's |
 /// | [`ModelId`] | a unit with no template, such as a missile | [`Crowd::unit`] |
 /// | [`RigId`] | a plain actor with the meshes of the rig's file, at rest | [`Crowd::plain`] |
 /// | [`MeshId`] | a plain actor with that mesh alone | [`Crowd::plain`] |
@@ -105,7 +105,15 @@ impl Crowd {
         let kind = self.kind_of(spawn.source)?;
         let t = self.bank.tables();
         let (roots, usual) = match &spawn.source {
-            Source::Unit(unit) => (t.units[unit.index()].models.of(t.indices), DriverId::States),
+            Source::Unit(unit) => {
+                let unit = &t.units[unit.index()];
+                let driver = match t.driver_of(unit) {
+                    None => DriverId::States,
+                    Some(own) if own.tree != NONE => TreeId::new(self.bank.tag(), own.tree).into(),
+                    Some(own) => GraphId::new(self.bank.tag(), own.graph).into(),
+                };
+                (unit.models.of(t.indices), driver)
+            }
             Source::Model(model) => (std::slice::from_ref(&model.index), DriverId::States),
             Source::Rig(_) | Source::Mesh(_) => (&[][..], DriverId::Clips),
             Source::Tree(tree) => (&[][..], DriverId::Tree(*tree)),
@@ -115,7 +123,7 @@ impl Crowd {
         if !roots.is_empty() {
             body = self.bodies.create_unit(t, roots, spawn.seed, spawn.variants);
             self.bodies.bodies[body].desyncs = spawn.desync && spawn.seed.is_some();
-            if spawn.driver.is_some() {
+            if spawn.driver.unwrap_or(usual) != DriverId::States {
                 self.bodies.resolve(t, body, self.drivers.units.states.idle, &[]);
                 rig = self.bodies.models[0].rig(t);
             }

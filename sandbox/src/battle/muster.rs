@@ -3,7 +3,7 @@
 use super::{Setup, Soldier};
 use std::time::Duration;
 use throng::ultraviolet::Vec2;
-use throng::{Attack, Bank, Crowd, Events, Name, Result, Spawn, UnitId};
+use throng::{Attack, Bank, Crowd, DriverId, Events, Name, Result, Spawn, UnitId};
 
 /// Soldiers in a file.
 const RANKS: usize = 5;
@@ -55,7 +55,10 @@ fn troops(bank: &Bank) -> Vec<Troop> {
 /// The lower quartile of the troops' heights, since spears, mounts and engines only ever add to a man's.
 fn soldier_height(bank: &Bank, troops: &[Troop]) -> Result<f32> {
     let mut parade = Crowd::new(bank.clone());
-    let actors: Vec<_> = troops.iter().map(|troop| parade.spawn(troop.unit)).collect::<Result<_>>()?;
+    let actors: Vec<_> = troops
+        .iter()
+        .map(|troop| parade.spawn(Spawn::from(troop.unit).driver(DriverId::States)))
+        .collect::<Result<_>>()?;
     parade.advance(Duration::ZERO, &mut Events::new())?;
     let mut heights = Vec::new();
     for actor in actors {
@@ -89,7 +92,7 @@ pub(super) fn muster(crowd: &mut Crowd, setup: Setup) -> Result<(Field, Vec<Sold
         let forwards = if army == 0 { 1.0 } else { -1.0 };
         let behind = 3.4 + 0.9 * rank as f32 + 0.3 * fraction(0);
         let across = 1.2 * (file as f32 - (field.files - 1) as f32 / 2.0) + 0.4 * (fraction(1) - 0.5);
-        let actor = crowd.spawn(Spawn::from(field.troops[troop].unit).seed(seed))?;
+        let actor = crowd.spawn(Spawn::from(field.troops[troop].unit).driver(DriverId::States).seed(seed))?;
         let place = Vec2::new(-forwards * behind, across) * field.height;
         soldiers.push(Soldier::new(
             actor,

@@ -121,6 +121,7 @@ impl Joiner<'_> {
             graphs, parameters: _, nodes: _, inputs: _, pins: _, ops: _, eases: _, states: _, transitions: _, facets: _,
             limbs: _, masks: _, weights: _,
         } = self.second.t.graphs;
-        self.add_all([self.first.t.graphs.graphs, graphs], |t| &mut t.graphs.graphs).map(drop)
+        self.second.links.graphs = self.add_all([self.first.t.graphs.graphs, graphs], |t| &mut t.graphs.graphs)?;
+        Ok(())
     }
 }

@@ -66,6 +66,8 @@ struct Links {
     clips: Vec<u32>,
     meshes: Vec<u32>,
     models: Vec<u32>,
+    trees: Vec<u32>,
+    graphs: Vec<u32>,
     classes: Vec<u32>,
 }
 
@@ -79,6 +81,8 @@ impl Links {
             clips: all(t.clips.len()),
             meshes: all(t.meshes.len()),
             models: all(t.models.len()),
+            trees: all(t.trees.trees.len()),
+            graphs: all(t.graphs.graphs.len()),
             classes: all(t.objects.classes.len()),
         }
     }
@@ -145,6 +149,7 @@ impl<'a> Joiner<'a> {
             finished_runs: _, finished: _, finished_lines: _,
             // `add_models` and `add_units`
             models: _, groups: _, variants: _, decals: _, props: _, animations: _, units: _, attacks: _, pairs: _,
+            unit_drivers: _,
             // Whichever step copies a record that has a run of them.
             indices: _,
             // The files of these names list their own tables.
@@ -158,9 +163,9 @@ impl<'a> Joiner<'a> {
         self.complete_rigs()?;
         self.grow_bounds()?;
         self.add_models()?;
-        self.add_units()?;
         self.add_trees()?;
         self.add_graphs()?;
+        self.add_units()?;
         self.add_objects()?;
         self.sort_names();
         if self.out.tables.keys.len() > self.first.t.keys.len() {

@@ -47,6 +47,7 @@ impl Joiner<'_> {
     pub(super) fn add_trees(&mut self) -> Result<()> {
         // A tree's copy brings the other tables' records with it.
         let TreeTables { trees, nodes: _, covers: _ } = self.second.t.trees;
-        self.add_all([self.first.t.trees.trees, trees], |t| &mut t.trees.trees).map(drop)
+        self.second.links.trees = self.add_all([self.first.t.trees.trees, trees], |t| &mut t.trees.trees)?;
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::copier::{Copier, Named};
 use super::{Joiner, Result, linked};
-use crate::bank::{Animation, Attack, MISSING, Marker, Model, NONE, Pair, Prop, Run, Unit, Variant};
+use crate::bank::{Animation, Attack, MISSING, Marker, Model, NONE, Pair, Prop, Run, Unit, UnitDriver, Variant};
 
 /// The link of a model that the first bank lacks, until it has its index. No model of the first has such a prop.
 const NEW: u32 = MISSING;
@@ -100,6 +100,11 @@ impl Named for Unit {
                 ..*attack
             })
         })?;
+        c.budget.spend(c.from.unit_drivers.len())?;
+        if let Some(driver) = c.from.driver_of(self) {
+            let (tree, graph) = (linked(&c.links.trees, driver.tree), linked(&c.links.graphs, driver.graph));
+            c.to.unit_drivers.push(UnitDriver { unit: name, tree, graph });
+        }
         let (models, attacks) = (c.put(|t| &mut t.indices, &models), c.put(|t| &mut t.attacks, &attacks));
         Ok(Self { name, models, walk_speed, run_speed, attacks, sounds: c.pairs(sounds)? })
     }

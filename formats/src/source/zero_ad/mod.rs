@@ -17,13 +17,13 @@ pub use actor::{Actor, ActorError, Includes};
 pub use binary::BonePose;
 pub use dae::{Converted, Converter};
 pub use inheritance::Parents;
-pub use numbers::is_marker_out_of_range;
+pub use numbers::{MAX_INTEGER, is_marker_out_of_range};
 pub use pmd::{Pmd, PmdPoint};
 pub use psa::Psa;
 pub use reference::{Origin, Reference};
 pub use skeleton::{Skeleton, Skeletons};
-pub use template::{Attack, Template};
-pub use variant::{Animation, Marker, Prop, Variant};
+pub use template::{Attack, MAX_SPEED, SHORTEST_REPEAT_US, Template};
+pub use variant::{Animation, Marker, Offset, Prop, Variant};
 
 /// The folder of actor files.
 pub const ACTORS: &str = "art/actors";

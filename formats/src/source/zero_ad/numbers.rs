@@ -4,7 +4,7 @@ use crate::bank::PHASE_ONE;
 use crate::source::{SourceError, xml::Element};
 
 /// The largest speed or frequency.
-const MAX_INTEGER: u32 = 1_000_000;
+pub const MAX_INTEGER: u32 = 1_000_000;
 
 /// A number to ten decimal places. Larger magnitudes than 10⁹ read as 10⁹.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,6 +139,17 @@ pub(super) fn integer(element: Element, name: &str, warnings: &mut Vec<SourceErr
         warnings.push(element.attribute_error(name, message));
     }
     Some(value)
+}
+
+/// An attribute that is three numbers within ±`most`, with spaces between them; zeros if it is absent.
+pub(super) fn triple(element: Element, name: &str, most: f32) -> Result<[f32; 3], SourceError> {
+    let Some(text) = element.attribute(name) else { return Ok([0.0; 3]) };
+    let number = |word: &str| Decimal::digits(word).map(Decimal::to_f32).filter(|number| number.abs() <= most);
+    let numbers: Option<Vec<f32>> = text.split_whitespace().map(number).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
+        let wanted = format!("three numbers within ±{most}, with spaces and no commas, as in \"0 0.5 0\"");
+        element.attribute_error(name, format!("{name} is \"{}\"; it must be {wanted}", text.trim()))
+    })
 }
 
 /// An attribute that is a length or an angle; 0 if it is absent.

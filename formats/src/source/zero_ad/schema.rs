@@ -31,7 +31,7 @@ const KINDS: [Kind; 20] = [
     kind("textures", "", "texture"),
     kind("texture", "name file", ""),
     kind("props", "", "prop"),
-    kind("prop", "actor attachpoint minheight maxheight selectable", ""),
+    kind("prop", "actor attachpoint minheight maxheight selectable offset rotation_degrees", ""),
     kind("animations", "", "animation"),
     kind("animation", "name file id frequency speed event load sound", "marker"),
     kind("marker", "name at", ""),

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 
 const SECOND_US: u32 = 1_000_000;
 /// The shortest time between hits that the runtime takes.
-const SHORTEST_REPEAT_US: u32 = 1000;
+pub const SHORTEST_REPEAT_US: u32 = 1000;
 /// The highest speed that the runtime lets a unit walk or run at.
-const MAX_SPEED: f32 = 1000.0;
+pub const MAX_SPEED: f32 = 1000.0;
 /// The longest actor's name and the longest list of phenotypes, whose lengths multiply.
 const MAX_ACTOR_TEXT: usize = 4096;
 

@@ -1,6 +1,6 @@
 //! One `<variant>` of an actor: its mesh, textures, props and animations.
 
-use super::numbers::{integer, phase, real};
+use super::numbers::{integer, phase, real, triple};
 use super::reference::{Origin, Reference, file_name};
 use crate::bank::{self, Decal};
 use crate::source::{SourceError, xml::Element};
@@ -38,6 +38,24 @@ pub struct Prop {
     pub actor: Option<Reference>,
     /// `minheight` and `maxheight`.
     pub height_limits: [f32; 2],
+    /// From its prop point.
+    pub offset: Offset,
+}
+
+/// How something is turned and then moved from a prop point, in that point's axes. The default leaves it there.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Offset {
+    /// In the bank's units, each within ±[`Self::MAX_LENGTH`].
+    pub translation: [f32; 3],
+    /// About X, then Y, then Z, each within ±[`Self::MAX_DEGREES`].
+    pub degrees: [f32; 3],
+}
+
+impl Offset {
+    /// The largest number of a translation.
+    pub const MAX_LENGTH: f32 = 10_000.0;
+    /// The largest angle.
+    pub const MAX_DEGREES: f32 = 360.0;
 }
 
 impl Prop {
@@ -95,11 +113,11 @@ impl Variant {
                 "textures" => self.textures.extend(child.children_named("texture").map(|texture| {
                     (trimmed(texture, "name"), texture.attribute("file").and_then(file_name).unwrap_or_default())
                 })),
-                "props" => self.props.extend(child.children_named("prop").map(|prop| Prop {
-                    attachpoint: trimmed(prop, "attachpoint"),
-                    actor: Reference::in_attribute(prop, "actor"),
-                    height_limits: ["minheight", "maxheight"].map(|name| real(prop, name, warnings)),
-                })),
+                "props" => {
+                    for entry in child.children_named("prop") {
+                        self.props.push(prop(entry, warnings)?);
+                    }
+                }
                 "animations" => {
                     for entry in child.children_named("animation") {
                         self.animations.push(animation(entry, warnings)?);
@@ -128,6 +146,18 @@ impl Variant {
 
 fn trimmed(element: Element, attribute: &str) -> String {
     element.attribute(attribute).unwrap_or_default().trim().into()
+}
+
+fn prop(element: Element, warnings: &mut Vec<SourceError>) -> Result<Prop, SourceError> {
+    Ok(Prop {
+        attachpoint: trimmed(element, "attachpoint"),
+        actor: Reference::in_attribute(element, "actor"),
+        height_limits: ["minheight", "maxheight"].map(|name| real(element, name, warnings)),
+        offset: Offset {
+            translation: triple(element, "offset", Offset::MAX_LENGTH)?,
+            degrees: triple(element, "rotation_degrees", Offset::MAX_DEGREES)?,
+        },
+    })
 }
 
 fn decal(element: Element, warnings: &mut Vec<SourceError>) -> Option<Decal> {

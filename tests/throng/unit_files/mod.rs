@@ -1,0 +1,9 @@
+//! Unit files, and the offsets of props in actor XML.
+
+mod art;
+mod bodies;
+mod faults;
+mod inputs;
+mod knight;
+mod states;
+mod twins;
