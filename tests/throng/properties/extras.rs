@@ -34,7 +34,9 @@ pub fn command(crowd: &mut Crowd, actor: ActorId, other: ActorId, dice: &mut Dic
         (5, _, _, Some(prop)) if seat > 0 && models.len() < 40 => any.add_prop(prop, socket).map(drop),
         (6, _, Some(mesh), _) => if dice.below(2) == 0 { any.hide(mesh) } else { any.show(mesh) }.map(drop),
         // Only a quarter of the actors carry others, and none of those is carried, which keeps chains short.
-        (7, ..) if other.index() % 4 == 0 && actor.index() % 4 > 0 => any.attach(other, perch).map(drop),
+        (7, ..) if other.index().is_multiple_of(4) && !actor.index().is_multiple_of(4) => {
+            any.attach(other, perch).map(drop)
+        }
         (8, ..) => any.detach().map(drop),
         (9, ..) => any.set_driver(dice.pick(&[DriverId::Clips, DriverId::States, DriverId::States]), fade).map(drop),
         _ => any.set_time_scale(1.0).map(drop),
