@@ -11,6 +11,7 @@ mod records;
 mod root_records;
 mod runs;
 mod storage;
+pub mod surfaces;
 mod tables;
 #[cfg(test)]
 mod tests;
