@@ -102,7 +102,7 @@ impl Bond {
             }
             if let Binding::Rigid { node } = mesh.binding {
                 let (node, offset) = anchor(node);
-                mesh.binding = Binding::Rigid { node };
+                mesh.rebind(Binding::Rigid { node });
                 mesh.transform(offset);
             }
         }

@@ -37,7 +37,6 @@ pub fn resize(scene: &mut Scene, factor: f64) {
 
 /// `axes` takes each axis to an axis, and `unit` multiplies lengths.
 fn change(scene: &mut Scene, axes: DMat3, unit: f64) {
-    let turn = axes.determinant().signum();
     let point = |point: DVec3| axes * point * unit;
     let rotation = |rotation: DQuat| seen_through(axes, rotation);
     let scale = |scale: DVec3| axes.abs() * scale;
@@ -54,13 +53,13 @@ fn change(scene: &mut Scene, axes: DMat3, unit: f64) {
     }
     for mesh in &mut scene.meshes {
         mesh.transform_deltas(|_| [axes * unit, axes]);
-        for vertex in &mut mesh.vertices {
-            vertex.position = point(Vec3::from(vertex.position).as_dvec3()).as_vec3().into();
-            vertex.normal = (axes.as_mat3() * Vec3::from(vertex.normal)).into();
-        }
-        if turn < 0.0 {
-            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
+        mesh.change_every_level(|level| {
+            level.transform_surface(DAffine3::from_mat3(axes * unit));
+            for vertex in &mut level.vertices {
+                vertex.position = point(Vec3::from(vertex.position).as_dvec3()).as_vec3().into();
+                vertex.normal = (axes.as_mat3() * Vec3::from(vertex.normal)).into();
+            }
+        });
         mesh.points.iter_mut().for_each(|point| point.offset = matrix(point.offset));
     }
     for track in scene.takes.iter_mut().flat_map(|take| take.tracks.iter_mut().chain(&mut take.root_motion)) {

@@ -21,9 +21,11 @@ pub fn face_outwards(scene: &mut Scene) {
     };
     for mesh in &mut scene.meshes {
         // Blender's glTF has a mirrored skin's vertices and normals in their places, and its triangles wound as before.
-        if matches!(mesh.binding, Binding::Skinned { .. }) && is_wound_against_its_normals(mesh) {
-            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
+        mesh.change_every_level(|level| {
+            if matches!(level.binding, Binding::Skinned { .. }) && is_wound_against_its_normals(level) {
+                level.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            }
+        });
         match &mut mesh.binding {
             Binding::Rigid { node } if mirrors(*node, DAffine3::IDENTITY) => {
                 let parent = node.replace(scene.nodes.len());
@@ -46,6 +48,7 @@ pub fn face_outwards(scene: &mut Scene) {
             }
             Binding::Rigid { .. } => continue,
         }
+        mesh.rebind(mesh.binding);
         mesh.transform(MIRROR.matrix());
     }
 }

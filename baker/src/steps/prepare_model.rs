@@ -9,7 +9,8 @@ use crate::humanoid::{Overrides, map_bones};
 use crate::settings::{ModelFileRule, Origin};
 use crate::{ModelFileSettings, RigType, Space};
 use glam::{DAffine3, DVec3, Vec3};
-use throng_formats::source::scene::{Binding, Scene};
+use std::collections::BTreeMap;
+use throng_formats::source::scene::{Binding, Mesh, Scene, Vertex};
 use throng_formats::source::{Place, SourceError, suggest};
 
 /// The caller's settings for models, and which of them have found a use.
@@ -150,21 +151,35 @@ fn freeze(scene: &mut Scene) {
         let palette: Vec<DAffine3> = entries
             .map(|entry| entry.node.map_or(DAffine3::IDENTITY, |node| rest[node]) * entry.inverse_bind)
             .collect();
-        mesh.transform_deltas(|vertex| {
-            let pulls = vertex.joints.into_iter().zip(vertex.weights.map(f64::from));
-            [pulls.map(|(entry, weight)| palette[usize::from(entry)].matrix3 * weight).sum(); 2]
-        });
-        for vertex in &mut mesh.vertices {
-            let (mut position, mut normal) = (DVec3::ZERO, DVec3::ZERO);
-            for (entry, weight) in vertex.joints.into_iter().zip(vertex.weights.map(f64::from)) {
-                let matrix = palette[usize::from(entry)];
-                position += matrix.transform_point3(Vec3::from(vertex.position).as_dvec3()) * weight;
-                normal += matrix.transform_vector3(Vec3::from(vertex.normal).as_dvec3()) * weight;
-            }
-            (vertex.position, vertex.normal) = (position.as_vec3().into(), normal.normalize_or_zero().as_vec3().into());
-            (vertex.joints, vertex.weights) = Default::default();
-        }
-        mesh.binding = Binding::Rigid { node: None };
+        mesh.change_every_level(|level| freeze_mesh(level, &palette));
     }
     (scene.joints, scene.skins, scene.takes) = Default::default();
+}
+
+/// Moves a skinned mesh's vertices to where `palette` puts them, and makes it rigid.
+fn freeze_mesh(mesh: &mut Mesh, palette: &[DAffine3]) {
+    let pulls = |vertex: &Vertex| vertex.joints.map(usize::from).into_iter().zip(vertex.weights.map(f64::from));
+    let blended = |vertex: &Vertex| pulls(vertex).map(|(entry, weight)| palette[entry].matrix3 * weight).sum();
+    mesh.transform_deltas(|vertex| [blended(vertex); 2]);
+    mesh.transform_tangents(blended);
+    // A skin that rests in its bind pose has the same matrix for every joint. In any other pose no one matrix is right,
+    // so a part gets that of the joint which carries the most of it.
+    let heaviest = |triangles: &[[u32; 3]]| {
+        let mut loads = BTreeMap::<usize, f64>::new();
+        let corners = triangles.as_flattened().iter().map(|&corner| &mesh.vertices[corner as usize]);
+        corners.flat_map(pulls).for_each(|(entry, weight)| *loads.entry(entry).or_default() += weight);
+        loads.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(DAffine3::IDENTITY, |(entry, _)| palette[entry])
+    };
+    let moves = Vec::from_iter(mesh.part_ranges().map(|(_, range)| heaviest(&mesh.triangles[range])));
+    mesh.parts.iter_mut().zip(moves).for_each(|(part, moved)| part.transform = moved * part.transform);
+    for vertex in &mut mesh.vertices {
+        let (mut position, mut normal) = (DVec3::ZERO, DVec3::ZERO);
+        for (entry, weight) in pulls(vertex) {
+            position += palette[entry].transform_point3(Vec3::from(vertex.position).as_dvec3()) * weight;
+            normal += palette[entry].transform_vector3(Vec3::from(vertex.normal).as_dvec3()) * weight;
+        }
+        (vertex.position, vertex.normal) = (position.as_vec3().into(), normal.normalize_or_zero().as_vec3().into());
+        (vertex.joints, vertex.weights) = Default::default();
+    }
+    mesh.binding = Binding::Rigid { node: None };
 }

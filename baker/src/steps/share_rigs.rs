@@ -165,9 +165,9 @@ fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
         }
         return place;
     }
-    if let Binding::Skinned { skin, .. } = &mut mesh.binding {
-        host.skins.push(skins[*skin].clone());
-        *skin = host.skins.len() - 1;
+    if let Binding::Skinned { skin, still } = mesh.binding {
+        mesh.rebind(Binding::Skinned { skin: host.skins.len(), still });
+        host.skins.push(skins[skin].clone());
     }
     host.meshes.push(mesh);
     host.meshes.len() - 1

@@ -7,7 +7,7 @@ use crate::cache::Key;
 use rayon::prelude::*;
 use std::sync::Arc;
 use throng_formats::source::scene::{
-    Binding, Curve, Mesh, Node, PropPoint, Scene, Skin, SkinJoint, SourceSpace, StillPose, Take, Track,
+    Binding, Curve, Mesh, Node, Part, PropPoint, Scene, Skin, SkinJoint, SourceSpace, StillPose, Take, Track,
 };
 use throng_formats::source::zero_ad::{Pmd, Psa, Skeleton};
 
@@ -83,5 +83,7 @@ fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {
         node: point.bone,
         offset: point.offset.transform().matrix(),
     });
-    Mesh { vertices, triangles, points: points.collect(), ..Mesh::new(name, binding) }
+    let mut mesh = Mesh { points: points.collect(), ..Mesh::new(name, binding) };
+    mesh.append(Part::new("", 0, None), vertices, Vec::new(), &triangles);
+    mesh
 }

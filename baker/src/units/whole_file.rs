@@ -3,7 +3,7 @@
 use crate::steps::{face_outwards::face_outwards, model_file::ModelFile, rigid_hierarchy};
 use glam::DAffine3;
 use std::collections::{HashMap, HashSet};
-use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose};
+use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex};
 
 /// A [`rigid_hierarchy`] as a model of just the joined mesh, in which each part is skinned to its own node. The parts
 /// are left out, since one that an actor names by itself stays a rigid mesh with no rig.
@@ -36,26 +36,29 @@ pub(super) fn append(scene: &mut Scene) {
         match mesh.binding {
             Binding::Skinned { skin, .. } => {
                 let palette: Vec<_> = scene.skins[skin].joints.iter().map(&mut place).collect();
-                for vertex in &mut part.vertices {
-                    vertex.joints = vertex.joints.map(|joint| palette.get(usize::from(joint)).copied().unwrap_or(0));
-                }
+                let in_whole = |joint: u16| palette.get(usize::from(joint)).copied().unwrap_or(0);
+                change_vertices(&mut part, |vertex| vertex.joints = vertex.joints.map(in_whole));
             }
             Binding::Rigid { node } if scene.joints.is_empty() => {
                 part.transform(node.map_or(DAffine3::IDENTITY, |node| rest[node]));
             }
             Binding::Rigid { node } => {
                 let joint = place(&SkinJoint { node, inverse_bind: DAffine3::IDENTITY });
-                for vertex in &mut part.vertices {
+                change_vertices(&mut part, |vertex| {
                     (vertex.joints, vertex.weights) = ([joint, 0, 0, 0], [1.0, 0.0, 0.0, 0.0]);
-                }
+                });
             }
         }
         whole.join(part);
         whole.points.extend(mesh.points.iter().filter(|point| points.insert(&point.name)).cloned());
     }
     if !skin.joints.is_empty() {
-        whole.binding = Binding::Skinned { skin: scene.skins.len(), still: StillPose::Rest };
+        whole.rebind(Binding::Skinned { skin: scene.skins.len(), still: StillPose::Rest });
         scene.skins.push(skin);
     }
     scene.meshes.push(whole);
+}
+
+fn change_vertices(mesh: &mut Mesh, change: impl Fn(&mut Vertex)) {
+    mesh.change_every_level(|level| level.vertices.iter_mut().for_each(&change));
 }

@@ -6,7 +6,7 @@ use super::skin::{self, Shape};
 use super::tree::Tree;
 use super::{Dialect, Read, morph};
 use crate::source::scene::{
-    Binding, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
+    Binding, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
 };
 use crate::source::xml::Element;
 use glam::{DAffine3, DVec4, Vec3, Vec4};
@@ -61,7 +61,8 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
         }
         let (name, binding) = (scene.nodes[node].name.clone(), Binding::Rigid { node: Some(node) });
         document.spend(32 + name.len() / 4, instance)?;
-        let mut mesh = Mesh { vertices: welder.vertices, triangles, ..Mesh::new(name, binding) };
+        let mut mesh = Mesh::new(name, binding);
+        mesh.append(Part::new(&mesh.name, 0, None), welder.vertices, Vec::new(), &triangles);
         mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
         if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
             return Err(instance.error("the bind shape or a morph moves a vertex beyond what a 32-bit float can hold"));

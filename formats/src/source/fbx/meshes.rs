@@ -4,7 +4,7 @@ use super::morphs::{self, Offset};
 use super::{Context, Read, shown, transform, vector};
 use crate::bank::MAX_JOINTS;
 use crate::source::scene::{
-    Binding, Mender, Mesh, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
+    Binding, Mender, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
 };
 use glam::{DAffine3, DVec3, DVec4, Vec3};
 use std::collections::HashMap;
@@ -43,6 +43,7 @@ pub fn read_meshes(context: &mut Context, source: &ufbx::Scene, scene: &mut Scen
         let binding = bind(context, scene, index, shape, &mut shared.vertices, &mut mender, &part)?;
         let mut mesh = Mesh { points: points.clone(), ..Mesh::new(name, binding) };
         let copies = add_faces(context, node, shape, &shared, &mut mesh, &mut mender, &part)?;
+        mesh.parts.push(Part { triangle_count: mesh.triangles.len() as u32, ..Part::new(&mesh.name, 0, None) });
         for (blend_shape, offsets) in blend_shapes {
             mesh.targets.push(blend_shape.target(context, &offsets, &copies, &part)?);
         }

@@ -4,7 +4,7 @@ use super::document::Attributes;
 use super::nodes::unit;
 use super::primitive::Reader;
 use super::{Accessors, Document, Fault, Read, Shown, element, fault, morphs};
-use crate::source::scene::{Binding, Mesh, Scene, StillPose};
+use crate::source::scene::{Binding, Mesh, Part, Scene, StillPose};
 use glam::{DAffine3, DQuat, DVec3};
 
 /// What a vertex or a prop point takes in memory, counted in the numbers that a file may unpack to.
@@ -42,7 +42,12 @@ pub fn read_meshes(
         for (place, primitive) in source.primitives.iter().enumerate() {
             let part = format!("meshes[{number}].primitives[{place}]");
             match Reader::new(document, accessors, primitive, &morph_weights, &part)? {
-                Some(reader) => reader.append_to(&mut mesh, skin.map(|skin| scene.skins[skin].joints.len()), notes)?,
+                Some(reader) => reader.append_to(
+                    &mut mesh,
+                    Part::new(&scene.nodes[index].name, place, None),
+                    skin.map(|skin| scene.skins[skin].joints.len()),
+                    notes,
+                )?,
                 None => notes.push(fault(part, "it has no triangles, and is skipped")),
             }
         }
@@ -71,9 +76,9 @@ fn repeat_for_instances(mesh: &mut Mesh, attributes: &Attributes, accessors: &mu
     let deltas: usize = mesh.targets.iter().map(|target| 1 + target.name.len() + target.deltas.len()).sum();
     let cost = VERTEX_COST * (mesh.vertices.len() + mesh.triangles.len() + deltas) as u64;
     accessors.spend(cost.saturating_mul(count as u64), part)?;
-    let (vertices, triangles) = (std::mem::take(&mut mesh.vertices), std::mem::take(&mut mesh.triangles));
-    let targets = std::mem::take(&mut mesh.targets);
-    let original = Mesh { vertices, triangles, targets, ..Mesh::new(String::new(), mesh.binding) };
+    let empty =
+        Mesh { points: std::mem::take(&mut mesh.points), ..Mesh::new(std::mem::take(&mut mesh.name), mesh.binding) };
+    let original = std::mem::replace(mesh, empty);
     for at in 0..count {
         let mut copy = original.clone();
         copy.transform(DAffine3::from_scale_rotation_translation(

@@ -6,7 +6,7 @@ use super::draco::Unpacked;
 use super::materials::Material;
 use super::meshes::VERTEX_COST;
 use super::{Accessors, Document, Fault, Read, element, fault};
-use crate::source::scene::{Mender, Mesh, MorphDelta, Vertex, Weigher, vertex_colour};
+use crate::source::scene::{Mender, Mesh, MorphDelta, Part, Vertex, Weigher, vertex_colour};
 use glam::{DVec3, DVec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Mode;
@@ -48,7 +48,13 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// `palette` is the length of the mesh's skin, if it has one.
-    pub fn append_to(mut self, mesh: &mut Mesh, palette: Option<usize>, notes: &mut Vec<Fault>) -> Read<()> {
+    pub fn append_to(
+        mut self,
+        mesh: &mut Mesh,
+        part: Part,
+        palette: Option<usize>,
+        notes: &mut Vec<Fault>,
+    ) -> Read<()> {
         let positions = self.morphed::<3>(POSITION)?.unwrap_or_default();
         check_finite(&positions, &format!("the {POSITION} of {}", self.part))?;
         let count = positions.len();
@@ -74,7 +80,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.weigh(&mut weigher, &mut vertices, palette)?;
         }
         self.add_deltas(mesh, count, &normals)?;
-        mesh.append(vertices, &self.triangles(count)?);
+        mesh.append(part, vertices, Vec::new(), &self.triangles(count)?);
         notes.extend(self.mender.warning().into_iter().chain(weigher.warnings()).map(|text| fault(self.part, text)));
         Ok(())
     }

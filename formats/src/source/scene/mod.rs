@@ -2,14 +2,17 @@
 
 mod curves;
 mod formats;
+mod materials;
 mod meshes;
 mod morphs;
 mod vertices;
 
+pub use crate::bank::surfaces::{AlphaMode, TextureSlot, VertexExtras, Wrap};
 pub use crate::bank::{Vertex, curves::MorphDelta};
 pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
 pub(super) use formats::extension;
 pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
+pub use materials::{Image, Material, Part, Texture};
 pub(super) use morphs::Control;
 pub use morphs::MorphTarget;
 pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
@@ -189,6 +192,14 @@ pub struct Mesh {
     pub points: Vec<PropPoint>,
     /// Its morph targets. The vertices have each at its default weight.
     pub targets: Vec<MorphTarget>,
+    /// Consecutive stretches of `triangles`, which cover them all.
+    pub parts: Vec<Part>,
+    /// One for each vertex. Empty if none has a tangent, second texture coordinates, or an own colour that differs from
+    /// its `colour`.
+    pub extras: Vec<VertexExtras>,
+    /// The source's own lower levels of detail, finest first. They have this mesh's space and binding, and no levels,
+    /// points or targets.
+    pub levels: Vec<Mesh>,
 }
 
 /// What moves a mesh.

@@ -64,7 +64,9 @@ pub fn read(lines: &mut Lines, file: &str, name: String) -> Read<Model> {
         let joints = (0..count).map(|bone| SkinJoint { node: Some(bone), inverse_bind: bind[bone].inverse() });
         scene.skins.push(Skin { joints: joints.collect() });
         let binding = Binding::Skinned { skin: 0, still: StillPose::Rest };
-        scene.meshes.push(Mesh { vertices, triangles, points: scene.prop_points(), ..Mesh::new(name, binding) });
+        let mut mesh = Mesh { points: scene.prop_points(), ..Mesh::new(name, binding) };
+        mesh.append(Part::new("", 0, None), vertices, Vec::new(), &triangles);
+        scene.meshes.push(mesh);
     }
     let named = scene.nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
     Ok(Model { scene, bind, order, named })
