@@ -5,11 +5,11 @@ use crate::output::{self, count};
 use crate::{Outcome, files};
 use clap::Args;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throng::Frame;
 use throng_sandbox::battle::{Battle, Setup};
-use throng_sandbox::{film, picture};
+use throng_sandbox::{army, film, picture};
 
 const FILMED: Setup = Setup { soldiers: 70, seed: 1, turn: Duration::from_millis(100) };
 const TIMED: Setup = Setup { soldiers: 10_000, seed: 1, turn: TURN };
@@ -28,16 +28,20 @@ pub struct Arguments {
     /// Also save the army's glTF, actor XML and templates into a new folder, as a mod to start from
     #[arg(long, value_name = "FOLDER")]
     sources: Option<PathBuf>,
+    /// Only save three textured glTF characters into a new folder, to try `throng new` on
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["output", "seconds", "bank", "sources"])]
+    characters: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    if let Some(folder) = &arguments.characters {
+        return save(army::characters::files(), folder, out);
+    }
     files::check_outputs(&[], arguments.bank.as_ref(), &[&arguments.output])?;
-    let baked = throng_sandbox::army::bake()?;
+    let baked = army::bake()?;
     let bank = throng::Bank::from_bytes(baked.bytes())?;
     if let Some(folder) = &arguments.sources {
-        throng_sandbox::army::save(throng_sandbox::army::files(), folder)
-            .map_err(|error| format!("{}: cannot be made as a new folder: {error}", folder.display()))?;
-        writeln!(out, "Wrote {}", folder.display())?;
+        save(army::files(), folder, out)?;
     }
     let (units, clips) = (count(baked.unit_count(), "unit"), count(baked.clips().len(), "clip"));
     writeln!(out, "Baked the built-in army: {units}, {clips}, {}", output::size(bank.byte_len()))?;
@@ -61,4 +65,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         format!("{}, {}", frame.backend(), count(rayon::current_num_threads(), "thread")),
     );
     Ok(writeln!(out, "The same battle with {soldiers} takes {:.2} ms a frame to animate ({how})", cost.ms_per_frame())?)
+}
+
+fn save(files: Vec<(String, Vec<u8>)>, folder: &Path, out: &mut impl Write) -> Outcome {
+    army::save(files, folder)
+        .map_err(|error| format!("{}: cannot be made as a new folder: {error}", folder.display()))?;
+    Ok(writeln!(out, "Wrote {}", folder.display())?)
 }

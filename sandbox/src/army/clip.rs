@@ -53,6 +53,10 @@ impl Clip {
         self
     }
 
+    pub fn named(self, take: &str) -> Self {
+        Self { take: take.into(), ..self }
+    }
+
     /// Makes it stand in for the usual clip while a variant is selected.
     pub fn only_for(self, variant: &'static str, prefix: &str) -> Self {
         Self { variant: Some(variant), take: format!("{prefix}{}", self.take), ..self }

@@ -15,7 +15,9 @@
 //!
 //! The maths is in f64, for which glam has no SIMD paths, so the bytes are the same on every processor.
 
+mod atlas;
 mod bow;
+pub mod characters;
 pub(crate) mod clip;
 pub(crate) mod colours;
 pub(crate) mod horse;

@@ -2,11 +2,14 @@
 //!
 //! Values are written as given and not checked, so that a test can make a faulty file too.
 
+mod buffer;
 #[cfg(test)]
 mod tests;
 
+use buffer::Buffer;
 use glam::{DAffine3, DMat4, Quat, Vec3};
 use serde_json::{Value, json};
+use std::sync::Arc;
 
 /// All that one file holds.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +18,8 @@ pub struct Document {
     pub nodes: Vec<Node>,
     /// The skin's joints, as places in `nodes`; empty for no skin. The nodes' rest pose is the bind pose.
     pub skin: Vec<usize>,
-    /// Each uses the skin. One that names no node gets its own, at the origin and after all the others.
+    /// Each uses the skin, unless it names a node and has no joints. One that names no node gets its own, at the origin
+    /// and after all the others.
     pub meshes: Vec<Mesh>,
     /// The animations.
     pub takes: Vec<Take>,
@@ -50,12 +54,16 @@ pub struct Mesh {
     pub name: String,
     /// The place in the document's nodes of the one that it is on. A node has one mesh at most.
     pub node: Option<usize>,
-    /// In the document's space, or in its node's if there is no skin.
+    /// In the document's space, or in its node's if it has no skin.
     pub positions: Vec<[f32; 3]>,
     /// Of unit length.
     pub normals: Vec<[f32; 3]>,
     /// Linear red, green, blue and alpha.
     pub colours: Vec<[f32; 4]>,
+    /// Texture coordinates, with `v` from the top of the image.
+    pub uvs: Vec<[f32; 2]>,
+    /// The PNG file that is its material's base colour. Meshes with equal files share one material.
+    pub texture: Option<Arc<[u8]>>,
     /// Places in the document's skin.
     pub joints: Vec<[u16; 4]>,
     /// Each four sum to 1.
@@ -163,7 +171,8 @@ impl Document {
                 nodes.len() - 1
             });
             nodes[node]["mesh"] = json!(meshes.len());
-            if !self.skin.is_empty() {
+            let is_rigid = self.skin.is_empty() || mesh.node.is_some() && mesh.joints.is_empty();
+            if !is_rigid {
                 nodes[node]["skin"] = json!(0);
             }
             meshes.push(buffer.mesh(mesh));
@@ -176,7 +185,11 @@ impl Document {
         if !buffer.bytes.is_empty() {
             root["buffers"] = json!([{ "byteLength": buffer.bytes.len() }]);
         }
+        let [images, textures, materials] = buffer.materials();
         let lists = [
+            ("images", images),
+            ("textures", textures),
+            ("materials", materials),
             ("nodes", nodes),
             ("meshes", meshes),
             ("animations", takes),
@@ -226,137 +239,6 @@ impl Document {
 
 fn inverse_bind(rest: DAffine3) -> [f32; 16] {
     DMat4::from(rest.inverse()).to_cols_array().map(|value| value as f32)
-}
-
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
-const VERTEX_DATA: Option<u32> = Some(34962);
-const INDEX_DATA: Option<u32> = Some(34963);
-
-/// The binary chunk and its accessors. Every element is a multiple of four bytes, so none needs padding.
-#[derive(Default)]
-struct Buffer {
-    bytes: Vec<u8>,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
-    /// Lists of key times already written, with their accessors: most channels of a take have the same one.
-    times: Vec<(Vec<f32>, usize)>,
-}
-
-impl Buffer {
-    fn accessor<const SIZE: usize>(
-        &mut self,
-        components: impl Iterator<Item = [u8; SIZE]>,
-        component_type: u32,
-        width: usize,
-        target: Option<u32>,
-    ) -> usize {
-        let start = self.bytes.len();
-        self.bytes.extend(components.flatten());
-        let length = self.bytes.len() - start;
-        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
-        if let Some(target) = target {
-            view["target"] = json!(target);
-        }
-        let shape = match width {
-            1 => "SCALAR".to_owned(),
-            16 => "MAT4".to_owned(),
-            _ => format!("VEC{width}"),
-        };
-        self.accessors.push(json!({
-            "bufferView": self.views.len(),
-            "componentType": component_type,
-            "count": length / (SIZE * width),
-            "type": shape,
-        }));
-        self.views.push(view);
-        self.accessors.len() - 1
-    }
-
-    fn floats<const WIDTH: usize>(&mut self, items: &[[f32; WIDTH]], target: Option<u32>) -> usize {
-        self.accessor(items.as_flattened().iter().map(|value| value.to_le_bytes()), FLOAT, WIDTH, target)
-    }
-
-    /// Positions and key times must state their bounds.
-    fn bounded_floats<const WIDTH: usize>(&mut self, items: &[[f32; WIDTH]], target: Option<u32>) -> usize {
-        let index = self.floats(items, target);
-        let column = |axis: usize| items.iter().map(move |item| item[axis]);
-        self.accessors[index]["min"] = (0..WIDTH).map(|axis| column(axis).fold(f32::MAX, f32::min)).collect();
-        self.accessors[index]["max"] = (0..WIDTH).map(|axis| column(axis).fold(f32::MIN, f32::max)).collect();
-        index
-    }
-
-    fn mesh(&mut self, mesh: &Mesh) -> Value {
-        let mut value = json!({ "name": mesh.name, "primitives": [self.primitive(mesh)] });
-        if !mesh.morph_targets.is_empty() {
-            let targets = || mesh.morph_targets.iter();
-            value["primitives"][0]["targets"] = targets().map(|own| self.shape(&own.positions, &own.normals)).collect();
-            value["weights"] = targets().map(|own| own.default_weight).collect();
-            value["extras"]["targetNames"] = targets().map(|own| own.name.as_str()).collect();
-        }
-        value
-    }
-
-    /// The attributes that a mesh and a morph target both have.
-    fn shape(&mut self, positions: &[[f32; 3]], normals: &[[f32; 3]]) -> Value {
-        let mut attributes = json!({ "POSITION": self.bounded_floats(positions, VERTEX_DATA) });
-        if !normals.is_empty() {
-            attributes["NORMAL"] = json!(self.floats(normals, VERTEX_DATA));
-        }
-        attributes
-    }
-
-    fn primitive(&mut self, mesh: &Mesh) -> Value {
-        let mut attributes = self.shape(&mesh.positions, &mesh.normals);
-        for (key, items) in [("COLOR_0", &mesh.colours), ("WEIGHTS_0", &mesh.weights)] {
-            if !items.is_empty() {
-                attributes[key] = json!(self.floats(items, VERTEX_DATA));
-            }
-        }
-        if !mesh.joints.is_empty() {
-            let joints = mesh.joints.as_flattened().iter().map(|joint| joint.to_le_bytes());
-            attributes["JOINTS_0"] = json!(self.accessor(joints, UNSIGNED_SHORT, 4, VERTEX_DATA));
-        }
-        let corners = mesh.triangles.as_flattened().iter().map(|corner| corner.to_le_bytes());
-        json!({ "attributes": attributes, "indices": self.accessor(corners, UNSIGNED_INT, 1, INDEX_DATA) })
-    }
-
-    fn key_times(&mut self, times: &[f32]) -> usize {
-        if let Some((_, index)) = self.times.iter().find(|(written, _)| written == times) {
-            return *index;
-        }
-        let index = self.bounded_floats(times.as_chunks::<1>().0, None);
-        self.times.push((times.to_vec(), index));
-        index
-    }
-
-    fn vectors(&mut self, vectors: &[Vec3]) -> usize {
-        self.floats(&vectors.iter().map(Vec3::to_array).collect::<Vec<_>>(), None)
-    }
-
-    fn take(&mut self, take: &Take) -> Value {
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        for channel in &take.channels {
-            let input = self.key_times(&channel.times);
-            let (path, output) = match &channel.keys {
-                Keys::Translation(keys) => ("translation", self.vectors(keys)),
-                Keys::Scale(keys) => ("scale", self.vectors(keys)),
-                Keys::Weights(keys) => ("weights", self.floats(keys.as_chunks::<1>().0, None)),
-                Keys::Rotation(keys) => {
-                    ("rotation", self.floats(&keys.iter().map(|key| key.to_array()).collect::<Vec<_>>(), None))
-                }
-            };
-            let interpolation = match channel.interpolation {
-                Interpolation::Step => "STEP",
-                Interpolation::Linear => "LINEAR",
-                Interpolation::CubicSpline => "CUBICSPLINE",
-            };
-            channels.push(json!({ "sampler": samplers.len(), "target": { "node": channel.node, "path": path } }));
-            samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
-        }
-        json!({ "name": take.name, "samplers": samplers, "channels": channels })
-    }
 }
 
 fn container(mut text: Vec<u8>, binary: Vec<u8>) -> Vec<u8> {

@@ -58,20 +58,7 @@ pub fn figure(has_meshes: bool, takes: Vec<Take>) -> Vec<u8> {
     ];
     let meshes = vec![rigid("Sword", Some(5)), rigid("Club", Some(6)), skinned("Body"), skinned("Cape")];
     let meshes = if has_meshes { meshes } else { Vec::new() };
-    let mut glb = Document { nodes, skin: (0..5).collect(), meshes, takes }.to_glb();
-    // The writer skins every mesh, and the weapons must only hang from their nodes.
-    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    let mut json: serde_json::Value = serde_json::from_slice(&glb[20..20 + length]).unwrap();
-    for node in [5, 6] {
-        json["nodes"][node].as_object_mut().unwrap().remove("skin");
-    }
-    let mut text = json.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    glb.splice(12..16, (text.len() as u32).to_le_bytes());
-    glb.splice(20..20 + length, text);
-    let size = glb.len() as u32;
-    glb.splice(8..12, size.to_le_bytes());
-    glb
+    Document { nodes, skin: (0..5).collect(), meshes, takes }.to_glb()
 }
 
 pub fn files() -> Vec<(String, Vec<u8>)> {
