@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use throng_formats::bank::Tables;
 use throng_formats::bank::trees::Tree;
 
-/// A leaf or a group of one tree, from [`TreeInfo::node`](super::TreeInfo::node) or from the constants that the baker
+/// A leaf or a group of one tree, from [`TreeInfo::node`](crate::tree::TreeInfo::node) or from the constants that the baker
 /// generates. It is valid in every bank whose tree has the same name and nodes, and is refused by any other tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
