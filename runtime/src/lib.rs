@@ -69,6 +69,7 @@ mod behaviour;
 pub use crate::core::actor::ActorId;
 pub use crate::core::bank::{Bank, ClipId, GraphId, MeshId, ModelId, Name, RigId, Space, TreeId, UnitId};
 pub use crate::core::bank::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
+pub use crate::core::bank::{ImageId, ImageInfo, LevelInfo, MaterialId, MaterialInfo, PartInfo, TextureInfo};
 pub use crate::core::bank::{MorphDelta, MorphTargetInfo};
 pub use crate::core::clock::Attack;
 pub use crate::core::error::{Error, ErrorKind, Result};
@@ -91,6 +92,7 @@ pub use drivers::clips::{Cue, Driver, DriverHandle, Playback};
 pub use drivers::unit::DEFAULT_FADE;
 pub use pose::kernel::Backend;
 pub use span::{Aim, JointSpace, Joints, LayerInfo, LayerSource, MaskId, ModelInfo, Socket, Span, tuning};
+pub use throng_formats::bank::surfaces::{AlphaMode, TextureSlot, Wrap};
 
 // The only other crates whose types or traits may be in the public API. A new major version of one is a breaking change.
 pub use {bytemuck, mint, ultraviolet};

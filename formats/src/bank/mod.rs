@@ -30,6 +30,7 @@ pub use records::*;
 pub use root_records::*;
 pub use runs::Runs;
 pub use storage::BankData;
+pub use surfaces::{SurfaceTables, SurfaceTablesBuf};
 pub use tables::{Tables, TablesBuf};
 pub use trees::{TreeTables, TreeTablesBuf};
 pub use unit_records::*;

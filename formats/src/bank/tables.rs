@@ -1,7 +1,8 @@
 //! The list of a bank's tables, from which both the reader's view and the baker's buffers are made.
 
 use super::{BankError, GraphTables, GraphTablesBuf, ObjectTables, ObjectTablesBuf, TreeTables, TreeTablesBuf};
-use super::{CurveTables, CurveTablesBuf, container, records::*, root_records::*, unit_records::*};
+use super::{CurveTables, CurveTablesBuf, SurfaceTables, SurfaceTablesBuf};
+use super::{container, records::*, root_records::*, unit_records::*};
 
 /// Makes a reader's view and a baker's buffers from a list of sections, and of the groups of them that follow `with`.
 macro_rules! tables {
@@ -75,7 +76,8 @@ tables! {
         trees: TreeTables TreeTablesBuf,
         graphs: GraphTables GraphTablesBuf,
         objects: ObjectTables ObjectTablesBuf,
-        curves: CurveTables CurveTablesBuf;
+        curves: CurveTables CurveTablesBuf,
+        surfaces: SurfaceTables SurfaceTablesBuf;
     /// One record: the bank's axes and units.
     space: Space = b"SPAC", true;
     /// The UTF-8 of all names.

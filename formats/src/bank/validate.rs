@@ -109,6 +109,7 @@ pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
         run(mesh.vertices, t.vertices).and(run(mesh.triangles, t.triangles)).map(drop)
     })?;
     super::curves::validate(t)?;
+    super::surfaces::validate(t)?;
     validate_units(t)?;
     super::trees::validate(t)?;
     super::graphs::validate(t)?;

@@ -83,11 +83,22 @@ impl<'a> Joiner<'a> {
 
     /// The index of the first bank's thing that has the name and the content of one of the second's.
     pub(super) fn find_same<T: Named>(&self, thing: &T, first: &[T], names: &Directory) -> Result<Option<u32>> {
+        self.find_same_where(thing, first, names, |_| Ok(true))
+    }
+
+    /// The same, among those whose index passes a further test.
+    pub(super) fn find_same_where<T: Named>(
+        &self,
+        thing: &T,
+        first: &[T],
+        names: &Directory,
+        passes: impl Fn(u32) -> Result<bool>,
+    ) -> Result<Option<u32>> {
         let namesakes = names.namesakes(self.second.t.name(thing.name()));
         if !namesakes.is_empty() {
             let own = essence(thing, &self.second, self.out.budget)?;
             for &namesake in namesakes {
-                if essence(&first[namesake as usize], &self.first, self.out.budget)? == own {
+                if essence(&first[namesake as usize], &self.first, self.out.budget)? == own && passes(namesake)? {
                     return Ok(Some(namesake));
                 }
             }

@@ -56,6 +56,7 @@ impl Joiner<'_> {
             self.second.links.meshes[index as usize] = joined;
             if self.add_geometry(index, joined)? || joined as usize >= first.meshes.len() {
                 self.add_morph_targets(index, joined)?;
+                self.add_levels(index, joined)?;
             }
         }
         self.add_finished_palettes(&skins)?;
@@ -104,6 +105,7 @@ impl Joiner<'_> {
                 && first.points.get(known.mount as usize) == draft.mount.as_ref()
                 && known.points.of(first.points) == draft.points
                 && self.has_same_geometry(index, draft.index)?
+                && self.has_same_materials(index, draft.index)?
                 && self.has_same_morph_targets(index, draft.index)?
                 && (own.still == NONE || self.are_alike(known.still, own.still)?);
             if is_same {

@@ -18,6 +18,7 @@ mod objects;
 mod pose;
 mod rigs;
 mod rows;
+mod surfaces;
 mod trees;
 mod units;
 
@@ -65,6 +66,8 @@ struct Links {
     rigs: Vec<Fit>,
     clips: Vec<u32>,
     meshes: Vec<u32>,
+    images: Vec<u32>,
+    materials: Vec<u32>,
     models: Vec<u32>,
     trees: Vec<u32>,
     graphs: Vec<u32>,
@@ -80,6 +83,8 @@ impl Links {
             rigs: (0..).zip(t.rigs).map(|(index, rig)| Fit::identity(index, rig)).collect(),
             clips: all(t.clips.len()),
             meshes: all(t.meshes.len()),
+            images: all(t.surfaces.images.len()),
+            materials: all(t.surfaces.materials.len()),
             models: all(t.models.len()),
             trees: all(t.trees.trees.len()),
             graphs: all(t.graphs.graphs.len()),
@@ -153,12 +158,13 @@ impl<'a> Joiner<'a> {
             // Whichever step copies a record that has a run of them.
             indices: _,
             // The files of these names list their own tables.
-            trees: _, graphs: _, objects: _, curves: _,
+            trees: _, graphs: _, objects: _, curves: _, surfaces: _,
         } = self.second.t;
 
         self.add_names()?;
         let loans = self.add_rigs()?;
         self.add_clips(&loans)?;
+        self.add_materials()?;
         self.add_meshes()?;
         self.complete_rigs()?;
         self.grow_bounds()?;

@@ -1,6 +1,7 @@
 //! Takes over the second bank's models and units.
 
 use super::copier::{Copier, Named};
+use super::names::Directory;
 use super::{Joiner, Result, linked};
 use crate::bank::{Animation, Attack, MISSING, Marker, Model, NONE, Pair, Prop, Run, Unit, UnitDriver, Variant};
 
@@ -119,14 +120,13 @@ impl Joiner<'_> {
         self.second.links.models = second.models.iter().map(namesake).collect();
         let (ordered, mut in_cycles) = self.order_models()?;
         for index in ordered {
-            self.second.links.models[index] =
-                self.find_same(&second.models[index], first.models, &names)?.unwrap_or(NEW);
+            self.second.links.models[index] = self.find_model(index, &names)?.unwrap_or(NEW);
         }
         // A missile may name itself. Such models are taken to be their namesakes until one of them turns out not to be.
         loop {
             let count = in_cycles.len();
             for index in std::mem::take(&mut in_cycles) {
-                let same = self.find_same(&second.models[index], first.models, &names)?;
+                let same = self.find_model(index, &names)?;
                 if same == Some(self.second.links.models[index]) {
                     in_cycles.push(index);
                 } else {
@@ -140,7 +140,17 @@ impl Joiner<'_> {
 
         let new = Vec::from_iter((0..second.models.len()).filter(|&index| self.second.links.models[index] == NEW));
         (first.models.len() as u32..).zip(&new).for_each(|(link, &index)| self.second.links.models[index] = link);
-        new.iter().try_for_each(|&index| self.add(&second.models[index], &mut names, |t| &mut t.models).map(drop))
+        for index in new {
+            let joined = self.add(&second.models[index], &mut names, |t| &mut t.models)?;
+            self.add_model_images(index as u32, joined)?;
+        }
+        Ok(())
+    }
+
+    /// The first bank's model that is the same as one of the second's, and looks the same.
+    fn find_model(&self, index: usize, names: &Directory) -> Result<Option<u32>> {
+        let looks_the_same = |known| self.has_same_images(known, index as u32);
+        self.find_same_where(&self.second.t.models[index], self.first.t.models, names, looks_the_same)
     }
 
     /// The second's models, each after its props; and apart from those, the ones whose props lead in a circle.

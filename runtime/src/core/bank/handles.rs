@@ -61,6 +61,10 @@ handles! {
     ClipId in clips, "clip";
     /// Something to draw, skinned or rigid.
     MeshId in meshes, "mesh";
+    /// How a part of a mesh looks.
+    MaterialId in surfaces.materials, "material";
+    /// An image file that a texture shows.
+    ImageId in surfaces.images, "image";
     /// An entity template: a model with its speeds, attack times and sounds.
     UnitId in units, "unit";
     /// An actor XML file: a body, a prop or a missile, with its variants.

@@ -86,24 +86,6 @@ pub struct MarkerInfo<'a> {
     pub phase: f64,
 }
 
-/// A vertex of a mesh.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Vertex {
-    /// In the mesh's space.
-    pub position: [f32; 3],
-    /// Of unit length, or zero if the source has none.
-    pub normal: [f32; 3],
-    /// The first set of texture coordinates.
-    pub uv: [f32; 2],
-    /// Places in the mesh's palette.
-    pub joints: [u16; 4],
-    /// They sum to 1 in a skinned mesh, and are 0 in a rigid one.
-    pub weights: [f32; 4],
-    /// The source's vertex colour times its material's base colour: sRGB and linear alpha.
-    pub colour: [u8; 4],
-}
-
 impl<'a> RigInfo<'a> {
     /// A mesh without geometry whose palette is the joints themselves, in model space and in the source's order.
     pub fn skeleton(&self) -> MeshInfo<'a> {
@@ -219,24 +201,6 @@ impl<'a> MeshInfo<'a> {
     pub fn points(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let t = self.bank.tables();
         self.record.points.of(t.points).iter().map(|point| t.name(point.name))
-    }
-
-    fn geometry(&self) -> records::Geometry {
-        self.bank.tables().geometry.get(self.index as usize).copied().unwrap_or_default()
-    }
-
-    /// Its vertices in the source's order; none if the bank was baked without geometry.
-    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Vertex> + use<'a> {
-        self.geometry().vertices.of(self.bank.tables().vertices).iter().map(|vertex| {
-            let records::Vertex { position, normal, uv, joints, weights, colour } = *vertex;
-            Vertex { position, normal, uv, joints, weights, colour }
-        })
-    }
-
-    /// Its triangles, wound so that `(b − a) × (c − a)` points outwards. Opening a bank does not check their corners or
-    /// the vertices; [`Bank::verify`] shows that they are as baked.
-    pub fn triangles(&self) -> &'a [[u32; 3]] {
-        self.geometry().triangles.of(self.bank.tables().triangles)
     }
 }
 

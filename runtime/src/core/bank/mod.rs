@@ -1,15 +1,19 @@
 //! Opening a bank, and finding things in it.
 
 mod curves;
+mod geometry;
 mod handles;
 mod info;
 mod join;
+mod materials;
 
 pub use curves::{MorphDelta, MorphTargetInfo};
-pub use handles::{ClipId, GraphId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
+pub use geometry::{LevelInfo, PartInfo, Vertex};
+pub use handles::{ClipId, GraphId, ImageId, MaterialId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
 pub(crate) use handles::{Tag, handles, optional};
 pub(crate) use info::sound_group;
-pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo, Vertex};
+pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo};
+pub use materials::{ImageInfo, MaterialInfo, TextureInfo};
 
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, path::Path, sync::Arc};

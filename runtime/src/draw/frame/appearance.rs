@@ -1,8 +1,8 @@
 //! What actor XML says about how a model looks: its material, textures, colour, decal or particles.
 
 use crate::core::model::chosen_variants;
-use crate::{Bank, Error, ModelId, Result};
-use throng_formats::bank::{NONE, Tables, Variant};
+use crate::{Bank, Error, ImageInfo, ModelId, Result};
+use throng_formats::bank::{NONE, Variant};
 
 /// A model with one variant of each of its groups: a small key under which a renderer can keep its material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +35,7 @@ impl Appearance {
 /// What actor XML says about the looks of one [`Appearance`].
 #[derive(Clone, Copy, Debug)]
 pub struct AppearanceInfo<'a> {
-    t: &'a Tables<'a>,
+    bank: &'a Bank,
     appearance: Appearance,
 }
 
@@ -57,13 +57,13 @@ impl Bank {
     /// # Errors
     /// If it comes from another bank.
     pub fn appearance_info(&self, appearance: Appearance) -> Result<AppearanceInfo<'_>> {
-        appearance.model.checked(self).map(|_| AppearanceInfo { t: self.tables(), appearance })
+        appearance.model.checked(self).map(|_| AppearanceInfo { bank: self, appearance })
     }
 }
 
 impl<'a> AppearanceInfo<'a> {
     fn chosen(&self) -> impl Iterator<Item = &'a Variant> + Clone + use<'a> {
-        chosen_variants(self.t, self.appearance.model.index, self.appearance.choices)
+        chosen_variants(self.bank.tables(), self.appearance.model.index, self.appearance.choices)
     }
 
     fn last(&self, field: fn(&Variant) -> u32) -> Option<u32> {
@@ -72,26 +72,34 @@ impl<'a> AppearanceInfo<'a> {
 
     /// The name of the variant of each group.
     pub fn variants(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let t = self.t;
+        let t = self.bank.tables();
         self.chosen().map(|variant| t.name(variant.name))
     }
 
     /// The material's file.
     pub fn material(&self) -> Option<&'a str> {
-        Some(self.t.models[self.appearance.model.index()].material)
+        Some(self.bank.tables().models[self.appearance.model.index()].material)
             .filter(|&name| name != NONE)
-            .map(|name| self.t.name(name))
+            .map(|name| self.bank.tables().name(name))
     }
 
     /// Each sampler, such as `baseTex`, with its texture's file.
     pub fn textures(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let t = self.t;
+        let t = self.bank.tables();
         let all = self.chosen().flat_map(|variant| variant.textures.of(t.pairs));
         let unreplaced = all
             .clone()
             .enumerate()
             .filter(move |(place, pair)| all.clone().skip(place + 1).all(|later| later.key != pair.key));
         unreplaced.map(|(_, pair)| (t.name(pair.key), t.name(pair.value)))
+    }
+
+    /// The image of one sampler's texture, such as `baseTex`.
+    pub fn image(&self, sampler: &str) -> Option<ImageInfo<'a>> {
+        let t = self.bank.tables();
+        let (_, file) = self.textures().find(|&(own, _)| own == sampler)?;
+        let link = t.images_of(self.appearance.model.index).iter().find(|link| t.name(link.file) == file)?;
+        Some(ImageInfo::new(self.bank, link.image))
     }
 
     /// The object colour: red, green and blue.
@@ -101,12 +109,12 @@ impl<'a> AppearanceInfo<'a> {
 
     /// Its size and place, if it is a decal.
     pub fn decal(&self) -> Option<Decal> {
-        let decal = self.t.decals[self.last(|variant| variant.decal)? as usize];
+        let decal = self.bank.tables().decals[self.last(|variant| variant.decal)? as usize];
         Some(Decal { size: decal.size, offset: decal.offset, angle: decal.angle })
     }
 
     /// Its particle system's file, if it is an emitter.
     pub fn particles(&self) -> Option<&'a str> {
-        self.last(|variant| variant.particles).map(|name| self.t.name(name))
+        self.last(|variant| variant.particles).map(|name| self.bank.tables().name(name))
     }
 }
