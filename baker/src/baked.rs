@@ -12,6 +12,22 @@ pub struct Baked {
     pub(crate) clips: Vec<ClipReport>,
     pub(crate) unit_count: usize,
     pub(crate) reused_clips: usize,
+    pub(crate) unit_files: Vec<UnitFileReport>,
+}
+
+/// What an editor of a unit file needs to know, and the bank does not hold. Not promised to stay.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UnitFileReport {
+    /// The name of the model that it became.
+    pub model: String,
+    /// The file and then its bases, nearest first: each as messages name it, with the text that was baked.
+    pub files: Vec<(String, String)>,
+    /// The names of its groups of variants. In the bank's model they follow a first group, which holds the unit's own keys.
+    pub groups: Vec<String>,
+    /// The names of the meshes in its model file.
+    pub meshes: Vec<String>,
 }
 
 /// How well one clip was compressed. Not promised to stay.
@@ -66,6 +82,11 @@ impl Baked {
     /// How many of the clips' keys came from the cache.
     pub fn reused_clip_count(&self) -> usize {
         self.reused_clips
+    }
+
+    /// The unit files that became models.
+    pub fn unit_files(&self) -> &[UnitFileReport] {
+        &self.unit_files
     }
 
     /// How many units the bank has.

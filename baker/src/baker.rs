@@ -161,6 +161,14 @@ impl Baker {
         self
     }
 
+    /// Bakes `text` in place of what a unit file holds, so that the viewer can show changes before it saves them. `file`
+    /// is named as in messages. Not promised to stay.
+    #[doc(hidden)]
+    pub fn draft(mut self, file: impl Into<String>, text: impl Into<String>) -> Self {
+        self.options.drafts.insert(file.into(), text.into());
+        self
+    }
+
     /// Reads the inputs and makes the bank in memory, on the current rayon pool. The same inputs and settings give the
     /// same bytes on every machine and with any number of threads.
     ///

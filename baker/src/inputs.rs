@@ -44,7 +44,7 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
         };
         builder.excuse(read)?;
     }
-    let unit_files = UnitFiles::read(builder, &found.definitions)?;
+    let unit_files = UnitFiles::read(builder, &found.definitions, &options.drafts)?;
     found.read_missing(builder, &unit_files.needs)?;
     // An animation may be in one input and its skeleton in another.
     let Found { mut models, archives, exports, definitions, .. } = found;

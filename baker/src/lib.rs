@@ -49,7 +49,10 @@ pub use trees::tree_constants;
 
 // For the program and the viewer, and not promised to stay.
 #[doc(hidden)]
-pub use {baked::ClipReport, options::Progress, steps::write::replace as replace_file};
+pub use {
+    baked::ClipReport, baked::UnitFileReport, options::Progress, settings::fits as fits_pattern,
+    steps::write::replace as replace_file,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/baking.md")]

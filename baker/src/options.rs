@@ -71,6 +71,7 @@ pub(crate) struct Options {
     pub cache: Option<PathBuf>,
     pub progress: Option<ProgressCallback>,
     pub observer: Option<Observer>,
+    pub drafts: std::collections::BTreeMap<String, String>,
 }
 
 impl Default for Options {
@@ -89,6 +90,7 @@ impl Default for Options {
             cache: None,
             progress: None,
             observer: None,
+            drafts: Default::default(),
         }
     }
 }

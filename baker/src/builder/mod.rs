@@ -45,6 +45,7 @@ pub(crate) struct Builder<'a> {
     /// The clips that are baked for the leaves of trees.
     pub leaf_clips: LeafClips,
     pub strides: Strides,
+    pub unit_files: Vec<crate::UnitFileReport>,
     options: &'a Options,
     preparer: Preparer<'a>,
     namer: Namer<'a>,
@@ -72,6 +73,7 @@ impl<'a> Builder<'a> {
             findings: None,
             leaf_clips: LeafClips::default(),
             strides: Strides::default(),
+            unit_files: Vec::new(),
             options,
             preparer: Preparer::new(&rules.models, options.space),
             namer: Namer::new(&rules.clips),
@@ -190,6 +192,7 @@ impl<'a> Builder<'a> {
             clips: clips.collect(),
             unit_count: tables.units.len(),
             reused_clips: self.reused_clips,
+            unit_files: self.unit_files,
         })
     }
 

@@ -12,4 +12,5 @@ pub use clip::{ClipSettings, MarkerKind, Position, Reference};
 pub(crate) use entries::{Origin, Value, read_table};
 pub(crate) use given::Given;
 pub use model_file::{Axis, ModelFileSettings, RigChoice, RigType};
-pub(crate) use rules::{ClipRule, ModelFileRule, Pattern, Rules, Source, check_bound, fits};
+pub use rules::fits;
+pub(crate) use rules::{ClipRule, ModelFileRule, Pattern, Rules, Source, check_bound};

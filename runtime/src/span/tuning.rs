@@ -2,10 +2,11 @@
 
 use crate::core::bank::handles;
 use crate::core::layer::Band;
+use crate::core::model::{Model, chosen_variants};
 use crate::span::Side;
-use crate::{ActorId, Bank, ClipId, Error, EventKind, MarkerInfo, Result, Span, Time, UnitId};
+use crate::{ActorId, Bank, ClipId, Error, EventKind, MarkerInfo, ModelId, Result, Span, Time, UnitId};
 use std::collections::BTreeSet;
-use throng_formats::bank::{Animation, Marker, NONE, PHASE_ONE, Run, Variant};
+use throng_formats::bank::{Animation, Marker, NONE, PHASE_ONE, Run, Tables, Variant};
 
 handles! {
     /// One `<animation>` of an actor file.
@@ -30,6 +31,35 @@ pub struct Playing<'a> {
     pub markers: Vec<MarkerInfo<'a>>,
     /// From 0 at the clip's start to 1 at its end.
     pub phase: f64,
+    /// Where it is written in its model. Its place is among the variant's clips for the same state.
+    pub origin: Option<Origin<'a>>,
+}
+
+/// Where an animation or a prop is written in an actor file or a unit file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// Which of the model's groups, from 0. A unit file's own keys are group 0, and its `variants` follow.
+    pub group: usize,
+    /// The name of that group's variant.
+    pub variant: &'a str,
+    /// How many of the variant's entries for the same state, or for the same prop point, come before it.
+    pub place: usize,
+}
+
+/// Finds the record `index` in the `run` of one of a model's variants. `counts` picks the earlier records that give its place.
+fn origin<'a>(
+    t: &Tables<'a>,
+    model: &Model,
+    index: u32,
+    run: fn(&Variant) -> Run,
+    counts: impl Fn(usize) -> bool,
+) -> Option<Origin<'a>> {
+    let variants = chosen_variants(t, model.definition, model.choices).enumerate();
+    // Variants that say the same share a run, and the later displaces the earlier.
+    let (group, variant) = variants.filter(|(_, variant)| run(variant).indices().contains(&index)).last()?;
+    let place = (run(variant).start..index).filter(|&earlier| counts(earlier as usize)).count();
+    Some(Origin { group, variant: t.name(variant.name), place })
 }
 
 impl Span {
@@ -52,7 +82,10 @@ impl Span {
         };
         let playing = layers.filter_map(|layer| {
             let record = t.animations.get(layer.animation() as usize)?;
+            let model = look?.models().get(usize::from(layer.model))?;
+            let is_alike = |other: usize| t.animations[other].state == record.state && t.animations[other].clip != NONE;
             Some(Playing {
+                origin: origin(t, model, layer.animation(), |variant| variant.animations, is_alike),
                 id: AnimationId::new(tag, layer.animation()),
                 model: layer.model,
                 state: t.name(record.state),
@@ -63,6 +96,20 @@ impl Span {
             })
         });
         Ok(playing.collect())
+    }
+
+    /// Where the prop that is one of an actor's [models](Span::models) is written in its parent. There is none for the
+    /// first model, for one that the game has added, and for one that does not exist at that time.
+    ///
+    /// # Errors
+    /// If the id is stale, or the time is outside the span.
+    pub fn prop_origin(&self, actor: ActorId, model: u16, time: Time) -> Result<Option<Origin<'_>>> {
+        let (t, look) = (self.bank.tables(), self.find_view(actor, self.check_time(time)?, Side::After)?);
+        Ok(look.and_then(|look| {
+            let own = look.models().get(usize::from(model))?;
+            let (parent, rank) = (look.models().get(usize::from(own.parent))?, t.props.get(own.prop as usize)?.rank);
+            origin(t, parent, own.prop, |variant| variant.props, |other| t.props[other].rank == rank)
+        }))
     }
 }
 
@@ -85,6 +132,25 @@ impl Bank {
     pub fn variants_of(&self, unit: UnitId) -> Result<BTreeSet<&str>> {
         let names = self.variants_of_unit(unit)?.into_iter().map(|variant| self.tables().name(variant.name));
         Ok(names.filter(|name| !name.is_empty()).collect())
+    }
+
+    /// Every group of variants that a unit or its props can have: its model, its number there, and its variants' names.
+    ///
+    /// # Errors
+    /// If the handle is another bank's.
+    pub fn groups_of(&self, unit: UnitId) -> Result<Vec<(ModelId, usize, Vec<&str>)>> {
+        let t = self.tables();
+        let roots = t.units[unit.checked(self)? as usize].models.of(t.indices);
+        let props = self.variants_of_unit(unit)?.into_iter().flat_map(|variant| variant.props.of(t.props));
+        let mut seen = BTreeSet::from([NONE]);
+        let models = roots.iter().copied().chain(props.map(|prop| prop.model)).filter(|&model| seen.insert(model));
+        let groups = models.flat_map(|model| {
+            t.models[model as usize].groups.of(t.groups).iter().enumerate().map(move |(place, group)| {
+                let names = group.of(t.variants).iter().map(|variant| t.name(variant.name));
+                (ModelId::new(self.tag(), model), place, names.collect())
+            })
+        });
+        Ok(groups.collect())
     }
 
     fn variants_of_unit(&self, unit: UnitId) -> Result<Vec<&Variant>> {

@@ -19,6 +19,8 @@ pub fn entry<'a, T: Default>(list: &'a mut Named<T>, name: &str) -> &'a mut T {
 pub struct Description {
     /// The files that it is laid over.
     pub bases: Vec<String>,
+    /// The file and then its bases, nearest first: each as messages name it, with its text.
+    pub texts: Vec<(String, String)>,
     pub model: Option<Reference>,
     pub walk_speed: Option<f32>,
     pub run_speed: Option<f32>,

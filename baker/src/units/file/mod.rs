@@ -17,13 +17,14 @@ pub(crate) use model_files::ModelFiles;
 use super::art::Role;
 use super::cast::{Cast, Checked};
 use super::tables::Sources;
-use crate::Space;
 use crate::builder::Builder;
 use crate::check::check_units;
 use crate::definition::{Definition, UNIT_FILE, is_unit_file};
 use crate::problem::Rule;
+use crate::{Space, UnitFileReport};
 use actors::{Made, Maker};
 use description::{Description, is_gait};
+use read::Drafts;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use throng_formats::bank::UnitDriver;
@@ -49,10 +50,10 @@ pub(crate) struct UnitFiles {
 
 impl UnitFiles {
     /// Reads the unit files among `definitions` and those that they name, and tells the builder which strides they want.
-    pub fn read(builder: &mut Builder, definitions: &[Definition]) -> Result<Self, SourceError> {
+    pub fn read(builder: &mut Builder, definitions: &[Definition], drafts: &Drafts) -> Result<Self, SourceError> {
         let mut all = Self::default();
         for Definition { files, path } in definitions.iter().filter(|own| is_unit_file(&own.path)) {
-            let added = all.include(files, path, None);
+            let added = all.include(files, path, None, drafts);
             builder.excuse(added)?;
         }
         let mut waiting = Vec::from_iter(all.sheets.keys().rev().cloned());
@@ -72,7 +73,7 @@ impl UnitFiles {
             all.needs.extend(needs.map(|path| Definition { files: files.clone(), path: path.clone() }));
             let (files, parts) = (files.clone(), Vec::from_iter(unit.parts().cloned()));
             for part in parts {
-                let is_new = all.include(&files, &part.name, Some(&part))?;
+                let is_new = all.include(&files, &part.name, Some(&part), drafts)?;
                 waiting.extend(is_new.then_some(part.name));
             }
         }
@@ -86,7 +87,13 @@ impl UnitFiles {
     }
 
     /// Reads a file unless that has been done, and tells whether it did. `named_by` is `None` for a file of an input.
-    fn include(&mut self, files: &Arc<Files>, path: &str, named_by: Option<&Reference>) -> Result<bool, SourceError> {
+    fn include(
+        &mut self,
+        files: &Arc<Files>,
+        path: &str,
+        named_by: Option<&Reference>,
+        drafts: &Drafts,
+    ) -> Result<bool, SourceError> {
         let file = files.display(path);
         match self.sheets.get(path).map(|known| known.files.display(path)) {
             Some(first) if first == file => return Ok(false),
@@ -101,7 +108,7 @@ impl UnitFiles {
             None => {}
         }
         let description = if is_unit_file(path) {
-            read::read(files, path)
+            read::read(files, path, drafts)
         } else {
             Ok(Description { model: named_by.cloned(), ..Description::default() })
         };
@@ -114,6 +121,7 @@ impl UnitFiles {
         if self.sheets.is_empty() {
             return Ok(());
         }
+        builder.unit_files = self.reports(model_files);
         let mut maker = Maker::new(builder, model_files);
         let made = self.make(builder, &mut maker)?;
         let own = made.iter().map(|(&path, made)| {
@@ -152,6 +160,20 @@ impl UnitFiles {
             |role: Role, to: &Reference| Ok(if role == Role::Mesh { &maker.meshes } else { &maker.clips }[&to.name]);
         let file_of = |_: &str, template: &Template| template.actors[0].origin.file.to_string();
         Sources { cast: &cast, art: &art, file_of: &file_of, space }.write(builder, &actors, &units)
+    }
+
+    fn reports(&self, model_files: &ModelFiles) -> Vec<UnitFileReport> {
+        let reports = self.sheets.iter().filter(|(path, _)| is_unit_file(path)).filter_map(|(path, sheet)| {
+            let unit = sheet.description.as_ref().ok()?;
+            let model_file = model_files.get(&sheet.files.display(&unit.model.as_ref()?.name))?;
+            Some(UnitFileReport {
+                model: path.clone(),
+                files: unit.texts.clone(),
+                groups: unit.groups.iter().map(|(name, _)| name.clone()).collect(),
+                meshes: model_file.meshes.iter().map(|(name, _)| name.clone()).collect(),
+            })
+        });
+        reports.collect()
     }
 
     /// Makes the actor of each file that is a unit, or a part of one.

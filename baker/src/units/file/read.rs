@@ -17,16 +17,21 @@ const UNIT_KEYS: [&str; 8] = ["base", "model", "walk_speed", "run_speed", "drive
 const OUTFIT_KEYS: [&str; 5] = ["meshes", "props", "ammunition", "missile", "states"];
 const SEAT_KEYS: [&str; 3] = ["at", "offset", "rotation_degrees"];
 
-pub fn read(files: &Files, path: &str) -> Result<Description> {
+/// Texts that are read in place of unit files, by the files as messages name them.
+pub type Drafts = std::collections::BTreeMap<String, String>;
+
+pub fn read(files: &Files, path: &str, drafts: &Drafts) -> Result<Description> {
     let mut description = Description::default();
-    lay_over(&mut description, Home { files, path }, &mut Vec::new())?;
+    lay_over(&mut description, Home { files, path }, drafts, &mut Vec::new())?;
     Ok(description)
 }
 
 /// `chain` holds the files that have this one as their base.
-fn lay_over(unit: &mut Description, home: Home, chain: &mut Vec<String>) -> Result<()> {
+fn lay_over(unit: &mut Description, home: Home, drafts: &Drafts, chain: &mut Vec<String>) -> Result<()> {
     let file = home.files.display(home.path);
-    let table = read_table(&file, &home.files.read_text(home.path, MAX_BYTES)?)?;
+    let text = drafts.get(&file).cloned().map_or_else(|| home.files.read_text(home.path, MAX_BYTES), Ok)?;
+    let table = read_table(&file, &text)?;
+    unit.texts.push((file.clone(), text));
     let whole = Given { name: "the file", value: &table, origin: &Origin::Line(file, 1) };
     let fields = fields(whole, "a unit file", &[&UNIT_KEYS[..], &OUTFIT_KEYS].concat(), "")?;
     if let Some(&given) = fields.iter().find(|field| field.name == "base") {
@@ -38,7 +43,7 @@ fn lay_over(unit: &mut Description, home: Home, chain: &mut Vec<String>) -> Resu
         } else if chain.len() > MAX_CHAIN {
             return Err(given.origin.error(format!("the bases are nested deeper than the limit of {MAX_CHAIN}")));
         }
-        lay_over(unit, Home { path: &base, ..home }, chain)?;
+        lay_over(unit, Home { path: &base, ..home }, drafts, chain)?;
         unit.bases.push(base);
     }
     fields.into_iter().try_for_each(|field| read_field(unit, home, field))
