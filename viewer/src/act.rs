@@ -1,6 +1,7 @@
 //! What one actor is asked to do, in names that outlast a bank, and a crowd that plays it to any time.
 
 use crate::Outcome;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 use throng::graph::ParameterKind;
 use throng::tree::behaviour::{Effect, Movement, Pose, Soldiers};
@@ -8,9 +9,10 @@ use throng::tree::{Flag, Set};
 use throng::{
     ActorId, Attack, Bank, Crowd, Event, Events, Playback, Selection, Spawn, Stage, Time, Transform, UnitInfo, ms,
 };
+use throng_formats::source::zero_ad::Offset;
 
 /// Trees and graphs decide once a turn, so every replay takes the same turns.
-const TURN: Duration = ms(20);
+pub const TURN: Duration = ms(20);
 /// Only a flagged node reports its notes.
 const NOTES: Flag = Flag::named("viewer");
 
@@ -67,8 +69,12 @@ pub struct Act {
     pub subject: Subject,
     pub state: String,
     pub seed: Option<u64>,
-    /// Empty for none.
-    pub variant: String,
+    /// The names of the variants that are selected.
+    pub variants: Vec<String>,
+    /// The names of the meshes that are not drawn.
+    pub hidden: BTreeSet<String>,
+    /// Where props have been moved since the last bake, by the keys of their [parts](crate::parts::Part).
+    pub offsets: BTreeMap<String, Offset>,
     /// In place of the template's.
     pub speed: Option<f32>,
     /// In place of the template's.
@@ -79,8 +85,8 @@ pub struct Act {
 
 impl Act {
     pub fn new(subject: Subject) -> Self {
-        let (state, variant) = ("idle".into(), String::new());
-        Self { subject, state, seed: None, variant, speed: None, attack: None, orders: Vec::new() }
+        let (variants, hidden, offsets, orders) = Default::default();
+        Self { subject, state: "idle".into(), seed: None, variants, hidden, offsets, speed: None, attack: None, orders }
     }
 
     pub fn unit<'a>(&self, bank: &'a Bank) -> Option<UnitInfo<'a>> {
@@ -111,9 +117,15 @@ impl Act {
         let seeded = |spawn: Spawn<'static>| self.seed.map_or(spawn, |seed| spawn.seed(seed)).without_desync();
         Ok(match self.subject.kind {
             Kind::Unit => {
-                let actor = crowd.spawn(seeded(bank.unit(name)?.into()).driver(throng::DriverId::States))?;
+                // A unit has eight selections. Any further names count as given at the spawn.
+                let names = Vec::from_iter(self.variants.iter().filter_map(|variant| bank.name(variant).ok()));
+                let spawn = seeded(bank.unit(name)?.into()).driver(throng::DriverId::States);
+                let actor = crowd.spawn(spawn.variants(names.get(8..).unwrap_or_default()))?;
                 let (mut unit, state) = (crowd.unit(actor)?.fade(Duration::ZERO), bank.name(&self.state)?);
-                unit.select(Selection::VARIANT, bank.name(&self.variant).ok().filter(|_| !self.variant.is_empty()))?;
+                let selections = [Selection::VARIANT, Selection::GARRISON, Selection::HEALTH];
+                for (selection, &name) in selections.into_iter().chain((0..).map_while(Selection::custom)).zip(&names) {
+                    unit.select(selection, name)?;
+                }
                 match self.timing(&bank) {
                     Some(attack) => unit.attack(state, attack)?,
                     None if self.state == "death" => unit.die()?,
@@ -157,6 +169,9 @@ impl Run {
     pub fn new(bank: &Bank, act: &Act) -> Outcome<Self> {
         let mut crowd = Crowd::new(bank.clone());
         let actor = act.begin(&mut crowd)?;
+        for mesh in act.hidden.iter().filter_map(|mesh| bank.mesh(mesh).ok()) {
+            crowd.actor(actor)?.hide(mesh)?;
+        }
         let (mut soldiers, events, effects) = (Soldiers::new(), Vec::new(), Vec::new());
         if act.subject.kind == Kind::Tree {
             soldiers.add(&mut crowd, actor, 0)?;

@@ -24,6 +24,11 @@ pub fn matrix(transform: &Transform) -> Mat4 {
     Mat4::from_cols(x, y, z, Vec4::W).transpose()
 }
 
+pub fn transform(matrix: &Mat4) -> Transform {
+    let rows = matrix.transpose().to_cols_array();
+    Transform::from_array(std::array::from_fn(|at| rows[at]))
+}
+
 /// The box around some points.
 pub fn extent(points: &[Vec3]) -> [Vec3; 2] {
     let boxes = points.iter().map(|&point| [point; 2]);

@@ -1,22 +1,28 @@
 //! Throng's actor viewer and reference renderer.
 //!
 //! [`Viewer`] is the whole interface, and knows of no window: eframe or an [`Offscreen`] gives it input and shows what
-//! it paints. [`renderer`] draws Throng's output with wgpu alone, and is the part for an engine to read.
+//! it paints. [`renderer`] draws Throng's output with wgpu alone, and is the part for an engine to read. [`edit`] changes
+//! unit files.
 //!
 //! These items serve the program and its tests, and are not promised to stay.
 
 mod act;
 mod camera;
 mod device;
+pub mod edit;
 mod field;
 mod library;
 mod materials;
 mod offscreen;
 mod panels;
+mod parts;
 pub mod renderer;
 mod source;
 mod stage;
 mod survey;
+mod tracks;
+mod trail;
+mod tuning;
 mod viewer;
 
 pub use device::Gpu;

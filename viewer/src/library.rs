@@ -1,9 +1,11 @@
 //! What is open, and the bakes in the background that replace it.
 
+use crate::edit::Drafts;
 use crate::source::Loaded;
 use crate::{Outcome, Source};
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use throng_baker::Baker;
 use throng_formats::source::Observer;
 use throng_sandbox::watch::Watch;
 
@@ -15,12 +17,16 @@ pub enum Reason {
     Asked,
     /// A file was saved, perhaps with a mistake.
     Saved,
+    /// A draft was changed in the viewer.
+    Drafted,
 }
 
 #[derive(Default)]
 pub struct Library {
     /// What was last asked for, whether it could be opened or not.
     pub source: Source,
+    /// Each bake reads these in place of their files.
+    pub drafts: Drafts,
     watch: Option<Result<Watch, String>>,
     cache: Option<Arc<tempfile::TempDir>>,
     baking: Option<(Reason, JoinHandle<Outcome<Loaded>>)>,
@@ -32,10 +38,14 @@ impl Library {
         let watch = self.watch.insert(Watch::new(&Vec::from_iter(source.inputs.iter().chain(&source.settings)), &[]));
         let seen = watch.as_ref().ok().map(Watch::observer);
         self.cache = self.cache.take().or_else(|| tempfile::tempdir().ok().map(Arc::new));
+        if reason == Reason::Asked || source.inputs != self.source.inputs {
+            self.drafts = Drafts::default();
+        }
         self.source = source.clone();
+        let baker = self.drafts.give_to(Baker::new());
         let (cache, observer) =
             (self.cache.clone(), Observer(Arc::new(move |file| seen.iter().for_each(|see| see(file)))));
-        let bake = move || source.load(cache.as_deref().map(|folder| folder.path()), observer);
+        let bake = move || source.load(baker, cache.as_deref().map(|folder| folder.path()), observer);
         self.baking = Some((reason, std::thread::spawn(bake)));
     }
 
@@ -45,12 +55,14 @@ impl Library {
     }
 
     pub fn is_baking(&self) -> bool {
-        self.baking.is_some()
+        self.baking.is_some() || self.drafts.is_unbaked()
     }
 
-    /// Gives a bake that has ended, and starts one after a save.
+    /// Gives a bake that has ended, and starts one after a save or a change to a draft.
     pub fn poll(&mut self) -> Option<(Reason, Outcome<Loaded>)> {
-        if !self.is_baking() && self.watch.iter_mut().flatten().any(Watch::has_changed) {
+        if self.drafts.is_unbaked() {
+            self.load(self.source.clone(), Reason::Drafted);
+        } else if !self.is_baking() && self.watch.iter_mut().flatten().any(Watch::has_changed) {
             self.load(self.source.clone(), Reason::Saved);
         }
         let (reason, thread) = self.baking.take_if(|(_, thread)| thread.is_finished())?;

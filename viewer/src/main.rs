@@ -12,7 +12,7 @@ const FRAME_RATE: u32 = 25;
 /// A film's frames are all held until its colours are chosen.
 const MOST_FILM_PIXELS: u64 = 1 << 30;
 
-/// Shows Throng's units, clips, trees and graphs, and tunes their timing.
+/// Shows Throng's units, clips, trees and graphs, and edits unit files.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -30,7 +30,10 @@ struct Arguments {
     /// The unit's state [default: idle], or the node that a tree plays
     #[arg(long)]
     state: Option<String>,
-    /// Picks the unit's variants at random [default: its default ones]
+    /// Selects a variant of the unit; repeatable
+    #[arg(long = "variant", value_name = "NAME")]
+    variants: Vec<String>,
+    /// Picks the unit's other variants at random [default: its default ones]
     #[arg(long)]
     seed: Option<u64>,
     /// Starts so far in
@@ -45,6 +48,9 @@ struct Arguments {
     /// What to draw over the actor
     #[arg(long, value_delimiter = ',')]
     overlay: Vec<Overlay>,
+    /// Stands a target so far in front of a unit that attacks
+    #[arg(long, value_name = "DISTANCE", value_parser = distance)]
+    range: Option<f32>,
     /// Shows the scene alone, with no panels
     #[arg(long)]
     bare: bool,
@@ -67,6 +73,14 @@ enum Overlay {
     Skeleton,
     Points,
     Bounds,
+    Trail,
+}
+
+fn distance(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|distance| (0.0..=10_000.0).contains(distance))
+        .ok_or("it must be a number from 0 to 10000")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -129,7 +143,7 @@ fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {
 
 fn run(arguments: Arguments) -> Outcome {
     let Arguments { inputs, settings, units, show, state, seed, time, battle, view, overlay, bare, .. } = arguments;
-    let Arguments { size, screenshot, record, seconds, .. } = arguments;
+    let Arguments { size, screenshot, record, seconds, variants, range, .. } = arguments;
     let frames = ((seconds.as_secs_f64() * f64::from(FRAME_RATE)).round() as u64).max(1);
     if record.is_some() && frames * u64::from(size[0]) * u64::from(size[1]) > MOST_FILM_PIXELS {
         return Err("that film would not fit in memory; give a smaller --size or fewer --seconds".into());
@@ -146,11 +160,11 @@ fn run(arguments: Arguments) -> Outcome {
             .into());
         }
     }
-    let [skeleton, points, bounds] =
-        [Overlay::Skeleton, Overlay::Points, Overlay::Bounds].map(|one| overlay.contains(&one));
-    let (source, overlays) = (Source { inputs, settings, units }, Overlays { skeleton, points, bounds });
+    let [skeleton, points, bounds, trail] =
+        [Overlay::Skeleton, Overlay::Points, Overlay::Bounds, Overlay::Trail].map(|one| overlay.contains(&one));
+    let (source, overlays) = (Source { inputs, settings, units }, Overlays { skeleton, points, bounds, trail });
     let (gpu, battle, paused) = (Gpu::open()?, battle.map(usize::from), screenshot.is_some() || record.is_some());
-    let start = Start { source, show, state, seed, time, paused, battle, view, overlays, bare };
+    let start = Start { source, show, state, variants, seed, time, paused, battle, view, overlays, range, bare };
     if !paused {
         return open_window(gpu, start, size);
     }

@@ -4,7 +4,7 @@ use crate::Outcome;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throng::Bank;
-use throng_baker::{Baker, Problem, Severity};
+use throng_baker::{Baker, Problem, Severity, UnitFileReport};
 use throng_formats::source::{Files, Observer, zero_ad};
 use throng_sandbox::army;
 use throng_sandbox::level::{Extras, Level};
@@ -31,6 +31,7 @@ pub struct Loaded {
     pub problems: Option<Vec<Problem>>,
     pub files: Arc<Files>,
     pub level: Option<Level>,
+    pub unit_files: Vec<UnitFileReport>,
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -39,7 +40,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 impl Source {
     /// `observer` is told of each file that is read: now, or later for a texture.
-    pub(crate) fn load(&self, cache: Option<&Path>, observer: Observer) -> Outcome<Loaded> {
+    pub(crate) fn load(&self, baker: Baker, cache: Option<&Path>, observer: Observer) -> Outcome<Loaded> {
         let observed = |files: Files| Arc::new(files.observed_by(Some(observer.clone())));
         let open = |path: &PathBuf| match path.is_dir() || has_extension(path, &["zip", "pyromod"]) {
             true => Files::open(path).map(observed),
@@ -62,6 +63,7 @@ impl Source {
                     problems: None,
                     files,
                     level: Some(level),
+                    unit_files: Vec::new(),
                 });
             }
             let bank = Bank::open(path)?;
@@ -71,6 +73,7 @@ impl Source {
                 problems: None,
                 files,
                 level: None,
+                unit_files: Vec::new(),
             })?);
         }
         let mut unbaked = if zero_ad::is_mod(&files) { zero_ad::Template::names(&files)? } else { Vec::new() };
@@ -81,14 +84,15 @@ impl Source {
         };
         unbaked.retain(|name| !units.is_empty() && !units.contains(name));
 
-        let mut baker = units.iter().fold(self.inputs.iter().fold(Baker::new(), Baker::input), Baker::unit);
+        let mut baker = units.iter().fold(self.inputs.iter().fold(baker, Baker::input), Baker::unit);
         if self.inputs.is_empty() {
             baker = baker.input_files("built-in army", army::files());
         }
         baker = cache.into_iter().fold(self.settings.iter().fold(baker, Baker::settings_file), Baker::cache);
         baker = baker.observe(move |file| observer.0(file));
-        let bank = Bank::from_bytes(baker.bake()?.bytes())?;
-        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files, level: None })
+        let baked = baker.bake()?;
+        let (bank, unit_files) = (Bank::from_bytes(baked.bytes())?, baked.unit_files().to_vec());
+        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files, level: None, unit_files })
     }
 }
 

@@ -3,10 +3,14 @@
 use crate::Outcome;
 use crate::act::{Act, Kind, Order, Run};
 use crate::camera::matrix;
+use crate::parts::{Part, offset_matrix, parts, point_matrix};
+use crate::tracks::{self, Track};
+use crate::trail::Trail;
 use glam::{BVec3, Mat4, Vec3};
 use std::ops::Range;
 use std::time::Duration;
 use throng::{Bank, Draw, Event, EventKind, Frame, Palettes, Time, Transform, Visible, ms};
+use throng_formats::source::zero_ad::Offset;
 
 const OUTLINE_POSES: u32 = 12;
 
@@ -21,6 +25,13 @@ pub struct Stage {
     page: Duration,
     pub frame: Frame,
     pub palettes: Palettes,
+    /// The clips of the page that starts at `recorded`.
+    pub tracks: Vec<Track>,
+    recorded: Option<Time>,
+    /// That page's, once it has been asked for, with the model that it was asked of.
+    trail: Option<(Option<u16>, Trail)>,
+    /// For each model, what takes it from where the bank has it to where the act's offsets do. Empty if there are none.
+    shifts: Vec<Mat4>,
 }
 
 /// From a bank's space to the viewer's, which is right-handed with +Y up.
@@ -45,7 +56,9 @@ impl Stage {
             _ => ms(4000),
         };
         let (run, ahead, page) = (Run::new(bank, &act)?, Run::new(bank, &act)?, page.clamp(ms(500), ms(60_000)));
-        let mut stage = Self { act, time, run, ahead, page, frame: Frame::new(), palettes: Palettes::new() };
+        let (frame, palettes, tracks, shifts) = (Frame::new(), Palettes::new(), Vec::new(), Vec::new());
+        let mut stage =
+            Self { act, time, run, ahead, page, frame, palettes, tracks, recorded: None, trail: None, shifts };
         stage.pose().map(|()| stage)
     }
 
@@ -63,7 +76,7 @@ impl Stage {
         let now = self.run.crowd.now();
         self.act.orders.retain(|&(time, _)| time <= now);
         self.act.orders.push((now, order));
-        self.ahead = Run::new(self.bank(), &self.act)?;
+        (self.ahead, self.recorded) = (Run::new(self.bank(), &self.act)?, None);
         Ok(())
     }
 
@@ -90,11 +103,71 @@ impl Stage {
 
     pub fn pose(&mut self) -> Outcome {
         self.run.play_to(&self.act, self.time)?;
-        self.ahead.play_to(&self.act, self.page().end.max(self.ahead.crowd.now()))?;
+        let page = self.page();
+        if self.recorded != Some(page.start) {
+            self.tracks = tracks::record(&mut self.ahead, &self.act, &page)?;
+            self.ahead.play_to(&self.act, page.end)?;
+            (self.recorded, self.trail) = (Some(page.start), None);
+        }
+        self.shift_props()?;
         let visible = [Visible::new(self.run.actor, upright(self.bank()))];
         let plan = self.run.crowd.span().plan(self.time, &visible, &mut self.frame)?;
         let floats = plan.palette_len();
         Ok(plan.evaluate(self.palettes.at_least(floats)).map(drop)?)
+    }
+
+    /// The actor's models at this time.
+    pub fn parts(&self) -> Outcome<Vec<Part>> {
+        parts(self.run.crowd.span(), self.run.actor, self.time)
+    }
+
+    /// A prop's offset as it is shown.
+    pub fn offset_of(&self, part: &Part) -> Option<Offset> {
+        part.seat.as_ref().map(|seat| *self.act.offsets.get(&part.key).unwrap_or(&seat.offset))
+    }
+
+    /// From the space of the point that a prop sits on to the world.
+    pub fn point_of(&self, model: u16, part: &Part) -> Outcome<Option<Mat4>> {
+        let (Some(seat), Some(parent)) = (&part.seat, part.info.parent) else { return Ok(None) };
+        let point = point_matrix(self.run.crowd.span(), self.run.actor, self.time, model, seat)?;
+        Ok(Some(self.shift_of(parent) * matrix(&upright(self.bank())) * point))
+    }
+
+    fn shift_props(&mut self) -> Outcome {
+        self.shifts.clear();
+        let parts = if self.act.offsets.is_empty() { Vec::new() } else { self.parts()? };
+        for (model, part) in (0..).zip(&parts) {
+            let mut shift = part.info.parent.map_or(Mat4::IDENTITY, |parent| self.shift_of(parent));
+            if let (Some(new), Some(seat)) = (self.act.offsets.get(&part.key), &part.seat)
+                && let Some(point) = self.point_of(model, part)?.filter(|point| point.determinant() != 0.0)
+            {
+                shift = point * offset_matrix(new) * (point * offset_matrix(&seat.offset)).inverse() * shift;
+            }
+            self.shifts.push(shift);
+        }
+        Ok(())
+    }
+
+    /// In the world: from where the bank has a model to where it is shown.
+    pub fn shift_of(&self, model: u16) -> Mat4 {
+        self.shifts.get(usize::from(model)).copied().unwrap_or_default()
+    }
+
+    /// From a draw's space to the world.
+    pub fn world_of(&self, draw: &Draw) -> Mat4 {
+        self.shift_of(draw.model()) * matrix(draw.world())
+    }
+
+    /// Has [`Stage::trail`] follow one model, or else the one that sweeps farthest.
+    pub fn record_trail(&mut self, model: Option<u16>) -> Outcome {
+        if self.trail.as_ref().is_none_or(|(known, _)| *known != model) {
+            self.trail = Some((model, Trail::record(self, model)?));
+        }
+        Ok(())
+    }
+
+    pub fn trail(&self) -> Option<&Trail> {
+        self.trail.as_ref().map(|(_, trail)| trail)
     }
 
     /// From the world to the ground's own space, in which the actor has been moving while it stayed in view.
@@ -114,7 +187,7 @@ impl Stage {
         let mesh = draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok());
         let joints = mesh.iter().flat_map(|mesh| mesh.joints()).zip(self.palettes.of(draw));
         let place =
-            |skinning: &Transform, bind: &Transform| matrix(&(*draw.world() * *skinning)) * matrix(bind).inverse();
+            |skinning: &Transform, bind: &Transform| self.world_of(draw) * matrix(skinning) * matrix(bind).inverse();
         joints.map(|(joint, skinning)| (place(skinning, &joint.inverse_bind).w_axis.truncate(), joint.parent)).collect()
     }
 

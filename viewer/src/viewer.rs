@@ -1,15 +1,16 @@
 //! The viewer's state, and what changes it.
 
 use crate::act::{Act, Kind, Order, Subject};
-use crate::camera::{Camera, extent};
+use crate::camera::{Camera, extent, transform};
 use crate::field::Field;
 use crate::library::{Library, Reason};
 use crate::materials::Materials;
-use crate::panels::Grip;
+use crate::panels::{MarkerGrip, PropGrip, Tab};
 use crate::renderer::{Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
 use crate::survey::Survey;
+use crate::tracks::Marker;
 use crate::{Gpu, Outcome, Source};
 use eframe::egui::{Rect, TextureId, vec2};
 use eframe::egui_wgpu;
@@ -29,6 +30,8 @@ pub struct Overlays {
     pub points: bool,
     /// The box that a game would cull it by.
     pub bounds: bool,
+    /// The way that its weapon takes.
+    pub trail: bool,
 }
 
 /// What the viewer first shows.
@@ -40,7 +43,9 @@ pub struct Start {
     pub show: Option<String>,
     /// A unit's state, or the node that a tree plays.
     pub state: Option<String>,
-    /// Picks its variants at random.
+    /// The variants that are selected.
+    pub variants: Vec<String>,
+    /// Picks its other variants at random.
     pub seed: Option<u64>,
     /// How far it has played.
     pub time: Duration,
@@ -52,6 +57,8 @@ pub struct Start {
     pub view: Option<[f32; 2]>,
     /// What is drawn over the actor.
     pub overlays: Overlays,
+    /// How far in front of an attacking unit a target stands, if one does.
+    pub range: Option<f32>,
     /// Whether to leave out all but the scene.
     pub bare: bool,
 }
@@ -63,7 +70,7 @@ pub(crate) struct Open {
     pub bank: Bank,
     pub subjects: Vec<Subject>,
     pub materials: Materials,
-    /// For each animation and attribute that was tuned, the XML to copy.
+    /// For each element and attribute of actor XML that was tuned, the XML to copy.
     pub changes: BTreeMap<(String, String), String>,
     pub reloads: usize,
 }
@@ -93,7 +100,25 @@ pub struct Viewer {
     pub(crate) rate: f32,
     pub(crate) search: String,
     pub(crate) path: String,
-    pub(crate) grip: Option<Grip>,
+    pub(crate) tab: Tab,
+    /// The frames in a second by which a clip's frames are numbered.
+    pub(crate) frame_rate: u32,
+    /// How far in front of an attacking unit the target stands, if it is shown.
+    pub(crate) range: Option<f32>,
+    /// The actor's, and so the target's.
+    pub(crate) height: f32,
+    /// The key of the [part](crate::parts::Part) that is picked in the tree of models.
+    pub(crate) picked: Option<String>,
+    /// The group whose meshes are listed; 0 for the unit's own.
+    pub(crate) mesh_group: usize,
+    /// The name for a new note.
+    pub(crate) note: String,
+    /// The marker that was changed last. The time goes to it again after the next bake, which may have moved a hit.
+    pub(crate) followed: Option<Marker>,
+    /// Why the drafts cannot be saved, as of the last bake.
+    pub(crate) conflict: Option<String>,
+    pub(crate) marker_grip: Option<MarkerGrip>,
+    pub(crate) prop_grip: Option<PropGrip>,
     /// Where the scene is, in egui's points; and how many pixels one is.
     pub(crate) view: (Rect, f32),
     pub(crate) picture: TextureId,
@@ -124,7 +149,17 @@ impl Viewer {
             rate: 1.0,
             search: String::new(),
             path: start.source.inputs.first().map(|path| path.display().to_string()).unwrap_or_default(),
-            grip: None,
+            tab: Tab::Timing,
+            frame_rate: 30,
+            range: start.range,
+            height: 2.0,
+            picked: None,
+            mesh_group: 0,
+            note: String::new(),
+            followed: None,
+            conflict: None,
+            marker_grip: None,
+            prop_grip: None,
             view: (Rect::from_min_size(Default::default(), vec2(1.0, 1.0)), 1.0),
             picture: painter.register_native_texture(&gpu.device, renderer.picture(), wgpu::FilterMode::Linear),
             gpu: gpu.clone(),
@@ -163,13 +198,15 @@ impl Viewer {
 
     pub(crate) fn take_bake(&mut self) -> Outcome {
         let Some((reason, loaded)) = self.library.poll() else { return Ok(()) };
+        self.conflict = self.library.drafts.check().err().map(|conflict| conflict.to_string());
         let (loaded, before) = (loaded?, self.open.as_ref().filter(|_| self.wish.is_none()));
         if let Some(problem) =
             before.filter(|_| reason == Reason::Saved).and_then(|open| loaded.new_error(&open.loaded))
         {
             return Err(problem.to_string().into());
         }
-        let (bank, reloads) = (loaded.bank.clone(), before.map_or(0, |open| open.reloads + 1));
+        let (bank, reloads) =
+            (loaded.bank.clone(), before.map_or(0, |open| open.reloads + usize::from(reason != Reason::Drafted)));
         let (subjects, materials) = (Subject::all(&bank, &loaded.unbaked), Materials::new(loaded.files.clone()));
         let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
         if let Some(level) = &open.loaded.level {
@@ -183,14 +220,22 @@ impl Viewer {
             (self.open, self.stage, self.field, self.wish, self.error) = (Some(open), None, None, None, None);
             return Ok(());
         }
-        let wish = match (self.wish.take(), self.stage.as_mut().map(|stage| stage.restage(&bank))) {
+        let restage = |stage: &mut Stage| {
+            Stage::new(&bank, Act { offsets: BTreeMap::new(), ..stage.act.clone() }, stage.time).map(|new| *stage = new)
+        };
+        let wish = match (self.wish.take(), self.stage.as_mut().map(restage)) {
             (Some(wish), _) => Some(wish),
             (None, Some(Err(fault))) if reason == Reason::Saved => return Err(fault),
             (None, Some(Ok(()))) => None,
             (None, _) => Some(Start::default()),
         };
         self.renderer.forget_art();
-        (self.open, self.error, self.grip, self.survey) = (Some(open), None, None, None);
+        self.library.drafts.release_unchanged();
+        (self.open, self.error, self.survey) = (Some(open), None, None);
+        if reason == Reason::Drafted && !self.playing {
+            self.go_to_marker();
+        }
+        self.followed = None;
         let field = self.field.take().filter(|_| wish.is_none());
         self.field = field.map(|field| field.again(&bank, field.soldiers, field.time)).transpose()?;
         wish.map_or(Ok(()), |wish| self.grant(wish))
@@ -213,7 +258,12 @@ impl Viewer {
             self.open(Start { source: Source { units: vec![subject.name], ..self.library.source.clone() }, ..wish });
             return Ok(());
         }
-        let mut act = Act { seed: wish.seed, ..Act::new(subject) };
+        let mut act = Act { seed: wish.seed, variants: wish.variants, ..Act::new(subject) };
+        let known = act.unit(bank).map(|unit| bank.variants_of(unit.id())).transpose()?.unwrap_or_default();
+        if let Some(name) = act.variants.iter().find(|name| !known.contains(name.as_str())) {
+            let nearest = throng_formats::suggest(name, known.iter().copied());
+            return Err(format!("{} has no variant `{name}`{nearest}", act.subject.name).into());
+        }
         if let (Some(name), Kind::Tree) = (&wish.state, act.subject.kind) {
             let tree = bank.tree_info(bank.tree(&act.subject.name)?)?;
             let node = bank.node_info(tree.node(name)?)?;
@@ -265,17 +315,9 @@ impl Viewer {
         } else if let Some(points) = &self.framed {
             let [low, high] = extent(points);
             size = (high - low).max_element().max(1e-3);
+            self.height = high.y.max(size / 4.0);
         }
         self.square = 10f32.powf((size / 1.5).log10().floor());
-    }
-
-    /// Shows a copy of the bank with one attribute of one animation changed.
-    pub(crate) fn tune(&mut self, bank: Bank, animation: String, attribute: String, xml: String) -> Outcome {
-        let (Some(open), Some(stage)) = (&mut self.open, &mut self.stage) else { return Ok(()) };
-        stage.restage(&bank)?;
-        open.bank = bank;
-        open.changes.insert((animation, attribute), xml);
-        Ok(())
     }
 
     /// The time of what is shown.
@@ -285,8 +327,8 @@ impl Viewer {
 
     /// Lets so much of the user's time pass, and poses what is shown.
     pub(crate) fn play(&mut self, elapsed: Duration) -> Outcome {
-        let elapsed =
-            if self.playing && self.grip.is_none() { elapsed.mul_f64(self.rate.into()) } else { Duration::ZERO };
+        let is_gripped = self.marker_grip.is_some() || self.prop_grip.is_some();
+        let elapsed = if self.playing && !is_gripped { elapsed.mul_f64(self.rate.into()) } else { Duration::ZERO };
         if let Some(field) = &mut self.field {
             field.time = field.time + elapsed;
             return field.pose(&self.camera.to_clip(self.view.0), self.camera.eye());
@@ -317,6 +359,10 @@ impl Viewer {
             bank,
             draws,
             palettes,
+            world: &|draw| match self.stage.as_ref().filter(|_| self.field.is_none()) {
+                Some(stage) => transform(&stage.world_of(draw)),
+                None => *draw.world(),
+            },
             team: &|actor| TEAMS[army_of(actor).unwrap_or(0)],
             to_clip: camera.to_clip(view),
             eye: camera.eye(),

@@ -2,20 +2,27 @@
 
 mod battle;
 mod browser;
+mod changes;
+mod clip_rows;
+mod clips;
+mod gizmo;
 mod graph;
 mod level;
+mod models;
 mod overlay;
+mod reach;
 mod timeline;
 mod tree;
 mod unit;
 
-pub(crate) use timeline::Grip;
+pub(crate) use clip_rows::MarkerGrip;
+pub(crate) use gizmo::PropGrip;
 pub(crate) use unit::states;
 
 use crate::act::Kind;
 use crate::library::Reason;
 use crate::{Outcome, Overlays, Source, Start, Viewer};
-use eframe::egui::{self, Color32, Context, Key, PointerButton, Rect, Sense, Ui, pos2};
+use eframe::egui::{self, Color32, Context, Key, Modifiers, PointerButton, Rect, Sense, Ui, pos2};
 use std::path::PathBuf;
 use std::time::Duration;
 use throng::ms;
@@ -24,6 +31,13 @@ const RED: Color32 = Color32::from_rgb(255, 112, 100);
 const AMBER: Color32 = Color32::from_rgb(250, 190, 80);
 const GREEN: Color32 = Color32::from_rgb(120, 210, 130);
 const BLUE: Color32 = Color32::from_rgb(110, 180, 255);
+
+/// What the panel of details shows of an actor.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tab {
+    Timing,
+    Models,
+}
 
 fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
@@ -66,7 +80,11 @@ impl Viewer {
             style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(205);
             style.visuals.weak_text_alpha = 0.7;
         });
-        self.attempt(Self::take_bake);
+        // A drag holds on to what it gripped in this bank, and makes many changes that one bake can take in.
+        if !context.input(|input| input.pointer.any_down()) {
+            (self.marker_grip, self.prop_grip) = (None, None);
+            self.attempt(Self::take_bake);
+        }
         self.take_keys_and_files(context);
         self.attempt(|viewer| viewer.play(elapsed));
         // Even while it is paused, a save or a bake's end has to be noticed.
@@ -79,6 +97,11 @@ impl Viewer {
         }
         if !self.bare {
             egui::SidePanel::right("details").default_width(300.0).min_width(300.0).show(context, |ui| {
+                if self.has_changes() {
+                    egui::TopBottomPanel::bottom("changes")
+                        .frame(egui::Frame::NONE)
+                        .show_inside(ui, |ui| self.changes(ui));
+                }
                 egui::ScrollArea::vertical()
                     .auto_shrink(false)
                     .show(ui, |ui| self.attempt(|viewer| viewer.details(ui)));
@@ -114,18 +137,25 @@ impl Viewer {
         if pressed(Key::F) {
             self.frame_all();
         }
+        let commanded = |key| context.input_mut(|input| input.consume_key(Modifiers::COMMAND, key));
+        if commanded(Key::S) {
+            self.attempt(Self::save);
+        }
+        if !context.wants_keyboard_input() && commanded(Key::Z) {
+            self.undo();
+        }
     }
 
     fn bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let hint = "A bank, model file, mod or level; or drop one here";
-            let field = ui.add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(340.0));
+            let field = ui.add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(300.0));
             if ui.button("Open").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
                 // Windows puts quotes around a path that is copied.
                 let path = self.path.trim().trim_matches('"');
                 self.open_paths(Vec::from_iter((!path.is_empty()).then(|| path.into())));
             }
-            if ui.button("Reload").on_hover_text("Bakes the files as they are, and drops what was tuned").clicked() {
+            if ui.button("Reload").on_hover_text("Bakes the files as they are, and drops what is not saved").clicked() {
                 self.library.load(self.library.source.clone(), Reason::Asked);
             }
             if self.survey.is_none() {
@@ -147,8 +177,8 @@ impl Viewer {
 
     fn switches(&mut self, ui: &mut Ui) {
         ui.separator();
-        let Overlays { skeleton, points, bounds } = &mut self.overlays;
-        for (switch, name) in [(skeleton, "Skeleton"), (points, "Prop points"), (bounds, "Bounds")] {
+        let Overlays { skeleton, points, bounds, trail } = &mut self.overlays;
+        for (switch, name) in [(skeleton, "Skeleton"), (points, "Prop points"), (bounds, "Bounds"), (trail, "Trail")] {
             ui.add_enabled(self.field.is_none(), egui::Checkbox::new(switch, name));
         }
         ui.checkbox(&mut self.shows_ground, "Ground").on_hover_text(format!("Its squares are {} across", self.square));
@@ -161,13 +191,23 @@ impl Viewer {
             None => self.battle_details(ui)?,
             Some(subject) => {
                 heading(ui, &subject.name);
+                if subject.kind == Kind::Unit {
+                    self.unit_choices(ui)?;
+                }
+                ui.horizontal(|ui| {
+                    ui.selectable_value(&mut self.tab, Tab::Timing, "Timing");
+                    ui.selectable_value(&mut self.tab, Tab::Models, "Models");
+                });
                 match subject.kind {
-                    Kind::Unit => self.unit_details(ui)?,
+                    _ if self.tab == Tab::Models => self.models(ui)?,
+                    Kind::Unit => self.unit_timing(ui)?,
                     Kind::Tree => self.tree_details(ui)?,
                     Kind::Graph => self.graph_details(ui)?,
                     Kind::Clip | Kind::Mesh => self.clip_details(ui),
                 }
-                self.log(ui)?;
+                if self.tab == Tab::Timing {
+                    self.log(ui)?;
+                }
             }
         }
         self.problems(ui);
@@ -213,10 +253,11 @@ impl Viewer {
     fn scene(&mut self, ui: &mut Ui) -> Outcome {
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let before = self.camera;
+        let drag = if self.prop_grip.is_some() { egui::Vec2::ZERO } else { response.drag_delta() };
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
-            self.camera.orbit(response.drag_delta());
+            self.camera.orbit(drag);
         } else {
-            self.camera.pan(response.drag_delta(), view);
+            self.camera.pan(drag, view);
         }
         if response.hovered() {
             self.camera.zoom(ui.input(|input| input.smooth_scroll_delta.y));
@@ -233,10 +274,23 @@ impl Viewer {
         let Some(stage) = self.stage.as_mut().filter(|_| self.field.is_none()) else { return Ok(()) };
         // The panels may have moved the time since the frame began.
         stage.pose()?;
+        let range = self.range.filter(|_| stage.act.timing(stage.bank()).is_some());
         if let Some(points) = &self.framed {
-            let bounds = self.overlays.bounds.then(|| stage.bounds()).transpose()?;
-            self.camera.frame(&Vec::from_iter(points.iter().copied().chain(bounds.into_iter().flatten())), view);
+            let bounds = self.overlays.bounds.then(|| stage.bounds()).transpose()?.into_iter().flatten();
+            let target = range.into_iter().flat_map(|range| reach::target_ends(range + self.height / 4.0, self.height));
+            self.camera.frame(&Vec::from_iter(points.iter().copied().chain(bounds).chain(target)), view);
         }
-        overlay::draw(&painter, stage, &self.camera, self.overlays, response.hover_pos())
+        if self.overlays.trail || range.is_some() {
+            let picked = (0..).zip(stage.parts()?).find(|(_, part)| Some(&part.key) == self.picked.as_ref());
+            stage.record_trail(picked.map(|(model, _)| model))?;
+        }
+        if let Some(trail) = stage.trail().filter(|_| self.overlays.trail) {
+            reach::draw_trail(&painter, stage, &self.camera, trail);
+        }
+        if let Some(range) = range {
+            reach::draw_target(&painter, stage, &self.camera, range, self.height);
+        }
+        overlay::draw(&painter, stage, &self.camera, self.overlays, response.hover_pos())?;
+        if self.tab == Tab::Models { self.gizmo(ui, &painter, &response) } else { Ok(()) }
     }
 }

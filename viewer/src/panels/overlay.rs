@@ -2,6 +2,7 @@
 
 use super::{AMBER, BLUE, GREEN, RED, Taken};
 use crate::camera::{Camera, matrix};
+use crate::parts::split_point;
 use crate::stage::{Stage, upright};
 use crate::{Outcome, Overlays};
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, vec2};
@@ -32,9 +33,10 @@ pub fn draw(painter: &Painter, stage: &Stage, camera: &Camera, overlays: Overlay
         for text in mesh.points() {
             let name = bank.name(text)?;
             let is_taken = models.iter().any(|prop| prop.parent == Some(place) && prop.point == Some(name));
-            if text != "root" && (is_taken || !joints.contains(&text)) {
-                let point = upright * matrix(&span.model_socket(actor, place, name, stage.time)?);
-                points.extend(project(point.w_axis.truncate()).map(|at| (at, point, text, is_taken)));
+            if text != "root" && !text.starts_with('#') && (is_taken || !joints.contains(&text)) {
+                let point =
+                    stage.shift_of(place) * upright * matrix(&span.model_socket(actor, place, name, stage.time)?);
+                points.extend(project(point.w_axis.truncate()).map(|at| (at, point, split_point(text).0, is_taken)));
             }
         }
     }

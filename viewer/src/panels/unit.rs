@@ -1,13 +1,16 @@
-//! A unit's state, variants and speeds, and what has been tuned.
+//! A unit's state and variants, its speed over the ground, and its attack.
 
-use super::timeline::{describe, distinct};
-use super::{AMBER, heading, short};
+use super::{reach, short};
 use crate::act::Act;
+use crate::viewer::Open;
 use crate::{Outcome, Viewer};
 use eframe::egui::{self, DragValue, Ui};
 use std::collections::BTreeSet;
 use std::time::Duration;
 use throng::{Attack, Bank, Time, UnitInfo, ms};
+
+/// A unit with more groups of variants than this has them folded away.
+const MOST_GROUPS: usize = 6;
 
 /// Those that it has clips for, and those that it can be in without one.
 pub fn states<'a>(bank: &'a Bank, unit: &UnitInfo) -> Outcome<BTreeSet<&'a str>> {
@@ -22,9 +25,47 @@ fn milliseconds(ui: &mut Ui, label: &str, duration: Duration, least: u64) -> Dur
     if ui.add(field).changed() { ms(number) } else { duration }
 }
 
-fn choose(ui: &mut Ui, bank: &Bank, act: &mut Act) -> Outcome {
-    let Some(unit) = act.unit(bank) else { return Ok(()) };
-    let (states, variants) = (states(bank, &unit)?, bank.variants_of(unit.id())?);
+/// The groups in which the game can select, each with a name for it and those of its variants.
+fn groups<'a>(open: &'a Open, unit: &UnitInfo) -> Outcome<Vec<(&'a str, Vec<&'a str>)>> {
+    let (states, mut groups) = (states(&open.bank, unit)?, Vec::<(&str, Vec<&str>)>::new());
+    for (model, place, mut variants) in open.bank.groups_of(unit.id())? {
+        let has_choice = variants.len() > 1;
+        variants.retain(|name| !name.is_empty() && !states.contains(name));
+        // A name counts in every group that has it, so a group with no new name needs no box of its own.
+        if has_choice
+            && !variants.is_empty()
+            && !groups.iter().any(|(_, known)| variants.iter().all(|own| known.contains(own)))
+        {
+            let model = open.bank.model_name(model)?;
+            let name = open.unit_file(model).and_then(|report| report.groups.get(place.checked_sub(1)?));
+            groups.push((name.map_or(short(model), String::as_str), variants));
+        }
+    }
+    Ok(groups)
+}
+
+fn select(ui: &mut Ui, groups: &[(&str, Vec<&str>)], selected: &mut Vec<String>) {
+    for (place, (group, variants)) in groups.iter().enumerate() {
+        let old = variants.iter().copied().find(|variant| selected.iter().any(|name| name == variant));
+        let (mut new, text) = (old, format!("{group}: {}", old.unwrap_or("no selection")));
+        egui::ComboBox::from_id_salt(place).width(ui.available_width()).truncate().selected_text(text).show_ui(
+            ui,
+            |ui| {
+                for variant in [None].into_iter().chain(variants.iter().copied().map(Some)) {
+                    ui.selectable_value(&mut new, variant, variant.unwrap_or("no selection"));
+                }
+            },
+        );
+        if new != old {
+            selected.retain(|name| !variants.contains(&name.as_str()));
+            selected.extend(new.map(String::from));
+        }
+    }
+}
+
+fn choose(ui: &mut Ui, open: &Open, act: &mut Act) -> Outcome {
+    let Some(unit) = act.unit(&open.bank) else { return Ok(()) };
+    let (states, groups) = (states(&open.bank, &unit)?, groups(open, &unit)?);
     egui::ScrollArea::vertical().id_salt("states").max_height(130.0).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             for state in states {
@@ -40,13 +81,18 @@ fn choose(ui: &mut Ui, bank: &Bank, act: &mut Act) -> Outcome {
         ui.checkbox(&mut is_seeded, "Seed");
         ui.add_enabled(is_seeded, DragValue::new(&mut seed).speed(0.1));
         act.seed = is_seeded.then_some(seed);
-        let label = |variant: &str| if variant.is_empty() { "no selection".to_owned() } else { variant.to_owned() };
-        egui::ComboBox::from_id_salt("variant").width(150.0).selected_text(label(&act.variant)).show_ui(ui, |ui| {
-            for variant in [""].into_iter().chain(variants) {
-                ui.selectable_value(&mut act.variant, variant.into(), label(variant));
-            }
-        });
     });
+    if groups.len() > MOST_GROUPS {
+        ui.collapsing("Selections", |ui| select(ui, &groups, &mut act.variants));
+    } else {
+        select(ui, &groups, &mut act.variants);
+    }
+    ui.separator();
+    Ok(())
+}
+
+/// The ground speed and the attack's times, which are tried out and never saved.
+fn pace(ui: &mut Ui, bank: &Bank, act: &mut Act) {
     ui.horizontal(|ui| {
         if let Some(mut speed) = act.ground_speed(bank) {
             ui.label("Ground speed");
@@ -60,22 +106,16 @@ fn choose(ui: &mut Ui, bank: &Bank, act: &mut Act) -> Outcome {
             act.attack = if new == old { act.attack } else { Some(new) };
         }
     });
-    if (act.speed.is_some() || act.attack.is_some()) && ui.button("Back to the template's").clicked() {
+    if (act.speed.is_some() || act.attack.is_some()) && ui.button("Back to the unit's own").clicked() {
         (act.speed, act.attack) = (None, None);
     }
-    Ok(())
-}
-
-/// The number of the `speed="N"` that ends a message about sliding feet.
-fn cure(message: &str) -> Option<u32> {
-    message.rsplit_once("speed=\"")?.1.strip_suffix('"')?.parse().ok()
 }
 
 impl Viewer {
-    pub(super) fn unit_details(&mut self, ui: &mut Ui) -> Outcome {
+    pub(super) fn unit_choices(&mut self, ui: &mut Ui) -> Outcome {
         let (Some(open), Some(stage)) = (&self.open, &mut self.stage) else { return Ok(()) };
         let before = stage.act.clone();
-        choose(ui, &open.bank, &mut stage.act)?;
+        choose(ui, open, &mut stage.act)?;
         if stage.act != before {
             stage.time = if stage.act.state == before.state { stage.time } else { Time::ZERO };
             stage.restage(&open.bank)?;
@@ -85,55 +125,40 @@ impl Viewer {
                 .filter(|_| stage.act.state != before.state)
                 .for_each(|points| points.extend(stage.outline()));
         }
-        let (span, mut tuned) = (stage.run.crowd.span(), None);
-        for model in span.models(stage.run.actor, stage.time)?.filter(|model| model.is_ammunition) {
-            let name = model.id.map_or(Ok(""), |model| open.bank.model_name(model))?;
-            ui.label(format!("Ammunition {} is {}", short(name), if model.is_shown { "shown" } else { "hidden" }));
-        }
+        Ok(())
+    }
 
-        heading(ui, "Clips");
-        let is_attack = stage.act.timing(&open.bank).is_some();
-        for playing in distinct(span.animations(stage.run.actor, stage.time)?) {
-            let (clip, mut speed) = (open.bank.clip_info(playing.clip)?.name(), playing.speed);
-            let is_timed = is_attack && playing.markers.iter().any(|marker| marker.kind == throng::EventKind::Event);
-            ui.horizontal(|ui| {
-                let field =
-                    DragValue::new(&mut speed).range(1..=100_000).clamp_existing_to_range(false).prefix("speed ");
-                ui.add_enabled(!is_timed, field).on_disabled_hover_text("The hits set its pace");
-                ui.add(egui::Label::new(short(clip)).truncate());
-            });
-            let problems = open.loaded.problems.iter().flatten().filter(|problem| problem.rule() == "sliding-feet");
-            let mut cures = problems.filter(|problem| problem.message().contains(&format!(" {clip}:")));
-            let is_gait = playing.model == 0 && stage.act.ground_speed(&open.bank).is_some();
-            match cures.find_map(|problem| cure(problem.message())).filter(|_| is_gait) {
-                Some(cure) if cure != playing.speed => drop(ui.horizontal(|ui| {
-                    ui.colored_label(AMBER, format!("The feet keep pace at speed=\"{cure}\""));
-                    speed = if ui.button("Try it").clicked() { cure } else { speed };
-                })),
-                None if is_gait && open.loaded.problems.is_none() => {
-                    drop(ui.weak("Open the sources to measure the feet"))
-                }
-                _ => {}
-            }
-            if speed != playing.speed {
-                tuned = Some((open.bank.with_speed(playing.id, speed)?, describe(&open.bank, &playing)?, speed));
-            }
+    pub(super) fn unit_timing(&mut self, ui: &mut Ui) -> Outcome {
+        let (Some(open), Some(stage)) = (&self.open, &mut self.stage) else { return Ok(()) };
+        let before = stage.act.clone();
+        pace(ui, &open.bank, &mut stage.act);
+        if stage.act != before {
+            stage.restage(&open.bank)?;
         }
+        for part in stage.parts()?.iter().filter(|part| part.info.is_ammunition) {
+            let how = if part.info.is_shown { "shown" } else { "hidden" };
+            ui.label(format!("Ammunition {} is {how}", short(&part.name)));
+        }
+        self.target(ui);
+        self.clips(ui)
+    }
 
-        if !open.changes.is_empty() {
-            heading(ui, "Not saved: copy these into the XML");
+    fn target(&mut self, ui: &mut Ui) {
+        let Some(stage) = self.stage.as_ref().filter(|stage| stage.act.timing(stage.bank()).is_some()) else { return };
+        ui.horizontal(|ui| {
+            let mut is_shown = self.range.is_some();
+            ui.checkbox(&mut is_shown, "Target");
+            self.range = is_shown.then(|| self.range.unwrap_or((self.height / self.square).ceil() * self.square));
+            if let Some(range) = &mut self.range {
+                ui.add(
+                    DragValue::new(range).range(0.0..=10_000.0).speed(self.square * 0.02).max_decimals(2).prefix("at "),
+                );
+            }
+        });
+        if let Some(trail) = stage.trail().filter(|_| self.range.is_some() || self.overlays.trail)
+            && let Some(tip) = reach::hits(stage).find_map(|hit| trail.tip_at(hit))
+        {
+            ui.label(format!("At the hit, {} reaches {:.2}", trail.mesh.rsplit('#').next().map_or("", short), tip.z));
         }
-        for ((animation, _), xml) in &open.changes {
-            ui.weak(animation);
-            ui.horizontal(|ui| {
-                if ui.button("Copy").clicked() {
-                    ui.ctx().copy_text(xml.clone());
-                }
-                ui.monospace(xml);
-            });
-        }
-        tuned.map_or(Ok(()), |(bank, animation, speed)| {
-            self.tune(bank, animation, "speed".into(), format!("speed=\"{speed}\""))
-        })
     }
 }

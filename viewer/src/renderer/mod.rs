@@ -15,7 +15,7 @@ use glam::{Mat4, Vec3};
 use pipelines::{COLOUR, DEPTH, Instance, Pipelines, SAMPLES};
 use std::collections::hash_map::{Entry, HashMap};
 use std::{ops::Range, sync::Arc};
-use throng::{ActorId, Appearance, Bank, Draw, MeshId, MeshInfo};
+use throng::{ActorId, Appearance, Bank, Draw, MeshId, MeshInfo, Transform};
 use wgpu::{BufferUsages, TextureUsages};
 
 /// What a texture's alpha means.
@@ -50,6 +50,8 @@ pub struct Scene<'a> {
     pub draws: &'a [Draw],
     /// From `evaluate`, in single precision.
     pub palettes: &'a [f32],
+    /// Each draw's world matrix. A game would take [`Draw::world`]; the viewer also shows a prop that is being moved.
+    pub world: &'a dyn Fn(&Draw) -> Transform,
     /// Each actor's team colour.
     pub team: &'a dyn Fn(ActorId) -> [u8; 3],
     /// The camera's view and projection.
@@ -205,7 +207,7 @@ impl Renderer {
             let (Batch { material, instances, .. }, opaque) =
                 (&mut batches[place], |[r, g, b]: [u8; 3]| [r, g, b, 255]);
             instances.push(Instance {
-                world: draw.world().to_array(),
+                world: (scene.world)(draw).to_array(),
                 palette: draw.palette().map_or(u32::MAX, |floats| (floats.start / 4) as u32),
                 alpha: material.alpha as u32,
                 team: opaque((scene.team)(draw.actor())),

@@ -57,11 +57,9 @@ fn a_dragged_load_shows_the_arrow_at_once_and_gives_its_attribute() {
     user.watch(1300);
     user.sees("0.800 hit arrow.xml");
     user.sees("arrow.xml is hidden");
-    // The clip's row has `event` at 0.4 and `load` at 0.7, below the ruler's marks.
-    let all = |user: &User, name: &str| {
-        user.0.texts().into_iter().filter(|(text, _)| text == name).map(|(_, place)| place).collect::<Vec<_>>()
-    };
-    let (event, load) = (all(&user, "event")[0], *all(&user, "load").last().unwrap());
+    // The clip's row has `event` at 0.4 and `load` at 0.7.
+    let event = user.in_timeline("event")[0];
+    let load = user.in_timeline("load").into_iter().find(|load| load.left() > event.left()).unwrap();
     user.drag(load.center(), vec2((event.left() - load.left()) / 0.3 * 0.15, 0.0));
     // A cycle of 2 s has its hit at 0.8 s, so 0.15 of it later is 1.1 s.
     user.sees("Time 1.100 s");
@@ -70,6 +68,27 @@ fn a_dragged_load_shows_the_arrow_at_once_and_gives_its_attribute() {
     user.sees(r#"name="attack_ranged" file="archer.glb#Shoot""#);
     user.click("Copy");
     assert_eq!(user.0.clipboard, r#"load="0.55""#);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_prop_of_actor_xml_is_moved_with_all_that_it_carries_and_gives_its_attributes() {
+    let (folder, mut user) = studio("units/rider", "idle");
+    user.click("Models");
+    user.click("knight.xml");
+    let before = user.scene();
+    user.enter("y 0.000", "0.25");
+    user.enter("y 0", "30");
+    let moved = user.scene();
+    assert!(pixels_that_differ(&before, &moved) > 1000);
+    user.sees(r#"actor="props/knight.xml" attachpoint="rider""#);
+    user.click("Copy");
+    assert_eq!(user.0.clipboard, r#"offset="0 0.25 0" rotation_degrees="0 30 0""#);
+
+    let pasted = format!(r#"attachpoint="rider" {}"#, user.0.clipboard);
+    edit(&folder.path().join("art/actors/units/rider.xml"), r#"attachpoint="rider""#, &pasted);
+    user.wait_for("Reloads: 1");
+    assert!(pixels_that_differ(&moved, &user.scene()) < 50);
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The viewer and the GPU crowds' shaders, on a real driver. `.ci/viewer` installs a software one and runs these.
 
 mod controllers;
+mod drafts;
+mod figure;
 mod interface;
 mod looks;
 mod program;
 mod shaders;
+mod unit_files;
 mod user;

@@ -1,6 +1,6 @@
 //! A user of the real interface, who reads the screen and works the mouse.
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap());
 
 const WIDTH: usize = 1100;
 /// The scene covers these columns and rows, whatever the panels hold.
-const SCENE: [std::ops::Range<usize>; 2] = [260..780, 80..480];
+const SCENE: [std::ops::Range<usize>; 2] = [260..780, 80..470];
 
 pub fn folder_of(files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -38,12 +38,17 @@ pub fn pixels_that_differ(a: &[[u8; 3]], b: &[[u8; 3]]) -> usize {
     a.iter().zip(b).filter(|(a, b)| a != b).count()
 }
 
-pub struct User(pub Offscreen);
+fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
+/// The screen, and where the pointer is while its button is held.
+pub struct User(pub Offscreen, Pos2);
 
 impl User {
     /// The viewer waits until it is told to play.
     pub fn new(start: Start) -> Self {
-        Self(Offscreen::new(&GPU, Start { paused: true, ..start }, [WIDTH as u16, 720]).unwrap())
+        Self(Offscreen::new(&GPU, Start { paused: true, ..start }, [WIDTH as u16, 720]).unwrap(), Pos2::ZERO)
     }
 
     pub fn text(&self) -> String {
@@ -67,23 +72,38 @@ impl User {
         found.unwrap_or_else(|| panic!("no {text:?} in:\n{}", self.text())).1.center()
     }
 
+    /// Where each text is that is just this.
+    pub fn all(&self, text: &str) -> Vec<Rect> {
+        self.0.texts().into_iter().filter(|(own, _)| own == text).map(|(_, place)| place).collect()
+    }
+
+    /// The same for the rows of clips, below the row of events.
+    pub fn in_timeline(&self, text: &str) -> Vec<Rect> {
+        let top = self.find("Events").y + 26.0;
+        self.all(text).into_iter().filter(|place| place.top() > top && place.left() < SCENE[0].end as f32).collect()
+    }
+
     fn act(&mut self, events: impl IntoIterator<Item = Event>) {
         events.into_iter().for_each(|event| self.0.step(Duration::ZERO, vec![event]));
         self.0.settle();
     }
 
+    /// Presses the button and moves, without letting go.
+    pub fn hold(&mut self, from: Pos2, by: Vec2) {
+        let moves = [0.5, 1.0, 1.0].map(|share| Event::PointerMoved(from + by * share));
+        for event in [Event::PointerMoved(from), button(from, true)].into_iter().chain(moves) {
+            self.0.step(Duration::ZERO, vec![event]);
+        }
+        self.1 = from + by;
+    }
+
+    pub fn let_go(&mut self) {
+        self.act([button(self.1, false), Event::PointerGone]);
+    }
+
     pub fn drag(&mut self, from: Pos2, by: Vec2) {
-        let button = |pos, pressed| Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        };
-        let moves = [0.5, 1.0].map(|share| Event::PointerMoved(from + by * share));
-        self.act(
-            [[Event::PointerMoved(from), button(from, true)], moves, [button(from + by, false), Event::PointerGone]]
-                .concat(),
-        );
+        self.hold(from, by);
+        self.let_go();
     }
 
     #[track_caller]
