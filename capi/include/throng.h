@@ -242,6 +242,23 @@ enum ThrongEventKind
 typedef uint32_t ThrongEventKind;
 #endif // __cplusplus
 
+// What the base colour's alpha means.
+enum ThrongAlphaMode
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Nothing.
+    THRONG_ALPHA_MODE_OPAQUE,
+    // The surface is cut away where alpha is below the cutoff.
+    THRONG_ALPHA_MODE_MASK,
+    // The surface is blended with what lies behind it.
+    THRONG_ALPHA_MODE_BLEND,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongAlphaMode;
+#endif // __cplusplus
+
 // What the game should do for a scripted animation.
 enum ThrongScriptedMode
 #ifdef __cplusplus
@@ -508,6 +525,10 @@ enum ThrongKind
     THRONG_KIND_LEAD,
     // From `throng_crowd_add_driver`.
     THRONG_KIND_DRIVER,
+    // How a part of a mesh looks.
+    THRONG_KIND_MATERIAL,
+    // An image file that a texture shows.
+    THRONG_KIND_IMAGE,
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongKind;
@@ -633,6 +654,35 @@ enum ThrongStage
 typedef uint32_t ThrongStage;
 #endif // __cplusplus
 
+// What a material uses a texture for.
+enum ThrongTextureSlot
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // The colour in sRGB, and alpha.
+    THRONG_TEXTURE_SLOT_BASE_COLOUR,
+    // Roughness in green and metalness in blue.
+    THRONG_TEXTURE_SLOT_METALLIC_ROUGHNESS,
+    // A normal map in tangent space.
+    THRONG_TEXTURE_SLOT_NORMAL,
+    // Ambient occlusion, in red.
+    THRONG_TEXTURE_SLOT_OCCLUSION,
+    // The light that the surface gives off, in sRGB.
+    THRONG_TEXTURE_SLOT_EMISSIVE,
+    // Metalness in an image of its own.
+    THRONG_TEXTURE_SLOT_METALLIC,
+    // Roughness in an image of its own.
+    THRONG_TEXTURE_SLOT_ROUGHNESS,
+    // The specular colour of an older kind of material.
+    THRONG_TEXTURE_SLOT_SPECULAR,
+    // Opacity in an image of its own.
+    THRONG_TEXTURE_SLOT_OPACITY,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongTextureSlot;
+#endif // __cplusplus
+
 // How the game should move an actor while it climbs or vaults.
 enum ThrongTraverseMode
 #ifdef __cplusplus
@@ -648,6 +698,23 @@ enum ThrongTraverseMode
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongTraverseMode;
+#endif // __cplusplus
+
+// What a texture shows beyond its edge.
+enum ThrongWrap
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // The image again.
+    THRONG_WRAP_REPEAT,
+    // The pixel at the edge.
+    THRONG_WRAP_CLAMP,
+    // The image again, mirrored each time.
+    THRONG_WRAP_MIRROR,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongWrap;
 #endif // __cplusplus
 
 // Baked rigs, clips, meshes, units, trees and graphs. It never changes.
@@ -877,6 +944,105 @@ typedef struct {
     // As actor XML spells it.
     ThrongText file;
 } ThrongTexture;
+
+// A mesh at one level of detail. Every level uses the mesh's palette.
+typedef struct {
+    // How many vertices its indices choose from.
+    size_t vertex_count;
+    // Three for each triangle.
+    size_t index_count;
+    // How far its surface is from the whole mesh's, in the bank's units. It never falls from one level to the next.
+    float error;
+    // Whether its vertices are those of level 0, so that it needs only an index buffer and morph targets apply to it.
+    bool shares_vertices;
+    // 0, and room for later versions.
+    uint32_t reserved[4];
+} ThrongLevel;
+
+// What a vertex has besides the fields of `ThrongVertex`.
+typedef struct {
+    // As in glTF: a unit vector along u, and then 1 or -1, by which `normal x tangent` is multiplied to give the
+    // bitangent. Zeros unless the source has tangents or the material a normal map.
+    float tangent[4];
+    // The second set of texture coordinates, or zeros.
+    float uv1[2];
+    // The source's vertex colour alone, for an engine that applies the material's base colour itself.
+    uint8_t own_colour[4];
+} ThrongVertexExtras;
+
+// Consecutive triangles of a level that have one material.
+typedef struct {
+    // 0 if the source gives it none.
+    ThrongHandle material;
+    // Among its level's indices.
+    size_t first_index;
+    // 0 if the bank was baked without geometry.
+    size_t index_count;
+    // The node that shows it in the source file.
+    ThrongText node;
+    // From the positions in the source file to those of the bank's vertices.
+    ThrongTransform transform;
+    // Which of that node's glTF primitives, FBX material slots or COLLADA lists of polygons it is.
+    uint32_t primitive;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
+} ThrongPart;
+
+// A metallic-roughness material, with the meanings that glTF gives. Each factor multiplies its texture, if it has one.
+typedef struct {
+    // Its name in the source file.
+    ThrongText name;
+    // Linear, with alpha. A vertex's `colour` already has it, so multiply only its `own_colour` by this.
+    float base_colour[4];
+    // The light that it gives off: linear, and perhaps above 1.
+    float emissive[3];
+    // From 0 for a dielectric to 1 for a metal.
+    float metallic;
+    // From 0 for a mirror to 1 for a matt surface.
+    float roughness;
+    // Multiplies the x and y of the normal map.
+    float normal_scale;
+    // How much of the occlusion map applies.
+    float occlusion_strength;
+    // What alpha means.
+    ThrongAlphaMode alpha_mode;
+    // The least alpha that a mask draws.
+    float alpha_cutoff;
+    // Whether its back faces are drawn too.
+    bool is_double_sided;
+    // Whether it shows its base colour whatever the light.
+    bool is_unlit;
+} ThrongMaterialInfo;
+
+// A material's use of an image.
+typedef struct {
+    // What it shows.
+    ThrongHandle image;
+    // A `ThrongTextureSlot`. Pass over one that you do not know.
+    uint32_t slot;
+    // 0 for a vertex's `uv`, and 1 for its `uv1`.
+    uint32_t uv_set;
+    // Two rows of three, which multiply (u, v, 1) to give the place in the image.
+    float transform[6];
+    // A `ThrongWrap` along u, and one along v.
+    uint32_t wrap[2];
+    // Whether its pixels are shown as squares and not interpolated.
+    bool is_nearest;
+    // 0, and room for later versions.
+    uint32_t reserved[3];
+} ThrongMaterialTexture;
+
+// An image file, as its source had it.
+typedef struct {
+    // Its path in its input folder, or `FILE#...` if a model file embeds it.
+    ThrongText name;
+    // Such as `image/png`; empty if it is not known.
+    ThrongText media_type;
+    // The file, undecoded, which lives as long as the bank. Null if the bank does not carry it.
+    const uint8_t *bytes;
+    // How many bytes there are.
+    size_t byte_count;
+} ThrongImageInfo;
 
 // A crowd as a whole.
 typedef struct {
@@ -1766,7 +1932,8 @@ ThrongStatus throng_bank_info(const ThrongBank *bank, ThrongBankInfo *info, size
 // Threads: any.
 ThrongStatus throng_bank_find(const ThrongBank *bank, uint32_t kind, ThrongText name, ThrongHandle *handle);
 
-// Lists up to `capacity` of the bank's rigs, clips, meshes, units, trees or graphs, as the `ThrongKind` says.
+// Lists up to `capacity` of the bank's rigs, clips, meshes, materials, images, units, trees or graphs, as the
+// `ThrongKind` says.
 //
 // Threads: any.
 ThrongStatus throng_bank_list(const ThrongBank *bank,
@@ -1895,6 +2062,82 @@ ThrongStatus throng_appearance_variants(const ThrongBank *bank,
                                         ThrongText *names,
                                         size_t capacity,
                                         size_t *count);
+
+// Lists up to `capacity` of a mesh's levels of detail, from the whole mesh to the coarsest. There is always level 0.
+//
+// Threads: any.
+ThrongStatus throng_mesh_levels(const ThrongBank *bank,
+                                ThrongHandle mesh,
+                                ThrongLevel *levels,
+                                size_t capacity,
+                                size_t *count);
+
+// As `throng_mesh_vertices`, for one level.
+//
+// Threads: any.
+ThrongStatus throng_level_vertices(const ThrongBank *bank,
+                                   ThrongHandle mesh,
+                                   uint32_t level,
+                                   ThrongVertex *vertices,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Lists up to `capacity` of the further fields of a level's vertices, in the same order.
+//
+// Threads: any.
+ThrongStatus throng_level_vertex_extras(const ThrongBank *bank,
+                                        ThrongHandle mesh,
+                                        uint32_t level,
+                                        ThrongVertexExtras *extras,
+                                        size_t capacity,
+                                        size_t *count);
+
+// As `throng_mesh_indices`, for one level.
+//
+// Threads: any.
+ThrongStatus throng_level_indices(const ThrongBank *bank,
+                                  ThrongHandle mesh,
+                                  uint32_t level,
+                                  uint32_t *indices,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lists up to `capacity` of a level's parts, in the order of their indices.
+//
+// Threads: any.
+ThrongStatus throng_level_parts(const ThrongBank *bank,
+                                ThrongHandle mesh,
+                                uint32_t level,
+                                ThrongPart *parts,
+                                size_t capacity,
+                                size_t *count);
+
+// Describes a material.
+//
+// Threads: any.
+ThrongStatus throng_material_info(const ThrongBank *bank, ThrongHandle material, ThrongMaterialInfo *info, size_t size);
+
+// Lists up to `capacity` of a material's textures, of which each slot has one at most.
+//
+// Threads: any.
+ThrongStatus throng_material_textures(const ThrongBank *bank,
+                                      ThrongHandle material,
+                                      ThrongMaterialTexture *textures,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Describes an image.
+//
+// Threads: any.
+ThrongStatus throng_image_info(const ThrongBank *bank, ThrongHandle image, ThrongImageInfo *info, size_t size);
+
+// Gives the image of an appearance's texture for a sampler, such as `baseTex`; 0 if it has none.
+//
+// Threads: any.
+ThrongStatus throng_appearance_image(const ThrongBank *bank,
+                                     ThrongAppearance appearance,
+                                     ThrongText sampler,
+                                     ThrongHandle *image);
 
 // Makes an empty crowd at time 0.
 //

@@ -148,12 +148,13 @@ pub unsafe extern "C" fn throng_bank_find(
 
 fn findable(number: u32) -> Option<ThrongKind> {
     use ThrongKind::*;
-    [Rig, Clip, Mesh, Unit, Model, Tree, Graph, Name, ActorClass, HelperSet]
+    [Rig, Clip, Mesh, Unit, Model, Tree, Graph, Name, ActorClass, HelperSet, Material, Image]
         .into_iter()
         .find(|&kind| kind as u32 == number)
 }
 
-/// Lists up to `capacity` of the bank's rigs, clips, meshes, units, trees or graphs, as the `ThrongKind` says.
+/// Lists up to `capacity` of the bank's rigs, clips, meshes, materials, images, units, trees or graphs, as the
+/// `ThrongKind` says.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -170,6 +171,8 @@ pub unsafe extern "C" fn throng_bank_list(
             Some(ThrongKind::Rig) => list(out, bank.rigs().map(|info| info.id().bits())),
             Some(ThrongKind::Clip) => list(out, bank.clips().map(|info| info.id().bits())),
             Some(ThrongKind::Mesh) => list(out, bank.meshes().map(|info| info.id().bits())),
+            Some(ThrongKind::Material) => list(out, bank.materials().map(|info| info.id().bits())),
+            Some(ThrongKind::Image) => list(out, bank.images().map(|info| info.id().bits())),
             Some(ThrongKind::Unit) => list(out, bank.units().map(|info| info.id().bits())),
             Some(ThrongKind::Tree) => list(out, bank.trees().map(|info| info.id().bits())),
             Some(ThrongKind::Graph) => list(out, bank.graphs().map(|info| info.id().bits())),

@@ -1,7 +1,7 @@
 //! What a renderer and a game need to know of a bank's rigs, clips, meshes, units and appearances.
 
 use crate::*;
-use throng::{Appearance, AppearanceInfo, MeshInfo, Vertex};
+use throng::{Appearance, AppearanceInfo, MeshInfo};
 
 /// A rig.
 #[repr(C)]
@@ -167,7 +167,7 @@ pub(crate) unsafe fn mesh_of<'a>(bank: *const ThrongBank, mesh: ThrongHandle) ->
     Ok(bank_at(bank)?.mesh_info(Id::of(mesh)?)?)
 }
 
-unsafe fn looks_of<'a>(bank: *const ThrongBank, appearance: ThrongAppearance) -> Result<AppearanceInfo<'a>> {
+pub(crate) unsafe fn looks_of<'a>(bank: *const ThrongBank, appearance: ThrongAppearance) -> Result<AppearanceInfo<'a>> {
     let bank = bank_at(bank)?;
     Ok(bank.appearance_info(Appearance::from_parts(bank, Id::of(appearance.model)?, appearance.choices)?)?)
 }
@@ -320,15 +320,7 @@ pub unsafe extern "C" fn throng_mesh_vertices(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    let copy = |Vertex { position, normal, uv, joints, weights, colour, .. }| ThrongVertex {
-        position,
-        normal,
-        uv,
-        joints,
-        weights,
-        colour,
-    };
-    call(|| list((vertices, capacity, count), mesh_of(bank, mesh)?.vertices().map(copy)))
+    throng_level_vertices(bank, mesh, 0, vertices, capacity, count)
 }
 
 /// Lists up to `capacity` of the corners of a mesh's triangles, wound so that `(b - a) x (c - a)` points outwards.
@@ -343,7 +335,7 @@ pub unsafe extern "C" fn throng_mesh_indices(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    call(|| list((indices, capacity, count), mesh_of(bank, mesh)?.triangles().as_flattened().iter().copied()))
+    throng_level_indices(bank, mesh, 0, indices, capacity, count)
 }
 
 /// Describes a unit's template.

@@ -20,6 +20,7 @@ mod value;
 
 mod bank;
 mod bank_info;
+mod surface;
 
 mod crowd;
 mod event;
@@ -60,7 +61,7 @@ mod tests;
 pub use {
     actor::*, aim::*, bank::*, bank_info::*, command_buffer::*, correction::*, correction_host::*, crowd::*, curve::*,
     driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*, pose::*, sink::*,
-    snapshot::*, span::*, status::*, tree::*, tree_controllers::*, tree_state::*, unit::*, value::*,
+    snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*, tree_state::*, unit::*, value::*,
 };
 
 use {lock::*, pointer::*};

@@ -52,6 +52,10 @@ pub enum ThrongKind {
     Lead,
     /// From `throng_crowd_add_driver`.
     Driver,
+    /// How a part of a mesh looks.
+    Material,
+    /// An image file that a texture shows.
+    Image,
 }
 
 /// A handle is its bank's tag in the high half, and below that its kind and its index.
@@ -104,6 +108,8 @@ ids! {
     RigId, Rig, "a rig";
     ClipId, Clip, "a clip";
     MeshId, Mesh, "a mesh";
+    throng::MaterialId, Material, "a material";
+    throng::ImageId, Image, "an image";
     UnitId, Unit, "a unit";
     ModelId, Model, "a model";
     TreeId, Tree, "a tree";

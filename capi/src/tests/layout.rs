@@ -18,6 +18,6 @@ fn a_struct_that_has_no_size_beside_it_never_grows() {
         ThrongLiveState: 40, ThrongGates: 2, ThrongProbe: 24, ThrongGround: 16, ThrongRagdollPart: 88,
         ThrongLocation: 56, ThrongObject: 72, ThrongPlace: 16, ThrongVariantInfo: 152, ThrongLeadReport: 72,
         ThrongReplacement: 32, ThrongRefusal: 48, ThrongAngles: 8, ThrongJointTransform: 40, ThrongMorphTarget: 40,
-        ThrongMorphDelta: 28,
+        ThrongMorphDelta: 28, ThrongLevel: 40, ThrongVertexExtras: 28, ThrongPart: 104, ThrongMaterialTexture: 64,
     }
 }

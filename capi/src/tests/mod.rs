@@ -19,6 +19,7 @@ mod misuse;
 mod objects;
 mod poses;
 mod snapshots;
+mod surfaces;
 mod trees;
 
 pub(crate) use calls::panic_if_asked;
