@@ -5,7 +5,7 @@ use crate::options::number_in;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
-use throng_baker::{Baker, Geometry, Space};
+use throng_baker::{Baker, Geometry, Images, Space};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum SpaceChoice {
@@ -50,6 +50,12 @@ pub struct Recipe {
     /// Leave out vertices and triangles, for an engine that loads its meshes itself
     #[arg(long)]
     no_geometry: bool,
+    /// Name the textures' files without carrying them, for an engine that loads those itself
+    #[arg(long)]
+    no_images: bool,
+    /// How many lower levels of detail to make for each mesh, each with about half the triangles
+    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(0..=8))]
+    levels: u32,
     /// Let a file refer to others outside its input's folder
     #[arg(long)]
     allow_outside: bool,
@@ -69,6 +75,8 @@ impl Recipe {
             })
             .error_mm(self.error)
             .root_motion(!self.no_root_motion)
+            .levels(self.levels)
+            .images(if self.no_images { Images::Omit } else { Images::Carry })
             .geometry(if self.no_geometry { Geometry::Omit } else { Geometry::Keep });
         let baker = self.palettes.into_iter().fold(baker, Baker::finished_palettes_mm);
         let baker = if self.allow_outside { baker.allow_outside() } else { baker };

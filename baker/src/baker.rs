@@ -2,7 +2,7 @@
 
 use crate::builder::Builder;
 use crate::check::Findings;
-use crate::options::{Geometry, Input, Options, Progress, ProgressCallback, Space};
+use crate::options::{Geometry, Images, Input, Options, Progress, ProgressCallback, Space};
 use crate::problem::{BakeError, Problem, Rule};
 use crate::settings::{ClipSettings, ModelFileSettings, Rules, Source};
 use crate::{Baked, inputs, objects};
@@ -92,6 +92,19 @@ impl Baker {
     /// Sets whether the bank holds vertices and triangles.
     pub fn geometry(mut self, geometry: Geometry) -> Self {
         self.options.geometry = geometry;
+        self
+    }
+
+    /// Sets whether the bank holds the files of its textures.
+    pub fn images(mut self, images: Images) -> Self {
+        self.options.images = images;
+        self
+    }
+
+    /// Sets how many lower levels of detail are made for a mesh whose source has none, from 0 to 8. Each has about half
+    /// the triangles of the one before. The default is 3.
+    pub fn levels(mut self, count: u32) -> Self {
+        self.options.levels = count;
         self
     }
 

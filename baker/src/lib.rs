@@ -32,6 +32,7 @@ mod graphs;
 mod humanoid;
 mod inputs;
 mod joint_name;
+mod levels;
 mod objects;
 mod options;
 mod problem;
@@ -42,7 +43,7 @@ mod units;
 
 pub use baked::Baked;
 pub use baker::Baker;
-pub use options::{Geometry, Space};
+pub use options::{Geometry, Images, Space};
 pub use problem::{BakeError, Problem, Severity};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigChoice, RigType};
 pub use trees::tree_constants;

@@ -26,6 +26,17 @@ pub enum Geometry {
     Omit,
 }
 
+/// Whether a bank holds the files of its textures. It names them either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Images {
+    /// It holds them undecoded, so that an engine loads one file. A bank without geometry does not.
+    #[default]
+    Carry,
+    /// It does not, because the engine loads its textures itself.
+    Omit,
+}
+
 /// How far a bake has come. Not promised to stay.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +76,8 @@ pub(crate) struct Options {
     pub error_mm: f64,
     pub palettes_mm: Option<f64>,
     pub geometry: Geometry,
+    pub images: Images,
+    pub levels: u32,
     pub root_motion: bool,
     pub allow_outside: bool,
     pub settings: Vec<Source>,
@@ -84,6 +97,8 @@ impl Default for Options {
             error_mm: 1.0,
             palettes_mm: None,
             geometry: Geometry::default(),
+            images: Images::default(),
+            levels: 3,
             root_motion: true,
             allow_outside: false,
             settings: Vec::new(),

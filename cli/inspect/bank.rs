@@ -7,7 +7,7 @@ use crate::output::{self, count, milliseconds, short, table};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::Path;
-use throng::{Bank, ClipInfo, MeshInfo, RigId, UnitInfo, tree::TreeInfo};
+use throng::{Bank, ClipInfo, ImageInfo, MeshInfo, RigId, UnitInfo, tree::TreeInfo};
 
 pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
     let bank = open_bank(path)?;
@@ -34,6 +34,16 @@ pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
     if bank.meshes().any(|mesh| mesh.morph_targets().len() > 0) {
         writeln!(out)?;
         table(out, ["Mesh", "Morph target", " Default", " Vertices"], bank.meshes().flat_map(morph_target_rows))?;
+    }
+    if bank.meshes().any(|mesh| mesh.levels().len() > 1 || mesh.parts().any(|part| part.material().is_some())) {
+        writeln!(out)?;
+        let drawn = bank.meshes().filter(|mesh| mesh.parts().len() > 0);
+        table(out, ["Mesh", "Triangles (error) at each level", "Materials"], drawn.map(surface_row))?;
+    }
+    if bank.images().any(|image| image.bytes().is_some()) {
+        writeln!(out)?;
+        let size = |image: ImageInfo| image.bytes().map_or("absent".into(), |bytes| output::size(bytes.len()));
+        table(out, ["Image", " Size"], bank.images().map(|image| [image.name().into(), size(image)]))?;
     }
     if bank.units().next().is_some() {
         writeln!(out)?;
@@ -103,6 +113,13 @@ fn morph_target_rows(mesh: MeshInfo) -> impl Iterator<Item = [String; 4]> {
     })
 }
 
+fn surface_row(mesh: MeshInfo) -> [String; 3] {
+    let lower = mesh.levels().skip(1).map(|level| format!(", {} ({:.4})", level.triangles().len(), level.error()));
+    let mut materials = Vec::from_iter(mesh.parts().filter_map(|part| Some(part.material()?.name())));
+    materials.dedup();
+    [mesh.name().into(), mesh.triangles().len().to_string() + &lower.collect::<String>(), materials.join(", ")]
+}
+
 fn unit_row(bank: &Bank, unit: UnitInfo) -> [String; 4] {
     let attacks = unit.attacks().map(|(state, attack)| {
         format!(
@@ -159,6 +176,16 @@ fn describe(bank: &Bank) -> Value {
         let targets = mesh.morph_targets().map(|target| {
             json!({"name": target.name(), "default_weight": short(target.default_weight()), "vertices": target.deltas().len()})
         });
+        let levels = mesh.levels().map(|level| json!({"triangles": level.triangles().len(), "error": short(level.error())}));
+        let parts = mesh.parts().map(|part| {
+            json!({
+                "triangles": part.triangles().len(),
+                "material": part.material().map(|material| material.id().index()),
+                "node": part.node(),
+                "primitive": part.primitive(),
+                "transform": part.transform().to_array().map(short),
+            })
+        });
         json!({
             "name": mesh.name(),
             "rig": mesh.rig().map(|rig| rig.name()),
@@ -166,6 +193,8 @@ fn describe(bank: &Bank) -> Value {
             "vertices": mesh.vertices().len(),
             "points": mesh.points().collect::<Value>(),
             "morph_targets": targets.collect::<Value>(),
+            "parts": parts.collect::<Value>(),
+            "levels": levels.collect::<Value>(),
         })
     });
     let trees = bank.trees().map(|tree| {
@@ -174,6 +203,12 @@ fn describe(bank: &Bank) -> Value {
     });
     let graphs = bank.graphs().map(|graph| {
         json!({"name": graph.name(), "rig": rig_name(bank, graph.rig()), "parameter_count": graph.parameters().count()})
+    });
+    let materials = bank.materials().map(|material| {
+        json!({"name": material.name(), "images": material.textures().map(|it| it.image.id().index()).collect::<Value>()})
+    });
+    let images = bank.images().map(|image| {
+        json!({"name": image.name(), "media_type": image.media_type(), "bytes": image.bytes().map(<[u8]>::len)})
     });
     let space = bank.space();
     json!({
@@ -186,5 +221,7 @@ fn describe(bank: &Bank) -> Value {
         "graphs": graphs.collect::<Value>(),
         "rigs": rigs.collect::<Value>(),
         "meshes": meshes.collect::<Value>(),
+        "materials": materials.collect::<Value>(),
+        "images": images.collect::<Value>(),
     })
 }

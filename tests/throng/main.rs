@@ -31,6 +31,7 @@ mod samples;
 mod scenarios;
 mod snapshots;
 mod stored;
+mod surfaces;
 mod time;
 mod tree_files;
 mod trees;

@@ -3,7 +3,6 @@
 use super::clips::Keyed;
 use super::points::stored;
 use super::{Builder, finite};
-use crate::Geometry;
 use crate::steps::bounds::Extent;
 use crate::steps::build_rig::inverse;
 use crate::steps::morph_bounds;
@@ -118,20 +117,14 @@ impl Builder<'_> {
 
     fn add_mesh(&mut self, scene: &Scene, outline: Outline, geometry: Option<&Mesh>) -> Result<u32, SourceError> {
         let Outline { name, skin, still, mount, points } = outline;
-        let (vertices, triangles) = geometry.map_or((&[][..], &[][..]), |mesh| (&mesh.vertices, &mesh.triangles));
         let positions =
             geometry.into_iter().flat_map(|mesh| morph_bounds::outline(scene, mesh)).map(|(_, position)| position);
         let bounds = positions.fold(Extent::EMPTY, Extent::with).record(0.0);
         finite(scene, bytemuck::cast_slice(&[bounds]))?;
         let (name, points) = (self.name(&name), self.add_points(scene, &points)?);
         geometry.map_or(Ok(()), |mesh| self.write_morph_targets(scene, mesh))?;
+        self.write_geometry(scene, geometry)?;
         self.tables.meshes.push(bank::Mesh { name, skin, still, mount, points, bounds });
-        if self.options.geometry == Geometry::Keep {
-            self.tables.geometry.push(bank::Geometry {
-                vertices: Run::append(&mut self.tables.vertices, vertices.iter().copied()),
-                triangles: Run::append(&mut self.tables.triangles, triangles.iter().copied()),
-            });
-        }
         Ok(self.tables.meshes.len() as u32 - 1)
     }
 }

@@ -11,19 +11,21 @@ pub mod points;
 mod rigs;
 pub mod shared;
 mod strides;
+mod surfaces;
 
 pub use keying::Deferred;
 pub(crate) use rigs::Added;
 
 use crate::cache::Cache;
 use crate::check::Findings;
+use crate::levels::{self, MAX_LEVELS};
 use crate::options::{Options, Progress};
 use crate::problem::{Problem, Rule, setting_fault};
 use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
 use crate::{Baked, ClipReport};
 use leaf_clips::LeafClips;
-use shared::Shared;
+use shared::{Runs, Shared};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 use strides::Strides;
@@ -51,6 +53,7 @@ pub(crate) struct Builder<'a> {
     namer: Namer<'a>,
     names: Names,
     shared: Shared,
+    surfaces: surfaces::Known,
     pub space: Option<bank::Space>,
     /// For each kind of thing and each name of one, the file that it came from.
     owners: HashMap<(&'static str, u32), String>,
@@ -67,6 +70,10 @@ impl<'a> Builder<'a> {
         if let Some(bound) = options.palettes_mm.filter(|bound| !(*bound > 0.0 && bound.is_finite())) {
             return Err(setting_fault(format!("the bound of finished palettes is {bound} mm; it must be above 0")));
         }
+        if options.levels > MAX_LEVELS {
+            let count = options.levels;
+            return Err(setting_fault(format!("{count} levels of detail are asked for; the most is {MAX_LEVELS}")));
+        }
         Ok(Self {
             // A row's first lanes may lie before its clip's first key.
             tables: TablesBuf { keys: vec![0; ROW_READ], ..TablesBuf::default() },
@@ -79,6 +86,7 @@ impl<'a> Builder<'a> {
             namer: Namer::new(&rules.clips),
             names: Names::default(),
             shared: Shared::default(),
+            surfaces: surfaces::Known::default(),
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),
@@ -167,6 +175,9 @@ impl<'a> Builder<'a> {
         self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
         self.tables.keys.extend([0; ROW_READ]);
         self.finish_palettes();
+        if self.findings.is_none() {
+            levels::finish(&mut self.tables, self.options.levels, &self.cache);
+        }
         self.tables.name_order = std::mem::take(&mut self.names).order();
         // Offsets are 32 bits wide, so this is also what refuses a bank that has outgrown them.
         self.tables.validate().map_err(|error| setting_fault(format!("the inputs give a bank that {error}")))?;

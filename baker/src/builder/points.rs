@@ -3,6 +3,7 @@
 use super::Builder;
 use glam::{DAffine3, DMat4, DQuat, Vec3};
 use std::collections::BTreeMap;
+use throng_formats::bank::curves::record_run;
 use throng_formats::bank::{Bounds, Geometry, Matrix, Mesh, NONE, Point};
 use throng_formats::source::zero_ad::Offset;
 
@@ -47,9 +48,9 @@ impl Builder<'_> {
     /// Adds a mesh that shares all of another's data, and can then be given other prop points.
     pub fn copy_mesh(&mut self, mesh: u32, name: &str) -> u32 {
         let (name, tables, mesh) = (self.name(name), &mut self.tables, mesh as usize);
-        if let Some(&targets) = tables.curves.target_runs.get(mesh).filter(|targets| targets.len > 0) {
-            tables.curves.target_runs.resize(tables.meshes.len(), Default::default());
-            tables.curves.target_runs.push(targets);
+        for runs in [&mut tables.curves.target_runs, &mut tables.surfaces.level_runs] {
+            let run = runs.get(mesh).copied().unwrap_or_default();
+            record_run(runs, tables.meshes.len() as u32, run);
         }
         tables.geometry.extend(tables.geometry.get(mesh).copied());
         tables.meshes.push(Mesh { name, ..tables.meshes[mesh] });

@@ -4,8 +4,8 @@
 
 use super::build_rig::NOMINAL_SIZE;
 use super::survey::SHELL;
-use super::unpack::pose;
-use glam::{DAffine3, DMat3, DVec3};
+use super::unpack::{affine, pose};
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use throng_formats::bank::*;
 
@@ -155,11 +155,6 @@ fn phase_of(step: u32, steps: u32) -> u32 {
 
 fn lerp(from: f64, to: f64, alpha: f32) -> f64 {
     from + (to - from) * f64::from(alpha)
-}
-
-fn affine(m: [f64; 12]) -> DAffine3 {
-    let [x, y, z, translation] = [0, 1, 2, 3].map(|column| DVec3::new(m[column], m[4 + column], m[8 + column]));
-    DAffine3 { matrix3: DMat3::from_cols(x, y, z), translation }
 }
 
 fn rows(matrix: &DAffine3) -> [f64; 12] {

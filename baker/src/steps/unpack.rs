@@ -1,6 +1,6 @@
 //! Reads a clip back from the tables that are being built, as the runtime will play it.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use throng_formats::bank::{BLOCK, CHANNELS, Clip, KeyPlace, Tables};
 
 /// A baked clip's joints in model space.
@@ -33,4 +33,10 @@ pub fn pose(t: &Tables, clip: &Clip, phase: u32) -> Vec<DAffine3> {
         pose.push(pose.get(usize::from(joint.parent)).map_or(local, |parent| *parent * local));
     }
     pose
+}
+
+/// A matrix from its three rows, as the bank has them.
+pub fn affine(m: [f64; 12]) -> DAffine3 {
+    let [x, y, z, translation] = [0, 1, 2, 3].map(|column| DVec3::new(m[column], m[4 + column], m[8 + column]));
+    DAffine3 { matrix3: DMat3::from_cols(x, y, z), translation }
 }

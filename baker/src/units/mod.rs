@@ -7,6 +7,7 @@ mod cast;
 mod family;
 mod file;
 mod hierarchy;
+mod images;
 mod pairing;
 mod roster;
 mod scenes;
@@ -91,7 +92,9 @@ pub(crate) fn add_mod(builder: &mut Builder, files: &Files, roster: Roster, spac
         placed.index(role, art.find(role, to)?).ok_or_else(rigless)
     };
     let file_of = |name: &str, _: &Template| Template::file(files, name);
-    tables::Sources { cast: &cast, art: &index, file_of: &file_of, space }.write(builder, &actors, &units)
+    let first_model = builder.tables.models.len() as u32;
+    tables::Sources { cast: &cast, art: &index, file_of: &file_of, space }.write(builder, &actors, &units)?;
+    images::add(builder, files, (first_model..).zip(actors.into_values()))
 }
 
 /// The actors that a template names: its own, and its missiles.

@@ -1,6 +1,7 @@
 //! The container and the validation, on a bank that is put together here.
 
 use super::curves::{Curve, CurveKey, MAX_CURVE_VALUE, MorphDelta, MorphTarget};
+use super::surfaces::{Image, Level, Material, Part, Wrap};
 use super::*;
 use bytemuck::Zeroable;
 
@@ -9,7 +10,7 @@ const TABLE: usize = 64;
 const ENTRY: usize = 24;
 
 /// A rig of two joints, its rest pose, a clip with a timeline, a marker, a root track and two curves, and a mesh with
-/// geometry and a morph target.
+/// geometry, a morph target and a textured part.
 fn tables() -> TablesBuf {
     let all = |len| Run { start: 0, len };
     let rest = Clip { frames: 2, timeline: NONE, take: NONE, flags: Clip::HIDDEN, ..Clip::zeroed() };
@@ -51,6 +52,18 @@ fn tables() -> TablesBuf {
             target_runs: vec![all(1)],
             targets: vec![MorphTarget { name: 1, default_weight: 0.5, deltas: all(1) }],
             deltas: vec![MorphDelta::default()],
+        },
+        surfaces: SurfaceTablesBuf {
+            level_runs: vec![all(1)],
+            levels: vec![Level { vertices: all(1), extras: all(1), triangles: all(1), parts: all(1), error: 0.0 }],
+            parts: vec![Part { triangles: all(1), node: all(3), ..Part::zeroed() }],
+            extras: vec![Zeroable::zeroed()],
+            materials: vec![Material { textures: all(1), ..Material::zeroed() }],
+            textures: vec![Zeroable::zeroed()],
+            images: vec![Image { name: all(3), media_type: all(2), bytes: all(4) }],
+            image_bytes: "file".into(),
+            text: "arm".into(),
+            ..SurfaceTablesBuf::default()
         },
         ..TablesBuf::default()
     }
@@ -301,6 +314,18 @@ fn walk(t: &Tables) {
     for (mesh, geometry) in (0..).zip(t.geometry) {
         let mut deltas = t.morph_targets_of(mesh).iter().flat_map(|target| target.deltas.of(t.curves.deltas));
         assert!(deltas.all(|delta| delta.vertex < geometry.vertices.len));
+    }
+    for level in (0..t.meshes.len() as u32).flat_map(|mesh| t.levels_of(mesh)) {
+        assert!(level.extras.of(t.surfaces.extras).len() <= level.vertices.of(t.vertices).len());
+        for part in level.parts.of(t.surfaces.parts) {
+            part.triangles.of(level.triangles.of(t.triangles));
+            t.surface_text(part.node);
+            let material = (part.material != NONE).then(|| t.surfaces.materials[part.material as usize]);
+            for texture in material.iter().flat_map(|material| material.textures.of(t.surfaces.textures)) {
+                assert!(texture.wrap.iter().all(|&wrap| usize::from(wrap) < Wrap::ALL.len()));
+                t.surfaces.images[texture.image as usize].bytes.of(t.surfaces.image_bytes);
+            }
+        }
     }
     for skin in t.skins {
         let joints = t.rigs[skin.rig as usize].joints.of(t.joints);

@@ -33,6 +33,8 @@ pub const VARIANTS: &str = "art/variants";
 pub const CLIPS: &str = "art/animation";
 /// The folder of meshes.
 pub const MESHES: &str = "art/meshes";
+/// The folder of the textures that actors name.
+pub const SKINS: &str = "art/textures/skins";
 /// The folder of skeleton files.
 pub const SKELETONS: &str = "art/skeletons";
 /// The folder of entity templates.
