@@ -131,7 +131,7 @@ impl Found {
             self.archives.extend(builder.excuse(archive)?);
         }
         let (exported, paths): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| x_export::is_export(path));
-        let read = |path: &String| x_export::Export::read(&files.display(path), path, &files.read(path)?);
+        let read = |path: &String| x_export::Export::load(files, path);
         for export in exported.into_par_iter().map(read).collect::<Vec<_>>() {
             self.exports.extend(builder.excuse(export)?);
         }

@@ -19,8 +19,7 @@ pub fn to_gltf(scene: &mut Scene) {
 
 /// The same for one take, which is in `space`.
 pub fn take_to_gltf(take: Take, space: SourceSpace) -> Take {
-    let (file, nodes, joints, skins, meshes, warnings) = Default::default();
-    let mut scene = Scene { file, space, nodes, joints, skins, meshes, takes: vec![take], warnings };
+    let mut scene = Scene { space, takes: vec![take], ..Scene::default() };
     to_gltf(&mut scene);
     scene.takes.swap_remove(0)
 }

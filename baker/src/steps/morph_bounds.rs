@@ -25,5 +25,6 @@ pub fn outline<'a>(scene: &Scene, mesh: &'a Mesh) -> impl Iterator<Item = (&'a V
         let sides = (0..8).map(|corner| BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0));
         sides.map(move |sides| (vertex, stored(vertex) + DVec3::select(sides, max, min)))
     });
-    mesh.vertices.iter().map(move |vertex| (vertex, stored(vertex))).chain(corners)
+    let levels = mesh.levels.iter().flat_map(|level| &level.vertices);
+    mesh.vertices.iter().chain(levels).map(move |vertex| (vertex, stored(vertex))).chain(corners)
 }

@@ -7,6 +7,7 @@ use super::name_clips::Label;
 use super::rekey::turn_between;
 use super::retarget::Retargeter;
 use rayon::prelude::*;
+use std::collections::HashSet;
 use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
 use throng_formats::source::{Place, SourceError};
 
@@ -149,19 +150,27 @@ fn pack(
 }
 
 /// Gives the mesh's place. A file that was exported with the same body as another adds nothing, apart from the morph
-/// targets that the other was exported without.
+/// targets and the images that the other was exported without. A body with other images is another body.
 fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
     let own_name = |mesh: &Mesh| split_full_name(&mesh.name).map(|(_, own)| own.to_owned());
     let morphs_alike = |known: &Mesh| {
         let [known, own] = [known, &mesh].map(|mesh| mesh.targets.iter().map(|target| &target.deltas));
         known.len() == 0 || own.len() == 0 || known.eq(own)
     };
+    let looks_alike = |known: &Mesh| {
+        let [known, own] = [known, &mesh].map(images);
+        known.is_empty() || own.is_empty() || known == own
+    };
     let same = |known: &Mesh| {
         known.triangles == mesh.triangles && known.vertices == mesh.vertices && own_name(known) == own_name(&mesh)
     };
-    if let Some(place) = host.meshes.iter().position(|known| same(known) && morphs_alike(known)) {
-        if host.meshes[place].targets.is_empty() {
-            host.meshes[place].targets = mesh.targets;
+    if let Some(place) = host.meshes.iter().position(|known| same(known) && morphs_alike(known) && looks_alike(known)) {
+        let known = &mut host.meshes[place];
+        if images(known).is_empty() && !images(&mesh).is_empty() {
+            (known.parts, known.extras) = (mesh.parts, mesh.extras);
+        }
+        if known.targets.is_empty() {
+            known.targets = mesh.targets;
         }
         return place;
     }
@@ -171,4 +180,11 @@ fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
     }
     host.meshes.push(mesh);
     host.meshes.len() - 1
+}
+
+/// The contents of the images that a mesh is drawn with. Their names would differ between files that each hold a copy.
+fn images(mesh: &Mesh) -> Vec<&[u8]> {
+    let mut seen = HashSet::new();
+    let textures = mesh.parts.iter().flat_map(|part| &part.material).flat_map(|material| &material.textures);
+    textures.filter_map(|texture| texture.image.bytes.as_deref()).filter(|bytes| seen.insert(bytes.as_ptr())).collect()
 }

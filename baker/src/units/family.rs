@@ -7,7 +7,7 @@ use crate::cache::Key;
 use rayon::prelude::*;
 use std::sync::Arc;
 use throng_formats::source::scene::{
-    Binding, Curve, Mesh, Node, Part, PropPoint, Scene, Skin, SkinJoint, SourceSpace, StillPose, Take, Track,
+    Binding, Curve, Mesh, Node, PropPoint, Scene, Skin, SkinJoint, SourceSpace, StillPose, Take, Track,
 };
 use throng_formats::source::zero_ad::{Pmd, Psa, Skeleton};
 
@@ -36,7 +36,7 @@ impl Family {
         let (takes, curves) = self.clips.into_par_iter().map(|(name, clip)| defer(name, clip, tree.clone())).unzip();
         let mut skins = Vec::new();
         let meshes = self.meshes.into_iter().map(|(name, pmd)| mesh(name, pmd, &mut skins)).collect();
-        (Scene { file, space: SourceSpace::ZERO_AD, nodes, joints, skins, meshes, takes, warnings: Vec::new() }, curves)
+        (Scene { file, space: SourceSpace::ZERO_AD, nodes, joints, skins, meshes, takes, ..Scene::default() }, curves)
     }
 }
 
@@ -63,7 +63,7 @@ fn tracks(clip: &Psa, hierarchy: &Hierarchy) -> Vec<Track> {
 }
 
 fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {
-    let Pmd { vertices, triangles, bind_pose, points } = pmd;
+    let Pmd { vertices, extras, part, triangles, bind_pose, points } = pmd;
     let mut binding = Binding::Rigid { node: None };
     if !bind_pose.is_empty() {
         let inverses = bind_pose.iter().map(|bone| bone.transform().matrix().inverse());
@@ -84,6 +84,6 @@ fn mesh(name: String, pmd: Pmd, skins: &mut Vec<Skin>) -> Mesh {
         offset: point.offset.transform().matrix(),
     });
     let mut mesh = Mesh { points: points.collect(), ..Mesh::new(name, binding) };
-    mesh.append(Part::new("", 0, None), vertices, Vec::new(), &triangles);
+    mesh.append(part, vertices, extras, &triangles);
     mesh
 }

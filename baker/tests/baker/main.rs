@@ -14,6 +14,7 @@ mod fbx;
 mod figure;
 mod gltf_file;
 mod inputs;
+mod materials;
 mod meshes;
 mod mirroring;
 mod model_file;

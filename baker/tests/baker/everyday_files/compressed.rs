@@ -59,6 +59,24 @@ fn open(glb: &[u8]) -> Gltf {
 }
 
 #[test]
+fn compressed_tangents_and_second_texture_coordinates_are_unpacked() {
+    for name in ["meshopt", "draco"] {
+        let mut file = open(&compressed(name));
+        // The samples have neither, so attributes of the same types stand in for them.
+        for list in ["attributes", "extensions/KHR_draco_mesh_compression/attributes"] {
+            let Some(list) = file.json.pointer_mut(&format!("/meshes/0/primitives/0/{list}")) else { continue };
+            (list["TANGENT"], list["TEXCOORD_1"]) = (list["WEIGHTS_0"].clone(), list["TEXCOORD_0"].clone());
+        }
+        let mesh = &file.scene().meshes[0];
+        assert_eq!(mesh.extras.len(), mesh.vertices.len(), "{name}");
+        for (vertex, extras) in mesh.vertices.iter().zip(&mesh.extras) {
+            assert_eq!(extras.uv1, vertex.uv, "{name}");
+            assert_near(Vec3::from_slice(&extras.tangent).into(), Vec3::from_slice(&vertex.weights).normalize(), 1e-5);
+        }
+    }
+}
+
+#[test]
 fn damaged_compressed_data_is_refused_by_name_or_gives_finite_numbers() {
     for name in SAMPLES {
         let (original, mut random, mut refusals) = (open(&compressed(name)), Random(11), 0);

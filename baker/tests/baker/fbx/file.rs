@@ -58,6 +58,10 @@ impl Fbx {
         child
     }
 
+    pub fn connect_to_property(&mut self, child: usize, parent: usize, property: &str) {
+        self.connections += &format!("C: \"OP\",{child},{parent}, \"{property}\"\n");
+    }
+
     /// It inherits scale plainly unless `own` says otherwise.
     pub fn node(&mut self, name: &str, parent: usize, own: Properties) -> usize {
         let plain: Properties =
@@ -96,7 +100,7 @@ impl Fbx {
         let defaults = properties(&[("d|X", &default), ("d|Y", &default), ("d|Z", &default)]);
         let group = self.object("AnimationCurveNode", "", "", &defaults);
         self.connect(group, self.layer);
-        self.connections += &format!("C: \"OP\",{group},{target}, \"{property}\"\n");
+        self.connect_to_property(group, target, property);
         for (axis, keys) in ["X", "Y", "Z"].into_iter().zip(axes).filter(|(_, keys)| !keys.is_empty()) {
             let body = [
                 array("KeyTime", &Vec::from_iter(keys.iter().map(|key| (key.0 * TICKS_PER_SECOND).round()))),

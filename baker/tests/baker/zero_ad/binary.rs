@@ -84,6 +84,8 @@ fn every_version_of_a_mesh_gives_model_space_vertices_and_a_root() {
         assert!(near(mesh.vertices[1].position, position) && near(mesh.vertices[1].normal, normal), "{mesh:?}");
         assert_eq!(mesh.points.iter().map(|point| &point.name).collect::<Vec<_>>(), points);
         assert_eq!((mesh.vertices[2].uv, &mesh.triangles[..], warnings), ([0.25, 1.], &[[0, 1, 2]][..], 0));
+        let second_uvs = Vec::from_iter(mesh.extras.iter().map(|extras| extras.uv1));
+        assert_eq!(second_uvs, vec![[0.25, 0.]; if uv_sets > 1 { 3 } else { 0 }]);
     }
 }
 

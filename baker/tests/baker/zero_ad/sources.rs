@@ -1,7 +1,7 @@
 //! COLLADA sources in a mod, converted as the game does.
 
 use super::made_up::{Baked, Mod, drift};
-use crate::collada::file::{Dae, SKINNED, TRIANGLE, animation};
+use crate::collada::file::{Dae, SKINNED, TRIANGLE, animation, source};
 use crate::decoder::{assert_near, assert_says};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use std::path::Path;
@@ -141,6 +141,17 @@ fn a_rigid_mesh_is_the_one_object_that_is_shown_or_marked() {
 }
 
 #[test]
+fn a_mesh_keeps_its_second_uvs_and_says_how_its_positions_were_moved() {
+    let faces = TRIANGLE.replace("INPUTS", "INPUTS<input semantic='TEXCOORD' source='#ao' offset='1'/>");
+    let node = "<node name='wall'><translate>0 1 0</translate><instance_geometry url='#g'/></node>";
+    let file = Dae::new(node).asset("<up_axis>Z_UP</up_axis>").geometry(&(source("ao", 2, "0.5 0.125") + &faces));
+    let made = mesh(&file.text()).unwrap();
+    assert_eq!((made.extras[2].uv1, &*made.part.node), ([0.5, 0.875], "wall"));
+    assert_eq!(made.vertices[2].position, [1., 0., 2.]);
+    assert_near(made.part.transform.transform_point3([1., 1., 0.].into()), [1., 0., 2.], 1e-12);
+}
+
+#[test]
 fn what_the_game_refuses_or_gets_wrong_is_refused() {
     let still = arm("Z_UP", &[]);
     for (text, words) in [
@@ -229,6 +240,7 @@ fn real_sources_give_what_the_game_cached() {
         };
         let cached = Pmd::read(path, &pmd.unwrap(), &mut warnings).unwrap();
         assert_eq!((&found.triangles, found.vertices.len()), (&cached.triangles, cached.vertices.len()), "{path}");
+        assert_eq!(found.extras, cached.extras, "{path}");
         for (a, b) in found.vertices.iter().zip(&cached.vertices) {
             let [ours, theirs] = [a, b].map(|at| [&at.position[..], &at.normal, &at.uv, &at.weights].concat());
             assert!(a.joints == b.joints && ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-5), "{a:?} {b:?}");

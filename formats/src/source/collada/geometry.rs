@@ -12,12 +12,16 @@ use std::rc::Rc;
 pub struct Input {
     pub table: Rc<Table>,
     pub offset: usize,
+    /// The number by which a material's binding picks it among those of its kind.
+    pub set: Option<usize>,
 }
 
 /// A `<triangles>`, `<polylist>`, `<polygons>`, `<tristrips>` or `<trifans>` that is not empty.
 #[derive(Clone)]
 pub struct Primitive<'a> {
     pub element: Element<'a>,
+    /// Its place among its geometry's elements of those kinds, empty ones included.
+    pub place: usize,
     pub positions: Input,
     pub normals: Option<Input>,
     pub colours: Option<Input>,
@@ -32,11 +36,12 @@ pub struct Primitive<'a> {
 
 /// The primitives of a geometry that have triangles. Whatever else it draws is skipped with a warning.
 pub fn primitives<'a>(document: &Document<'a>, geometry: Element<'a>) -> Read<Vec<Primitive<'a>>> {
-    let (mut primitives, mesh) = (Vec::new(), geometry.child("mesh"));
+    let (mut primitives, mut place, mesh) = (Vec::new(), 0, geometry.child("mesh"));
     for element in mesh.unwrap_or(geometry).children() {
         match element.name() {
             "triangles" | "polylist" | "polygons" | "tristrips" | "trifans" => {
-                primitives.extend(Primitive::read(document, element)?);
+                primitives.extend(Primitive::read(document, element, place)?);
+                place += 1;
             }
             kind @ ("lines" | "linestrips" | "spline" | "convex_mesh" | "brep") => {
                 document.warn(element.error(format!("<{kind}> has no triangles, and is skipped")));
@@ -48,7 +53,7 @@ pub fn primitives<'a>(document: &Document<'a>, geometry: Element<'a>) -> Read<Ve
 }
 
 impl<'a> Primitive<'a> {
-    fn read(document: &Document<'a>, element: Element<'a>) -> Read<Option<Self>> {
+    fn read(document: &Document<'a>, element: Element<'a>, place: usize) -> Read<Option<Self>> {
         let (mut inputs, mut stride) = (Vec::new(), 1);
         for input in element.children_named("input") {
             let offset = count(input, "offset")?.unwrap_or(0);
@@ -68,7 +73,10 @@ impl<'a> Primitive<'a> {
         }
         let all = |semantic: &str| {
             let alike = inputs.iter().filter(|(input, _)| label(*input, "semantic") == Some(semantic));
-            let read = alike.map(|&(input, offset)| Ok(Input { table: document.table(input)?, offset }));
+            let read = alike.map(|&(input, offset)| {
+                let set = label(input, "set").and_then(|set| set.parse().ok());
+                Ok(Input { table: document.table(input)?, offset, set })
+            });
             read.filter(|input| !input.as_ref().is_ok_and(|input| input.table.len() == 0)).collect::<Read<Vec<_>>>()
         };
         let first = |semantic| all(semantic).map(|inputs| inputs.into_iter().next());
@@ -77,7 +85,7 @@ impl<'a> Primitive<'a> {
             return Ok(None);
         };
         let (normals, colours, uvs) = (first("NORMAL")?, first("COLOR")?, all("TEXCOORD")?);
-        let primitive = Self { element, positions, normals, colours, uvs, triangles, indices, stride };
+        let primitive = Self { element, place, positions, normals, colours, uvs, triangles, indices, stride };
         // Some exporters give a corner that has no normal, UV or colour the index −1.
         let optional = primitive.normals.iter().chain(&primitive.colours).chain(primitive.uvs.first());
         for (input, least) in optional.map(|input| (input, -1)).chain([(&primitive.positions, 0)]) {

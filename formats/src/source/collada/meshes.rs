@@ -1,24 +1,32 @@
 //! Gives the scene a mesh for each instance of a geometry, with its primitives joined.
 
-use super::document::{Cache, Document, descend, label, numbers};
+use super::document::{Cache, Document, label};
 use super::geometry::{Primitive, Welder, primitives};
+use super::materials::{Materials, is_double_sided};
 use super::skin::{self, Shape};
 use super::tree::Tree;
 use super::{Dialect, Read, morph};
 use crate::source::scene::{
-    Binding, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, Weigher, flip_v, from_srgb, vertex_colour,
+    Binding, Images, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, VertexExtras, Weigher, WeldedExtras,
+    flip_v, from_srgb, vertex_colour,
 };
 use crate::source::xml::Element;
 use glam::{DAffine3, DVec4, Vec3, Vec4};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 /// What a triangle takes in time and memory, counted in the numbers that a file may unpack to.
 const TRIANGLE_COST: usize = 8;
 
 /// `origin` is the node that stands for the file's own space, if that is not the model's.
-pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>, scene: &mut Scene) -> Read<()> {
-    let (geometries, skins, objects, colours) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
+pub fn read<'a>(
+    document: &Document<'a>,
+    tree: &Tree<'a>,
+    origin: Option<usize>,
+    images: &mut Images,
+    scene: &mut Scene,
+) -> Read<()> {
+    let (geometries, skins, objects, sides) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
+    let mut materials = Materials::new(document, images);
     let shape_keys = morph::shape_keys(document);
     let mut hidden = vec![false; scene.nodes.len()];
     tree.nodes.iter().zip(&mut hidden).for_each(|(node, hidden)| *hidden = node.definition.is_hidden);
@@ -30,6 +38,8 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
         let object = objects.get(instance, || {
             let Shape { geometry, skin, morph } = Shape::of(document, instance)?;
             let morph = morph.or_else(|| shape_keys.get(&geometry.as_ref().ok()?.offset()).copied());
+            let has_two_sides =
+                geometry.as_ref().map_or(Ok(Rc::default()), |&it| sides.get(it, || Ok(is_double_sided(it))))?;
             let mut primitives = match geometry {
                 Ok(geometry) => geometries.get(geometry, || primitives(document, geometry))?,
                 Err(missing) => {
@@ -41,28 +51,34 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
                 document.warn(morph.error("morph targets stay at the weights that the file shows, and do not move"));
                 primitives = morph::apply(document, morph, &primitives)?.into();
             }
-            Ok((primitives, skin, materials(document, instance, &colours)?))
+            Ok((primitives, skin, materials.bound_by(instance)?, *has_two_sides))
         })?;
-        let (primitives, skin, materials) = &*object;
+        let (primitives, skin, bindings, has_two_sides) = &*object;
         let skin = skin.map(|skin| skins.get(skin, || skin::Skin::read(document, tree, skin))).transpose()?;
         let weights = skin.as_deref().filter(|skin| !skin.joints.is_empty());
-        let (mut welder, mut points, mut triangles) = (Welder::default(), Vec::new(), Vec::new());
+        let name = &scene.nodes[node].name;
+        document.spend((32 + name.len() / 4).saturating_mul(primitives.len().max(1)), instance)?;
+        let mut mesh = Mesh::new(name.clone(), Binding::Rigid { node: Some(node) });
+        let (mut welder, mut welded, mut points) = (Welder::default(), WeldedExtras::default(), Vec::new());
         for primitive in primitives.iter() {
             document.spend(TRIANGLE_COST * primitive.triangles.len(), instance)?;
-            let tint =
-                label(primitive.element, "material").and_then(|symbol| materials.get(symbol)).unwrap_or(&DVec4::ONE);
+            let bound = label(primitive.element, "material").and_then(|symbol| bindings.get(symbol));
             let mut add = |corner| {
                 let point = weights.map(|_| primitive.point(corner));
-                let index = welder.add(vertex(primitive, corner, *tint), Vec::from_iter(point.map(|at| at as u32)));
+                let (vertex, extras) = vertex(primitive, corner, bound.map_or(DVec4::ONE, |bound| bound.tint));
+                let index = welder.add(vertex, Vec::from_iter(point.map(|at| at as u32)));
+                welded.add(index, extras);
                 points.extend(point.filter(|_| index as usize == points.len()));
                 index
             };
-            triangles.extend(primitive.triangles.iter().map(|corners| corners.map(&mut add)));
+            mesh.triangles.extend(primitive.triangles.iter().map(|corners| corners.map(&mut add)));
+            let material = bound.map(|bound| materials.on(bound, primitive, *has_two_sides));
+            mesh.extend_parts(primitive.triangles.len(), primitive.place, || {
+                Part::new(name, primitive.place, material)
+            });
         }
-        let (name, binding) = (scene.nodes[node].name.clone(), Binding::Rigid { node: Some(node) });
-        document.spend(32 + name.len() / 4, instance)?;
-        let mut mesh = Mesh::new(name, binding);
-        mesh.append(Part::new(&mesh.name, 0, None), welder.vertices, Vec::new(), &triangles);
+        materials.images.notes.extend(welded.note().map(|message| instance.error(message)));
+        (mesh.vertices, mesh.extras) = (welder.vertices, welded.extras);
         mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
         if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
             return Err(instance.error("the bind shape or a morph moves a vertex beyond what a 32-bit float can hold"));
@@ -80,12 +96,14 @@ pub fn read<'a>(document: &Document<'a>, tree: &Tree<'a>, origin: Option<usize>,
     Ok(())
 }
 
-fn vertex(primitive: &Primitive, corner: usize, tint: DVec4) -> Vertex {
+fn vertex(primitive: &Primitive, corner: usize, tint: DVec4) -> (Vertex, VertexExtras) {
     let own = primitive.colours.as_ref().map(|own| primitive.row(&own.table, own.offset, corner, 1.0));
     let own = own.map_or(DVec4::ONE, |own| from_srgb(Vec4::from_array(own).as_dvec4()));
     let vertex = primitive.vertex(corner);
     let uv = if primitive.uvs.is_empty() { vertex.uv } else { flip_v(vertex.uv) };
-    Vertex { uv, colour: vertex_colour(own, tint), ..vertex }
+    let uv1 = primitive.uvs.get(1).map_or([0.0; 2], |uvs| flip_v(primitive.row(&uvs.table, uvs.offset, corner, 0.0)));
+    let extras = VertexExtras { tangent: [0.0; 4], uv1, own_colour: vertex_colour(own, DVec4::ONE) };
+    (Vertex { uv, colour: vertex_colour(own, tint), ..vertex }, extras)
 }
 
 /// `points` has each vertex's position. One that follows the model, or nothing, gets the place after the last joint.
@@ -124,28 +142,4 @@ fn palette(
         joints.push(fixed);
     }
     Ok(Skin { joints })
-}
-
-/// The diffuse colour, in linear light, that an instance gives to each material's symbol.
-fn materials<'a>(
-    document: &Document<'a>,
-    instance: Element<'a>,
-    colours: &Cache<DVec4>,
-) -> Read<HashMap<&'a str, DVec4>> {
-    let mut materials = HashMap::new();
-    for binding in descend(instance, &["bind_material", "technique_common"]).into_iter().flat_map(Element::children) {
-        let material = document.find(binding, "target", "material");
-        let effect = material.and_then(|material| document.find(material.child("instance_effect")?, "url", "effect"));
-        let Some((symbol, effect)) = label(binding, "symbol").zip(effect) else { continue };
-        let colour = colours.get(effect, || {
-            let mut shadings =
-                descend(effect, &["profile_COMMON", "technique"]).into_iter().flat_map(Element::children);
-            let given =
-                shadings.find_map(|shading| descend(shading, &["diffuse", "color"])).map(numbers).transpose()?;
-            let given = given.unwrap_or_default();
-            Ok(DVec4::from_array(std::array::from_fn(|channel| given.get(channel).copied().unwrap_or(1.0))))
-        })?;
-        materials.insert(symbol, *colour);
-    }
-    Ok(materials)
 }

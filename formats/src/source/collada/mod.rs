@@ -7,6 +7,7 @@ pub mod channels;
 pub mod document;
 mod fit;
 pub mod geometry;
+mod materials;
 mod meshes;
 mod morph;
 pub mod parts;
@@ -17,7 +18,7 @@ mod takes;
 pub mod tree;
 
 use super::SourceError;
-use super::scene::{Node, Scene, SourceSpace, Transform, UpAxis};
+use super::scene::{Images, Node, Scene, SourceSpace, Transform, UpAxis};
 use crate::bank::MAX_JOINTS;
 use channels::Channels;
 use document::{Document, descend, label, number, with_document};
@@ -35,7 +36,7 @@ pub enum Dialect {
     ZeroAd,
 }
 
-pub fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
+pub fn read(file: &str, bytes: &[u8], images: &mut Images) -> Read<Scene> {
     let mut warnings = Vec::new();
     let scene = with_document(file, bytes, &mut warnings, |document| {
         let tree = Tree::read(document)?;
@@ -49,7 +50,7 @@ pub fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
         let channels = Channels::read(document, &tree, Dialect::Standard)?;
         takes::read(document, &tree, &channels, &mut scene)?;
         let origin = read_space(document, &mut scene)?;
-        meshes::read(document, &tree, origin, &mut scene)?;
+        meshes::read(document, &tree, origin, images, &mut scene)?;
         list_joints(&tree, &channels, &mut scene)?;
         let points = scene.prop_points();
         let size: usize = points.iter().map(|point| 16 + point.name.len() / 8).sum();

@@ -20,7 +20,9 @@ pub fn parse(file: &str, bytes: &[u8]) -> Read<ufbx::SceneRoot> {
     let memory_limit = bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(BASE_MEMORY);
     let bytes = text.as_deref().map_or(bytes, str::as_bytes);
     // `Error::info` panics on a name that was cut inside a letter, so only the kind of error is used.
-    let source = ufbx::load_memory(bytes, options(memory_limit)).map_err(|error| {
+    // A file that is sound but for an embedded image is read without its images.
+    let with_images = ufbx::load_memory(bytes, LoadOpts { ignore_embedded: false, ..options(memory_limit) });
+    let source = with_images.or_else(|_| ufbx::load_memory(bytes, options(memory_limit))).map_err(|error| {
         let whole = |message: String| SourceError::new(file, Place::File, message);
         let place = || match read_until_it_fails(bytes, memory_limit) {
             Some(offset) if binary => Place::Byte(offset as u64),
@@ -72,6 +74,8 @@ fn options<'a>(memory_limit: usize) -> LoadOpts<'a> {
         file_format: ufbx::FileFormat::Fbx,
         load_external_files: false,
         ignore_embedded: true,
+        // Blender keeps metalness and roughness in the properties of a Phong shader.
+        use_blender_pbr_material: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,
         // Nothing else tells a `Limb` from a `LimbNode`.

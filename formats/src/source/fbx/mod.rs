@@ -10,6 +10,7 @@ mod fit;
 mod hierarchy;
 mod layers;
 mod load;
+mod materials;
 mod meshes;
 mod morphs;
 mod pivots;
@@ -17,7 +18,7 @@ mod shown;
 mod takes;
 mod transform;
 
-use super::scene::Scene;
+use super::scene::{Images, Scene};
 use super::{Place, SourceError};
 use glam::DVec3;
 
@@ -71,7 +72,7 @@ fn property<'a>(element: &'a ufbx::Element, name: &str) -> Option<&'a ufbx::Prop
     tables.find_map(|table| table.props.iter().find(|property| property.name == name))
 }
 
-pub(super) fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
+pub(super) fn read(file: &str, bytes: &[u8], images: &mut Images) -> Read<Scene> {
     let context =
         &mut Context { file, budget: bytes.len().saturating_mul(BUDGET_PER_BYTE).saturating_add(BASE_BUDGET) };
     let source = load::parse(file, bytes)?;
@@ -80,7 +81,10 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Read<Scene> {
     let hierarchy = hierarchy::Hierarchy::read(context, &source, &stacks, &mut scene)?;
     takes::read_takes(context, &hierarchy, &stacks, &mut scene)?;
     hierarchy::list_joints(context, &source, &stacks, &mut scene)?;
-    let nodes = meshes::read_meshes(context, &source, &mut scene)?;
+    let materials = &mut materials::Materials::new(images);
+    let nodes = meshes::read_meshes(context, &source, materials, &mut scene)?;
+    // Levels have a budget of their own, so that they never cost a file its bake.
+    meshes::read_levels(&mut Context { ..*context }, &source, materials, &nodes, &mut scene);
     pivots::move_origins_to_pivots(&hierarchy, &mut scene);
     let mut controls = controls::read_controls(context, &source, &stacks, &nodes, &scene)?;
     controls::drop_idle_takes(&stacks, &mut controls, &mut scene);

@@ -70,7 +70,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn of(node: &ufbx::Node) -> Self {
-        let values = std::array::from_fn(|at| vector_property(node, PROPERTIES[at], f64::from(at == SCALING)));
+        let values = std::array::from_fn(|at| vector_property(&node.element, PROPERTIES[at], f64::from(at == SCALING)));
         Self { values, order: Order::of(node), pre_and_post: node.use_rotation_space }
     }
 
@@ -96,13 +96,13 @@ impl Placement {
 /// From a mesh's space to its node's. It does not reach the node's children.
 pub fn geometric(node: &ufbx::Node) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(
-        vector_property(node, "GeometricScaling", 1.0),
-        Order::XYZ.rotation(vector_property(node, "GeometricRotation", 0.0)),
-        vector_property(node, "GeometricTranslation", 0.0),
+        vector_property(&node.element, "GeometricScaling", 1.0),
+        Order::XYZ.rotation(vector_property(&node.element, "GeometricRotation", 0.0)),
+        vector_property(&node.element, "GeometricTranslation", 0.0),
     )
 }
 
-fn vector_property(node: &ufbx::Node, name: &str, default: f64) -> DVec3 {
-    let value = property(&node.element, name).map(|property| property.value_vec4);
+pub fn vector_property(element: &ufbx::Element, name: &str, default: f64) -> DVec3 {
+    let value = property(element, name).map(|property| property.value_vec4);
     value.map_or(DVec3::splat(default), |value| DVec3::new(value.x, value.y, value.z))
 }

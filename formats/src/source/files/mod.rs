@@ -18,7 +18,9 @@ use archive::Archive;
 use folder::Folder;
 use layers::Layers;
 use listing::{Kind, Listing, Tree};
-use std::{collections::BTreeSet, io, path::Path, sync::Arc};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{io, path::Path};
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -33,6 +35,8 @@ const MAX_SPELLINGS: usize = 16;
 pub struct Files {
     name: String,
     store: Store,
+    /// What [`Self::read_shared`] has read, by path.
+    shared: Mutex<HashMap<String, Arc<[u8]>>>,
 }
 
 /// Is given the canonical path of each folder before it is listed, and of each file before it is read.
@@ -53,6 +57,10 @@ enum Store {
 }
 
 impl Files {
+    fn new(name: String, store: Store) -> Self {
+        Self { name, store, shared: Mutex::default() }
+    }
+
     /// The files of a folder or, if `path` is a file, of that zip.
     pub fn open(path: &Path) -> Result<Self, SourceError> {
         if path.is_file() { Self::zip(path) } else { Self::folder(path) }
@@ -62,7 +70,7 @@ impl Files {
     pub fn folder(path: &Path) -> Result<Self, SourceError> {
         let name = path.display().to_string();
         let folder = Folder::open(path).map_err(|error| unreadable(&name, &error))?;
-        Ok(Self { name, store: Store::Folder(folder) })
+        Ok(Self::new(name, Store::Folder(folder)))
     }
 
     /// The folder that a file is in, and the file's path there. The file itself may be a link to anywhere.
@@ -80,23 +88,20 @@ impl Files {
     pub fn zip(path: &Path) -> Result<Self, SourceError> {
         let name = path.display().to_string();
         let (archive, top, tree) = Archive::open(path).map_err(|fault| SourceError::new(&name, Place::File, fault))?;
-        Ok(Self { name: if top.is_empty() { name } else { join(&name, &top) }, store: Store::Zip(tree, archive) })
+        Ok(Self::new(if top.is_empty() { name } else { join(&name, &top) }, Store::Zip(tree, archive)))
     }
 
     /// Files in memory, as paths and contents. Messages show the paths under `name`, which may be empty.
     pub fn memory<P: AsRef<str>, B: Into<Vec<u8>>>(name: &str, files: impl IntoIterator<Item = (P, B)>) -> Self {
         let (paths, contents): (Vec<P>, _) = files.into_iter().map(|(path, bytes)| (path, bytes.into())).unzip();
         let tree = Tree::new(paths.iter().map(AsRef::as_ref).zip(0..));
-        Self { name: name.into(), store: Store::Memory(tree, contents) }
+        Self::new(name.into(), Store::Memory(tree, contents))
     }
 
     /// Several mods as one, in which a file hides those of the same path in earlier ones, and `NAME.DELETED` removes
     /// their file or folder `NAME`. It has the last one's name.
     pub fn layered(layers: Vec<Arc<Self>>) -> Self {
-        Self {
-            name: layers.last().map(|top| top.name.clone()).unwrap_or_default(),
-            store: Store::Layers(Layers(layers)),
-        }
+        Self::new(layers.last().map(|top| top.name.clone()).unwrap_or_default(), Store::Layers(Layers(layers)))
     }
 
     /// The place of the layer that a file comes from. It is 0 if there are no layers or no such file.
@@ -199,6 +204,17 @@ impl Files {
         .map_err(|error| unreadable(&self.display(&path), &error))
     }
 
+    /// As [`Self::read_at_most`], for a file that many others may refer to. It is read once, and kept.
+    pub fn read_shared(&self, path: &str, limit: u64) -> Result<Arc<[u8]>, SourceError> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = shared.get(path).filter(|known| known.len() as u64 <= limit) {
+            return Ok(known.clone());
+        }
+        let bytes: Arc<[u8]> = self.read_at_most(path, limit)?.into();
+        shared.insert(path.into(), bytes.clone());
+        Ok(bytes)
+    }
+
     /// The contents of a text file of at most `limit` bytes, as [`text::decode`] reads them.
     pub fn read_text(&self, path: &str, limit: u64) -> Result<String, SourceError> {
         text::decode(&self.display(path), &self.read_at_most(path, limit)?)
@@ -296,8 +312,13 @@ fn read_exactly(reader: impl io::Read, size: u64, limit: u64) -> io::Result<Vec<
     Ok(bytes)
 }
 
-fn is_absolute(path: &str) -> bool {
+pub(super) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..])
+}
+
+/// A relative path as [`Files::find`] would spell it, were there such a file.
+pub(super) fn tidy(path: &str) -> String {
+    parts(path).join("/")
 }
 
 /// The names in a path, where `..` is left only at the start.

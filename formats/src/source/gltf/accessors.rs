@@ -2,9 +2,7 @@
 
 use super::document::{Bytes, Document};
 use super::{Read, element, fault};
-use crate::source::scene::Siblings;
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use crate::source::scene::{Siblings, decode_data_uri};
 use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
@@ -252,16 +250,8 @@ pub fn number(bytes: &[u8], component: ComponentType, normalised: bool) -> f64 {
 }
 
 fn load(uri: &str, siblings: Siblings) -> Result<Vec<u8>, String> {
-    if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
-        let (kind, data) = uri.split_once(',').ok_or("its data URI has no comma")?;
-        let mut data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
-        if !kind.to_ascii_lowercase().ends_with(";base64") {
-            return Ok(data);
-        }
-        data.retain(|byte| !byte.is_ascii_whitespace());
-        let lenient = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-        let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(data);
-        return decoded.map_err(|error| format!("its data URI is not valid base64: {error}"));
+    if let Some(data) = decode_data_uri(uri) {
+        return data;
     }
     if uri.contains("://") {
         return Err(format!("`{uri}` is not a file beside this one; put the buffer there and give its relative path"));

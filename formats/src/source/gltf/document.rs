@@ -1,4 +1,4 @@
-//! The JSON of a glTF file, less what the baker never reads: a fault in a camera or a texture is none of ours.
+//! The JSON of a glTF file, less what the baker never reads: a fault in a camera is none of ours.
 
 use super::{draco, extensions, materials::Material, meshopt, vrm::Vrm};
 use crate::source::{Place, SourceError, text};
@@ -22,6 +22,10 @@ pub struct Document {
     pub scene: Option<usize>,
     pub scenes: Vec<Roots>,
     pub skins: Vec<json::Skin>,
+    /// These three are lists in a sound file.
+    pub images: json::Value,
+    pub samplers: json::Value,
+    pub textures: json::Value,
     pub extensions: DocumentExtensions,
 }
 

@@ -3,10 +3,12 @@
 use super::accessors::check_finite;
 use super::document::Primitive;
 use super::draco::Unpacked;
-use super::materials::Material;
+use super::materials::{Material, Materials};
 use super::meshes::VERTEX_COST;
 use super::{Accessors, Document, Fault, Read, element, fault};
-use crate::source::scene::{Mender, Mesh, MorphDelta, Part, Vertex, Weigher, vertex_colour};
+use crate::source::scene::{
+    Mender, Mesh, MorphDelta, Part, Vertex, VertexExtras, Weigher, unit_tangent, vertex_colour,
+};
 use glam::{DVec3, DVec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Mode;
@@ -47,11 +49,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(Some(Self { document, accessors, primitive, morph_weights, part, mode, draco, mender: Mender::default() }))
     }
 
-    /// `palette` is the length of the mesh's skin, if it has one.
+    /// `part` gets its material here. `palette` is the length of the mesh's skin, if it has one.
     pub fn append_to(
         mut self,
         mesh: &mut Mesh,
         part: Part,
+        materials: &mut Materials,
         palette: Option<usize>,
         notes: &mut Vec<Fault>,
     ) -> Read<()> {
@@ -64,7 +67,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         let material = material.transpose()?.unwrap_or(&plain);
         let normals = self.attribute::<3>("NORMAL", count)?.unwrap_or_default();
         let uvs = self.uvs(material, count)?;
-        let colours = self.colours(material, count)?;
+        let own_colours = self.colours(count)?;
+        let tinted = |tint| Vec::from_iter(own_colours.iter().map(|&own| vertex_colour(DVec4::from(own), tint)));
+        let (colours, own_colours) = (tinted(material.colour()), tinted(DVec4::ONE));
         let vertex = |at: usize| Vertex {
             position: positions[at].map(|number| number as f32),
             normal: normals
@@ -80,7 +85,16 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.weigh(&mut weigher, &mut vertices, palette)?;
         }
         self.add_deltas(mesh, count, &normals)?;
-        mesh.append(part, vertices, Vec::new(), &self.triangles(count)?);
+        let triangles = self.triangles(count)?;
+        let tangents = self.optional::<4>("TANGENT", count, materials);
+        let second_uvs = self.optional::<2>(&format!("TEXCOORD_{}", material.second_set()), count, materials);
+        let extras = (0..count).map(|at| VertexExtras {
+            tangent: tangents.get(at).map_or([0.0; 4], |&[x, y, z, side]| unit_tangent(DVec3::new(x, y, z), side)),
+            uv1: second_uvs.get(at).map_or([0.0; 2], |uv| uv.map(|number| Mender::default().finite(number) as f32)),
+            own_colour: own_colours[at % own_colours.len()],
+        });
+        let material = self.primitive.material.map(|index| materials.read(index, self.accessors));
+        mesh.append(Part { material, ..part }, vertices, extras.collect(), &triangles);
         notes.extend(self.mender.warning().into_iter().chain(weigher.warnings()).map(|text| fault(self.part, text)));
         Ok(())
     }
@@ -152,6 +166,20 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(Some(values))
     }
 
+    /// An attribute that the mesh is whole without, so that a fault in it is only noted. Its numbers may be NaN.
+    fn optional<const N: usize>(&mut self, name: &str, count: usize, materials: &mut Materials) -> Vec<[f64; N]> {
+        // A morph target's tangents have three numbers, and are not kept.
+        let values = if N == 4 { self.stored::<N>(name) } else { self.morphed::<N>(name) };
+        let cause = match values {
+            Ok(None) => return Vec::new(),
+            Ok(Some(values)) if values.len() == count => return values,
+            Ok(Some(values)) => format!("there are {} for {count} positions", values.len()),
+            Err(Fault { part, message }) => format!("{part}: {message}"),
+        };
+        materials.note(self.part, format!("its {name} is left out: {cause}"));
+        Vec::new()
+    }
+
     /// Where each vertex lies on the material's texture; none if the primitive lacks those coordinates.
     fn uvs(&mut self, material: &Material, count: usize) -> Read<Vec<[f32; 2]>> {
         let mapping = material.mapping();
@@ -160,16 +188,15 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(mapped.map(|uv| uv.to_array().map(|number| self.mender.finite(number) as f32)).collect())
     }
 
-    /// One for each vertex, or one for all.
-    fn colours(&mut self, material: &Material, count: usize) -> Read<Vec<[u8; 4]>> {
+    /// The vertices' own colours in linear light: one for each, or one for all.
+    fn colours(&mut self, count: usize) -> Read<Vec<[f64; 4]>> {
         const NAME: &str = "COLOR_0";
         let kind = self.primitive.attributes.get(NAME).and_then(|&accessor| self.accessors.kind(accessor));
-        let own = if kind == Some(Type::Vec3) {
+        Ok(if kind == Some(Type::Vec3) {
             self.attribute::<3>(NAME, count)?.into_iter().flatten().map(|[r, g, b]| [r, g, b, 1.0]).collect()
         } else {
             self.attribute::<4>(NAME, count)?.unwrap_or_else(|| vec![[1.0; 4]])
-        };
-        Ok(own.into_iter().map(|own| vertex_colour(DVec4::from(own), material.colour())).collect())
+        })
     }
 
     /// Gives each vertex its four strongest influences, with weights that sum to 1.

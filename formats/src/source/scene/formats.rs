@@ -1,6 +1,6 @@
 //! Picks the reader for a model file.
 
-use super::Scene;
+use super::{Images, Mesh, Scene};
 use crate::source::{Files, Place, SourceError, bvh, collada, fbx, gltf, ozz, x_export};
 
 /// The endings of the files that [`Scene::read`] takes, in lower case.
@@ -29,16 +29,22 @@ impl Scene {
     /// Reads the model file at `path`, and whatever it refers to among `files`.
     pub fn read(files: &Files, path: &str) -> Result<Self, SourceError> {
         let siblings = |reference: &str| files.read(&Files::beside(path, reference));
-        Self::from_bytes(&files.display(path), &files.read(path)?, &siblings)
+        let file = files.display(path);
+        Self::parse(&file, &files.read(path)?, &siblings, Images::new(&file, path, Some(files)))
     }
 
-    /// Reads a model file of any format. `file` is its name in messages, and its ending tells the format.
+    /// Reads a model file of any format. `file` is its name in messages, and its ending tells the format. Images
+    /// in other files get only their names.
     pub fn from_bytes(file: &str, bytes: &[u8], siblings: Siblings) -> Result<Self, SourceError> {
-        match extension(file).as_str() {
+        Self::parse(file, bytes, siblings, Images::new(file, file, None))
+    }
+
+    fn parse(file: &str, bytes: &[u8], siblings: Siblings, mut images: Images) -> Result<Self, SourceError> {
+        let mut scene = match extension(file).as_str() {
             "bvh" => bvh::read(file, bytes),
-            "dae" => collada::read(file, bytes),
-            "fbx" => fbx::read(file, bytes),
-            "glb" | "gltf" | "vrm" => gltf::read(file, bytes, siblings),
+            "dae" => collada::read(file, bytes, &mut images),
+            "fbx" => fbx::read(file, bytes, &mut images),
+            "glb" | "gltf" | "vrm" => gltf::read(file, bytes, siblings, &mut images),
             "ozz" => ozz::read(file, bytes),
             _ if x_export::is_export(file) => x_export::read(file, bytes),
             _ => {
@@ -46,6 +52,9 @@ impl Scene {
                     format!("it is not a model file of a kind that is read (.{})", MODEL_EXTENSIONS.join(", ."));
                 Err(SourceError::new(file, Place::File, message))
             }
-        }
+        }?;
+        scene.meshes.iter_mut().for_each(Mesh::finish_surface);
+        scene.surface_notes.append(&mut images.notes);
+        Ok(scene)
     }
 }

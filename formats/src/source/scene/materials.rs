@@ -1,7 +1,7 @@
 //! The parts of a mesh, and the materials and images that they are drawn with.
 
 use super::{AlphaMode, TextureSlot, Wrap};
-use glam::DAffine3;
+use glam::{DAffine2, DAffine3};
 use std::sync::Arc;
 
 /// A stretch of a mesh's triangles that has one material.
@@ -72,6 +72,22 @@ impl Material {
         }
     }
 
+    /// The same with every number finite and within its range.
+    pub(in crate::source) fn mended(mut self) -> Self {
+        let mend = |number: &mut f32, least: f32, most: f32| {
+            *number = if number.is_nan() { least.max(0.0) } else { number.clamp(least, most) };
+        };
+        let shares = [&mut self.metallic, &mut self.roughness, &mut self.occlusion_strength];
+        self.base_colour.iter_mut().chain(shares).for_each(|share| mend(share, 0.0, 1.0));
+        self.emissive.iter_mut().for_each(|light| mend(light, 0.0, f32::MAX));
+        if let AlphaMode::Mask { cutoff } = &mut self.alpha {
+            mend(cutoff, 0.0, f32::MAX);
+        }
+        let transforms = self.textures.iter_mut().flat_map(|texture| texture.transform.as_flattened_mut());
+        transforms.chain([&mut self.normal_scale]).for_each(|number| mend(number, f32::MIN, f32::MAX));
+        self
+    }
+
     /// Its texture for one use, if it has one.
     pub fn texture(&self, slot: TextureSlot) -> Option<&Texture> {
         self.textures.iter().find(|texture| texture.slot == slot)
@@ -96,6 +112,19 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// The note for a texture that a vertex has no coordinates for.
+    pub(in crate::source) const THIRD_SET: &str =
+        "a texture is left out, since it needs a third set of texture coordinates and a bank has two";
+
+    /// The same with this `transform`.
+    pub(in crate::source) fn through(self, transform: DAffine2) -> Self {
+        // Adding 0 makes −0 equal to it.
+        Self {
+            transform: [0, 1].map(|row| transform.to_cols_array_2d().map(|column| column[row] as f32 + 0.0)),
+            ..self
+        }
+    }
+
     /// An image that lies on the first set of coordinates as they are, repeats, and is filtered.
     pub fn new(slot: TextureSlot, image: Arc<Image>) -> Self {
         let transform = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];

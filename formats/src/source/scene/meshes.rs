@@ -37,6 +37,16 @@ impl Mesh {
         self.extras.extend(self.vertices[self.extras.len()..].iter().map(plain_extras));
     }
 
+    /// Finishes what a reader has made: it adds the tangents that are missing, and drops extras that say nothing.
+    pub(in crate::source) fn finish_surface(&mut self) {
+        self.change_every_level(|level| {
+            level.add_missing_tangents();
+            if level.extras.iter().zip(&level.vertices).all(|(extras, vertex)| *extras == plain_extras(vertex)) {
+                level.extras = Vec::new();
+            }
+        });
+    }
+
     /// Each part, with its place among the triangles.
     pub fn part_ranges(&self) -> impl Iterator<Item = (&Part, Range<usize>)> {
         self.parts.iter().scan(0, |end, part| {
@@ -136,7 +146,7 @@ impl Mesh {
 }
 
 /// What a vertex of a mesh without extras counts as having.
-pub(super) fn plain_extras(vertex: &Vertex) -> VertexExtras {
+fn plain_extras(vertex: &Vertex) -> VertexExtras {
     VertexExtras { own_colour: vertex.colour, ..VertexExtras::default() }
 }
 

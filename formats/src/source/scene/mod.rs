@@ -2,9 +2,13 @@
 
 mod curves;
 mod formats;
+mod images;
+mod levels;
 mod materials;
 mod meshes;
 mod morphs;
+mod placing;
+mod tangents;
 mod vertices;
 
 pub use crate::bank::surfaces::{AlphaMode, TextureSlot, VertexExtras, Wrap};
@@ -12,9 +16,14 @@ pub use crate::bank::{Vertex, curves::MorphDelta};
 pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
 pub(super) use formats::extension;
 pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
+pub(super) use images::{Images, decode_data_uri, file_name};
+pub use images::{MAX_IMAGE_BYTES, media_type};
+pub(super) use levels::{LevelGroup, LowerMesh};
 pub use materials::{Image, Material, Part, Texture};
 pub(super) use morphs::Control;
 pub use morphs::MorphTarget;
+pub(super) use placing::{Unplaced, WeldedExtras};
+pub(super) use tangents::unit_tangent;
 pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
 
 use super::SourceError;
@@ -41,6 +50,9 @@ pub struct Scene {
     pub takes: Vec<Take>,
     /// What the reader skipped or mended.
     pub warnings: Vec<SourceError>,
+    /// What is missing of its images, tangents, second texture coordinates and levels of detail. These are no warnings,
+    /// since the meshes and takes are whole without them, and an engine may keep its textures elsewhere.
+    pub surface_notes: Vec<SourceError>,
 }
 
 /// The axes and units of a source.

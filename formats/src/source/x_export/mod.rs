@@ -6,8 +6,8 @@ mod lines;
 mod model;
 
 use super::nearness::{Folder, stem};
-use super::scene::{Scene, Take, extension};
-use super::{Place, SourceError, text};
+use super::scene::{Images, Scene, Take, extension};
+use super::{Files, Place, SourceError, text};
 use animation::{Animation, Notes};
 use lines::Lines;
 use model::Model;
@@ -44,12 +44,23 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Result<Scene, SourceError> {
 }
 
 impl Export {
-    /// `file` is its name in messages and tells where it lies. `path` is its name in the bank.
+    /// Reads the file at `path`, and the images that it names among `files`.
+    pub fn load(files: &Files, path: &str) -> Result<Self, SourceError> {
+        let file = files.display(path);
+        Self::parse(&file, path, &files.read(path)?, Images::new(&file, path, Some(files)))
+    }
+
+    /// `file` is its name in messages and tells where it lies. `path` is its name in the bank. Its images get only their
+    /// names.
     pub fn read(file: &str, path: &str, bytes: &[u8]) -> Result<Self, SourceError> {
+        Self::parse(file, path, bytes, Images::new(file, path, None))
+    }
+
+    fn parse(file: &str, path: &str, bytes: &[u8], images: Images) -> Result<Self, SourceError> {
         let text = text::decode(file, bytes)?;
         let lines = &mut Lines::new(file, &text);
         let contents = match extension(path).as_str() {
-            "xmodel_export" => Contents::Model(model::read(lines, file, full_name(path))?),
+            "xmodel_export" => Contents::Model(model::read(lines, file, full_name(path), images)?),
             "xanim_export" => Contents::Animation(Animation::read(lines, file)?),
             _ => Contents::Notes(Notes::read(lines, file)?),
         };

@@ -6,6 +6,7 @@ use crate::source::scene::*;
 use crate::source::{Place, SourceError};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 /// Right-handed, +Z up, inches.
 const SPACE: SourceSpace = SourceSpace { handedness: Handedness::Right, up: UpAxis::Z, metres_per_unit: Some(0.0254) };
@@ -34,7 +35,7 @@ pub fn local(parent: &DAffine3, bone: &DAffine3) -> Transform {
 }
 
 /// `name` is for the mesh.
-pub fn read(lines: &mut Lines, file: &str, name: String) -> Read<Model> {
+pub fn read(lines: &mut Lines, file: &str, name: String, mut images: Images) -> Read<Model> {
     lines.expect("MODEL")?;
     let version = lines.integer("VERSION", 5..8)?;
     let (count, first_line) = (lines.integer("NUMBONES", 1..MAX_JOINTS + 1)?, lines.line);
@@ -59,14 +60,13 @@ pub fn read(lines: &mut Lines, file: &str, name: String) -> Read<Model> {
     let points = (0..lines.count("NUMVERTS")?).map(|place| point(lines, place, count, &mut weigher));
     let points = points.collect::<Read<Vec<_>>>()?;
     scene.warnings.extend(weigher.warnings().map(|message| SourceError::new(file, Place::File, message)));
-    let (vertices, triangles) = faces(lines, version, &points)?;
-    if !triangles.is_empty() {
+    let mut mesh = Mesh::new(name, Binding::Skinned { skin: 0, still: StillPose::Rest });
+    faces(lines, version, &points, &mut mesh, &mut images)?;
+    scene.surface_notes = images.notes;
+    if !mesh.triangles.is_empty() {
         let joints = (0..count).map(|bone| SkinJoint { node: Some(bone), inverse_bind: bind[bone].inverse() });
         scene.skins.push(Skin { joints: joints.collect() });
-        let binding = Binding::Skinned { skin: 0, still: StillPose::Rest };
-        let mut mesh = Mesh { points: scene.prop_points(), ..Mesh::new(name, binding) };
-        mesh.append(Part::new("", 0, None), vertices, Vec::new(), &triangles);
-        scene.meshes.push(mesh);
+        scene.meshes.push(Mesh { points: scene.prop_points(), ..mesh });
     }
     let named = scene.nodes.iter().map(|node| node.name.clone()).zip(0..).collect();
     Ok(Model { scene, bind, order, named })
@@ -90,15 +90,20 @@ fn point(lines: &mut Lines, place: usize, bones: usize, weigher: &mut Weigher) -
 }
 
 /// Reads to the end. A point keeps its number, and gets a further vertex for each other way that a corner has it.
-fn faces(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(Vec<Vertex>, Vec<[u32; 3]>)> {
+fn faces(lines: &mut Lines, version: usize, points: &[Vertex], mesh: &mut Mesh, images: &mut Images) -> Read<()> {
     let (mut vertices, mut triangles) = (points.to_vec(), Vec::new());
     let (mut known, mut unused) = (HashMap::new(), vec![true; points.len()]);
     // The highest object and material, each with its line.
     let mut highest = [None; 2];
+    // Each triangle's object and material.
+    let mut owners = Vec::new();
     for _ in 0..lines.count("NUMFACES")? {
-        for (highest, number) in highest.iter_mut().zip(lines.numbers::<4>("TRI")?) {
-            *highest = (*highest).max(Some((lines.whole("an index", number, 0..usize::MAX)?, lines.line)));
+        let mut owner = [0; 2];
+        for (place, number) in lines.numbers::<4>("TRI")?.into_iter().take(2).enumerate() {
+            owner[place] = lines.whole("an index", number, 0..usize::MAX)?;
+            highest[place] = highest[place].max(Some((owner[place], lines.line)));
         }
+        owners.push(owner);
         let mut triangle = [0; 3];
         // Front faces are clockwise.
         for place in [0, 2, 1] {
@@ -113,10 +118,12 @@ fn faces(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(Vec<Vert
         }
         triangles.push(triangle);
     }
-    for (keyword, highest) in ["OBJECT", "MATERIAL"].into_iter().zip(highest) {
+    let mut lists = [Vec::new(), Vec::new()];
+    for ((keyword, highest), list) in ["OBJECT", "MATERIAL"].into_iter().zip(highest).zip(&mut lists) {
         let count = lines.count(&format!("NUM{keyword}S"))?;
         for place in 0..count {
-            let ([number], _) = lines.quoted(keyword)?;
+            let ([number], text) = lines.quoted(keyword)?;
+            list.push(text);
             lines.whole(&format!("`{keyword}`"), number, place..place + 1)?;
             while keyword == "MATERIAL" && !lines.at_end() && !lines.is_at(keyword) {
                 lines.skip();
@@ -127,7 +134,31 @@ fn faces(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(Vec<Vert
             return Err(lines.fault_at(line, format!("it has `{keyword}` {index}, and `NUM{keyword}S` is {count}")));
         }
     }
-    Ok((vertices, triangles))
+    let ([objects, listed], mut materials) = (lists, HashMap::new());
+    for run in owners.chunk_by(|a, b| a == b) {
+        let [object, index] = run[0];
+        let read = || listed.get(index).map(|text| Arc::new(material(text, images)));
+        let material = materials.entry(index).or_insert_with(read).clone();
+        let node = format!("{:.200}", objects.get(object).copied().unwrap_or_default());
+        mesh.parts.push(Part { triangle_count: run.len() as u32, ..Part::new(&node, index, material) });
+    }
+    (mesh.vertices, mesh.triangles) = (vertices, triangles);
+    Ok(())
+}
+
+/// `text` lies between the outermost quotation marks of `"name" "shading" "image"`. Version 5 has only the name. Some
+/// exporters write the image as `color:PATH`, and may follow that with other maps, as in ` normal:PATH`.
+fn material(text: &str, images: &mut Images) -> Material {
+    let mut fields = text.split('"').step_by(2);
+    let mut material = Material::new(fields.next().unwrap_or_default().into());
+    let maps = fields.nth(1).unwrap_or_default();
+    let colour = maps.strip_prefix("color:").unwrap_or(maps);
+    let path =
+        [" normal:", " specular:"].iter().fold(colour, |path, next| path.split(next).next().unwrap_or(path)).trim();
+    if !file_name(path).is_empty() {
+        material.textures.push(Texture::new(TextureSlot::BaseColour, images.external(&[path], "")));
+    }
+    material
 }
 
 fn corner(lines: &mut Lines, version: usize, points: &[Vertex]) -> Read<(usize, Vertex)> {

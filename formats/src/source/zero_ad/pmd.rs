@@ -2,7 +2,7 @@
 
 use super::binary::{BonePose, Cursor};
 use crate::bank::Vertex;
-use crate::source::scene::{Mender, flip_v};
+use crate::source::scene::{Mender, Part, VertexExtras, flip_v};
 use crate::source::{Place, SourceError};
 use glam::{DVec3, Vec3};
 
@@ -15,6 +15,10 @@ pub struct Pmd {
     /// In model space, with v counted from the top. In a skinned mesh the weights sum to 1, and the joint one past the
     /// last bone is the model itself.
     pub vertices: Vec<Vertex>,
+    /// One for each vertex if it has a second set of texture coordinates, and otherwise empty.
+    pub extras: Vec<VertexExtras>,
+    /// Where its vertices are from. It counts no triangles.
+    pub part: Part,
     /// Turned round from the file, so that `(b − a) × (c − a)` points outwards.
     pub triangles: Vec<[u32; 3]>,
     /// Each bone in model space; empty for a rigid mesh.
@@ -42,7 +46,9 @@ impl Pmd {
         let uv_sets = if version < 4 { 1 } else { cursor.u32()? };
         let count = cursor.holds(count, 44 + 8 * u64::from(uv_sets), "vertices")?;
         let mut mender = Mender::default();
-        let vertices = cursor.repeat(count, |cursor| vertex(cursor, uv_sets as usize, &mut mender))?;
+        let (vertices, extras): (_, Vec<_>) =
+            cursor.repeat(count, |cursor| vertex(cursor, uv_sets as usize, &mut mender))?.into_iter().unzip();
+        let extras = extras.into_iter().flatten().collect();
         warnings.extend(mender.warning().map(|message| SourceError::new(file, Place::File, message)));
         let triangles = cursor.list(6, "triangles", |cursor| triangle(cursor, count))?;
         let bind_pose = cursor.list(BonePose::BYTES, "bones", Cursor::pose)?;
@@ -54,7 +60,7 @@ impl Pmd {
         if version > 1 {
             points = cursor.list(5 + BonePose::BYTES, "prop points", |cursor| point(cursor, bones))?;
         }
-        let mut mesh = Self { vertices, triangles, bind_pose, points };
+        let mut mesh = Self { vertices, extras, part: Part::new("", 0, None), triangles, bind_pose, points };
         mesh.settle_weights(file, warnings)?;
         if version < 3 {
             mesh.points.push(PmdPoint { name: "root".into(), offset: BonePose::IDENTITY, bone: None });
@@ -109,13 +115,23 @@ impl Pmd {
     }
 }
 
-fn vertex(cursor: &mut Cursor, uv_sets: usize, mender: &mut Mender) -> Result<Vertex, SourceError> {
+/// Those of a white vertex with these second texture coordinates, whose v counts from the bottom.
+pub(super) fn second_uv(uv: [f32; 2]) -> VertexExtras {
+    VertexExtras { tangent: [0.0; 4], uv1: flip_v(uv), own_colour: [255; 4] }
+}
+
+fn vertex(
+    cursor: &mut Cursor,
+    uv_sets: usize,
+    mender: &mut Mender,
+) -> Result<(Vertex, Option<VertexExtras>), SourceError> {
     let position = cursor.floats()?;
     let normal = Vec3::from(cursor.mended_floats(mender)?).as_dvec3().normalize_or_zero().as_vec3().into();
     let uv = if uv_sets == 0 { [0.0; 2] } else { flip_v(cursor.mended_floats(mender)?) };
-    cursor.bytes(8 * uv_sets.saturating_sub(1))?;
+    let extras = (uv_sets > 1).then(|| cursor.mended_floats(&mut Mender::default())).transpose()?.map(second_uv);
+    cursor.bytes(8 * uv_sets.saturating_sub(2))?;
     let joints = cursor.array()?.map(u16::from);
-    Ok(Vertex { position, normal, uv, joints, weights: cursor.mended_floats(mender)?, colour: [255; 4] })
+    Ok((Vertex { position, normal, uv, joints, weights: cursor.mended_floats(mender)?, colour: [255; 4] }, extras))
 }
 
 fn triangle(cursor: &mut Cursor, vertices: usize) -> Result<[u32; 3], SourceError> {

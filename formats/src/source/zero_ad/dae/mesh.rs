@@ -5,7 +5,8 @@ use crate::bank::Vertex;
 use crate::source::collada::Read;
 use crate::source::collada::geometry::{Welder, primitives};
 use crate::source::collada::skin::{Influence, Shape, normalise};
-use crate::source::scene::flip_v;
+use crate::source::scene::{Part, flip_v};
+use crate::source::zero_ad::pmd::second_uv;
 use crate::source::zero_ad::{BonePose, Pmd, PmdPoint};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -32,17 +33,20 @@ pub fn convert(object: &Object) -> Read<Pmd> {
     };
     document.spend(primitive.triangles.len().saturating_mul(3 * primitive.uvs.len()), primitive.element)?;
 
-    let (mut welder, mut triangles) = (Welder::default(), Vec::new());
+    let (mut welder, mut extras, mut triangles) = (Welder::default(), Vec::new(), Vec::new());
     for corners in &primitive.triangles {
         let [a, b, c] = corners.map(|corner| {
             let uvs = further_uvs.iter().flat_map(|uvs| primitive.row::<2>(&uvs.table, first_uvs.offset, corner, 0.0));
             let (mut vertex, mut besides) = (primitive.vertex(corner), Vec::from_iter(uvs.map(f32::to_bits)));
+            let second = besides.first_chunk().map(|uv| second_uv(uv.map(f32::from_bits)));
             if let Some(rig) = &object.rig {
                 let influences = strongest(rig.skin.influences(primitive.point(corner)));
                 besides.extend(influences.iter().map(|(joint, _)| joint.map_or(u32::MAX, |joint| joint as u32)));
                 weigh(object, rig, &influences, &mut vertex)?;
             }
-            Read::Ok(welder.add(vertex, besides))
+            let index = welder.add(vertex, besides);
+            extras.extend(second.filter(|_| index as usize == extras.len()));
+            Read::Ok(index)
         });
         // The game's axes mirror the source's, so this order is the one that faces outwards.
         triangles.push([a?, c?, b?]);
@@ -63,7 +67,11 @@ pub fn convert(object: &Object) -> Read<Pmd> {
     }
     let bind_pose =
         object.rig.as_ref().map_or(Ok(Vec::new()), |rig| bind_pose(object, rig, object.xsi_scale(world)))?;
-    Ok(Pmd { vertices, triangles, bind_pose, points: points(object)? })
+    let [x, y, z] = DVec3::AXES.map(|axis| Vec3::from(object.axes().vector(axis)).as_dvec3());
+    let transform = DAffine3::from_cols(x, y, z, DVec3::ZERO) * matrix;
+    let part =
+        Part { transform, ..Part::new(tree.nodes[object.node].name().unwrap_or_default(), primitive.place, None) };
+    Ok(Pmd { vertices, extras, part, triangles, bind_pose, points: points(object)? })
 }
 
 fn strongest(influences: &[Influence]) -> Vec<Influence> {
