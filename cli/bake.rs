@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { recipe, output: bank, .. } = arguments;
-    let named = Vec::from_iter(recipe.inputs.iter().chain(&recipe.settings));
+    let named = Vec::from_iter(recipe.inputs.iter().chain(&recipe.settings.files));
     files::check_outputs(&named, Some(bank), &[])?;
     let cache = cache::folder_for(bank).filter(|_| !arguments.no_cache);
     let baker = cache.iter().fold(recipe.baker(), Baker::cache);

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throng::Frame;
-use throng_sandbox::battle::{Battle, Setup};
+use throng_sandbox::battle::Setup;
 use throng_sandbox::{army, film, picture};
 
 const FILMED: Setup = Setup { soldiers: 70, seed: 1, turn: Duration::from_millis(100) };
@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Also save the built-in army's bank, to try the other calls on
     #[arg(long, value_name = "BANK")]
     bank: Option<PathBuf>,
-    /// Also save the army's glTF, actor XML and templates into a new folder, as a mod to start from
+    /// Also save the army's glTF, actor XML, templates and unit file into a new folder, as a mod to start from
     #[arg(long, value_name = "FOLDER")]
     sources: Option<PathBuf>,
     /// Only save three textured glTF characters into a new folder, to try `throng new` on
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     writeln!(out, "Wrote {} ({})", arguments.output.display(), output::size(gif.len()))?;
     out.flush()?;
 
-    let (mut battle, mut frame) = (Battle::new(&bank, TIMED)?, Frame::new());
+    let (mut battle, mut frame) = (film::muster(&bank, TIMED)?, Frame::new());
     let cost = fight(&mut battle, &mut frame, arguments.seconds.min(5.0), 60.0)?;
     let (soldiers, how) = (
         count(TIMED.soldiers, "soldier"),

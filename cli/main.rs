@@ -10,6 +10,7 @@ mod diff;
 mod files;
 mod graph;
 mod inspect;
+mod new;
 mod objects;
 mod options;
 mod output;
@@ -41,11 +42,13 @@ struct Arguments {
 enum Call {
     /// Bake the built-in army, fight a battle, and write an animated picture of it
     Demo(demo::Arguments),
+    /// Write a unit file for each character in a folder, with its states, weapons and timing guessed
+    New(new::Arguments),
     /// Bake model files, folders and 0 A.D. mods into a bank
     Bake(bake::Arguments),
     /// Bake without writing, and find broken references, jumping loops, mistimed attacks and sliding feet
     Check(check::Arguments),
-    /// List what a bank holds, or the nodes of an anim tree
+    /// List what a bank or a model file holds, or the nodes of an anim tree
     Inspect(inspect::Arguments),
     /// Create, edit, describe and draw an animation graph, and list the node types
     Graph(graph::Arguments),
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
     let mut out = std::io::BufWriter::new(std::io::stdout());
     let outcome = match Arguments::parse().call {
         Call::Demo(arguments) => demo::run(&arguments, &mut out),
+        Call::New(arguments) => new::run(&arguments, &mut out),
         Call::Bake(arguments) => bake::run(&arguments, &mut out),
         Call::Check(arguments) => check::run(&arguments, &mut out),
         Call::Inspect(arguments) => inspect::run(&arguments, &mut out),

@@ -38,12 +38,8 @@ pub struct Recipe {
     /// How far a point 3 cm from a joint may stray, in millimetres, as for a rig 2 m across
     #[arg(long, value_name = "MM", default_value = "1", value_parser = number_in(1e-6..=1e6))]
     pub error: f64,
-    /// Import settings for each model and clip, as TOML; repeatable
-    #[arg(long, value_name = "FILE")]
-    pub settings: Vec<PathBuf>,
-    /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub settings: Settings,
     /// Also bake finished palettes for distant actors, to this error bound
     #[arg(long, value_name = "MM", value_parser = number_in(1e-6..=1e6))]
     palettes: Option<f64>,
@@ -59,6 +55,23 @@ pub struct Recipe {
     /// Let a file refer to others outside its input's folder
     #[arg(long)]
     allow_outside: bool,
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// Import settings for each model and clip, as TOML; repeatable
+    #[arg(long = "settings", id = "settings", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
+}
+
+impl Settings {
+    pub fn give_to(&self, baker: Baker) -> Baker {
+        let baker = self.files.iter().fold(baker, Baker::settings_file);
+        self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value))
+    }
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -80,9 +93,7 @@ impl Recipe {
             .geometry(if self.no_geometry { Geometry::Omit } else { Geometry::Keep });
         let baker = self.palettes.into_iter().fold(baker, Baker::finished_palettes_mm);
         let baker = if self.allow_outside { baker.allow_outside() } else { baker };
-        let baker = self.settings.iter().fold(baker, Baker::settings_file);
-        let baker = self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value));
-        let baker = self.inputs.iter().fold(baker, Baker::input);
+        let baker = self.inputs.iter().fold(self.settings.give_to(baker), Baker::input);
         let baker = self.actor_file.iter().fold(baker, Baker::actor_file);
         self.unit.iter().fold(baker, Baker::unit)
     }

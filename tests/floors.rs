@@ -27,7 +27,7 @@ fn each_module_of_the_baker_uses_only_those_below_it() {
     let data = ["problem", "joint_name", "anatomy", "humanoid", "settings", "options", "definition"];
     let clips_and_meshes = ["steps", "cache", "baked", "check", "builder"];
     let kinds_of_input = ["trees", "graphs", "objects", "units"];
-    let floors = [&data[..], &clips_and_meshes, &kinds_of_input, &["inputs", "baker"]].concat();
+    let floors = [&data[..], &clips_and_meshes, &kinds_of_input, &["inputs", "baker", "propose"]].concat();
     let floors = Vec::from_iter(floors.into_iter().map(Floor::Open));
     check_floors(&source_of("baker"), &floors).unwrap_or_else(|faults| panic!("{faults}"));
 }

@@ -15,7 +15,7 @@ use throng_formats::source::{Files, Observer, SourceError};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Baker {
-    options: Options,
+    pub(crate) options: Options,
 }
 
 impl Default for Baker {

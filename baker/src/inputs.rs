@@ -34,9 +34,10 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
     let any_mod = opened.iter().any(|(files, model)| model.is_none() && zero_ad::is_mod(files));
     let is_layer = |(files, model): &Opened| any_mod && model.is_none() && zero_ad::is_mod_layer(files);
     let layers = opened.iter().filter(|input| is_layer(input)).map(|(files, _)| files.clone());
-    let mods = any_mod.then(|| Files::layered(layers.collect()));
-    let roster = Roster::pick(mods.as_ref(), options)?;
+    let mods = any_mod.then(|| Arc::new(Files::layered(layers.collect())));
+    let (roster, mod_unit_files) = Roster::pick(mods.as_deref(), options)?;
     let mut found = Found::default();
+    mods.iter().try_for_each(|mods| found.read_models(builder, mods, &mod_unit_files))?;
     for (files, model) in opened.iter().filter(|input| !is_layer(input)) {
         let read = match model {
             Some(model) => found.read_models(builder, files, std::slice::from_ref(model)),
@@ -46,17 +47,11 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
     }
     let unit_files = UnitFiles::read(builder, &found.definitions, &options.drafts)?;
     found.read_missing(builder, &unit_files.needs)?;
-    // An animation may be in one input and its skeleton in another.
-    let Found { mut models, archives, exports, definitions, .. } = found;
-    let assembled = builder.excuse(ozz::assemble(archives))?;
-    models.extend(assembled.into_iter().flatten().map(|(path, scene)| ModelFile::assembled(&path, scene)));
-    let assembled = builder.excuse(x_export::assemble(exports))?.into_iter().flatten();
-    models.extend(
-        assembled.map(|(path, scene)| ModelFile { forward: Some(DVec3::X), ..ModelFile::assembled(&path, scene) }),
-    );
+    let definitions = std::mem::take(&mut found.definitions);
+    let models = found.assemble(builder)?;
     let those = |takes: Takes| Vec::from_iter(definitions.iter().filter(|definition| takes(&definition.path)).cloned());
     let trees = trees::read(builder, &those(atr::is_tree))?;
-    if let Some(mods) = mods {
+    if let Some(mods) = mods.filter(|_| !roster.is_empty()) {
         let added = units::add_mod(builder, &mods, roster, options.space);
         builder.excuse(added)?;
     }
@@ -67,10 +62,17 @@ pub(crate) fn add_all(builder: &mut Builder, options: &Options) -> Result<(), So
     unit_files.add(builder, &model_files, options.space)
 }
 
+/// The model files of a folder that is no mod.
+pub(crate) fn read_models(builder: &mut Builder, files: &Arc<Files>) -> Result<Vec<ModelFile>, SourceError> {
+    let mut found = Found::default();
+    found.read_folder(builder, files)?;
+    found.assemble(builder)
+}
+
 /// An input's files and, if it is a single model file, that file's path among them.
 type Opened = (Arc<Files>, Option<String>);
 
-fn open(input: &Input, options: &Options) -> Result<Opened, SourceError> {
+pub(crate) fn open(input: &Input, options: &Options) -> Result<Opened, SourceError> {
     // 0 A.D. hands out its mods as zips that end in `.pyromod`.
     let is_zip = |extension: &OsStr| ["zip", "pyromod"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
     let share =
@@ -108,6 +110,18 @@ impl Found {
             return Err(SourceError::new(files.name(), Place::File, message + &zip.unwrap_or_default()));
         }
         self.read_models(builder, files, &paths)
+    }
+
+    /// All the model files. An animation may be in one input and its skeleton in another.
+    fn assemble(self, builder: &mut Builder) -> Result<Vec<ModelFile>, SourceError> {
+        let Self { mut models, archives, exports, .. } = self;
+        let assembled = builder.excuse(ozz::assemble(archives))?;
+        models.extend(assembled.into_iter().flatten().map(|(path, scene)| ModelFile::assembled(&path, scene)));
+        let assembled = builder.excuse(x_export::assemble(exports))?.into_iter().flatten();
+        models.extend(
+            assembled.map(|(path, scene)| ModelFile { forward: Some(DVec3::X), ..ModelFile::assembled(&path, scene) }),
+        );
+        Ok(models)
     }
 
     /// Reads those of the files that no input has brought.

@@ -93,7 +93,7 @@ fn is_number(word: &str) -> bool {
 }
 
 /// `LHipJoint` is l, hip, joint, and `Bip01LToe0` is bip01, l, toe0.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     for run in name.split(|letter: char| !letter.is_alphanumeric()) {
         let letters: Vec<char> = run.chars().collect();

@@ -36,6 +36,7 @@ mod levels;
 mod objects;
 mod options;
 mod problem;
+mod propose;
 mod settings;
 mod steps;
 mod trees;
@@ -45,6 +46,7 @@ pub use baked::Baked;
 pub use baker::Baker;
 pub use options::{Geometry, Images, Space};
 pub use problem::{BakeError, Problem, Severity};
+pub use propose::{Proposal, ProposedUnit};
 pub use settings::{Axis, ClipSettings, MarkerKind, ModelFileSettings, Position, Reference, RigChoice, RigType};
 pub use trees::tree_constants;
 
@@ -52,7 +54,7 @@ pub use trees::tree_constants;
 #[doc(hidden)]
 pub use {
     baked::ClipReport, baked::UnitFileReport, options::Progress, settings::fits as fits_pattern,
-    steps::write::replace as replace_file,
+    steps::rigid_hierarchy::joints_of, steps::write::replace as replace_file,
 };
 
 #[cfg(doctest)]

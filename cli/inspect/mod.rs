@@ -1,6 +1,7 @@
 //! `throng inspect`.
 
 mod bank;
+mod source;
 mod tree;
 
 use crate::Outcome;
@@ -8,16 +9,20 @@ use crate::options::Format;
 use clap::Args;
 use std::io::Write;
 use std::path::PathBuf;
-use throng_formats::source::atr;
+use throng_formats::source::{atr, scene::is_model_file};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A bank, or an anim tree's .atr file
+    /// A bank, a model file such as a .glb or an .fbx, or an anim tree's .atr file
     file: PathBuf,
     #[command(flatten)]
     format: Format,
 }
 
 pub fn run(Arguments { file, format }: &Arguments, out: &mut impl Write) -> Outcome {
-    if atr::is_tree(&file.to_string_lossy()) { tree::list(file, format, out) } else { bank::list(file, format, out) }
+    match &*file.to_string_lossy() {
+        name if atr::is_tree(name) => tree::list(file, format, out),
+        name if is_model_file(name) => source::list(file, format, out),
+        _ => bank::list(file, format, out),
+    }
 }

@@ -74,12 +74,20 @@ pub(crate) fn pose_and_photograph(
     photograph(view, (span, time), draws, &palettes, team)
 }
 
+/// The battle of the built-in army's untextured units, which are those that the film can show.
+///
+/// # Errors
+/// If the bank is not the built-in army's.
+pub fn muster(bank: &Bank, setup: Setup) -> Result<Battle> {
+    Battle::among(bank, setup, |unit| crate::army::UNITS.contains(&unit))
+}
+
 /// Fights a battle with the built-in army, at the edge of a wood, and films it for so long.
 ///
 /// # Errors
 /// If the bank is not the built-in army's.
 pub fn shoot(bank: &Bank, setup: Setup, length: Duration) -> Result<(Battle, Vec<Image>)> {
-    let mut battle = Battle::new(bank, setup)?;
+    let mut battle = muster(bank, setup)?;
     let scenery = plant_wood(&mut battle, bank)?;
     let view = View::new(&CAMERA, SIZE, 2, battle.soldier_height());
     let times: Vec<Time> = (0..)

@@ -204,7 +204,7 @@ fn the_demo_writes_a_moving_picture_and_sources_that_bake() {
     assert!(
         shop.read("throng-demo.gif").starts_with(b"GIF89a") && shop.read("demo.throng") == shop.read("army.throng")
     );
-    assert_eq!(shop.json("bake copy -o copy.throng")["units"], 5);
+    assert_eq!(shop.json("bake copy -o copy.throng")["units"], 6);
     shop.refuses("demo --sources copy", 1, "new folder");
 }
 

@@ -12,6 +12,12 @@ pub fn is_rigid_hierarchy(scene: &Scene) -> bool {
     Hierarchy::of(scene).is_some_and(|hierarchy| hierarchy.fits_a_rig(scene))
 }
 
+/// The nodes that a bake would take for the scene's joints.
+pub fn joints_of(scene: &Scene) -> Vec<usize> {
+    let hierarchy = Hierarchy::of(scene).filter(|hierarchy| hierarchy.fits_a_rig(scene));
+    hierarchy.map_or_else(|| scene.joints.clone(), |hierarchy| hierarchy.joints)
+}
+
 /// Makes the nodes of a rigid hierarchy the model's joints. Any other model stays as it is.
 pub fn add_joints(model: &mut ModelFile) {
     let scene = &mut model.scene;

@@ -1,4 +1,4 @@
-//! Replaces a file in one step.
+//! Makes or replaces a file in one step.
 
 use std::io::{self, Write};
 use std::{fs, path::Path};
@@ -16,7 +16,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("that is not a plain file; give the name of one"));
     }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(&target);
     if !folder.is_dir() {
         return Err(io::Error::other(format!("there is no folder {}", folder.display())));
     }
@@ -30,6 +30,18 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // The new name is already in place. Not every system can flush a folder, and there it needs no flushing.
     fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(())
+}
+
+/// The same for a file that must be new. It fails if anything has that name, even a link that leads nowhere.
+pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = temporary_file_in(folder_of(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A new file that is removed when it is dropped. If its program is killed first, the next call for the folder removes

@@ -14,7 +14,7 @@ mod scenes;
 mod tables;
 mod whole_file;
 
-pub(crate) use file::{ModelFiles, UnitFiles};
+pub(crate) use file::{Contents, ModelFiles, NamedClip, ORIGIN, STRIDES, UnitFiles, model_of, named_clips};
 pub(crate) use roster::Roster;
 
 use crate::Space;

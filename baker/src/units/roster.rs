@@ -1,11 +1,15 @@
-//! Which templates and actors of a mod are baked.
+//! Which templates, actors and unit files of a mod are baked.
 
+use crate::definition::{UNIT_FILE, is_unit_file};
 use crate::options::Options;
 use crate::problem::setting_fault;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use throng_formats::source::zero_ad::{ACTORS, Origin, Parents, Reference, TEMPLATES, Template, name_under};
 use throng_formats::source::{Files, Place, SourceError, suggest};
+
+/// The folder of a mod that is searched for unit files. Their names so start as those of most templates do.
+const UNIT_FILES: &str = "units";
 
 /// A template and its name.
 pub(super) type Unit = (String, Template);
@@ -28,18 +32,30 @@ pub(crate) enum Roster {
 }
 
 impl Roster {
-    /// What a bake asks of `files`, its mods as one. It is an error to ask for something where there are none.
-    pub fn pick(files: Option<&Files>, options: &Options) -> Result<Self, SourceError> {
+    /// What a bake asks of `files`, its mods as one, and the paths of the unit files that it asks for. It is an error to
+    /// ask for something where there are no mods.
+    pub fn pick(files: Option<&Files>, options: &Options) -> Result<(Self, Vec<String>), SourceError> {
+        let mut unit_files = files.map(|files| files.list(UNIT_FILES)).transpose()?.unwrap_or_default();
+        unit_files.retain(|path| is_unit_file(path));
         let units = options.units.iter().map(|name| ("unit", name));
         let Some((kind, first)) = units.chain(options.actor_files.iter().map(|name| ("actor", name))).next() else {
-            return Ok(Self::All);
+            return Ok((Self::All, unit_files));
         };
         let files = files
             .ok_or_else(|| setting_fault(format!("{kind} `{first}` was asked for, but no input is a 0 A.D. mod")))?;
-        Ok(Self::Named {
-            templates: options.units.iter().map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
+        let means = |name: &str, path: &str| path.eq_ignore_ascii_case(&format!("{}{UNIT_FILE}", name.trim()));
+        unit_files.retain(|path| options.units.iter().any(|name| means(name, path)));
+        let templates = options.units.iter().filter(|name| !unit_files.iter().any(|path| means(name, path)));
+        let roster = Self::Named {
+            templates: templates.map(|name| find_template(files, name)).collect::<Result<_, _>>()?,
             actors: options.actor_files.iter().map(|name| find_actor(files, name)).collect::<Result<_, _>>()?,
-        })
+        };
+        Ok((roster, unit_files))
+    }
+
+    /// Whether it has no template and no actor, as when only unit files are asked for.
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Named { templates, actors } if templates.is_empty() && actors.is_empty())
     }
 
     /// For each actor that was asked for, its path and a template that names it and says nothing else.

@@ -8,6 +8,9 @@
 //! | `units/rider` | `attack_melee` | a skinned prop that has the event, and a cape that shares its pose |
 //! | `units/woodcutter` | `attack_melee`, `gather_tree` | a sound, two notes and the selection `carry_wood` |
 //!
+//! `units/footman` is a unit file and one textured glTF file, with a choice of weapons and shields. The demo's battle leaves
+//! him out, since its renderer draws no textures.
+//!
 //! `gaia/tree` is rigid, and the archer's missile is the actor `props/arrow.xml`, whose origin is its nock.
 //!
 //! Everything is in metres, with +Y up, and faces +Z. A vertex whose alpha is 0 is meant to be
@@ -38,6 +41,9 @@ use throng_baker::{BakeError, Baked, Baker};
 /// The templates of the units that fight.
 pub const UNITS: [&str; 5] = ["units/swordsman", "units/spearman", "units/archer", "units/rider", "units/woodcutter"];
 
+/// The unit that a unit file describes.
+pub const FOOTMAN: &str = "units/footman";
+
 /// The template of the tree.
 pub const TREE: &str = "gaia/tree";
 
@@ -51,7 +57,11 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
 /// # Errors
 /// If the baker refuses the files, which would be a bug.
 pub fn bake() -> Result<Baked, BakeError> {
-    UNITS.into_iter().chain([TREE]).fold(Baker::new().input_files("built-in army", files()), Baker::unit).bake()
+    UNITS
+        .into_iter()
+        .chain([TREE, FOOTMAN])
+        .fold(Baker::new().input_files("built-in army", files()), Baker::unit)
+        .bake()
 }
 
 /// Saves files in a folder, which must be new, so that nothing is overwritten.

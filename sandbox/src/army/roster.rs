@@ -5,11 +5,11 @@ use super::colours::{LINEN, TEAM, TEAM_DARK};
 use super::human::actions::{self, CHOP, CUT, HEW, LANCE, LOAD, SHOOT, SWEEP, THRUST};
 use super::human::{self, bearing, body, headgear};
 use super::mod_files::{ModFiles, Props, clip_groups, prop_group};
-use super::{bow, horse, props};
+use super::{bow, characters, horse, props};
 
 pub fn muster() -> ModFiles {
     let mut files = ModFiles::default();
-    for part in [gear, swordsman, spearman, archer, rider, woodcutter, templates] {
+    for part in [gear, swordsman, spearman, archer, rider, woodcutter, footman, templates] {
         part(&mut files);
     }
     files
@@ -129,6 +129,11 @@ fn woodcutter(files: &mut ModFiles) {
     let props = &[("weapon_R", "axe")];
     let swaps: &[(_, Props)] = &[("carry_wood", &[("weapon_R", ""), ("shoulder", "logs")])];
     Soldier { name: "woodcutter", clips: &clips, helmets, props, swaps }.add_on_foot(files, body::SMOCK);
+}
+
+fn footman(files: &mut ModFiles) {
+    files.0.insert("units/footman.glb".into(), characters::footman());
+    files.0.insert("units/footman.unit.toml".into(), include_bytes!("footman.unit.toml").into());
 }
 
 /// Each repeat time is near its clip's own length, so that the blow looks as it was posed.

@@ -113,7 +113,7 @@ fn the_files_are_the_same_twice_over() {
 fn the_army_bakes_whole_and_with_no_warnings() {
     let baked = super::bake().unwrap();
     assert!(baked.warnings().is_empty(), "{:#?}", baked.warnings());
-    assert_eq!(baked.unit_count(), 6);
+    assert_eq!(baked.unit_count(), 7);
     for clip in CLIPS.iter() {
         assert!(baked.clips().iter().any(|report| report.name == clip.name), "{}", clip.name);
     }

@@ -59,8 +59,16 @@ impl Battle {
     /// # Errors
     /// If the crowd refuses a call.
     pub fn new(bank: &Bank, setup: Setup) -> Result<Self> {
+        Self::among(bank, setup, |_| true)
+    }
+
+    /// The same with only the units whose names are `picked`.
+    ///
+    /// # Errors
+    /// If the crowd refuses a call.
+    pub fn among(bank: &Bank, setup: Setup, picked: impl Fn(&str) -> bool) -> Result<Self> {
         let mut crowd = Crowd::new(bank.clone());
-        let (field, soldiers) = muster::muster(&mut crowd, setup)?;
+        let (field, soldiers) = muster::muster(&mut crowd, setup, &picked)?;
         let (events, missiles, tally) = (Events::new(), Vec::new(), Tally::default());
         Ok(Self {
             crowd,

@@ -37,7 +37,7 @@ impl Field {
     }
 }
 
-fn troops(bank: &Bank) -> Vec<Troop> {
+fn troops(bank: &Bank, picked: &dyn Fn(&str) -> bool) -> Vec<Troop> {
     let troop = |unit: throng::UnitInfo| {
         let attack = |state| unit.attacks().find(|&(name, _)| bank.text(name) == Ok(state));
         let (ranged, melee) = (attack("attack_ranged"), attack("attack_melee"));
@@ -46,7 +46,7 @@ fn troops(bank: &Bank) -> Vec<Troop> {
         let [walk_speed, run_speed] = [unit.walk_speed(), unit.run_speed()].map(|speed| speed.clamp(0.0, 1000.0));
         Troop { unit: unit.id(), walk_speed, run_speed, attack, shoots: ranged.is_some() }
     };
-    let all: Vec<Troop> = bank.units().map(troop).collect();
+    let all: Vec<Troop> = bank.units().filter(|unit| picked(unit.name())).map(troop).collect();
     let lively: Vec<Troop> =
         all.iter().copied().filter(|troop| troop.walk_speed > 0.0 || troop.attack.is_some()).collect();
     if lively.is_empty() { all } else { lively }
@@ -74,8 +74,8 @@ fn soldier_height(bank: &Bank, troops: &[Troop]) -> Result<f32> {
     Ok(heights.get(heights.len() / 4).map_or(1.0, |height| height.clamp(0.001, 1000.0)))
 }
 
-pub(super) fn muster(crowd: &mut Crowd, setup: Setup) -> Result<(Field, Vec<Soldier>)> {
-    let troops = troops(crowd.bank());
+pub(super) fn muster(crowd: &mut Crowd, setup: Setup, picked: &dyn Fn(&str) -> bool) -> Result<(Field, Vec<Soldier>)> {
+    let troops = troops(crowd.bank(), picked);
     let field =
         Field { height: soldier_height(crowd.bank(), &troops)?, files: setup.soldiers.div_ceil(2 * RANKS), troops };
     let sort = |shoots: bool| {

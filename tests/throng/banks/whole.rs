@@ -67,7 +67,8 @@ fn faction(units: &[&str]) -> Bank {
 
 #[test]
 fn factions_that_were_baked_apart_have_their_common_art_once() {
-    let factions = [&army::UNITS[..2], &army::UNITS[1..3], &army::UNITS[3..], &[army::TREE]].map(faction);
+    let factions =
+        [&army::UNITS[..2], &army::UNITS[1..3], &army::UNITS[3..], &[army::TREE, army::FOOTMAN]].map(faction);
     let joined = factions[1..].iter().fold(factions[0].clone(), |joined, faction| joined.join(faction).unwrap());
     let drawn = |bank: &Bank| bank.meshes().filter(|mesh| mesh.vertices().len() > 0).count();
     let counts = |bank: &Bank| [bank.units().count(), bank.clips().count(), drawn(bank)];

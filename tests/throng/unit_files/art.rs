@@ -10,8 +10,8 @@ use throng_baker::Baker;
 use throng_sandbox::gltf_writer::{Channel, Document, Interpolation, Keys, Mesh, Node, Take};
 
 pub const ROOT: usize = 0;
-const HAND: usize = 4;
-const HAND_AT_REST: Vec3 = Vec3::new(0.0, 0.5, 1.0);
+pub const HAND: usize = 4;
+pub const HAND_AT_REST: Vec3 = Vec3::new(0.0, 0.5, 1.0);
 
 /// Evenly spaced places of a node.
 pub fn path(node: usize, seconds: f32, places: &[Vec3]) -> Channel {
@@ -25,7 +25,7 @@ pub fn gesture(name: &str, seconds: f32, lift: f32) -> Take {
 }
 
 /// On the spot. Each foot is planted for half of the cycle, in which it goes 0.8 backwards.
-fn gait(name: &str, seconds: f32) -> Take {
+pub fn gait(name: &str, seconds: f32) -> Take {
     let cycle = [(0.0, 0.4), (0.0, 0.0), (0.0, -0.4), (0.2, 0.0)];
     let foot = |node: usize, x: f32, first: usize| {
         let places = (first..=first + 4).map(|key| cycle[key % 4]).map(|(y, z)| Vec3::new(x, y - 1.0, z));
@@ -34,12 +34,12 @@ fn gait(name: &str, seconds: f32) -> Take {
     Take { name: name.into(), channels: vec![foot(2, 0.2, 0), foot(3, -0.2, 2)] }
 }
 
-fn rigid(name: &str, node: Option<usize>) -> Mesh {
+pub fn rigid(name: &str, node: Option<usize>) -> Mesh {
     let positions = vec![[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.1, 0.0]];
     Mesh { name: name.into(), node, positions, triangles: vec![[0, 1, 2]], ..Mesh::default() }
 }
 
-fn skinned(name: &str) -> Mesh {
+pub fn skinned(name: &str) -> Mesh {
     let positions = vec![[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.2, 0.0, 0.0], [-0.2, 0.0, 0.0], [0.0, 1.5, 1.0]];
     let (joints, weights) = (0..5).map(|joint| ([joint, 0, 0, 0], [1.0, 0.0, 0.0, 0.0])).unzip();
     Mesh { positions, joints, weights, triangles: vec![[0, 1, 2], [1, 3, 4]], ..rigid(name, None) }
@@ -47,6 +47,11 @@ fn skinned(name: &str) -> Mesh {
 
 /// The knight's skeleton, with his meshes or with none.
 pub fn figure(has_meshes: bool, takes: Vec<Take>) -> Vec<u8> {
+    document(has_meshes, takes).to_glb()
+}
+
+/// The nodes of `Sword` and `Club` are the last two.
+pub fn document(has_meshes: bool, takes: Vec<Take>) -> Document {
     let nodes = vec![
         Node::new("root", None, Vec3::ZERO),
         Node::new("hips", Some(ROOT), Vec3::Y),
@@ -58,7 +63,7 @@ pub fn figure(has_meshes: bool, takes: Vec<Take>) -> Vec<u8> {
     ];
     let meshes = vec![rigid("Sword", Some(5)), rigid("Club", Some(6)), skinned("Body"), skinned("Cape")];
     let meshes = if has_meshes { meshes } else { Vec::new() };
-    Document { nodes, skin: (0..5).collect(), meshes, takes }.to_glb()
+    Document { nodes, skin: (0..5).collect(), meshes, takes }
 }
 
 pub fn files() -> Vec<(String, Vec<u8>)> {

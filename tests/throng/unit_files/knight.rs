@@ -2,6 +2,7 @@
 
 use super::art::*;
 use crate::fixtures::{Solo, assert_near, sample_path};
+use crate::program::Workshop;
 use std::sync::LazyLock;
 use throng::*;
 use throng_baker::Baker;
@@ -56,8 +57,12 @@ fn the_knight_holds_one_weapon_where_his_file_has_it() {
 #[test]
 #[ignore = "needs the sample data"]
 fn the_knight_walks_and_runs_without_sliding() {
+    assert_feet_hold(&BANK);
+}
+
+fn assert_feet_hold(bank: &Bank) {
     for speed in [0.5, 1.0, 4.0] {
-        let mut solo = spawn(&BANK, "knight");
+        let mut solo = spawn(bank, "knight");
         solo.unit().walk(speed).unwrap();
         solo.step(ms(500));
         let toes = (0..1000).map(|_| {
@@ -86,4 +91,42 @@ fn the_knight_hits_on_time_in_the_pose_of_his_blow_and_dies() {
     solo.unit().die().unwrap();
     assert_eq!(solo.trace(3000), "end@2300");
     assert!(solo.joint_at("head", solo.crowd.now()).y < standing / 2.0);
+}
+
+#[test]
+#[ignore = "needs the sample data"]
+fn with_no_edit_the_new_knight_holds_one_weapon_walks_hits_on_the_blow_and_dies() {
+    let shop = Workshop(tempfile::tempdir().unwrap());
+    shop.write("art/Knight.glb", std::fs::read(sample_path("clips/gltf/Knight.glb")).unwrap());
+    shop.output("new art");
+    assert_eq!(shop.json("bake art -o knight.throng")["warnings"], serde_json::json!([]));
+    let bank = Bank::from_bytes(&shop.read("knight.throng")).unwrap();
+    assert_feet_hold(&bank);
+
+    let mut blows = std::collections::BTreeSet::new();
+    for seed in 0..60 {
+        let mut solo = Solo::new(&bank, Spawn::from(bank.unit("knight").unwrap()).seed(seed));
+        solo.strike_as("knight", "attack_melee");
+        let hit = solo.step(ms(900)).into_iter().find(|(_, kind)| kind == "event").unwrap().0;
+        let outfit = solo.outfit();
+        let count = |word: &str| outfit.matches(word).count();
+        assert_eq!([count("Knight_"), count("Sword"), count("Shield")], [8, 1, count("1H_Sword")], "{outfit}");
+
+        // The blade lies along the slot's Y. At the hit it has just shot forwards, and it goes little further.
+        let slot = solo.name("handslot.r");
+        let reach = |millis: f64| {
+            let time = Time::ZERO + std::time::Duration::from_secs_f64(millis / 1e3);
+            solo.crowd.span().socket(solo.actor, slot, time).unwrap().transform_point([0.0, 1.4, 0.0]).z
+        };
+        let [before, then, after] = [-60.0, 0.0, 60.0].map(|offset| reach(hit + offset));
+        let clip = solo.base_clip().0;
+        assert!(then > 1.5 && then > before + 0.2 && after < then + 0.15, "{clip}: {before} {then} {after}");
+        blows.insert(clip);
+
+        let standing = solo.joint_at("head", solo.crowd.now()).y;
+        solo.unit().die().unwrap();
+        assert!(solo.trace(4000).contains("end@"));
+        assert!(solo.joint_at("head", solo.crowd.now()).y < standing / 2.0);
+    }
+    assert!(blows.len() > 4, "{blows:?}");
 }

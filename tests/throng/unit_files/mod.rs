@@ -5,5 +5,7 @@ mod bodies;
 mod faults;
 mod inputs;
 mod knight;
+mod program;
+mod proposals;
 mod states;
 mod twins;

@@ -30,11 +30,11 @@ pub struct Finder<'a> {
 }
 
 /// A clip of the bank, by the names that a unit file may call it.
-struct Candidate<'t> {
-    index: u32,
-    rig: u32,
-    file: &'t str,
-    take: &'t str,
+pub struct NamedClip<'t> {
+    pub index: u32,
+    pub rig: u32,
+    pub file: &'t str,
+    pub take: &'t str,
     /// The name that it goes by if its take's says nothing.
     nickname: &'t str,
 }
@@ -104,10 +104,14 @@ impl Finder<'_> {
         }
         let in_bank = |path| self.model_files.get(&self.files.display(path)).map_or(path, |file| file.name.as_str());
         let file = wanted.file.as_deref().map(in_bank);
-        let mut pool = candidates(t);
+        let mut pool = named_clips(t);
         pool.retain(|clip| file.is_none_or(|file| clip.file == file));
-        let is_named =
-            |clip: &&Candidate| wanted.take.as_ref().is_none_or(|take| clip.take == take || clip.nickname == take);
+        // A unit file's names lose the spaces around them, which a take's may have.
+        let is_spelled = |file: &str, take: &str| pool.iter().any(|clip| clip.file == file && clip.take == take);
+        let is_named = |clip: &&NamedClip| {
+            let is_padded = |take: &str| clip.take.trim() == take.trim() && !is_spelled(clip.file, take);
+            wanted.take.as_ref().is_none_or(|take| clip.take == take || clip.nickname == take || is_padded(take))
+        };
         let (fitting, foreign): (Vec<_>, Vec<_>) =
             pool.iter().filter(is_named).partition(|clip| clip.rig == self.model.rig);
         let own = fitting.iter().find(|clip| file.is_none() && clip.file == model);
@@ -118,7 +122,7 @@ impl Finder<'_> {
                 "that could mean `{}#{}` or `{}#{}`; name both the file and the take",
                 one.file, one.take, other.file, other.take
             )),
-            (None, [], Some(Candidate { file, take, rig, .. }), _) => {
+            (None, [], Some(NamedClip { file, take, rig, .. }), _) => {
                 let (its, own) = (rig_name(*rig), rig_name(self.model.rig));
                 Err(format!(
                     "`{file}#{take}` is on the rig of {its}, and the unit on that of {own}; give {file} the setting \
@@ -143,7 +147,8 @@ fn displacing(state: &str) -> Animation {
     Animation { name: state.into(), id: String::new(), clip: None, frequency: 0, speed: 100, markers: Vec::new() }
 }
 
-fn candidates<'t>(t: &Tables<'t>) -> Vec<Candidate<'t>> {
+/// All that a unit can play.
+pub fn named_clips<'t>(t: &Tables<'t>) -> Vec<NamedClip<'t>> {
     let listed = (0..).zip(t.clips).filter(|(_, clip)| clip.flags & bank::Clip::HIDDEN == 0);
     let named = listed.map(|(index, clip)| {
         // A clip that went to several rigs has `@` and the rig's name added on all but the first.
@@ -152,7 +157,7 @@ fn candidates<'t>(t: &Tables<'t>) -> Vec<Candidate<'t>> {
             t.name(name).strip_suffix(rig).and_then(|front| front.strip_suffix('@')).unwrap_or(t.name(name))
         };
         let (file, take) = split_full_name(plain(clip.name)).unwrap_or((plain(clip.name), ""));
-        Candidate {
+        NamedClip {
             index,
             rig: clip.rig,
             file,

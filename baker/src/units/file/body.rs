@@ -10,6 +10,9 @@ use throng_formats::bank::{IDENTITY, Mesh, NONE, Point};
 use throng_formats::source::zero_ad::Reference;
 use throng_formats::source::{SourceError, suggest};
 
+/// The point at a model's origin. `root` is that too, but only if no joint has the name.
+pub const ORIGIN: &str = "origin";
+
 pub struct Body {
     /// Into the bank's meshes.
     pub root: u32,
@@ -72,7 +75,12 @@ impl Stock<'_> {
     fn pick(&self, outfit: &Outfit, faults: &mut Vec<SourceError>) -> BTreeSet<usize> {
         let (names, mut picked) = (|| self.model.meshes.iter().map(|(name, _)| name.as_str()), BTreeSet::new());
         for Reference { name: pattern, origin } in outfit.meshes.iter().flatten() {
-            let found = Vec::from_iter((0..).zip(names()).filter(|(_, name)| fits(pattern, name)));
+            // A mesh's own name may have a `*` in it, or spaces around it, which a unit file's names lose.
+            let tests: [&dyn Fn(&str) -> bool; 3] =
+                [&|name| name == pattern, &|name| name.trim() == pattern, &|name| fits(pattern, name)];
+            let mut matches =
+                tests.iter().map(|test| Vec::from_iter((0..).zip(names()).filter(|(_, name)| test(name))));
+            let found = matches.find(|found| !found.is_empty()).unwrap_or_default();
             if found.is_empty() {
                 let (file, nearest) = (&self.model.name, suggest(pattern, names()));
                 faults.push(origin.error(format!("{file} has no mesh `{pattern}`{nearest}")));
@@ -87,6 +95,13 @@ impl Stock<'_> {
         let tables = builder.tables.view();
         let own = root.points.of(tables.points).iter().map(|point| (tables.name(point.name).to_owned(), *point));
         let (mut known, mut sockets) = (BTreeMap::from_iter(own), Vec::new());
+        let props = || self.unit.outfits().flat_map(|outfit| outfit.props.iter().chain(&outfit.ammunition));
+        let mut seats = self.unit.sockets.iter().map(|(_, seat)| seat).chain(props().map(|prop| &prop.seat));
+        if !known.contains_key(ORIGIN) && seats.any(|seat| seat.at.name == ORIGIN) {
+            let origin = Point { name: builder.name(ORIGIN), joint: NONE, offset: IDENTITY };
+            known.insert(ORIGIN.into(), origin);
+            sockets.push(origin);
+        }
         let mut find = |known: &BTreeMap<String, Point>, Reference { name, origin }: &Reference| {
             if !known.contains_key(name) {
                 let (file, nearest) = (&self.model.name, suggest(name, known.keys().map(String::as_str)));
@@ -101,7 +116,7 @@ impl Stock<'_> {
                 sockets.push(socket);
             }
         }
-        for prop in self.unit.outfits().flat_map(|outfit| outfit.props.iter().chain(&outfit.ammunition)) {
+        for prop in props() {
             find(&known, &prop.seat.at);
         }
         sockets

@@ -12,7 +12,10 @@ mod read_states;
 mod template;
 mod values;
 
-pub(crate) use model_files::ModelFiles;
+pub(crate) use animations::{NamedClip, named_clips};
+pub(crate) use body::ORIGIN;
+pub(crate) use model_files::{Contents, ModelFiles};
+pub(crate) use read_states::STRIDES;
 
 use super::art::Role;
 use super::cast::{Cast, Checked};
@@ -197,6 +200,11 @@ impl UnitFiles {
     }
 }
 
+/// The model file that a unit file or its base names, if they can be read.
+pub(crate) fn model_of(files: &Files, path: &str) -> Option<String> {
+    Some(read::read(files, path, &Drafts::new()).ok()?.model?.name)
+}
+
 /// A unit file's path without its ending.
 fn unit_name(path: &str) -> &str {
     if is_unit_file(path) { &path[..path.len() - UNIT_FILE.len()] } else { path }
@@ -215,6 +223,14 @@ fn leave_out(builder: &mut Builder, unit: &str, faults: Vec<SourceError>) -> Res
 fn lint(builder: &mut Builder, units: &[(String, Template)], cast: &Cast, clips: &BTreeMap<String, u32>) {
     let Some(findings) = &mut builder.findings else { return };
     let metrics = clips.values().filter_map(|clip| findings.clip_metrics.remove_entry(clip)).collect();
+    // The same goes for the copies of those takes on other rigs.
+    let all = named_clips(&builder.tables.view());
+    let played = HashSet::<&u32>::from_iter(clips.values());
+    let takes = all.iter().filter(|clip| played.contains(&clip.index)).map(|clip| (clip.file, clip.take));
+    let takes = HashSet::<_>::from_iter(takes);
+    for copy in all.iter().filter(|clip| takes.contains(&(clip.file, clip.take))) {
+        findings.clip_metrics.remove(&copy.index);
+    }
     let actor = |to: &Reference| -> Option<&Actor> { Some(cast.find(to).ok()?.1) };
     // A body's further meshes are worn, and need no animations of their own.
     let is_skinned = |_: &Reference| false;

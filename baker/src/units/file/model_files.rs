@@ -28,6 +28,13 @@ impl ModelFiles {
         Listed(models.iter().map(|model| (model.scene.file.clone(), model.name.clone(), names(model))).collect())
     }
 
+    /// In order of name.
+    pub fn in_order(&self) -> Vec<&Contents> {
+        let mut all = Vec::from_iter(self.0.values());
+        all.sort_by_key(|file| &file.name);
+        all
+    }
+
     pub(super) fn get(&self, file: &str) -> Option<&Contents> {
         self.0.get(file)
     }

@@ -10,6 +10,8 @@ use throng_formats::source::zero_ad::{Marker, Offset, Reference, SHORTEST_REPEAT
 
 const CLIP_KEYS: [&str; 8] = ["clip", "event", "load", "sound", "markers", "speed", "stride", "frequency"];
 const ATTACK_KEYS: [&str; 4] = ["repeat_ms", "prepare_ms", "missile", "launch_height"];
+/// What a `stride` may be.
+pub const STRIDES: std::ops::RangeInclusive<f64> = 0.001..=100.0;
 pub const EXAMPLE: &str = "{ idle = \"Idle\" }";
 
 /// Whose states they are.
@@ -86,7 +88,7 @@ fn read_table(home: Home, given: Given, name: &str, owner: Owner, state: &mut St
                     .error(format!("only `walk` and `run` have a `stride`; give `{name}` a `speed`")));
             }
             "speed" => clip.speed = Some(number(field, "a multiple of the clip's own rate,", 0.01..=20.0)?),
-            "stride" => clip.stride = Some(number(field, "a distance in a second,", 0.001..=100.0)?),
+            "stride" => clip.stride = Some(number(field, "a distance in a second,", STRIDES)?),
             "frequency" => clip.frequency = values::frequency(field)?,
             "markers" => clip.markers.extend(items(field).into_iter().map(note).collect::<Result<Vec<_>>>()?),
             _ => {}
