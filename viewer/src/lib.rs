@@ -12,7 +12,6 @@ mod device;
 pub mod edit;
 mod field;
 mod library;
-mod materials;
 mod offscreen;
 mod panels;
 mod parts;

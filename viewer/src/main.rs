@@ -51,6 +51,9 @@ struct Arguments {
     /// Stands a target so far in front of a unit that attacks
     #[arg(long, value_name = "DISTANCE", value_parser = distance)]
     range: Option<f32>,
+    /// Draws meshes at this level of detail, or at their coarsest [default: 0; in a battle, by the error on the screen]
+    #[arg(long, value_name = "N")]
+    level: Option<usize>,
     /// Shows the scene alone, with no panels
     #[arg(long)]
     bare: bool,
@@ -143,7 +146,7 @@ fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {
 
 fn run(arguments: Arguments) -> Outcome {
     let Arguments { inputs, settings, units, show, state, seed, time, battle, view, overlay, bare, .. } = arguments;
-    let Arguments { size, screenshot, record, seconds, variants, range, .. } = arguments;
+    let Arguments { size, screenshot, record, seconds, variants, range, level, .. } = arguments;
     let frames = ((seconds.as_secs_f64() * f64::from(FRAME_RATE)).round() as u64).max(1);
     if record.is_some() && frames * u64::from(size[0]) * u64::from(size[1]) > MOST_FILM_PIXELS {
         return Err("that film would not fit in memory; give a smaller --size or fewer --seconds".into());
@@ -164,7 +167,7 @@ fn run(arguments: Arguments) -> Outcome {
         [Overlay::Skeleton, Overlay::Points, Overlay::Bounds, Overlay::Trail].map(|one| overlay.contains(&one));
     let (source, overlays) = (Source { inputs, settings, units }, Overlays { skeleton, points, bounds, trail });
     let (gpu, battle, paused) = (Gpu::open()?, battle.map(usize::from), screenshot.is_some() || record.is_some());
-    let start = Start { source, show, state, variants, seed, time, paused, battle, view, overlays, range, bare };
+    let start = Start { source, show, state, variants, seed, time, paused, battle, view, overlays, range, level, bare };
     if !paused {
         return open_window(gpu, start, size);
     }

@@ -29,7 +29,6 @@ pub struct Loaded {
     pub unbaked: Vec<String>,
     /// None for a bank, which has no sources to check.
     pub problems: Option<Vec<Problem>>,
-    pub files: Arc<Files>,
     pub level: Option<Level>,
     pub unit_files: Vec<UnitFileReport>,
 }
@@ -39,7 +38,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 impl Source {
-    /// `observer` is told of each file that is read: now, or later for a texture.
+    /// `observer` is told of each file that is read.
     pub(crate) fn load(&self, baker: Baker, cache: Option<&Path>, observer: Observer) -> Outcome<Loaded> {
         let observed = |files: Files| Arc::new(files.observed_by(Some(observer.clone())));
         let open = |path: &PathBuf| match path.is_dir() || has_extension(path, &["zip", "pyromod"]) {
@@ -61,7 +60,6 @@ impl Source {
                     bank: level.bank.clone(),
                     unbaked: Vec::new(),
                     problems: None,
-                    files,
                     level: Some(level),
                     unit_files: Vec::new(),
                 });
@@ -71,7 +69,6 @@ impl Source {
                 bank,
                 unbaked: Vec::new(),
                 problems: None,
-                files,
                 level: None,
                 unit_files: Vec::new(),
             })?);
@@ -92,7 +89,7 @@ impl Source {
         baker = baker.observe(move |file| observer.0(file));
         let baked = baker.bake()?;
         let (bank, unit_files) = (Bank::from_bytes(baked.bytes())?, baked.unit_files().to_vec());
-        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), files, level: None, unit_files })
+        Ok(Loaded { bank, unbaked, problems: Some(baker.check()), level: None, unit_files })
     }
 }
 

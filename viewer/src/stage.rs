@@ -87,6 +87,11 @@ impl Stage {
         Time::from_micros(start)..Time::from_micros(start + length)
     }
 
+    /// Goes to a time, or as near to it as the page allows.
+    pub fn scrub(&mut self, time: Time) {
+        self.time = time.clamp(self.page().start, Time::from_micros(self.page().end.as_micros() - 1));
+    }
+
     /// Those of the page, past and to come.
     pub fn events_of_page(&self) -> &[Event] {
         let (events, page) = (&self.ahead.events, self.page());
@@ -156,6 +161,11 @@ impl Stage {
     /// From a draw's space to the world.
     pub fn world_of(&self, draw: &Draw) -> Mat4 {
         self.shift_of(draw.model()) * matrix(draw.world())
+    }
+
+    /// Empty if the draw's mesh has no morph targets.
+    pub fn morph_weights(&self, draw: &Draw) -> Vec<f32> {
+        self.run.crowd.span().morph_weights(self.run.actor, draw.model(), self.time).into_iter().flatten().collect()
     }
 
     /// Has [`Stage::trail`] follow one model, or else the one that sweeps farthest.

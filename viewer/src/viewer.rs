@@ -4,9 +4,8 @@ use crate::act::{Act, Kind, Order, Subject};
 use crate::camera::{Camera, extent, transform};
 use crate::field::Field;
 use crate::library::{Library, Reason};
-use crate::materials::Materials;
 use crate::panels::{MarkerGrip, PropGrip, Tab};
-use crate::renderer::{Renderer, Scene};
+use crate::renderer::{Detail, Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
 use crate::survey::Survey;
@@ -59,6 +58,8 @@ pub struct Start {
     pub overlays: Overlays,
     /// How far in front of an attacking unit a target stands, if one does.
     pub range: Option<f32>,
+    /// The level of mesh detail. Otherwise one actor has level 0, and a battle chooses by the error on the screen.
+    pub level: Option<usize>,
     /// Whether to leave out all but the scene.
     pub bare: bool,
 }
@@ -69,7 +70,6 @@ pub(crate) struct Open {
     /// The loaded bank, or a tuned copy.
     pub bank: Bank,
     pub subjects: Vec<Subject>,
-    pub materials: Materials,
     /// For each element and attribute of actor XML that was tuned, the XML to copy.
     pub changes: BTreeMap<(String, String), String>,
     pub reloads: usize,
@@ -100,6 +100,10 @@ pub struct Viewer {
     pub(crate) rate: f32,
     pub(crate) search: String,
     pub(crate) path: String,
+    /// As [`Start::level`].
+    pub(crate) level: Option<usize>,
+    /// The error that a battle's meshes may have on the screen.
+    pub(crate) pixels_of_error: f32,
     pub(crate) tab: Tab,
     /// The frames in a second by which a clip's frames are numbered.
     pub(crate) frame_rate: u32,
@@ -123,7 +127,7 @@ pub struct Viewer {
     pub(crate) view: (Rect, f32),
     pub(crate) picture: TextureId,
     gpu: Gpu,
-    renderer: Renderer,
+    pub(crate) renderer: Renderer,
 }
 
 impl Viewer {
@@ -149,6 +153,8 @@ impl Viewer {
             rate: 1.0,
             search: String::new(),
             path: start.source.inputs.first().map(|path| path.display().to_string()).unwrap_or_default(),
+            level: start.level,
+            pixels_of_error: 1.0,
             tab: Tab::Timing,
             frame_rate: 30,
             range: start.range,
@@ -207,8 +213,8 @@ impl Viewer {
         }
         let (bank, reloads) =
             (loaded.bank.clone(), before.map_or(0, |open| open.reloads + usize::from(reason != Reason::Drafted)));
-        let (subjects, materials) = (Subject::all(&bank, &loaded.unbaked), Materials::new(loaded.files.clone()));
-        let open = Open { loaded, bank: bank.clone(), subjects, materials, changes: BTreeMap::new(), reloads };
+        let subjects = Subject::all(&bank, &loaded.unbaked);
+        let open = Open { loaded, bank: bank.clone(), subjects, changes: BTreeMap::new(), reloads };
         if let Some(level) = &open.loaded.level {
             self.survey.take_if(|_| self.wish.is_some());
             let survey = self.survey.get_or_insert_default();
@@ -347,7 +353,7 @@ impl Viewer {
     }
 
     fn draw_scene(&mut self) -> Outcome {
-        let Some(Open { bank, materials, .. }) = &mut self.open else { return Ok(()) };
+        let Some(Open { bank, .. }) = &self.open else { return Ok(()) };
         let (draws, palettes, travel) = match (&self.field, &self.stage) {
             (Some(field), _) => (field.frame.draws(), &field.palettes[..], None),
             (None, Some(stage)) => (stage.frame.draws(), &stage.palettes[..], self.moves.then(|| stage.travel())),
@@ -355,14 +361,14 @@ impl Viewer {
         };
         let (camera, (view, zoom), start) = (self.camera, self.view, Instant::now());
         let army_of = |actor: ActorId| self.field.as_ref().and_then(|field| field.battle.army_of(actor));
+        let stage = self.stage.as_ref().filter(|_| self.field.is_none());
         let scene = Scene {
             bank,
             draws,
             palettes,
-            world: &|draw| match self.stage.as_ref().filter(|_| self.field.is_none()) {
-                Some(stage) => transform(&stage.world_of(draw)),
-                None => *draw.world(),
-            },
+            world: &|draw| stage.map_or(*draw.world(), |stage| transform(&stage.world_of(draw))),
+            morph_weights: &|draw| stage.map(|stage| stage.morph_weights(draw)).unwrap_or_default(),
+            detail: self.level.or(stage.map(|_| 0)).map_or(Detail::Pixels(self.pixels_of_error), Detail::Level),
             team: &|actor| TEAMS[army_of(actor).unwrap_or(0)],
             to_clip: camera.to_clip(view),
             eye: camera.eye(),
@@ -370,9 +376,7 @@ impl Viewer {
             horizon: if self.shows_ground { camera.distance * 6.0 } else { 0.0 },
         };
         let size = [view.width(), view.height()].map(|side| (side * zoom).round() as u32);
-        self.renderer.draw(&scene, size, |mesh, look| {
-            materials.of(mesh, look.and_then(|look| bank.appearance_info(look).ok()))
-        })?;
+        self.renderer.draw(&scene, size)?;
         if let Some(field) = &mut self.field {
             // Waiting costs a little speed, and is the one way to time the drawing on every GPU.
             self.gpu.wait()?;

@@ -47,6 +47,8 @@ impl Viewer {
                 ui.end_row();
             }
         });
+        heading(ui, "Meshes");
+        self.mesh_detail(ui);
         Ok(())
     }
 }

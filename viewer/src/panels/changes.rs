@@ -34,7 +34,7 @@ impl Viewer {
             });
             self.conflict.iter().for_each(|conflict| drop(ui.colored_label(AMBER, conflict)));
         }
-        let list = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(76.0).max_height(76.0);
+        let list = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(96.0).max_height(96.0);
         list.stick_to_bottom(true).show(ui, |ui| {
             for steps in self.library.drafts.steps().chunk_by(|a, b| a.file == b.file) {
                 ui.weak(short(&steps[0].file)).on_hover_text(&steps[0].file);

@@ -6,7 +6,7 @@ use crate::stage::{Stage, seconds};
 use crate::tracks::{Animation, Pass, Track};
 use crate::{Outcome, Viewer};
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Rangef, Rect, Sense, Stroke, Ui, pos2};
-use throng::ClipInfo;
+use throng::{ClipInfo, Time};
 
 /// In points: the least room between two frames' ticks, and between two frames' numbers.
 const FRAME_GAPS: [f32; 2] = [4.0, 34.0];
@@ -22,6 +22,8 @@ pub struct MarkerGrip {
     marker: usize,
     /// Where the pointer was when it was gripped.
     x: f32,
+    /// When the gripped cycle passed it.
+    seconds: f64,
     phase_per_point: f64,
     phase: f64,
 }
@@ -81,8 +83,8 @@ fn clip_rows(
             for (index, marker) in pass.markers.iter().enumerate() {
                 let held = grip.filter(|grip| grip.holds(pass) && grip.marker == index);
                 let phase = held.map_or(marker.phase, |grip| grip.phase);
-                let Some(x) = pass.time_of(phase).map(|time| ruler.x(time)) else { continue };
-                let room = mark(&painter, &mut taken, x, rows, marker.kind, &marker.name);
+                let Some(time) = pass.time_of(phase) else { continue };
+                let room = mark(&painter, &mut taken, ruler.x(time), rows, marker.kind, &marker.name);
                 let Some(animation) = &pass.animation else { continue };
                 let handle = ui.interact(room, ui.id().with((place, cycle, index)), Sense::drag());
                 let handle = handle.on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
@@ -94,6 +96,7 @@ fn clip_rows(
                         animation: animation.clone(),
                         marker: index,
                         x: pointer.x,
+                        seconds: time,
                         phase_per_point: pass.cycles_per_second(phase) / ruler.points_per_second(),
                         phase,
                     });
@@ -121,6 +124,11 @@ impl Viewer {
         let rows = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(height).max_height(height);
         let gripped =
             rows.show(ui, |ui| clip_rows(ui, stage, ruler, self.marker_grip.as_ref(), self.frame_rate)).inner?;
+        // Another cycle may play another clip, so the pose to show is that of the gripped one.
+        if let (Some(grip), Some(stage)) = (&gripped, &mut self.stage) {
+            stage.scrub(Time::from_micros((grip.seconds * 1e6).round() as u64));
+            self.playing = false;
+        }
         let grip = self.marker_grip.take().or(gripped).filter(|_| ui.input(|input| input.pointer.any_down()));
         let (Some(mut grip), Some(pointer)) = (grip, ui.input(|input| input.pointer.latest_pos())) else {
             return Ok(());

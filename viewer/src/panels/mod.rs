@@ -8,6 +8,7 @@ mod clips;
 mod gizmo;
 mod graph;
 mod level;
+mod mesh_detail;
 mod models;
 mod overlay;
 mod reach;
@@ -48,6 +49,11 @@ fn heading(ui: &mut Ui, text: &str) {
 /// The last part of a path.
 fn short(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
+}
+
+/// A mesh's own name in its file, or else the last part of a path.
+fn last_name(name: &str) -> &str {
+    name.rsplit(['/', '#']).next().unwrap_or(name)
 }
 
 /// Names differ at their ends, so it is the start that is cut to fit a width.
@@ -241,7 +247,7 @@ impl Viewer {
         let name = self.stage.as_ref().map_or("", |stage| &stage.act.subject.name);
         let problems = open.loaded.problems.iter().flatten();
         let own = problems.filter(|problem| problem.units().len() == 0 || problem.units().any(|unit| unit == name));
-        let lines = Vec::from_iter(open.materials.warnings.iter().cloned().chain(own.map(ToString::to_string)));
+        let lines = Vec::from_iter(self.renderer.warnings().iter().cloned().chain(own.map(ToString::to_string)));
         if !lines.is_empty() {
             ui.add_space(8.0);
             egui::CollapsingHeader::new(format!("Problems: {}", lines.len())).id_salt("problems").show(ui, |ui| {

@@ -1,6 +1,6 @@
 //! The tree of an actor's models, the offset of the prop that is picked in it, and a unit file's meshes.
 
-use super::{fitted, heading, short};
+use super::{fitted, heading, last_name, short};
 use crate::edit::{Change, Owner};
 use crate::parts::Part;
 use crate::tuning::owner;
@@ -24,6 +24,7 @@ impl Viewer {
     pub(super) fn models(&mut self, ui: &mut Ui) -> Outcome {
         let Some(stage) = &self.stage else { return Ok(()) };
         let parts = stage.parts()?;
+        self.mesh_detail(ui);
         self.model_tree(ui, &parts)?;
         let picked = parts.iter().position(|part| Some(&part.key) == self.picked.as_ref()).unwrap_or(0);
         let Some(part) = parts.get(picked) else { return Ok(()) };
@@ -44,17 +45,19 @@ impl Viewer {
                 if switch.on_hover_text("Hides its mesh in the viewer alone").changed() {
                     _ = stage.act.hidden.remove(&part.mesh) || stage.act.hidden.insert(part.mesh.clone());
                 }
-                let name = part.name.rsplit('#').next().map_or("", short);
-                let name = RichText::new(fitted(ui, name, ui.available_width() - 70.0));
+                let name = RichText::new(fitted(ui, last_name(&part.name), ui.available_width() - 70.0));
                 let is_picked = self.picked.as_ref() == Some(&part.key);
                 let label = ui.selectable_label(is_picked, if part.info.is_shown { name } else { name.weak() });
                 if label.on_hover_text(format!("{}\n{}", part.name, part.mesh)).clicked() {
                     self.picked = (!is_picked).then(|| part.key.clone());
                 }
-                if let Some(seat) = &part.seat {
-                    let how = if part.info.is_ammunition { "loaded on" } else { "on" };
-                    ui.add(egui::Label::new(RichText::new(format!("{how} {}", seat.at)).weak()).truncate());
-                }
+                let remark = match &part.seat {
+                    Some(seat) if part.info.is_ammunition => format!("loaded on {}", seat.at),
+                    Some(seat) => format!("on {}", seat.at),
+                    None if part.name != part.mesh => last_name(&part.mesh).into(),
+                    None => return,
+                };
+                ui.add(egui::Label::new(RichText::new(remark).weak()).truncate());
             });
         }
         if stage.act.hidden == before { Ok(()) } else { stage.restage(&open.bank) }

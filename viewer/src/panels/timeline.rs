@@ -68,12 +68,16 @@ pub fn mark(painter: &Painter, taken: &mut Taken, x: f32, rows: Rangef, kind: Ev
     };
     painter.vline(x, rows, Stroke::new(3.0, colour(kind)));
     let name = painter.layout_no_wrap(name.into(), FontId::proportional(11.0), colour(kind));
-    let room = Align2::LEFT_CENTER.anchor_size(pos2(x + 4.0, rows.center()), name.size());
+    let (room, line) = (Align2::LEFT_CENTER.anchor_size(pos2(x + 4.0, rows.center()), name.size()), x - 5.0..=x + 5.0);
+    // Of two marks at one time, the second has its name after the first's, and is gripped by that name alone.
+    let behind = taken.0.iter().rfind(|other| other.left_center().distance(room.left_center()) < 2.0);
+    let start = behind.map_or(*line.start(), |other| other.right() + 4.0);
+    let room = room.translate(vec2((start - room.left()).max(0.0), 0.0));
     if !taken.take(room) {
-        return Rect::from_x_y_ranges(x - 5.0..=x + 5.0, rows);
+        return Rect::from_x_y_ranges(line, rows);
     }
     painter.galley(room.min, name, colour(kind));
-    Rect::from_x_y_ranges(x - 5.0..=room.right(), rows)
+    Rect::from_x_y_ranges(start..=room.right(), rows)
 }
 
 /// The page of time, which scrubs. Also tells whether it is being scrubbed.
@@ -107,8 +111,7 @@ fn ruler(ui: &mut Ui, stage: &mut Stage) -> (Ruler, bool) {
         let millis = lerp(start..=end, f64::from(remap_clamp(pointer.x, track.x_range(), 0.0..=1.0))) * 1e3;
         // On a long page a pixel is several milliseconds, and round times would be out of reach.
         let grain = if end - start < 2.0 { 1 } else { 10 };
-        stage.time = Time::from_millis((millis / grain as f64).round() as u64 * grain)
-            .clamp(page.start, Time::from_micros(page.end.as_micros() - 1));
+        stage.scrub(Time::from_millis((millis / grain as f64).round() as u64 * grain));
     }
     let head = pos2(x(seconds(stage.time)), track.top() + 14.0);
     painter.vline(head.x, head.y..=track.bottom(), Stroke::new(1.0, Color32::WHITE));

@@ -1,6 +1,6 @@
 //! A unit's state and variants, its speed over the ground, and its attack.
 
-use super::{reach, short};
+use super::{last_name, reach, short};
 use crate::act::Act;
 use crate::viewer::Open;
 use crate::{Outcome, Viewer};
@@ -26,8 +26,8 @@ fn milliseconds(ui: &mut Ui, label: &str, duration: Duration, least: u64) -> Dur
 }
 
 /// The groups in which the game can select, each with a name for it and those of its variants.
-fn groups<'a>(open: &'a Open, unit: &UnitInfo) -> Outcome<Vec<(&'a str, Vec<&'a str>)>> {
-    let (states, mut groups) = (states(&open.bank, unit)?, Vec::<(&str, Vec<&str>)>::new());
+fn groups<'a>(open: &'a Open, unit: &UnitInfo) -> Outcome<Vec<(String, Vec<&'a str>)>> {
+    let (states, mut groups) = (states(&open.bank, unit)?, Vec::<(String, Vec<&str>)>::new());
     for (model, place, mut variants) in open.bank.groups_of(unit.id())? {
         let has_choice = variants.len() > 1;
         variants.retain(|name| !name.is_empty() && !states.contains(name));
@@ -38,13 +38,14 @@ fn groups<'a>(open: &'a Open, unit: &UnitInfo) -> Outcome<Vec<(&'a str, Vec<&'a 
         {
             let model = open.bank.model_name(model)?;
             let name = open.unit_file(model).and_then(|report| report.groups.get(place.checked_sub(1)?));
-            groups.push((name.map_or(short(model), String::as_str), variants));
+            // Actor XML does not name its groups.
+            groups.push((name.cloned().unwrap_or_else(|| format!("{}, …", variants[0])), variants));
         }
     }
     Ok(groups)
 }
 
-fn select(ui: &mut Ui, groups: &[(&str, Vec<&str>)], selected: &mut Vec<String>) {
+fn select(ui: &mut Ui, groups: &[(String, Vec<&str>)], selected: &mut Vec<String>) {
     for (place, (group, variants)) in groups.iter().enumerate() {
         let old = variants.iter().copied().find(|variant| selected.iter().any(|name| name == variant));
         let (mut new, text) = (old, format!("{group}: {}", old.unwrap_or("no selection")));
@@ -158,7 +159,7 @@ impl Viewer {
         if let Some(trail) = stage.trail().filter(|_| self.range.is_some() || self.overlays.trail)
             && let Some(tip) = reach::hits(stage).find_map(|hit| trail.tip_at(hit))
         {
-            ui.label(format!("At the hit, {} reaches {:.2}", trail.mesh.rsplit('#').next().map_or("", short), tip.z));
+            ui.label(format!("At the hit, {} reaches {:.2}", last_name(&trail.mesh), tip.z));
         }
     }
 }

@@ -2,44 +2,42 @@
 //!
 //! 1. The palettes go to one storage buffer as they are.
 //! 2. Each draw record becomes an instance: its world matrix, and where its palette starts.
-//! 3. Records with the same mesh and appearance make one instanced call. Riders and props need nothing special.
+//! 3. Records with the same mesh, appearance and level of detail make one instanced call for each part of that level.
+//!    Riders and props need nothing special.
 //!
-//! `scene.wgsl`, beside this file, skins the vertices.
+//! It reads nothing but the bank. `scene.wgsl`, beside this file, skins the vertices and applies the materials.
 
-mod art;
+mod geometry;
+mod images;
 mod pipelines;
+mod surfaces;
 
 use crate::{Gpu, Outcome};
-use art::{Art, Mesh};
+use geometry::Geometry;
 use glam::{Mat4, Vec3};
 use pipelines::{COLOUR, DEPTH, Instance, Pipelines, SAMPLES};
 use std::collections::hash_map::{Entry, HashMap};
-use std::{ops::Range, sync::Arc};
-use throng::{ActorId, Appearance, Bank, Draw, MeshId, MeshInfo, Transform};
+use std::ops::Range;
+use surfaces::{Surface, Surfaces};
+use throng::{ActorId, Appearance, Bank, Draw, LevelInfo, MeshId, MeshInfo, Transform};
 use wgpu::{BufferUsages, TextureUsages};
 
-/// What a texture's alpha means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alpha {
-    /// Nothing, and the material's colour tints all of the model.
-    Ignored,
-    /// Where it is low, there is a hole.
-    CutOut,
-    /// Where it is low, the team's colour tints the texture.
-    Team,
-    /// Where it is low, the material's colour does.
-    Colour,
+/// Which of a mesh's levels of detail is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detail {
+    /// This one, where 0 is the whole mesh. A mesh with fewer shows its coarsest.
+    Level(usize),
+    /// The coarsest whose error covers at most so many pixels.
+    Pixels(f32),
 }
 
-/// How one mesh looks.
-#[derive(Clone, Debug)]
-pub struct Material {
-    /// Runs of its triangles, each with its base-colour texture, if it has one.
-    pub parts: Vec<(Range<u32>, Option<Arc<image::RgbaImage>>)>,
-    /// What the textures' alpha means.
-    pub alpha: Alpha,
-    /// sRGB.
-    pub colour: [u8; 3],
+/// How much a picture took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Over all instances.
+    pub triangles: usize,
+    /// The largest error of any level that was drawn, in the bank's units.
+    pub error: f32,
 }
 
 /// One frame. The world has +Y up, and the ground at 0.
@@ -52,6 +50,10 @@ pub struct Scene<'a> {
     pub palettes: &'a [f32],
     /// Each draw's world matrix. A game would take [`Draw::world`]; the viewer also shows a prop that is being moved.
     pub world: &'a dyn Fn(&Draw) -> Transform,
+    /// Each draw's weights from `Span::morph_weights`, or none to leave its mesh as it is. They apply at level 0.
+    pub morph_weights: &'a dyn Fn(&Draw) -> Vec<f32>,
+    /// Which levels of detail to draw.
+    pub detail: Detail,
     /// Each actor's team colour.
     pub team: &'a dyn Fn(ActorId) -> [u8; 3],
     /// The camera's view and projection.
@@ -64,11 +66,37 @@ pub struct Scene<'a> {
     pub horizon: f32,
 }
 
+impl Scene<'_> {
+    /// `height` is the picture's, in pixels.
+    fn level_of<'b>(&self, mesh: &MeshInfo<'b>, world: &Transform, height: u32) -> LevelInfo<'b> {
+        match self.detail {
+            Detail::Level(level) => mesh.levels().rfind(|own| own.index() <= level).unwrap_or(mesh.level_within(0.0)),
+            Detail::Pixels(pixels) => {
+                let distance = self.eye.distance(Vec3::from_array(world.translation().into()));
+                // At a distance of 1, and for a length of 1 in the mesh's space.
+                let scale = world.transform_vector([1.0, 0.0, 0.0]).mag();
+                let pixels_per_unit = scale * self.to_clip.row(1).truncate().length() * height as f32 / 2.0;
+                mesh.level_within(pixels * distance / pixels_per_unit)
+            }
+        }
+    }
+}
+
+/// What the draws of one batch have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey {
+    mesh: MeshId,
+    appearance: Option<Appearance>,
+    level: usize,
+    /// A morphed draw has vertices of its own. This is its place among the frame's draws.
+    morphed: Option<usize>,
+}
+
 /// One instanced call for each of its parts.
 struct Batch {
-    mesh: Mesh,
-    parts: Vec<(Range<u32>, wgpu::BindGroup)>,
-    material: Material,
+    geometry: Geometry,
+    /// Each part's corners, and how it looks.
+    parts: Vec<(Range<u32>, Surface)>,
     instances: Vec<Instance>,
 }
 
@@ -76,16 +104,18 @@ struct Batch {
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
-    sampler: wgpu::Sampler,
     view: wgpu::Buffer,
     palettes: wgpu::Buffer,
     instances: wgpu::Buffer,
     /// The samples, their depth, and the picture.
     targets: [wgpu::TextureView; 3],
-    art: Art,
+    /// By the places of the mesh in the bank and of the level in the mesh.
+    geometry: HashMap<(usize, usize), Geometry>,
+    surfaces: Surfaces,
+    tally: Tally,
     /// Handles are one bank's, and so are the batches.
     bank: u64,
-    batch_of: HashMap<(MeshId, Option<Appearance>), usize>,
+    batch_of: HashMap<BatchKey, usize>,
     batches: Vec<Batch>,
 }
 
@@ -113,23 +143,16 @@ fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, bytes: usize) -> Outcome {
 impl Renderer {
     /// A renderer with no art yet.
     pub fn new(gpu: &Gpu) -> Self {
-        let (repeat, linear) = (wgpu::AddressMode::Repeat, wgpu::FilterMode::Linear);
         Self {
             gpu: gpu.clone(),
             pipelines: Pipelines::new(gpu),
-            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: repeat,
-                address_mode_v: repeat,
-                mag_filter: linear,
-                min_filter: linear,
-                mipmap_filter: linear,
-                ..Default::default()
-            }),
             view: gpu.buffer(size_of::<[f32; 52]>() as u64, BufferUsages::UNIFORM),
             palettes: gpu.buffer(64, BufferUsages::STORAGE),
             instances: gpu.buffer(64, BufferUsages::VERTEX),
             targets: targets(gpu, [1, 1]),
-            art: Art::default(),
+            geometry: HashMap::new(),
+            surfaces: Surfaces::new(gpu),
+            tally: Tally::default(),
             bank: 0,
             batch_of: HashMap::new(),
             batches: Vec::new(),
@@ -141,9 +164,20 @@ impl Renderer {
         &self.targets[2]
     }
 
+    /// What the last picture took.
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    /// About the images so far that could not be decoded.
+    pub fn warnings(&self) -> &[String] {
+        &self.surfaces.images.warnings
+    }
+
     /// Drops all meshes and textures, which a bank with other art needs.
     pub fn forget_art(&mut self) {
-        self.art = Art::default();
+        self.geometry.clear();
+        self.surfaces = Surfaces::new(&self.gpu);
         self.forget_batches();
     }
 
@@ -152,67 +186,64 @@ impl Renderer {
         self.batches.clear();
     }
 
-    /// Submits a picture of so many pixels. `material` is asked once about each mesh and appearance.
+    /// Submits a picture of so many pixels.
     ///
     /// # Errors
     /// If the draws are another bank's, or are too many for the GPU.
-    pub fn draw(
-        &mut self,
-        scene: &Scene,
-        size: [u32; 2],
-        material: impl FnMut(&MeshInfo, Option<Appearance>) -> Material,
-    ) -> Outcome {
+    pub fn draw(&mut self, scene: &Scene, size: [u32; 2]) -> Outcome {
         let size = size.map(|side| side.clamp(1, self.gpu.device.limits().max_texture_dimension_2d));
         if size != [self.picture().texture().width(), self.picture().texture().height()] {
             self.targets = targets(&self.gpu, size);
         }
-        self.sort_into_batches(scene, material)?;
+        self.sort_into_batches(scene, size[1])?;
         self.upload(scene)?;
         self.encode(scene);
         Ok(())
     }
 
-    fn sort_into_batches(
-        &mut self,
-        scene: &Scene,
-        mut material: impl FnMut(&MeshInfo, Option<Appearance>) -> Material,
-    ) -> Outcome {
+    fn sort_into_batches(&mut self, scene: &Scene, height: u32) -> Outcome {
         if std::mem::replace(&mut self.bank, scene.bank.content_hash()) != scene.bank.content_hash() {
             self.forget_batches();
         }
-        let Self { gpu, pipelines, art, batch_of, batches, .. } = self;
+        let Self { gpu, pipelines, geometry, surfaces, tally, batch_of, batches, .. } = self;
         batches.iter_mut().for_each(|batch| batch.instances.clear());
-        for draw in scene.draws {
+        *tally = Tally::default();
+        for (place, draw) in scene.draws.iter().enumerate() {
             // Decals and emitters have no mesh, and are the engine's to draw in its own way.
-            let Some(mesh) = draw.mesh() else { continue };
-            let place = match batch_of.entry((mesh, draw.appearance())) {
-                Entry::Occupied(known) => *known.get(),
+            let Some(mesh) = draw.mesh().map(|mesh| scene.bank.mesh_info(mesh)).transpose()? else { continue };
+            let (world, weights) = ((scene.world)(draw), (scene.morph_weights)(draw));
+            let level = scene.level_of(&mesh, &world, height);
+            if level.triangles().is_empty() || level.vertices().len() == 0 {
+                continue;
+            }
+            let morphed = (level.index() == 0 && !weights.is_empty()).then_some(place);
+            let key = BatchKey { mesh: mesh.id(), appearance: draw.appearance(), level: level.index(), morphed };
+            let batch = match batch_of.entry(key) {
+                Entry::Occupied(known) => &mut batches[*known.get()],
                 Entry::Vacant(new) => {
-                    let mesh = scene.bank.mesh_info(mesh)?;
-                    let material = material(&mesh, draw.appearance());
-                    let parts = material
-                        .parts
-                        .iter()
-                        .filter(|(triangles, _)| !triangles.is_empty() && mesh.vertices().len() > 0);
-                    let parts = Vec::from_iter(parts.map(|(triangles, image)| {
-                        (
-                            3 * triangles.start..3 * triangles.end,
-                            art.texture(gpu, &pipelines.texture_layout, image.as_ref()),
-                        )
-                    }));
-                    batches.push(Batch { mesh: art.mesh(gpu, &mesh), parts, material, instances: Vec::new() });
-                    *new.insert(batches.len() - 1)
+                    let look = draw.appearance().map(|look| scene.bank.appearance_info(look)).transpose()?;
+                    let parts = level.parts().map(|part| {
+                        let corners = 3 * part.triangles().start as u32..3 * part.triangles().end as u32;
+                        (corners, surfaces.of(gpu, &pipelines.surface_layout, part.material(), look))
+                    });
+                    let upload = || Geometry::new(gpu, &level);
+                    let geometry = match morphed {
+                        Some(_) => upload(),
+                        None => geometry.entry((mesh.id().index(), level.index())).or_insert_with(upload).clone(),
+                    };
+                    let place = *new.insert(batches.len());
+                    batches.push(Batch { geometry, parts: parts.collect(), instances: Vec::new() });
+                    &mut batches[place]
                 }
             };
-            let (Batch { material, instances, .. }, opaque) =
-                (&mut batches[place], |[r, g, b]: [u8; 3]| [r, g, b, 255]);
-            instances.push(Instance {
-                world: (scene.world)(draw).to_array(),
-                palette: draw.palette().map_or(u32::MAX, |floats| (floats.start / 4) as u32),
-                alpha: material.alpha as u32,
-                team: opaque((scene.team)(draw.actor())),
-                colour: opaque(material.colour),
-            });
+            if morphed.is_some() {
+                batch.geometry.morph(gpu, &mesh, &level, &weights);
+            }
+            let [red, green, blue] = (scene.team)(draw.actor());
+            let palette = draw.palette().map_or(u32::MAX, |floats| (floats.start / 4) as u32);
+            batch.instances.push(Instance { world: world.to_array(), palette, team: [red, green, blue, 255] });
+            *tally =
+                Tally { triangles: tally.triangles + level.triangles().len(), error: tally.error.max(level.error()) };
         }
         Ok(())
     }
@@ -250,21 +281,26 @@ impl Renderer {
             }),
             ..Default::default()
         });
-        let sampler = wgpu::BindingResource::Sampler(&self.sampler);
-        let frame = [self.view.as_entire_binding(), self.palettes.as_entire_binding(), sampler];
+        let frame = [self.view.as_entire_binding(), self.palettes.as_entire_binding()];
         pass.set_bind_group(0, &gpu.bind(&pipelines.frame_layout, frame), &[]);
         pass.set_pipeline(&pipelines.ground);
         pass.draw(0..3, 0..1);
         pass.set_vertex_buffer(1, self.instances.slice(..));
-        for pipeline in (scene.horizon > 0.0).then_some(&pipelines.shadows).into_iter().chain([&pipelines.models]) {
+        // Blended parts come last and are not sorted, so two that overlap may be blended in the wrong order.
+        let shadows = (scene.horizon > 0.0).then_some((&pipelines.shadows, None));
+        let models = [(&pipelines.models, Some(false)), (&pipelines.blended_models, Some(true))];
+        for (pipeline, blends) in shadows.into_iter().chain(models) {
             pass.set_pipeline(pipeline);
             let mut instances = 0..0;
             for batch in &self.batches {
                 instances = instances.end..instances.end + batch.instances.len() as u32;
-                for (corners, texture) in batch.parts.iter().filter(|_| !instances.is_empty()) {
-                    pass.set_vertex_buffer(0, batch.mesh.vertices.slice(..));
-                    pass.set_index_buffer(batch.mesh.corners.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.set_bind_group(1, texture, &[]);
+                let is_due = |surface: &Surface| {
+                    !instances.is_empty() && blends.is_none_or(|blends| blends == surface.is_blended)
+                };
+                for (corners, surface) in batch.parts.iter().filter(|(_, surface)| is_due(surface)) {
+                    pass.set_vertex_buffer(0, batch.geometry.vertices.slice(..));
+                    pass.set_index_buffer(batch.geometry.corners.slice(..), wgpu::IndexFormat::Uint32);
+                    pass.set_bind_group(1, &surface.group, &[]);
                     pass.draw_indexed(corners.clone(), 0, instances.clone());
                 }
             }

@@ -1,4 +1,4 @@
-//! The three passes over one picture, and the layouts of what they read.
+//! The four passes over one picture, and the layouts of what they read.
 
 use crate::Gpu;
 use bytemuck::{Pod, Zeroable};
@@ -17,6 +17,8 @@ pub struct Vertex {
     pub joints: [u16; 4],
     pub weights: [f32; 4],
     pub colour: [u8; 4],
+    pub tangent: [f32; 4],
+    pub uv1: [f32; 2],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,9 +27,7 @@ pub struct Instance {
     pub world: [f32; 12],
     /// In rows of four floats; all ones for a rigid mesh.
     pub palette: u32,
-    pub alpha: u32,
     pub team: [u8; 4],
-    pub colour: [u8; 4],
 }
 
 const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
@@ -35,24 +35,24 @@ const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
         array_stride: size_of::<Vertex>() as u64,
         step_mode: VertexStepMode::Vertex,
         attributes: &vertex_attr_array![
-            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4, 5 => Unorm8x4
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4, 5 => Unorm8x4,
+            6 => Float32x4, 7 => Float32x2
         ],
     },
     wgpu::VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![
-            6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x2, 10 => Unorm8x4, 11 => Unorm8x4
-        ],
+        attributes: &vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32, 12 => Unorm8x4],
     },
 ];
 
 pub struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
-    pub texture_layout: wgpu::BindGroupLayout,
+    pub surface_layout: wgpu::BindGroupLayout,
     pub ground: wgpu::RenderPipeline,
     pub shadows: wgpu::RenderPipeline,
     pub models: wgpu::RenderPipeline,
+    pub blended_models: wgpu::RenderPipeline,
 }
 
 impl Pipelines {
@@ -67,16 +67,17 @@ impl Pipelines {
         let frame_layout = layout_of(&[
             buffer(wgpu::BufferBindingType::Uniform),
             buffer(wgpu::BufferBindingType::Storage { read_only: true }),
-            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         ]);
-        let texture_layout = layout_of(&[BindingType::Texture {
+        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let texture = BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
-        }]);
+        };
+        let surface_layout = layout_of(&[buffer(wgpu::BufferBindingType::Uniform), texture, sampler, texture, sampler]);
         let module = &device.create_shader_module(wgpu::include_wgsl!("scene.wgsl"));
-        let pipeline = |name: &str, buffers: &[_], depth_compare, stencil, blend| {
-            let bind_group_layouts = &[&frame_layout, &texture_layout][..buffers.len().max(1)];
+        let pipeline = |name: &str, buffers: &[_], depth_compare, stencil, blend: Option<_>| {
+            let bind_group_layouts = &[&frame_layout, &surface_layout][..buffers.len().max(1)];
             let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
@@ -90,7 +91,7 @@ impl Pipelines {
                 primitive: wgpu::PrimitiveState::default(),
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH,
-                    depth_write_enabled: depth_compare != CompareFunction::Always,
+                    depth_write_enabled: depth_compare != CompareFunction::Always && blend.is_none(),
                     depth_compare,
                     stencil,
                     bias: Default::default(),
@@ -124,8 +125,15 @@ impl Pipelines {
                 Some(wgpu::BlendState::ALPHA_BLENDING),
             ),
             models: pipeline("model", &BUFFERS, CompareFunction::Less, Default::default(), None),
+            blended_models: pipeline(
+                "model",
+                &BUFFERS,
+                CompareFunction::LessEqual,
+                Default::default(),
+                Some(wgpu::BlendState::ALPHA_BLENDING),
+            ),
             frame_layout,
-            texture_layout,
+            surface_layout,
         }
     }
 }

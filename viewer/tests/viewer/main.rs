@@ -5,6 +5,7 @@ mod drafts;
 mod figure;
 mod interface;
 mod looks;
+mod origins;
 mod program;
 mod shaders;
 mod unit_files;
