@@ -20,7 +20,12 @@ impl Viewer {
             }
         });
         if is_battle && self.level.is_none() {
-            ui.add(Slider::new(&mut self.pixels_of_error, 0.1..=20.0).logarithmic(true).text("pixels of error"));
+            ui.add(
+                Slider::new(&mut self.pixels_of_error, 0.1..=20.0)
+                    .logarithmic(true)
+                    .fixed_decimals(1)
+                    .text("pixels of error"),
+            );
         }
         let tally = self.renderer.tally();
         ui.weak(format!("{} triangles, with an error of {:.4}", tally.triangles, tally.error));

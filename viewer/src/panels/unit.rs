@@ -39,7 +39,7 @@ fn groups<'a>(open: &'a Open, unit: &UnitInfo) -> Outcome<Vec<(String, Vec<&'a s
             let model = open.bank.model_name(model)?;
             let name = open.unit_file(model).and_then(|report| report.groups.get(place.checked_sub(1)?));
             // Actor XML does not name its groups.
-            groups.push((name.cloned().unwrap_or_else(|| format!("{}, …", variants[0])), variants));
+            groups.push((name.cloned().unwrap_or_else(|| format!("group of {}", variants[0])), variants));
         }
     }
     Ok(groups)
