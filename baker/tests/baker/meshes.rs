@@ -124,6 +124,10 @@ fn leaving_geometry_out_changes_nothing_else() {
     let (with, without) = (knight().bake(), Decoder::bake(knight().baker().geometry(Geometry::Omit)));
     let mut stripped = with.tables().to_buf();
     (stripped.geometry, stripped.vertices, stripped.triangles) = Default::default();
+    for level in &mut stripped.surfaces.levels {
+        (level.vertices, level.triangles) = Default::default();
+    }
+    stripped.surfaces.parts.iter_mut().for_each(|part| part.triangles = Default::default());
     assert_eq!(with.tables().vertices.len(), 6);
     assert_eq!(stripped.to_bytes(), without.tables().to_buf().to_bytes());
 }
