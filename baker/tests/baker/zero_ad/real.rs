@@ -144,5 +144,5 @@ fn real_triangles_face_the_way_of_their_normals() {
             (b - a).cross(c - a).dot(corners[0].normal.into()) >= 0.
         })
     });
-    assert!(agreement.filter(|&agrees| agrees).count() * 100 > t.triangles.len() * 95);
+    assert!(agreement.clone().filter(|&agrees| agrees).count() * 100 > agreement.count() * 95);
 }
