@@ -21,8 +21,11 @@ pub fn parse(file: &str, bytes: &[u8]) -> Read<ufbx::SceneRoot> {
     let bytes = text.as_deref().map_or(bytes, str::as_bytes);
     // `Error::info` panics on a name that was cut inside a letter, so only the kind of error is used.
     // A file that is sound but for an embedded image is read without its images.
-    let with_images = ufbx::load_memory(bytes, LoadOpts { ignore_embedded: false, ..options(memory_limit) });
-    let source = with_images.or_else(|_| ufbx::load_memory(bytes, options(memory_limit))).map_err(|error| {
+    let loaded = match ufbx::load_memory(bytes, LoadOpts { ignore_embedded: false, ..options(memory_limit) }) {
+        Ok(source) => Ok(source),
+        Err(_) => ufbx::load_memory(bytes, options(memory_limit)),
+    };
+    let source = loaded.map_err(|error| {
         let whole = |message: String| SourceError::new(file, Place::File, message);
         let place = || match read_until_it_fails(bytes, memory_limit) {
             Some(offset) if binary => Place::Byte(offset as u64),

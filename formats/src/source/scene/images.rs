@@ -14,8 +14,10 @@ pub const MAX_IMAGE_BYTES: u64 = 256 << 20;
 /// The most that the images of one model file may add up to.
 const MAX_TOTAL_BYTES: u64 = 1 << 30;
 
-/// Each media type, with its files' endings and the bytes that they may start with.
-const KINDS: [(&str, &[&str], &[&[u8]]); 14] = [
+/// A media type, with its files' endings and the bytes that they may start with.
+type Kind = (&'static str, &'static [&'static str], &'static [&'static [u8]]);
+
+const KINDS: [Kind; 14] = [
     ("image/png", &["png"], &[b"\x89PNG"]),
     ("image/jpeg", &["jpg", "jpeg"], &[b"\xff\xd8\xff"]),
     ("image/ktx2", &["ktx2"], &[b"\xabKTX 20"]),
