@@ -45,6 +45,7 @@
 #[doc = include_str!("../../docs/open-pose.md")]
 #[doc = include_str!("../../docs/units.md")]
 #[doc = include_str!("../../docs/drawing.md")]
+#[doc = include_str!("../../docs/meshes.md")]
 #[doc = include_str!("../../docs/integration.md")]
 struct Manual;
 

@@ -34,6 +34,10 @@ impl Builder<'_> {
             self.preparer.prepare(model)?;
             let scene = &mut model.scene;
             self.warn_all(scene.warnings.drain(..));
+            // Actor XML names its own textures, so those of a mod's model files are seldom there.
+            if self.carries_images() && looks == Looks::FromRig {
+                self.warn_all(scene.surface_notes.drain(..));
+            }
             if !scene.joints.is_empty() {
                 self.claim("rig", &model.name, &scene.file)?;
             }

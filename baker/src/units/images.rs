@@ -3,7 +3,7 @@
 use crate::builder::Builder;
 use std::collections::{BTreeSet, HashMap};
 use throng_formats::bank::surfaces::ModelImage;
-use throng_formats::source::scene::Image;
+use throng_formats::source::scene::{Image, MAX_IMAGE_BYTES, media_type};
 use throng_formats::source::zero_ad::{Actor, SKINS};
 use throng_formats::source::{Files, SourceError};
 
@@ -34,8 +34,9 @@ fn read(builder: &mut Builder, files: &Files, file: &str) -> Image {
     // A packed mod has its textures converted, under these names.
     let found = [path.clone(), format!("{path}.cached.dds")].into_iter().find_map(|path| files.find(&path).ok()?);
     let wanted = found.as_ref().filter(|_| builder.carries_images());
-    let bytes = wanted.and_then(|path| files.read_at_most(path, 256 << 20).map_err(|fault| builder.warn(fault)).ok());
+    let bytes =
+        wanted.and_then(|path| files.read_at_most(path, MAX_IMAGE_BYTES).map_err(|fault| builder.warn(fault)).ok());
     let name = found.unwrap_or(path);
-    let media_type = if name.ends_with(".dds") { "image/vnd-ms.dds" } else { "image/png" }.into();
+    let media_type = media_type(&name, bytes.as_deref().unwrap_or_default()).into();
     Image { name, media_type, bytes: bytes.map(Into::into) }
 }

@@ -96,3 +96,18 @@ fn a_mesh_of_the_first_release_is_one_level_of_one_part() {
     assert!(mesh.levels().len() == 1 && mesh.level_within(1.0).triangles() == mesh.triangles());
     assert!(mesh.vertices().all(|vertex| vertex.own_colour == vertex.colour));
 }
+
+#[test]
+fn a_missing_image_is_a_warning_only_where_it_would_be_carried() {
+    let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "images": [{"uri": "gone.png"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}], "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "flag.bin", "byteLength": 36}]}"#;
+    let corners = bytemuck::cast_slice(&[0f32, 0., 0., 1., 0., 0., 0., 1., 0.]).to_vec();
+    let baker = Baker::new().input_files("art", [("flag.gltf", Vec::from(gltf)), ("flag.bin", corners)]);
+    let baked = baker.bake().unwrap();
+    let [warning] = baked.warnings() else { panic!("{:?}", baked.warnings()) };
+    assert!(warning.file() == Some("art/flag.gltf") && warning.message().contains("gone.png"), "{warning}");
+    assert_eq!(baker.images(Images::Omit).bake().unwrap().warnings(), []);
+}

@@ -50,8 +50,8 @@ pub struct Scene {
     pub takes: Vec<Take>,
     /// What the reader skipped or mended.
     pub warnings: Vec<SourceError>,
-    /// What is missing of its images, tangents, second texture coordinates and levels of detail. These are no warnings,
-    /// since the meshes and takes are whole without them, and an engine may keep its textures elsewhere.
+    /// What is missing of its images, tangents, second texture coordinates and levels of detail. The meshes and takes
+    /// are whole without those, so only a bake that carries images warns of them.
     pub surface_notes: Vec<SourceError>,
 }
 
