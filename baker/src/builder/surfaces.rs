@@ -8,7 +8,7 @@ use std::sync::Arc;
 use throng_formats::bank::curves::record_run;
 use throng_formats::bank::surfaces::{self as records, AlphaMode, Level, ModelImage, VertexExtras};
 use throng_formats::bank::{self, NONE, Run};
-use throng_formats::source::scene::{Image, Material, Mesh, Scene};
+use throng_formats::source::scene::{Image, Material, Mesh, Part, Scene};
 use throng_formats::source::{Place, SourceError};
 
 /// A table has fewer than 2³¹ − 1 records.
@@ -39,16 +39,12 @@ impl Builder<'_> {
 
     fn write_level(&mut self, scene: &Scene, mesh: &Mesh) -> Result<Level, SourceError> {
         let keeps = self.options.geometry == Geometry::Keep;
-        let mut parts = Vec::new();
-        for (part, range) in mesh.part_ranges() {
+        let (mut parts, mut triangles) = (Vec::new(), Vec::new());
+        for (part, own) in gather_parts(mesh) {
             let transform = stored(part.transform);
             finite(scene, &transform)?;
             parts.push(records::Part {
-                triangles: if keeps {
-                    Run { start: range.start as u32, len: part.triangle_count }
-                } else {
-                    Run::default()
-                },
+                triangles: if keeps { Run::append(&mut triangles, own) } else { Run::default() },
                 material: part.material.as_ref().map_or(Ok(NONE), |material| self.write_material(material))?,
                 node: self.surface_text(&part.node),
                 primitive: part.primitive,
@@ -65,7 +61,7 @@ impl Builder<'_> {
         Ok(Level {
             vertices: Run::append(&mut t.vertices, mesh.vertices.iter().copied()),
             extras: Run::append(&mut t.surfaces.extras, mesh.extras.iter().copied().filter(|_| says_more)),
-            triangles: Run::append(&mut t.triangles, mesh.triangles.iter().copied()),
+            triangles: Run::append(&mut t.triangles, triangles),
             ..level
         })
     }
@@ -137,4 +133,20 @@ impl Builder<'_> {
         let images = self.surfaces.runs.share(&mut self.tables.surfaces.model_images, images);
         record_run(&mut self.tables.surfaces.model_image_runs, model, images);
     }
+}
+
+/// Each of a mesh's parts with its triangles. In FBX the polygons of several materials may take turns, so a primitive can be
+/// many short stretches. Those become one part here, since each part is a draw call.
+fn gather_parts(mesh: &Mesh) -> Vec<(&Part, Vec<[u32; 3]>)> {
+    let (mut parts, mut places) = (Vec::<(_, Vec<_>)>::new(), HashMap::new());
+    for (part, range) in mesh.part_ranges() {
+        let material = part.material.as_ref().map(Arc::as_ptr);
+        let identity = (&part.node, part.primitive, material, part.transform.to_cols_array().map(f64::to_bits));
+        let place = *places.entry(identity).or_insert_with(|| {
+            parts.push((part, Vec::new()));
+            parts.len() - 1
+        });
+        parts[place].1.extend(&mesh.triangles[range]);
+    }
+    parts
 }

@@ -40,7 +40,7 @@ impl Painted {
 }
 
 #[test]
-fn polygons_keep_their_order_so_a_material_may_have_several_parts() {
+fn polygons_whose_materials_take_turns_become_one_part_for_each() {
     let mut file = Fbx::new(&[]);
     let node = file.node("body", 0, &[]);
     let slots = "MappingInformationType: \"ByPolygon\"\nReferenceInformationType: \"IndexToDirect\"\n";
@@ -54,6 +54,9 @@ fn polygons_keep_their_order_so_a_material_may_have_several_parts() {
     }
     let mesh = &file.scene().meshes[0];
     assert_eq!((parts(mesh), mesh.vertices.len()), (vec![("cloth", 1, 2), ("skin", 0, 1), ("cloth", 1, 1)], 3));
+    let bank = file.bake(throng_baker::Space::Source);
+    let parts = bank.tables().surfaces.parts.iter().map(|part| (part.primitive, part.triangles.indices()));
+    assert_eq!(Vec::from_iter(parts), [(1, 0..3), (0, 3..4)]);
 }
 
 #[test]
