@@ -25,7 +25,7 @@ fn the_bakers_files_have_no_cycle() {
 #[test]
 fn each_module_of_the_baker_uses_only_those_below_it() {
     let data = ["problem", "joint_name", "anatomy", "humanoid", "settings", "options", "definition"];
-    let clips_and_meshes = ["steps", "cache", "baked", "check", "builder"];
+    let clips_and_meshes = ["steps", "cache", "levels", "baked", "check", "builder"];
     let kinds_of_input = ["trees", "graphs", "objects", "units"];
     let floors = [&data[..], &clips_and_meshes, &kinds_of_input, &["inputs", "baker", "propose"]].concat();
     let floors = Vec::from_iter(floors.into_iter().map(Floor::Open));

@@ -25,7 +25,7 @@ use crate::settings::{Origin, Rules, check_bound};
 use crate::steps::{link_names::Names, name_clips::Namer, prepare_model::Preparer};
 use crate::{Baked, ClipReport};
 use leaf_clips::LeafClips;
-use shared::{Runs, Shared};
+use shared::Shared;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 use strides::Strides;
@@ -53,7 +53,6 @@ pub(crate) struct Builder<'a> {
     namer: Namer<'a>,
     names: Names,
     shared: Shared,
-    surfaces: surfaces::Known,
     pub space: Option<bank::Space>,
     /// For each kind of thing and each name of one, the file that it came from.
     owners: HashMap<(&'static str, u32), String>,
@@ -86,7 +85,6 @@ impl<'a> Builder<'a> {
             namer: Namer::new(&rules.clips),
             names: Names::default(),
             shared: Shared::default(),
-            surfaces: surfaces::Known::default(),
             space: None,
             owners: HashMap::new(),
             warnings: Vec::new(),

@@ -1,7 +1,7 @@
 //! Writes a mesh's geometry, with its parts, their materials and those materials' images.
 
 use super::points::stored;
-use super::{Builder, Runs, finite};
+use super::{Builder, finite};
 use crate::{Geometry, Images};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,15 +13,6 @@ use throng_formats::source::{Place, SourceError};
 
 /// A table has fewer than 2³¹ − 1 records.
 const MAX_IMAGE_BYTES: usize = (1 << 31) - 2;
-
-/// What the surfaces' tables already have.
-#[derive(Default)]
-pub struct Known {
-    runs: Runs,
-    files: Runs,
-    /// By address, which stays an image's own while it is held here. That saves hashing a large one for each use.
-    images: HashMap<usize, (Arc<Image>, u32)>,
-}
 
 impl Builder<'_> {
     /// `mesh` is the next to be written, and is `None` if it has nothing to draw. The errors of its levels come later.
@@ -67,19 +58,19 @@ impl Builder<'_> {
     }
 
     fn surface_text(&mut self, text: &str) -> Run {
-        self.surfaces.runs.share(&mut self.tables.surfaces.text, text.as_bytes())
+        self.shared.surfaces.share(&mut self.tables.surfaces.text, text.as_bytes())
     }
 
     fn write_material(&mut self, material: &Material) -> Result<u32, SourceError> {
         let mut textures = Vec::new();
         for texture in &material.textures {
             let address = Arc::as_ptr(&texture.image).addr();
-            if !self.surfaces.images.contains_key(&address) {
+            if !self.shared.images.contains_key(&address) {
                 let index = self.write_image(&texture.image)?;
-                self.surfaces.images.insert(address, (texture.image.clone(), index));
+                self.shared.images.insert(address, (texture.image.clone(), index));
             }
             textures.push(records::Texture {
-                image: self.surfaces.images[&address].1,
+                image: self.shared.images[&address].1,
                 transform: texture.transform,
                 slot: texture.slot as u16,
                 uv_set: texture.uv_set.into(),
@@ -95,7 +86,7 @@ impl Builder<'_> {
         let sides = u32::from(material.is_double_sided) * records::Material::DOUBLE_SIDED;
         let record = records::Material {
             name: self.surface_text(&material.name),
-            textures: self.surfaces.runs.share(&mut self.tables.surfaces.textures, &textures),
+            textures: self.shared.surfaces.share(&mut self.tables.surfaces.textures, &textures),
             flags: alpha | sides | (u32::from(material.is_unlit) * records::Material::UNLIT),
             base_colour: material.base_colour,
             emissive: material.emissive,
@@ -105,7 +96,7 @@ impl Builder<'_> {
             occlusion_strength: material.occlusion_strength,
             alpha_cutoff,
         };
-        Ok(self.surfaces.runs.share(&mut self.tables.surfaces.materials, &[record]).start)
+        Ok(self.shared.surfaces.share(&mut self.tables.surfaces.materials, &[record]).start)
     }
 
     /// Whether the bytes of images go into the bank. A check makes no bank.
@@ -119,18 +110,18 @@ impl Builder<'_> {
         let record = records::Image {
             name: self.surface_text(&image.name),
             media_type: self.surface_text(&image.media_type),
-            bytes: self.surfaces.files.share(&mut self.tables.surfaces.image_bytes, bytes),
+            bytes: self.shared.image_files.share(&mut self.tables.surfaces.image_bytes, bytes),
         };
         if self.tables.surfaces.image_bytes.len() > MAX_IMAGE_BYTES {
             let message = "with it the bank's images pass 2 GiB; bake with `--no-images`, or make several banks";
             return Err(SourceError::new(&image.name, Place::File, message));
         }
-        Ok(self.surfaces.runs.share(&mut self.tables.surfaces.images, &[record]).start)
+        Ok(self.shared.surfaces.share(&mut self.tables.surfaces.images, &[record]).start)
     }
 
     /// Records which image each of a model's texture files is.
     pub fn link_images(&mut self, model: u32, images: &[ModelImage]) {
-        let images = self.surfaces.runs.share(&mut self.tables.surfaces.model_images, images);
+        let images = self.shared.surfaces.share(&mut self.tables.surfaces.model_images, images);
         record_run(&mut self.tables.surfaces.model_image_runs, model, images);
     }
 }

@@ -114,7 +114,7 @@ impl Simplifier {
                 target_index_count: 3 * triangles,
                 target_error: MOST_ERROR,
                 // Not `SIMPLIFY_PRUNE`, which takes a sword's blade for a loose piece and drops it.
-                options: simplifier::SIMPLIFY_PERMISSIVE | simplifier::SIMPLIFY_REGULARIZE,
+                options: simplifier::SIMPLIFY_PERMISSIVE,
             },
         );
         let mut ordered = vec![0; len];
