@@ -75,6 +75,10 @@ impl Source {
         }
         let mut unbaked = if zero_ad::is_mod(&files) { zero_ad::Template::names(&files)? } else { Vec::new() };
         unbaked.retain(|name| ["units/", "gaia/fauna"].iter().any(|start| name.to_lowercase().starts_with(start)));
+        if !unbaked.is_empty() {
+            let unit_files = files.list("units")?.into_iter();
+            unbaked.extend(unit_files.filter_map(|path| Some(path.strip_suffix(".unit.toml")?.to_owned())));
+        }
         let units = match &self.units[..] {
             [] if unbaked.len() > MOST_UNITS => unbaked[..1].to_vec(),
             units => units.to_vec(),

@@ -4,7 +4,7 @@ use crate::act::{Act, Kind, Order, Subject};
 use crate::camera::{Camera, extent, transform};
 use crate::field::Field;
 use crate::library::{Library, Reason};
-use crate::panels::{MarkerGrip, PropGrip, Tab};
+use crate::panels::{Departure, MarkerGrip, PropGrip, Tab};
 use crate::renderer::{Detail, Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
@@ -121,6 +121,8 @@ pub struct Viewer {
     pub(crate) followed: Option<Marker>,
     /// Why the drafts cannot be saved, as of the last bake.
     pub(crate) conflict: Option<String>,
+    /// What waits for the user to say whether the drafts are to be saved.
+    pub(crate) departure: Option<Departure>,
     pub(crate) marker_grip: Option<MarkerGrip>,
     pub(crate) prop_grip: Option<PropGrip>,
     /// Where the scene is, in egui's points; and how many pixels one is.
@@ -164,6 +166,7 @@ impl Viewer {
             note: String::new(),
             followed: None,
             conflict: None,
+            departure: None,
             marker_grip: None,
             prop_grip: None,
             view: (Rect::from_min_size(Default::default(), vec2(1.0, 1.0)), 1.0),

@@ -7,6 +7,7 @@ mod clip_rows;
 mod clips;
 mod gizmo;
 mod graph;
+mod leaving;
 mod level;
 mod mesh_detail;
 mod models;
@@ -18,13 +19,13 @@ mod unit;
 
 pub(crate) use clip_rows::MarkerGrip;
 pub(crate) use gizmo::PropGrip;
+pub(crate) use leaving::Departure;
 pub(crate) use unit::states;
 
 use crate::act::Kind;
 use crate::library::Reason;
-use crate::{Outcome, Overlays, Source, Start, Viewer};
+use crate::{Outcome, Overlays, Viewer};
 use eframe::egui::{self, Color32, Context, Key, Modifiers, PointerButton, Rect, Sense, Ui, pos2};
-use std::path::PathBuf;
 use std::time::Duration;
 use throng::ms;
 
@@ -92,6 +93,7 @@ impl Viewer {
             self.attempt(Self::take_bake);
         }
         self.take_keys_and_files(context);
+        self.ask_before_leaving(context);
         self.attempt(|viewer| viewer.play(elapsed));
         // Even while it is paused, a save or a bake's end has to be noticed.
         context.request_repaint_after(if self.playing && self.stage.is_some() { Duration::ZERO } else { ms(100) });
@@ -122,16 +124,11 @@ impl Viewer {
             .show(context, |ui| self.attempt(|viewer| viewer.scene(ui)));
     }
 
-    fn open_paths(&mut self, inputs: Vec<PathBuf>) {
-        self.path = inputs.first().map(|path| path.display().to_string()).unwrap_or_default();
-        self.open(Start { source: Source { inputs, ..Source::default() }, ..Start::default() });
-    }
-
     fn take_keys_and_files(&mut self, context: &Context) {
         let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect());
         if !dropped.is_empty() {
-            self.open_paths(dropped);
+            self.depart(context, Departure::Open(dropped));
         }
         let pressed = |key| !context.wants_keyboard_input() && context.input(|input| input.key_pressed(key));
         self.playing ^= pressed(Key::Space);
@@ -159,7 +156,8 @@ impl Viewer {
             if ui.button("Open").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
                 // Windows puts quotes around a path that is copied.
                 let path = self.path.trim().trim_matches('"');
-                self.open_paths(Vec::from_iter((!path.is_empty()).then(|| path.into())));
+                let inputs = Vec::from_iter((!path.is_empty()).then(|| path.into()));
+                self.depart(ui.ctx(), Departure::Open(inputs));
             }
             if ui.button("Reload").on_hover_text("Bakes the files as they are, and drops what is not saved").clicked() {
                 self.library.load(self.library.source.clone(), Reason::Asked);

@@ -175,3 +175,20 @@ fn the_trail_follows_the_weapon_and_the_target_stands_at_the_range() {
     // The camera has gone round to the figure's right, from where it faces right.
     assert!(user.find("range 1").x < near.x - 20.0);
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn opening_something_else_asks_before_a_change_is_lost() {
+    for (answer, event) in [("Save them", "0.6"), ("Drop them", "0.25")] {
+        let (folder, mut user) = studio(&[("u.unit.toml", FIGHTER)], "attack");
+        let second = user.find("2 s").x - user.find("1 s").x;
+        user.drag(user.in_timeline("event")[0].center(), vec2(0.7 * second, 0.0));
+        user.click("Open");
+        user.click("Cancel");
+        user.sees("attack event: at 0.6");
+        user.click("Open");
+        user.click(answer);
+        user.does_not_see("ot saved");
+        assert_eq!(std::fs::read_to_string(folder.path().join("u.unit.toml")).unwrap(), FIGHTER.replace("0.25", event));
+    }
+}
