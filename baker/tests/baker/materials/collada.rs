@@ -78,8 +78,9 @@ fn opacity_follows_the_standards_equations_unless_that_hides_the_surface() {
 }
 
 #[test]
-fn a_seam_of_the_second_set_alone_adds_no_vertex_and_is_noted() {
+fn a_seam_of_the_second_set_alone_parts_a_vertex() {
     let scene = painted(&LIT.replace("</p>", " 0 0 0 2 0 0 3 0 0</p>"), "").scene();
-    assert_eq!(scene.meshes[0].triangles, [[0, 1, 2], [0, 2, 3]]);
-    assert_notes_only(&scene, "has seams where the first has none, and these are closed (1 corners)");
+    let Mesh { vertices, extras, triangles, .. } = &scene.meshes[0];
+    assert_eq!(*triangles, [[0, 1, 2], [0, 3, 4]]);
+    assert!(vertices[2] == vertices[3] && extras[2].uv1 != extras[3].uv1);
 }

@@ -164,3 +164,18 @@ fn a_files_own_tangents_take_their_side_from_its_binormals() {
     let tangent = glam::Vec4::from(file.scene().meshes[0].extras[0].tangent);
     assert!(tangent.abs_diff_eq([0.0, -1.0, 0.0, -1.0].into(), 1e-6), "{tangent}");
 }
+
+#[test]
+fn a_seam_of_the_second_set_alone_parts_a_vertex() {
+    let mut file = Fbx::new(&[]);
+    let node = file.node("body", 0, &[]);
+    let light = [vec![0.25; 10], vec![0.75; 2]].concat();
+    let body = array("Vertices", TRIANGLE.as_flattened())
+        + &array("PolygonVertexIndex", &[0.0, 1.0, -3.0].repeat(2))
+        + &layer("UV", 0, "skin", &array("UV", &[0.5; 12]))
+        + &layer("UV", 1, "light", &array("UV", &light));
+    let geometry = file.object("Geometry", "", "Mesh", &body);
+    file.connect(geometry, node);
+    let mesh = &file.scene().meshes[0];
+    assert_eq!((&mesh.triangles[..], mesh.extras[3].uv1), (&[[0, 1, 2], [0, 1, 3]][..], [0.75, 0.25]));
+}

@@ -7,8 +7,8 @@ use super::skin::{self, Shape};
 use super::tree::Tree;
 use super::{Dialect, Read, morph};
 use crate::source::scene::{
-    Binding, Images, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, VertexExtras, Weigher, WeldedExtras,
-    flip_v, from_srgb, vertex_colour,
+    Binding, Images, Mesh, Part, Scene, Skin, SkinJoint, StillPose, Vertex, VertexExtras, Weigher, flip_v, from_srgb,
+    vertex_colour,
 };
 use crate::source::xml::Element;
 use glam::{DAffine3, DVec4, Vec3, Vec4};
@@ -59,15 +59,16 @@ pub fn read<'a>(
         let name = &scene.nodes[node].name;
         document.spend((32 + name.len() / 4).saturating_mul(primitives.len().max(1)), instance)?;
         let mut mesh = Mesh::new(name.clone(), Binding::Rigid { node: Some(node) });
-        let (mut welder, mut welded, mut points) = (Welder::default(), WeldedExtras::default(), Vec::new());
+        let (mut welder, mut points) = (Welder::default(), Vec::new());
         for primitive in primitives.iter() {
             document.spend(TRIANGLE_COST * primitive.triangles.len(), instance)?;
             let bound = label(primitive.element, "material").and_then(|symbol| bindings.get(symbol));
             let mut add = |corner| {
                 let point = weights.map(|_| primitive.point(corner));
                 let (vertex, extras) = vertex(primitive, corner, bound.map_or(DVec4::ONE, |bound| bound.tint));
-                let index = welder.add(vertex, Vec::from_iter(point.map(|at| at as u32)));
-                welded.add(index, extras);
+                let index = welder
+                    .add(vertex, point.map(|at| at as u32).into_iter().chain(extras.uv1.map(f32::to_bits)).collect());
+                mesh.extras.extend((index as usize == mesh.extras.len()).then_some(extras));
                 points.extend(point.filter(|_| index as usize == points.len()));
                 index
             };
@@ -77,8 +78,7 @@ pub fn read<'a>(
                 Part::new(name, primitive.place, material)
             });
         }
-        materials.images.notes.extend(welded.note().map(|message| instance.error(message)));
-        (mesh.vertices, mesh.extras) = (welder.vertices, welded.extras);
+        mesh.vertices = welder.vertices;
         mesh.transform(skin.as_ref().map_or(DAffine3::IDENTITY, |skin| skin.bind_shape));
         if !mesh.vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
             return Err(instance.error("the bind shape or a morph moves a vertex beyond what a 32-bit float can hold"));

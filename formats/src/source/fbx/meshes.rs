@@ -7,7 +7,7 @@ use crate::bank::MAX_JOINTS;
 use crate::source::SourceError;
 use crate::source::scene::{
     Binding, LowerMesh, Material, Mender, Mesh, Part, Scene, Skin, SkinJoint, StillPose, TextureSlot, Vertex,
-    VertexExtras, Weigher, WeldedExtras, flip_v, from_srgb, unit_tangent, vertex_colour,
+    VertexExtras, Weigher, flip_v, from_srgb, unit_tangent, vertex_colour,
 };
 use glam::{DAffine3, DVec3, DVec4, Vec3};
 use std::collections::HashMap;
@@ -94,8 +94,6 @@ fn read_mesh(
     let mut mesh = Mesh::new(name.into(), Binding::Rigid { node: Some(index) });
     let mut surface = Surface::new(node, shape, materials);
     let copies = add_faces(context, &mut surface, shape, &shared, &mut mesh, &mut mender, &part)?;
-    surface.welded.note().into_iter().for_each(|message| surface.materials.images.note(&part, message));
-    mesh.extras = surface.welded.extras;
     for (blend_shape, offsets) in blend_shapes {
         mesh.targets.push(blend_shape.target(context, &offsets, &copies, &part)?);
     }
@@ -115,12 +113,11 @@ struct Surface<'a, 'b, 'c> {
     materials: &'a mut Materials<'b, 'c>,
     /// For each of the node's slots that a polygon has used.
     placed: HashMap<usize, Option<Arc<Material>>>,
-    welded: WeldedExtras,
 }
 
 impl<'a, 'b, 'c> Surface<'a, 'b, 'c> {
     fn new(node: &'a ufbx::Node, shape: &'a ufbx::Mesh, materials: &'a mut Materials<'b, 'c>) -> Self {
-        Self { node, shape, materials, placed: HashMap::new(), welded: WeldedExtras::default() }
+        Self { node, shape, materials, placed: HashMap::new() }
     }
 
     /// A slot's tint and its material.
@@ -221,7 +218,7 @@ fn add_faces(
     mender: &mut Mender,
     part: &str,
 ) -> Read<Vec<Vec<(u32, f64)>>> {
-    let mut known: HashMap<([u8; size_of::<Vertex>()], Option<usize>), u32> = HashMap::new();
+    let mut known = HashMap::new();
     let mut copies = vec![Vec::new(); shared.vertices.len()];
     for (number, &face) in shape.faces.iter().enumerate().filter(|(_, face)| face.num_indices >= 3) {
         let slot = shape.face_material.get(number).map_or(0, |&slot| slot as usize);
@@ -241,15 +238,19 @@ fn add_faces(
             let colour = from_srgb(colour.to_array().map(|number| mender.finite(number)).into());
             vertex.colour = vertex_colour(colour, tint);
             let morphed = Some(shape.vertex_indices[corner] as usize).filter(|&original| shared.morphs[original]);
-            let index = *known.entry((bytemuck::cast(vertex), morphed)).or_insert_with(|| {
+            let extras = surface.extras(corner, material.as_deref(), normal, colour);
+            // Exporters' tangents differ slightly from corner to corner, so only a change of side is a seam.
+            let seams = [extras.uv1[0], extras.uv1[1], extras.tangent[3]].map(f32::to_bits);
+            let content: [u8; size_of::<Vertex>()] = bytemuck::cast(vertex);
+            let index = *known.entry((content, seams, morphed)).or_insert_with(|| {
                 if let Some(original) = morphed {
                     let to_unit_length = if vertex.normal == [0.0; 3] { 0.0 } else { normal.length_recip() };
                     copies[original].push((mesh.vertices.len() as u32, to_unit_length));
                 }
                 mesh.vertices.push(vertex);
+                mesh.extras.push(extras);
                 mesh.vertices.len() as u32 - 1
             });
-            surface.welded.add(index, surface.extras(corner, material.as_deref(), normal, colour));
             corners.push(index);
         }
         let position = |&corner: &u32| DVec3::from(mesh.vertices[corner as usize].position.map(f64::from));

@@ -22,7 +22,7 @@ pub(super) use levels::{LevelGroup, LowerMesh};
 pub use materials::{Image, Material, Part, Texture};
 pub(super) use morphs::Control;
 pub use morphs::MorphTarget;
-pub(super) use placing::{Unplaced, WeldedExtras};
+pub(super) use placing::Unplaced;
 pub(super) use tangents::unit_tangent;
 pub(super) use vertices::{Mender, Weigher, flip_v, from_srgb, vertex_colour};
 

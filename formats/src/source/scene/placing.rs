@@ -1,7 +1,7 @@
 //! What the readers of FBX and COLLADA share: their textures name a set of coordinates that each mesh finds for itself,
-//! and their polygons' corners are welded into vertices.
+//! and their parts grow polygon by polygon.
 
-use super::{Images, Material, Mesh, Part, Texture, TextureSlot, VertexExtras};
+use super::{Images, Material, Mesh, Part, Texture, TextureSlot};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -48,29 +48,5 @@ impl Mesh {
             None if count > 0 => self.parts.push(Part { triangle_count: count as u32, ..part() }),
             None => {}
         }
-    }
-}
-
-/// Gathers the extras of welded vertices. Extras never part corners, so a vertex has those of its first.
-#[derive(Default)]
-pub struct WeldedExtras {
-    pub extras: Vec<VertexExtras>,
-    /// Corners whose second texture coordinates are not their vertex's.
-    lost: usize,
-}
-
-impl WeldedExtras {
-    /// Takes a corner that became `vertex`, which is either known or the next.
-    pub fn add(&mut self, vertex: u32, extras: VertexExtras) {
-        match self.extras.get(vertex as usize) {
-            Some(first) => self.lost += usize::from(first.uv1 != extras.uv1),
-            None => self.extras.push(extras),
-        }
-    }
-
-    /// A message, if any corner lost its second texture coordinates.
-    pub fn note(&self) -> Option<String> {
-        let message = "its second set of texture coordinates has seams where the first has none, and these are closed";
-        (self.lost > 0).then(|| format!("{message} ({} corners); export it as glTF to keep them", self.lost))
     }
 }
