@@ -3,7 +3,8 @@
 use super::{Joiner, Result, Side, linked};
 use crate::bank::curves::record_run;
 use crate::bank::surfaces::{Image, Level, Material, ModelImage, Part, Texture};
-use crate::bank::{Run, Runs, SurfaceTables};
+use crate::bank::{NONE, Run, Runs, SurfaceTables};
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 
 impl Joiner<'_> {
     /// An image or a material that the first bank has, in name and content, is only linked to.
@@ -19,10 +20,15 @@ impl Joiner<'_> {
         let (first, t, budget) = (&self.first.t.surfaces, &mut self.out.tables.surfaces, self.out.budget);
         // Text and images are both bytes, so each has its own list of runs.
         let (mut runs, mut files) = (Runs::default(), Runs::default());
+        let (mut seen, mut named) = (HashSet::new(), HashMap::new());
         for (start, image) in (0..).zip(first.images) {
-            budget.read(image.bytes, first.image_bytes)?;
-            files.remember(first.image_bytes, image.bytes);
+            // Many images may share one file, which is looked at once.
+            if seen.insert(image.bytes) {
+                budget.read(image.bytes, first.image_bytes)?;
+                files.remember(first.image_bytes, image.bytes);
+            }
             runs.remember(first.images, Run { start, len: 1 });
+            named.entry(budget.read(image.name, first.text)?).or_insert(start);
         }
         for (start, material) in (0..).zip(first.materials) {
             budget.read(material.textures, first.textures)?;
@@ -36,13 +42,32 @@ impl Joiner<'_> {
         }
 
         let links = &mut self.second.links;
+        let mut copies = HashMap::new();
         for image in images {
-            let image = Image {
-                name: runs.share(&mut t.text, budget.read(image.name, text)?),
-                media_type: runs.share(&mut t.text, budget.read(image.media_type, text)?),
-                bytes: files.share(&mut t.image_bytes, budget.read(image.bytes, image_bytes)?),
+            let name = budget.read(image.name, text)?;
+            let bytes = match copies.entry(image.bytes) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    *new.insert(files.share(&mut t.image_bytes, budget.read(image.bytes, image_bytes)?))
+                }
             };
-            links.images.push(runs.share(&mut t.images, &[image]).start);
+            // An image that one bank only names is the other's of that name.
+            let namesake =
+                named.get(name).copied().filter(|&known| bytes.len == 0 || first.images[known as usize].bytes.len == 0);
+            if let Some(known) = namesake
+                .map(|known| &mut t.images[known as usize])
+                .filter(|known| known.bytes.len == 0 && bytes.len > 0)
+            {
+                known.bytes = bytes;
+            }
+            links.images.push(match namesake {
+                Some(known) => known,
+                None => {
+                    let media_type = runs.share(&mut t.text, budget.read(image.media_type, text)?);
+                    let image = Image { name: runs.share(&mut t.text, name), media_type, bytes };
+                    runs.share(&mut t.images, &[image]).start
+                }
+            });
         }
         for material in materials {
             let own = budget.read(material.textures, textures)?.iter();
@@ -57,16 +82,14 @@ impl Joiner<'_> {
         Ok(())
     }
 
-    /// A mesh without geometry is drawn by nobody, so it may have any materials.
+    /// A mesh without geometry, or of the first release, may have any materials.
     pub(super) fn has_same_materials(&self, first_mesh: u32, second_mesh: u32) -> Result<bool> {
         let materials = |side: &Side, mesh: u32| -> Result<Option<Vec<u32>>> {
-            if side.t.geometry.get(mesh as usize).is_none_or(|geometry| geometry.triangles.len == 0) {
-                return Ok(None);
-            }
-            let parts = side.t.levels_of(mesh).first().map_or_else(Run::default, |whole| whole.parts);
-            let parts = self.out.budget.read(parts, side.t.surfaces.parts)?.iter();
+            let whole = side.t.levels_of(mesh).first().filter(|whole| whole.triangles.len > 0);
+            let Some(whole) = whole else { return Ok(None) };
+            let parts = self.out.budget.read(whole.parts, side.t.surfaces.parts)?.iter();
             let materials = parts.map(|part| linked(&side.links.materials, part.material));
-            Ok(Some(materials.filter(|&material| material != crate::bank::NONE).collect()))
+            Ok(Some(materials.filter(|&material| material != NONE).collect()))
         };
         let both = materials(&self.first, first_mesh)?.zip(materials(&self.second, second_mesh)?);
         Ok(both.is_none_or(|(known, own)| known == own))
@@ -117,12 +140,12 @@ impl Joiner<'_> {
         Ok(images)
     }
 
-    /// Whether the first bank's model has every image that the second's carries.
+    /// Whether the first bank's model has every image that the second's carries. One of the first release may have any.
     pub(super) fn has_same_images(&self, first_model: u32, second_model: u32) -> Result<bool> {
         let known = self.images_of(&self.first, first_model)?;
         let is_carried = |own: &&ModelImage| self.out.tables.surfaces.images[own.image as usize].bytes.len > 0;
         let own = self.images_of(&self.second, second_model)?;
-        Ok(own.iter().filter(is_carried).all(|own| known.binary_search(own).is_ok()))
+        Ok(known.is_empty() || own.iter().filter(is_carried).all(|own| known.binary_search(own).is_ok()))
     }
 
     pub(super) fn add_model_images(&mut self, second_model: u32, joined_model: u32) -> Result<()> {
