@@ -4,6 +4,9 @@ use glam::Vec3;
 
 /// A box is split until it has no more triangles than this.
 const LEAF: usize = 4;
+/// The most boxes that are looked into for one point. Those of long, thin triangles all overlap, and the work would grow
+/// with the square of their number. Stopping early can only overstate the distance.
+const MOST_BOXES: u32 = 200;
 
 /// Triangles in a tree of boxes. The box at `n` holds those at `2n + 1` and `2n + 2`, which have half of its triangles each.
 pub struct Surface {
@@ -35,7 +38,13 @@ impl Surface {
             let mut nearest = to.triangles[0];
             for &point in &from.points {
                 // One point is near the last, so the last one's triangle is often near enough.
-                let mut search = Search { point, enough: most, squared: squared_distance(point, nearest), nearest };
+                let mut search = Search {
+                    point,
+                    enough: most,
+                    squared: squared_distance(point, nearest),
+                    nearest,
+                    boxes_left: MOST_BOXES,
+                };
                 search.within(&to.triangles, &to.boxes, 0);
                 (most, nearest) = (most.max(search.squared), search.nearest);
             }
@@ -65,13 +74,15 @@ struct Search {
     enough: f32,
     squared: f32,
     nearest: [Vec3; 3],
+    boxes_left: u32,
 }
 
 impl Search {
     fn within(&mut self, triangles: &[[Vec3; 3]], boxes: &[[Vec3; 2]], node: usize) {
-        if self.squared <= self.enough {
+        if self.squared <= self.enough || self.boxes_left == 0 {
             return;
         }
+        self.boxes_left -= 1;
         if triangles.len() <= LEAF {
             for &triangle in triangles {
                 let squared = squared_distance(self.point, triangle);

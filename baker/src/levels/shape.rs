@@ -1,12 +1,12 @@
 //! Where a mesh's vertices lie in model space: standing still, and in test poses that bend every joint.
 //!
-//! The test poses do not come from the clips, so a mesh has the same levels whichever clips are baked with it or join it
+//! The test poses do not come from the clips, so a skinned mesh has the same levels whichever clips are baked with it or join it
 //! later.
 
 use crate::steps::unpack::{affine, pose};
 use glam::{DAffine3, DVec3, Vec3};
 use serde::Serialize;
-use throng_formats::bank::{Mesh, Tables, Vertex};
+use throng_formats::bank::{Clip, Mesh, PHASE_ONE, Tables, Vertex};
 
 /// Each test pose turns every joint by this angle about one of the model's axes.
 const BEND: f64 = std::f64::consts::FRAC_PI_4;
@@ -54,11 +54,16 @@ impl Poses {
     }
 }
 
-/// Where a rigid mesh sits in the rig that draws it, if one does. That can change its size.
+/// Where a rigid mesh sits in the rig that draws it, if one does. That can change its size. A mesh may be hidden by a tiny
+/// scale until a clip grows it, so this is the largest that it is at the start, the middle or the end of any clip.
 fn mount(t: &Tables, mesh: &Mesh) -> DAffine3 {
     let Some(point) = t.points.get(mesh.mount as usize) else { return DAffine3::IDENTITY };
     let draws_it = |own: &u32| t.meshes[*own as usize].name == mesh.name;
-    let rig = t.rigs.iter().find(|rig| rig.meshes.of(t.indices).iter().any(draws_it));
-    let joint = rig.and_then(|rig| pose(t, &t.clips[rig.rest as usize], 0).get(point.joint as usize).copied());
-    joint.unwrap_or_default() * affine(point.offset.map(f64::from))
+    let rig = t.rigs.iter().position(|rig| rig.meshes.of(t.indices).iter().any(draws_it));
+    let clips = t.clips.iter().filter(|clip| Some(clip.rig as usize) == rig && clip.flags & Clip::ADDITIVE == 0);
+    let poses = clips.flat_map(|clip| [0, PHASE_ONE / 2, PHASE_ONE].map(|phase| pose(t, clip, phase)));
+    let scales = poses.filter_map(|pose| Some(pose.get(point.joint as usize)?.matrix3.x_axis.length()));
+    // Only the size matters, and rounding it keeps an edit of a clip from changing the levels.
+    let scale = scales.reduce(f64::max).map_or(1.0, |scale| libm::exp2((libm::log2(scale) * 64.0).round() / 64.0));
+    DAffine3::from_scale(DVec3::splat(scale)) * affine(point.offset.map(f64::from))
 }

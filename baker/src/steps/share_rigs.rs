@@ -8,7 +8,7 @@ use super::rekey::turn_between;
 use super::retarget::Retargeter;
 use rayon::prelude::*;
 use std::collections::HashSet;
-use throng_formats::source::scene::{Binding, Mesh, Scene, Skin, Take, split_full_name};
+use throng_formats::source::scene::{Binding, Image, Material, Mesh, Scene, Skin, Take, Texture, split_full_name};
 use throng_formats::source::{Place, SourceError};
 
 /// Where a model's things went: a host, and places among that host's meshes or takes.
@@ -150,24 +150,27 @@ fn pack(
 }
 
 /// Gives the mesh's place. A file that was exported with the same body as another adds nothing, apart from the morph
-/// targets and the images that the other was exported without. A body with other images is another body.
+/// targets, images and levels that the other was exported without. A body with other materials is another body.
 fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
     let own_name = |mesh: &Mesh| split_full_name(&mesh.name).map(|(_, own)| own.to_owned());
     let morphs_alike = |known: &Mesh| {
         let [known, own] = [known, &mesh].map(|mesh| mesh.targets.iter().map(|target| &target.deltas));
         known.len() == 0 || own.len() == 0 || known.eq(own)
     };
-    let looks_alike = |known: &Mesh| {
-        let [known, own] = [known, &mesh].map(images);
-        known.is_empty() || own.is_empty() || known == own
-    };
     let same = |known: &Mesh| {
         known.triangles == mesh.triangles && known.vertices == mesh.vertices && own_name(known) == own_name(&mesh)
     };
-    if let Some(place) = host.meshes.iter().position(|known| same(known) && morphs_alike(known) && looks_alike(known)) {
+    if let Some(place) =
+        host.meshes.iter().position(|known| same(known) && morphs_alike(known) && look_alike(known, &mesh))
+    {
         let known = &mut host.meshes[place];
-        if images(known).is_empty() && !images(&mesh).is_empty() {
+        let is_better = richness(&mesh) > richness(known);
+        if is_better {
             (known.parts, known.extras) = (mesh.parts, mesh.extras);
+        }
+        if known.levels.is_empty() || is_better && !mesh.levels.is_empty() {
+            known.levels = mesh.levels;
+            known.rebind(known.binding);
         }
         if known.targets.is_empty() {
             known.targets = mesh.targets;
@@ -182,9 +185,36 @@ fn add_mesh(host: &mut Scene, mut mesh: Mesh, skins: &[Skin]) -> usize {
     host.meshes.len() - 1
 }
 
-/// The contents of the images that a mesh is drawn with. Their names would differ between files that each hold a copy.
-fn images(mesh: &Mesh) -> Vec<&[u8]> {
-    let mut seen = HashSet::new();
-    let textures = mesh.parts.iter().flat_map(|part| &part.material).flat_map(|material| &material.textures);
-    textures.filter_map(|texture| texture.image.bytes.as_deref()).filter(|bytes| seen.insert(bytes.as_ptr())).collect()
+fn materials(mesh: &Mesh) -> impl Iterator<Item = &Material> {
+    mesh.parts.iter().filter_map(|part| part.material.as_deref())
+}
+
+/// Whether a mesh has images, whether it names any, and whether it has materials. A file of clips is often exported with less.
+fn richness(mesh: &Mesh) -> [bool; 3] {
+    let images = || materials(mesh).flat_map(|material| &material.textures).map(|texture| &texture.image);
+    [images().any(|image| image.bytes.is_some()), images().next().is_some(), materials(mesh).next().is_some()]
+}
+
+fn look_alike(one: &Mesh, other: &Mesh) -> bool {
+    // Two files that each hold a copy of an image give it different names.
+    let same_image = |a: &Image, b: &Image| match (&a.bytes, &b.bytes) {
+        (None, None) => a.name.rsplit('/').next() == b.name.rsplit('/').next(),
+        (a, b) => a == b,
+    };
+    let same_texture = |(a, b): (&Texture, &Texture)| {
+        (a.slot, a.uv_set, a.transform, a.wrap) == (b.slot, b.uv_set, b.transform, b.wrap)
+            && same_image(&a.image, &b.image)
+    };
+    let factors = |material: &Material| Material { name: String::new(), textures: Vec::new(), ..material.clone() };
+    let same = |(a, b): (&Material, &Material)| {
+        factors(a) == factors(b)
+            && a.textures.len() == b.textures.len()
+            && a.textures.iter().zip(&b.textures).all(same_texture)
+    };
+    // An FBX mesh can have one material in thousands of parts.
+    let [ones, others] = [one, other].map(|mesh| {
+        let mut seen = HashSet::new();
+        Vec::from_iter(materials(mesh).filter(|&material| seen.insert(std::ptr::from_ref(material))))
+    });
+    richness(one) != richness(other) || ones.len() == others.len() && ones.into_iter().zip(others).all(same)
 }

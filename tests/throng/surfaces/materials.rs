@@ -1,6 +1,6 @@
 use super::*;
 use crate::fixtures::{Solo, evaluate, mod_files};
-use throng_baker::{Geometry, Images};
+use throng_baker::{Baked, Geometry, Images};
 
 fn base_image<'a>(bank: &'a Bank, name: &str) -> ImageInfo<'a> {
     let material = mesh(bank, name).parts().next().unwrap().material().unwrap();
@@ -110,4 +110,45 @@ fn a_missing_image_is_a_warning_only_where_it_would_be_carried() {
     let [warning] = baked.warnings() else { panic!("{:?}", baked.warnings()) };
     assert!(warning.file() == Some("art/flag.gltf") && warning.message().contains("gone.png"), "{warning}");
     assert_eq!(baker.images(Images::Omit).bake().unwrap().warnings(), []);
+}
+
+#[test]
+fn an_image_that_one_bank_only_names_is_the_others() {
+    let [named, carried] = [Images::Omit, Images::Carry].map(|images| bake(textured_mod("red").images(images)));
+    for joined in [named.join(&carried).unwrap(), carried.join(&named).unwrap()] {
+        assert_eq!((joined.units().count(), joined.images().len()), (1, 3));
+        assert_eq!(unit_image(&joined, "units/u", "baseTex").unwrap().1, Some("red".into()));
+    }
+}
+
+#[test]
+fn a_later_mods_packed_texture_wins_and_a_pointer_to_a_file_is_no_image() {
+    let patched = |path: &str, pixels: &str| {
+        let files = [(format!("art/textures/skins/men/{path}"), pixels), ("art/actors/unused.xml".into(), "<actor/>")];
+        textured_mod("red").input_files("patch", files).bake().unwrap()
+    };
+    let pixels = |baked: &Baked| unit_image(&Bank::from_bytes(baked.bytes()).unwrap(), "units/u", "baseTex").unwrap().1;
+    assert_eq!(pixels(&patched("coat.png.cached.dds", "blue")), Some("blue".into()));
+    let pointer = patched("coat.png", "version https://git-lfs");
+    assert!(pixels(&pointer).is_none() && pointer.warnings()[0].message().contains("git lfs pull"));
+}
+
+/// The file is never written again. It was `textured_mod("red")`, joined with the arm.
+#[test]
+fn the_stored_bank_with_levels_and_images_opens_whole() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/stored/bank-1-snapshot-2-actors/surfaces.throng");
+    if !std::fs::exists(path).unwrap() {
+        let glb = arm(b"skin").to_glb();
+        textured_mod("red").input_files("art", [("arm.glb", glb)]).bake().unwrap().write(path).unwrap();
+    }
+    let bank = Bank::open(path).unwrap();
+    bank.verify().unwrap();
+    assert_eq!(unit_image(&bank, "units/u", "baseTex"), Some(("image/png".into(), Some("red".into()))));
+    assert_eq!(base_image(&bank, "arm.glb#Arm").bytes(), Some(&b"skin"[..]));
+    let levels = Vec::from_iter(mesh(&bank, "arm.glb#Arm").levels());
+    assert_eq!(
+        Vec::from_iter(levels.iter().map(|level| level.parts().next().unwrap().triangles().len())),
+        [480, 240, 120, 60]
+    );
+    assert!((0.002..0.08).contains(&levels[3].error()));
 }

@@ -108,3 +108,20 @@ fn a_copy_of_a_body_brings_its_images_and_one_with_other_images_is_another_body(
         assert_eq!((t.rigs.len(), images), (1, expected));
     }
 }
+
+#[test]
+fn a_copy_of_a_body_is_another_body_if_its_material_or_the_name_of_a_missing_image_differs() {
+    let body = |take: &str, (uri, mode): (&str, &str)| {
+        let mut file = Figure::new().file(&[(take, 1)]);
+        file.push("images", json!({"uri": uri}));
+        file.push("textures", json!({"source": 0}));
+        file.json["meshes"][0]["primitives"][0]["material"] =
+            file.push("materials", json!({"emissiveTexture": {"index": 0}, "alphaMode": mode})).into();
+        file
+    };
+    for (second, count) in [(("red.png", "OPAQUE"), 1), (("blue.png", "OPAQUE"), 2), (("red.png", "BLEND"), 2)] {
+        let baker = folder(&[("a.glb", &body("Walk", ("red.png", "OPAQUE"))), ("b.glb", &body("Run", second))]);
+        let bank = Decoder::bake(baker.images(throng_baker::Images::Omit));
+        assert_eq!(bank.tables().surfaces.materials.len(), count, "{second:?}");
+    }
+}

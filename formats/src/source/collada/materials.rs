@@ -114,7 +114,7 @@ impl<'a, 'b, 'c> Materials<'a, 'b, 'c> {
         let (profile, technique) = (effect.child("profile_COMMON"), descend(effect, &["profile_COMMON", "technique"]));
         let shadings = || technique.into_iter().flat_map(Element::children);
         let diffuse = shadings().find_map(|shading| descend(shading, &["diffuse", "color"]));
-        let tint = padded(&diffuse.map(numbers).transpose()?.unwrap_or_default());
+        let mut tint = padded(&diffuse.map(numbers).transpose()?.unwrap_or_default());
         let mut material = Material { base_colour: tint.as_vec4().into(), ..Material::new(String::new()) };
         let Some(shading) = shadings().find(|it| matches!(it.name(), "constant" | "lambert" | "phong" | "blinn"))
         else {
@@ -152,7 +152,8 @@ impl<'a, 'b, 'c> Materials<'a, 'b, 'c> {
 
         let glow = emission.and_then(colour).filter(|_| glows.is_none());
         if material.is_unlit {
-            material.base_colour = glow.unwrap_or(tint).as_vec4().into();
+            tint = glow.unwrap_or(tint);
+            material.base_colour = tint.as_vec4().into();
         } else {
             material.emissive = glow.map_or([f32::from(glows.is_some()); 3], |glow| glow.truncate().as_vec3().into());
         }

@@ -41,6 +41,17 @@ pub fn media_type(name: &str, bytes: &[u8]) -> &'static str {
     by_content.or_else(by_name).map_or("", |kind| kind.0)
 }
 
+/// Checks that a file can be an image.
+///
+/// # Errors
+/// Why it cannot.
+pub fn check_image(bytes: &[u8]) -> Result<(), &'static str> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("it is a Git LFS pointer and not the file itself; run `git lfs pull`");
+    }
+    if bytes.is_empty() { Err("it is empty") } else { Ok(()) }
+}
+
 /// The contents of a `data:` URI. `None` if it is of another kind.
 pub fn decode_data_uri(uri: &str) -> Option<Result<Vec<u8>, String>> {
     uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("data:"))?;
@@ -146,11 +157,8 @@ impl<'a> Images<'a> {
     /// Counts an image against the limits, or says why it is not carried.
     fn admit(&mut self, bytes: &[u8]) -> Result<(), String> {
         let size = bytes.len() as u64;
-        if size == 0 {
-            return Err("it is empty".into());
-        } else if bytes.starts_with(b"version https://git-lfs") {
-            return Err("it is a Git LFS pointer and not the file itself; run `git lfs pull`".into());
-        } else if size > MAX_IMAGE_BYTES.min(self.bytes_left) {
+        check_image(bytes)?;
+        if size > MAX_IMAGE_BYTES.min(self.bytes_left) {
             let [each, all] = [MAX_IMAGE_BYTES, MAX_TOTAL_BYTES].map(|limit| limit >> 20);
             return Err(format!("it is {size} bytes long; the limit is {each} MiB each, and {all} MiB for a model"));
         }

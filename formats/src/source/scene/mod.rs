@@ -17,7 +17,7 @@ pub use curves::{Curve, Interpolation, MAX_KEYS, Take, Track, Value};
 pub(super) use formats::extension;
 pub use formats::{MODEL_EXTENSIONS, Siblings, is_model_file, split_full_name};
 pub(super) use images::{Images, decode_data_uri, file_name};
-pub use images::{MAX_IMAGE_BYTES, media_type};
+pub use images::{MAX_IMAGE_BYTES, check_image, media_type};
 pub(super) use levels::{LevelGroup, LowerMesh};
 pub use materials::{Image, Material, Part, Texture};
 pub(super) use morphs::Control;
