@@ -52,9 +52,6 @@ pub struct Recipe {
     /// How many lower levels of detail to make for each mesh, each with about half the triangles
     #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(0..=8))]
     levels: u32,
-    /// Let a file refer to others outside its input's folder
-    #[arg(long)]
-    allow_outside: bool,
 }
 
 #[derive(Args)]
@@ -65,10 +62,14 @@ pub struct Settings {
     /// One setting, laid over the file's, such as clips.Wave.loop=false; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
+    /// Let a file refer to others outside its input's folder
+    #[arg(long)]
+    allow_outside: bool,
 }
 
 impl Settings {
     pub fn give_to(&self, baker: Baker) -> Baker {
+        let baker = if self.allow_outside { baker.allow_outside() } else { baker };
         let baker = self.files.iter().fold(baker, Baker::settings_file);
         self.set.iter().fold(baker, |baker, (key, value)| baker.set(key, value))
     }
@@ -92,7 +93,6 @@ impl Recipe {
             .images(if self.no_images { Images::Omit } else { Images::Carry })
             .geometry(if self.no_geometry { Geometry::Omit } else { Geometry::Keep });
         let baker = self.palettes.into_iter().fold(baker, Baker::finished_palettes_mm);
-        let baker = if self.allow_outside { baker.allow_outside() } else { baker };
         let baker = self.inputs.iter().fold(self.settings.give_to(baker), Baker::input);
         let baker = self.actor_file.iter().fold(baker, Baker::actor_file);
         self.unit.iter().fold(baker, Baker::unit)

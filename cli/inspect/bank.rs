@@ -40,7 +40,7 @@ pub fn list(path: &Path, format: &Format, out: &mut impl Write) -> Outcome {
         let drawn = bank.meshes().filter(|mesh| mesh.parts().len() > 0);
         table(out, ["Mesh", "Triangles (error) at each level", "Materials"], drawn.map(surface_row))?;
     }
-    if bank.images().any(|image| image.bytes().is_some()) {
+    if bank.images().len() > 0 {
         writeln!(out)?;
         let size = |image: ImageInfo| image.bytes().map_or("absent".into(), |bytes| output::size(bytes.len()));
         table(out, ["Image", " Size"], bank.images().map(|image| [image.name().into(), size(image)]))?;

@@ -24,6 +24,9 @@ struct Arguments {
     /// Bakes only this template of a mod; repeatable
     #[arg(long = "unit", value_name = "TEMPLATE")]
     units: Vec<String>,
+    /// Lets a file refer to others outside its input's folder
+    #[arg(long)]
+    allow_outside: bool,
     /// The unit, clip, tree, graph or level's object to show [default: the first]
     #[arg(long, value_name = "NAME")]
     show: Option<String>,
@@ -146,7 +149,7 @@ fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {
 
 fn run(arguments: Arguments) -> Outcome {
     let Arguments { inputs, settings, units, show, state, seed, time, battle, view, overlay, bare, .. } = arguments;
-    let Arguments { size, screenshot, record, seconds, variants, range, level, .. } = arguments;
+    let Arguments { size, screenshot, record, seconds, variants, range, level, allow_outside, .. } = arguments;
     let frames = ((seconds.as_secs_f64() * f64::from(FRAME_RATE)).round() as u64).max(1);
     if record.is_some() && frames * u64::from(size[0]) * u64::from(size[1]) > MOST_FILM_PIXELS {
         return Err("that film would not fit in memory; give a smaller --size or fewer --seconds".into());
@@ -165,7 +168,8 @@ fn run(arguments: Arguments) -> Outcome {
     }
     let [skeleton, points, bounds, trail] =
         [Overlay::Skeleton, Overlay::Points, Overlay::Bounds, Overlay::Trail].map(|one| overlay.contains(&one));
-    let (source, overlays) = (Source { inputs, settings, units }, Overlays { skeleton, points, bounds, trail });
+    let (source, overlays) =
+        (Source { inputs, settings, units, allow_outside }, Overlays { skeleton, points, bounds, trail });
     let (gpu, battle, paused) = (Gpu::open()?, battle.map(usize::from), screenshot.is_some() || record.is_some());
     let start = Start { source, show, state, variants, seed, time, paused, battle, view, overlays, range, level, bare };
     if !paused {

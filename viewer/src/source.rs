@@ -21,6 +21,8 @@ pub struct Source {
     pub settings: Vec<PathBuf>,
     /// The templates to bake. With none it is all of a small mod's, or the first of a large one's.
     pub units: Vec<String>,
+    /// Whether a file may refer to others outside its input's folder.
+    pub allow_outside: bool,
 }
 
 pub struct Loaded {
@@ -86,6 +88,9 @@ impl Source {
         unbaked.retain(|name| !units.is_empty() && !units.contains(name));
 
         let mut baker = units.iter().fold(self.inputs.iter().fold(baker, Baker::input), Baker::unit);
+        if self.allow_outside {
+            baker = baker.allow_outside();
+        }
         if self.inputs.is_empty() {
             baker = baker.input_files("built-in army", army::files());
         }

@@ -159,7 +159,8 @@ impl<'a> Lints<'a> {
         };
         if let Some((origin, _)) = striker.animations.iter().find_map(|animation| self.measured(animation)) {
             let message = format!(
-                "{state} has no event in any model, {effect}; add event=\"…\", the fraction at which it strikes"
+                "{state} has no event in any model, {effect}; add {}, the fraction at which it strikes",
+                marker_example(origin, "event")
             );
             (self.report)(Rule::AttackWithoutEvent, None, origin, message);
         }
@@ -172,9 +173,10 @@ impl<'a> Lints<'a> {
                 loaded.and_then(|prop| prop.actor.as_ref()).filter(|_| !self.any_has(part, Marker::LOAD))
             {
                 let message = format!(
-                    "the ammunition {} is never shown, since its holder's {state} has no load; add load=\"…\", the \
+                    "the ammunition {} is never shown, since its holder's {state} has no load; add {}, the \
                      fraction at which it appears",
-                    prop.name
+                    prop.name,
+                    marker_example(&prop.origin, "load")
                 );
                 (self.report)(Rule::AmmunitionNeverLoaded, None, &prop.origin, message);
             }
@@ -228,4 +230,9 @@ fn is_looped(state: &str) -> bool {
     let state = state.to_lowercase();
     ["idle", "walk", "run", "heal", "build", "feeding"].contains(&&*state)
         || ["attack_", "gather_"].iter().any(|kind| state.starts_with(kind))
+}
+
+/// How a marker is written in the file of `origin`.
+fn marker_example(origin: &Origin, marker: &str) -> String {
+    if is_unit_file(&origin.file) { format!("`{marker} = …` to its clip") } else { format!("{marker}=\"…\"") }
 }

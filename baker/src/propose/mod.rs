@@ -30,7 +30,7 @@ pub struct Proposal {
     pub units: Vec<ProposedUnit>,
     /// The unit files that are there already for the other characters.
     pub kept: Vec<String>,
-    /// The model files that are no character, and that go with none.
+    /// The model files that are no character, and that no proposed unit names. A copy of another character is one.
     pub unused: Vec<String>,
     /// What a bake of the art with the new unit files warns of.
     pub warnings: Vec<Problem>,
@@ -130,8 +130,9 @@ fn guess(builder: &Builder, files: &Files, model_files: &ModelFiles) -> Result<P
     let (mut proposal, mut used) = (Proposal::default(), BTreeSet::new());
     for character in &characters {
         let model = character.file.name.as_str();
-        used.extend(character.garments.iter().chain(&character.gear).chain([&character.file]).map(|file| &*file.name));
-        used.extend(character.takes.iter().map(|take| take.clip.file));
+        let others = character.garments.iter().chain(&character.gear).map(|file| &*file.name);
+        let others = others.chain(character.takes.iter().map(|take| take.clip.file));
+        used.insert(model);
         // `Knight.glb` gets `knight.unit.toml` or, if another model has that, `knight_2.unit.toml`.
         let path = |number: u32| {
             let ending = if number > 1 { format!("_{number}") } else { String::new() };
@@ -143,8 +144,13 @@ fn guess(builder: &Builder, files: &Files, model_files: &ModelFiles) -> Result<P
         };
         if let Some((_, file)) = existing.iter().find(is_its) {
             proposal.kept.push(file.clone());
+            used.extend(others);
         } else if let Some(path) = (1..).map(path).find(|path| taken.insert(path.to_lowercase())) {
             let text = unit::write(character, &|clip| builder.strides.of(clip));
+            // A clip's name goes on after its file's.
+            used.extend(
+                others.filter(|file| text.contains(text::quoted(&paths::relative(model, file)).trim_end_matches('"'))),
+            );
             proposal.units.push(ProposedUnit { model: model.into(), path, text });
         }
     }

@@ -161,3 +161,21 @@ fn a_state_may_have_its_own_missile_and_launch_height() {
     assert_eq!(shot.projectile, Some(bank.model("axe.glb").unwrap()));
     assert_at(solo.crowd.span().launch_point(&shot).unwrap().translation(), [0.0, 3.0, 0.0]);
 }
+
+#[test]
+fn a_weapon_out_of_a_characters_file_sits_on_its_holders_joint_as_it_did_on_his() {
+    let holder = "model = 'knight.glb'\nmeshes = 'Body'\nstates.idle = 'Swing'\nprops = { model = 'sword.unit.toml', at = 'hand' }";
+    let bank =
+        bank_of(baker(&[("u.unit.toml", holder), ("sword.unit.toml", "model = 'knight.glb'\nmeshes = 'Sword'")]));
+    let mut solo = spawn(&bank, "u");
+    solo.step(ms(1000));
+    assert_at(solo.place_of("Sword").translation(), [0.0, 2.0, 1.5]);
+}
+
+#[test]
+fn a_variant_with_only_a_frequency_keeps_the_rest_of_its_bases() {
+    let base =
+        "model = 'knight.glb'\nmeshes = 'Body'\nvariants.weapon = { club.meshes = 'Club', sword.meshes = 'Sword' }";
+    let own = "base = 'base.unit.toml'\nvariants.weapon = { club.frequency = 0, sword.frequency = 5 }";
+    assert_eq!(spawn(&bank_of(baker(&[("base.unit.toml", base), ("u.unit.toml", own)])), "u").outfit(), "Body Sword");
+}

@@ -107,12 +107,15 @@ fn clips(file: &Toml, state: &Path) -> Vec<Path> {
 }
 
 impl UnitFile<'_> {
-    /// The place of the file whose word on something of `owner`'s counts. A variant replaces its base's as a whole, and
-    /// for the unit itself it is the nearest file that `has` it.
+    /// The place of the file whose word on something of `owner`'s counts. A variant replaces its base's as a whole, unless
+    /// it has only a `frequency`. For the unit itself it is the nearest file that `has` it.
     fn source(&self, owner: &Owner, has: impl Fn(&Toml) -> bool) -> Option<usize> {
-        let nearest = self.files.iter().position(|file| match owner {
+        let is_in_a_base = |place: usize| self.files[place + 1..].iter().any(|base| base.get(&owner.path()).is_some());
+        let nearest = self.files.iter().enumerate().position(|(place, file)| match owner {
             Owner::Unit => has(file),
-            Owner::Variant(..) => file.get(&owner.path()).is_some(),
+            Owner::Variant(..) => {
+                file.get(&owner.path()).is_some() && !(is_in_a_base(place) && file.keys(&owner.path()) == ["frequency"])
+            }
         });
         nearest.filter(|&place| has(&self.files[place]))
     }

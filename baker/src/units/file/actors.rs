@@ -42,6 +42,7 @@ impl<'a> Maker<'a> {
         files: &Files,
         path: &str,
         unit: &Description,
+        is_prop: bool,
     ) -> Result<Made, Vec<SourceError>> {
         let Some(Reference { name, origin }) = &unit.model else {
             let message =
@@ -50,7 +51,7 @@ impl<'a> Maker<'a> {
         };
         let empty = || vec![origin.error(format!("{name} has given the bank no mesh and no rig"))];
         let (model, mut faults) = (self.model_files.get(&files.display(name)).ok_or_else(empty)?, Vec::new());
-        let stock = Stock { path, unit, model, originals: &self.originals };
+        let stock = Stock { path, unit, model, originals: &self.originals, is_prop };
         let Body { root, carried } = stock.assemble(builder, &mut faults).ok_or_else(empty)?;
 
         let finder = Finder { files, model_files: self.model_files, unit, model };

@@ -3,10 +3,11 @@
 
 use super::description::{Description, Outfit};
 use super::model_files::Contents;
-use crate::builder::{Builder, points::moved};
+use crate::builder::{Builder, points::moved, points::stored};
 use crate::settings::fits;
+use crate::steps::{build_rig::inverse, unpack::affine};
 use std::collections::{BTreeMap, BTreeSet};
-use throng_formats::bank::{IDENTITY, Mesh, NONE, Point};
+use throng_formats::bank::{IDENTITY, Mesh, NONE, Point, Run, Tables};
 use throng_formats::source::zero_ad::Reference;
 use throng_formats::source::{SourceError, suggest};
 
@@ -28,6 +29,8 @@ pub struct Stock<'a> {
     pub model: &'a Contents,
     /// The bank's meshes before any unit file gave them prop points.
     pub originals: &'a [Mesh],
+    /// Whether another unit file names it as a prop, ammunition or a missile.
+    pub is_prop: bool,
 }
 
 impl Stock<'_> {
@@ -46,7 +49,18 @@ impl Stock<'_> {
         shown[0].retain(|&place| Some(place) != drawn_root);
         let skeleton = builder.tables.rigs.get(self.model.rig as usize).map(|rig| rig.skeleton);
         let like = drawn_root.or((0..self.model.meshes.len()).find(can_carry)).map(index).or(skeleton)?;
-        let original = self.originals[like as usize];
+        // A weapon that is taken out of a character's file has no use for his skeleton, and sits on its holder's joint as it
+        // did on his.
+        let is_loose = self.is_prop
+            && self.unit.own.meshes.is_some()
+            && self.unit.driver.is_none()
+            && self.unit.states().next().is_none()
+            && !shown.iter().flatten().any(can_carry)
+            && drawn_root.is_none();
+        let mut original = self.originals[like as usize];
+        if is_loose {
+            original = Mesh { skin: NONE, still: NONE, points: Run::default(), ..original };
+        }
 
         let mut points = self.points(builder, &original, faults);
         let mut carried = Vec::new();
@@ -57,7 +71,8 @@ impl Stock<'_> {
                 let point = format!("#{name}");
                 let (name, mount) = (builder.name(&point), self.originals[*mesh as usize].mount);
                 let origin = Point { name, joint: NONE, offset: IDENTITY };
-                points.push(builder.tables.points.get(mount as usize).map_or(origin, |&mount| Point { name, ..mount }));
+                let mount = builder.tables.points.get(mount as usize).map_or(origin, |&mount| Point { name, ..mount });
+                points.push(if is_loose { self.in_its_socket(&builder.tables.view(), mount) } else { mount });
                 meshes.push((point, *mesh));
             }
             carried.push(meshes);
@@ -69,6 +84,16 @@ impl Stock<'_> {
         };
         builder.put_points(root, &points);
         Some(Body { root, carried })
+    }
+
+    /// A point on a joint, as one that is fixed in the space of a prop on that joint.
+    fn in_its_socket(&self, t: &Tables, point: Point) -> Point {
+        let rig = &t.rigs[self.model.rig as usize];
+        let joint = rig.joints.of(t.joints).get(point.joint as usize);
+        let socket = joint.and_then(|joint| t.find_point(&t.meshes[rig.skeleton as usize], joint.name));
+        let matrix = |point: &Point| affine(point.offset.map(f64::from));
+        let undo = socket.and_then(|socket| inverse(matrix(&t.points[socket as usize]))).unwrap_or_default();
+        Point { joint: NONE, offset: stored(undo * matrix(&point)), ..point }
     }
 
     /// The places among the model's meshes of those that an outfit names.

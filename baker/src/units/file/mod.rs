@@ -190,7 +190,8 @@ impl UnitFiles {
         let mut all = BTreeMap::new();
         for (path, sheet) in self.sheets.iter().filter(|(path, sheet)| sheet.is_unit || parts.contains(path.as_str())) {
             let unit = sheet.description.as_ref().map_err(|fault| vec![fault.clone()]);
-            let made = unit.and_then(|unit| maker.make(builder, &sheet.files, path, unit));
+            let made =
+                unit.and_then(|unit| maker.make(builder, &sheet.files, path, unit, parts.contains(path.as_str())));
             if let Err(faults) = &made {
                 leave_out(builder, unit_name(path), faults.clone())?;
             }

@@ -100,9 +100,15 @@ fn refuse_strays(table: Given) -> Result<()> {
 fn read_group(unit: &mut Description, home: Home, name: &str, given: Given) -> Result<()> {
     let group = entry(&mut unit.groups, name);
     for (name, given) in lower_case_entries(given, "{ sword = { meshes = [\"Sword\"] } }")? {
-        let mut variant = Outfit::default();
+        if OUTFIT_KEYS.contains(&name.as_str()) && !matches!(given.value, Value::Table(_)) {
+            let cure = format!("give the variant a name, as in sword = {{ {name} = … }}");
+            return Err(given.origin.error(format!("`{name}` stands in the group itself; {cure}")));
+        }
         let known = [&OUTFIT_KEYS[..], &["frequency"]].concat();
-        for field in fields(given, "a variant", &known, "{ meshes = [\"Sword\"] }")? {
+        let fields = fields(given, "a variant", &known, "{ meshes = [\"Sword\"] }")?;
+        let only_reweights = matches!(&fields[..], [field] if field.name == "frequency");
+        let mut variant = if only_reweights { std::mem::take(entry(group, &name)) } else { Outfit::default() };
+        for field in fields {
             read_outfit(&mut variant, home, field, Owner::Variant)?;
         }
         *entry(group, &name) = variant;

@@ -43,7 +43,9 @@ pub fn fields<'a>(given: Given<'a>, what: &str, known: &[&str], example: &str) -
     let fields = entries(given, example)?;
     match fields.iter().find(|field| !known.contains(&field.name)) {
         Some(Given { name, origin, .. }) => {
-            let nearest = suggest(name, known.iter().copied());
+            // `rotation` more likely means `rotation_degrees` than `at`, though that takes fewer edits.
+            let longer = known.iter().copied().find(|key| key.starts_with(name));
+            let nearest = suggest(name, known.iter().copied().filter(|key| longer.is_none_or(|own| own == *key)));
             Err(origin.error(format!("`{name}` is not a key of {what}{nearest}, and it may have {}", known.join(", "))))
         }
         None => Ok(fields),
