@@ -15,7 +15,7 @@ const MOST_KEPT: f64 = 0.75;
 const MOST_ERROR: f32 = 0.2;
 /// How much a change of 1 in a normal, a texture coordinate or a colour counts, against moving by the mesh's size.
 const NORMAL_WEIGHT: f32 = 0.1;
-const UV_WEIGHT: f32 = 0.5;
+const UV_WEIGHT: f32 = 1.0;
 const COLOUR_WEIGHT: f32 = 0.5;
 /// The same for a position in a test pose.
 const POSE_WEIGHT: f32 = 2.0;
@@ -61,10 +61,11 @@ impl Simplifier {
             attributes.extend(shapes[1..].iter().flat_map(|shape| (shape[own as usize] / size.max(1e-12)).to_array()));
         }
 
-        // A crease may be smoothed away. A seam between two materials, two islands of a texture or two joints may not.
+        // A seam between two materials or two joints must stay. One in a texture only adds to the cost of an edge, since art
+        // that takes its colours from a palette has such a seam round every face.
         let side = |&(part, own): &(usize, u32)| {
-            let Vertex { uv, joints, weights, .. } = vertices[own as usize];
-            (part, uv, extras.get(own as usize).map(|more| more.uv1), joints, weights)
+            let Vertex { joints, weights, .. } = vertices[own as usize];
+            (part, joints, weights)
         };
         let (mut seams, mut first_at) = (vec![0; origins.len()], HashMap::new());
         for (place, position) in positions.iter().enumerate() {

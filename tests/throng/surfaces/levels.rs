@@ -124,7 +124,7 @@ fn real_characters_have_levels_that_are_close_to_them() {
             rig.meshes().map(|mesh| *counts(mesh).iter().take(level + 1).next_back().unwrap()).sum::<usize>()
         };
         let error = rig.meshes().filter_map(|mesh| mesh.levels().nth(1)).map(|level| level.error()).fold(0.0, f32::max);
-        assert!(total(1) * 10 < total(0) * 6 && total(3) * 10 < total(0) * 4, "{file}: {:?}", [0, 1, 2, 3].map(total));
+        assert!(total(1) * 10 < total(0) * 6 && total(3) * 10 < total(0) * 2, "{file}: {:?}", [0, 1, 2, 3].map(total));
         assert!(error > 0.0 && error < 0.1 * rig.size(), "{file}: {error} of {}", rig.size());
     }
 }

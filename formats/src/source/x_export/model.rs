@@ -62,7 +62,7 @@ pub fn read(lines: &mut Lines, file: &str, name: String, mut images: Images) -> 
     scene.warnings.extend(weigher.warnings().map(|message| SourceError::new(file, Place::File, message)));
     let mut mesh = Mesh::new(name, Binding::Skinned { skin: 0, still: StillPose::Rest });
     faces(lines, version, &points, &mut mesh, &mut images)?;
-    scene.surface_notes = images.notes;
+    // A material names its image in the game's own folders, so a missing one is usual, and `images.notes` are dropped.
     if !mesh.triangles.is_empty() {
         let joints = (0..count).map(|bone| SkinJoint { node: Some(bone), inverse_bind: bind[bone].inverse() });
         scene.skins.push(Skin { joints: joints.collect() });
