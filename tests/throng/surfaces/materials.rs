@@ -137,10 +137,6 @@ fn a_later_mods_packed_texture_wins_and_a_pointer_to_a_file_is_no_image() {
 #[test]
 fn the_stored_bank_with_levels_and_images_opens_whole() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/stored/bank-1-snapshot-2-actors/surfaces.throng");
-    if !std::fs::exists(path).unwrap() {
-        let glb = arm(b"skin").to_glb();
-        textured_mod("red").input_files("art", [("arm.glb", glb)]).bake().unwrap().write(path).unwrap();
-    }
     let bank = Bank::open(path).unwrap();
     bank.verify().unwrap();
     assert_eq!(unit_image(&bank, "units/u", "baseTex"), Some(("image/png".into(), Some("red".into()))));
