@@ -4,7 +4,7 @@ use crate::decoder::{Decoder, assert_near};
 use glam::{DAffine3, DVec3};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use throng_baker::{Baker, Space};
+use throng_baker::{Baker, Images, Space};
 use throng_formats::source::{Files, scene::Scene};
 
 pub fn folder() -> PathBuf {
@@ -91,7 +91,8 @@ fn real_files_read_as_three_js_reads_them() {
 #[ignore = "needs the sample clips"]
 fn real_files_bake_to_within_the_bound_of_three_js() {
     for (path, file) in files() {
-        let baked = whole_takes(&folder().join(&path)).space(Space::Source).bake().unwrap();
+        // Some of the samples come without their images.
+        let baked = whole_takes(&folder().join(&path)).space(Space::Source).images(Images::Omit).bake().unwrap();
         assert!(baked.warnings().iter().all(|warning| warning.message().contains("strongest four")), "{path}");
         let (bank, scene) = (Decoder::new(&baked), read(&path));
         let rig = &bank.tables().rigs[0];
