@@ -5,7 +5,7 @@ use super::{Builder, finite};
 use crate::MarkerKind;
 use crate::check::{ClipMetrics, planted_speed};
 use crate::problem::Rule;
-use crate::steps::bounds::{self, Extent, MARGIN};
+use crate::steps::bounds::{self, Extent, MARGIN, Swept};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::compress::Compressed;
 use crate::steps::morph_bounds;
@@ -19,6 +19,7 @@ use crate::steps::travel::Travel;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 use std::collections::HashMap;
+use throng_formats::bank::curves::record_run;
 use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run};
 use throng_formats::source::scene::{Binding, Scene, StillPose};
 use throng_formats::source::{Place, SourceError};
@@ -89,9 +90,9 @@ impl Builder<'_> {
             }
             let frames = [pose.clone(), pose];
             include(&bounds::extremes(&frames));
-            let bounds = bounds::clip_extent(rig, &frames, setting.fixed).record(MARGIN);
-            let clip = Clip { name, take: NONE, hold: PHASE_ONE, flags: Clip::HIDDEN, bounds, ..Clip::zeroed() };
-            let clip = builder.write_clip(&setting, clip, &Packed::still(&setting.slots, &frames[0]), &[])?;
+            let clip = Clip { name, take: NONE, hold: PHASE_ONE, flags: Clip::HIDDEN, ..Clip::zeroed() };
+            let (packed, swept) = (Packed::still(&setting.slots, &frames[0]), Swept::of(rig, &frames, setting.fixed));
+            let clip = builder.write_clip(&setting, clip, &packed, &[], &swept)?;
             stills.insert(values, clip);
             Ok::<_, SourceError>(clip)
         };
@@ -118,9 +119,9 @@ impl Builder<'_> {
                 self.write_root_track(scene, &mut clip, root)?;
             }
             self.write_curves(scene, plan, &mut clip)?;
-            clip.bounds = finished.reach.extent.record(MARGIN);
             (clip.error, clip.error_bound) = (finished.keys.error as f32, surveyed.bound as f32);
-            clips.push(self.write_clip(&setting, clip, &finished.keys.packed, &finished.keys.timeline)?);
+            let Compressed { packed, timeline, .. } = &finished.keys;
+            clips.push(self.write_clip(&setting, clip, packed, timeline, &finished.reach.swept)?);
             if self.strides.is_wanted(plan) {
                 let planted = || keyer.with_motion(surveyed, |motion| planted_speed(motion, scene.space.up));
                 self.strides.note(&self.tables.view(), self.tables.clips.len() as u32 - 1, planted);
@@ -188,7 +189,9 @@ impl Builder<'_> {
         mut clip: Clip,
         packed: &Packed,
         timeline: &[u32],
+        swept: &Swept,
     ) -> Result<u32, SourceError> {
+        clip.bounds = swept.whole.record(MARGIN);
         finite(setting.scene, bytemuck::cast_slice(&[clip.bounds]))?;
         finite(setting.scene, &[clip.added_reach, clip.error, clip.error_bound])?;
         let (known_ranges, tables) = (self.tables.ranges.len(), &mut self.tables);
@@ -204,6 +207,12 @@ impl Builder<'_> {
         }
         if clip.flags & Clip::ADDITIVE != 0 {
             clip.posed = [u64::MAX >> (u64::BITS as usize - setting.slots.0.len()); 3];
+        } else {
+            record_run(
+                &mut tables.sweep_runs,
+                tables.clips.len() as u32,
+                Run::append(&mut tables.sweeps, swept.sweeps()),
+            );
         }
         (clip.rig, clip.frames, clip.frame_bytes) = (setting.index, packed.frames as u32, packed.frame_bytes as u32);
         clip.keys = self.shared.keys.share(&mut tables.keys, &packed.keys).start;

@@ -3,7 +3,7 @@
 use super::too_large;
 use crate::cache::{Cache, Key};
 use crate::settings::RootParts;
-use crate::steps::bounds::{self, Extent};
+use crate::steps::bounds::{self, Extent, Swept};
 use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
 use crate::steps::choose_slots::{Demand, choose_slots, sample};
 use crate::steps::compress::{Compressed, compress};
@@ -62,7 +62,7 @@ pub struct Finished {
 
 #[derive(Serialize, Deserialize)]
 pub struct Reach {
-    pub extent: Extent,
+    pub swept: Swept,
     pub extremes: Vec<Extreme>,
 }
 
@@ -155,13 +155,13 @@ impl<'a> Keyer<'a> {
         let restored = |motion: &Motion| {
             let restore = |(joint, key)| motion::channels(&motion.restore(joint, motion::parts(&key)));
             let frames = frames().map(|frame| Vec::from_iter(frame.into_iter().enumerate().map(restore)));
-            bounds::clip_extent(self.rig, frames, self.fixed)
+            Swept::of(self.rig, frames, self.fixed)
         };
-        let extent = match clip.plan.reference {
+        let swept = match clip.plan.reference {
             Some(_) => self.with_motion(clip, restored),
-            None => bounds::clip_extent(self.rig, frames(), self.fixed),
+            None => Swept::of(self.rig, frames(), self.fixed),
         };
-        Reach { extent, extremes: bounds::extremes(frames()) }
+        Reach { swept, extremes: bounds::extremes(frames()) }
     }
 }
 

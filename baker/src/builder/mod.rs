@@ -172,6 +172,7 @@ impl<'a> Builder<'a> {
         self.namer.finish()?;
         self.tables.space = vec![self.space.unwrap_or(bank::Space::GLTF)];
         self.tables.keys.extend([0; ROW_READ]);
+        crate::steps::bounds::drop_unused_sweeps(&mut self.tables);
         self.finish_palettes();
         if self.findings.is_none() {
             levels::finish(&mut self.tables, self.options.levels, &self.cache);

@@ -1,11 +1,13 @@
-//! What baked keys can reach: a box for each clip, and a distance for any blend of a rig's clips.
+//! What baked keys can reach: boxes for each clip, and a distance for any blend of a rig's clips.
 
-use super::build_rig::Rig;
+use super::build_rig::{Joint, Rig};
 use super::motion::{Channels, between, parts};
 use super::survey::Extreme;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
-use throng_formats::bank::Bounds;
+use std::collections::HashSet;
+use throng_formats::bank::curves::record_run;
+use throng_formats::bank::{Bounds, Run, Sweep, TablesBuf};
 
 /// The most poses that are looked at between two frames.
 const MAX_STEPS: f64 = 32.0;
@@ -22,6 +24,11 @@ impl Extent {
 
     pub fn with(self, point: DVec3) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    /// Grown to hold all that is within `slack` of a box, along each axis.
+    fn around(self, min: DVec3, max: DVec3, slack: f64) -> Self {
+        Self { min: self.min.min(min - slack), max: self.max.max(max + slack) }
     }
 
     fn is_empty(&self) -> bool {
@@ -46,43 +53,91 @@ impl Extent {
 /// The share by which bounds are widened, for the rounding of the runtime's `f32`.
 pub const MARGIN: f64 = 2e-5;
 
-/// `fixed` grown to hold the joints and their vertices, on the frames and between them.
-pub fn clip_extent(rig: &Rig, frames: impl IntoIterator<Item: AsRef<[Channels]>>, fixed: Extent) -> Extent {
-    let mut pose = Vec::<DAffine3>::new();
-    let mut box_at = |from: &[Channels], to: &[Channels], alpha: f64| {
-        rig.model_space(from.iter().zip(to).map(|(from, to)| between(from, to, alpha)), &mut pose);
-        rig.joints.iter().zip(&pose).fold(Extent::EMPTY, |extent, (joint, matrix)| {
-            let (min, max) = (joint.envelope.min, joint.envelope.max);
-            let (centre, half) = (matrix.transform_point3(min.midpoint(max)), matrix.matrix3.abs() * (max - min) / 2.0);
-            extent.with(centre - half).with(centre + half)
-        })
-    };
-    let mut frames = frames.into_iter();
-    let Some(mut last) = frames.next() else { return fixed };
-    let (mut extent, mut latest) = (fixed, box_at(last.as_ref(), last.as_ref(), 0.0));
-    for next in frames {
-        let before = std::mem::replace(&mut last, next);
-        let (from, to) = (before.as_ref(), last.as_ref());
-        // A path whose acceleration is at most `bend` keeps within bend × h² / 8 of a chord that spans h.
-        let bend = bend(rig, from, to);
-        let steps = (bend / (8.0 * 0.005 * rig.size)).sqrt().ceil().clamp(1.0, MAX_STEPS);
-        let slack = bend / (8.0 * steps * steps);
-        for step in 0..=steps as u32 {
-            if step > 0 {
-                latest = box_at(from, to, f64::from(step) / steps);
-            }
-            extent = extent.with(latest.min - slack).with(latest.max + slack);
-        }
-    }
-    extent
+/// Where a clip takes its rig, on the frames and between them.
+#[derive(Serialize, Deserialize)]
+pub struct Swept {
+    /// Holds the joints, their vertices and the meshes that no joint moves.
+    pub whole: Extent,
+    /// For each joint, the numbers of its [`Sweep::columns`].
+    joints: Vec<[f32; 24]>,
 }
 
-/// A bound on the acceleration of any joint or vertex, with the time from one frame to the next as the unit.
-fn bend(rig: &Rig, from: &[Channels], to: &[Channels]) -> f64 {
+impl Swept {
+    /// `fixed` holds the meshes that no joint moves.
+    pub fn of(rig: &Rig, frames: impl IntoIterator<Item: AsRef<[Channels]>>, fixed: Extent) -> Self {
+        let (mut whole, mut joints) = (fixed, vec![[Extent::EMPTY; 4]; rig.joints.len()]);
+        let (mut pose, mut frames) = (Vec::<DAffine3>::new(), frames.into_iter());
+        let Some(mut last) = frames.next() else { return Self { whole, joints: Vec::new() } };
+        rig.model_space(last.as_ref().iter().map(|key| between(key, key, 0.0)), &mut pose);
+        for next in frames {
+            let before = std::mem::replace(&mut last, next);
+            let (from, to) = (before.as_ref(), last.as_ref());
+            // A path whose acceleration is at most `bend` keeps within bend × h² / 8 of a chord that spans h.
+            let bends = bends(rig, from, to);
+            let of_vertices = |(joint, own): (&Joint, &Bend)| own.origin + own.axes * joint.envelope.radius;
+            let bend = rig.joints.iter().zip(&bends).map(of_vertices).fold(0.0, f64::max);
+            let steps = (bend / (8.0 * 0.005 * rig.size)).sqrt().ceil().clamp(1.0, MAX_STEPS);
+            let slack = |bend: f64| bend / (8.0 * steps * steps);
+            for step in 0..=steps as u32 {
+                if step > 0 {
+                    let alpha = f64::from(step) / steps;
+                    rig.model_space(from.iter().zip(to).map(|(from, to)| between(from, to, alpha)), &mut pose);
+                }
+                for ((joint, matrix), (columns, own)) in rig.joints.iter().zip(&pose).zip(joints.iter_mut().zip(&bends))
+                {
+                    let (min, max) = (joint.envelope.min, joint.envelope.max);
+                    let centre = matrix.transform_point3(min.midpoint(max));
+                    let half = matrix.matrix3.abs() * (max - min) / 2.0;
+                    whole = whole.around(centre - half, centre + half, slack(bend));
+                    for (axis, column) in columns[..3].iter_mut().enumerate() {
+                        *column = column.around(matrix.matrix3.col(axis), matrix.matrix3.col(axis), slack(own.axes));
+                    }
+                    let origin = matrix.translation;
+                    columns[3] = columns[3].around(origin, origin, slack(own.origin) + MARGIN * rig.size);
+                }
+            }
+        }
+        let numbers = |columns: [Extent; 4]| bytemuck::cast(columns.map(|column| column.record(MARGIN)));
+        Self { whole, joints: joints.into_iter().map(numbers).collect() }
+    }
+
+    /// One for each joint. Any that a float cannot hold is left out.
+    pub fn sweeps(&self) -> impl Iterator<Item = Sweep> {
+        let finite = (0..).zip(&self.joints).filter(|(_, numbers)| numbers.iter().all(|number| number.is_finite()));
+        finite.map(|(joint, &numbers)| Sweep { joint, columns: bytemuck::cast(numbers) })
+    }
+}
+
+/// Drops the sweeps of the joints on which neither a prop nor a rigid mesh of the bank sits. That is most joints.
+pub fn drop_unused_sweeps(tables: &mut TablesBuf) {
+    let (runs, all) = (std::mem::take(&mut tables.sweep_runs), std::mem::take(&mut tables.sweeps));
+    let (t, mut seats) = (tables.view(), HashSet::new());
+    let names: HashSet<u32> = t.props.iter().map(|prop| prop.point).collect();
+    for mesh in t.meshes {
+        let used = mesh.points.of(t.points).iter().filter(|point| names.contains(&point.name));
+        seats.extend(used.map(|point| (t.rig_of(mesh), point.joint)));
+    }
+    for (index, rig) in (0..).zip(t.rigs) {
+        let mounts =
+            rig.meshes.of(t.indices).iter().filter_map(|&mesh| t.points.get(t.meshes[mesh as usize].mount as usize));
+        seats.extend(mounts.map(|point| (index, point.joint)));
+    }
+    for (clip, run) in (0..).zip(runs) {
+        let used = run.of(&all).iter().filter(|sweep| seats.contains(&(tables.clips[clip as usize].rig, sweep.joint)));
+        record_run(&mut tables.sweep_runs, clip, Run::append(&mut tables.sweeps, used.copied()));
+    }
+}
+
+/// Bounds on the acceleration of a joint's axes and of its origin, with the time from one frame to the next as the unit.
+struct Bend {
+    axes: f64,
+    origin: f64,
+}
+
+fn bends(rig: &Rig, from: &[Channels], to: &[Channels]) -> Vec<Bend> {
     // For each joint: bounds on the norms of its matrix and of that matrix's first two derivatives, and on the
     // acceleration of its origin. They follow from the parent's by the product rule.
     let mut known: Vec<[f64; 4]> = Vec::with_capacity(from.len());
-    let mut most: f64 = 0.0;
     for ((joint, from), to) in rig.joints.iter().zip(from).zip(to) {
         let (from, to) = (parts(from), parts(to));
         let Extreme { translation, scale } = Extreme::of(&from).max(Extreme::of(&to));
@@ -91,16 +146,14 @@ fn bend(rig: &Rig, from: &[Channels], to: &[Channels]) -> f64 {
         let turn = 4.0 * (to.rotation - from.rotation).length() / (to.rotation + from.rotation).length();
         let (speed, push) = (scale * turn + growth, 2.0 * turn * (scale * turn + growth));
         let [gain, rate, change, origin] = joint.parent.map_or([1.0, 0.0, 0.0, 0.0], |parent| known[parent]);
-        let own = [
+        known.push([
             gain * scale,
             rate * scale + gain * speed,
             change * scale + 2.0 * rate * speed + gain * push,
             origin + change * translation + 2.0 * rate * shift,
-        ];
-        most = most.max(own[3] + own[2] * joint.envelope.radius);
-        known.push(own);
+        ]);
     }
-    most
+    known.into_iter().map(|[_, _, axes, origin]| Bend { axes, origin }).collect()
 }
 
 /// The extremes of each joint over some frames. No lerp or blend of those frames goes beyond them.
@@ -137,7 +190,7 @@ pub fn extents(rig: &Rig, extremes: &[Extreme]) -> Vec<f64> {
         }
     }
     let gains = gains(rig, extremes);
-    let extent = |(index, joint): (usize, &super::build_rig::Joint)| {
+    let extent = |(index, joint): (usize, &Joint)| {
         let stray = (extremes[index].translation - joint.rest.translation.length()).abs();
         gains[index] * below[index] + joint.parent.map_or(1.0, |parent| gains[parent]) * stray
     };

@@ -137,6 +137,16 @@ pub struct Envelope {
     pub radius: f32,
 }
 
+/// Where one clip takes one joint, in model space. That bounds whatever sits on the joint, with no pose computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sweep {
+    /// Counted from the rig's first joint.
+    pub joint: u32,
+    /// For each column of the joint's matrix, a box that holds it throughout the clip: three axes, and then the origin.
+    pub columns: [Bounds; 4],
+}
+
 /// Which joint of a humanoid rig is one of the body's bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]

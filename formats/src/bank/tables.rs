@@ -98,6 +98,10 @@ tables! {
     bones: Bone = b"BONE", true;
     /// Clips.
     clips: Clip = b"CLIP", true;
+    /// For each clip up to the last that has any, its run of `sweeps`.
+    sweep_runs: Run = b"SRUN", false;
+    /// Where clips take the joints that props sit on. A clip's are in order of joint.
+    sweeps: Sweep = b"SWEP", false;
     /// The rows of all clips.
     rows: Row = b"ROWS", true;
     /// The phases of frames that are not evenly spaced.
@@ -221,6 +225,12 @@ impl<'a> Tables<'a> {
     #[inline]
     pub fn rows_of(&self, clip: &Clip) -> &'a [Row] {
         &self.rows[clip.rows as usize..][..self.rigs[clip.rig as usize].blocks as usize * CHANNELS]
+    }
+
+    /// The sweeps of a clip. An additive clip has none.
+    #[inline]
+    pub fn sweeps_of(&self, clip: u32) -> &'a [Sweep] {
+        self.sweep_runs.get(clip as usize).map_or(&[], |run| run.of(self.sweeps))
     }
 
     /// The root motion of a clip, if it has any.

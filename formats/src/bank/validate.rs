@@ -67,7 +67,7 @@ pub(super) fn each<T>(what: &str, table: &[T], check: impl Fn(&T) -> Checked) ->
 pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
     let t = &Inspection { tables, steps_left: Cell::new(FREE_STEPS + STEPS_FOR_A_BYTE * tables.bytes()) };
     let fits = t.space.len() == 1 && t.bones.is_sorted_by_key(|bone| bone.rig) && t.name_order.len() == t.names.len();
-    let fits = fits && [0, t.joints.len()].contains(&t.envelopes.len());
+    let fits = fits && [0, t.joints.len()].contains(&t.envelopes.len()) && t.sweep_runs.len() <= t.clips.len();
     let text = std::str::from_utf8(t.text).ok().filter(|_| fits && [0, t.meshes.len()].contains(&t.geometry.len()));
     let text = text.ok_or_else(|| BankError::Damaged("its sections do not belong together".into()))?;
     let name = |name| index(name, t.names).map(drop);
@@ -94,6 +94,8 @@ pub(super) fn validate(&tables: &Tables) -> Result<(), BankError> {
     })?;
     each("root track", t.root_tracks, |track| root_track(t, track))?;
     each("clip", t.clips, |record| name(record.name).and(optional(record.take, t.names)).and(clip(t, record)))?;
+    each("run of sweeps", t.sweep_runs, |&sweeps| run(sweeps, t.sweeps).map(drop))?;
+    each("sweep", t.sweeps, |sweep| finite(bytemuck::cast_slice(&sweep.columns)))?;
     each("skin", t.skins, |record| skin(t, record))?;
     each("run of finished clips", t.finished_runs, |&clips| run(clips, t.finished).map(drop))?;
     each("finished clip", t.finished, |clip| {

@@ -93,6 +93,12 @@ impl std::ops::Mul for Transform {
 /// A transform in three registers.
 pub(crate) type Rows = [f32x4; 3];
 
+/// Many prop points lie right on their joints, and finding that out costs far less than a product.
+#[inline(always)]
+pub(crate) fn is_identity(matrix: &Matrix) -> bool {
+    matrix.iter().zip(IDENTITY).fold(true, |all, (&own, other)| all & (own == other))
+}
+
 /// The transform `first` and then `second`.
 #[inline(always)]
 pub(crate) fn product(second: Rows, [x, y, z]: Rows) -> Rows {
@@ -176,6 +182,30 @@ impl Bounds {
         let m = transform.0.map(f32::abs);
         let half = Vec3::from([0, 4, 8].map(|row| m[row] * half.x + m[row + 1] * half.y + m[row + 2] * half.z));
         Self { min: centre - half, max: centre + half }
+    }
+
+    /// The smallest box around this one after any transform whose columns lie within `columns`.
+    #[inline]
+    pub(crate) fn swept(&self, [x, y, z, origin]: &[bank::Bounds; 4]) -> Self {
+        let wide = |[x, y, z]: [f32; 3]| f32x4::from([x, y, z, 0.0]);
+        let (mut min, mut max) = (wide(origin.min), wide(origin.max));
+        for (axis, column) in [x, y, z].into_iter().enumerate() {
+            let (least, most) = (wide(column.min), wide(column.max));
+            let (near, far) = (f32x4::splat(self.min[axis]), f32x4::splat(self.max[axis]));
+            let [a, b, c, d] = [least * near, least * far, most * near, most * far];
+            min += a.fast_min(b).fast_min(c.fast_min(d));
+            max += a.fast_max(b).fast_max(c.fast_max(d));
+        }
+        let [min, max] = [min, max].map(|corner| corner.to_array()).map(|[x, y, z, _]| Vec3::new(x, y, z));
+        Self { min, max }
+    }
+
+    pub(crate) fn to_array(self) -> [f32; 6] {
+        bytemuck::cast([*self.min.as_array(), *self.max.as_array()])
+    }
+
+    pub(crate) fn from_array([a, b, c, x, y, z]: [f32; 6]) -> Self {
+        Self { min: Vec3::new(a, b, c), max: Vec3::new(x, y, z) }
     }
 
     pub(crate) fn union(self, other: Self) -> Self {

@@ -135,6 +135,7 @@ impl Crowd {
         self.bodies.fit_bank(joined.tables());
         self.drivers.units.fit_bank(joined.tables());
         (self.bank, self.span.bank) = (joined.clone(), joined.clone());
+        self.span.fit_boxes();
         Ok(joined)
     }
 

@@ -2,13 +2,16 @@
 
 use super::Side;
 use super::attachment::too_deep;
+use super::known_boxes::Validity;
 use super::{MAX_HOSTS, Span, View, query::absent};
 use crate::core::layer::Layer;
 use crate::core::model::layers_of;
 use crate::core::seat::{Mount, Seat};
+use crate::core::time::NEVER;
+use crate::core::transform::is_identity;
 use crate::pose::correction::{FootSettings, Kind};
 use crate::{ActorId, Bounds, Result, Stage, Transform};
-use throng_formats::bank::{NO_PARENT, Rig, Tables};
+use throng_formats::bank::{NO_PARENT, Rig, Sweep, Tables};
 
 /// The reach of a pose that could be anywhere. Its square is still finite.
 const ANYWHERE: f32 = 1e15;
@@ -23,15 +26,32 @@ struct Passenger {
     bounds: Bounds,
 }
 
-/// A box that sits on a mount of a model, in that model's space. `own` and `stretch` are the model's.
-#[inline(always)]
-fn seated(t: &Tables, inner: Bounds, mount: Mount, own: Bounds, stretch: f32) -> Bounds {
-    let on_point =
-        t.points.get(mount.point as usize).map_or(inner, |point| inner.transformed(&Transform(point.offset)));
-    match mount.joint {
-        NO_PARENT => on_point,
-        // The joint is somewhere in the model's box, and may be turned any way.
-        _ => own.grown((on_point.radius() * stretch).min(ANYWHERE)),
+/// What is known of a model's pose throughout a look.
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    /// Of the model by itself.
+    bounds: Bounds,
+    /// The most by which its joints can scale what sits on them.
+    stretch: f32,
+    /// Those of its clip, if one clip is all that it shows.
+    sweeps: &'a [Sweep],
+}
+
+impl Reach<'_> {
+    /// A box that sits on a mount of the model, in the model's space.
+    #[inline(always)]
+    fn seated(&self, t: &Tables, inner: Bounds, mount: Mount) -> Bounds {
+        let point = t.points.get(mount.point as usize).filter(|point| !is_identity(&point.offset));
+        let on_point = point.map_or(inner, |point| inner.transformed(&Transform(point.offset)));
+        if mount.joint == NO_PARENT {
+            return on_point;
+        }
+        let radius = on_point.radius() * self.stretch;
+        match self.sweeps.binary_search_by_key(&mount.joint.into(), |sweep| sweep.joint) {
+            Ok(place) if radius < ANYWHERE => on_point.swept(&self.sweeps[place].columns),
+            // The joint is somewhere in the model's box, and may be turned any way.
+            _ => self.bounds.grown(radius.min(ANYWHERE)),
+        }
     }
 }
 
@@ -56,18 +76,30 @@ impl Span {
     /// A box in the actor's own space that holds it and its props at every time in the span. While the actor is
     /// attached, the box is in its [carrier's](Self::carrier) space, and holds its hosts too.
     ///
+    /// It is remembered until the actor changes, so it is cheap to ask in every frame.
+    ///
     /// It is tight to the clip while one clip plays. A blend can reach where none of its clips does, and so can a
     /// correction, so then it is as large as the rig's reach. With a ragdoll it holds all of space, since only the host
     /// knows where the bodies are.
     ///
     /// # Errors
     /// If the id is stale, or the actor is not yet in the span.
+    #[inline]
     pub fn bounds(&self, actor: ActorId) -> Result<Bounds> {
-        let exists = self.latest(actor)?.is_some();
+        let Some(look) = self.latest(actor)? else { return Err(absent(actor, self.end())) };
+        let is_settled = look.since < self.start && !look.has_extras() && self.corrections.of(actor.index).is_empty();
+        let since = is_settled.then_some(look.since);
+        self.boxes.get(actor.index, since, self.start).map_or_else(|| self.measure_bounds(actor, since), Ok)
+    }
+
+    /// `since` is that of the actor's look, if it has had that all through the turn and nothing else shapes its box.
+    #[inline(never)]
+    fn measure_bounds(&self, actor: ActorId, since: Option<i64>) -> Result<Bounds> {
+        self.prefetch_content(&self.looks[actor.index()]);
         let mut bounds = None;
-        if exists && self.has_attachments {
+        if self.has_attachments {
             bounds = self.bounds_during(actor, [self.start, self.end], None, 0)?;
-        } else if exists {
+        } else {
             self.visit_looks(actor.index, [self.start, self.end], &mut |look, _| {
                 if look.models.len() > 0 {
                     let own = self.tree_bounds(actor.index, look, None, &mut 0);
@@ -75,7 +107,12 @@ impl Span {
                 }
             });
         }
-        bounds.ok_or_else(|| absent(actor, self.end()))
+        let bounds = bounds.ok_or_else(|| absent(actor, self.end()))?;
+        // A look's box changes only when one of its fades ends.
+        let fade_ends = self.layers_of(actor.index).iter().map(|layer| layer.fade.end());
+        let until = fade_ends.filter(|&end| end > self.start).min().unwrap_or(NEVER);
+        self.boxes.put(actor.index, bounds, since.map_or(Validity::ThisTurn, |since| Validity::Look { since, until }));
+        Ok(bounds)
     }
 
     /// None if the actor does not exist at any of that time. `carried` is an actor that sits on it `depth` hosts down.
@@ -131,16 +168,17 @@ impl Span {
     /// The box of model `*next` and its descendants, in that model's space. Leaves `next` after the last of them.
     fn tree_bounds(&self, actor: u32, look: View, passenger: Option<&Passenger>, next: &mut usize) -> Bounds {
         let (t, models, place) = (self.bank.tables(), look.models(), *next);
-        let (own, stretch) = match t.rigs.get(models[place].rig(t) as usize) {
-            Some(rig) => self.pose_bounds(actor, look, place, rig),
+        let own = match t.rigs.get(models[place].rig(t) as usize) {
+            Some(rig) => self.pose_reach(actor, look, place, rig),
             None => {
                 let mesh = t.meshes.get(models[place].mesh as usize);
-                (mesh.map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds)), 1.0)
+                let bounds = mesh.map_or(Bounds::ORIGIN, |mesh| Bounds::from_record(&mesh.bounds));
+                Reach { bounds, stretch: 1.0, sweeps: &[] }
             }
         };
-        let mut bounds = own;
+        let mut bounds = own.bounds;
         if let Some(passenger) = passenger.filter(|passenger| passenger.model == place) {
-            bounds = bounds.union(seated(t, passenger.bounds, passenger.mount, own, stretch));
+            bounds = bounds.union(own.seated(t, passenger.bounds, passenger.mount));
         }
         *next += 1;
         while let Some(prop) = models.get(*next).filter(|prop| usize::from(prop.parent) == place) {
@@ -148,16 +186,16 @@ impl Span {
             if look.has_extras() {
                 inner = turned_on_seat(t, look, prop_place, inner);
             }
-            bounds = bounds.union(seated(t, inner, prop.mount(), own, stretch));
+            bounds = bounds.union(own.seated(t, inner, prop.mount()));
         }
         bounds
     }
 
-    /// The box of a skinned model by itself, and the most by which its joints can scale what sits on them.
-    fn pose_bounds(&self, actor: u32, look: View, place: usize, rig: &Rig) -> (Bounds, f32) {
+    /// Of a skinned model.
+    fn pose_reach(&self, actor: u32, look: View, place: usize, rig: &Rig) -> Reach<'_> {
         let (t, model) = (self.bank.tables(), &look.models()[place]);
         let (layers, start) = (layers_of(look.layers(), model.pose.into()), look.own_time(look.since.max(self.start)));
-        let mut shown = layers.iter().filter(|layer| !layer.has_faded_out(start));
+        let mut shown = layers.iter().filter(|layer| layer.fade.extremes(start)[1] > 0.0);
         let mut corrected = self.corrected_reach(actor, model.rig(t), rig);
         if look.has_extras() && look.joint_aims(t, place).any(|(_, aim)| !aim.is_idle(start)) {
             // The reach allows for every joint to be turned any way.
@@ -165,24 +203,26 @@ impl Span {
         }
         let (added, growth) = corrected.unwrap_or((0.0, 1.0));
         let of_clip = |clip: u32| Bounds::from_record(&t.clips[clip as usize].bounds);
-        let own = match (shown.next(), shown.next(), corrected) {
-            (None, _, None) => of_clip(rig.rest),
+        let (bounds, sweeps) = match (shown.next(), shown.next(), corrected) {
+            (None, _, None) => (of_clip(rig.rest), t.sweeps_of(rig.rest)),
             (Some(layer), None, None) if layer.mask() == 0 && layer.stage == Stage::BASE && layer.is_live() => {
-                let least = layer.fade.weight(start).min(layer.fade.target());
-                if least < SURELY_SHOWN { of_clip(layer.clip).union(of_clip(rig.rest)) } else { of_clip(layer.clip) }
+                match layer.fade.extremes(start)[0] < SURELY_SHOWN {
+                    true => (of_clip(layer.clip).union(of_clip(rig.rest)), &[][..]),
+                    false => (of_clip(layer.clip), t.sweeps_of(layer.clip)),
+                }
             }
             _ => {
                 let added = layers.iter().map(|layer| self.added_reach(rig, layer, start)).sum::<f32>() + added;
-                Bounds::ORIGIN.grown(((rig.reach + added) * growth).min(ANYWHERE))
+                (Bounds::ORIGIN.grown(((rig.reach + added) * growth).min(ANYWHERE)), &[][..])
             }
         };
-        (own, rig.stretch * growth)
+        Reach { bounds, stretch: rig.stretch * growth, sweeps }
     }
 
     /// What a layer can add to its rig's reach.
     fn added_reach(&self, rig: &Rig, layer: &Layer, start: i64) -> f32 {
         let clip = &self.bank.tables().clips[layer.clip as usize];
-        let weight = layer.fade.weight(start).max(layer.fade.target());
+        let [_, weight] = layer.fade.extremes(start);
         match layer.stage {
             // Added scales multiply down a chain, and the bank does not say which joints have them.
             stage if (stage.is_reference() || stage.is_difference()) && clip.posed[2] != 0 => ANYWHERE,

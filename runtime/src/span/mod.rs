@@ -9,6 +9,7 @@ mod extras;
 mod flips;
 mod history;
 mod joints;
+mod known_boxes;
 mod mask_id;
 mod masks;
 mod outgoing;
@@ -50,6 +51,7 @@ use crate::{ActorId, Bank, Error, ErrorKind, Result, Time};
 use compose::Composer;
 use flips::Settler;
 use history::{Abridged, Past};
+use known_boxes::KnownBoxes;
 use std::sync::Arc;
 use throng_formats::bank::NONE;
 
@@ -94,6 +96,7 @@ pub struct Span {
     pub(crate) surge: Surge,
     /// Whether any actor has ever been attached to another.
     pub(crate) has_attachments: bool,
+    boxes: KnownBoxes,
     settler: Settler,
     composer: Composer,
     edited_extras: Extras,
@@ -101,15 +104,17 @@ pub struct Span {
 }
 
 state!(
-    Span: bank, looks, past, abridged, layers, models, flips, extras, kinds, masks, warps, corrections, timeline, settler,
-    composer, edited_extras, edited_warps;
+    Span: bank, looks, past, abridged, layers, models, flips, extras, kinds, masks, warps, corrections, timeline, boxes,
+    settler, composer, edited_extras, edited_warps;
     inline: start, end, abridging, surge, has_attachments;
     afresh if |own, source| own.surge.is_over_in(&source.surge)
 );
 
 impl Span {
     pub(crate) fn new(bank: Bank) -> Self {
+        let timeline = Timeline::new();
         Self {
+            boxes: KnownBoxes::new(&timeline, bank.data().checksum()),
             bank,
             start: 0,
             end: 0,
@@ -125,7 +130,7 @@ impl Span {
             extras: Pool::default(),
             warps: PerActor::default(),
             corrections: Corrections::default(),
-            timeline: Timeline::new(),
+            timeline,
             surge: Surge::default(),
             has_attachments: false,
             settler: Settler::default(),
@@ -182,6 +187,12 @@ impl Span {
         grow(&mut self.looks, actors, Look::vacant(1));
         (self.start, self.end) = (self.end, end);
         self.timeline.begin_turn();
+        self.fit_boxes();
+    }
+
+    /// For when the turn, the bank or the count of actors has changed.
+    pub(crate) fn fit_boxes(&mut self) {
+        self.boxes.follow(&self.timeline, self.bank.data().checksum(), self.looks.len());
     }
 
     /// Gives back the memory that the latest looks do not need. A turn must just have begun.

@@ -10,6 +10,13 @@ pub(crate) struct TurnId {
     turn: u64,
 }
 
+impl TurnId {
+    /// How many turns have led to it.
+    pub fn number(self) -> u64 {
+        self.turn
+    }
+}
+
 /// Where a span is in the history of its crowd. A copy that is played on starts a line of its own.
 #[derive(Debug)]
 pub(crate) struct Timeline {

@@ -204,6 +204,8 @@ pub fn memory<G: Game>(mut host: G, seconds: &[u64]) -> Count {
 /// Plays the same units through one turn of so many seconds, and through turns of one.
 pub fn long_turn(mut host: Host, seconds: u64) {
     (0..3).for_each(|_| drop(host.play()));
+    // The first question makes the room in which boxes are remembered.
+    host.crowd.span().bounds(host.ids()[0]).unwrap();
     let (mut short, before, actors) = (host.clone(), host.crowd.memory(), host.ids());
     let events = host.advance(Duration::from_secs(seconds));
     let (long, after) = (host.crowd.span(), host.crowd.memory());

@@ -6,7 +6,8 @@ use super::names::Directory;
 use super::rigs::{Lender, Loan};
 use super::rows::Layout;
 use super::{Joiner, Output, Result, Side, linked};
-use crate::bank::{Clip, Marker, NONE, RootTrack, Run, Tables};
+use crate::bank::curves::record_run;
+use crate::bank::{Clip, Marker, NONE, RootTrack, Run, Sweep, Tables};
 use std::collections::HashSet;
 
 fn listed<'a>(t: &Tables<'a>) -> impl Iterator<Item = (u32, &'a Clip)> + use<'a> {
@@ -36,6 +37,16 @@ impl Output<'_> {
             let keys = self.runs.share(&mut self.tables.root_keys, self.budget.read(keys, from.t.root_keys)?);
             self.tables.root_tracks.push(RootTrack { keys, up, joint: fit.joint(joint), start });
             root_track = self.tables.root_tracks.len() as u32;
+        }
+        // A host with other joints may hold the clip's in other places, so there its props get looser boxes.
+        if fit.is_exact() {
+            let sweeps =
+                self.budget.read(from.t.sweep_runs.get(index as usize).copied().unwrap_or_default(), from.t.sweeps)?;
+            let mut sweeps =
+                Vec::from_iter(sweeps.iter().map(|sweep| Sweep { joint: fit.joint(sweep.joint), ..*sweep }));
+            sweeps.sort_by_key(|sweep| sweep.joint);
+            let run = Run::append(&mut self.tables.sweeps, sweeps);
+            record_run(&mut self.tables.sweep_runs, self.tables.clips.len() as u32, run);
         }
         self.tables.clips.push(Clip {
             posed,

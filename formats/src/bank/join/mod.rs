@@ -149,6 +149,7 @@ impl<'a> Joiner<'a> {
             rigs: _, joints: _, envelopes: _, bones: _,
             // `add_clips`
             clips: _, rows: _, ranges: _, keys: _, timelines: _, markers: _, root_tracks: _, root_keys: _,
+            sweep_runs: _, sweeps: _,
             // `add_meshes`
             meshes: _, skins: _, skin_joints: _, points: _, geometry: _, vertices: _, triangles: _,
             finished_runs: _, finished: _, finished_lines: _,

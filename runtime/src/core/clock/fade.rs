@@ -44,6 +44,12 @@ impl Fade {
         self.end > time && self.from != self.to
     }
 
+    /// A least and a greatest weight for all times from `time` on. They stay the same until the fade ends.
+    #[inline]
+    pub fn extremes(&self, time: i64) -> [f32; 2] {
+        if self.end > time { [self.from.min(self.to), self.from.max(self.to)] } else { [self.to; 2] }
+    }
+
     /// The weight that it ends on.
     #[inline]
     pub fn target(&self) -> f32 {
