@@ -181,6 +181,50 @@ fn bounds_hold_every_vertex_through_states_and_fades() {
 }
 
 #[test]
+fn the_box_of_a_walking_unit_with_props_is_near_the_size_of_all_that_it_covers() {
+    for unit in ARMY.units() {
+        let mut solo = Solo::new(&ARMY, Spawn::from(unit.id()).seed(1));
+        solo.unit().walk(unit.walk_speed()).unwrap();
+        solo.step(ms(500));
+        solo.step(ms(3000));
+        let (span, mut vertices) = (solo.crowd.span(), Vec::new());
+        for time in (500..3500).step_by(50).map(at) {
+            let (draws, palettes) = evaluate(span, time, &[solo.actor], Backend::best());
+            vertices.extend(draws.iter().flat_map(|draw| skinned(span.bank(), draw, &palettes)));
+        }
+        let min = vertices.iter().copied().reduce(|a, b| a.min_by_component(b)).unwrap();
+        let max = vertices.iter().copied().reduce(|a, b| a.max_by_component(b)).unwrap();
+        let bounds = span.bounds(solo.actor).unwrap();
+        let ratio = (bounds.max() - bounds.min()).mag() / (max - min).mag();
+        assert!((1.0..1.3).contains(&ratio), "the box of {} is {ratio} times as large", unit.name());
+    }
+}
+
+#[test]
+fn equal_poses_share_a_palette_unless_one_is_aimed() {
+    let (mut solo, mut others) = (Solo::stick(), Vec::new());
+    let rig = STICK.rigs().next().unwrap().id();
+    for start in [0, 0, 250] {
+        others.push(solo.crowd.spawn(rig).unwrap());
+        solo.crowd.plain(*others.last().unwrap()).unwrap().play(clip("Up").starting_at(ms(start))).unwrap();
+    }
+    solo.crowd.actor(others[1]).unwrap().aim(Aim::joint(STICK.name("root").unwrap()).yaw(30.0)).unwrap();
+    solo.step(ms(500));
+    let (draws, palettes) = evaluate(solo.crowd.span(), at(500), &others.repeat(2), Backend::best());
+    let places = Vec::from_iter(draws.iter().map(|draw| draw.palette().unwrap().start));
+    let first_of = |place: &usize| places.iter().position(|own| own == place).unwrap();
+    assert_eq!(Vec::from_iter(places.iter().map(first_of)), [0, 1, 2, 0, 4, 2]);
+    for draw in &draws {
+        let (alone, own) = evaluate(solo.crowd.span(), at(500), &[draw.actor()], Backend::best());
+        let numbers = |matrices: &[Transform]| Vec::from_iter(matrices.iter().flat_map(|matrix| matrix.to_array()));
+        numbers(palettes.of(draw))
+            .into_iter()
+            .zip(numbers(own.of(&alone[0])))
+            .for_each(|(a, b)| assert_near(a, b.into(), 1e-5));
+    }
+}
+
+#[test]
 fn bounds_hold_a_blend_that_reaches_where_neither_clip_does() {
     let mut solo = Solo::playing(clip("Up"));
     solo.plain().blend(clip("Down"), ms(0)).unwrap().blend(clip("Grow"), ms(0)).unwrap();

@@ -161,13 +161,13 @@ fn is_shown_with(models: &[Model], mut place: usize, ancestor: u16) -> bool {
 }
 
 /// The layers of one model.
-#[inline]
+#[inline(always)]
 pub(crate) fn layers_of(layers: &[Layer], model: usize) -> &[Layer] {
     &layers[layer_places(layers, model)]
 }
 
 /// Where the layers of one model are among its actor's.
-#[inline]
+#[inline(always)]
 pub(crate) fn layer_places(layers: &[Layer], model: usize) -> std::ops::Range<usize> {
     // Lists are short, and a search that halves them would wait for one cache line after another.
     let near = if layers.len() > 32 { layers.partition_point(|layer| usize::from(layer.model) < model) } else { 0 };

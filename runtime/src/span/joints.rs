@@ -1,11 +1,14 @@
 //! Many joints of many actors in one call, to the same bits on every CPU.
 
 use super::{Side, Span, places_to_search};
-use crate::core::model::Model;
+use crate::core::model::{Model, layers_of};
 use crate::pose::correction::JointId;
-use crate::pose::kernel::ExactModel;
-use crate::{ActorId, Error, ErrorKind, Result, Time, Transform};
-use throng_formats::bank::{Joint, NO_PARENT, Tables};
+use crate::pose::kernel::{ExactJoints, Signs};
+use crate::{ActorId, Backend, Error, ErrorKind, Result, Time, Transform};
+use throng_formats::bank::Tables;
+
+/// So many poses fill the kernel's batches, and their samples stay in the first-level cache.
+const POSES_AT_ONCE: usize = 256;
 
 /// Which space [`Span::joints`] gives a joint in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,17 +23,38 @@ pub enum JointSpace {
 }
 
 /// The answer of [`Span::joints`], which reads as a slice. Keep it and use it again, and a call allocates nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Joints {
     found: Vec<Transform>,
-    /// For each joint of the model in hand, where it is in model space, once that has been needed.
-    known: Vec<Option<Transform>>,
+    question: ExactJoints,
+    /// For each model that is not in its actor's own space, the place of its first joint in `found`, and its transform.
+    seats: Vec<(usize, Transform)>,
+    /// None for the best.
+    backend: Option<Backend>,
 }
 
 impl Joints {
     /// No joints.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For tests, which show that every back end gives the same answer. Panics later if this one is not available.
+    #[doc(hidden)]
+    pub fn with_backend(backend: Backend) -> Self {
+        Self { backend: Some(backend), ..Self::default() }
+    }
+}
+
+impl Clone for Joints {
+    fn clone(&self) -> Self {
+        Self { found: self.found.clone(), backend: self.backend, ..Self::default() }
+    }
+}
+
+impl std::fmt::Debug for Joints {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Joints").field(&self.found).finish()
     }
 }
 
@@ -39,21 +63,6 @@ impl std::ops::Deref for Joints {
 
     fn deref(&self) -> &[Transform] {
         &self.found
-    }
-}
-
-/// A joint in model space. It and its ancestors are sampled only if they are not `known` yet.
-fn in_model_space(model: &ExactModel, hierarchy: &[Joint], known: &mut [Option<Transform>], joint: u16) -> Transform {
-    loop {
-        if let Some(transform) = known[usize::from(joint)] {
-            return transform;
-        }
-        let (mut highest, mut parent) = (joint, hierarchy[usize::from(joint)].parent);
-        while parent != NO_PARENT && known[usize::from(parent)].is_none() {
-            (highest, parent) = (parent, hierarchy[usize::from(parent)].parent);
-        }
-        let (above, local) = (known.get(usize::from(parent)).copied().flatten(), Transform(model.local(highest)));
-        known[usize::from(highest)] = Some(above.map_or(local, |above| above * local));
     }
 }
 
@@ -91,7 +100,7 @@ impl Span {
         space: JointSpace,
         answer: &mut Joints,
     ) -> Result<()> {
-        self.read_joints(time, actors.iter().map(|&actor| (actor, None)), joints, space, answer)
+        self.read_joints(time, (actors, None), joints, space, answer)
     }
 
     /// As [`joints`](Self::joints), on one model of one actor, such as the second of two turrets with the same rig.
@@ -107,50 +116,69 @@ impl Span {
         space: JointSpace,
         answer: &mut Joints,
     ) -> Result<()> {
-        self.read_joints(time, std::iter::once((actor, Some(model))), joints, space, answer)
+        self.read_joints(time, (&[actor], Some(model)), joints, space, answer)
     }
 
-    /// Each actor comes with the number of its model, if the game has said.
+    /// `model` is the number of each actor's model, if the game has said.
     fn read_joints(
         &self,
         time: Time,
-        mut actors: impl Iterator<Item = (ActorId, Option<u16>)>,
+        (actors, model): (&[ActorId], Option<u16>),
         joints: &[JointId],
         space: JointSpace,
         answer: &mut Joints,
     ) -> Result<()> {
-        answer.found.clear();
-        joints.iter().try_for_each(|joint| joint.checked(&self.bank).map(drop))?;
-        let outcome = actors.try_for_each(|actor| self.add_joints(time, actor, joints, space, answer));
+        let outcome = self.fill_joints(time, (actors, model), joints, space, answer);
         outcome.inspect_err(|_| answer.found.clear())
     }
 
-    fn add_joints(
+    fn fill_joints(
         &self,
         time: Time,
-        (actor, model): (ActorId, Option<u16>),
+        (actors, model): (&[ActorId], Option<u16>),
         joints: &[JointId],
         space: JointSpace,
-        answer: &mut Joints,
+        Joints { found, question, seats, backend }: &mut Joints,
     ) -> Result<()> {
-        let (t, look, Joints { found, known }) = (self.bank.tables(), self.look_at(actor, time, Side::After)?, answer);
-        let pose = self.exact_pose(look, time.0);
-        for joints in joints.chunk_by(|a, b| a.rig == b.rig) {
-            let rig = joints[0].rig.index;
-            let place = place_with_rig(t, look.models(), actor, model, rig)?;
-            let (hierarchy, first) = (t.rigs[rig as usize].joints.of(t.joints), found.len());
-            known.clear();
-            known.resize(hierarchy.len(), None);
-            pose.with_model(place, |model| {
-                found.extend(joints.iter().map(|&JointId { joint, .. }| match space {
-                    JointSpace::Local => Transform(model.local(joint)),
-                    JointSpace::Model | JointSpace::Actor => in_model_space(&model, hierarchy, known, joint),
-                }));
-            });
-            if space == JointSpace::Actor && (place > 0 || look.has_extras()) {
-                let model = self.carried((actor, look), time.0, Side::After, pose.place_model(place))?;
-                found[first..].iter_mut().for_each(|joint| *joint = model * *joint);
+        let (t, backend) = (self.bank.tables(), backend.unwrap_or_else(Backend::best));
+        joints.iter().try_for_each(|joint| joint.checked(&self.bank).map(drop))?;
+        if joints.is_empty() {
+            actors.iter().try_for_each(|&actor| self.look_at(actor, time, Side::After).map(drop))?;
+        }
+        found.resize(actors.len() * joints.len(), Transform::IDENTITY);
+        let mut column = 0;
+        for of_rig in joints.chunk_by(|a, b| a.rig == b.rig) {
+            let (rig, matrices) = (of_rig[0].rig.index, bytemuck::cast_slice_mut(found));
+            question.ask(
+                self.bank.data(),
+                rig,
+                of_rig.iter().map(|joint| joint.joint.into()),
+                space == JointSpace::Local,
+            );
+            seats.clear();
+            for (row, &actor) in actors.iter().enumerate() {
+                let look = self.look_at(actor, time, Side::After)?;
+                let (pose, first) = (self.exact_pose(look, time.0), row * joints.len() + column);
+                let place = place_with_rig(t, look.models(), actor, model, rig)?;
+                if !look.aims().is_empty() {
+                    pose.with_model(place, |model| question.answer_alone(&model, &mut matrices[first..]));
+                } else {
+                    let (model, add) =
+                        (&look.models()[place], |sample, signs: Signs| question.add_sample(sample, signs));
+                    self.sample(look, model, layers_of(look.layers(), model.pose.into()), look.own_time(time.0), add);
+                    if question.end_pose(self.bank.data(), first) == POSES_AT_ONCE {
+                        question.answer(backend, self.bank.data(), &self.masks.rows, matrices);
+                    }
+                }
+                if space == JointSpace::Actor && (place > 0 || look.has_extras()) {
+                    seats.push((first, self.carried((actor, look), time.0, Side::After, pose.place_model(place))?));
+                }
             }
+            question.answer(backend, self.bank.data(), &self.masks.rows, matrices);
+            for &(first, seat) in &*seats {
+                found[first..][..of_rig.len()].iter_mut().for_each(|joint| *joint = seat * *joint);
+            }
+            column += of_rig.len();
         }
         Ok(())
     }

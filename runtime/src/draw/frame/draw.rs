@@ -100,7 +100,7 @@ impl Draw {
     }
 
     /// Where its palette lies among the numbers of the output: twelve for each joint of the mesh, from a multiple of 64 bytes.
-    /// None for a rigid mesh. Models with the same pose and skin have the same palette.
+    /// None for a rigid mesh. Models with the same pose and skin may have the same palette, even if their actors differ.
     pub fn palette(&self) -> Option<Range<usize>> {
         let start = self.palette as usize * self.precision.per_line();
         (self.joints > 0).then(|| start..start + usize::from(self.joints) * 12)

@@ -4,12 +4,11 @@
 use super::job::Context;
 use super::subject::{Host, Posing, Subject};
 use super::{Draw, Item, Tier, Visible};
-use crate::Transform;
 use crate::core::cache::{LOOK_AHEAD, prefetch};
 use crate::core::model::{Model, NO_MODEL, Visibility};
 use crate::core::state::memory;
-use crate::core::transform::product;
-use crate::pose::kernel::Signs;
+use crate::core::transform::{is_identity, product};
+use crate::{Precision, Transform};
 use throng_formats::bank::{NO_PARENT, NONE, Tables};
 
 /// A prop whose world transform waits for its parent's.
@@ -36,13 +35,16 @@ enum Seat {
 }
 
 /// Where one model of the present actor went.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Placed {
     draw: u32,
     /// The first line of its palette.
     line: u32,
     /// Its pose among the kernels', or `NONE` until something needs that.
     pose: u32,
+    /// Where its layers end among the actor's, and how many they are.
+    layers_end: u16,
+    layer_count: u16,
 }
 
 #[derive(Default)]
@@ -71,7 +73,7 @@ impl Gathered {
         draws: &mut [Draw],
     ) {
         let (&Context { span, time, precision, hook, .. }, t) = (context, context.span.bank.tables());
-        let (tag, mut next_line, mut draw) = (span.bank.tag(), 0, 0);
+        let (tag, mut free_line, mut draw) = (span.bank.tag(), 0, 0);
         let record =
             |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
                 let (palette, model) = (first_line + line, place as u16);
@@ -96,25 +98,25 @@ impl Gathered {
                 ..Subject::new(span, time, *actor, world, item.source)
             };
             let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
-            let mut free_line = next_line;
-            next_line += item.size;
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                let add = |sample, signs: Signs| self.posing.batches.add_sample(sample, signs);
-                span.sample(subject.view, model, subject.layers, subject.own_time, add);
-                let pose = self.posing.batches.end_pose(model.rig(t));
-                if subject.may_be_corrected() {
-                    subject.add_corrections(model, subject.world, host, &mut self.posing);
-                }
-                self.posing.batches.add_palette(pose, model.skin, free_line);
-                draws[draw as usize] = record(actor, *world, 0, model, free_line);
+                subject.add_samples(model, subject.layers, &mut self.posing.batches);
+                let pose = self.end_pose(&subject, model, (context, host));
+                let line = self.palette(pose, model, precision, &mut free_line);
+                draws[draw as usize] = record(actor, *world, 0, model, line);
                 draw += 1;
                 continue;
             }
-            if self.placed.len() < subject.models.len() {
-                self.placed.resize(subject.models.len(), Placed::default());
+            self.placed.clear();
+            self.placed
+                .resize(subject.models.len(), Placed { draw: 0, line: 0, pose: NONE, layers_end: 0, layer_count: 0 });
+            // One pass with no branch finds every model's layers far sooner than a search for each does.
+            for (end, layer) in (1..).zip(subject.layers) {
+                if let Some(placed) = self.placed.get_mut(usize::from(layer.model)) {
+                    (placed.layers_end, placed.layer_count) = (end, placed.layer_count + 1);
+                }
             }
             let mut visibility = Visibility::default();
             for (place, model) in subject.models.iter().enumerate() {
@@ -122,14 +124,17 @@ impl Gathered {
                     continue;
                 }
                 let (mut world, mut line) = (*world, free_line);
-                self.placed[place] = Placed { draw, line, pose: NONE };
+                (self.placed[place].draw, self.placed[place].line) = (draw, line);
                 if model.joints > 0 && usize::from(model.palette) == place {
-                    free_line += precision.lines(model.joints.into());
                     match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
-                        Some(finished) => self.posing.batches.add_finished(finished, line),
+                        Some(finished) => {
+                            self.posing.batches.add_finished(finished, line);
+                            free_line += precision.lines(model.joints.into());
+                        }
                         None => {
                             let pose = self.pose(&subject, model, (context, host));
-                            self.posing.batches.add_palette(pose, model.skin, line);
+                            line = self.palette(pose, model, precision, &mut free_line);
+                            self.placed[place].line = line;
                         }
                     }
                 } else if model.joints > 0 {
@@ -179,15 +184,35 @@ impl Gathered {
     /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
     #[inline(always)]
     fn pose(&mut self, subject: &Subject, model: &Model, (context, host): (&Context, &Host)) -> u32 {
-        let pose = &mut self.placed[usize::from(model.pose)].pose;
-        if *pose == NONE {
-            *pose = subject.add_pose(model, &mut self.posing.batches);
-            if subject.is_corrected(model) {
-                let world = subject.world_of(model.pose.into(), host, (context.backend, context.hook), &mut self.spare);
-                subject.add_corrections(model, &world, host, &mut self.posing);
-            }
+        let place = usize::from(model.pose);
+        if let Placed { pose: NONE, layers_end, layer_count, .. } = self.placed[place] {
+            let layers = &subject.layers[usize::from(layers_end - layer_count)..layers_end.into()];
+            subject.add_samples(model, layers, &mut self.posing.batches);
+            self.placed[place].pose = self.end_pose(subject, model, (context, host));
         }
-        *pose
+        self.placed[place].pose
+    }
+
+    /// Closes the pose whose samples have just been added. Unless it is corrected, it may turn out to be an earlier actor's.
+    #[inline(always)]
+    fn end_pose(&mut self, subject: &Subject, model: &Model, (context, host): (&Context, &Host)) -> u32 {
+        let rig = model.rig(subject.span.bank.tables());
+        if !subject.is_corrected(model) {
+            return self.posing.batches.end_shared_pose(rig);
+        }
+        let pose = self.posing.batches.end_pose(rig);
+        let world = subject.world_of(model.pose.into(), host, (context.backend, context.hook), &mut self.spare);
+        subject.add_corrections(model, &world, host, &mut self.posing);
+        pose
+    }
+
+    /// The first line of a model's palette. If no earlier model has that pose and skin, it is asked for at `free_line`.
+    #[inline(always)]
+    fn palette(&mut self, pose: u32, model: &Model, precision: Precision, free_line: &mut u32) -> u32 {
+        self.posing.batches.line_of(pose, model.skin).unwrap_or_else(|| {
+            self.posing.batches.add_palette(pose, model.skin, *free_line);
+            std::mem::replace(free_line, *free_line + precision.lines(model.joints.into()))
+        })
     }
 
     /// Once the kernels have run, gives the props their world transforms, parents first.
@@ -201,7 +226,7 @@ impl Gathered {
                 Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.posing.batches.joint(ticket))),
                 Seat::Finished => world = product(world, draws[link.draw as usize].world.rows()),
             }
-            if let Some(point) = t.points.get(link.point as usize) {
+            if let Some(point) = t.points.get(link.point as usize).filter(|point| !is_identity(&point.offset)) {
                 world = product(world, bytemuck::cast(point.offset));
             }
             draws[link.draw as usize].world = Transform::from_rows(world);

@@ -130,9 +130,15 @@ impl<'a> Subject<'a> {
     /// Hands the kernels a model's pose as it is animated.
     #[inline(always)]
     pub fn add_pose(&self, model: &Model, batches: &mut Batches) -> u32 {
-        let add = |sample, signs: Signs| batches.add_sample(sample, signs);
-        self.span.sample(self.view, model, self.layers_of(model), self.own_time, add);
+        self.add_samples(model, self.layers_of(model), batches);
         batches.end_pose(model.rig(self.span.bank.tables()))
+    }
+
+    /// The same given the layers of the model's pose, but it leaves the pose open.
+    #[inline(always)]
+    pub fn add_samples(&self, model: &Model, layers: &[Layer], batches: &mut Batches) {
+        let add = |sample, signs: Signs| batches.add_sample(sample, signs);
+        self.span.sample(self.view, model, layers, self.own_time, add);
     }
 
     /// Adds the aims, the corrections and the hook of a model, which is at `world`, to its pose, which must be the kernels' last.

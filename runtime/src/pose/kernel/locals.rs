@@ -13,7 +13,7 @@ use throng_formats::bank::{BLOCK, CHANNELS, Joint, MAX_JOINTS, NONE, PARTS, RowV
 #[derive(Default)]
 pub(super) struct LocalsScratch {
     transforms: Vec<RowValues>,
-    rest: Vec<Transform<f32>>,
+    rest: Vec<RowValues>,
     used: Vec<u16>,
     posed: Vec<u16>,
     stacks: StackScratch,
@@ -36,9 +36,9 @@ pub(super) struct Locals<'a, V> {
     transforms: &'a mut [Transform<V>],
     /// As in `Clip::posed`, for the whole batch.
     posed: [u64; 3],
-    /// For each slot.
-    rest: &'a [Transform<f32>],
-    /// A bit for each block in which a joint's scale at rest is not 1.
+    /// For each block.
+    rest: &'a [Transform<RowValues>],
+    /// A bit for each block in which a scale at rest is not 1.
     scaled_at_rest: u64,
     /// The first of each `V::N` slots that hold a joint.
     used_slots: &'a [u16],
@@ -50,18 +50,19 @@ pub(super) struct Locals<'a, V> {
 impl<'a, V: Vector> Locals<'a, V> {
     pub fn new(scratch: &'a mut LocalsScratch, sources: Sources<'a>, joints: &[Joint]) -> Self {
         let tables = sources.bank.tables();
-        let rows = tables.rows_of(&tables.clips[tables.rigs[sources.rig as usize].rest as usize]).as_chunks().0;
+        let rows = tables.rows_of(&tables.clips[tables.rigs[sources.rig as usize].rest as usize]);
         scratch.rest.clear();
-        for rows in rows {
-            let rows: Transform<_> = rows.map(|row| &tables.ranges[row.ranges as usize]);
-            scratch.rest.extend((0..BLOCK).map(|lane| rows.map(|row| row.0[lane])));
-        }
-        let (mut used, mut scaled_at_rest) = ([false; MAX_JOINTS / 4], 0);
-        for slot in joints.iter().map(|joint| usize::from(joint.slot)) {
-            used[slot / V::N] = true;
-            scaled_at_rest |= u64::from(scratch.rest[slot][PARTS[2].clone()] != [1.0; 3]) << (slot / BLOCK);
-        }
-        let slots = rows.len() * BLOCK;
+        scratch.rest.extend(rows.iter().map(|row| tables.ranges[row.ranges as usize]));
+        let rest = scratch.rest.as_chunks().0;
+        let is_scaled = |rest: &Transform<RowValues>| {
+            let scales: &[f32] = bytemuck::cast_slice(&rest[PARTS[2].clone()]);
+            // With no early exit, whole vectors are compared at once.
+            scales.iter().fold(false, |any, &scale| any | (scale != 1.0))
+        };
+        let scaled_at_rest = rest.iter().rfold(0, |blocks, rest| blocks << 1 | u64::from(is_scaled(rest)));
+        let mut used = [false; MAX_JOINTS / 4];
+        joints.iter().for_each(|joint| used[usize::from(joint.slot) / V::N] = true);
+        let slots = rest.len() * BLOCK;
         scratch.used.clear();
         scratch.used.extend((0..slots).step_by(V::N).filter(|slot| used[slot / V::N]).map(|slot| slot as u16));
         scratch.posed.clear();
@@ -75,7 +76,7 @@ impl<'a, V: Vector> Locals<'a, V> {
             sources,
             transforms: carve(&mut scratch.transforms, slots),
             posed: [0; 3],
-            rest: &scratch.rest,
+            rest,
             scaled_at_rest,
             used_slots: &scratch.used,
             posed_slots: &mut scratch.posed,
@@ -85,7 +86,16 @@ impl<'a, V: Vector> Locals<'a, V> {
 
     /// Samples and blends up to `V::N` poses, each into the lane of its index. The parts in `posed` are made even if no clip
     /// poses them.
-    pub fn sample(&mut self, poses: &[&[Sample]], mut posed: [u64; 3]) {
+    pub fn sample(&mut self, poses: &[&[Sample]], posed: [u64; 3]) {
+        self.blend(poses, posed);
+        V::stage(
+            #[inline(always)]
+            || self.transpose(poses.len()),
+        );
+    }
+
+    /// The same, but it leaves a joint in each lane. Read the result with [`Self::joints_of`].
+    pub fn blend(&mut self, poses: &[&[Sample]], mut posed: [u64; 3]) {
         let (mut plain, mut plain_count) = ([PlainPose::default(); MAX_LANES], 0);
         // Neighbours mostly have the same clips.
         let (mut layered, mut seen) = (0u32, [NONE; 2]);
@@ -117,10 +127,25 @@ impl<'a, V: Vector> Locals<'a, V> {
                 || self.blend_layered(poses, layered, &mut plain, plain_count),
             );
         }
-        V::stage(
-            #[inline(always)]
-            || self.transpose(poses.len()),
-        );
+    }
+
+    /// The first of each `V::N` slots that hold a joint.
+    pub fn used_slots(&self) -> &'a [u16] {
+        self.used_slots
+    }
+
+    /// After [`Self::blend`]: the transforms that one pose has on the `V::N` slots from `slot` on.
+    #[inline(always)]
+    pub fn joints_of(&self, pose: usize, slot: usize) -> Transform<V> {
+        let mut transform = self.transforms[slot + pose];
+        for (blocks, channels) in self.posed.into_iter().zip(PARTS) {
+            if blocks >> (slot / BLOCK) & 1 == 0 {
+                for channel in channels {
+                    transform[channel] = V::of_row(&self.rest[slot / BLOCK][channel], slot);
+                }
+            }
+        }
+        transform
     }
 
     /// Blends a batch in which the poses whose bit is set in `lanes` are not among the first `count` of `plain`.
@@ -214,7 +239,7 @@ fn transpose_channel<V: Vector>(transforms: &mut [Transform<V>], channel: usize)
 #[derive(Clone, Copy)]
 pub(super) struct LocalBatch<'a, V> {
     transforms: &'a [Transform<V>],
-    rest: &'a [Transform<f32>],
+    rest: &'a [Transform<RowValues>],
     posed: [u64; 3],
     /// A bit for each block in which a scale can be other than 1.
     scaled: u64,
@@ -240,8 +265,8 @@ impl<V: Lanes> LocalBatch<'_, V> {
         if self.posed[part] >> (slot / BLOCK) & 1 != 0 {
             values.copy_from_slice(&self.transforms[slot][first..first + C]);
         } else {
-            for (lanes, &value) in values.iter_mut().zip(&self.rest[slot][first..]) {
-                *lanes = V::splat(value);
+            for (lanes, row) in values.iter_mut().zip(&self.rest[slot / BLOCK][first..]) {
+                *lanes = V::splat(row.0[slot % BLOCK]);
             }
         }
         values

@@ -7,6 +7,7 @@
 //! 3. [`palette`] applies the inverse bind matrices, transposes back and writes whole cache lines.
 //!
 //! Each stage is written once, over [`lanes::Lanes`]. A batch that has corrections goes through [`correct`] after the first.
+//! One with very few poses goes through [`lone`] in place of the other two.
 //! For distant actors, [`prune`] shortens the rig that the stages are given, and [`finished`] does without them.
 //! [`settle`](mod@settle) runs in a turn and not in a frame: it decides which way round each joint goes in a fade.
 
@@ -14,6 +15,7 @@ mod backend;
 mod batches;
 mod correct;
 mod exact;
+mod exact_joints;
 mod finished;
 mod geometry;
 mod hook;
@@ -21,23 +23,26 @@ mod keys;
 mod lanes;
 mod layers;
 mod locals;
+mod lone;
 mod matrix;
 mod mix;
 mod order;
 mod output;
 mod palette;
 mod prune;
+mod samples;
 mod scratch;
 mod settle;
 mod stack;
 #[cfg(test)]
 mod tests;
 mod walk;
+mod work;
 
 pub use backend::Backend;
 pub(crate) use batches::Batches;
 pub(crate) use exact::{ExactModel, from_parts, into_parts, turn_within};
-
+pub(crate) use exact_joints::ExactJoints;
 pub(crate) use finished::FinishedPlace;
 
 pub(crate) use layers::{Op, Sample, Sources};

@@ -19,15 +19,18 @@ struct Place {
     offset: Option<Matrix>,
 }
 
+/// A skin, and its run of [`Pruned::skin_joints`].
+type MadeSkin = (u32, Run);
+
 #[derive(Default)]
 pub(super) struct Pruned {
     /// In depth-first order, like any rig's.
-    pub joints: Vec<Joint>,
+    joints: Vec<Joint>,
     /// For each joint of the whole rig.
     places: Vec<Place>,
     is_kept: Vec<bool>,
-    /// The skins that have been asked for, each with its run of `skin_joints`.
-    skins: Vec<(u32, Run)>,
+    /// The skins that have been asked for.
+    skins: Vec<MadeSkin>,
     skin_joints: Vec<SkinJoint>,
 }
 
@@ -66,15 +69,40 @@ impl Pruned {
         }
     }
 
-    /// A kept joint's index among those that are kept.
-    #[inline]
-    pub fn joint(&self, joint: u32) -> u32 {
-        self.places[joint as usize].kept.into()
+    /// The indices in the whole rig of the joints that are kept.
+    pub fn kept(&self) -> impl Iterator<Item = u16> {
+        (0..).zip(&self.is_kept).filter_map(|(joint, &is_kept)| is_kept.then_some(joint))
     }
 
-    /// A skin's palette in terms of the joints that are kept.
-    pub fn skin(&mut self, skin: u32, whole: &[SkinJoint]) -> &[SkinJoint] {
-        let known = self.skins.iter().find(|&&(known, _)| known == skin).map(|&(_, run)| run);
+    /// The joints that are kept, and the way to them from the whole rig's skins and joints.
+    pub fn parts(&mut self) -> (&[Joint], Skins<'_>) {
+        (&self.joints, Skins { places: &self.places, made: Some((&mut self.skins, &mut self.skin_joints)) })
+    }
+}
+
+/// Puts a rig's skins and joints in terms of those joints that are kept.
+pub(super) struct Skins<'a> {
+    /// Empty if all are kept.
+    places: &'a [Place],
+    made: Option<(&'a mut Vec<MadeSkin>, &'a mut Vec<SkinJoint>)>,
+}
+
+impl<'a> Skins<'a> {
+    /// For a rig that keeps all its joints.
+    pub const WHOLE: Self = Self { places: &[], made: None };
+
+    /// From a kept joint's index in the whole rig to its index among those that are kept.
+    #[inline(always)]
+    pub fn joint_finder(&self) -> impl Fn(u32) -> usize + Copy + use<'a> {
+        let places = self.places;
+        move |joint| places.get(joint as usize).map_or(joint as usize, |place| place.kept.into())
+    }
+
+    /// A skin's palette, given that of the whole rig.
+    #[inline]
+    pub fn get<'s>(&'s mut self, skin: u32, whole: &'s [SkinJoint]) -> &'s [SkinJoint] {
+        let Some((skins, skin_joints)) = &mut self.made else { return whole };
+        let known = skins.iter().find(|&&(known, _)| known == skin).map(|&(_, run)| run);
         let run = known.unwrap_or_else(|| {
             let hang = |&SkinJoint { inverse_bind, joint }: &SkinJoint| {
                 let Place { kept, offset } = self.places[joint as usize];
@@ -83,10 +111,10 @@ impl Pruned {
                     joint: kept.into(),
                 }
             };
-            let run = Run::append(&mut self.skin_joints, whole.iter().map(hang));
+            let run = Run::append(skin_joints, whole.iter().map(hang));
             // Where the bind pose is the rest pose, a dropped joint's matrix is its ancestor's.
-            let mut last = self.skin_joints[run.start as usize];
-            for entry in &mut self.skin_joints[run.start as usize + 1..] {
+            let mut last = skin_joints[run.start as usize];
+            for entry in &mut skin_joints[run.start as usize + 1..] {
                 let scale = last.inverse_bind.iter().fold(0.0, |scale: f32, number| scale.max(number.abs()));
                 let mut pairs = entry.inverse_bind.iter().zip(last.inverse_bind);
                 if entry.joint == last.joint && pairs.all(|(a, b)| (a - b).abs() <= 1e-4 * scale) {
@@ -95,9 +123,9 @@ impl Pruned {
                     last = *entry;
                 }
             }
-            self.skins.push((skin, run));
+            skins.push((skin, run));
             run
         });
-        run.of(&self.skin_joints)
+        run.of(skin_joints)
     }
 }

@@ -125,7 +125,8 @@ impl Settling<'_> {
     #[inline(always)]
     fn settle_slots<V: Lanes>(&mut self, slot: usize) {
         let (samples, zero) = (self.samples, V::splat(0.0));
-        let cut = V::splat(CUT_WEIGHT).lanes_below(self.share_of_new(slot));
+        let keeps_any = self.standings.contains(&Standing::Kept);
+        let cut = if keeps_any { V::splat(CUT_WEIGHT).lanes_below(self.share_of_new(slot)) } else { 0 };
         // One unmasked sum is the usual pose. It hides the rest pose, and has nothing to be applied to.
         if samples.iter().all(|sample| sample.op == Op::Blend && sample.mask == NONE) {
             self.settle_sum::<V>(Op::Blend, 0..samples.len(), slot, cut, 0);

@@ -38,33 +38,46 @@ memory!(WalkScratch: ancestors, all, matrices);
 
 /// A rig, ready to be walked for one batch after another.
 pub(super) struct Hierarchy<'a, V> {
-    /// For each [`Keep`].
-    steps: [&'a [Step]; 2],
+    joints: &'a [Joint],
+    /// For each [`Keep`]. A list is empty until a batch needs it.
+    steps: [&'a mut Vec<Step>; 2],
     matrices: &'a mut [Affine<V>],
 }
 
 impl<'a, V: Vector> Hierarchy<'a, V> {
-    pub fn new(scratch: &'a mut WalkScratch, joints: &[Joint]) -> Self {
+    pub fn new(scratch: &'a mut WalkScratch, joints: &'a [Joint]) -> Self {
         let WalkScratch { ancestors, all, matrices } = scratch;
-        ancestors.clear();
-        all.clear();
-        for (place, &Joint { parent, slot, .. }) in (1..).zip(joints) {
-            // In depth-first order, a joint's parent is the latest joint one level up.
-            let level = ancestors.get(usize::from(parent)).map_or(0, |parent| parent.place);
-            let has_child = joints.get(usize::from(place)).is_some_and(|next| next.parent == place - 1);
-            ancestors.push(Step { slot, parent: level, place: level + 1, is_kept: has_child });
-            all.push(Step { slot, parent: parent.wrapping_add(1), place, is_kept: true });
+        for steps in [&mut *ancestors, &mut *all] {
+            steps.clear();
+            steps.reserve(joints.len());
         }
-        let matrices = carve(matrices, joints.len() + 1);
+        Self { joints, steps: [ancestors, all], matrices: carve(matrices, joints.len() + 1) }
+    }
+
+    fn list_steps(&mut self, keep: Keep) {
+        let steps = &mut *self.steps[keep as usize];
+        for (place, &Joint { parent, slot, .. }) in (1..).zip(self.joints) {
+            steps.push(match keep {
+                Keep::All => Step { slot, parent: parent.wrapping_add(1), place, is_kept: true },
+                Keep::Ancestors => {
+                    // In depth-first order, a joint's parent is the latest joint one level up.
+                    let level = steps.get(usize::from(parent)).map_or(0, |parent| parent.place);
+                    let has_child = self.joints.get(usize::from(place)).is_some_and(|next| next.parent == place - 1);
+                    Step { slot, parent: level, place: level + 1, is_kept: has_child }
+                }
+            });
+        }
         V::stage(
             #[inline(always)]
-            || matrices[0] = splat(&IDENTITY),
+            || self.matrices[0] = splat(&IDENTITY),
         );
-        Self { steps: [ancestors, all], matrices }
     }
 
     pub fn walk<'b>(&'b mut self, locals: LocalBatch<'b, V>, keep: Keep) -> Walk<'b, V> {
-        let steps = self.steps[keep as usize];
+        if self.steps[keep as usize].is_empty() {
+            self.list_steps(keep);
+        }
+        let steps = &self.steps[keep as usize][..];
         let normaliser = V::stage(
             #[inline(always)]
             || locals.normaliser(steps[0].slot.into()),

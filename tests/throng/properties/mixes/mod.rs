@@ -14,7 +14,7 @@ mod rollback;
 use super::checks::{self, Seams};
 use super::drawn;
 use super::host::{Game, TURN};
-use crate::fixtures::{Dice, evaluate};
+use crate::fixtures::{Dice, backends, evaluate};
 use art::{BANKS, CURVE};
 use game::{Mix, Rules};
 use std::collections::BTreeMap;
@@ -280,6 +280,62 @@ fn bounds_hold_every_drawn_vertex() {
             mix.advance(TURN);
             for time in [ms(0), dice.millis(200), TURN].map(|passed| mix.crowd.span().start() + passed) {
                 assert!(drawn::assert_bounds_hold_every_vertex(mix.crowd.span(), &mix.ids(), time) > 0);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_box_that_is_remembered_is_the_one_that_a_new_span_gives() {
+    for_each_game(4, Rules::ALL, |mut mix, dice| {
+        let mut for_drawing = mix.crowd.span().clone();
+        let mut check = |mix: &Mix| {
+            for_drawing.clone_from(mix.crowd.span());
+            let new = mix.crowd.span().clone();
+            for actor in mix.ids() {
+                let expected = new.bounds(actor).ok();
+                assert_eq!([mix.crowd.span(), &for_drawing].map(|span| span.bounds(actor).ok()), [expected; 2]);
+            }
+        };
+        for turn in 0..TURNS {
+            if dice.below(4) == 0 {
+                let mut mispredicted = mix.clone();
+                mispredicted.seed = dice.0 >> 1;
+                for _ in 0..2 {
+                    mispredicted.play();
+                    check(&mispredicted);
+                }
+                mispredicted.crowd.clone_from(&mix.crowd);
+                mix.crowd = mispredicted.crowd;
+            }
+            command(&mut mix, turn);
+            for step in [TURN, ms(0), dice.millis(100), dice.millis(400)] {
+                check(&mix);
+                mix.advance(step);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_joint_has_the_same_bits_on_every_back_end_whatever_else_is_asked() {
+    for_each_game(3, Rules::ALL, |mut mix, dice| {
+        let joints = ["j5", "j2", "j18", "j19"].map(|name| mix.crowd.bank().joint(mix.rig(), name).unwrap());
+        let bits = |joint: &Transform| joint.to_array().map(f32::to_bits);
+        for turn in 0..TURNS {
+            command(&mut mix, turn);
+            mix.advance(TURN);
+            let (span, time) = (mix.crowd.span(), mix.crowd.span().start() + dice.millis(201));
+            let (actors, space) = (mix.present(time), dice.pick(&[JointSpace::Local, JointSpace::Actor]));
+            let (mut alone, mut expected) = (Joints::with_backend(Backend::Portable), Vec::new());
+            for (&actor, joint) in actors.iter().flat_map(|actor| joints.map(|joint| (actor, joint))) {
+                span.joints(time, &[actor], &[joint], space, &mut alone).unwrap();
+                expected.push(bits(&alone[0]));
+            }
+            for mut together in backends().map(Joints::with_backend) {
+                // So many that they go to the kernel in several parts.
+                span.joints(time, &actors.repeat(30), &joints, space, &mut together).unwrap();
+                assert!(together.iter().map(bits).eq(expected.repeat(30)), "at {time}");
             }
         }
     });

@@ -1,7 +1,7 @@
 //! A back end's lanes with no fused multiply-add. Each lane then gets the same bits on every back end.
 
-use super::Lanes;
-use bytemuck::{Pod, Zeroable};
+use super::{Lanes, Vector};
+use bytemuck::{Pod, Zeroable, cast};
 use std::ops::{Add, Div, Mul, Sub};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -70,5 +70,40 @@ impl<V: Lanes> Lanes for Unfused<V> {
     unsafe fn mix_keys(width: V::Width, early: *const u8, late: *const u8, shares: [i16; 2]) -> Self {
         // SAFETY: the caller vouches for as many bytes as `V` reads, since the two have the same lanes.
         Self(unsafe { V::mix_keys(width, early, late, shares) })
+    }
+}
+
+/// Moving numbers about has nothing to fuse.
+impl<V: Vector> Vector for Unfused<V> {
+    #[inline(always)]
+    fn transpose_lanes(vectors: [Self; 4]) -> [Self; 4] {
+        cast(V::transpose_lanes(cast(vectors)))
+    }
+
+    #[inline(always)]
+    fn transpose_quads(vectors: [Self; 4]) -> [Self; 4] {
+        cast(V::transpose_quads(cast(vectors)))
+    }
+
+    #[inline(always)]
+    fn pair_halves(low: Self, high: Self) -> Self {
+        Self(V::pair_halves(low.0, high.0))
+    }
+
+    #[inline(always)]
+    unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], steps: Self) -> Self {
+        // SAFETY: the caller vouches for as many bytes as `V` reads, since the two have the same lanes.
+        Self(unsafe { V::mix_keys_to_halves(early, late, shares, steps.0) })
+    }
+
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut Self) {
+        // SAFETY: the caller vouches for `to`, and `Self` is laid out as `V` is.
+        unsafe { self.0.stream(to.cast()) }
+    }
+
+    #[inline(always)]
+    fn stage<R>(work: impl FnOnce() -> R) -> R {
+        V::stage(work)
     }
 }
