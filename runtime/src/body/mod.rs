@@ -234,7 +234,11 @@ impl Bodies {
             props,
             hidden,
         } = &self.bodies[index];
-        (root, state, selections, dice, desyncs, named, self.indices.get(*names)).hash(hasher);
+        let flags = u64::from(*desyncs) << 1 | u64::from(dice.0.is_some());
+        hasher.write_record(selections);
+        hasher.write_record(self.indices.get(*names));
+        let pair = |high: &u32, low: u64| u64::from(*high) << 32 | low;
+        hasher.write_record(&[pair(root, (*state).into()), pair(named, flags), dice.0.unwrap_or(0)]);
         if self.is_changed(index) {
             self.indices.get(*hidden).hash(hasher);
             hasher.write(bytemuck::cast_slice(self.props.get(*props)));

@@ -64,6 +64,9 @@ struct StoredModel {
 
 /// For each stored model, the place of the one among `present` that carries it on, or `NO_MODEL`.
 fn follow_models(stored: &[StoredModel], present: &[StoredModel]) -> Vec<u16> {
+    if stored == present {
+        return (0..present.len() as u16).collect();
+    }
     let mut vacant: Vec<_> = present.iter().copied().map(Some).collect();
     // The root is the root whatever its file.
     let mut places: Vec<u16> = vec![0];
@@ -145,7 +148,7 @@ impl Bodies {
         Ok(())
     }
 
-    /// Lists the models of a unit that has just been resolved, so that layers can name them by their numbers in any bank.
+    /// Lists [`Self::models`], so that layers can name them by their numbers in any bank.
     /// In writing, `shown` are those of its look.
     pub fn transfer_models(&self, a: &mut Archive, shown: &[Model]) -> Result<Heirs> {
         let present: Vec<StoredModel> = self.models.iter().map(|model| StoredModel::of(a.t, model)).collect();

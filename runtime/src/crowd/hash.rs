@@ -3,7 +3,8 @@
 use super::Crowd;
 use super::drivers::DriverKind;
 use super::queue::Queued;
-use super::roster::{Life, Slot};
+use super::roster::{Handover, Life, Slot};
+use crate::core::cache::LOOK_AHEAD;
 use crate::core::layer::Layer;
 use crate::core::snapshot::{Archive, Lockstep};
 use crate::span::FIRST_DERIVED;
@@ -49,15 +50,31 @@ impl Crowd {
             (0..).zip(&roster.slots).filter(|(_, slot)| matches!(slot.life, Life::Expected | Life::Alive))
         {
             let Slot { generation, body, driver, state, handover, life, kind, takes_commands: _ } = *slot;
+            self.prefetch_for_hash(index as usize + 2 * LOOK_AHEAD);
             hasher.write(bytemuck::cast_slice(&[index, generation.get(), driver as u32, handover as u32]));
             hasher.write(bytemuck::bytes_of(&timers[index as usize].attack));
             if life == Life::Alive {
-                self.hash_layers(span.layers_of(index), &mut hasher);
-                hasher.write(bytemuck::cast_slice(span.latest_view(index).flips()));
-                hasher.write(bytemuck::cast_slice(span.models_of(index)));
-                hasher.write(bytemuck::cast_slice(span.latest_view(index).extras()));
+                let look = span.latest_view(index);
+                // A unit's models follow from its body, but for which of them share a pose. That counts only in a blend, as
+                // flips do, and a unit's states blend only in a fade.
+                let now = look.own_time(span.end);
+                let is_steady_unit = (driver, handover) == (DriverKind::Unit, Handover::None)
+                    && !look.has_overlays
+                    && look.layers().iter().fold(true, |all, layer| all & (layer.fade.end() <= now));
+                if is_steady_unit {
+                    // Its other layers have faded out, and only wait for its next change.
+                    let live = look.layers().iter().filter(|layer| layer.is_live());
+                    live.for_each(|layer| hasher.write_record(std::slice::from_ref(layer)));
+                } else {
+                    self.hash_layers(look.layers(), &mut hasher);
+                    hasher.write_record(look.flips());
+                    hasher.write_record(look.models());
+                }
+                if look.has_extras() {
+                    hasher.write(bytemuck::cast_slice(look.extras()));
+                }
                 // Warps that are over are kept for the last turn's sake, so which are left depends on where turns ended.
-                for warp in span.warps.get(index).iter().filter(|warp| warp.until > self.own_now(index)) {
+                for warp in span.warps.get(index).iter().filter(|warp| warp.until > now) {
                     hasher.write(bytemuck::bytes_of(warp));
                 }
             } else {
@@ -76,6 +93,14 @@ impl Crowd {
             drivers.get(driver).hash(state, span, &mut hasher);
         }
         hasher.finish()
+    }
+
+    #[inline]
+    fn prefetch_for_hash(&self, index: usize) {
+        if let (Some(look), Some(slot)) = (self.span.looks.get(index), self.roster.slots.get(index)) {
+            self.span.layers.prefetch(look.layers);
+            self.bodies.prefetch(slot.body);
+        }
     }
 
     /// Hashes each command with a time apart and adds those up, since a heap's layout depends on its history.
@@ -104,12 +129,13 @@ impl Crowd {
 
     /// The number of a derived mask depends on when masks were last swept, so its content stands in for that.
     fn hash_layers(&self, layers: &[Layer], hasher: &mut Lockstep) {
-        if layers.iter().all(|layer| layer.mask() < FIRST_DERIVED) {
-            return hasher.write(bytemuck::cast_slice(layers));
-        }
         for layer in layers {
-            hasher.write(bytemuck::bytes_of(&layer.with_mask(0)));
-            hasher.write_u64(self.span.masks.identity(layer.mask()));
+            if layer.mask() < FIRST_DERIVED {
+                hasher.write_record(std::slice::from_ref(layer));
+            } else {
+                hasher.write_record(&[layer.with_mask(0)]);
+                hasher.write_u64(self.span.masks.identity(layer.mask()));
+            }
         }
     }
 }

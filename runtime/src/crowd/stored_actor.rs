@@ -101,7 +101,10 @@ impl Crowd {
         let now = Moment { crowd: self.span.end, own: a.now };
         let mut heirs = None;
         if slot.body != NONE {
-            self.bodies.resolve_present(t, slot.body, self.span.meshes_of(slot.kind));
+            match a.is_reading() {
+                true => self.bodies.resolve_present(t, slot.body, self.span.meshes_of(slot.kind)),
+                false => self.span.models_of(index).clone_into(&mut self.bodies.models),
+            }
             self.bodies.forebears.clear();
             heirs = Some(self.bodies.transfer_models(a, self.span.models_of(index))?);
         }

@@ -229,10 +229,11 @@ impl<'a> Archive<'a> {
 
     fn read_entry(&mut self, key: &'static str) -> Result<Option<Value>> {
         let Way::In(reader) = &mut self.way else { return Ok(None) };
-        match reader.next()? {
-            (found, value) if found == key => Ok(Some(value)),
-            (found, _) => Err(self.fault(key, &format!("there is `{found}` instead"))),
+        if let Some(value) = reader.next_if(key)? {
+            return Ok(Some(value));
         }
+        let (found, _) = reader.next()?;
+        Err(self.fault(key, &format!("there is `{found}` instead")))
     }
 
     fn field<T>(
@@ -324,17 +325,20 @@ impl<'a> Archive<'a> {
         words: &[(&'static str, T)],
     ) -> Result<()> {
         let word = self.text(key, words.iter().find(|(_, value)| value == place).map(|&(word, _)| word))?;
-        let found = words.iter().find(|&&(own, _)| Some(own) == word);
-        *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
-        Ok(())
+        self.take_word(key, word, place, words)
     }
 
     /// One of the variants of an enum. In reading, the place becomes that variant as `blanks` has it, to be filled next.
     pub fn variant<T: Copy>(&mut self, key: &'static str, place: &mut T, blanks: &[(&'static str, T)]) -> Result<()> {
         let own = blanks.iter().find(|(_, blank)| std::mem::discriminant(blank) == std::mem::discriminant(place));
         let word = self.text(key, own.map(|&(word, _)| word))?;
+        self.take_word(key, word, place, blanks)
+    }
+
+    /// In reading, fills the place with the value that has the word.
+    fn take_word<T: Copy>(&self, key: &str, word: Option<&str>, place: &mut T, words: &[(&str, T)]) -> Result<()> {
         if self.is_reading() {
-            let found = blanks.iter().find(|&&(own, _)| Some(own) == word);
+            let found = words.iter().find(|&&(own, _)| Some(own) == word);
             *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
         }
         Ok(())
@@ -349,7 +353,14 @@ impl<'a> Archive<'a> {
     pub fn refer_or_lose(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<bool> {
         let (t, count) = (self.t, (table.count)(self.t));
         let name_of = |index: usize| t.name((table.name)(t, index));
-        let Some(name) = self.text(key, Some(*place as usize).filter(|&index| index < count).map(name_of))? else {
+        let own = Some(*place as usize).filter(|&index| index < count && !self.is_reading());
+        if let (Way::Out(writer), Some(index)) = (&mut self.way, own) {
+            let text = writer.name(t, (table.name)(t, index));
+            writer.put(key, Value::Text(text));
+            writer.put("index", Value::Integer(index as i128));
+            return Ok(false);
+        }
+        let Some(name) = self.text(key, own.map(name_of))? else {
             *place = NONE;
             return self.ensure(need != Need::Always, "something that is needed is not named").map(|()| false);
         };
@@ -400,9 +411,9 @@ impl<'a> Archive<'a> {
 
     /// Whether the next entry that is to be read has this key. In writing, none has.
     #[inline]
-    pub fn comes_next(&self, key: &'static str) -> Result<bool> {
-        let Way::In(reader) = &self.way else { return Ok(false) };
-        Ok(reader.next_key()? == Some(key))
+    pub fn comes_next(&mut self, key: &'static str) -> Result<bool> {
+        let Way::In(reader) = &mut self.way else { return Ok(false) };
+        reader.next_has(key)
     }
 
     /// A group that is left out unless it `is_there`, so that a snapshot from before it existed is read too. Tells whether

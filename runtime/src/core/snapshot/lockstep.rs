@@ -1,7 +1,7 @@
 //! The hasher that lockstep peers compare their crowds with.
 
 use std::hash::Hasher;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 const STAGED_BYTES: usize = 1024;
 
@@ -19,6 +19,21 @@ impl Default for Lockstep {
     }
 }
 
+impl Lockstep {
+    /// For a record that every actor has. Hashing a short one where it lies costs far less than copying it into the stream.
+    #[inline(always)]
+    pub fn write_record<T: bytemuck::NoUninit>(&mut self, record: &[T]) {
+        self.write_u64(xxh3_64(bytemuck::cast_slice(record)));
+    }
+
+    /// Hands the hasher what is staged, and then `bytes`.
+    #[inline(never)]
+    fn flush(&mut self, bytes: &[u8]) {
+        self.hasher.update(&self.staged[..std::mem::take(&mut self.staged_len)]);
+        self.hasher.update(bytes);
+    }
+}
+
 impl Hasher for Lockstep {
     fn finish(&self) -> u64 {
         let mut hasher = self.hasher.clone();
@@ -26,14 +41,13 @@ impl Hasher for Lockstep {
         hasher.digest()
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
         if let Some(room) = self.staged.get_mut(self.staged_len..self.staged_len + bytes.len()) {
             room.copy_from_slice(bytes);
             self.staged_len += bytes.len();
         } else {
-            self.hasher.update(&self.staged[..std::mem::take(&mut self.staged_len)]);
-            self.hasher.update(bytes);
+            self.flush(bytes);
         }
     }
 

@@ -3,6 +3,7 @@
 
 use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
+use throng_formats::bank::Tables;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: [u8; 8] = *b"THRONGSV";
@@ -30,12 +31,19 @@ pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::BadSnapshot, format_args!("the snapshot is damaged: {why}"))
 }
 
+#[cold]
+fn missing_text() -> Error {
+    damaged("a text is missing")
+}
+
 pub(super) struct Writer<'a> {
     body: Vec<u8>,
     texts: Vec<&'a str>,
     numbers: BTreeMap<&'a str, usize>,
     /// A few texts come again and again, so the latest are also found by a hash of their addresses.
     recent: Vec<Option<(&'a str, usize)>>,
+    /// For each of the bank's names, one more than the number of its text, or 0 if that has not been needed yet.
+    names: Vec<u32>,
 }
 
 const RECENT_BITS: u32 = 10;
@@ -47,15 +55,23 @@ impl Default for Writer<'_> {
             texts: Vec::new(),
             numbers: BTreeMap::new(),
             recent: vec![None; 1 << RECENT_BITS],
+            names: Vec::new(),
         }
     }
 }
 
 #[inline(always)]
-fn put_number(bytes: &mut Vec<u8>, mut number: u128) {
-    if let Ok(small @ 0x80..0x4000) = u16::try_from(number) {
-        return bytes.extend_from_slice(&[small as u8 | 0x80, (small >> 7) as u8]);
+fn put_number(bytes: &mut Vec<u8>, number: u128) {
+    if number >= 0x4000 {
+        return put_long_number(bytes, number);
     }
+    // Numbers of one byte and of two come in no order, so both are written and the second may be taken back.
+    let (small, is_long) = (number as u16, number >= 0x80);
+    bytes.extend_from_slice(&[small as u8 & 0x7f | u8::from(is_long) << 7, (small >> 7) as u8]);
+    bytes.truncate(bytes.len() - usize::from(!is_long));
+}
+
+fn put_long_number(bytes: &mut Vec<u8>, mut number: u128) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
         number >>= 7;
@@ -69,9 +85,32 @@ impl<'a> Writer<'a> {
         let place = ((text.as_ptr().addr() as u32).wrapping_mul(0x9e37_79b9) >> (32 - RECENT_BITS)) as usize;
         match self.recent[place] {
             Some((recent, number)) if std::ptr::eq(recent, text) => number,
+            _ => self.text_after(place, text),
+        }
+    }
+
+    /// For a text whose own place among the recent ones has another. It takes one of the next few, since two keys that kept
+    /// displacing each other would make every actor search all the texts.
+    #[inline(never)]
+    fn text_after(&mut self, place: usize, text: &'a str) -> usize {
+        let mut places = (place..place + 4).map(|place| place % (1 << RECENT_BITS));
+        let fits = |&place: &usize| self.recent[place].is_none_or(|(recent, _)| std::ptr::eq(recent, text));
+        let place = places.find(fits).unwrap_or(place);
+        let known = self.recent[place].filter(|&(recent, _)| std::ptr::eq(recent, text));
+        let number = known.map_or_else(|| self.look_up(text), |(_, number)| number);
+        self.recent[place] = Some((text, number));
+        number
+    }
+
+    /// The number of the text of one of the bank's names. There are too many of those to find them by their addresses.
+    #[inline]
+    pub fn name(&mut self, t: &Tables<'a>, name: u32) -> usize {
+        match self.names.get(name as usize) {
+            Some(&known @ 1..) => known as usize - 1,
             _ => {
-                let number = self.look_up(text);
-                self.recent[place] = Some((text, number));
+                let number = self.look_up(t.name(name));
+                self.names.resize(t.names.len(), 0);
+                self.names[name as usize] = number as u32 + 1;
                 number
             }
         }
@@ -132,6 +171,8 @@ pub(super) struct Reader<'a> {
     pub body: &'a [u8],
     pub texts: Vec<&'a str>,
     pub version: u32,
+    /// For each text, the key that it was last found to be equal to. Comparing addresses then saves comparing letters.
+    keys: Vec<Option<&'static str>>,
 }
 
 fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
@@ -139,10 +180,14 @@ fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
 }
 
 #[inline]
-fn take_number<T: TryFrom<u128> + From<u8>>(bytes: &mut &[u8]) -> Result<T> {
+fn take_number<T: TryFrom<u128> + From<u8> + From<u16>>(bytes: &mut &[u8]) -> Result<T> {
     if let [byte @ ..0x80, rest @ ..] = *bytes {
         *bytes = rest;
         return Ok((*byte).into());
+    }
+    if let [low, high @ ..0x80, rest @ ..] = *bytes {
+        *bytes = rest;
+        return Ok((u16::from(low & 0x7f) | u16::from(*high) << 7).into());
     }
     take_long_number(bytes)
 }
@@ -183,7 +228,8 @@ impl<'a> Reader<'a> {
         {
             return Err(damaged("its checksum does not match its content"));
         }
-        let mut reader = Self { body: &bytes[HEADER..texts as usize], texts: Vec::new(), version: version as u32 };
+        let mut reader =
+            Self { body: &bytes[HEADER..texts as usize], texts: Vec::new(), version: version as u32, keys: Vec::new() };
         let mut rest = &bytes[texts as usize..size as usize];
         while !rest.is_empty() {
             let length = take_number(&mut rest)?;
@@ -191,6 +237,7 @@ impl<'a> Reader<'a> {
                 .texts
                 .push(std::str::from_utf8(take(&mut rest, length)?).map_err(|_| damaged("a text is not UTF-8"))?);
         }
+        reader.keys.resize(reader.texts.len(), None);
         Ok(reader)
     }
 
@@ -199,32 +246,59 @@ impl<'a> Reader<'a> {
     }
 
     /// The next entry's key and value.
-    #[inline(always)]
     pub fn next(&mut self) -> Result<(&'a str, Value)> {
-        let (body, count) = (&mut self.body, self.texts.len());
-        let text = |number: usize| if number < count { Ok(number) } else { Err(damaged("a text is missing")) };
-        let head: usize = take_number(body)?;
-        let value = match head & 7 {
+        let head: usize = take_number(&mut self.body)?;
+        let value = self.take_value(head)?;
+        Ok((self.texts.get(head >> 3).ok_or_else(missing_text)?, value))
+    }
+
+    /// The next entry's value if it has this key. Otherwise none, and that entry stays the next.
+    #[inline(always)]
+    pub fn next_if(&mut self, key: &'static str) -> Result<Option<Value>> {
+        let mut rest = self.body;
+        let head = take_number(&mut rest)?;
+        if !self.has_key(head, key)? {
+            return Ok(None);
+        }
+        self.body = rest;
+        self.take_value(head).map(Some)
+    }
+
+    /// Whether there is a next entry, with this key. That entry stays the next.
+    #[inline(always)]
+    pub fn next_has(&mut self, key: &'static str) -> Result<bool> {
+        Ok(!self.is_at_end() && self.has_key(take_number(&mut { self.body })?, key)?)
+    }
+
+    /// `head` is the number that starts an entry.
+    #[inline(always)]
+    fn has_key(&mut self, head: usize, key: &'static str) -> Result<bool> {
+        let known = self.keys.get_mut(head >> 3).ok_or_else(missing_text)?;
+        if known.is_some_and(|known| std::ptr::eq(known, key)) {
+            return Ok(true);
+        }
+        let is_equal = self.texts[head >> 3] == key;
+        if is_equal {
+            *known = Some(key);
+        }
+        Ok(is_equal)
+    }
+
+    #[inline(always)]
+    fn take_value(&mut self, head: usize) -> Result<Value> {
+        let body = &mut self.body;
+        Ok(match head & 7 {
             0 => take_number(body).map(|number: i128| Value::Integer(number >> 1 ^ -(number & 1)))?,
             1 => Value::Single(bytemuck::pod_read_unaligned(take(body, 4)?)),
             2 => Value::Double(bytemuck::pod_read_unaligned(take(body, 8)?)),
-            3 => Value::Text(text(take_number(body)?)?),
+            3 => {
+                Value::Text(Some(take_number(body)?).filter(|&text| text < self.texts.len()).ok_or_else(missing_text)?)
+            }
             4 => Value::Nothing,
             5 => Value::Open(None),
             6 => Value::Open(Some(take_number(body)?)),
             _ => Value::Close,
-        };
-        Ok((self.texts[text(head >> 3)?], value))
-    }
-
-    /// The key of the next entry, if there is one. That entry stays the next.
-    #[inline]
-    pub fn next_key(&self) -> Result<Option<&'a str>> {
-        if self.is_at_end() {
-            return Ok(None);
-        }
-        let head: usize = take_number(&mut { self.body })?;
-        self.texts.get(head >> 3).map(|&key| Some(key)).ok_or_else(|| damaged("a text is missing"))
+        })
     }
 
     /// The next entry, which stays the next.

@@ -17,7 +17,6 @@ use crate::core::snapshot::{Archive, Lockstep};
 use crate::core::time::MILLION;
 use crate::{Result, Span};
 use control::Succession;
-use std::hash::Hash;
 use std::time::Duration;
 use throng_formats::bank::NONE;
 
@@ -59,7 +58,13 @@ impl DriverStates for Units {
     }
 
     fn hash(&self, state: u32, _: &Span, hasher: &mut Lockstep) {
-        self.units[state].hash(hasher);
+        // Its dice are a copy of its body's.
+        let Unit { state, pace, desync, wrap, desyncs, just_entered, id, ids_vary, template, projectile, dice: _ } =
+            self.units[state];
+        let flags = [wrap == Wrap::Once, desyncs, just_entered, ids_vary].map(u8::from);
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let (rates, flags) = (pair(pace as u32, desync as u32), u32::from_le_bytes(flags));
+        hasher.write_record(&[pair(state, id), rates, pair(template, projectile), flags.into()]);
     }
 
     fn transfer(&mut self, a: &mut Archive, state: &mut u32, actor: ActorParts) -> Result<()> {

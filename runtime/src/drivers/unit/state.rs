@@ -17,7 +17,7 @@ pub(crate) struct States {
     pub death: u32,
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Unit {
     pub state: u32,
     /// The gameplay speed, in millionths.
