@@ -2316,6 +2316,18 @@ ThrongStatus throng_plain_blend(ThrongSink *sink,
                                 uint64_t fade_us,
                                 const ThrongPlainOptions *options);
 
+// As `throng_plain_blend`, for `count` actors with as many weights.
+//
+// Threads: changes the sink.
+ThrongStatus throng_plain_blend_each(ThrongSink *sink,
+                                     const ThrongActor *actors,
+                                     const float *weights,
+                                     size_t count,
+                                     ThrongHandle clip,
+                                     float rate,
+                                     uint64_t fade_us,
+                                     const ThrongPlainOptions *options);
+
 // Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
 //
 // Threads: changes the sink.
@@ -2333,6 +2345,15 @@ ThrongStatus throng_plain_set_rate(ThrongSink *sink,
                                    size_t count,
                                    float rate,
                                    const ThrongPlainOptions *options);
+
+// As `throng_plain_set_rate`, for `count` actors with as many rates.
+//
+// Threads: changes the sink.
+ThrongStatus throng_plain_set_rate_each(ThrongSink *sink,
+                                        const ThrongActor *actors,
+                                        const float *rates,
+                                        size_t count,
+                                        const ThrongPlainOptions *options);
 
 // Makes the clips of `count` actors jump to a time. Nothing on the way is reported.
 //
@@ -2368,6 +2389,15 @@ ThrongStatus throng_unit_walk(ThrongSink *sink,
                               size_t count,
                               float speed,
                               const ThrongUnitOptions *options);
+
+// As `throng_unit_walk`, for `count` units with as many speeds.
+//
+// Threads: changes the sink.
+ThrongStatus throng_unit_walk_each(ThrongSink *sink,
+                                   const ThrongActor *actors,
+                                   const float *speeds,
+                                   size_t count,
+                                   const ThrongUnitOptions *options);
 
 // Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.
 //

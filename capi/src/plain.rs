@@ -122,14 +122,23 @@ unsafe fn command(
     (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongPlainOptions),
     mut give: impl FnMut(PlainCommands<Destination>, &ThrongPlainOptions) -> Result<()>,
 ) -> ThrongStatus {
+    command_each((sink, actors, actors, count), options, |plain, options, _| give(plain, options))
+}
+
+/// The same with a value for each actor.
+unsafe fn command_each<V: Copy>(
+    batch: (*mut ThrongSink, *const ThrongActor, *const V, usize),
+    options: *const ThrongPlainOptions,
+    mut give: impl FnMut(PlainCommands<Destination>, &ThrongPlainOptions, V) -> Result<()>,
+) -> ThrongStatus {
     call(|| {
         let options = pointer::options(options)?;
         flags(options.reserved, [])?;
         let (stage, only) = (options.stage()?, Id::optional(options.only)?);
         let model = (options.flags & THRONG_PLAY_OVERLAY_ON_MODEL != 0).then(|| model_place(options.model));
-        command_all((sink, actors, count), options.at_us, |to| {
+        command_with(batch, options.at_us, |to, value| {
             let clips = if options.is_overlay() { to.overlay() } else { to.plain() };
-            give(clips.stage(stage).with(model, PlainCommands::model).with(only, PlainCommands::only), &options)
+            give(clips.stage(stage).with(model, PlainCommands::model).with(only, PlainCommands::only), &options, value)
         })
     })
 }
@@ -188,6 +197,25 @@ pub unsafe extern "C" fn throng_plain_blend(
     })
 }
 
+/// As `throng_plain_blend`, for `count` actors with as many weights.
+///
+/// Threads: changes the sink.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_plain_blend_each(
+    sink: *mut ThrongSink,
+    actors: *const ThrongActor,
+    weights: *const f32,
+    count: usize,
+    clip: ThrongHandle,
+    rate: f32,
+    fade_us: u64,
+    options: *const ThrongPlainOptions,
+) -> ThrongStatus {
+    command_each((sink, actors, weights, count), options, |mut plain, options, weight| {
+        done(plain.blend(options.playback(clip, rate)?.weight(weight), us(fade_us)))
+    })
+}
+
 /// Fades the stage's clips out, for `count` actors. An attack among them is cancelled.
 ///
 /// Threads: changes the sink.
@@ -214,6 +242,20 @@ pub unsafe extern "C" fn throng_plain_set_rate(
     options: *const ThrongPlainOptions,
 ) -> ThrongStatus {
     command((sink, actors, count, options), |mut plain, _| done(plain.set_rate(rate)))
+}
+
+/// As `throng_plain_set_rate`, for `count` actors with as many rates.
+///
+/// Threads: changes the sink.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_plain_set_rate_each(
+    sink: *mut ThrongSink,
+    actors: *const ThrongActor,
+    rates: *const f32,
+    count: usize,
+    options: *const ThrongPlainOptions,
+) -> ThrongStatus {
+    command_each((sink, actors, rates, count), options, |mut plain, _, rate| done(plain.set_rate(rate)))
 }
 
 /// Makes the clips of `count` actors jump to a time. Nothing on the way is reported.

@@ -40,12 +40,21 @@ unsafe fn command(
     (sink, actors, count, options): (*mut ThrongSink, *const ThrongActor, usize, *const ThrongUnitOptions),
     mut give: impl FnMut(UnitCommands<Destination>) -> Result<()>,
 ) -> ThrongStatus {
+    command_each((sink, actors, actors, count), options, |unit, _| give(unit))
+}
+
+/// The same with a value for each actor.
+unsafe fn command_each<V: Copy>(
+    batch: (*mut ThrongSink, *const ThrongActor, *const V, usize),
+    options: *const ThrongUnitOptions,
+    mut give: impl FnMut(UnitCommands<Destination>, V) -> Result<()>,
+) -> ThrongStatus {
     call(|| {
         let options = pointer::options(options)?;
         let [restart, is_exact] = flags(options.flags, [THRONG_UNIT_RESTART, THRONG_UNIT_EXACT_FADE])?;
         let fade = (is_exact || options.fade_us > 0).then(|| us(options.fade_us));
-        command_all((sink, actors, count), options.at_us, |to| {
-            give(to.unit().with(fade, UnitCommands::fade).when(restart, UnitCommands::restart))
+        command_with(batch, options.at_us, |to, value| {
+            give(to.unit().with(fade, UnitCommands::fade).when(restart, UnitCommands::restart), value)
         })
     })
 }
@@ -75,6 +84,20 @@ pub unsafe extern "C" fn throng_unit_walk(
     options: *const ThrongUnitOptions,
 ) -> ThrongStatus {
     command((sink, actors, count, options), |mut unit| done(unit.walk(speed)))
+}
+
+/// As `throng_unit_walk`, for `count` units with as many speeds.
+///
+/// Threads: changes the sink.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_unit_walk_each(
+    sink: *mut ThrongSink,
+    actors: *const ThrongActor,
+    speeds: *const f32,
+    count: usize,
+    options: *const ThrongUnitOptions,
+) -> ThrongStatus {
+    command_each((sink, actors, speeds, count), options, |mut unit, speed| done(unit.walk(speed)))
 }
 
 /// Makes `count` units loop in the state of a name, such as `gather_tree`, at each animation's speed times `factor`.

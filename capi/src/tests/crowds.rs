@@ -77,6 +77,38 @@ fn every_command_for_a_unit_acts_as_in_rust() -> throng::Result<()> {
 }
 
 #[test]
+fn each_unit_of_a_batch_walks_at_its_own_speed() -> throng::Result<()> {
+    let mut twins = Twins::new(&ARMY);
+    let archer = twins.bank.unit("units/archer")?;
+    let [(first, a), (second, b)] = [(); 2].map(|()| twins.spawn(archer));
+    c!(throng_unit_walk_each(twins.c, [a, b].as_ptr(), [1.2, 3.5].as_ptr(), 2, null()));
+    twins.rust.unit(first)?.walk(1.2)?;
+    twins.rust.unit(second)?.walk(3.5)?;
+    twins.turns(2);
+    let spoilt = [1.0, f32::NAN];
+    refused!(
+        THRONG_BAD_ARGUMENT,
+        "item 1",
+        throng_unit_walk_each(twins.c, [a, b].as_ptr(), spoilt.as_ptr(), 2, null())
+    );
+    Ok(())
+}
+
+#[test]
+fn each_plain_actor_of_a_batch_gets_its_own_weight_and_rate() -> throng::Result<()> {
+    let mut twins = Twins::new(&VILLAGE);
+    let (rig, walk) = (twins.bank.rig("villager.glb")?, twins.bank.clip("Walk")?);
+    let [(first, a), (second, b)] = [(); 2].map(|()| twins.spawn(rig));
+    c!(throng_plain_blend_each(twins.c, [a, b].as_ptr(), [0.25, 2.0].as_ptr(), 2, walk.bits(), 1.5, 100_000, null()));
+    c!(throng_plain_set_rate_each(twins.c, [b, a].as_ptr(), [0.5, -1.0].as_ptr(), 2, null()));
+    twins.rust.plain(first)?.blend(Playback::new(walk).rate(1.5).weight(0.25), ms(100))?;
+    twins.rust.plain(second)?.blend(Playback::new(walk).rate(1.5).weight(2.0), ms(100))?.set_rate(0.5)?;
+    twins.rust.plain(first)?.set_rate(-1.0)?;
+    twins.turns(2);
+    Ok(())
+}
+
+#[test]
 fn every_command_for_a_plain_actor_acts_as_in_rust() -> throng::Result<()> {
     let mut twins = Twins::new(&VILLAGE);
     let (rig, idle, walk) = (twins.bank.rig("villager.glb")?, twins.bank.clip("Idle")?, twins.bank.clip("Walk")?);
