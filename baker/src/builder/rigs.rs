@@ -35,7 +35,7 @@ impl Builder<'_> {
             let scene = &mut model.scene;
             self.warn_all(scene.warnings.drain(..));
             // Actor XML names its own textures, so those of a mod's model files are seldom there.
-            if self.carries_images() && looks == Looks::FromRig {
+            if self.wants_images() && looks == Looks::FromRig {
                 self.warn_all(scene.surface_notes.drain(..));
             }
             if !scene.joints.is_empty() {

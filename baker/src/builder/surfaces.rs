@@ -99,9 +99,14 @@ impl Builder<'_> {
         Ok(self.shared.surfaces.share(&mut self.tables.surfaces.materials, &[record]).start)
     }
 
-    /// Whether the bytes of images go into the bank. A check makes no bank.
+    /// Whether the options ask for the bytes of images.
+    pub fn wants_images(&self) -> bool {
+        self.options.images == Images::Carry && self.options.geometry == Geometry::Keep
+    }
+
+    /// Whether those go into the bank. A check makes no bank.
     pub fn carries_images(&self) -> bool {
-        self.options.images == Images::Carry && self.options.geometry == Geometry::Keep && self.findings.is_none()
+        self.wants_images() && self.findings.is_none()
     }
 
     /// The index of an image. Equal files are stored once, whatever their names.

@@ -99,3 +99,10 @@ fn an_image_of_many_models_is_read_once_and_the_observer_is_told() {
     baker.observe(move |path| *counter.lock().unwrap() += usize::from(path.ends_with("atlas.png"))).bake().unwrap();
     assert_eq!(*reads.lock().unwrap(), 1);
 }
+
+#[test]
+fn a_check_names_a_missing_image_unless_images_are_left_out() {
+    let baker = Baker::new().input_files("art", [("a.glb", showing(json!({"uri": "gone.png"})).glb())]);
+    let names_it = |baker: &Baker| baker.check().iter().any(|own| own.message().contains("gone.png"));
+    assert!(names_it(&baker) && !names_it(&baker.images(throng_baker::Images::Omit)));
+}
