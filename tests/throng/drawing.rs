@@ -201,6 +201,17 @@ fn the_box_of_a_walking_unit_with_props_is_near_the_size_of_all_that_it_covers()
 }
 
 #[test]
+fn a_restored_crowd_remembers_boxes_and_reserved_room_holds_them() {
+    let mut solo = Solo::playing(clip("Up"));
+    solo.step(ms(100));
+    let mut crowd = Crowd::restore(STICK.clone(), &solo.crowd.snapshot()).unwrap();
+    crowd.reserve(1000, 1000).unwrap();
+    let before = crowd.memory();
+    crowd.span().bounds(solo.actor).unwrap();
+    assert_eq!(crowd.memory() - before, 1000 * 40);
+}
+
+#[test]
 fn equal_poses_share_a_palette_unless_one_is_aimed() {
     let (mut solo, mut others) = (Solo::stick(), Vec::new());
     let rig = STICK.rigs().next().unwrap().id();

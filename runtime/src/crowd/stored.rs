@@ -78,6 +78,7 @@ impl Crowd {
             self.resume(index, a.is_patched)
                 .or_else(|fault| a.ensure(false, &format!("for actor {index}, {fault}")))?;
         }
+        self.span.fit_boxes();
         a.ensure(!a.is_reading() || !self.has_ring_of_hosts(), "an actor is attached to one that it carries")?;
         Ok(losses.actors)
     }

@@ -2,6 +2,7 @@
 
 use super::{Timeline, TurnId};
 use crate::Bounds;
+use crate::core::pool::reserve_total;
 use crate::core::state::Memory;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
@@ -35,11 +36,18 @@ pub(super) struct KnownBoxes {
     /// The checksum of its bank, since joining another may grow the boxes of clips.
     bank: u64,
     actors: usize,
+    /// How many actors the game has asked for room for.
+    reserved: usize,
 }
 
 impl KnownBoxes {
     pub fn new(timeline: &Timeline, bank: u64) -> Self {
-        Self { entries: OnceLock::new(), timeline: timeline.clone(), bank, actors: 0 }
+        Self { entries: OnceLock::new(), timeline: timeline.clone(), bank, actors: 0, reserved: 0 }
+    }
+
+    pub fn reserve(&mut self, actors: usize) {
+        self.reserved = self.reserved.max(actors);
+        self.entries.get_mut().into_iter().for_each(|entries| reserve_total(entries, actors));
     }
 
     /// Keeps the boxes if the span has only been played on, and otherwise forgets them.
@@ -65,7 +73,11 @@ impl KnownBoxes {
     }
 
     pub fn put(&self, actor: u32, bounds: Bounds, validity: Validity) {
-        let entries = self.entries.get_or_init(|| (0..self.actors).map(|_| Entry::default()).collect());
+        let entries = self.entries.get_or_init(|| {
+            let mut entries = Vec::with_capacity(self.actors.max(self.reserved));
+            entries.resize_with(self.actors, Entry::default);
+            entries
+        });
         let Some(entry) = entries.get(actor as usize) else { return };
         let (key, until) = match validity {
             Validity::ThisTurn => (turn_key(self.timeline.present()), i64::MAX),

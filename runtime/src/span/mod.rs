@@ -340,6 +340,7 @@ impl Span {
     pub(crate) fn reserve(&mut self, actors: usize, layers: usize, models: usize) {
         reserve_total(&mut self.looks, actors);
         reserve_total(&mut self.past, actors);
+        self.boxes.reserve(actors);
         self.layers.reserve(layers);
         self.models.reserve(models);
     }

@@ -4,7 +4,7 @@ use super::flips::MAX_FLIP_WORDS;
 use super::{MAX_AIMS, Span, View};
 use crate::Transform;
 use crate::core::layer::MAX_POSE_LAYERS;
-use crate::core::model::{Model, NO_MODEL, layers_of};
+use crate::core::model::{Model, NO_MODEL, layers_of, wearer_of};
 use crate::core::seat::Mount;
 use crate::pose::kernel::{ExactModel, Op, Sample, Sources, from_parts, turn_within};
 use throng_formats::bank::{KeyPlace, NO_PARENT, NONE};
@@ -78,10 +78,12 @@ impl ExactPose<'_> {
     /// The aimed joints of a model, from the last to the first, each with its rotation in model space.
     pub fn turns(self, place: usize, turns: &mut [(u16, [f32; 4]); MAX_AIMS]) -> usize {
         let (t, mut count) = (self.span.bank.tables(), 0);
+        // A worn part turns about its wearer's axes, whether or not the two share a pose at present.
+        let wearer = wearer_of(self.look.models(), place);
         for (joint, aim) in self.look.joint_aims(t, place).take(MAX_AIMS) {
             if let Some(rotation) = aim.rotation(t, self.time) {
                 let at = turns[..count].partition_point(|&(other, _)| other >= joint);
-                turns[count] = (joint, self.in_model_space(place, rotation));
+                turns[count] = (joint, self.in_model_space(wearer, rotation));
                 turns[at..=count].rotate_right(1);
                 count += 1;
             }

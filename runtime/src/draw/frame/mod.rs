@@ -198,7 +198,7 @@ impl Frame {
         &self.draws[..self.draw_count]
     }
 
-    /// The stretches of the buffer that the last plan writes, in order: what has to be uploaded. Without a
+    /// The stretches of the buffer that the last plan may write, in order: what has to be uploaded. Without a
     /// [`Tier::every`] that is one, of all the palettes.
     pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
         let per_line = self.precision.per_line();
@@ -208,7 +208,7 @@ impl Frame {
     }
 
     /// Writes `part` of a buffer of `total` numbers as an evaluation would, on this thread, and computes nothing. No
-    /// evaluation of that size can be faster, so the benchmarks use it as their floor. Not promised to stay.
+    /// evaluation of that many distinct poses can be faster, so the benchmarks use it as their floor. Not promised to stay.
     #[doc(hidden)]
     pub fn write_only<T: Element>(&self, part: &mut [T], total: usize) {
         Output::new(part, T::PRECISION, total / (LINE_BYTES / size_of::<T>()) > STREAM_ABOVE).fill(self.backend);
