@@ -123,6 +123,7 @@ pub unsafe extern "C" fn throng_frame_create(
         let (options, backends) =
             (pointer::options(options)?, [Backend::best(), Backend::Portable, Backend::Avx2, Backend::Avx512]);
         let mut frame = Frame::with_backend(choice("the back end", options.backend, &backends)?)?;
+        frame.set_workers(engine_workers(std::ptr::null())?);
         let [is_half] = flags(options.flags, [THRONG_FRAME_HALF_PRECISION])?;
         frame.set_precision(if is_half { Precision::Half } else { Precision::Single });
         Ok(ThrongFrame::new(frame, if is_half { 2 } else { 4 }))
@@ -219,8 +220,10 @@ pub unsafe extern "C" fn throng_frame_plan(
     })
 }
 
-/// Carries out the plan on this thread. `palettes` has `size` bytes, at least the plan's `palette_bytes`, and is aligned
-/// for its numbers. It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
+/// Carries out the plan, on this thread or the frame's workers. `palettes` has `size` bytes, at least the plan's
+/// `palette_bytes`, and is aligned for its numbers.
+///
+/// It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
 ///
 /// Threads: changes the frame, and reads the span.
 #[unsafe(no_mangle)]
@@ -229,10 +232,7 @@ pub unsafe extern "C" fn throng_frame_evaluate(
     palettes: *mut c_void,
     size: usize,
 ) -> ThrongStatus {
-    call(|| {
-        let mut work = get(frame)?.work.write()?;
-        (0..work.start_jobs(palettes, size)?).try_for_each(|job| work.run(job))
-    })
+    call(|| get(frame)?.work.write()?.start_jobs(palettes, size, true).map(drop))
 }
 
 /// Cuts the plan into jobs for the engine's own threads, and tells how many there are. `palettes` and `size` are as for
@@ -246,7 +246,7 @@ pub unsafe extern "C" fn throng_frame_start_jobs(
     size: usize,
     job_count: *mut usize,
 ) -> ThrongStatus {
-    answer(job_count, || get(frame)?.work.write()?.start_jobs(palettes, size))
+    answer(job_count, || get(frame)?.work.write()?.start_jobs(palettes, size, false))
 }
 
 /// Runs the job numbered `job`, from 0 up. Each runs once, in any order and on any thread, and the result is the same as

@@ -4,7 +4,7 @@
 //! # Safety
 //! Every function has the same contract, which the header gives its callers: a pointer that is neither null nor
 //! misaligned points to as many live items as the size beside it says, and buffers do not overlap. Only `pointer`,
-//! `plan` and `driver` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that
+//! `plan`, `driver` and `workers` dereference one. The rest hand their arguments on, so their bodies are not cut into blocks that
 //! would each repeat that reason.
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 // The names are those of the header.
@@ -40,6 +40,7 @@ mod driver;
 mod frame;
 mod gpu;
 mod pose;
+mod workers;
 
 mod tree;
 mod tree_controllers;
@@ -62,6 +63,7 @@ pub use {
     actor::*, aim::*, bank::*, bank_info::*, command_buffer::*, correction::*, correction_host::*, crowd::*, curve::*,
     driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*, pose::*, sink::*,
     snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*, tree_state::*, unit::*, value::*,
+    workers::*,
 };
 
 use {lock::*, pointer::*};

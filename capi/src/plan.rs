@@ -94,7 +94,8 @@ impl Work {
         Ok(sizes)
     }
 
-    unsafe fn start<T: Element>(&mut self, palettes: *mut T, size: usize) -> Result<usize> {
+    /// Cuts the plan into jobs and gives their count; or if `at_once`, carries it out.
+    unsafe fn start<T: Element>(&mut self, palettes: *mut T, size: usize, at_once: bool) -> Result<usize> {
         let (Self { span, plan, jobs, left, .. }, palettes) = (self, items_mut(palettes, size / size_of::<T>())?);
         Self::while_unchanged(span, || {
             let Some((plan, _)) = plan.take_if(|(_, sizes)| sizes.palette_bytes <= size) else {
@@ -108,17 +109,21 @@ impl Work {
             };
             // SAFETY: the span is locked and unchanged, and whatever touches the frame or `visible` drops the plan first.
             let plan = unsafe { plan.assume_init() };
-            jobs.extend(plan.jobs(palettes)?.map(|job| Mutex::new(Some(MaybeUninit::new(job)))));
+            if at_once {
+                plan.evaluate(palettes)?;
+            } else {
+                jobs.extend(plan.jobs(palettes)?.map(|job| Mutex::new(Some(MaybeUninit::new(job)))));
+            }
             *left = Some(jobs.len().into());
             Ok(jobs.len())
         })
     }
 
-    pub(crate) unsafe fn start_jobs(&mut self, palettes: *mut c_void, size: usize) -> Result<usize> {
+    pub(crate) unsafe fn start_jobs(&mut self, palettes: *mut c_void, size: usize, at_once: bool) -> Result<usize> {
         if self.width == 2 {
-            self.start(palettes.cast::<u16>(), size)
+            self.start(palettes.cast::<u16>(), size, at_once)
         } else {
-            self.start(palettes.cast::<f32>(), size)
+            self.start(palettes.cast::<f32>(), size, at_once)
         }
     }
 

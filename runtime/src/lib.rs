@@ -81,6 +81,7 @@ pub use crate::core::root_motion::RootMotion;
 pub use crate::core::snapshot::{Difference, Replacements, first_difference};
 pub use crate::core::time::{Time, ms};
 pub use crate::core::transform::{Bounds, Transform};
+pub use crate::core::workers::Workers;
 pub use body::Selection;
 pub use crowd::commands::{ActorCommands, OverlayCommands, PlainCommands, Prop, UnitCommands};
 pub use crowd::commands::{Command, CommandBuffer, CommandSink, CommandsFor, Refusal};

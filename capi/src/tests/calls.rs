@@ -110,7 +110,7 @@ pub trait Argument: Copy {
 
 impl<T: 'static> Argument for *const T {
     fn faults(self) -> Vec<Fault<Self>> {
-        let (mut faults, may_be_null) = (Vec::<Fault<Self>>::new(), ["Options", "World"]);
+        let (mut faults, may_be_null) = (Vec::<Fault<Self>>::new(), ["Options", "World", "Workers"]);
         if !self.is_null() && !may_be_null.iter().any(|end| type_name::<T>().ends_with(end)) {
             faults.push((null(), &[THRONG_BAD_POINTER]));
         }

@@ -78,7 +78,9 @@ fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
         "reserved",
         throng_frame_set_tiers(frame, &ThrongTier { reserved: [0, 1, 0, 0], ..far }, 1)
     );
-    let tiers = [zeroed(), far];
+    let (tiers, tasks) = ([zeroed(), far], 0.into());
+    let workers = counting_workers(&tasks);
+    c!(throng_frame_set_workers(frame, &raw const workers));
     c!(throng_frame_set_tiers(frame, tiers.as_ptr(), 2));
     own.set_precision(Precision::Half);
     own.set_tiers(&[Tier::FULL, Tier::FULL.finished().without_joints_below(0.1).every(4).costing(0.2)])?;
@@ -103,6 +105,7 @@ fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
         written.push(all!(throng_frame_written(frame)).iter().map(|range| range.size).sum::<usize>());
     }
     assert!(written[1] < written[0] && written[2] == written[0], "{written:?}");
+    assert!(tasks.into_inner() > 1);
     assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
     Ok(())
 }

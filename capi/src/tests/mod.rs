@@ -3,6 +3,7 @@
 
 #[macro_use]
 mod calls;
+mod threads;
 mod twins;
 
 mod actors;
@@ -27,4 +28,4 @@ pub(crate) use calls::panic_if_asked;
 use crate::*;
 use std::ptr::{null, null_mut};
 use throng::{Time, Transform, ms};
-use {calls::*, twins::*};
+use {calls::*, threads::*, twins::*};

@@ -21,3 +21,4 @@ pub mod state;
 pub mod time;
 pub mod time_scale;
 pub mod transform;
+pub mod workers;

@@ -8,8 +8,13 @@ pub(crate) trait Memory {
     fn memory(&self) -> usize;
 
     /// Makes as much room as `other` has.
-    #[cfg_attr(not(feature = "rayon"), allow(dead_code, reason = "only threads have room to even out"))]
     fn reserve_like(&mut self, _other: &Self) {}
+}
+
+impl Memory for () {
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 impl<T> Memory for Vec<T> {

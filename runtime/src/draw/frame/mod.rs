@@ -31,11 +31,13 @@ pub use tier::Tier;
 use crate::Precision;
 use crate::core::cache::LINE_BYTES;
 use crate::core::state::{Memory, memory};
+use crate::core::workers::{Threads, Workers};
 use crate::pose::kernel::Output;
 use crate::{Backend, Error, ErrorKind, Result, Transform};
 use half_range::HalfRange;
 use held::Held;
 use std::ops::Range;
+use std::sync::Arc;
 use subject::Host;
 use tier::MAX_TIERS;
 
@@ -108,6 +110,7 @@ pub struct Frame {
     half_range: HalfRange,
     /// For `choose_tiers`.
     prices: Vec<f64>,
+    threads: Threads,
     /// One for each thread.
     scratch: Vec<Scratch>,
     host: Host,
@@ -136,6 +139,7 @@ impl Frame {
             held,
             half_range: HalfRange::default(),
             prices: Vec::new(),
+            threads: Threads::default(),
             scratch: Vec::new(),
             host: Host::default(),
             attached: Default::default(),
@@ -158,6 +162,12 @@ impl Frame {
     /// The back end that it uses.
     pub fn backend(&self) -> Backend {
         self.backend
+    }
+
+    /// Has all its work spread over an engine's own threads. With none it uses the current rayon pool, which
+    /// `ThreadPool::install` chooses; or without the `rayon` feature, the calling thread.
+    pub fn set_workers(&mut self, workers: Option<Arc<dyn Workers>>) {
+        self.threads = Threads::new(workers);
     }
 
     /// What the palettes' numbers are.

@@ -9,6 +9,7 @@ use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment,
 use crate::Precision;
 use crate::core::cache::{LINE_BYTES, LOOK_AHEAD};
 use crate::core::model::Visibility;
+use crate::core::workers::Threads;
 use crate::span::Side;
 use crate::{Error, Result, Span, Time};
 use throng_formats::bank::NONE;
@@ -247,15 +248,14 @@ impl<'a> Plan<'a> {
     /// Writes the palettes and returns the draw records. A [`Palettes`](crate::Palettes) grows to hold them. A slice is
     /// written fastest if it is aligned to 64 bytes, and it is never read, so it can be a mapped upload buffer.
     ///
-    /// With the `rayon` feature the work is spread over the current pool; call this inside `ThreadPool::install` to
-    /// choose one. The result is the same for any number of threads.
+    /// The work is spread over the frame's [workers](Frame::set_workers). The result is the same for any number of threads.
     ///
     /// # Errors
     /// If a slice is shorter than [`palette_len`](Self::palette_len), or is not of the frame's precision.
     pub fn evaluate<T: Element>(mut self, palettes: &mut (impl PaletteBuffer<T> + ?Sized)) -> Result<&'a [Draw]> {
         let palettes = self.accept(palettes)?;
-        let (jobs, scratch) = split(self.context, self.frame, palettes);
-        spread(jobs, scratch, Job::run);
+        let (jobs, threads, scratch) = split(self.context, self.frame, palettes);
+        threads.spread(jobs, scratch, Job::run);
         Ok(self.frame.draws())
     }
 
@@ -280,43 +280,23 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A frame's jobs, and the memory that they can be run with.
+/// A frame's jobs, and the threads and memory that they can be run with.
 fn split<'a>(
     context: Context<'a>,
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
-) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a mut Vec<Scratch>) {
-    let Frame { items, shares, draws, held: Held { earlier, fresh, jobs_left, .. }, scratch, host, attached, .. } =
-        frame;
+) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a Threads, &'a mut Vec<Scratch>) {
+    let Frame {
+        items,
+        shares,
+        draws,
+        held: Held { earlier, fresh, jobs_left, .. },
+        scratch,
+        threads,
+        host,
+        attached,
+        ..
+    } = frame;
     let context = Context { visible: attached.or(context.visible), ..context };
-    (context.jobs(shares, items, earlier, host, jobs_left, Outputs { palettes, draws, kept: fresh }), scratch)
-}
-
-/// Runs the jobs on as many threads as there are, each taking the next when it is done with one.
-pub(super) fn spread<J>(
-    jobs: impl ExactSizeIterator<Item = J> + Send,
-    scratch: &mut Vec<Scratch>,
-    run: impl Fn(J, &mut Scratch) + Sync,
-) {
-    #[cfg(feature = "rayon")]
-    if jobs.len() > 1 && rayon::current_num_threads() > 1 {
-        use crate::core::state::Memory;
-        use rayon::prelude::*;
-        let threads = rayon::current_num_threads().min(jobs.len());
-        scratch.resize_with(scratch.len().max(threads), Scratch::new);
-        let jobs = std::sync::Mutex::new(jobs);
-        let next = || jobs.lock().ok()?.next();
-        scratch[..threads]
-            .par_iter_mut()
-            .with_max_len(1)
-            .for_each(|scratch| std::iter::from_fn(next).for_each(|job| run(job, scratch)));
-        // Which thread meets the largest job is chance, so without this one of them could have to grow many frames later.
-        if let Some((first, others)) = scratch.split_first_mut() {
-            others.iter().for_each(|other| first.reserve_like(other));
-            others.iter_mut().for_each(|other| other.reserve_like(first));
-        }
-        return;
-    }
-    scratch.resize_with(scratch.len().max(1), Scratch::new);
-    jobs.for_each(|job| run(job, &mut scratch[0]));
+    (context.jobs(shares, items, earlier, host, jobs_left, Outputs { palettes, draws, kept: fresh }), threads, scratch)
 }

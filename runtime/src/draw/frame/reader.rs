@@ -1,10 +1,10 @@
 //! Joints without palettes: the kernels pose only what is asked for and its ancestors.
 
 use super::hook::PoseHook;
-use super::plan::spread;
 use super::subject::{Host, Subject};
 use super::{Frame, Scratch, Visible};
 use crate::core::cache::LOOK_AHEAD;
+use crate::core::workers::Threads;
 use crate::pose::correction::JointId;
 use crate::span::{absent, place_with_rig};
 use crate::{ActorId, Backend, Result, Span, Time, Transform};
@@ -27,6 +27,7 @@ pub(crate) struct Reading {
 /// A frame's working memory, lent for reading joints.
 pub(crate) struct Reader<'a> {
     backend: Backend,
+    threads: &'a Threads,
     /// Never empty.
     scratch: &'a mut Vec<Scratch>,
 }
@@ -34,7 +35,7 @@ pub(crate) struct Reader<'a> {
 impl Frame {
     pub(crate) fn reader(&mut self) -> (Reader<'_>, &mut Host) {
         self.scratch.resize_with(self.scratch.len().max(1), Scratch::new);
-        (Reader { backend: self.backend, scratch: &mut self.scratch }, &mut self.host)
+        (Reader { backend: self.backend, threads: &self.threads, scratch: &mut self.scratch }, &mut self.host)
     }
 }
 
@@ -56,7 +57,7 @@ impl Reader<'_> {
     ) {
         let (jobs, backend) =
             (readings.chunks(ACTORS_AT_ONCE).zip(results.chunks_mut(2 * ACTORS_AT_ONCE)), self.backend);
-        spread(jobs, self.scratch, |(readings, results), scratch| {
+        self.threads.spread(jobs, self.scratch, |(readings, results), scratch| {
             let posing = &mut scratch.gathered.posing;
             posing.clear();
             for (place, reading) in readings.iter().enumerate() {
