@@ -59,7 +59,7 @@ pub(crate) enum BodyCommand {
 impl Bodies {
     /// Tells whether that changed the body, whose models must then be resolved again. `models` are those that it shows.
     pub fn carry_out(&mut self, t: &Tables, index: u32, models: &[Model], command: &BodyCommand) -> bool {
-        let (body, props, hidden) = (&mut self.bodies[index], &mut self.edited_props, &mut self.edited_hidden);
+        let (body, props, hidden) = (&mut self.bodies[index], &mut self.edited_props, &mut self.edited_indices);
         self.props.get(body.props).clone_into(props);
         self.indices.get(body.hidden).clone_into(hidden);
         let is_alike = |own: &AddedProp, other: &AddedProp| {

@@ -102,14 +102,14 @@ pub(crate) struct Bodies {
     pub forebears: Vec<u16>,
     /// Where a body's lists are changed.
     edited_props: Vec<AddedProp>,
-    edited_hidden: Vec<u32>,
+    edited_indices: Vec<u32>,
 }
 
-state!(Bodies: bodies, indices, props, resolver, models, offsets, forebears, edited_props, edited_hidden);
+state!(Bodies: bodies, indices, props, resolver, models, offsets, forebears, edited_props, edited_indices);
 
 impl Bodies {
     pub fn new(t: &Tables) -> Self {
-        let (bodies, indices, props, models, offsets, forebears, edited_props, edited_hidden) = Default::default();
+        let (bodies, indices, props, models, offsets, forebears, edited_props, edited_indices) = Default::default();
         Self {
             bodies,
             indices,
@@ -119,7 +119,7 @@ impl Bodies {
             offsets,
             forebears,
             edited_props,
-            edited_hidden,
+            edited_indices,
         }
     }
 

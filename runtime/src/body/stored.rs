@@ -5,7 +5,8 @@ use super::{AddedProp, Bodies, BodyCommand, Dice, Hidden};
 use crate::Result;
 use crate::core::model::{Model, NO_MODEL};
 use crate::core::seat::Seat;
-use crate::core::snapshot::{Archive, Need, Table};
+use crate::core::snapshot::{Archive, Need, Sort, Table};
+use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::{MAX_MODELS, NONE, Tables};
 
 /// More than a spawn can ask for and draw.
@@ -55,18 +56,19 @@ impl BodyCommand {
 }
 
 /// What tells one of a unit's models in any bank: its actor file, its parent, and the prop point that it sits on.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct StoredModel {
     definition: u32,
-    parent: u16,
     point: u32,
+    parent: u16,
+    /// 1 if it shares its wearer's pose, and otherwise 0. Poses are compared only when clips change, so this does not follow
+    /// from the layers alone.
+    shares_pose: u16,
 }
 
 /// For each stored model, the place of the one among `present` that carries it on, or `NO_MODEL`.
 fn follow_models(stored: &[StoredModel], present: &[StoredModel]) -> Vec<u16> {
-    if stored == present {
-        return (0..present.len() as u16).collect();
-    }
     let mut vacant: Vec<_> = present.iter().copied().map(Some).collect();
     // The root is the root whatever its file.
     let mut places: Vec<u16> = vec![0];
@@ -81,24 +83,68 @@ fn follow_models(stored: &[StoredModel], present: &[StoredModel]) -> Vec<u16> {
             let is_new = !stored.iter().any(|old| (old.definition, old.point) == (own.definition, own.point));
             (own.parent, own.point) == (model.parent, model.point) && is_new
         };
-        places.push(take(&|own| *own == model).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16));
+        places.push(take(&|own| own.is_same(&model)).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16));
     }
     places
 }
 
 impl StoredModel {
-    fn of(t: &Tables, model: &Model) -> Self {
-        let point = model.seat_name(t);
-        Self { definition: model.definition, parent: model.parent, point }
+    /// The model at `place` among its actor's.
+    #[inline]
+    fn of(t: &Tables, (place, model): (usize, &Model)) -> Self {
+        let shares_pose = (usize::from(model.pose) != place).into();
+        Self { definition: model.definition, point: model.seat_name(t), parent: model.parent, shares_pose }
+    }
+
+    #[inline]
+    fn is_same(&self, other: &Self) -> bool {
+        (self.definition, self.point, self.parent) == (other.definition, other.point, other.parent)
+    }
+
+    fn transfer(&mut self, a: &mut Archive) -> Result<()> {
+        let Self { definition, point, parent, shares_pose } = self;
+        a.refer("model", Table::MODEL, definition, Need::Never)?;
+        a.integer("parent", parent, 0..=NO_MODEL)?;
+        a.refer("point", Table::NAME, point, Need::Never)?;
+        if a.version() >= 2 {
+            *shares_pose = a.has("shares_pose", *shares_pose != 0)?.into();
+        }
+        Ok(())
     }
 }
 
-/// How the models of a snapshot carry on among those that were resolved from it.
+/// How the models of a snapshot carry on among those that were resolved from it. One serves for each actor in turn.
+#[derive(Default)]
 pub(crate) struct Heirs {
+    stored: Vec<StoredModel>,
     /// For each stored model, the place of the one that carries it on, or `NO_MODEL`.
     pub places: Vec<u16>,
     /// For each model, whether it shared its wearer's pose. Empty if that is not known.
     pub shares: Vec<bool>,
+}
+
+impl Heirs {
+    /// Lists a body's models, so that layers can name them by their numbers in any bank. In writing they are those of its
+    /// look, and in reading those that it resolves to now.
+    pub fn transfer(&mut self, a: &mut Archive, models: &[Model]) -> Result<()> {
+        let (t, Self { stored, places, shares }) = (a.t, self);
+        let present = || models.iter().enumerate().map(|model| StoredModel::of(t, model));
+        stored.clear();
+        a.shared_list(("models", Sort::BodyModel), present(), (stored, MAX_MODELS), |a, model| model.transfer(a))?;
+        shares.clear();
+        if !a.is_patched && a.version() >= 2 {
+            shares.extend(stored.iter().map(|model| model.shares_pose != 0));
+        }
+        let is_unchanged =
+            || stored.len() == models.len() && present().zip(&*stored).all(|(own, old)| own.is_same(old));
+        if a.is_reading() && !is_unchanged() {
+            *places = follow_models(stored, &Vec::from_iter(present()));
+        } else {
+            places.clear();
+            places.extend(0..models.len() as u16);
+        }
+        Ok(())
+    }
 }
 
 impl Bodies {
@@ -121,14 +167,21 @@ impl Bodies {
         body.dice = Dice(a.seed(body.dice.0)?);
         body.selections.iter_mut().try_for_each(|name| a.refer("selection", Table::NAME, name, Need::Never))?;
         let (named, drawn) = self.indices.get(body.names).split_at(body.named as usize);
-        let mut lists = [("named", named.to_vec()), ("drawn", drawn.to_vec())];
-        for (key, names) in &mut lists {
-            a.list(key, names, (MAX_STORED_NAMES, NONE), |a, name| a.refer("variant", Table::NAME, name, Need::Never))?;
-            names.retain(|&name| name != NONE);
+        let read = &mut self.edited_indices;
+        let mut transfer_names = |key, written: &[u32], read: &mut Vec<u32>| {
+            a.shared_list((key, Sort::Variant), written.iter().copied(), (read, MAX_STORED_NAMES), |a, name| {
+                a.refer("variant", Table::NAME, name, Need::Never)
+            })
+            .map(|()| read.retain(|&name| name != NONE))
+        };
+        read.clear();
+        transfer_names("named", named, read)?;
+        let named = read.len() as u32;
+        transfer_names("drawn", drawn, read)?;
+        if a.is_reading() {
+            body.named = named;
+            self.indices.set(&mut body.names, read);
         }
-        let [(_, named), (_, drawn)] = lists;
-        body.named = named.len() as u32;
-        self.indices.set(&mut body.names, &[named, drawn].concat());
         Ok(())
     }
 
@@ -146,26 +199,5 @@ impl Bodies {
         self.props.set(&mut body.props, &props);
         self.indices.set(&mut body.hidden, &Vec::from_iter(hidden.into_iter().flatten().map(Hidden::to_word)));
         Ok(())
-    }
-
-    /// Lists [`Self::models`], so that layers can name them by their numbers in any bank.
-    /// In writing, `shown` are those of its look.
-    pub fn transfer_models(&self, a: &mut Archive, shown: &[Model]) -> Result<Heirs> {
-        let present: Vec<StoredModel> = self.models.iter().map(|model| StoredModel::of(a.t, model)).collect();
-        // Poses are compared only when clips change, so which are shared does not follow from the layers alone.
-        let shares = (0..).zip(shown).map(|(place, model)| model.pose != place);
-        let mut stored: Vec<(StoredModel, bool)> = present.iter().copied().zip(shares).collect();
-        let blank = (StoredModel { definition: NONE, parent: 0, point: NONE }, false);
-        a.list("models", &mut stored, (MAX_MODELS, blank), |a, (model, shares_pose)| {
-            a.refer("model", Table::MODEL, &mut model.definition, Need::Never)?;
-            a.integer("parent", &mut model.parent, 0..=NO_MODEL)?;
-            a.refer("point", Table::NAME, &mut model.point, Need::Never)?;
-            if a.version() >= 2 { a.flag("shares_pose", shares_pose) } else { Ok(()) }
-        })?;
-        let (stored, mut shares): (Vec<StoredModel>, Vec<bool>) = stored.into_iter().unzip();
-        if a.is_patched || a.version() < 2 {
-            shares.clear();
-        }
-        Ok(Heirs { places: follow_models(&stored, &present), shares })
     }
 }

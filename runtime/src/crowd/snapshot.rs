@@ -14,9 +14,19 @@ impl Crowd {
     ///
     /// For rollback, [`clone_from`](Clone::clone_from) is far quicker, and allocates nothing once it has the room.
     pub fn snapshot(&self) -> Vec<u8> {
-        let (mut copy, mut archive) = (self.clone(), Archive::writing(&self.bank));
+        // The numbers of derived masks depend on the last sweep, so a snapshot has those that a new one gives.
+        let swept = self.span.masks.has_derived().then(|| {
+            let mut swept = self.clone();
+            swept.sweep_masks(false);
+            swept
+        });
+        let (crowd, mut archive) = (swept.as_ref().unwrap_or(self), Archive::writing(&self.bank));
         // Only reading can fail.
-        copy.transfer(&mut archive).and_then(|_| archive.finish()).unwrap_or_default()
+        crowd
+            .copy_to_write()
+            .transfer(&mut archive, Some(&crowd.span))
+            .and_then(|_| archive.finish())
+            .unwrap_or_default()
     }
 
     /// The crowd that a snapshot was taken of. With the same bank it goes on with the same ids, events and hash. Its span
@@ -39,7 +49,7 @@ impl Crowd {
     /// As for [`restore`](Self::restore).
     pub fn restore_with(bank: Bank, snapshot: &[u8], replacements: &Replacements) -> Result<(Self, Vec<ActorId>)> {
         let (mut crowd, mut archive) = (Self::new(bank.clone()), Archive::reading(&bank, snapshot, replacements)?);
-        let dropped = crowd.transfer(&mut archive)?;
+        let dropped = crowd.transfer(&mut archive, None)?;
         archive.finish().map(|_| (crowd, dropped))
     }
 

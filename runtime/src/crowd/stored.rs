@@ -3,9 +3,13 @@
 use super::Crowd;
 use super::roster::{Life, Slot};
 use super::spawn::Source;
+use crate::body::Heirs;
+use crate::core::cache::LOOK_AHEAD;
+use crate::core::pool::reserve_total;
 use crate::core::snapshot::Archive;
+use crate::pose::kernel::Flips;
 use crate::span::Look;
-use crate::{ActorId, Error, ErrorKind, Result, Time};
+use crate::{ActorId, Error, ErrorKind, Result, Span, Time};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
@@ -17,46 +21,84 @@ pub(super) struct Losses {
     actors: Vec<ActorId>,
 }
 
+/// What the transfer of every actor uses.
+#[derive(Default)]
+pub(super) struct Workspace<'a> {
+    /// In writing, the span that has the actors' layers, models and flips.
+    pub written: Option<&'a Span>,
+    /// In writing, what each of the span's kinds was spawned from.
+    pub sources: Vec<Source>,
+    pub heirs: Heirs,
+    pub flips: Vec<Flips>,
+}
+
+/// A restore makes room for more actors whenever it has read this many times as many as the last time.
+const ROOM_STEP: usize = 16;
+
 impl Crowd {
-    /// Writes it, or reads into one that is new. Gives the actors that had to be dropped.
-    pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<Vec<ActorId>> {
+    /// What [`Self::transfer`] writes, since it takes its places as mutable. That leaves out the looks' layers, models and
+    /// flips, which are most of a crowd.
+    pub(super) fn copy_to_write(&self) -> Self {
         // Every field is named, so that a new one does not compile until it is stored or known to follow from the others.
         let Self {
-            bank: _,
-            carry: _,
-            roster: _,
-            leaving: _,
-            queue: _,
-            corrections: _,
+            bank,
+            carry,
+            roster,
+            leaving,
+            queue,
+            corrections,
             // With each actor.
-            span: _,
-            timers: _,
-            overlay_timers: _,
-            bodies: _,
-            drivers: _,
-            object_users: _,
+            span,
+            kinds,
+            timers,
+            overlay_timers,
+            bodies,
+            drivers,
+            object_users,
             // Worked out again, or only room to work in.
             due: _,
-            kinds: _,
             visits: _,
             draft: _,
             events: _,
             reserved: _,
         } = self;
-        if !a.is_reading() {
-            self.sweep_masks(false);
+        Self {
+            carry: *carry,
+            roster: roster.clone(),
+            leaving: leaving.clone(),
+            queue: queue.clone(),
+            corrections: corrections.clone(),
+            span: span.copy_to_write(),
+            kinds: kinds.clone(),
+            timers: timers.clone(),
+            overlay_timers: overlay_timers.clone(),
+            bodies: bodies.clone(),
+            drivers: drivers.clone(),
+            object_users: object_users.clone(),
+            ..Self::new(bank.clone())
         }
+    }
+
+    /// Writes a [copy](Self::copy_to_write) with the looks of the `written` span, or reads into a crowd that is new. Gives the
+    /// actors that had to be dropped.
+    pub(super) fn transfer(&mut self, a: &mut Archive, written: Option<&Span>) -> Result<Vec<ActorId>> {
         a.bank(&self.bank)?;
         a.integer("time", &mut self.span.end, 0..=Time::MAX.0 - 1)?;
         (a.now, self.span.start) = (self.span.end, self.span.end);
         a.integer("carry", &mut self.carry, -500..=499)?;
         self.span.masks.transfer(a)?;
         self.drivers.custom.transfer_names(a)?;
-        let mut sources = self.kinds.clone();
-        sources.sort_by_key(|&(_, kind)| kind);
-        let mut losses = Losses::default();
+        let mut kinds = self.kinds.clone();
+        kinds.sort_by_key(|&(_, kind)| kind);
+        let sources = kinds.into_iter().map(|(source, _)| source).collect();
+        let (mut workspace, mut losses) = (Workspace { written, sources, ..Workspace::default() }, Losses::default());
+        let mut next_room = ROOM_STEP;
         a.repeat("actors", self.roster.slots.len(), NONE as usize, |a, index| {
-            self.transfer_actor(a, index as u32, &sources, &mut losses)
+            if let Some(growth) = a.whole_over_read().filter(|_| index == next_room) {
+                self.make_room_like(growth.min(ROOM_STEP as f64));
+                next_room = index.saturating_mul(ROOM_STEP);
+            }
+            self.transfer_actor(a, index as u32, &mut workspace, &mut losses)
         })?;
 
         let mut is_listed = vec![false; self.roster.slots.len()];
@@ -74,13 +116,34 @@ impl Crowd {
         self.leaving.append(&mut losses.places);
         // Peers may differ in these, so they come after all that `first_difference` is asked to find.
         self.transfer_corrections(a)?;
-        for index in (0..self.roster.slots.len() as u32).filter(|_| a.is_reading()) {
+        if !a.is_reading() {
+            return Ok(Vec::new());
+        }
+        for index in 0..self.roster.slots.len() as u32 {
+            self.span.looks.get(index as usize + LOOK_AHEAD).inspect(|coming| self.span.layers.prefetch(coming.layers));
             self.resume(index, a.is_patched)
                 .or_else(|fault| a.ensure(false, &format!("for actor {index}, {fault}")))?;
         }
         self.span.fit_boxes();
-        a.ensure(!a.is_reading() || !self.has_ring_of_hosts(), "an actor is attached to one that it carries")?;
+        a.ensure(!self.has_ring_of_hosts(), "an actor is attached to one that it carries")?;
         Ok(losses.actors)
+    }
+
+    /// Makes room for so many times the actors that have been read, and a little more. Left to themselves, the lists would
+    /// grow in small steps, and be copied at each.
+    fn make_room_like(&mut self, growth: f64) {
+        let grown = |count: usize| (count as f64 * growth * 1.06) as usize;
+        let (looks, actors) = (&self.span.looks, grown(self.roster.slots.len()));
+        let layers = grown(looks.iter().map(|look| look.layers.len()).sum());
+        let units = || self.roster.slots.iter().zip(looks).filter(|(slot, _)| slot.body != NONE);
+        let (models, units) = (grown(units().map(|(_, look)| look.models.len()).sum()), grown(units().count()));
+        self.span.layers.reserve(layers);
+        self.span.models.reserve(models);
+        self.bodies.reserve(units);
+        self.drivers.units.units.reserve(units);
+        reserve_total(&mut self.span.looks, actors);
+        reserve_total(&mut self.roster.slots, actors);
+        reserve_total(&mut self.timers, actors);
     }
 
     /// Whether following hosts from some actor leads back to it.
@@ -119,7 +182,7 @@ impl Crowd {
         &mut self,
         a: &mut Archive,
         index: u32,
-        sources: &[(Source, u32)],
+        workspace: &mut Workspace,
         losses: &mut Losses,
     ) -> Result<()> {
         let mut slot = self.roster.slots.get(index as usize).copied().unwrap_or(Slot::VACANT);
@@ -146,7 +209,7 @@ impl Crowd {
         if !exists {
             return Ok(());
         }
-        let outcome = a.attempt(|a| self.transfer_parts(a, index, sources));
+        let outcome = a.attempt(|a| self.transfer_parts(a, index, workspace));
         a.now = self.span.end;
         outcome?.or_else(|fault| self.lose(a, index, fault, losses))
     }

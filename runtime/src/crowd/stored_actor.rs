@@ -4,8 +4,9 @@ use super::drivers::DriverKind;
 use super::queue::Bulky;
 use super::roster::{Handover, Life, Slot};
 use super::spawn::Source;
+use super::stored::Workspace;
 use super::{Crowd, Timer};
-use crate::body::Heirs;
+use crate::core::cache::LOOK_AHEAD;
 use crate::core::clock::AttackTimer;
 use crate::core::event::Cause;
 use crate::core::layer::{Band, Layer, Timing};
@@ -13,15 +14,18 @@ use crate::core::snapshot::{Archive, Need, Table};
 use crate::core::time::NEVER;
 use crate::core::time_scale::{Moment, TimeScale};
 use crate::drivers::{ActorParts, Setting, clips, unit};
+use crate::span::View;
 use crate::{Events, GraphId, MeshId, ModelId, Result, RigId, TreeId, UnitId};
 use throng_formats::bank::NONE;
 
 impl Crowd {
     /// All of an actor that depends on the bank. It leaves the archive at the actor's own time.
-    pub(super) fn transfer_parts(&mut self, a: &mut Archive, index: u32, sources: &[(Source, u32)]) -> Result<()> {
-        let source = sources.get(self.roster.slots[index as usize].kind as usize).map(|&(source, _)| source);
+    pub(super) fn transfer_parts(&mut self, a: &mut Archive, index: u32, workspace: &mut Workspace) -> Result<()> {
+        let source = workspace.sources.get(self.roster.slots[index as usize].kind as usize).copied();
         let source = transfer_source(a, source, &self.bank)?;
-        self.roster.slots[index as usize].kind = self.kind_of(source)?;
+        if a.is_reading() {
+            self.roster.slots[index as usize].kind = self.kind_of(source)?;
+        }
         let mut time_scale = self.span.time_scale_of(index);
         let is_scaled = a.optional("time_scale", time_scale != TimeScale::NORMAL, |a| time_scale.transfer(a))?;
         a.ensure(!is_scaled || self.roster.slots[index as usize].life == Life::Alive, "the actor has no time yet")?;
@@ -40,7 +44,7 @@ impl Crowd {
         if a.is_reading() && is_scaled {
             self.span.edit_extras(index, self.span.end, |extras| extras.header.time = time_scale);
         }
-        self.transfer_look(a, index)
+        self.transfer_look(a, index, workspace)
     }
 
     /// The driver's state, and the body that it drives.
@@ -96,28 +100,33 @@ impl Crowd {
     }
 
     /// The models, layers and timers of an actor that has appeared.
-    fn transfer_look(&mut self, a: &mut Archive, index: u32) -> Result<()> {
+    fn transfer_look(&mut self, a: &mut Archive, index: u32, workspace: &mut Workspace) -> Result<()> {
         let (t, slot) = (a.t, self.roster.slots[index as usize]);
         let now = Moment { crowd: self.span.end, own: a.now };
-        let mut heirs = None;
-        if slot.body != NONE {
-            match a.is_reading() {
-                true => self.bodies.resolve_present(t, slot.body, self.span.meshes_of(slot.kind)),
-                false => self.span.models_of(index).clone_into(&mut self.bodies.models),
+        let written = workspace.written.map(|span| {
+            span.looks.get(index as usize + LOOK_AHEAD).inspect(|coming| span.prefetch_content(coming));
+            span.latest_view(index)
+        });
+        let written_layers = written.map_or(&[][..], View::layers);
+        let models = match slot.body {
+            NONE => workspace.written.unwrap_or(&self.span).meshes_of(slot.kind),
+            body if a.is_reading() => {
+                self.bodies.resolve_present(t, body, self.span.meshes_of(slot.kind));
+                &self.bodies.models
             }
-            self.bodies.forebears.clear();
-            heirs = Some(self.bodies.transfer_models(a, self.span.models_of(index))?);
-        }
-        let models = if slot.body == NONE { self.span.meshes_of(slot.kind) } else { &self.bodies.models };
+            _ => written.map_or(&[][..], View::models),
+        };
+        let heirs = (slot.body != NONE).then_some(&mut workspace.heirs);
+        let heirs = heirs.map(|heirs| heirs.transfer(a, models).map(|()| &*heirs)).transpose()?;
         let (rig, mut layers) = (models[0].rig(t), std::mem::take(&mut self.draft));
         layers.clear();
         let shows_states = slot.is_driven_by(DriverKind::Unit) || slot.handover == Handover::FromUnitStates;
-        match &heirs {
-            Some(Heirs { places, .. }) if shows_states => {
-                self.span.copy_band(index, Band::DRIVER, &mut layers);
-                unit::transfer_layers(a, &mut layers, models, places)?;
+        match heirs {
+            Some(heirs) if shows_states => {
+                layers.extend(written_layers.iter().filter(|layer| layer.is_from(Band::DRIVER)));
+                unit::transfer_layers(a, &mut layers, models, &heirs.places)?;
             }
-            _ => self.span.transfer_band(a, "layers", (index, Band::DRIVER), rig, &mut layers)?,
+            _ => self.span.transfer_band(a, "layers", (written_layers, Band::DRIVER), rig, &mut layers)?,
         }
         let attacker = |layers: &[Layer], band| {
             let attacks =
@@ -129,12 +138,12 @@ impl Crowd {
         let attack = if slot.driver.is_stepped() { &mut unused } else { &mut timer.attack };
         attack.transfer(a, attacker(&layers, Band::DRIVER), now.own + 1)?;
 
-        self.span.transfer_band(a, "overlays", (index, Band::OBJECT), rig, &mut layers)?;
+        self.span.transfer_band(a, "overlays", (written_layers, Band::OBJECT), rig, &mut layers)?;
         let model_of = |stored: u16| {
-            let place = heirs.as_ref().map_or(Some(&stored), |heirs| heirs.places.get(usize::from(stored)))?;
+            let place = heirs.map_or(Some(&stored), |heirs| heirs.places.get(usize::from(stored)))?;
             Some((*place, models.get(usize::from(*place))?.rig(t)))
         };
-        self.span.transfer_overlays(a, index, model_of, &mut layers)?;
+        self.span.transfer_overlays(a, written_layers, model_of, &mut layers)?;
         let mut attack = self.overlay_timers.get(index).first().unwrap_or(&Timer::IDLE).attack;
         if a.optional("overlay_attack", attack.is_on(), |a| {
             attack.transfer(a, attacker(&layers, Band::OVERLAYS), now.own + 1)
@@ -144,18 +153,15 @@ impl Crowd {
 
         if a.is_reading() {
             let has_undriven = !shows_states || unit::has_undriven(models);
+            self.bodies.forebears.clear();
             self.bodies.forebears.resize(self.bodies.models.len(), u16::MAX);
             let new = (slot.body != NONE).then(|| self.bodies.resolved(has_undriven));
-            self.span.restore_body(
-                index,
-                now,
-                new.as_ref(),
-                &layers,
-                heirs.as_ref().map_or(&[], |heirs| &heirs.shares),
-            );
+            self.span.restore_body(index, now, new.as_ref(), &layers, heirs.map_or(&[], |heirs| &heirs.shares));
         }
         self.draft = layers;
-        self.span.transfer_flips(a, index)?;
+        workspace.flips.clear();
+        workspace.flips.extend_from_slice(written.map_or(&[], View::flips));
+        self.span.transfer_flips(a, index, &mut workspace.flips)?;
         self.span.transfer_extras(a, index, now.crowd)?;
         if slot.driver.is_stepped() {
             // Waking it sooner would give the same events, but not the same bits for the hash.

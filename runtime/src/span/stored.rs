@@ -3,10 +3,10 @@
 use super::flips::{MAX_FLIP_WORDS, words_for};
 use super::masks::{MAX_GIVEN, Status};
 use super::warp::MAX_WARPS;
-use super::{AimState, FIRST_DERIVED, MAX_AIMS, Masks, Span, Warp, Weights};
+use super::{AimState, FIRST_DERIVED, Kind, Look, MAX_AIMS, Masks, Span, Warp, Weights};
 use crate::core::layer::{Band, Layer, MAX_LAYERS, Timing, Watch};
 use crate::core::model::NO_MODEL;
-use crate::core::pool::MAX_LIST;
+use crate::core::pool::{Block, MAX_LIST};
 use crate::core::snapshot::{ANY_TIME, Archive, Need, Table};
 use crate::core::time::NEVER;
 use crate::pose::kernel::Flips;
@@ -16,6 +16,10 @@ use std::collections::BTreeMap;
 use throng_formats::bank::{Clip, MAX_JOINTS, NO_PARENT, NONE};
 
 impl Masks {
+    pub fn has_derived(&self) -> bool {
+        !self.derived.is_empty()
+    }
+
     /// Masks keep their numbers. One whose rig has gone is for no rig, and only stands in the way of what uses it.
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         a.repeat("masks", self.given.len(), MAX_GIVEN, |a, place| self.transfer_mask(a, 1 + place as u32))?;
@@ -102,6 +106,22 @@ pub(crate) fn transfer_ending(a: &mut Archive, ending: &mut u16) -> Result<()> {
 }
 
 impl Span {
+    /// A copy of the present instant, whose looks have no layers, models or flips. A snapshot takes those from the original.
+    pub(crate) fn copy_to_write(&self) -> Self {
+        let [layers, models, flips] = [Block::default(); 3];
+        Self {
+            start: self.end,
+            end: self.end,
+            looks: self.looks.iter().map(|&look| Look { layers, models, flips, earlier: NONE, ..look }).collect(),
+            kinds: self.kinds.iter().map(|&kind| Kind { models, ..kind }).collect(),
+            masks: self.masks.clone(),
+            extras: self.extras.clone(),
+            warps: self.warps.clone(),
+            corrections: self.corrections.clone(),
+            ..Self::new(self.bank.clone())
+        }
+    }
+
     /// A layer that plays a clip, and not a unit's animation. `rig` is its model's. In a patched bank, one that is only
     /// fading out, or that its driver makes anew, gets the clip `NONE` if its own no longer fits.
     fn transfer_layer(&self, a: &mut Archive, layer: &mut Layer, rig: u32) -> Result<()> {
@@ -122,17 +142,17 @@ impl Span {
         Ok(())
     }
 
-    /// One band of the actor's first model, whose rig is `rig`. It is also appended to `read`.
+    /// One band of an actor's first model, whose rig is `rig`, from among the `written` layers. It is also appended to `read`.
     pub(crate) fn transfer_band(
         &self,
         a: &mut Archive,
         key: &'static str,
-        (actor, band): (u32, Band),
+        (written, band): (&[Layer], Band),
         rig: u32,
         read: &mut Vec<Layer>,
     ) -> Result<()> {
         let blank = Layer { stage: Stage::BASE.in_band(band), ..Layer::zeroed() }.with_mask(0);
-        let mut written = self.layers_of(actor).iter().filter(|layer| layer.is_from(band));
+        let mut written = written.iter().filter(|layer| layer.is_from(band));
         let mut last_stage = blank.stage;
         a.repeat(key, written.clone().count(), MAX_LAYERS, |a, _| {
             let mut layer = *written.next().filter(|_| !a.is_reading()).unwrap_or(&blank);
@@ -147,15 +167,12 @@ impl Span {
     pub(crate) fn transfer_overlays(
         &self,
         a: &mut Archive,
-        actor: u32,
+        written: &[Layer],
         model_of: impl Fn(u16) -> Option<(u16, u32)>,
         read: &mut Vec<Layer>,
     ) -> Result<()> {
         let is_listed = |band: Band| band == Band::OVERLAYS || (Band::OUTGOING[0]..=Band::OUTGOING[1]).contains(&band);
-        let listed = self
-            .layers_of(actor)
-            .iter()
-            .filter(|layer| is_listed(layer.stage.band()) && layer.timing != Timing::DERIVED);
+        let listed = written.iter().filter(|layer| is_listed(layer.stage.band()) && layer.timing != Timing::DERIVED);
         let mut layers = Vec::from_iter(listed.copied());
         a.list("upper_layers", &mut layers, (MAX_LIST / 2, Layer::zeroed().with_mask(0)), |a, layer| {
             let mut band = layer.stage.band();
@@ -174,24 +191,28 @@ impl Span {
 
     /// Setting the layers has settled them afresh, which is all that can be done for a snapshot of version 1, and in a
     /// patched bank, whose joints may lie in other slots.
-    pub(crate) fn transfer_flips(&mut self, a: &mut Archive, actor: u32) -> Result<()> {
-        let look = self.latest_view(actor);
-        let (layers, mut lists) = (look.layers(), [("flips", look.flips().to_vec()), ("overlay_flips", Vec::new())]);
-        for (key, flips) in &mut lists {
+    ///
+    /// `flips` are those to write, or room to read them into.
+    pub(crate) fn transfer_flips(&mut self, a: &mut Archive, actor: u32, flips: &mut Vec<Flips>) -> Result<()> {
+        let (look, mut of_object) = (self.latest_view(actor), Vec::new());
+        for (key, flips) in [("flips", &mut *flips), ("overlay_flips", &mut of_object)] {
             a.list(key, flips, (MAX_LIST, Flips::default()), |a, flips| {
                 a.integer("negated", &mut flips.negated, 0..=u64::MAX)?;
                 a.integer("at_seam", &mut flips.at_seam, 0..=u64::MAX)
             })?;
         }
-        let [(_, mut flips), (_, of_object)] = lists;
+        if !a.is_reading() || a.is_patched || a.version() < 2 {
+            return Ok(());
+        }
         // A smart object's flips may have been stored apart. They then follow the first model's, if that is the only pose.
+        let layers = look.layers();
         let is_joined = of_object.is_empty() || layers.iter().all(|layer| layer.model == 0);
         flips.extend(&of_object);
         let words = flips.len().checked_div(layers.len()).unwrap_or(0);
-        let fits = layers.iter().all(|layer| words_for(a.t, layer) <= words) && words <= MAX_FLIP_WORDS;
-        let is_sound = flips.is_empty() || fits && flips.len() == words * layers.len() && flips.len() <= MAX_LIST;
-        if a.is_reading() && !a.is_patched && a.version() >= 2 && is_sound && is_joined {
-            self.set_flips(actor, &flips, words);
+        let fits = || layers.iter().all(|layer| words_for(a.t, layer) <= words) && words <= MAX_FLIP_WORDS;
+        let is_sound = flips.is_empty() || fits() && flips.len() == words * layers.len() && flips.len() <= MAX_LIST;
+        if is_sound && is_joined {
+            self.set_flips(actor, flips, words);
         }
         Ok(())
     }

@@ -23,10 +23,50 @@ fn a_foreign_short_changed_or_newer_snapshot_is_refused_with_its_cause() {
         (bytes[..bytes.len() - 1].to_vec(), ErrorKind::BadSnapshot, "cut short"),
         (changed(500), ErrorKind::BadSnapshot, "checksum"),
         (changed(9), ErrorKind::NewerSnapshot, "format version 514"),
+        (changed(39), ErrorKind::NewerSnapshot, "layout 3"),
     ];
     for (bytes, kind, words) in cases {
         let error = Crowd::restore(BANK.clone(), &bytes).unwrap_err();
         assert!(error.kind() == kind && error.to_string().contains(words), "{error}");
+    }
+}
+
+/// A snapshot with these runs, shapes and records, as `docs/snapshots.md` lays them out. Its one text is `k`.
+fn made_of(runs: &[u8], shapes: &[&[u8]], records: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = [&Crowd::new(BANK.clone()).snapshot()[..40], runs].concat();
+    let tables = bytes.len() as u32;
+    for table in [&[&b"k"[..]], shapes, records] {
+        bytes.push(table.len() as u8);
+        table.iter().for_each(|row| bytes.extend([&[row.len() as u8], *row].concat()));
+    }
+    let size = bytes.len() as u64;
+    bytes[24..32].copy_from_slice(&size.to_le_bytes());
+    bytes[32..36].copy_from_slice(&tables.to_le_bytes());
+    mend_checksum(&mut bytes);
+    bytes
+}
+
+#[test]
+fn a_few_bytes_cannot_stand_for_endless_entries() {
+    let [nothing, open, close, item, shared, shared_list] = [4, 5, 7, 8, 13, 14];
+    let sound = made_of(&[0, 2, 0, 0], &[&[shared_list], &[nothing]], &[&[1]]);
+    assert_eq!(first_difference(&sound, &sound), Ok(None));
+    let cases = [
+        (made_of(&[0, 0], &[&[shared]], &[&[0, 0]]), "a record refers to a record"),
+        (made_of(&[0, 0], &[&[shared], &[shared_list]], &[&[1, 1, 0]]), "a record has a list"),
+        (made_of(&[0, 0], &[&[shared], &[item, close]], &[&[1]]), "a record has a list"),
+        (made_of(&[0, 1], &[&[shared]], &[&[0, 0]]), "a record is missing"),
+        (made_of(&[0, 255, 255, 255, 255, 127, 0], &[&[shared_list], &[nothing]], &[&[1]]), "ends in the middle"),
+        (made_of(&[1], &[&[nothing]], &[]), "a shape is missing"),
+        (made_of(&[0], &[&[]], &[]), "ends in the middle"),
+        (made_of(&[0], &[&[nothing; 65]], &[]), "a shape has too much"),
+        (made_of(&[0], &[&[item, close, item, close]], &[]), "a shape has too much"),
+        (made_of(&[0; 9], &[&[open; 64]], &[]), "too deep"),
+    ];
+    for (bytes, words) in cases {
+        let error = first_difference(&bytes, &bytes).unwrap_err();
+        assert!(error.kind() == ErrorKind::BadSnapshot && error.to_string().contains(words), "{error}");
+        assert_eq!(Crowd::restore(BANK.clone(), &bytes).unwrap_err().kind(), ErrorKind::BadSnapshot);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Files that each format version has stored, kept in `tests/data/stored`, and what they played then.
 //!
 //! No bank or snapshot in that folder is ever written again, and a transcript changes only where `CHANGELOG.md` lists a
-//! corrected result. A new version gets folders of its own.
+//! corrected result. A new version gets folders of its own, and a new layout gets one.
 
 mod actors;
 mod record;
@@ -44,7 +44,8 @@ fn agrees(found: &str, expected: &str) -> bool {
 
 #[test]
 fn banks_and_snapshots_of_every_version_open_and_play_as_they_did() {
-    for (ending, write) in [("", record::write as fn(&Path)), (actors::ENDING, actors::write)] {
+    let of_actors = record::present_layout() + actors::ENDING;
+    for (ending, write) in [("", record::write as fn(&Path)), (&of_actors, actors::write)] {
         let present = folder().join(record::present_versions() + ending);
         if !present.exists() {
             write(&present);
@@ -59,4 +60,14 @@ fn banks_and_snapshots_of_every_version_open_and_play_as_they_did() {
         }
         assert_eq!(found.lines().count(), expected.lines().count(), "in {}", version.display());
     }
+}
+
+#[test]
+fn a_snapshot_holds_the_same_when_it_is_written_again_in_the_present_layout() {
+    let version = folder().join("bank-1-snapshot-2-actors");
+    let [game, faction] = ["game.throng", "faction.throng"].map(|name| Bank::open(version.join(name)).unwrap());
+    let keyed = fs::read(version.join("joined.crowd")).unwrap();
+    let shaped = Crowd::restore(game.join(&faction).unwrap(), &keyed).unwrap().snapshot();
+    assert_eq!(throng::first_difference(&keyed, &shaped), Ok(None));
+    assert!(shaped.len() < keyed.len() * 2 / 3, "{} bytes from {}", shaped.len(), keyed.len());
 }

@@ -34,6 +34,11 @@ pub fn present_versions() -> String {
     format!("bank-{FORMAT_VERSION}-snapshot-{}", Crowd::new(STICK.clone()).snapshot()[8])
 }
 
+/// What follows that in the name of the folder whose actors have every part, which each layout of a snapshot gets.
+pub fn present_layout() -> String {
+    format!("-layout-{}", Crowd::new(STICK.clone()).snapshot()[39])
+}
+
 pub fn write(folder: &Path) {
     let bank = bank_with_every_section();
     let (crowd, actors) = richest_crowd(&Bank::from_bytes(&bank).unwrap());
@@ -108,10 +113,20 @@ fn richest_crowd(bank: &Bank) -> (Vec<u8>, String) {
     turns.max_by_key(|(snapshot, _): &(Vec<u8>, String)| words_of(snapshot).len()).unwrap()
 }
 
-/// The texts of a snapshot, among which are the names of its fields. Each follows its length, which is mostly under 32.
+/// The texts of a snapshot, among which are the names of its fields.
 pub fn words_of(snapshot: &[u8]) -> BTreeSet<&[u8]> {
-    let texts = u64::from_le_bytes(snapshot[32..40].try_into().unwrap());
-    snapshot[texts as usize..].split(|&byte| byte < b' ').collect()
+    let take_number = |bytes: &mut &[u8]| {
+        let digits = bytes.split_off(..=bytes.iter().position(|&byte| byte < 0x80).unwrap()).unwrap();
+        digits.iter().rfold(0, |number, digit| number << 7 | usize::from(digit & 0x7f))
+    };
+    let mut texts = &snapshot[u32::from_le_bytes(snapshot[32..36].try_into().unwrap()) as usize..];
+    // In layout 0 they have no count, and go on to the end.
+    let (count, mut words) = (if snapshot[39] == 0 { usize::MAX } else { take_number(&mut texts) }, BTreeSet::new());
+    while words.len() < count && !texts.is_empty() {
+        let length = take_number(&mut texts);
+        words.extend(texts.split_off(..length));
+    }
+    words
 }
 
 fn soldiers_in_mid_step() -> [Vec<u8>; 2] {

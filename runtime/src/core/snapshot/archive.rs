@@ -3,9 +3,11 @@
 //! Each call names a field and lends its place. In writing the place is only read. In reading it is filled, and the value
 //! is checked against what the call says that it may be.
 
-use super::Lockstep;
-use super::Replacements;
-use super::wire::{Path, Reader, VERSION, Value, Writer, damaged};
+use super::reader::Reader;
+use super::shared::{Remembered, Sort};
+use super::wire::{Form, Path, VERSION, Value, damaged};
+use super::writer::Writer;
+use super::{Lockstep, Replacements};
 use crate::{Bank, Error, ErrorKind, Result, Time};
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -23,6 +25,7 @@ pub(crate) const ANY_NUMBER: RangeInclusive<f32> = f32::MIN..=f32::MAX;
 #[derive(Clone, Copy)]
 pub(crate) struct Table {
     pub what: &'static str,
+    sort: Sort,
     pub count: fn(&Tables) -> usize,
     /// Into `names`.
     pub name: fn(&Tables, usize) -> u32,
@@ -32,9 +35,10 @@ pub(crate) struct Table {
 
 /// The [`Table`] of some records that have a `name`.
 macro_rules! table {
-    ($what:literal, $($table:ident).+) => {
+    ($what:literal, $sort:ident, $($table:ident).+) => {
         Table {
             what: $what,
+            sort: Sort::$sort,
             count: |t| t.$($table).+.len(),
             name: |t, index| t.$($table).+[index].name,
             is_listed: |_, _| true,
@@ -43,17 +47,22 @@ macro_rules! table {
 }
 
 impl Table {
-    pub const NAME: Self =
-        Self { what: "name", count: |t| t.names.len(), name: |_, index| index as u32, is_listed: |_, _| true };
+    pub const NAME: Self = Self {
+        what: "name",
+        sort: Sort::Name,
+        count: |t| t.names.len(),
+        name: |_, index| index as u32,
+        is_listed: |_, _| true,
+    };
     pub const CLIP: Self =
-        Self { is_listed: |t, index| t.clips[index].flags & Clip::HIDDEN == 0, ..table!("clip", clips) };
-    pub const RIG: Self = table!("rig", rigs);
-    pub const MESH: Self = table!("mesh", meshes);
-    pub const UNIT: Self = table!("unit", units);
-    pub const MODEL: Self = table!("model", models);
-    pub const TREE: Self = table!("tree", trees.trees);
-    pub const GRAPH: Self = table!("graph", graphs.graphs);
-    pub const HELPER_SET: Self = table!("helper set", objects.sets);
+        Self { is_listed: |t, index| t.clips[index].flags & Clip::HIDDEN == 0, ..table!("clip", Clip, clips) };
+    pub const RIG: Self = table!("rig", Rig, rigs);
+    pub const MESH: Self = table!("mesh", Mesh, meshes);
+    pub const UNIT: Self = table!("unit", Unit, units);
+    pub const MODEL: Self = table!("model", Model, models);
+    pub const TREE: Self = table!("tree", Tree, trees.trees);
+    pub const GRAPH: Self = table!("graph", Graph, graphs.graphs);
+    pub const HELPER_SET: Self = table!("helper set", HelperSet, objects.sets);
 }
 
 /// When a reference may be `NONE`.
@@ -69,7 +78,7 @@ pub(crate) enum Need {
 
 static NO_REPLACEMENTS: Replacements = Replacements::new();
 
-enum Way<'a> {
+pub(super) enum Way<'a> {
     Out(Writer<'a>),
     In(Reader<'a>),
     /// Like writing, but the values only go into a hash.
@@ -87,9 +96,11 @@ pub(crate) struct Archive<'a> {
     pub now: i64,
     /// Whether it is being read into another bank than it was written from.
     pub is_patched: bool,
-    way: Way<'a>,
+    pub(super) way: Way<'a>,
+    /// For each of the records of a snapshot that is being read.
+    pub(super) remembered: Vec<Remembered>,
     replacements: &'a Replacements,
-    path: Path<'a>,
+    pub(super) path: Path<'a>,
     /// For each table that has been searched, its things by their names.
     found: BTreeMap<&'static str, BTreeMap<u32, u32>>,
 }
@@ -97,11 +108,13 @@ pub(crate) struct Archive<'a> {
 impl<'a> Archive<'a> {
     fn new(bank: &'a Bank, way: Way<'a>, replacements: &'a Replacements) -> Self {
         let (path, found) = Default::default();
-        Self { t: bank.tables(), now: 0, is_patched: false, way, replacements, path, found }
+        let records = if let Way::In(reader) = &way { reader.record_count() } else { 0 };
+        let remembered = vec![None; records];
+        Self { t: bank.tables(), now: 0, is_patched: false, way, remembered, replacements, path, found }
     }
 
     pub fn writing(bank: &'a Bank) -> Self {
-        Self::new(bank, Way::Out(Writer::default()), &NO_REPLACEMENTS)
+        Self::new(bank, Way::Out(Writer::new()), &NO_REPLACEMENTS)
     }
 
     /// Hashes all that would be written. That is too slow for what every actor has, but suits what few have.
@@ -116,6 +129,11 @@ impl<'a> Archive<'a> {
     /// The version of the format that is being written or read.
     pub fn version(&self) -> u32 {
         if let Way::In(reader) = &self.way { reader.version } else { VERSION }
+    }
+
+    /// In reading, about how many times more there is in all than has been read.
+    pub fn whole_over_read(&self) -> Option<f64> {
+        if let Way::In(reader) = &self.way { Some(reader.whole_over_read()) } else { None }
     }
 
     /// Whether the game would rather lose an actor than the snapshot.
@@ -135,10 +153,10 @@ impl<'a> Archive<'a> {
     /// inner result has the reason.
     pub fn attempt<T>(&mut self, fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
         let (Way::In(reader), true) = (&self.way, self.is_patched) else { return fields(self).map(Ok) };
-        let (start, depth) = (reader.body, self.path.0.len());
+        let (start, depth) = (reader.place(), self.path.0.len());
         let outcome = fields(self);
         if let (Err(_), Way::In(reader)) = (&outcome, &mut self.way) {
-            reader.body = start;
+            reader.go_to(start);
             self.path.0.truncate(depth);
             self.skip_rest()?;
         }
@@ -148,16 +166,16 @@ impl<'a> Archive<'a> {
     /// In reading, passes over the rest of the present group.
     pub fn skip_rest(&mut self) -> Result<()> {
         let Way::In(reader) = &mut self.way else { return Ok(()) };
-        let mut depth = 0;
-        loop {
-            match reader.peek()?.1 {
-                Value::Close if depth == 0 => return Ok(()),
+        let mut depth = 0u64;
+        while depth > 0 || !reader.is_at_close()? {
+            match reader.next()?.1 {
                 Value::Close => depth -= 1,
-                Value::Open(_) => depth += 1,
+                Value::Open | Value::Item => depth += 1,
+                Value::SharedList(count) => (0..count).try_for_each(|_| reader.number().map(drop))?,
                 _ => {}
             }
-            reader.next()?;
         }
+        Ok(())
     }
 
     /// Gives what was written.
@@ -178,11 +196,13 @@ impl<'a> Archive<'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn is_reading(&self) -> bool {
         matches!(self.way, Way::In(_))
     }
 
     /// Refuses what is being read unless something holds.
+    #[inline]
     pub fn ensure(&self, holds: bool, fault: &str) -> Result<()> {
         if holds || !self.is_reading() { Ok(()) } else { Err(self.fault("", fault)) }
     }
@@ -216,54 +236,58 @@ impl<'a> Archive<'a> {
         )
     }
 
-    /// Writes `value`, or else reads the entry, which must have the key.
+    /// The next entry's value, in any form. The entry must have the key. The calls below take the usual forms themselves.
+    #[inline(never)]
+    fn read(&mut self, key: &'static str) -> Result<Value<'a>> {
+        let Way::In(reader) = &mut self.way else { return Ok(Value::Nothing) };
+        match reader.next()? {
+            (found, value) if found == key => Ok(value),
+            (found, _) => Err(self.fault(key, &format!("there is `{found}` instead"))),
+        }
+    }
+
+    #[cold]
+    fn out_of_range(&self, key: &str) -> Error {
+        self.fault(key, "the value is out of range")
+    }
+
     #[inline(always)]
-    fn entry(&mut self, key: &'static str, value: Value) -> Result<Option<Value>> {
-        match &mut self.way {
-            Way::Out(writer) => writer.put(key, value),
-            Way::Hashed(hasher) => hash_value(value, hasher),
-            Way::In(_) => return self.read_entry(key),
-        }
-        Ok(None)
-    }
-
-    fn read_entry(&mut self, key: &'static str) -> Result<Option<Value>> {
-        let Way::In(reader) = &mut self.way else { return Ok(None) };
-        if let Some(value) = reader.next_if(key)? {
-            return Ok(Some(value));
-        }
-        let (found, _) = reader.next()?;
-        Err(self.fault(key, &format!("there is `{found}` instead")))
-    }
-
-    fn field<T>(
-        &mut self,
-        key: &'static str,
-        place: &mut T,
-        out: Value,
-        back: impl FnOnce(Value) -> Option<T>,
-    ) -> Result<()> {
-        if let Some(value) = self.entry(key, out)? {
-            *place = back(value).ok_or_else(|| self.fault(key, "the value is out of range"))?;
-        }
-        Ok(())
-    }
-
     pub fn integer<T>(&mut self, key: &'static str, place: &mut T, range: RangeInclusive<T>) -> Result<()>
     where
         T: Copy + PartialOrd + Into<i128> + TryFrom<i128>,
     {
-        self.field(key, place, Value::Integer((*place).into()), |value| match value {
-            Value::Integer(number) => T::try_from(number).ok().filter(|number| range.contains(number)),
-            _ => None,
-        })
+        let own: i128 = (*place).into();
+        match &mut self.way {
+            Way::Out(writer) if own >= 0 => writer.unsigned(key, own as u64),
+            Way::Out(writer) => writer.signed(key, own),
+            Way::Hashed(hasher) => hash_value(Value::Integer(own), hasher),
+            Way::In(reader) => {
+                let number = match reader.form_of(key)? {
+                    Some(Form::FixedUnsigned) => T::try_from(reader.pass().into()),
+                    Some(Form::Unsigned) => {
+                        reader.pass();
+                        T::try_from(reader.number()?.into())
+                    }
+                    _ => T::try_from(self.read_integer(key)?),
+                };
+                *place = number.ok().filter(|number| range.contains(number)).ok_or_else(|| self.out_of_range(key))?;
+            }
+        }
+        Ok(())
     }
 
+    #[inline(never)]
+    fn read_integer(&mut self, key: &'static str) -> Result<i128> {
+        if let Value::Integer(number) = self.read(key)? { Ok(number) } else { Err(self.out_of_range(key)) }
+    }
+
+    #[inline]
     pub fn flag(&mut self, key: &'static str, place: &mut bool) -> Result<()> {
         self.choice(key, place, &[("no", false), ("yes", true)])
     }
 
     /// Tells whether something is there, which in writing `is_there` says.
+    #[inline]
     pub fn has(&mut self, key: &'static str, mut is_there: bool) -> Result<bool> {
         self.flag(key, &mut is_there).map(|()| is_there)
     }
@@ -273,11 +297,20 @@ impl<'a> Archive<'a> {
         self.integer("seed", &mut seed, 0..=u64::MAX).map(|()| is_seeded.then_some(seed))
     }
 
+    #[inline]
     pub fn number(&mut self, key: &'static str, place: &mut f32, range: RangeInclusive<f32>) -> Result<()> {
-        self.field(key, place, Value::Single(place.to_bits()), |value| match value {
-            Value::Single(bits) => Some(f32::from_bits(bits)).filter(|number| range.contains(number)),
-            _ => None,
-        })
+        match &mut self.way {
+            Way::Out(writer) => writer.single(key, place.to_bits()),
+            Way::Hashed(hasher) => hash_value(Value::Single(place.to_bits()), hasher),
+            Way::In(reader) => {
+                let is_fixed = reader.form_of(key)? == Some(Form::FixedSingle);
+                *place = match if is_fixed { Value::Single(reader.pass()) } else { self.read(key)? } {
+                    Value::Single(bits) if range.contains(&f32::from_bits(bits)) => f32::from_bits(bits),
+                    _ => return Err(self.out_of_range(key)),
+                };
+            }
+        }
+        Ok(())
     }
 
     /// Each is finite.
@@ -287,27 +320,35 @@ impl<'a> Archive<'a> {
 
     /// Each is within what an `f32` can hold, and a little more.
     pub fn doubles(&mut self, key: &'static str, places: &mut [f64]) -> Result<()> {
-        places.iter_mut().try_for_each(|place| {
-            self.field(key, place, Value::Double(place.to_bits()), |value| match value {
-                Value::Double(bits) => Some(f64::from_bits(bits)).filter(|number| number.abs() < 1e40),
-                _ => None,
-            })
-        })
+        for place in places {
+            match &mut self.way {
+                Way::Out(writer) => writer.double(key, place.to_bits()),
+                Way::Hashed(hasher) => hash_value(Value::Double(place.to_bits()), hasher),
+                Way::In(_) => match self.read(key)? {
+                    Value::Double(bits) if f64::from_bits(bits).abs() < 1e40 => *place = f64::from_bits(bits),
+                    _ => return Err(self.out_of_range(key)),
+                },
+            }
+        }
+        Ok(())
     }
 
     /// Writes a text, or gives the one that was written.
     pub fn text(&mut self, key: &'static str, text: Option<&'a str>) -> Result<Option<&'a str>> {
-        let out = match (&mut self.way, text) {
-            (Way::Out(writer), Some(text)) => Value::Text(writer.text(text)),
-            (Way::Hashed(_), Some(text)) => Value::Integer(xxh3_64(text.as_bytes()).into()),
-            _ => Value::Nothing,
-        };
-        match (self.entry(key, out)?, &self.way) {
-            (None, _) => Ok(text),
-            (Some(Value::Text(text)), Way::In(reader)) => Ok(Some(reader.texts[text])),
-            (Some(Value::Nothing), _) => Ok(None),
-            _ => Err(self.fault(key, "the value is no text")),
+        match (&mut self.way, text) {
+            (Way::Out(writer), Some(text)) => writer.text(key, text),
+            (Way::Out(writer), None) => writer.mark(key, Form::Nothing),
+            (Way::Hashed(hasher), Some(text)) => hash_value(Value::Integer(xxh3_64(text.as_bytes()).into()), hasher),
+            (Way::Hashed(hasher), None) => hash_value(Value::Nothing, hasher),
+            (Way::In(_), _) => {
+                return match self.read(key)? {
+                    Value::Text(text) => Ok(Some(text)),
+                    Value::Nothing => Ok(None),
+                    _ => Err(self.fault(key, "the value is no text")),
+                };
+            }
         }
+        Ok(text)
     }
 
     /// The same for a text that does not live as long as the archive.
@@ -318,51 +359,87 @@ impl<'a> Archive<'a> {
     }
 
     /// One of some values, by its word.
+    #[inline(always)]
     pub fn choice<T: Copy + PartialEq>(
         &mut self,
         key: &'static str,
         place: &mut T,
         words: &[(&'static str, T)],
     ) -> Result<()> {
-        let word = self.text(key, words.iter().find(|(_, value)| value == place).map(|&(word, _)| word))?;
-        self.take_word(key, word, place, words)
+        self.word(key, place, words, T::eq)
     }
 
     /// One of the variants of an enum. In reading, the place becomes that variant as `blanks` has it, to be filled next.
+    #[inline]
     pub fn variant<T: Copy>(&mut self, key: &'static str, place: &mut T, blanks: &[(&'static str, T)]) -> Result<()> {
-        let own = blanks.iter().find(|(_, blank)| std::mem::discriminant(blank) == std::mem::discriminant(place));
-        let word = self.text(key, own.map(|&(word, _)| word))?;
-        self.take_word(key, word, place, blanks)
+        self.word(key, place, blanks, |blank, own| std::mem::discriminant(blank) == std::mem::discriminant(own))
     }
 
-    /// In reading, fills the place with the value that has the word.
-    fn take_word<T: Copy>(&self, key: &str, word: Option<&str>, place: &mut T, words: &[(&str, T)]) -> Result<()> {
-        if self.is_reading() {
-            let found = words.iter().find(|&&(own, _)| Some(own) == word);
-            *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
-        }
+    /// Writes the word whose value `is_like` the place's, or fills the place with the value of the word that is read.
+    #[inline(always)]
+    fn word<T: Copy>(
+        &mut self,
+        key: &'static str,
+        place: &mut T,
+        words: &[(&'static str, T)],
+        is_like: impl Fn(&T, &T) -> bool,
+    ) -> Result<()> {
+        let Way::In(reader) = &mut self.way else {
+            match (&mut self.way, words.iter().find(|(_, value)| is_like(value, place))) {
+                (Way::Out(writer), Some(&(word, _))) => writer.word(key, word),
+                (_, own) => _ = self.text(key, own.map(|&(word, _)| word))?,
+            }
+            return Ok(());
+        };
+        let is_fixed = reader.form_of(key)? == Some(Form::FixedText);
+        let word = if is_fixed { Some(reader.pass_word()?) } else { self.text(key, None)? };
+        let found = words.iter().find(|&&(own, _)| Some(own) == word);
+        *place = found.ok_or_else(|| self.fault(key, "the value is unknown"))?.1;
         Ok(())
     }
 
     /// An index into one of the bank's tables, or `NONE`. It is stored with its name, by which another bank finds it.
+    #[inline(always)]
     pub fn refer(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<()> {
         self.refer_or_lose(key, table, place, need).map(drop)
     }
 
     /// The same, and tells whether it has become `NONE` because a patched bank lacks what it named.
+    #[inline(always)]
     pub fn refer_or_lose(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<bool> {
+        let mut is_lost = false;
+        if self.passes_nothing(key, *place == NONE)? {
+            *place = NONE;
+        } else {
+            self.shared(key, table.sort, place, |a, place| {
+                a.name_and_index(key, table, place, need).map(|has_gone| is_lost = has_gone)
+            })?;
+        }
+        self.ensure(need != Need::Always || *place != NONE, "something that is needed is not named").map(|()| is_lost)
+    }
+
+    /// Writes an entry with no value if `is_nothing`, or reads one if it comes next. Tells whether it did.
+    #[inline(always)]
+    fn passes_nothing(&mut self, key: &'static str, is_nothing: bool) -> Result<bool> {
+        match &mut self.way {
+            Way::Out(writer) if is_nothing => writer.mark(key, Form::Nothing),
+            Way::In(reader) => {
+                return Ok((reader.form_of(key)? == Some(Form::Nothing)).then(|| reader.pass()).is_some());
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The entries of a reference. Tells whether a patched bank lacks what it named.
+    #[inline(never)]
+    fn name_and_index(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<bool> {
         let (t, count) = (self.t, (table.count)(self.t));
         let name_of = |index: usize| t.name((table.name)(t, index));
         let own = Some(*place as usize).filter(|&index| index < count && !self.is_reading());
-        if let (Way::Out(writer), Some(index)) = (&mut self.way, own) {
-            let text = writer.name(t, (table.name)(t, index));
-            writer.put(key, Value::Text(text));
-            writer.put("index", Value::Integer(index as i128));
-            return Ok(false);
-        }
         let Some(name) = self.text(key, own.map(name_of))? else {
             *place = NONE;
-            return self.ensure(need != Need::Always, "something that is needed is not named").map(|()| false);
+            return Ok(false);
         };
         self.integer("index", place, 0..=u32::MAX)?;
         if !self.is_patched {
@@ -391,33 +468,72 @@ impl<'a> Archive<'a> {
         self.refer("clip", Table::CLIP, clip, need)
     }
 
+    #[inline(always)]
     pub fn group<T>(&mut self, key: &'static str, fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.item(key, None, fields)
+        self.open(key, None)?;
+        let result = fields(self)?;
+        self.close().map(|()| result)
     }
 
-    fn item<T>(
-        &mut self,
-        key: &'static str,
-        number: Option<u64>,
-        fields: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        self.field(key, &mut (), Value::Open(number), |found| (found == Value::Open(number)).then_some(()))?;
-        self.path.0.push((key, number));
-        let result = fields(self)?;
-        self.field("", &mut (), Value::Close, |found| (found == Value::Close).then_some(()))?;
+    /// Starts a group, which is an item of a list if it has a number.
+    #[inline(always)]
+    fn open(&mut self, key: &'static str, number: Option<u64>) -> Result<()> {
+        if number.is_some() {
+            self.end_run();
+            self.mark(key, Form::Item, Value::Item)?;
+        } else {
+            self.mark(key, Form::Open, Value::Open)?;
+        }
+        if self.is_reading() {
+            self.path.0.push((key, number));
+        }
+        Ok(())
+    }
+
+    /// Each item of a list is a run of its own, so that lists of all lengths have the same shapes.
+    #[inline(always)]
+    fn end_run(&mut self) {
+        if let Way::Out(writer) = &mut self.way {
+            writer.end_run();
+        }
+    }
+
+    #[inline(always)]
+    fn close(&mut self) -> Result<()> {
+        self.mark("", Form::Close, Value::Close)?;
         self.path.0.pop();
-        Ok(result)
+        Ok(())
+    }
+
+    /// An entry that can have only one value.
+    #[inline(always)]
+    fn mark(&mut self, key: &'static str, form: Form, value: Value<'static>) -> Result<()> {
+        match &mut self.way {
+            Way::Out(writer) => writer.mark(key, form),
+            Way::Hashed(hasher) => hash_value(value, hasher),
+            Way::In(reader) => match reader.form_of(key)? {
+                Some(found) if found == form => _ = reader.pass(),
+                _ => return self.read_mark(key, value),
+            },
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_mark(&mut self, key: &'static str, value: Value) -> Result<()> {
+        if self.read(key)? == value { Ok(()) } else { Err(self.out_of_range(key)) }
     }
 
     /// Whether the next entry that is to be read has this key. In writing, none has.
-    #[inline]
+    #[inline(always)]
     pub fn comes_next(&mut self, key: &'static str) -> Result<bool> {
         let Way::In(reader) = &mut self.way else { return Ok(false) };
-        reader.next_has(key)
+        Ok(reader.form_of(key)?.is_some())
     }
 
     /// A group that is left out unless it `is_there`, so that a snapshot from before it existed is read too. Tells whether
     /// it was there.
+    #[inline(always)]
     pub fn optional(
         &mut self,
         key: &'static str,
@@ -429,6 +545,7 @@ impl<'a> Archive<'a> {
     }
 
     /// So many groups, or in reading as many as there are. No count is stored, so none has to be trusted.
+    #[inline]
     pub fn repeat(
         &mut self,
         key: &'static str,
@@ -439,15 +556,21 @@ impl<'a> Archive<'a> {
         for place in 0.. {
             let is_there = if self.is_reading() { self.comes_next(key)? } else { place < count };
             if !is_there {
+                if place > 0 {
+                    self.end_run();
+                }
                 break;
             }
             self.ensure(place < most, "a list is too long")?;
-            self.item(key, Some(place as u64), |archive| fields(archive, place))?;
+            self.open(key, Some(place as u64))?;
+            fields(self, place)?;
+            self.close()?;
         }
         Ok(())
     }
 
     /// In reading, each item starts as `blank`.
+    #[inline]
     pub fn list<T: Copy>(
         &mut self,
         key: &'static str,

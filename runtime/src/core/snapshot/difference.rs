@@ -1,8 +1,12 @@
 //! Where two snapshots part.
 
-use super::wire::{Path, Reader, Value};
+use super::entries::Entries;
+use super::wire::{Path, Value, damaged};
 use crate::Result;
 use std::fmt;
+
+/// More groups than ever lie within each other.
+const MAX_DEPTH: usize = 64;
 
 /// The first thing in which two snapshots differ, from [`first_difference`]. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,53 +47,57 @@ impl fmt::Display for Difference {
 /// # Errors
 /// If either is no snapshot, is damaged, or needs a newer Throng.
 pub fn first_difference(first: &[u8], second: &[u8]) -> Result<Option<Difference>> {
-    let (mut readers, mut path) = ([Reader::new(first)?, Reader::new(second)?], Path::default());
-    while !readers.iter().all(Reader::is_at_end) {
-        let next = |reader: &mut Reader<'_>| {
-            if reader.is_at_end() { Ok(Value::Close) } else { reader.next().map(|entry| entry.1) }
+    let (mut sides, mut path) = ([Entries::new(first)?, Entries::new(second)?], Path::default());
+    // The group that the last entry ended, if it ended one.
+    let mut closed = None;
+    loop {
+        let entries = [sides[0].next()?, sides[1].next()?];
+        let number_in = |list: &str| match closed {
+            Some((key, Some(number))) if key == list => number + 1,
+            _ => 0,
         };
-        let keys = readers.each_mut().map(|reader| reader.peek().map_or("", |entry| entry.0));
-        let values = [next(&mut readers[0])?, next(&mut readers[1])?];
-        let is_same = match values {
-            [Value::Text(a), Value::Text(b)] => readers[0].texts[a] == readers[1].texts[b],
-            [a, b] => a == b,
-        };
-        if keys[0] == keys[1] && is_same {
-            match values[0] {
-                Value::Open(number) => path.0.push((keys[0], number)),
-                Value::Close => drop(path.0.pop()),
-                _ => {}
+        match entries {
+            [None, None] => return Ok(None),
+            [Some((key, value)), other] if other == Some((key, value)) => {
+                match value {
+                    Value::Open => path.0.push((key, None)),
+                    Value::Item => path.0.push((key, Some(number_in(key)))),
+                    _ => {}
+                }
+                closed = if value == Value::Close { path.0.pop() } else { None };
             }
-            continue;
+            _ => return Ok(Some(describe(path, entries.map(|entry| entry.unwrap_or(("", Value::Close))), number_in))),
         }
-        let mut shown = [0, 1].map(|side| show(values[side], &readers[side]));
-        let mut key = keys[0];
-        // One has a list that goes on where the other's has ended.
-        if let Some(side) = (0..2).find(|&side| keys[0] != keys[1] && matches!(values[side], Value::Open(Some(_)))) {
-            let longer = (0..2).rfind(|&other| matches!(values[other], Value::Open(Some(1..)))).unwrap_or(side);
-            let Value::Open(number) = values[longer] else { continue };
-            path.0.push((keys[longer], number));
-            (key, shown) = ("", [0, 1].map(|side| if side == longer { "there" } else { "missing" }.to_owned()));
+        if path.0.len() > MAX_DEPTH {
+            return Err(damaged("its groups lie too deep"));
         }
-        let actor = path.0.first().filter(|(name, _)| *name == "actors").and_then(|&(_, number)| number);
-        let skipped = usize::from(actor.is_some() && (path.0.len() > 1 || !key.is_empty()));
-        return Ok(Some(Difference {
-            actor: actor.map(|actor| actor as usize),
-            field: path.to(skipped, key),
-            values: shown,
-        }));
     }
-    Ok(None)
 }
 
-fn show(value: Value, reader: &Reader) -> String {
+/// `number_in` gives the place that an item would have in a list.
+fn describe<'a>(mut path: Path<'a>, entries: [(&'a str, Value); 2], number_in: impl Fn(&str) -> u64) -> Difference {
+    let (keys, mut shown) = (entries.map(|(key, _)| key), entries.map(|(_, value)| show(value)));
+    let mut key = keys[0];
+    // One has a list that goes on where the other's has ended.
+    let is_item = |&side: &usize| keys[0] != keys[1] && entries[side].1 == Value::Item;
+    if let Some(side) = (0..2).find(is_item) {
+        let longer = (0..2).filter(is_item).rfind(|&other| number_in(keys[other]) > 0).unwrap_or(side);
+        path.0.push((keys[longer], Some(number_in(keys[longer]))));
+        (key, shown) = ("", [0, 1].map(|side| if side == longer { "there" } else { "missing" }.to_owned()));
+    }
+    let actor = path.0.first().filter(|(name, _)| *name == "actors").and_then(|&(_, number)| number);
+    let skipped = usize::from(actor.is_some() && (path.0.len() > 1 || !key.is_empty()));
+    Difference { actor: actor.map(|actor| actor as usize), field: path.to(skipped, key), values: shown }
+}
+
+fn show(value: Value) -> String {
     match value {
         Value::Integer(number) => number.to_string(),
         Value::Single(bits) => format!("{:?}", f32::from_bits(bits)),
         Value::Double(bits) => format!("{:?}", f64::from_bits(bits)),
-        Value::Text(text) => format!("`{}`", reader.texts[text]),
+        Value::Text(text) => format!("`{text}`"),
         Value::Nothing => "nothing".into(),
-        Value::Open(_) => "there".into(),
+        Value::Open | Value::Item | Value::Shared(_) | Value::SharedList(_) => "there".into(),
         Value::Close => "missing".into(),
     }
 }

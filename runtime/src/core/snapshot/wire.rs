@@ -1,29 +1,103 @@
-//! A snapshot's bytes: a header, a stream of named values, and the texts that those refer to. It describes itself, so
-//! two snapshots can be compared without their banks. `docs/snapshots.md` is the reference.
+//! What a snapshot's writer and reader agree on: the header, the forms of entries, and numbers. The bytes describe
+//! themselves, so two snapshots can be compared without their banks. `docs/snapshots.md` is the reference.
+//!
+//! A snapshot is a stream of *entries*, each a key and a value. Their keys and forms come in the same order again and again,
+//! so such an order is stored once, as a *shape*. The stream is then *runs*: the number of a shape, and its entries' values.
+//! A few entries that recur with the same values, such as a clip's name and index, are also stored once, as a *record*.
 
 use crate::{Error, ErrorKind, Result};
-use std::collections::BTreeMap;
-use throng_formats::bank::Tables;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: [u8; 8] = *b"THRONGSV";
 pub(super) const VERSION: u32 = 2;
-/// The magic, and then as 64 bits each the version, the checksum of all after the header, the size, and where the texts start.
-const HEADER: usize = 40;
+/// The magic, and then as 64 bits each the version, the checksum of all after the header, the size, and where the tables
+/// start. The last byte of that is the [`Layout`].
+pub(super) const HEADER: usize = 40;
+const LAYOUT_SHIFT: u32 = 56;
+/// The most entries in one shape. That bounds the work that one byte can ask for.
+pub(super) const MAX_SHAPE: usize = 64;
 
-/// One entry's value. Texts are counted in the order in which they first occur.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// Each entry has its key and form before its value, and the only table is of texts. It is no longer written.
+    Keyed,
+    Shaped,
+}
+
+/// How an entry's value is stored. The [keyed](Layout::Keyed) layout has only the first eight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// An integer of either sign, as a zigzag number.
+    Signed,
+    Single,
+    Double,
+    /// The number of a text.
+    Text,
+    Nothing,
+    /// Starts a group.
+    Open,
+    /// As [`Self::Item`], with its place in the list.
+    NumberedItem,
+    /// Ends a group or an item.
+    Close,
+    /// Starts a group that is one of a list. It is always the first of its run.
+    Item,
+    Unsigned,
+    /// The shape holds the value of these three.
+    FixedUnsigned,
+    FixedSingle,
+    FixedText,
+    /// The number of a record, which stands for that record's entries.
+    Shared,
+    /// A count, and so many numbers of records. Each stands for an item with that record's entries.
+    SharedList,
+    /// Never stored. The reader has one after each shape.
+    End,
+}
+
+impl Form {
+    pub const BITS: u32 = 4;
+    /// In the order of their numbers.
+    pub const STORED: [Self; 15] = [
+        Self::Signed,
+        Self::Single,
+        Self::Double,
+        Self::Text,
+        Self::Nothing,
+        Self::Open,
+        Self::NumberedItem,
+        Self::Close,
+        Self::Item,
+        Self::Unsigned,
+        Self::FixedUnsigned,
+        Self::FixedSingle,
+        Self::FixedText,
+        Self::Shared,
+        Self::SharedList,
+    ];
+
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Self::FixedUnsigned | Self::FixedSingle | Self::FixedText)
+    }
+}
+
+/// One entry's value, whatever its form.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(super) enum Value {
+pub(super) enum Value<'a> {
     Integer(i128),
     /// The bits of an `f32`.
     Single(u32),
     /// The bits of an `f64`.
     Double(u64),
-    Text(usize),
+    Text(&'a str),
     Nothing,
-    /// Starts a group, which is one of a list if it has a number.
-    Open(Option<u64>),
+    Open,
+    Item,
     Close,
+    /// With the record's number.
+    Shared(u64),
+    /// With the count of the numbers that follow it.
+    SharedList(u64),
 }
 
 #[cold]
@@ -31,47 +105,78 @@ pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::BadSnapshot, format_args!("the snapshot is damaged: {why}"))
 }
 
-#[cold]
-fn missing_text() -> Error {
-    damaged("a text is missing")
+/// Fills in the header, for which `bytes` has room. Its tables start at `tables`.
+pub(super) fn write_header(bytes: &mut [u8], tables: usize) {
+    let tables = tables as u64 | (Layout::Shaped as u64) << LAYOUT_SHIFT;
+    let numbers = [VERSION.into(), xxh3_64(&bytes[HEADER..]), bytes.len() as u64, tables];
+    bytes[..8].copy_from_slice(&MAGIC);
+    bytes[8..HEADER].copy_from_slice(numbers.map(u64::to_le_bytes).as_flattened());
 }
 
-pub(super) struct Writer<'a> {
-    body: Vec<u8>,
-    texts: Vec<&'a str>,
-    numbers: BTreeMap<&'a str, usize>,
-    /// A few texts come again and again, so the latest are also found by a hash of their addresses.
-    recent: Vec<Option<(&'a str, usize)>>,
-    /// For each of the bank's names, one more than the number of its text, or 0 if that has not been needed yet.
-    names: Vec<u32>,
+/// A snapshot whose header and checksum are sound.
+pub(super) struct Sections<'a> {
+    pub version: u32,
+    pub layout: Layout,
+    pub entries: &'a [u8],
+    pub tables: &'a [u8],
 }
 
-const RECENT_BITS: u32 = 10;
-
-impl Default for Writer<'_> {
-    fn default() -> Self {
-        Self {
-            body: vec![0; HEADER],
-            texts: Vec::new(),
-            numbers: BTreeMap::new(),
-            recent: vec![None; 1 << RECENT_BITS],
-            names: Vec::new(),
+impl<'a> Sections<'a> {
+    pub fn of(bytes: &'a [u8]) -> Result<Self> {
+        let refuse = |kind, message: String| Err(Error::new(kind, message));
+        if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+            return refuse(ErrorKind::BadSnapshot, "it is not a snapshot of a Throng crowd".into());
         }
+        let header: Option<[u64; 4]> = bytes.get(8..HEADER).map(bytemuck::pod_read_unaligned);
+        let [version, checksum, size, tables] = header.unwrap_or([VERSION.into(), 0, HEADER as u64, 0]);
+        if version > VERSION.into() {
+            let message = format!("the snapshot has format version {version}, and this Throng reads up to {VERSION}");
+            return refuse(ErrorKind::NewerSnapshot, message);
+        }
+        let layout = match tables >> LAYOUT_SHIFT {
+            0 => Layout::Keyed,
+            1 => Layout::Shaped,
+            newer => {
+                let message = format!("the snapshot has layout {newer}, and this Throng reads up to 1");
+                return refuse(ErrorKind::NewerSnapshot, message);
+            }
+        };
+        if size > bytes.len() as u64 {
+            let message = format!("the snapshot is cut short: it has {} of {size} bytes", bytes.len());
+            return refuse(ErrorKind::BadSnapshot, message);
+        }
+        let tables = tables % (1 << LAYOUT_SHIFT);
+        if version == 0
+            || !(HEADER as u64..=size).contains(&tables)
+            || xxh3_64(&bytes[HEADER..size as usize]) != checksum
+        {
+            return Err(damaged("its checksum does not match its content"));
+        }
+        let (entries, tables) = bytes[HEADER..size as usize].split_at(tables as usize - HEADER);
+        Ok(Self { version: version as u32, layout, entries, tables })
     }
 }
 
+/// In each byte of a number, the bit which says that another follows.
+const CONTINUES: u64 = 0x8080_8080_8080_8080;
+
+/// Appends an unsigned LEB128. Numbers of all lengths come in no order, so up to eight bytes take no branch.
 #[inline(always)]
-fn put_number(bytes: &mut Vec<u8>, number: u128) {
-    if number >= 0x4000 {
-        return put_long_number(bytes, number);
+pub(super) fn put_number(bytes: &mut Vec<u8>, number: u64) {
+    if number >> 56 != 0 {
+        return put_long_number(bytes, number.into());
     }
-    // Numbers of one byte and of two come in no order, so both are written and the second may be taken back.
-    let (small, is_long) = (number as u16, number >= 0x80);
-    bytes.extend_from_slice(&[small as u8 & 0x7f | u8::from(is_long) << 7, (small >> 7) as u8]);
-    bytes.truncate(bytes.len() - usize::from(!is_long));
+    // Halves of 28 bits move apart, then quarters of 14, then eighths of 7.
+    let spread = number & 0x0fff_ffff | (number & 0x00ff_ffff_f000_0000) << 4;
+    let spread = spread & 0x0000_3fff_0000_3fff | (spread & 0x0fff_c000_0fff_c000) << 2;
+    let spread = spread & 0x007f_007f_007f_007f | (spread & 0x3f80_3f80_3f80_3f80) << 1;
+    let (last, start) = ((spread | 1).ilog2() / 8, bytes.len());
+    bytes.extend_from_slice(&(spread | CONTINUES & !(u64::MAX << (8 * last))).to_le_bytes());
+    bytes.truncate(start + last as usize + 1);
 }
 
-fn put_long_number(bytes: &mut Vec<u8>, mut number: u128) {
+#[inline(never)]
+pub(super) fn put_long_number(bytes: &mut Vec<u8>, mut number: u128) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
         number >>= 7;
@@ -79,120 +184,23 @@ fn put_long_number(bytes: &mut Vec<u8>, mut number: u128) {
     bytes.push(number as u8);
 }
 
-impl<'a> Writer<'a> {
-    #[inline]
-    pub fn text(&mut self, text: &'a str) -> usize {
-        let place = ((text.as_ptr().addr() as u32).wrapping_mul(0x9e37_79b9) >> (32 - RECENT_BITS)) as usize;
-        match self.recent[place] {
-            Some((recent, number)) if std::ptr::eq(recent, text) => number,
-            _ => self.text_after(place, text),
-        }
+/// The reverse of [`put_number`].
+#[inline(always)]
+pub(super) fn take_number(bytes: &mut &[u8]) -> Result<u64> {
+    let word = bytes.first_chunk().map_or(CONTINUES, |&word| u64::from_le_bytes(word));
+    let ends = !word & CONTINUES;
+    if ends == 0 {
+        return take_long_number(bytes);
     }
-
-    /// For a text whose own place among the recent ones has another. It takes one of the next few, since two keys that kept
-    /// displacing each other would make every actor search all the texts.
-    #[inline(never)]
-    fn text_after(&mut self, place: usize, text: &'a str) -> usize {
-        let mut places = (place..place + 4).map(|place| place % (1 << RECENT_BITS));
-        let fits = |&place: &usize| self.recent[place].is_none_or(|(recent, _)| std::ptr::eq(recent, text));
-        let place = places.find(fits).unwrap_or(place);
-        let known = self.recent[place].filter(|&(recent, _)| std::ptr::eq(recent, text));
-        let number = known.map_or_else(|| self.look_up(text), |(_, number)| number);
-        self.recent[place] = Some((text, number));
-        number
-    }
-
-    /// The number of the text of one of the bank's names. There are too many of those to find them by their addresses.
-    #[inline]
-    pub fn name(&mut self, t: &Tables<'a>, name: u32) -> usize {
-        match self.names.get(name as usize) {
-            Some(&known @ 1..) => known as usize - 1,
-            _ => {
-                let number = self.look_up(t.name(name));
-                self.names.resize(t.names.len(), 0);
-                self.names[name as usize] = number as u32 + 1;
-                number
-            }
-        }
-    }
-
-    #[cold]
-    fn look_up(&mut self, text: &'a str) -> usize {
-        *self.numbers.entry(text).or_insert_with(|| {
-            self.texts.push(text);
-            self.texts.len() - 1
-        })
-    }
-
-    /// Inlined where the kind of value is known, one arm of this is left.
-    #[inline(always)]
-    pub fn put(&mut self, key: &'static str, value: Value) {
-        match value {
-            Value::Integer(number) => self.put_numbered(key, 0, (number << 1 ^ number >> 127) as u128),
-            Value::Single(bits) => self.put_key(key, 1).extend_from_slice(&bits.to_le_bytes()),
-            Value::Double(bits) => self.put_key(key, 2).extend_from_slice(&bits.to_le_bytes()),
-            Value::Text(text) => self.put_numbered(key, 3, text as u128),
-            Value::Nothing => _ = self.put_key(key, 4),
-            Value::Open(None) => _ = self.put_key(key, 5),
-            Value::Open(Some(number)) => self.put_numbered(key, 6, number.into()),
-            Value::Close => _ = self.put_key(key, 7),
-        }
-    }
-
-    /// Starts an entry, and gives the bytes that its value is to follow.
-    #[inline]
-    fn put_key(&mut self, key: &'static str, kind: usize) -> &mut Vec<u8> {
-        let head = self.text(key) << 3 | kind;
-        put_number(&mut self.body, head as u128);
-        &mut self.body
-    }
-
-    #[inline(never)]
-    fn put_numbered(&mut self, key: &'static str, kind: usize, number: u128) {
-        put_number(self.put_key(key, kind), number);
-    }
-
-    pub fn finish(self) -> Vec<u8> {
-        let mut bytes = self.body;
-        let texts = bytes.len() as u64;
-        for text in self.texts {
-            put_number(&mut bytes, text.len() as u128);
-            bytes.extend(text.as_bytes());
-        }
-        let numbers = [VERSION.into(), xxh3_64(&bytes[HEADER..]), bytes.len() as u64, texts];
-        bytes[..8].copy_from_slice(&MAGIC);
-        bytes[8..HEADER].copy_from_slice(numbers.map(u64::to_le_bytes).as_flattened());
-        bytes
-    }
+    *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
+    let spread = word & (ends ^ (ends - 1));
+    let spread = spread & 0x007f_007f_007f_007f | spread >> 1 & 0x3f80_3f80_3f80_3f80;
+    let spread = spread & 0x0000_3fff_0000_3fff | spread >> 2 & 0x0fff_c000_0fff_c000;
+    Ok(spread & 0x0fff_ffff | spread >> 4 & 0x00ff_ffff_f000_0000)
 }
 
-pub(super) struct Reader<'a> {
-    /// The entries that are still to be read.
-    pub body: &'a [u8],
-    pub texts: Vec<&'a str>,
-    pub version: u32,
-    /// For each text, the key that it was last found to be equal to. Comparing addresses then saves comparing letters.
-    keys: Vec<Option<&'static str>>,
-}
-
-fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
-    bytes.split_off(..count).ok_or_else(|| damaged("it ends in the middle of a value"))
-}
-
-#[inline]
-fn take_number<T: TryFrom<u128> + From<u8> + From<u16>>(bytes: &mut &[u8]) -> Result<T> {
-    if let [byte @ ..0x80, rest @ ..] = *bytes {
-        *bytes = rest;
-        return Ok((*byte).into());
-    }
-    if let [low, high @ ..0x80, rest @ ..] = *bytes {
-        *bytes = rest;
-        return Ok((u16::from(low & 0x7f) | u16::from(*high) << 7).into());
-    }
-    take_long_number(bytes)
-}
-
-fn take_long_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
+#[inline(never)]
+pub(super) fn take_long_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
     let mut number = 0;
     for shift in (0..70).step_by(7) {
         let byte = take(bytes, 1)?[0];
@@ -204,113 +212,13 @@ fn take_long_number<T: TryFrom<u128>>(bytes: &mut &[u8]) -> Result<T> {
     Err(damaged("a number is too long"))
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8]) -> Result<Self> {
-        let refuse = |kind, message: String| Err(Error::new(kind, message));
-        if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
-            return refuse(ErrorKind::BadSnapshot, "it is not a snapshot of a Throng crowd".into());
-        }
-        let header: Option<[u64; 4]> = bytes.get(8..HEADER).map(bytemuck::pod_read_unaligned);
-        let [version, checksum, size, texts] = header.unwrap_or([VERSION.into(), 0, HEADER as u64, 0]);
-        if version > VERSION.into() {
-            let message = format!("the snapshot has format version {version}, and this Throng reads up to {VERSION}");
-            return refuse(ErrorKind::NewerSnapshot, message);
-        }
-        if size > bytes.len() as u64 {
-            return refuse(
-                ErrorKind::BadSnapshot,
-                format!("the snapshot is cut short: it has {} of {size} bytes", bytes.len()),
-            );
-        }
-        if version == 0
-            || !(HEADER as u64..=size).contains(&texts)
-            || xxh3_64(&bytes[HEADER..size as usize]) != checksum
-        {
-            return Err(damaged("its checksum does not match its content"));
-        }
-        let mut reader =
-            Self { body: &bytes[HEADER..texts as usize], texts: Vec::new(), version: version as u32, keys: Vec::new() };
-        let mut rest = &bytes[texts as usize..size as usize];
-        while !rest.is_empty() {
-            let length = take_number(&mut rest)?;
-            reader
-                .texts
-                .push(std::str::from_utf8(take(&mut rest, length)?).map_err(|_| damaged("a text is not UTF-8"))?);
-        }
-        reader.keys.resize(reader.texts.len(), None);
-        Ok(reader)
-    }
-
-    pub fn is_at_end(&self) -> bool {
-        self.body.is_empty()
-    }
-
-    /// The next entry's key and value.
-    pub fn next(&mut self) -> Result<(&'a str, Value)> {
-        let head: usize = take_number(&mut self.body)?;
-        let value = self.take_value(head)?;
-        Ok((self.texts.get(head >> 3).ok_or_else(missing_text)?, value))
-    }
-
-    /// The next entry's value if it has this key. Otherwise none, and that entry stays the next.
-    #[inline(always)]
-    pub fn next_if(&mut self, key: &'static str) -> Result<Option<Value>> {
-        let mut rest = self.body;
-        let head = take_number(&mut rest)?;
-        if !self.has_key(head, key)? {
-            return Ok(None);
-        }
-        self.body = rest;
-        self.take_value(head).map(Some)
-    }
-
-    /// Whether there is a next entry, with this key. That entry stays the next.
-    #[inline(always)]
-    pub fn next_has(&mut self, key: &'static str) -> Result<bool> {
-        Ok(!self.is_at_end() && self.has_key(take_number(&mut { self.body })?, key)?)
-    }
-
-    /// `head` is the number that starts an entry.
-    #[inline(always)]
-    fn has_key(&mut self, head: usize, key: &'static str) -> Result<bool> {
-        let known = self.keys.get_mut(head >> 3).ok_or_else(missing_text)?;
-        if known.is_some_and(|known| std::ptr::eq(known, key)) {
-            return Ok(true);
-        }
-        let is_equal = self.texts[head >> 3] == key;
-        if is_equal {
-            *known = Some(key);
-        }
-        Ok(is_equal)
-    }
-
-    #[inline(always)]
-    fn take_value(&mut self, head: usize) -> Result<Value> {
-        let body = &mut self.body;
-        Ok(match head & 7 {
-            0 => take_number(body).map(|number: i128| Value::Integer(number >> 1 ^ -(number & 1)))?,
-            1 => Value::Single(bytemuck::pod_read_unaligned(take(body, 4)?)),
-            2 => Value::Double(bytemuck::pod_read_unaligned(take(body, 8)?)),
-            3 => {
-                Value::Text(Some(take_number(body)?).filter(|&text| text < self.texts.len()).ok_or_else(missing_text)?)
-            }
-            4 => Value::Nothing,
-            5 => Value::Open(None),
-            6 => Value::Open(Some(take_number(body)?)),
-            _ => Value::Close,
-        })
-    }
-
-    /// The next entry, which stays the next.
-    pub fn peek(&mut self) -> Result<(&'a str, Value)> {
-        let body = self.body;
-        let entry = self.next();
-        self.body = body;
-        entry
-    }
+#[inline]
+pub(super) fn take<'a>(bytes: &mut &'a [u8], count: u64) -> Result<&'a [u8]> {
+    let taken = usize::try_from(count).ok().and_then(|count| bytes.split_off(..count));
+    taken.ok_or_else(|| damaged("it ends in the middle of a value"))
 }
 
-/// The groups that an entry lies in, for messages.
+/// The groups that an entry lies in, for messages. An item has its place in its list.
 #[derive(Default)]
 pub(super) struct Path<'a>(pub Vec<(&'a str, Option<u64>)>);
 
@@ -322,5 +230,27 @@ impl Path<'_> {
             None => (*name).to_owned(),
         });
         groups.chain((!key.is_empty()).then(|| key.to_owned())).collect::<Vec<_>>().join(".")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_are_leb128() {
+        let mut bytes = Vec::new();
+        put_number(&mut bytes, 624_485);
+        assert_eq!(bytes, [0xe5, 0x8e, 0x26], "the example of the DWARF encoding");
+
+        let numbers = Vec::from_iter((0..64).flat_map(|bit| [1 << bit, (1 << bit) - 1, 0xa5c3_96f0_1e78_d24b >> bit]));
+        let (mut quick, mut plain) = (Vec::new(), Vec::new());
+        for &number in &numbers {
+            put_number(&mut quick, number);
+            put_long_number(&mut plain, number.into());
+        }
+        assert_eq!(quick, plain);
+        let mut rest = &plain[..];
+        assert!(numbers.iter().all(|&number| take_number(&mut rest) == Ok(number)) && rest.is_empty());
     }
 }

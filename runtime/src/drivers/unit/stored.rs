@@ -8,7 +8,7 @@ use crate::body::{Dice, SELECTIONS};
 use crate::core::clock::{CheckedAttack, Wrap};
 use crate::core::layer::{Layer, MAX_LAYERS, Timing, Watch};
 use crate::core::model::{Model, NO_MODEL, chosen_variants};
-use crate::core::snapshot::{Archive, Need, Table};
+use crate::core::snapshot::{Archive, Need, Sort, Table};
 use crate::core::time::MILLION;
 use crate::drivers::{ActorParts, Turn};
 use crate::{Result, Selection, Stage};
@@ -100,6 +100,9 @@ pub(crate) fn transfer_layers(
         let mut animation = layer.animation();
         transfer_animation(a, &mut animation, model)?;
         *layer = layer.with_animation(animation);
+        if !a.is_reading() {
+            return Ok(());
+        }
         let rig = t.clips.get(layer.clip as usize).map_or(NONE, |clip| clip.rig);
         match model {
             Some(model) if rig == model.rig(t) => {}
@@ -113,7 +116,9 @@ pub(crate) fn transfer_layers(
         a.ensure(layer.stage == Stage::BASE && !layer.timing.is_stepped(), "the layer is no unit's")
     })?;
     layers.retain(|layer| layer.model != NO_MODEL);
-    layers.sort_by_key(|layer| layer.model);
+    if !layers.is_sorted_by_key(|layer| layer.model) {
+        layers.sort_by_key(|layer| layer.model);
+    }
     let is_sound = |own: &[Layer]| {
         let is_quiet = |layer: &Layer| layer.watch == Watch::NOTHING && layer.timing != Timing::ATTACK;
         own.len() <= MAX_LAYERS / 2 && own[..own.len() - 1].iter().all(is_quiet)
@@ -124,13 +129,17 @@ pub(crate) fn transfer_layers(
 /// In a patched bank, it is the model's animation that is most alike.
 fn transfer_animation(a: &mut Archive, place: &mut u32, model: Option<&Model>) -> Result<()> {
     let t = a.t;
-    let own = t.animations.get(*place as usize).filter(|_| !a.is_reading());
-    let [mut state, mut id, mut clip] = own.map_or([NONE; 3], |own| [own.state, own.id, own.clip]);
-    a.group("animation", |a| {
-        a.refer("state", Table::NAME, &mut state, Need::Never)?;
-        a.refer("id", Table::NAME, &mut id, Need::Never)?;
-        a.refer("clip", Table::CLIP, &mut clip, Need::Never)?;
-        a.integer("index", place, 0..=NONE)
+    let [mut state, mut id, mut clip] = [NONE; 3];
+    a.shared("animation", Sort::Animation, place, |a, place| {
+        if let Some(own) = t.animations.get(*place as usize).filter(|_| !a.is_reading()) {
+            [state, id, clip] = [own.state, own.id, own.clip];
+        }
+        a.group("animation", |a| {
+            a.refer("state", Table::NAME, &mut state, Need::Never)?;
+            a.refer("id", Table::NAME, &mut id, Need::Never)?;
+            a.refer("clip", Table::CLIP, &mut clip, Need::Never)?;
+            a.integer("index", place, 0..=NONE)
+        })
     })?;
     if a.is_patched {
         let variants = model.into_iter().flat_map(|model| chosen_variants(t, model.definition, model.choices));
