@@ -9,6 +9,7 @@ pub mod dice;
 pub mod error;
 pub mod event;
 pub mod layer;
+pub mod memo;
 pub mod model;
 pub mod node;
 pub mod pool;

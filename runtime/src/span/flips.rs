@@ -10,7 +10,7 @@ use crate::core::model::{Model, layer_places};
 use crate::core::pool::MAX_LIST;
 use crate::core::state::state;
 use crate::core::time_scale::Moment;
-use crate::pose::kernel::{Flips, Sample, Signs, Sources, Standing, settle};
+use crate::pose::kernel::{Blocks, Flips, Sample, Signs, Sources, Standing, doubtful_blocks, settle};
 use crate::{Backend, Bank, Stage};
 use throng_formats::bank::{BLOCK, MAX_JOINTS, PHASE_ONE, Tables};
 
@@ -22,6 +22,8 @@ const SAME_PHASE: u32 = PHASE_ONE / 500;
 const SAME_WEIGHT: f32 = 1e-4;
 /// A stage whose weights come to this may be applied in full.
 const NEARLY_FULL: f32 = 0.999;
+/// With more layers than this, looking at each pair of them takes longer than it saves.
+const MOST_PAIRED_LAYERS: usize = 4;
 
 /// The layers of one pose, and `words` flips for each or else none.
 #[derive(Clone, Copy, Default)]
@@ -178,11 +180,39 @@ pub(super) struct Change<'a> {
     pub new: &'a [Layer],
 }
 
+impl Change<'_> {
+    /// The blocks outside which every flip is sure to be 0. That can be told for one unmasked sum with no flips so far, which
+    /// is the usual pose.
+    #[inline]
+    fn doubtful_blocks(&self, bank: &Bank) -> Blocks {
+        let is_plain = |layer: &Layer| layer.stage == Stage::BASE && layer.mask() == 0;
+        let has_flips = self.old.flips.iter().any(|&flips| flips != Flips::default());
+        if has_flips || self.new.len() > MOST_PAIRED_LAYERS || !self.new.iter().all(is_plain) {
+            return Blocks::ALL;
+        }
+        let mut doubtful = Blocks::NONE;
+        for (place, later) in self.new.iter().enumerate() {
+            for earlier in &self.new[..place] {
+                let clips = [earlier.clip.min(later.clip), earlier.clip.max(later.clip)];
+                doubtful.0 |= bank.clip_pairs.get(clips, || {
+                    let sources = Sources::new(bank.data(), &[], bank.tables().clips[later.clip as usize].rig);
+                    doubtful_blocks(Backend::best(), sources, clips).0
+                });
+            }
+        }
+        doubtful
+    }
+}
+
 impl Settler {
     /// Appends `words` flips for each of the new layers to those that are settled.
     pub fn settle(&mut self, bank: &Bank, masks: &Masks, words: usize, change: &Change) {
         let (&Change { now, old, new }, first) = (change, self.settled.len());
         self.settled.resize(first + new.len() * words, Flips::default());
+        let blocks = change.doubtful_blocks(bank);
+        if blocks == Blocks::NONE {
+            return;
+        }
         self.standings.clear();
         let mut needs_keys = starts_to_lift(new, now);
         for (layer, flips) in new.iter().zip(self.settled[first..].chunks_exact_mut(words)) {
@@ -195,12 +225,19 @@ impl Settler {
             needs_keys |= if is_shown { found.is_none() } else { layer.is_live() };
         }
         if needs_keys {
-            self.read_keys(bank, masks, words, change);
+            self.read_keys(bank, masks, words, blocks, change);
         }
     }
 
     /// Has the kernel settle the pose whose flips are the last.
-    fn read_keys(&mut self, bank: &Bank, masks: &Masks, words: usize, &Change { now, new, .. }: &Change) {
+    fn read_keys(
+        &mut self,
+        bank: &Bank,
+        masks: &Masks,
+        words: usize,
+        blocks: Blocks,
+        &Change { now, new, .. }: &Change,
+    ) {
         let Self { settled, standings, samples, sample_standings, sample_flips, places, .. } = self;
         let (t, first) = (bank.tables(), settled.len() - new.len() * words);
         samples.clear();
@@ -215,7 +252,7 @@ impl Settler {
             places.push(place);
         });
         let sources = Sources::new(bank.data(), &masks.rows, t.clips[new[0].clip as usize].rig);
-        settle(Backend::best(), sources, samples, sample_standings, sample_flips);
+        settle(Backend::best(), sources, blocks, samples, sample_standings, sample_flips);
         for (&place, flips) in places.iter().zip(sample_flips.chunks_exact(words)) {
             let crosses = changes_sign_by_seam(flips, &new[place], now);
             let own = &mut settled[first + place * words..][..words];

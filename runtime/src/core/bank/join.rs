@@ -2,7 +2,6 @@
 
 use super::Bank;
 use crate::{Error, ErrorKind, Result};
-use std::sync::Arc;
 use throng_formats::bank::{JoinError, join};
 
 #[cfg(doctest)]
@@ -37,6 +36,6 @@ impl Bank {
             };
             Error::new(kind, error)
         })?;
-        Ok(joined.map_or_else(|| self.clone(), |data| Self { data: Arc::new(data), tag: self.tag }))
+        Ok(joined.map_or_else(|| self.clone(), |data| Self::with_tag(self.tag, data)))
     }
 }

@@ -15,15 +15,21 @@ pub(crate) use info::sound_group;
 pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo};
 pub use materials::{ImageInfo, MaterialInfo, TextureInfo};
 
+use crate::core::memo::Memo;
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, path::Path, sync::Arc};
 use throng_formats::bank::{BankData, BankError, Clip, NONE, Tables};
 use throng_formats::{nearest_name, suggest};
 
+/// About how many others a clip is blended with.
+const PAIRS_FOR_A_CLIP: usize = 16;
+
 /// Baked rigs, clips, meshes and units, used in place. Clones share the memory.
 #[derive(Clone)]
 pub struct Bank {
     data: Arc<BankData>,
+    /// For pairs of clips, where a blend of the two may need flips.
+    pub(crate) clip_pairs: Arc<Memo>,
     tag: Tag,
 }
 
@@ -97,8 +103,13 @@ impl Bank {
     }
 
     fn new(what: impl fmt::Display, data: Result<BankData, BankError>) -> Result<Self> {
-        let data = Arc::new(data.map_err(|error| refusal(what, &error))?);
-        Ok(Self { tag: Tag::new(data.checksum() as u32).unwrap_or(Tag::MIN), data })
+        let data = data.map_err(|error| refusal(what, &error))?;
+        Ok(Self::with_tag(Tag::new(data.checksum() as u32).unwrap_or(Tag::MIN), data))
+    }
+
+    fn with_tag(tag: Tag, data: BankData) -> Self {
+        let clip_pairs = Arc::new(Memo::new(PAIRS_FOR_A_CLIP * data.tables().clips.len()));
+        Self { data: Arc::new(data), clip_pairs, tag }
     }
 
     /// Reads the whole bank, keys included, and compares its checksum.

@@ -129,6 +129,14 @@ impl<V: Lanes, const C: usize> Reader<'_, V, C> {
         self.centres
     }
 
+    /// The least and the greatest that it can read of a channel, in either order.
+    #[inline(always)]
+    pub fn extremes(&self, channel: usize) -> [V; 2] {
+        // Keys of either width are mixed as 16 bits, with shares that sum to as much again.
+        let reach = self.steps[channel] * V::splat(WHOLE * WHOLE);
+        [self.centres[channel] - reach, self.centres[channel] + reach]
+    }
+
     /// # Safety
     /// The cursor was made for this reader's clip.
     #[inline(always)]

@@ -47,4 +47,4 @@ pub(crate) use finished::FinishedPlace;
 
 pub(crate) use layers::{Op, Sample, Sources};
 pub(crate) use output::Output;
-pub(crate) use settle::{Flips, Signs, Standing, settle};
+pub(crate) use settle::{Blocks, Flips, Signs, Standing, doubtful_blocks, settle};

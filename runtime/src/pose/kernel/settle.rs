@@ -6,9 +6,11 @@
 //! A clip's keys never change sign from one frame to the next, so the blend then moves as smoothly as its clips do.
 
 use super::Backend;
+use super::keys::ClipKeys;
 use super::lanes::{Kernel, Lanes, Unfused, Vector};
 use super::layers::{Blend, Op, Sample, Sources, Way, sums};
 use super::matrix::{Transform, dot};
+use crate::core::memo::MEMO_BITS;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::{BLOCK, CHANNELS, NONE};
 
@@ -18,6 +20,8 @@ const CUT_WEIGHT: f32 = 0.01;
 const TRACE_WEIGHT: f32 = 1e-12;
 /// A sum whose weights come to within this of 1 is applied in full, and then both ways round give the same pose.
 const FULL_MARGIN: f32 = 1e-5;
+/// How far above 0 a dot product must be bound to stay, as a share of its largest terms. Rounding is far less.
+const SIGN_MARGIN: f32 = 1e-3;
 
 /// One layer's signs on 64 slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -65,7 +69,86 @@ pub(crate) enum Standing {
     Kept,
 }
 
-/// Gives each sample of a pose its flips. `flips` has the same number for each, in order, and enough for the rig's slots.
+/// Some of a rig's blocks of slots: a bit for each, of which the last stands for all the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Blocks(pub u32);
+
+impl Blocks {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    fn bit_of(slot: usize) -> u32 {
+        1 << (slot / BLOCK).min(MEMO_BITS as usize - 1)
+    }
+}
+
+/// The blocks in which a sum of two of the rig's clips may need flips. In the others the ranges of their keys prove that, at any
+/// two phases, their quaternions are less than 90° apart, and neither clip changes sign at its seam. That is most blocks of most
+/// pairs. The result is the same on every back end.
+pub(crate) fn doubtful_blocks(backend: Backend, sources: Sources, clips: [u32; 2]) -> Blocks {
+    let mut doubtful = Blocks::NONE;
+    for clip in clips {
+        sources.clip(clip);
+    }
+    backend.run(Doubting { sources, clips, doubtful: &mut doubtful });
+    doubtful
+}
+
+struct Doubting<'a> {
+    sources: Sources<'a>,
+    clips: [u32; 2],
+    doubtful: &'a mut Blocks,
+}
+
+impl Kernel for Doubting<'_> {
+    fn run<V: Vector>(self) {
+        V::stage(
+            #[inline(always)]
+            || {
+                for slot in (0..slots_of(&self.sources)).step_by(V::N) {
+                    if self.doubtful_lanes::<Unfused<V>>(slot) != 0 {
+                        self.doubtful.0 |= Blocks::bit_of(slot);
+                    }
+                }
+            },
+        );
+    }
+}
+
+impl Doubting<'_> {
+    #[inline(always)]
+    fn doubtful_lanes<V: Lanes>(&self, slot: usize) -> u32 {
+        let keys = [self.sources.keys(self.clips[0]), self.sources.keys(self.clips[1])];
+        let readers = [keys[0].reader::<V, 4>(slot, 0), keys[1].reader::<V, 4>(slot, 0)];
+        let zero = V::splat(0.0);
+        // The least that the dot product can be, and the most that the sizes of its terms can sum to.
+        let (mut least, mut largest) = (zero, zero);
+        for channel in 0..4 {
+            let ([a, b], [c, d]) = (readers[0].extremes(channel), readers[1].extremes(channel));
+            let highest = (a * c).max(a * d).max(b * c).max(b * d);
+            let minus_lowest = (zero - a * c).max(zero - a * d).max(zero - b * c).max(zero - b * d);
+            (least, largest) = (least - minus_lowest, largest + highest.max(minus_lowest));
+        }
+        least.lanes_below(largest * V::splat(SIGN_MARGIN)) | seam_of::<V>(&keys[0], slot) | seam_of::<V>(&keys[1], slot)
+    }
+}
+
+#[inline(always)]
+fn slots_of(sources: &Sources) -> usize {
+    sources.bank.tables().rigs[sources.rig as usize].blocks as usize * BLOCK
+}
+
+/// Of the `V::N` slots from `slot` on, those whose quaternions end a clip with the other sign than they start it.
+#[inline(always)]
+fn seam_of<V: Lanes>(keys: &ClipKeys, slot: usize) -> u32 {
+    let (reader, [start, end]) = (keys.reader::<V, 4>(slot, 0), keys.ends());
+    // SAFETY: the cursors and the reader are of one clip.
+    unsafe { dot(&reader.read(&start), &reader.read(&end)) }.lanes_below(V::splat(0.0))
+}
+
+/// Gives each sample of a pose its flips in these `blocks`. `flips` has the same number for each, in order, and enough for the
+/// rig's slots.
 ///
 /// The pose stays as it is, and the result is the same on every back end.
 ///
@@ -74,6 +157,7 @@ pub(crate) enum Standing {
 pub(crate) fn settle(
     backend: Backend,
     sources: Sources,
+    blocks: Blocks,
     samples: &[Sample],
     standings: &[Standing],
     flips: &mut [Flips],
@@ -82,11 +166,12 @@ pub(crate) fn settle(
         sources.clip(sample.clip);
     }
     let words = flips.len() / samples.len().max(1);
-    backend.run(Settling { sources, samples, standings, flips, words });
+    backend.run(Settling { sources, blocks, samples, standings, flips, words });
 }
 
 struct Settling<'a> {
     sources: Sources<'a>,
+    blocks: Blocks,
     samples: &'a [Sample],
     standings: &'a [Standing],
     flips: &'a mut [Flips],
@@ -103,12 +188,13 @@ fn put<V: Lanes>(word: &mut u64, slot: usize, lanes: u32) {
 
 impl Kernel for Settling<'_> {
     fn run<V: Vector>(mut self) {
-        let slots = self.sources.bank.tables().rigs[self.sources.rig as usize].blocks as usize * BLOCK;
         V::stage(
             #[inline(always)]
             || {
-                for slot in (0..slots).step_by(V::N) {
-                    self.settle_slots::<Unfused<V>>(slot);
+                for slot in (0..slots_of(&self.sources)).step_by(V::N) {
+                    if self.blocks.0 & Blocks::bit_of(slot) != 0 {
+                        self.settle_slots::<Unfused<V>>(slot);
+                    }
                 }
             },
         );
@@ -213,10 +299,7 @@ impl Settling<'_> {
                 // SAFETY: the cursor and the reader are of one clip.
                 let key = unsafe { reader.read(&keys.cursor(sample.place)) };
                 if standing == Standing::New {
-                    let [start, end] = keys.ends();
-                    // SAFETY: as above.
-                    let ends_agree = unsafe { dot(&reader.read(&start), &reader.read(&end)) };
-                    put::<V>(&mut self.flips_of(place, slot).at_seam, slot, ends_agree.lanes_below(zero));
+                    put::<V>(&mut self.flips_of(place, slot).at_seam, slot, seam_of::<V>(&keys, slot));
                 }
                 let weight: V = self.sources.weight(sample, slot);
                 let kept = match standing {

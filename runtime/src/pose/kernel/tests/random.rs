@@ -6,7 +6,9 @@ use super::oracle::{self, Matrix64};
 use super::{backends, sample};
 use crate::Precision;
 use crate::core::state::Memory;
-use crate::pose::kernel::{Backend, Batches, Flips, Op, Output, Sample, Sources, Standing, settle};
+use crate::pose::kernel::{
+    Backend, Batches, Blocks, Flips, Op, Output, Sample, Sources, Standing, doubtful_blocks, settle,
+};
 use std::array::from_fn;
 use throng_formats::bank::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -364,7 +366,7 @@ fn every_back_end_settles_the_same_flips() {
             let (count, sources) = (pose.samples.len(), Sources::new(&job.bank, &job.masks, pose.rig));
             let mut flips = vec![Flips::default(); 3 * count];
             for standing in [Standing::New, Standing::Kept] {
-                settle(backend, sources, &pose.samples, &vec![standing; count], &mut flips);
+                settle(backend, sources, Blocks::ALL, &pose.samples, &vec![standing; count], &mut flips);
             }
             flips
         });
@@ -373,6 +375,46 @@ fn every_back_end_settles_the_same_flips() {
     let portable = settled(Backend::Portable);
     assert!(portable.iter().filter(|flips| flips.negated != 0).count() > 100);
     backends().for_each(|backend| assert!(settled(backend) == portable, "{backend}"));
+}
+
+#[test]
+fn two_clips_need_no_flips_outside_their_doubtful_blocks() {
+    const JOINTS: u16 = 4 * BLOCK as u16;
+    let (mut random, mut builder) = (Random(900), Builder::new());
+    let parents = Vec::from_iter((0..JOINTS).map(|_| NO_PARENT));
+    let rig = builder.rig(&parents, &Vec::from_iter(0..JOINTS), &[NO_CHANGE; JOINTS as usize]);
+    // One joint of each block wanders, by steps that are small in some blocks and large in others.
+    let clips = [(); 30].map(|()| {
+        let mut frames = vec![vec![NO_CHANGE; JOINTS.into()]; 6];
+        for joint in (3..usize::from(JOINTS)).step_by(BLOCK) {
+            let (mut key, amount) = (NO_CHANGE, random.pick(&[0.1, 0.3, 0.7]));
+            for frame in &mut frames {
+                key = random.vary(key, 0, amount);
+                frame[joint] = key;
+            }
+        }
+        builder.clip(rig, &frames, 0, || random.pick(&[8, 16]))
+    });
+    let bank = builder.finish();
+    let (sources, mut spared, mut flipped) = (Sources::new(&bank, &[], rig), 0, 0);
+    for _ in 0..2000 {
+        let pair = [random.pick(&clips), random.pick(&clips)];
+        let doubtful = doubtful_blocks(Backend::Portable, sources, pair);
+        assert!(backends().all(|backend| doubtful_blocks(backend, sources, pair) == doubtful));
+        let samples = pair.map(|clip| {
+            let place = KeyPlace { frame: random.below(5) as u32, alpha: random.fraction() };
+            Sample { clip, place, weight: 0.5, mask: NONE, flips: NONE, op: Op::Blend }
+        });
+        let [everywhere, in_doubt] = [Blocks::ALL, doubtful].map(|blocks| {
+            let mut flips = [Flips::default(); 2];
+            settle(Backend::best(), sources, blocks, &samples, &[Standing::New; 2], &mut flips);
+            flips
+        });
+        assert_eq!(everywhere, in_doubt);
+        spared += 4 - doubtful.0.count_ones();
+        flipped += everywhere[1].negated.count_ones();
+    }
+    assert!(spared > 2000 && flipped > 100, "{spared} blocks were spared, and {flipped} joints flipped");
 }
 
 #[test]
