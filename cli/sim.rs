@@ -31,7 +31,7 @@ pub struct Arguments {
     /// The kernels to use
     #[arg(long, value_enum, default_value_t)]
     backend: BackendChoice,
-    /// Threads that evaluate poses [default: one for each core]
+    /// Threads that play turns and evaluate poses [default: one for each core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u32).range(1..=MAX_THREADS))]
     threads: Option<u32>,
     #[command(flatten)]

@@ -1054,6 +1054,24 @@ typedef struct {
     size_t bytes;
 } ThrongCrowdInfo;
 
+// A piece of Throng's work. It takes jobs until none is left, and never waits for another task.
+typedef void (*ThrongTask)(void *context);
+
+// Calls `task(context)` `count` times, on any threads or one after the other, and returns when all those calls have.
+typedef void (*ThrongRunTasks)(void *user, size_t count, ThrongTask task, void *context);
+
+// An engine's own threads. No result depends on how many there are.
+typedef struct {
+    // `sizeof(ThrongWorkers)`.
+    uint32_t size;
+    // How many tasks can run at once.
+    uint32_t threads;
+    // With none, work stays on the calling thread.
+    ThrongRunTasks run;
+    // Passed to `run`.
+    void *user;
+} ThrongWorkers;
+
 // Options of `throng_crowd_spawn`.
 typedef struct {
     // `sizeof(ThrongSpawnOptions)`.
@@ -2174,6 +2192,15 @@ ThrongStatus throng_crowd_add_bank(ThrongCrowd *crowd, const ThrongBank *other, 
 // Threads: changes the crowd.
 ThrongStatus throng_crowd_reserve(ThrongCrowd *crowd, size_t actors, size_t models);
 
+// Has the crowd spread each busy turn over the engine's threads, or with a null pointer keep it on the calling one. Events,
+// snapshots and the hash are the same either way. `workers` is copied, and its `user` must last for as long as it is set.
+//
+// A crowd starts with none, even if it is a clone. Copying into it and moving it to another bank leave them as they are.
+//
+// Threads: changes the crowd.
+ThrongStatus throng_crowd_set_workers(ThrongCrowd *crowd,
+                                      const ThrongWorkers *workers);
+
 // Adds `count` actors, and fills `actors` with their ids, or with 0 from the first that is refused. They take commands
 // at once, and can be drawn after the next turn.
 //
@@ -2896,8 +2923,10 @@ ThrongStatus throng_frame_plan(ThrongFrame *frame,
                                size_t count,
                                ThrongPlan *plan);
 
-// Carries out the plan on this thread. `palettes` has `size` bytes, at least the plan's `palette_bytes`, and is aligned
-// for its numbers. It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
+// Carries out the plan, on this thread or the frame's workers. `palettes` has `size` bytes, at least the plan's
+// `palette_bytes`, and is aligned for its numbers.
+//
+// It is never read, so it can be a mapped upload buffer, and is written fastest if aligned to 64.
 //
 // Threads: changes the frame, and reads the span.
 ThrongStatus throng_frame_evaluate(ThrongFrame *frame, void *palettes, size_t size);
@@ -3030,6 +3059,12 @@ ThrongStatus throng_frame_set_pose_hook(ThrongFrame *frame,
 ThrongStatus throng_frame_set_hooked(ThrongFrame *frame,
                                      const ThrongActor *actors,
                                      size_t count);
+
+// Has the frame spread the work of each call over the engine's threads, or with a null pointer keep it on the calling
+// one. `workers` is copied, and its `user` must last for as long as it is set. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_workers(ThrongFrame *frame, const ThrongWorkers *workers);
 
 // Gives the flag of a name, which is the same in every program. A game can also use any numbers of its own but 0.
 //

@@ -16,7 +16,8 @@ pub(crate) struct LiveCrowd {
 }
 
 impl ThrongCrowd {
-    pub(crate) fn new(crowd: Crowd) -> Self {
+    pub(crate) fn new(mut crowd: Crowd) -> Self {
+        crowd.set_workers(no_workers());
         Self(Role::Crowd(LiveCrowd { span: ThrongSpan::new(Holder::Crowd(Box::new(crowd))), events: Lock::default() }))
     }
 }
@@ -178,6 +179,20 @@ pub unsafe extern "C" fn throng_crowd_add_bank(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_reserve(crowd: *mut ThrongCrowd, actors: usize, models: usize) -> ThrongStatus {
     call(|| Ok(change(crowd)?.reserve(actors, models)?))
+}
+
+/// Has the crowd spread each busy turn over the engine's threads, or with a null pointer keep it on the calling one. Events,
+/// snapshots and the hash are the same either way. `workers` is copied, and its `user` must last for as long as it is set.
+///
+/// A crowd starts with none, even if it is a clone. Copying into it and moving it to another bank leave them as they are.
+///
+/// Threads: changes the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_workers(
+    crowd: *mut ThrongCrowd,
+    workers: *const ThrongWorkers,
+) -> ThrongStatus {
+    call(|| engine_workers(workers).and_then(|workers| change(crowd).map(|mut crowd| crowd.set_workers(workers))))
 }
 
 /// Adds `count` actors, and fills `actors` with their ids, or with 0 from the first that is refused. They take commands

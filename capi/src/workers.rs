@@ -60,6 +60,11 @@ impl Workers for Engine {
     }
 }
 
+/// Keeps work on the calling thread, even in a build that has rayon.
+pub(crate) fn no_workers() -> Option<Arc<dyn Workers>> {
+    Some(Arc::new(Engine { threads: 1, run: None, user: UserPointer::new(std::ptr::null_mut()) }))
+}
+
 /// With a null pointer, work stays on the calling thread, even in a build that has rayon.
 pub(crate) unsafe fn engine_workers(workers: *const ThrongWorkers) -> Result<Option<Arc<dyn Workers>>> {
     let ThrongWorkers { threads, run, user, .. } = pointer::options(workers)?;

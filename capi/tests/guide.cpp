@@ -28,6 +28,10 @@ int main(int count, char *arguments[]) try {
     };
 
     start(army, arguments[1]);
+    const ThrongRunTasks run = [](void *user, size_t tasks, ThrongTask task, void *context) {
+        static_cast<Pool *>(user)->run(tasks, [=](size_t) { task(context); });
+    };
+    share_turns(army, 2, run, &pool);
     for (const ThrongActor actor : army.actors) visible.push_back({{{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}}, actor, 1, 0});
     const std::vector<uint8_t> saved = (play_second(), save(army));
     play_second();

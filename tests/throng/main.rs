@@ -32,6 +32,7 @@ mod scenarios;
 mod snapshots;
 mod stored;
 mod surfaces;
+mod threads;
 mod time;
 mod tree_files;
 mod trees;

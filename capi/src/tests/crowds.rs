@@ -212,3 +212,27 @@ fn root_motion_moves_actors_as_in_rust() -> throng::Result<()> {
     assert!(world.rows == moved[0].to_array() && world.rows[11] > 0.1);
     Ok(())
 }
+
+#[test]
+fn a_turn_on_the_engines_threads_is_the_same_as_in_rust() -> throng::Result<()> {
+    let (mut twins, tasks) = (Twins::new(&ARMY), 0.into());
+    let (unit, ranged) = (twins.bank.unit("units/archer")?, twins.bank.name("attack_ranged")?);
+    let (workers, mut actors) = (counting_workers(&tasks), [0; 600]);
+    c!(throng_crowd_set_workers(twins.c, &raw const workers));
+    c!(throng_crowd_spawn(twins.c, unit.bits(), null(), actors.as_mut_ptr(), actors.len()));
+    c!(throng_unit_attack(twins.c, actors.as_ptr(), actors.len(), ranged.bits(), HITS, null()));
+    for _ in actors {
+        let own = twins.rust.spawn(unit)?;
+        twins.rust.unit(own)?.attack(ranged, hits())?;
+    }
+    let take_tasks = || tasks.swap(0, std::sync::atomic::Ordering::Relaxed);
+    // The C crowd has all its spawns in the queue before its attacks, so the two agree only once those are carried out.
+    twins.rust.advance(ms(0), &mut twins.events)?;
+    one!(throng_crowd_advance(twins.c, 0));
+    assert_eq!(hit_times(&twins.turns(2)), [300_000; 600]);
+    assert!(take_tasks() > 1);
+
+    c!(throng_crowd_set_workers(twins.c, null()));
+    assert_eq!((hit_times(&twins.turns(3)), take_tasks()), (vec![1_000_000; 600], 0));
+    Ok(())
+}

@@ -15,7 +15,7 @@ pub(crate) enum Purpose {
 }
 
 /// A unit's source of choices. Without a seed, every draw is 0.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dice(pub Option<u64>);
 
 impl Dice {

@@ -3,6 +3,7 @@
 //! A unit's body is a tree of models, which its variants, its selections and its state resolve. Any other body is a fixed
 //! list of meshes. The game can add props to either, and hide meshes.
 
+mod alone;
 mod changes;
 mod dice;
 mod resolve;
@@ -47,7 +48,7 @@ impl Selection {
 }
 
 /// What decides one actor's models. An actor of fixed meshes has none until the game changes them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Body {
     /// Into the bank's models: a unit's root. `NONE` for fixed meshes.
     pub root: u32,

@@ -106,6 +106,9 @@ state!(Events: sorted, unsorted, keys; inline: reserved, surge; afresh if |own, 
 /// Room for so many events of each actor is kept for good.
 const ORDINARY_EVENTS: usize = 8;
 
+/// Where the actor's index lies in the second word of an event's key.
+const ACTOR_SHIFT: u32 = 24;
+
 /// Why an actor is being looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
@@ -138,9 +141,23 @@ impl Events {
 
     /// Of one model's events at one instant, those of equal rank stay in the order in which they were pushed.
     pub(crate) fn push_ranked(&mut self, event: Event, rank: u8) {
-        let order = (event.cause as u64) << 56 | u64::from(event.actor.index) << 24 | u64::from(event.model) << 8;
+        let actor = u64::from(event.actor.index) << ACTOR_SHIFT;
+        let order = (event.cause as u64) << 56 | actor | u64::from(event.model) << 8;
         self.keys.push((event.time.0, order | u64::from(rank), self.unsorted.len() as u32));
         self.unsorted.push(event);
+    }
+
+    /// Gives the events from the `first` that was pushed on, which are those of actor 0, to the actor with this index.
+    pub(crate) fn reassign(&mut self, first: usize, index: u32) {
+        self.unsorted[first..].iter_mut().for_each(|event| event.actor.index = index);
+        self.keys[first..].iter_mut().for_each(|(_, order, _)| *order |= u64::from(index) << ACTOR_SHIFT);
+    }
+
+    /// Takes over the events that have been pushed to another queue.
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        let first = self.unsorted.len() as u32;
+        self.keys.extend(other.keys.drain(..).map(|(time, order, index)| (time, order, first + index)));
+        self.unsorted.append(&mut other.unsorted);
     }
 
     /// Forgets the last turn's events.

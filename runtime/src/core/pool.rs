@@ -13,7 +13,7 @@ pub(crate) const MAX_LIST: usize = 1 << 15;
 const CLASSES: usize = EXACT + 12;
 
 /// One list of a [`Pool`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Block {
     start: u32,
     len: u16,
@@ -97,10 +97,35 @@ impl<T: Pod> Pool<T> {
         self.get_mut(*block).copy_from_slice(items);
     }
 
+    /// Adds a list that will be neither changed nor freed.
+    #[inline]
+    pub fn push(&mut self, items: &[T]) -> Block {
+        let start = self.items.len() as u32;
+        self.items.extend_from_slice(items);
+        Block { start, len: items.len() as u16, capacity: 0 }
+    }
+
+    /// The bytes of its lists, with those that have been freed.
+    pub fn used_bytes(&self) -> usize {
+        size_of_val(&self.items[..])
+    }
+
+    /// Forgets every list, and keeps the memory.
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.is_in_use() {
+            self.items.clear();
+            self.free = [NONE; CLASSES];
+        }
+    }
+
     /// Makes a list of another pool one of this.
+    #[inline]
     pub fn move_in(&mut self, block: &mut Block, from: &Self) {
         let items = from.get(std::mem::take(block));
-        self.set(block, items);
+        if !items.is_empty() {
+            self.set(block, items);
+        }
     }
 
     /// Gives a lent list a copy of its own.
@@ -137,7 +162,13 @@ impl<T: Pod> Pool<T> {
                 (self.items.len() - capacity) as u32
             }
         };
-        Block { start, len: len as u16, capacity: capacity as u16 }
+        let block = Block { start, len: len as u16, capacity: capacity as u16 };
+        // Free blocks lie anywhere, and the next of this size is likely to be wanted soon.
+        let next = self.free[class_of(capacity)];
+        if next != NONE {
+            self.prefetch(Block { start: next, ..block });
+        }
+        block
     }
 
     pub fn reserve(&mut self, items: usize) {
@@ -210,6 +241,20 @@ impl<T: Copy> Slab<T> {
     #[inline]
     pub fn get(&self, index: u32) -> Option<&T> {
         self.items.get(index as usize)
+    }
+
+    /// Asks for a record that will soon be read. Any index will do.
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        if let Some(item) = self.get(index) {
+            prefetch(item);
+            prefetch(std::ptr::from_ref(item).wrapping_add(1).cast::<u8>().wrapping_sub(1));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.free.clear();
     }
 
     pub fn reserve(&mut self, items: usize) {

@@ -11,6 +11,14 @@ pub(crate) trait Memory {
     fn reserve_like(&mut self, _other: &Self) {}
 }
 
+/// Gives each as much room as any has.
+pub(crate) fn even_out(all: &mut [impl Memory]) {
+    if let Some((first, others)) = all.split_first_mut() {
+        others.iter().for_each(|other| first.reserve_like(other));
+        others.iter_mut().for_each(|other| other.reserve_like(first));
+    }
+}
+
 impl Memory for () {
     fn memory(&self) -> usize {
         0
@@ -31,11 +39,19 @@ impl<T> Memory for std::collections::VecDeque<T> {
     fn memory(&self) -> usize {
         self.capacity() * size_of::<T>()
     }
+
+    fn reserve_like(&mut self, other: &Self) {
+        self.reserve_exact(other.capacity().saturating_sub(self.len()));
+    }
 }
 
 impl<T> Memory for std::collections::BinaryHeap<T> {
     fn memory(&self) -> usize {
         self.capacity() * size_of::<T>()
+    }
+
+    fn reserve_like(&mut self, other: &Self) {
+        self.reserve_exact(other.capacity().saturating_sub(self.len()));
     }
 }
 
@@ -66,24 +82,25 @@ pub(crate) use memory;
 /// `inline:` those that are `Copy`. Unlike a derived one, its `clone_from` reuses the target's memory.
 ///
 /// After `afresh if` comes a test of the target and the source, for when the target should let its memory go instead.
+/// After `setting:` comes a field that `clone` copies, and that `clone_from` leaves as it is.
 macro_rules! state {
     (
         $name:ident $(<$item:ident>)?: $($field:ident),*
         $(; inline: $($inline:ident),*)?
-        $(; afresh if |$own:ident, $source:ident| $test:expr)?
+        $(; afresh if |$own:ident, $source:ident| $test:expr $(; setting: $setting:ident)?)?
     ) => {
         $crate::core::state::memory!($name $(<$item>)?: $($field),*);
 
         impl $(<$item: Copy>)? Clone for $name $(<$item>)? {
             fn clone(&self) -> Self {
-                Self { $($field: self.$field.clone(),)* $($($inline: self.$inline,)*)? }
+                Self { $($field: self.$field.clone(),)* $($($inline: self.$inline,)*)? $($($setting: self.$setting.clone(),)?)? }
             }
 
             fn clone_from(&mut self, source: &Self) {
                 $(
                     let ($own, $source) = (&*self, source);
                     if $test {
-                        return *self = source.clone();
+                        return *self = Self { $($setting: self.$setting.clone(),)? ..source.clone() };
                     }
                 )?
                 $(self.$field.clone_from(&source.$field);)*

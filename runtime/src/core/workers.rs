@@ -1,6 +1,6 @@
 //! Spreads independent jobs over threads: an engine's own, or rayon's.
 
-use super::state::Memory;
+use super::state::{Memory, even_out};
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
@@ -46,6 +46,11 @@ impl Threads {
         own
     }
 
+    /// How many jobs can run at once.
+    pub fn count(&self) -> usize {
+        self.workers().map_or(1, Workers::threads)
+    }
+
     /// Runs the jobs, each thread taking the next when it is done with one. `scratch` gets an item for each thread.
     #[inline]
     pub fn spread<J, S: Default + Memory + Send>(
@@ -66,10 +71,7 @@ impl Threads {
         // An engine whose threads are shutting down may have run no task.
         drain(&mut scratch[0]);
         // Which thread meets the largest job is chance, so without this one of them could have to grow many frames later.
-        if let Some((first, others)) = scratch.split_first_mut() {
-            others.iter().for_each(|other| first.reserve_like(other));
-            others.iter_mut().for_each(|other| other.reserve_like(first));
-        }
+        even_out(scratch);
     }
 }
 

@@ -39,6 +39,8 @@ impl Crowd {
             leaving: _,
             draft: _,
             events: _,
+            threads: _,
+            spreader: _,
             reserved: _,
         } = self;
         let mut hasher = Lockstep::default();

@@ -62,6 +62,7 @@ impl Crowd {
         if self.span.surge.take_end() {
             self.span.shrink();
             self.queue.shrink();
+            self.spreader = Default::default();
             self.make_room(self.reserved);
         }
         let frees_removed = self.span.masks.has_many_removed();

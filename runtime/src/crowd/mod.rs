@@ -7,6 +7,7 @@ pub mod commands;
 mod corrections;
 mod drivers;
 mod hash;
+mod job;
 mod long_turn;
 mod masks;
 mod memory;
@@ -15,6 +16,7 @@ mod queue;
 mod roster;
 mod snapshot;
 mod spawn;
+mod spread;
 mod stored;
 mod stored_actor;
 mod stored_corrections;
@@ -30,15 +32,17 @@ use crate::core::layer::Layer;
 use crate::core::pool::PerActor;
 use crate::core::state::state;
 use crate::core::time::NEVER;
+use crate::core::workers::Threads;
 use crate::drivers::smart_object;
 use crate::{ActorId, Bank, Error, Events, Result, Span, Time};
 use bytemuck::{Pod, Zeroable};
 use drivers::Drivers;
 use queue::Queue;
 use roster::Roster;
+use spread::Spreader;
 
 /// What a driver, or an actor's overlays, are waiting for. Both times are the actor's own.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct Timer {
     attack: AttackTimer,
@@ -81,15 +85,18 @@ pub struct Crowd {
     draft: Vec<Layer>,
     /// For `advance_with`.
     events: Events,
+    threads: Threads,
+    spreader: Spreader,
     /// The most actors and models that `reserve` has been asked to make room for.
     reserved: [usize; 2],
 }
 
 state!(
     Crowd: bank, span, roster, due, timers, overlay_timers, bodies, drivers, object_users, corrections, queue, kinds, visits,
-    leaving, draft, events;
+    leaving, draft, events, spreader;
     inline: carry, reserved;
-    afresh if |own, source| own.span.surge.is_over_in(&source.span.surge)
+    afresh if |own, source| own.span.surge.is_over_in(&source.span.surge);
+    setting: threads
 );
 
 impl Crowd {
@@ -113,6 +120,8 @@ impl Crowd {
             leaving: Vec::new(),
             draft: Vec::new(),
             events: Events::new(),
+            threads: Threads::default(),
+            spreader: Spreader::default(),
             reserved: [0; 2],
         }
     }

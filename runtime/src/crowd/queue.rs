@@ -78,7 +78,7 @@ impl PartialOrd for Timed {
 #[derive(Default)]
 pub(super) struct Queue {
     /// For the crowd's present time. Nearly all commands are, and these need no sorting.
-    immediate: VecDeque<(ActorId, Queued)>,
+    pub immediate: VecDeque<(ActorId, Queued)>,
     timed: BinaryHeap<Reverse<Timed>>,
     given: u64,
     pub bulky: Slab<Bulky>,
@@ -86,16 +86,16 @@ pub(super) struct Queue {
     pub promised_hosts: Vec<(u32, Option<ActorId>)>,
     /// Whether an actor has gone in this turn, and may have left timed commands behind.
     pub has_strays: bool,
-    /// Where the commands for a turn's very end are looked through.
-    at_end: Vec<Timed>,
+    /// Timed commands that have been taken out to be looked through: those within a turn, or those for its very end.
+    in_hand: Vec<Timed>,
 }
 
-state!(Queue: immediate, timed, bulky, promised_hosts, at_end; inline: given, has_strays);
+state!(Queue: immediate, timed, bulky, promised_hosts, in_hand; inline: given, has_strays);
 
 impl Queue {
     /// Every command is first written to the one list, so that the compiler builds it there and not on the stack.
     #[inline(always)]
-    fn add(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
+    pub fn add(&mut self, time: Option<i64>, actor: ActorId, command: Queued) {
         self.immediate.push_back((actor, command));
         if let Some(time) = time {
             self.postpone_last(time);
@@ -124,6 +124,46 @@ impl Queue {
             return None;
         }
         self.timed.pop().map(|Reverse(timed)| (timed.time, timed.actor, timed.command))
+    }
+
+    /// Numbers the commands that [`Self::pop`] would give, in that order, so that jobs can read them.
+    /// [`Self::put_back`] must follow.
+    pub fn line_up(&mut self, start: i64, end: i64) {
+        while let Some(next) = self.timed.peek_mut().filter(|next| next.0.time <= start || next.0.time < end) {
+            self.in_hand.push(PeekMut::pop(next).0);
+        }
+        let for_start = self.in_hand.partition_point(|timed| timed.time <= start);
+        self.in_hand.drain(..for_start).rev().for_each(|timed| self.immediate.push_front((timed.actor, timed.command)));
+    }
+
+    pub fn lined_up_len(&self) -> usize {
+        self.immediate.len() + self.in_hand.len()
+    }
+
+    /// One of the lined-up commands, with its time unless it is for the turn's start.
+    #[inline]
+    pub fn lined_up(&self, place: u32) -> (Option<i64>, ActorId, &Queued) {
+        match self.immediate.get(place as usize) {
+            Some((actor, command)) => (None, *actor, command),
+            None => {
+                let Timed { time, actor, command, .. } = &self.in_hand[place as usize - self.immediate.len()];
+                (Some(*time), *actor, command)
+            }
+        }
+    }
+
+    /// Queues those of the lined-up commands again that are left, and forgets the others.
+    pub fn put_back(&mut self, is_left: impl Fn(usize) -> bool) {
+        let mut places = 0..;
+        let mut stays = |command: &Queued| {
+            let stays = places.next().is_some_and(&is_left);
+            if let (false, Queued::Bulky(place)) = (stays, command) {
+                self.bulky.remove(*place);
+            }
+            stays
+        };
+        self.immediate.retain(|(_, command)| stays(command));
+        self.timed.extend(self.in_hand.drain(..).filter(|timed| stays(&timed.command)).map(Reverse));
     }
 
     /// The command that is so many ahead of the next.
@@ -181,7 +221,7 @@ impl Queue {
         self.immediate.shrink_to_fit();
         self.timed.shrink_to_fit();
         self.promised_hosts.shrink_to_fit();
-        self.at_end.shrink_to_fit();
+        self.in_hand.shrink_to_fit();
         let old = std::mem::take(&mut self.bulky);
         let mut move_in = |command: &mut Queued| {
             if let Queued::Bulky(place) = command {
@@ -235,7 +275,7 @@ impl Crowd {
         if self.queue.bulky.is_empty() {
             return;
         }
-        let (end, mut at_end) = (self.span.end, std::mem::take(&mut self.queue.at_end));
+        let (end, mut at_end) = (self.span.end, std::mem::take(&mut self.queue.in_hand));
         while let Some(next) = self.queue.timed.peek_mut().filter(|next| next.0.time == end) {
             at_end.push(PeekMut::pop(next).0);
         }
@@ -257,6 +297,6 @@ impl Crowd {
             }
         }
         at_end.clear();
-        self.queue.at_end = at_end;
+        self.queue.in_hand = at_end;
     }
 }

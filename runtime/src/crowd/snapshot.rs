@@ -72,6 +72,7 @@ impl Crowd {
         }
         let (mut moved, dropped) = Self::restore_with(bank, &self.snapshot(), replacements)?;
         moved.drivers.custom.adopt_code(&self.drivers.custom);
+        moved.threads = self.threads.clone();
         *self = moved;
         Ok(dropped)
     }

@@ -60,6 +60,8 @@ impl Crowd {
             visits: _,
             draft: _,
             events: _,
+            threads: _,
+            spreader: _,
             reserved: _,
         } = self;
         Self {

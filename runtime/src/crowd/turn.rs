@@ -18,6 +18,9 @@ impl Crowd {
     /// Time counts whole microseconds, and the rest of a step is carried into the next, so thirty steps of a thirtieth
     /// make a second. A step of zero carries out the waiting commands.
     ///
+    /// A large crowd spreads a busy turn over the current rayon pool, or over [its workers](Self::set_workers). The result is
+    /// the same for any number of threads.
+    ///
     /// # Errors
     /// If the step would reach [`Time::MAX`], or one of the game's [drivers](crate::Driver) has not been added again since
     /// a restore. An error that such a driver gives is returned too, once the whole turn has been played.
@@ -59,16 +62,31 @@ impl Crowd {
             return Err(Error::argument(format_args!("a crowd at {} cannot advance to {time}", self.now())));
         }
         self.drivers.custom.check_code(|number| self.queue.awaits_driver(number))?;
-        let (start, end) = (self.span.end, time.0);
         self.carry = 0;
-        self.span.begin_turn(end, self.roster.slots.len());
+        self.span.begin_turn(time.0, self.roster.slots.len());
         while let Some(index) = self.leaving.pop() {
             self.vacate(index);
         }
         self.queue.promised_hosts.clear();
         self.tidy();
 
-        let (mut instant, commands) = (start, self.queue.len());
+        let commands = self.queue.len();
+        if self.spread(events) {
+            self.play_actors(events);
+        }
+
+        self.apply_corrections();
+        self.queue.drop_strays(|actor| self.roster.has(actor));
+        self.carry_out_last_calls();
+        self.weigh_turn(commands);
+        events.publish(self.ordinary_size());
+        Ok(())
+    }
+
+    /// Carries out the turn's commands, and takes every actor to its end.
+    pub(super) fn play_actors(&mut self, events: &mut Events) {
+        let (start, end) = (self.span.start, self.span.end);
+        let mut instant = start;
         let mut is_marching = false;
         while let Some((time, actor, command)) = self.queue.pop(start, end) {
             if time != instant {
@@ -82,13 +100,6 @@ impl Crowd {
         self.finish_commands(instant, events);
         self.visits.extend((0..).zip(&self.due).filter(|&(_, &due)| due <= end).map(|(index, _)| index));
         self.visit_all(|crowd, index| crowd.catch_up(index, end, events));
-
-        self.apply_corrections();
-        self.queue.drop_strays(|actor| self.roster.has(actor));
-        self.carry_out_last_calls();
-        self.weigh_turn(commands);
-        events.publish(self.ordinary_size());
-        Ok(())
     }
 
     /// Asks for the memory that a command a little further on will need. If the last command only gave a unit a new speed,

@@ -162,6 +162,12 @@ impl Span {
         !self.looks[actor as usize].is_composed()
     }
 
+    /// Whether the driver's layers can be changed with nothing else changing: the look has no others, and no flips.
+    #[inline(always)]
+    pub(crate) fn is_edited_in_place(&self, actor: u32) -> bool {
+        self.looks[actor as usize].flips.len() == 0 && self.is_bare(actor)
+    }
+
     /// Whether a smart object's clip is in the actor's latest look. That has the say over its warp.
     pub(crate) fn plays_object(&self, actor: u32) -> bool {
         !self.is_bare(actor) && self.layers_of(actor).iter().any(|layer| layer.stage.band() == Band::OBJECT)

@@ -294,7 +294,7 @@ impl Span {
     /// The driver's layers, to be changed in place from `now` on. None if others, or flips, would have to change with them.
     #[inline(always)]
     pub(crate) fn layers_to_edit(&mut self, actor: u32, now: i64) -> Option<&mut [Layer]> {
-        if self.looks[actor as usize].flips.len() > 0 || !self.is_bare(actor) {
+        if !self.is_edited_in_place(actor) {
             return None;
         }
         self.revise(actor, now);

@@ -6,9 +6,10 @@
 use super::Span;
 use crate::core::layer::Layer;
 use crate::core::model::Model;
-use crate::core::pool::Block;
+use crate::core::pool::{Block, Pool};
 use crate::pose::kernel::Flips;
 use crate::{ActorId, Result};
+use bytemuck::Pod;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 use throng_formats::bank::NONE;
@@ -266,15 +267,35 @@ impl Span {
         if first.has_overlays {
             span.masks.clone_from(&self.masks);
         }
-        let empty = Block::default();
-        let mut look = Look { layers: empty, models: empty, flips: empty, extras: empty, earlier: NONE, ..past.look };
-        span.layers.set(&mut look.layers, first.layers());
-        span.models.set(&mut look.models, first.models());
-        span.flips.set(&mut look.flips, first.flips());
-        span.extras.set(&mut look.extras, first.extras());
-        span.looks.push(look);
-        (span.start, span.end) = (self.start, self.end);
+        span.hold_only(first);
         (run.replay)(span)
+    }
+
+    /// Replaces all its actors with one that has a copy of another span's look, in that span's turn.
+    pub(super) fn hold_only(&mut self, View { store, look }: View) {
+        fn only<T: Pod>(pool: &mut Pool<T>, mut block: Block, source: &Pool<T>) -> Block {
+            pool.clear();
+            pool.move_in(&mut block, source);
+            block
+        }
+        self.past.clear();
+        self.abridged.clear();
+        self.looks.clear();
+        self.looks.push(Look {
+            layers: only(&mut self.layers, look.layers, &store.layers),
+            models: only(&mut self.models, look.models, &store.models),
+            flips: only(&mut self.flips, look.flips, &store.flips),
+            extras: only(&mut self.extras, look.extras, &store.extras),
+            earlier: NONE,
+            ..*look
+        });
+        (self.start, self.end) = (store.start, store.end);
+    }
+
+    /// The kept looks of a span that has one actor, the earliest first, each with the run that it is the first of.
+    pub(super) fn looks_of_only_actor(&self) -> impl Iterator<Item = (View<'_>, Option<&Arc<Abridged>>)> {
+        let past = self.past.iter().map(|past| (&past.look, self.abridged.get(past.abridged as usize)));
+        past.chain([(&self.looks[0], None)]).map(|(look, run)| (View { store: self, look }, run))
     }
 
     /// Puts a copy of the actor's latest look in the past.
@@ -305,10 +326,14 @@ impl Span {
 
     /// `replay` must play the looks that were not kept: all before the actor's latest.
     pub(crate) fn end_abridging(&mut self, actor: u32, replay: Box<Replay>) {
-        let look = &self.looks[actor as usize];
         self.abridging = NONE;
-        self.past[look.earlier as usize].abridged = self.abridged.len() as u32;
-        self.abridged.push(Arc::new(Abridged { replay, recalled: OnceLock::new() }));
+        self.abridge_last(actor, Arc::new(Abridged { replay, recalled: OnceLock::new() }));
+    }
+
+    /// Makes the look before the actor's latest the first of a run.
+    pub(super) fn abridge_last(&mut self, actor: u32, run: Arc<Abridged>) {
+        self.past[self.looks[actor as usize].earlier as usize].abridged = self.abridged.len() as u32;
+        self.abridged.push(run);
     }
 }
 

@@ -15,6 +15,7 @@ mod masks;
 mod outgoing;
 mod pose;
 mod query;
+mod revisions;
 mod root_motion;
 mod sampling;
 mod socket;
@@ -34,6 +35,7 @@ pub use mask_id::MaskId;
 pub(crate) use masks::{FIRST_DERIVED, Masks, Weights};
 pub use query::{LayerInfo, LayerSource, ModelInfo};
 pub(crate) use query::{absent, checked_model, places_to_search};
+pub(crate) use revisions::Revisions;
 pub(crate) use root_motion::follow_stepped;
 pub use socket::{Aim, Socket};
 pub(crate) use stored::transfer_ending;
@@ -251,6 +253,11 @@ impl Span {
 
     fn set_extras(&mut self, actor: u32, now: i64, words: &[u64]) {
         self.split_look(actor, now);
+        self.replace_extras(actor, words);
+    }
+
+    /// For a look that has just been revised.
+    fn replace_extras(&mut self, actor: u32, words: &[u64]) {
         let mut block = self.release(actor, |look| &mut look.extras);
         if words.is_empty() {
             self.extras.free(std::mem::take(&mut block));
@@ -273,6 +280,18 @@ impl Span {
     pub(crate) fn prefetch_content(&self, look: &Look) {
         self.layers.prefetch(look.layers);
         self.models.prefetch(look.models);
+    }
+
+    /// The same, and for its flips and extras.
+    #[inline]
+    pub(crate) fn prefetch_lists(&self, look: &Look) {
+        self.prefetch_content(look);
+        if look.flips.len() > 0 {
+            self.flips.prefetch(look.flips);
+        }
+        if look.has_extras() {
+            self.extras.prefetch(look.extras);
+        }
     }
 
     /// The layers of the actor's latest look.

@@ -4,7 +4,7 @@
 pub mod art;
 pub mod checks;
 pub mod drawn;
-mod extras;
+pub mod extras;
 pub mod host;
 pub mod mixes;
 

@@ -52,6 +52,16 @@ pub(super) enum Succession {
     Retime,
 }
 
+impl Unit {
+    /// Whether a command asks for what the unit is doing already, at the same speed or another.
+    #[inline(always)]
+    pub fn goes_on_with(&self, command: &UnitCommand, attack: &AttackTimer) -> bool {
+        let is_same =
+            matches!(command.action, Action::Free { state, wrap, .. } if (state, wrap) == (self.state, self.wrap));
+        is_same && !command.restart && !attack.is_on()
+    }
+}
+
 impl Units {
     /// Whether a command asks to walk or to run.
     #[inline]
@@ -64,7 +74,7 @@ impl Units {
     pub fn carry_out(
         &mut self,
         index: u32,
-        UnitCommand { action, fade, restart }: UnitCommand,
+        command @ UnitCommand { action, fade, restart }: UnitCommand,
         turn: &mut Turn,
     ) -> bool {
         let unit = &mut self.units[index];
@@ -72,7 +82,7 @@ impl Units {
             unit.state = NONE;
         }
         match action {
-            Action::Free { state, pace, wrap } if (state, wrap) == (unit.state, unit.wrap) && !turn.attack.is_on() => {
+            Action::Free { pace, .. } if unit.goes_on_with(&command, turn.attack) => {
                 if std::mem::replace(&mut unit.pace, pace) != pace {
                     change_pace(unit, turn);
                 }

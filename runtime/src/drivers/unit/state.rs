@@ -17,7 +17,7 @@ pub(crate) struct States {
     pub death: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Unit {
     pub state: u32,
     /// The gameplay speed, in millionths.
