@@ -13,6 +13,7 @@ use super::prune::Pruned;
 use super::samples::Samples;
 use super::walk::{Hierarchy, Keep, WalkScratch};
 use super::{Backend, ExactModel, Signs};
+use crate::core::cache::prefetch;
 use bytemuck::{cast, cast_slice};
 use throng_formats::bank::{BankData, IDENTITY, Joint, Matrix, NO_PARENT, RowValues, Run};
 
@@ -121,7 +122,12 @@ impl Answering<'_> {
         let clip = |pose: &Pose, index| pose.samples.of(&samples.all).get(index).map_or(0, |own: &Sample| own.clip);
         let order = order.sort(poses.iter().map(|pose| u64::from(clip(pose, 0) << 4 | clip(pose, 1) & 0xF)));
         let alike = order.chunk_by(|&a, &b| poses[a as usize].posed == poses[b as usize].posed);
+        let mut coming = order;
         for batch in alike.flat_map(|alike| alike.chunks(V::N)) {
+            // Each lane's answer lies elsewhere, in more streams than the CPU follows, so the next batch's are asked for.
+            coming = &coming[batch.len()..];
+            let mut next_firsts = [0; MAX_LANES];
+            next_firsts.iter_mut().zip(coming).for_each(|(first, &index)| *first = poses[index as usize].first);
             let (mut own, mut firsts): ([&[Sample]; MAX_LANES], _) = ([&[]; MAX_LANES], [0; MAX_LANES]);
             for (lane, pose) in batch.iter().map(|&index| &poses[index as usize]).enumerate() {
                 (own[lane], firsts[lane]) = (pose.samples.of(&samples.all), pose.first);
@@ -140,9 +146,11 @@ impl Answering<'_> {
                         }
                         for (lane, first) in firsts[..V::N].iter().enumerate().take(batch.len()) {
                             // Lane `4 × q + k` has its row in quad `q` of vector `k`.
-                            let row =
-                                |row: usize| cast_slice::<V, [f32; 4]>(&rows[row])[lane % 4 * V::QUADS + lane / 4];
-                            answer[first + joint] = cast([row(0), row(1), row(2)]);
+                            let quad = lane % 4 * V::QUADS + lane / 4;
+                            for (own, row) in answer[first + joint].as_chunks_mut().0.iter_mut().zip(&rows) {
+                                *own = cast_slice::<V, [f32; 4]>(row)[quad];
+                            }
+                            prefetch(answer.as_ptr().wrapping_add(next_firsts[lane] + joint));
                         }
                     }
                 },
