@@ -111,6 +111,15 @@
 // Takes a model that plays a single clip from the finished palettes in the bank, if it has them.
 #define THRONG_TIER_FINISHED 1
 
+// The camera sees every actor, for an engine that culls by itself.
+#define THRONG_CAMERA_WITHOUT_CULLING 1
+
+// The camera draws each mesh at its `level`, whatever its size on screen.
+#define THRONG_CAMERA_AT_LEVEL 2
+
+// In place of a palette, for a mesh that has no joints.
+#define THRONG_RIGID 4294967295
+
 // Stands for the mesh of a decal or an emitter, which has none.
 #define THRONG_NO_MESH 4294967295
 
@@ -1384,8 +1393,13 @@ typedef struct {
     uint32_t every;
     // What an actor costs here as a fraction of full detail, in place of the estimate.
     float cost;
+    // Takes poses from a table that all actors share, with at least so many for each second of play, up to 65,535. As for
+    // `every`, each frame must then get the same buffer.
+    uint32_t poses_a_second;
+    // Has `throng_frame_draw` put actors in it that are smaller than this in every camera, by the diagonal of their box.
+    float below_pixels;
     // Must be 0; room for later versions.
-    uint32_t reserved[4];
+    uint32_t reserved[2];
 } ThrongTier;
 
 // An actor to draw, and where the game has it.
@@ -1439,6 +1453,96 @@ typedef struct {
     size_t size;
 } ThrongRange;
 
+// One view of a crowd, such as the player's or a shadow map's.
+typedef struct {
+    // The projection times the view, column by column: it takes the game's space to clip space. It may be perspective or
+    // orthographic, and its depth may run from 0 or from -1, or be reversed.
+    float to_clip[16];
+    // The picture's, in pixels.
+    float height;
+    // Each mesh is drawn at the coarsest level whose error covers at most so many pixels. 0 stands for 1.
+    float pixels_of_error;
+    // `THRONG_CAMERA_` flags.
+    uint32_t flags;
+    // With `THRONG_CAMERA_AT_LEVEL`; 0 is the whole mesh.
+    uint32_t level;
+    // Must be 0; room for later versions.
+    uint32_t reserved[4];
+} ThrongCamera;
+
+// Options of `throng_frame_draw`.
+typedef struct {
+    // `sizeof(ThrongDrawOptions)`.
+    uint32_t size;
+    // Must be 0.
+    uint32_t flags;
+    // Null, or two words of the game's own for each actor of the list, such as a team colour.
+    const uint32_t *user_data;
+    // If not 0, tiers are chosen as by `throng_frame_choose_tiers`, with each significance times the area on screen.
+    double budget;
+} ThrongDrawOptions;
+
+// One model as a shader takes it: 128 bytes.
+typedef struct {
+    // From the model's space to the game's.
+    ThrongTransform world;
+    // What `world` was in the last frame. For a model that was not drawn then, it is the same.
+    ThrongTransform previous_world;
+    // Where its palette starts, counted in rows of four numbers; or `THRONG_RIGID`.
+    uint32_t palette;
+    // The same for its pose in the last frame.
+    uint32_t previous_palette;
+    // Its actor's, from the options.
+    uint32_t user_data[2];
+    // Its actor's place in the game's list.
+    uint32_t place;
+    // Its own place among those of `throng_frame_draws`.
+    uint32_t draw;
+    // The actor that was spawned, also for its rider or prop.
+    ThrongActor actor;
+} ThrongDrawInstance;
+
+// What to upload. The pointers are into the frame, and last until it is changed.
+typedef struct {
+    // The palettes of this frame and of the last. Keep a copy on the GPU, and upload what `throng_frame_written` lists; or
+    // all of it, if your copy has had to grow.
+    const void *palettes;
+    // Their size.
+    size_t palette_bytes;
+    // Those of all batches. Upload all of them in each frame.
+    const ThrongDrawInstance *instances;
+    // How many those are.
+    size_t instance_count;
+    // How many draw records there are. Decals and emitters are among those, and in no batch.
+    size_t draw_count;
+    // How many actors some camera sees.
+    size_t shown_count;
+    // How many `throng_frame_skipped` lists.
+    size_t skipped_count;
+} ThrongDrawList;
+
+// One instanced draw call: a part of one level of a mesh, with one material and appearance.
+typedef struct {
+    // Which mesh.
+    ThrongHandle mesh;
+    // The part's; 0 if the source gives it none.
+    ThrongHandle material;
+    // As in `ThrongDraw`.
+    ThrongAppearance appearance;
+    // Among the level's indices.
+    size_t first_index;
+    // How many the part has.
+    size_t index_count;
+    // Among the list's instances. The parts of a level have the same.
+    size_t first_instance;
+    // How many to draw.
+    size_t instance_count;
+    // Which of the mesh's levels.
+    uint32_t level;
+    // Which of that level's parts.
+    uint32_t part;
+} ThrongBatch;
+
 // A `vec2<u32>` of a storage buffer, or a texel of an `RG32Uint` texture.
 typedef struct {
     // For the shader functions.
@@ -1491,6 +1595,24 @@ typedef struct {
 
 // The game's own code on a local pose. It must return: an exception or a `longjmp` may not leave it.
 typedef void (*ThrongPoseHook)(void *user, const ThrongPose *pose);
+
+// A piece of Throng's work. It takes jobs until none is left, and never waits for another task.
+typedef void (*ThrongTask)(void *context);
+
+// Calls `task(context)` `count` times, on any threads or one after the other, and returns when all those calls have.
+typedef void (*ThrongRunTasks)(void *user, size_t count, ThrongTask task, void *context);
+
+// An engine's own threads. No result depends on how many there are.
+typedef struct {
+    // `sizeof(ThrongWorkers)`.
+    uint32_t size;
+    // How many tasks can run at once.
+    uint32_t threads;
+    // With none, work stays on the calling thread.
+    ThrongRunTasks run;
+    // Passed to `run`.
+    void *user;
+} ThrongWorkers;
 
 // Where a node is to go.
 typedef struct {
@@ -2894,8 +3016,20 @@ ThrongStatus throng_frame_destroy(ThrongFrame *frame);
 // Threads: changes the frame.
 ThrongStatus throng_frame_set_tiers(ThrongFrame *frame, const ThrongTier *tiers, size_t count);
 
-// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost. A
-// frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run. It ends any plan.
+// Sets how many bytes the table of the tiers' `poses_a_second` may take; at first 96 MiB. Once it is full, actors that
+// need more of it are posed one by one. It ends any plan.
+//
+// Threads: changes the frame.
+ThrongStatus throng_frame_set_table_budget(ThrongFrame *frame, size_t bytes);
+
+// Tells how much of that budget an evaluated frame has taken.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_table_bytes(const ThrongFrame *frame, size_t *bytes);
+
+// Makes the next frame pose every actor afresh. With a tier's `every` or `poses_a_second`, call it when the buffer's
+// content is lost. No call is needed after a rollback, a restore, a step back in time, or a job that was not run. It ends
+// any plan.
 //
 // Threads: changes the frame.
 ThrongStatus throng_frame_forget_poses(ThrongFrame *frame);
@@ -2950,10 +3084,43 @@ ThrongStatus throng_frame_run_job(const ThrongFrame *frame, size_t job);
 ThrongStatus throng_frame_draws(const ThrongFrame *frame, size_t first, ThrongDraw *draws, size_t count);
 
 // Lists up to `capacity` of the stretches of the buffer that an evaluated frame wrote: what has to be uploaded. Without
-// a tier's `every` that is one, of all the palettes.
+// a tier's `every` or `poses_a_second`, a plan's is one, of all the palettes.
 //
 // Threads: reads the frame.
 ThrongStatus throng_frame_written(const ThrongFrame *frame, ThrongRange *ranges, size_t capacity, size_t *count);
+
+// Draws `count` actors at a time in the span, for a `camera_count` of up to 8. It culls them, chooses each one's tier and its
+// meshes' levels by their size on screen, poses each once for all cameras, and sorts the models into batches. An actor gets
+// no finer tier than its own `tier`. One with a stale id, or a world transform that is not finite, is skipped. It ends any plan.
+//
+// Threads: changes the frame, and reads the span. The work is spread over the frame's workers.
+ThrongStatus throng_frame_draw(ThrongFrame *frame,
+                               const ThrongSpan *span,
+                               uint64_t time_us,
+                               const ThrongVisible *actors,
+                               size_t count,
+                               const ThrongCamera *cameras,
+                               size_t camera_count,
+                               const ThrongDrawOptions *options);
+
+// Tells what `throng_frame_draw` has made. `size` is `sizeof(ThrongDrawList)`.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_draw_list(const ThrongFrame *frame, ThrongDrawList *list, size_t size);
+
+// Lists up to `capacity` of the batches of the camera numbered `camera`, in order of mesh and level.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_batches(const ThrongFrame *frame,
+                                  size_t camera,
+                                  ThrongBatch *batches,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lists up to `capacity` of the places in the game's list that `throng_frame_draw` has skipped.
+//
+// Threads: reads the frame.
+ThrongStatus throng_frame_skipped(const ThrongFrame *frame, size_t *places, size_t capacity, size_t *count);
 
 // Gives the skinning functions in a `ThrongLanguage`. They belong to this version of Throng, and the text lasts for good.
 //

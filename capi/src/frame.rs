@@ -48,8 +48,13 @@ pub struct ThrongTier {
     pub every: u32,
     /// What an actor costs here as a fraction of full detail, in place of the estimate.
     pub cost: f32,
+    /// Takes poses from a table that all actors share, with at least so many for each second of play, up to 65,535. As for
+    /// `every`, each frame must then get the same buffer.
+    pub poses_a_second: u32,
+    /// Has `throng_frame_draw` put actors in it that are smaller than this in every camera, by the diagonal of their box.
+    pub below_pixels: f32,
     /// Must be 0; room for later versions.
-    pub reserved: [u32; 4],
+    pub reserved: [u32; 2],
 }
 
 /// An actor to draw, and where the game has it.
@@ -151,7 +156,10 @@ pub unsafe extern "C" fn throng_frame_set_tiers(
         let [is_finished] = flags(tier.flags, [THRONG_TIER_FINISHED])?;
         tier.reserved.iter().try_for_each(|&word| flags(word, []).map(drop))?;
         let every = tier.every.max(1).try_into().unwrap_or(u8::MAX);
+        let rate =
+            tier.poses_a_second.try_into().or_else(|_| no_choice("poses_a_second", tier.poses_a_second, 1 << 16))?;
         let own = Tier::FULL.without_joints_below(tier.smallest_joint).every(every);
+        let own = own.snapped(rate).below_pixels(tier.below_pixels);
         Ok(own.when(is_finished, Tier::finished).with(given(tier.cost), Tier::costing))
     };
     call(|| {
@@ -160,8 +168,31 @@ pub unsafe extern "C" fn throng_frame_set_tiers(
     })
 }
 
-/// Makes the next frame pose every actor afresh. With a tier's `every`, call it when the buffer's content is lost. A
-/// frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run. It ends any plan.
+/// Sets how many bytes the table of the tiers' `poses_a_second` may take; at first 96 MiB. Once it is full, actors that
+/// need more of it are posed one by one. It ends any plan.
+///
+/// Threads: changes the frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_frame_set_table_budget(frame: *mut ThrongFrame, bytes: usize) -> ThrongStatus {
+    call(|| {
+        replan(frame, |_, frame| {
+            frame.set_table_budget(bytes);
+            Ok(())
+        })
+    })
+}
+
+/// Tells how much of that budget an evaluated frame has taken.
+///
+/// Threads: reads the frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_frame_table_bytes(frame: *const ThrongFrame, bytes: *mut usize) -> ThrongStatus {
+    answer(bytes, || finished(frame, |_, _, frame| Ok(frame.table_bytes())))
+}
+
+/// Makes the next frame pose every actor afresh. With a tier's `every` or `poses_a_second`, call it when the buffer's
+/// content is lost. No call is needed after a rollback, a restore, a step back in time, or a job that was not run. It ends
+/// any plan.
 ///
 /// Threads: changes the frame.
 #[unsafe(no_mangle)]
@@ -297,7 +328,7 @@ fn record(draw: &Draw, bank: &Bank, width: usize) -> ThrongDraw {
 }
 
 /// Lists up to `capacity` of the stretches of the buffer that an evaluated frame wrote: what has to be uploaded. Without
-/// a tier's `every` that is one, of all the palettes.
+/// a tier's `every` or `poses_a_second`, a plan's is one, of all the palettes.
 ///
 /// Threads: reads the frame.
 #[unsafe(no_mangle)]

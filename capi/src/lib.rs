@@ -38,6 +38,8 @@ mod curve;
 mod driver;
 
 mod frame;
+
+mod draw_list;
 mod gpu;
 mod pose;
 mod workers;
@@ -61,9 +63,9 @@ mod tests;
 
 pub use {
     actor::*, aim::*, bank::*, bank_info::*, command_buffer::*, correction::*, correction_host::*, crowd::*, curve::*,
-    driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*, pose::*, sink::*,
-    snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*, tree_state::*, unit::*, value::*,
-    workers::*,
+    draw_list::*, driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*,
+    pose::*, sink::*, snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*, tree_state::*,
+    unit::*, value::*, workers::*,
 };
 
 use {lock::*, pointer::*};

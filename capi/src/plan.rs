@@ -10,7 +10,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
-use throng::{Bank, Element, Frame, Job, LocalPose, Plan, Scratch, Span, Time, Visible};
+use throng::{ActorId, Bank, Camera, DrawOptions, Element, Frame, Job, LocalPose, Plan, Scratch, Span, Time};
+use throng::{Transform, Visible};
 
 /// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
 /// steady frame allocates nothing.
@@ -31,6 +32,7 @@ type Hook = dyn Fn(&mut LocalPose) + Sync;
 #[derive(Default)]
 pub(crate) struct Work {
     pub visible: Vec<Visible>,
+    pub cameras: Vec<Camera>,
     pub ground: Vec<throng::correction::Ground>,
     /// The game's code on local poses, and the actors that it runs on, in rising order.
     pub hook: Option<Box<Hook>>,
@@ -67,14 +69,37 @@ impl Work {
         }
     }
 
+    fn entry(&self, actor: ActorId, entry: &ThrongVisible) -> Visible {
+        let visible = Visible::new(actor, entry.world).significance(entry.significance);
+        let visible = visible.when(self.hooked.binary_search(&entry.actor).is_ok(), Visible::hooked);
+        visible.in_tier(entry.tier.try_into().unwrap_or(u8::MAX))
+    }
+
     pub(crate) fn take_visible(&mut self, visible: &[ThrongVisible]) -> Result<()> {
         self.visible.clear();
-        each(visible, |entry| {
-            let visible = Visible::new(Id::of(entry.actor)?, entry.world).significance(entry.significance);
-            let visible = visible.when(self.hooked.binary_search(&entry.actor).is_ok(), Visible::hooked);
-            self.visible.push(visible.in_tier(entry.tier.try_into().unwrap_or(u8::MAX)));
-            Ok(())
-        })
+        each(visible, |entry| Id::of(entry.actor).map(|actor| self.visible.push(self.entry(actor, entry))))
+    }
+
+    /// Makes the frame's draw list, which leaves it as an evaluated plan does.
+    pub(crate) fn draw(
+        &mut self,
+        (span, time): (&Span, Time),
+        (visible, cameras): (&[ThrongVisible], &[Camera]),
+        options: DrawOptions,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        self.visible.clear();
+        for entry in visible {
+            // A number that no actor can have is to be skipped too, so it becomes some actor's entry that is nowhere.
+            let nowhere =
+                ThrongVisible { actor: u64::MAX, world: Transform::from_array([f32::NAN; 12]).into(), ..*entry };
+            let entry = if ActorId::from_bits(entry.actor).is_some() { entry } else { &nowhere };
+            self.visible.push(self.entry(Id::of(entry.actor)?, entry));
+        }
+        let options = options.with(self.hook.as_deref(), |options, hook| options.hook(hook));
+        span.draw_with(time, &self.visible, cameras, options, frame)?;
+        (self.bank, self.left) = (Some(span.bank().clone()), Some(0.into()));
+        Ok(())
     }
 
     /// Plans the actors of [`Self::take_visible`].

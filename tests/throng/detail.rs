@@ -16,24 +16,24 @@ static FINISHED: LazyLock<Bank> = LazyLock::new(|| {
 });
 
 /// A frame and its buffer.
-struct View(Frame, Palettes);
+pub struct View(pub Frame, pub Palettes);
 
 /// Each model's world transform and palette, by actor and model.
-type Picture = BTreeMap<(ActorId, u16), (Draw, Vec<Transform>)>;
+pub type Picture = BTreeMap<(ActorId, u16), (Draw, Vec<Transform>)>;
 
 impl View {
-    fn new(backend: Backend, tiers: &[Tier], precision: Precision) -> Self {
+    pub fn new(backend: Backend, tiers: &[Tier], precision: Precision) -> Self {
         let mut frame = Frame::with_backend(backend).unwrap();
         frame.set_tiers(tiers).unwrap();
         frame.set_precision(precision);
         Self(frame, Palettes::new())
     }
 
-    fn of(tier: Tier) -> Self {
+    pub fn of(tier: Tier) -> Self {
         Self::new(Backend::best(), &[tier], Precision::Single)
     }
 
-    fn draw(&mut self, span: &Span, time: Time, visible: &[Visible]) -> Picture {
+    pub fn draw(&mut self, span: &Span, time: Time, visible: &[Visible]) -> Picture {
         let (precision, Self(frame, palettes)) = (self.0.precision(), self);
         let plan = span.plan(time, visible, frame).unwrap();
         let numbers = plan.palette_len();
@@ -50,7 +50,7 @@ impl View {
     }
 }
 
-fn fighting(soldiers: usize) -> (Battle, Vec<Visible>) {
+pub fn fighting(soldiers: usize) -> (Battle, Vec<Visible>) {
     let (mut battle, mut visible) =
         (Battle::new(&FINISHED, Setup { soldiers, seed: 2, turn: ms(200) }).unwrap(), Vec::new());
     (0..24).for_each(|_| battle.play_turn().unwrap());

@@ -1,4 +1,4 @@
-//! The orbit camera, and what is in its view.
+//! The orbit camera.
 
 use eframe::egui::{Pos2, Rect, Vec2, vec2};
 use glam::{Mat4, Quat, Vec3, Vec4};
@@ -81,19 +81,5 @@ impl Camera {
 
     pub fn zoom(&mut self, scroll: f32) {
         self.distance = (self.distance * (-scroll * 0.003).exp()).clamp(1e-3, 1e6);
-    }
-}
-
-/// The six planes around what a camera sees, with their normals inwards.
-pub struct Frustum([Vec4; 6]);
-
-impl Frustum {
-    pub fn new(to_clip: &Mat4) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
-        Self([w + x, w - x, w + y, w - y, z, w - z].map(|plane| plane / plane.truncate().length()))
-    }
-
-    pub fn touches(&self, centre: Vec3, radius: f32) -> bool {
-        self.0.iter().all(|plane| plane.dot(centre.extend(1.0)) >= -radius)
     }
 }

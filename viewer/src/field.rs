@@ -1,10 +1,8 @@
-//! The battle: culled, put in tiers and posed as a game would, with each part timed.
+//! The battle: drawn as a game would, with each part timed.
 
 use crate::Outcome;
-use crate::camera::Frustum;
-use glam::{Mat4, Vec3};
 use std::time::Duration;
-use throng::{Bank, Frame, Palettes, Tier, Time, Visible, ms};
+use throng::{Bank, Camera, DrawOptions, Frame, Tier, Time, Visible, ms};
 use throng_sandbox::battle::{Battle, Setup};
 use throng_sandbox::bench::time;
 
@@ -12,9 +10,14 @@ pub const MOST_SOLDIERS: usize = 50_000;
 const TURN: Duration = ms(200);
 pub const TIERS: [(&str, Tier); 3] = [
     ("full detail", Tier::FULL),
-    ("every 2nd frame", Tier::FULL.every(2)),
-    ("every 4th frame, no fingers", Tier::FULL.without_joints_below(0.1).every(4)),
+    ("shared poses", Tier::FULL.snapped(60)),
+    ("every 4th frame in a fade", Tier::FULL.snapped(60).without_joints_below(0.1).every(4)),
 ];
+/// This leaves most of the 128 MiB that every GPU can bind to the actors that are posed one by one.
+const TABLE_BYTES: usize = 48 << 20;
+/// The words of each army's instances: its colour.
+pub const TEAMS: [[u32; 2]; 2] =
+    [[u32::from_le_bytes([62, 118, 228, 255]), 0], [u32::from_le_bytes([214, 58, 48, 255]), 0]];
 
 /// Milliseconds, smoothed over the last frames.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,13 +37,14 @@ pub struct Field {
     pub culls: bool,
     /// The work that a frame may take, in thousands of matrices; none for full detail.
     pub budget: Option<f64>,
-    pub visible: Vec<Visible>,
+    actors: Vec<Visible>,
+    teams: Vec<[u32; 2]>,
     pub frame: Frame,
-    pub palettes: Palettes,
+    /// How many draw lists it has made since the renderer had one, if that has had any.
+    pub unseen_lists: Option<usize>,
     /// One `advance`.
     pub turn: Gauge,
-    pub culling: Gauge,
-    /// Choosing tiers, `plan` and `evaluate`.
+    /// One `draw`.
     pub posing: Gauge,
     pub drawing: Gauge,
 }
@@ -52,18 +56,19 @@ impl Field {
         }
         let (soldiers, mut frame) = (soldiers.clamp(2, MOST_SOLDIERS), Frame::new());
         frame.set_tiers(&TIERS.map(|(_, tier)| tier))?;
-        let [turn, culling, posing, drawing] = [Gauge::default(); 4];
+        frame.set_table_budget(TABLE_BYTES);
+        let [turn, posing, drawing] = [Gauge::default(); 3];
         Ok(Self {
             battle: Battle::new(bank, Setup { soldiers, seed: 1, turn: TURN })?,
             soldiers,
             time,
             culls: true,
             budget: Some(40.0),
-            visible: Vec::new(),
+            actors: Vec::new(),
+            teams: Vec::new(),
             frame,
-            palettes: Palettes::new(),
+            unseen_lists: None,
             turn,
-            culling,
             posing,
             drawing,
         })
@@ -74,39 +79,26 @@ impl Field {
         Ok(Self { culls: self.culls, budget: self.budget, ..Self::new(bank, soldiers, time)? })
     }
 
-    pub fn pose(&mut self, to_clip: &Mat4, eye: Vec3) -> Outcome {
+    pub fn pose(&mut self, camera: Camera) -> Outcome {
         if self.time < self.battle.crowd().span().start() {
             *self = self.again(self.battle.crowd().bank(), self.soldiers, self.time)?;
         }
-        let Self { battle, visible, frame, palettes, .. } = self;
+        let Self { battle, actors, teams, frame, .. } = self;
         while battle.crowd().now() < self.time || battle.crowd().now() == Time::ZERO {
             battle.command()?;
             let (advanced, duration) = time(|| battle.advance(Time::MAX));
             self.turn.add(advanced.map(|()| duration)?);
             battle.resolve()?;
         }
-        let (span, frustum) = (battle.crowd().span(), Frustum::new(to_clip));
-        battle.list_visible(self.time, visible);
-        let ((), duration) = time(|| {
-            visible.retain_mut(|entry| {
-                let Ok(bounds) = span.bounds(entry.actor()).map(|bounds| bounds.transformed(entry.world())) else {
-                    return false;
-                };
-                let [low, high] = [bounds.min(), bounds.max()].map(|corner| Vec3::from_array(corner.into()));
-                let (centre, radius) = (low.midpoint(high), low.distance(high) / 2.0);
-                *entry = entry.significance(1.0 / centre.distance_squared(eye).max(1e-6));
-                !self.culls || frustum.touches(centre, radius)
-            });
-        });
-        self.culling.add(duration);
-        let (posed, duration) = time(|| {
-            if let Some(budget) = self.budget {
-                span.choose_tiers(visible, budget * 1000.0, frame)?;
-            }
-            let plan = span.plan(self.time, visible, frame)?;
-            let floats = plan.palette_len();
-            plan.evaluate(palettes.at_least(floats)).map(drop)
-        });
+        battle.list_visible(self.time, actors);
+        teams.clear();
+        teams.extend(actors.iter().map(|entry| TEAMS[battle.army_of(entry.actor()).unwrap_or(0)]));
+        let options = DrawOptions::new().user_data(teams);
+        let options = self.budget.map_or(options, |budget| options.budget(budget * 1000.0));
+        let cameras = [if self.culls { camera } else { camera.without_culling() }];
+        self.unseen_lists = self.unseen_lists.map(|count| count + 1);
+        let (posed, duration) =
+            time(|| battle.crowd().span().draw_with(self.time, actors, &cameras, options, frame).map(drop));
         self.posing.add(posed.map(|()| duration)?);
         Ok(())
     }

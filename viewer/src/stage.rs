@@ -3,13 +3,14 @@
 use crate::Outcome;
 use crate::act::{Act, Kind, Order, Run};
 use crate::camera::matrix;
+use crate::field::TEAMS;
 use crate::parts::{Part, offset_matrix, parts, point_matrix};
 use crate::tracks::{self, Track};
 use crate::trail::Trail;
 use glam::{BVec3, Mat4, Vec3};
 use std::ops::Range;
 use std::time::Duration;
-use throng::{Bank, Draw, Event, EventKind, Frame, Palettes, Time, Transform, Visible, ms};
+use throng::{Bank, Camera, Draw, DrawOptions, Event, EventKind, Frame, Palettes, Time, Transform, Visible, ms};
 use throng_formats::source::zero_ad::Offset;
 
 const OUTLINE_POSES: u32 = 12;
@@ -24,7 +25,8 @@ pub struct Stage {
     /// How much time the timeline shows.
     page: Duration,
     pub frame: Frame,
-    pub palettes: Palettes,
+    /// The level of detail that its meshes are drawn at.
+    pub level: u8,
     /// The clips of the page that starts at `recorded`.
     pub tracks: Vec<Track>,
     recorded: Option<Time>,
@@ -56,9 +58,9 @@ impl Stage {
             _ => ms(4000),
         };
         let (run, ahead, page) = (Run::new(bank, &act)?, Run::new(bank, &act)?, page.clamp(ms(500), ms(60_000)));
-        let (frame, palettes, tracks, shifts) = (Frame::new(), Palettes::new(), Vec::new(), Vec::new());
+        let (frame, tracks, shifts) = (Frame::new(), Vec::new(), Vec::new());
         let mut stage =
-            Self { act, time, run, ahead, page, frame, palettes, tracks, recorded: None, trail: None, shifts };
+            Self { act, time, run, ahead, page, frame, level: 0, tracks, recorded: None, trail: None, shifts };
         stage.pose().map(|()| stage)
     }
 
@@ -116,9 +118,15 @@ impl Stage {
         }
         self.shift_props()?;
         let visible = [Visible::new(self.run.actor, upright(self.bank()))];
-        let plan = self.run.crowd.span().plan(self.time, &visible, &mut self.frame)?;
-        let floats = plan.palette_len();
-        Ok(plan.evaluate(self.palettes.at_least(floats)).map(drop)?)
+        // The one actor is always drawn, and at the level that the user has chosen, so any matrix will do.
+        let camera = Camera::new(throng::ultraviolet::Mat4::identity(), 1.0).without_culling().at_level(self.level);
+        let options = DrawOptions::new().user_data(&TEAMS[..1]);
+        Ok(self.run.crowd.span().draw_with(self.time, &visible, &[camera], options, &mut self.frame).map(drop)?)
+    }
+
+    /// Those of the last [`pose`](Self::pose).
+    pub fn palettes(&self) -> &Palettes {
+        self.frame.draw_list().palettes()
     }
 
     /// The actor's models at this time.
@@ -195,7 +203,7 @@ impl Stage {
     /// Each of a draw's joints in the world, with its parent's place in the list.
     pub fn joints(&self, draw: &Draw) -> Vec<(Vec3, Option<usize>)> {
         let mesh = draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok());
-        let joints = mesh.iter().flat_map(|mesh| mesh.joints()).zip(self.palettes.of(draw));
+        let joints = mesh.iter().flat_map(|mesh| mesh.joints()).zip(self.palettes().of(draw));
         let place =
             |skinning: &Transform, bind: &Transform| self.world_of(draw) * matrix(skinning) * matrix(bind).inverse();
         joints.map(|(joint, skinning)| (place(skinning, &joint.inverse_bind).w_axis.truncate(), joint.parent)).collect()
@@ -236,7 +244,7 @@ impl Stage {
         let (mut points, has_geometry) = (Vec::new(), self.has_geometry());
         for draw in self.frame.draws() {
             let (palette, mesh) =
-                (self.palettes.of(draw), draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok()));
+                (self.palettes().of(draw), draw.mesh().and_then(|mesh| self.bank().mesh_info(mesh).ok()));
             points.extend(mesh.iter().flat_map(|mesh| mesh.vertices()).map(|vertex| {
                 let skinning = palette.get(usize::from(vertex.joints[0])).copied().unwrap_or_default();
                 Vec3::from_array((*draw.world() * skinning).transform_point(vertex.position).into())

@@ -80,6 +80,6 @@ impl Trail {
 }
 
 fn place(stage: &Stage, draw: &Draw, blade: &Blade) -> [Vec3; 2] {
-    let skinning = stage.palettes.of(draw).get(blade.joint).copied().unwrap_or_default();
+    let skinning = stage.palettes().of(draw).get(blade.joint).copied().unwrap_or_default();
     blade.ends.map(|end| (stage.world_of(draw) * matrix(&skinning)).transform_point3(end))
 }

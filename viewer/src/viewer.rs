@@ -5,7 +5,7 @@ use crate::camera::{Camera, extent, transform};
 use crate::field::Field;
 use crate::library::{Library, Reason};
 use crate::panels::{Departure, MarkerGrip, PropGrip, Tab};
-use crate::renderer::{Detail, Renderer, Scene};
+use crate::renderer::{Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
 use crate::survey::Survey;
@@ -16,9 +16,7 @@ use eframe::egui_wgpu;
 use glam::{Mat4, Vec3};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
-use throng::{ActorId, Bank, Time};
-
-const TEAMS: [[u8; 3]; 2] = [[62, 118, 228], [214, 58, 48]];
+use throng::{Bank, Draw, Time};
 
 /// What is drawn over the actor.
 #[derive(Clone, Copy, Debug, Default)]
@@ -338,9 +336,12 @@ impl Viewer {
     pub(crate) fn play(&mut self, elapsed: Duration) -> Outcome {
         let is_gripped = self.marker_grip.is_some() || self.prop_grip.is_some();
         let elapsed = if self.playing && !is_gripped { elapsed.mul_f64(self.rate.into()) } else { Duration::ZERO };
+        let (level, (view, zoom)) = (self.chosen_level(), self.view);
         if let Some(field) = &mut self.field {
             field.time = field.time + elapsed;
-            return field.pose(&self.camera.to_clip(self.view.0), self.camera.eye());
+            let camera =
+                throng::Camera::new(self.camera.to_clip(view).to_cols_array(), (view.height() * zoom).max(1.0));
+            return field.pose(level.map_or(camera.error_within(self.pixels_of_error), |level| camera.at_level(level)));
         }
         self.stage.iter_mut().try_for_each(|stage| {
             stage.play(elapsed);
@@ -355,24 +356,32 @@ impl Viewer {
         painter.update_egui_texture_from_wgpu_texture(device, picture, wgpu::FilterMode::Linear, self.picture);
     }
 
+    fn chosen_level(&self) -> Option<u8> {
+        self.level.map(|level| level.try_into().unwrap_or(u8::MAX))
+    }
+
     fn draw_scene(&mut self) -> Outcome {
+        let level = self.chosen_level().unwrap_or(0);
+        if let Some(stage) = self.stage.as_mut().filter(|stage| stage.level != level) {
+            stage.level = level;
+            stage.pose()?;
+        }
         let Some(Open { bank, .. }) = &self.open else { return Ok(()) };
-        let (draws, palettes, travel) = match (&self.field, &self.stage) {
-            (Some(field), _) => (field.frame.draws(), &field.palettes[..], None),
-            (None, Some(stage)) => (stage.frame.draws(), &stage.palettes[..], self.moves.then(|| stage.travel())),
-            (None, None) => (&[][..], &[][..], None),
+        let follows_last =
+            self.field.as_mut().is_some_and(|field| field.unseen_lists.take().is_some_and(|count| count <= 1));
+        let (list, travel) = match (&self.field, &self.stage) {
+            (Some(field), _) => (Some(field.frame.draw_list()), None),
+            (None, Some(stage)) => (Some(stage.frame.draw_list()), self.moves.then(|| stage.travel())),
+            (None, None) => (None, None),
         };
         let (camera, (view, zoom), start) = (self.camera, self.view, Instant::now());
-        let army_of = |actor: ActorId| self.field.as_ref().and_then(|field| field.battle.army_of(actor));
         let stage = self.stage.as_ref().filter(|_| self.field.is_none());
+        let edit = stage.map(|stage| |draw: &Draw| (transform(&stage.world_of(draw)), stage.morph_weights(draw)));
         let scene = Scene {
             bank,
-            draws,
-            palettes,
-            world: &|draw| stage.map_or(*draw.world(), |stage| transform(&stage.world_of(draw))),
-            morph_weights: &|draw| stage.map(|stage| stage.morph_weights(draw)).unwrap_or_default(),
-            detail: self.level.or(stage.map(|_| 0)).map_or(Detail::Pixels(self.pixels_of_error), Detail::Level),
-            team: &|actor| TEAMS[army_of(actor).unwrap_or(0)],
+            list,
+            follows_last,
+            edit: edit.as_ref().map(|edit| edit as _),
             to_clip: camera.to_clip(view),
             eye: camera.eye(),
             to_ground: Mat4::from_scale(Vec3::splat(self.square.recip())) * travel.unwrap_or_default(),
@@ -381,6 +390,7 @@ impl Viewer {
         let size = [view.width(), view.height()].map(|side| (side * zoom).round() as u32);
         self.renderer.draw(&scene, size)?;
         if let Some(field) = &mut self.field {
+            field.unseen_lists = Some(0);
             // Waiting costs a little speed, and is the one way to time the drawing on every GPU.
             self.gpu.wait()?;
             field.drawing.add(start.elapsed());

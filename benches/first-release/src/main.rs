@@ -36,6 +36,7 @@ struct Size {
 
 const SMALL: Size = Size { actors: 2_000, kinds: 30 };
 const LARGE: Size = Size { actors: 10_000, kinds: usize::MAX };
+const HUGE: Size = Size { actors: 100_000, kinds: 30 };
 const ONE: Size = Size { actors: 1, kinds: 1 };
 const FRAME: Duration = Duration::from_micros(16_667);
 
@@ -93,6 +94,10 @@ fn main() -> Outcome {
     let armies = &[SMALL, LARGE][..];
     let rows: &[(&str, &[Size], [Setup; 2])] = &[
         ("a frame of a unit", armies, both!(unit_frame)),
+        ("full detail; today, 95% snapped", &[HUGE], [on_earlier::unit_frame, newer_calls::snapped_frame]),
+        ("today's plan and evaluate; today's draw list", armies, [on_today::unit_frame, newer_calls::draw_list]),
+        ("today's frame; its plan alone", armies, [on_today::unit_frame, newer_calls::plan_alone]),
+        ("today's bounds; today's culling of all", armies, [on_today::bounds, newer_calls::culling]),
         ("a corpse", armies, both!(corpse_frame)),
         ("bounds of a unit", armies, both!(bounds)),
         ("a turn in which every unit changes state", armies, both!(change_of_state)),

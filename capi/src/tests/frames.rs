@@ -1,5 +1,5 @@
 use super::*;
-use throng::{ActorId, Frame, Palettes, Precision, Tier, Visible, gpu};
+use throng::{ActorId, Camera, DrawOptions, Frame, Palettes, Precision, Tier, Visible, gpu};
 
 /// Archers and riders in mid-stride, enough for several jobs.
 fn march() -> (Twins, Vec<Visible>, Vec<ThrongVisible>) {
@@ -76,7 +76,7 @@ fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
     refused!(
         THRONG_BAD_ARGUMENT,
         "reserved",
-        throng_frame_set_tiers(frame, &ThrongTier { reserved: [0, 1, 0, 0], ..far }, 1)
+        throng_frame_set_tiers(frame, &ThrongTier { reserved: [0, 1], ..far }, 1)
     );
     let (tiers, tasks) = ([zeroed(), far], 0.into());
     let workers = counting_workers(&tasks);
@@ -106,6 +106,64 @@ fn tiers_and_half_precision_give_what_rust_does() -> throng::Result<()> {
     }
     assert!(written[1] < written[0] && written[2] == written[0], "{written:?}");
     assert!(tasks.into_inner() > 1);
+    assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
+    Ok(())
+}
+
+#[test]
+fn a_draw_list_is_what_rust_makes() -> throng::Result<()> {
+    use throng::ultraviolet::projection::orthographic_wgpu_dx;
+    let (twins, mut visible, mut c_visible) = march();
+    let (frame, mut own) = (one!(throng_frame_create(null())), Frame::new());
+    let tiers = [zeroed(), ThrongTier { poses_a_second: 60, below_pixels: 1e5, ..zeroed() }];
+    c!(throng_frame_set_tiers(frame, tiers.as_ptr(), 2));
+    c!(throng_frame_set_table_budget(frame, 1 << 20));
+    own.set_tiers(&[Tier::FULL, Tier::FULL.snapped(60).below_pixels(1e5)])?;
+    own.set_table_budget(1 << 20);
+    c_visible[3].actor = 0;
+    visible[3] = Visible::new(visible[3].actor(), at(f32::NAN, 0.0, 0.0));
+
+    let to_clip = orthographic_wgpu_dx(-10.0, 300.0, -10.0, 10.0, -10.0, 10.0);
+    let near = ThrongCamera { to_clip: *to_clip.as_array(), height: 100.0, ..zeroed() };
+    let cameras = [near, ThrongCamera { flags: THRONG_CAMERA_WITHOUT_CULLING | THRONG_CAMERA_AT_LEVEL, ..near }];
+    let own_cameras = [Camera::new(to_clip, 100.0), Camera::new(to_clip, 100.0).without_culling().at_level(0)];
+    let words = Vec::from_iter((0..LONGEST_LIST as u32).map(|place| [place, !place]));
+    let options = options!(ThrongDrawOptions { user_data: words.as_ptr().cast() });
+    let (actors, span) = (c_visible.as_ptr(), twins.span);
+    c!(throng_frame_draw(frame, span, 50_000, actors, LONGEST_LIST, cameras.as_ptr(), 2, &raw const options));
+    // Trying each argument has drawn several times, so both start again.
+    c!(throng_frame_forget_poses(frame));
+    for time_us in [50_000, 66_000] {
+        let status = raw!(throng_frame_draw(frame, span, time_us, actors, LONGEST_LIST, cameras.as_ptr(), 2, &options));
+        assert_eq!(status, THRONG_OK);
+        let options = DrawOptions::new().user_data(&words);
+        twins.rust.span().draw_with(Time::from_micros(time_us), &visible, &own_cameras, options, &mut own)?;
+    }
+
+    let (list, expected) = (info!(ThrongDrawList, throng_frame_draw_list(frame)), own.draw_list());
+    let instances = raw!(std::slice::from_raw_parts(list.instances, list.instance_count));
+    assert_eq!((instances.len(), list.shown_count, list.skipped_count), (expected.instances().len(), 699, 1));
+    for (found, own) in instances.iter().zip(expected.instances()) {
+        assert_eq!([found.world, found.previous_world].map(Transform::from), [own.world, own.previous_world]);
+        assert_eq!([found.palette, found.previous_palette], [own.palette, own.previous_palette]);
+        assert_eq!((found.user_data, found.draw, found.actor), ([found.place, !found.place], own.draw, own.actor));
+    }
+    assert!(
+        raw!(std::slice::from_raw_parts(list.palettes.cast::<f32>(), list.palette_bytes / 4))
+            == &expected.palettes()[..]
+    );
+    for camera in 0..2 {
+        let found = all!(throng_frame_batches(frame, camera)).into_iter();
+        let found =
+            found.map(|own| (own.mesh, own.level as usize, own.index_count, own.first_instance, own.instance_count));
+        let batches = expected.batches(camera).iter();
+        assert!(found.eq(batches.map(|own| {
+            (own.mesh.bits(), own.level, 3 * own.triangles.len(), own.instances.start, own.instances.len())
+        })));
+    }
+    assert!(expected.batches(1)[0].instances.start * 2 < instances.len());
+    assert_eq!(all!(throng_frame_skipped(frame)), [3]);
+    assert!(own.table_bytes() > 0 && one!(throng_frame_table_bytes(frame)) == own.table_bytes());
     assert_eq!(raw!(throng_frame_destroy(frame)), THRONG_OK);
     Ok(())
 }

@@ -19,5 +19,6 @@ fn a_struct_that_has_no_size_beside_it_never_grows() {
         ThrongLocation: 56, ThrongObject: 72, ThrongPlace: 16, ThrongVariantInfo: 152, ThrongLeadReport: 72,
         ThrongReplacement: 32, ThrongRefusal: 48, ThrongAngles: 8, ThrongJointTransform: 40, ThrongMorphTarget: 40,
         ThrongMorphDelta: 28, ThrongLevel: 40, ThrongVertexExtras: 28, ThrongPart: 104, ThrongMaterialTexture: 64,
+        ThrongCamera: 96, ThrongDrawInstance: 128, ThrongBatch: 72,
     }
 }

@@ -35,6 +35,11 @@ impl Block {
     pub fn len(self) -> usize {
         self.len.into()
     }
+
+    /// Where it starts in [`Pool::all`].
+    pub fn start(self) -> u32 {
+        self.start
+    }
 }
 
 pub(crate) struct Pool<T> {
@@ -66,6 +71,12 @@ impl<T: Pod> Pool<T> {
     #[inline]
     pub fn get_mut(&mut self, block: Block) -> &mut [T] {
         &mut self.items[block.start as usize..][..block.len()]
+    }
+
+    /// Every list, with the room between them.
+    #[inline]
+    pub fn all(&self) -> &[T] {
+        &self.items
     }
 
     /// Whether it has ever had a list.

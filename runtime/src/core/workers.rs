@@ -73,6 +73,12 @@ impl Threads {
         // Which thread meets the largest job is chance, so without this one of them could have to grow many frames later.
         even_out(scratch);
     }
+
+    /// The same for jobs that need no working memory.
+    #[inline]
+    pub fn for_each<J>(&self, jobs: impl ExactSizeIterator<Item = J> + Send, run: impl Fn(J) + Sync) {
+        self.spread(jobs, &mut Vec::new(), |job, _: &mut ()| run(job));
+    }
 }
 
 fn next<I: Iterator>(items: &Mutex<I>) -> Option<I::Item> {

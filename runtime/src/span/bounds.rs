@@ -10,13 +10,12 @@ use crate::core::seat::{Mount, Seat};
 use crate::core::time::NEVER;
 use crate::core::transform::is_identity;
 use crate::pose::correction::{FootSettings, Kind};
+use crate::pose::kernel::SURELY_SHOWN;
 use crate::{ActorId, Bounds, Result, Stage, Transform};
 use throng_formats::bank::{NO_PARENT, Rig, Sweep, Tables};
 
 /// The reach of a pose that could be anywhere. Its square is still finite.
 const ANYWHERE: f32 = 1e15;
-/// Well above the weight at which the kernels show the rest pose in place of a clip.
-const SURELY_SHOWN: f32 = 1e-4;
 
 /// The box of an attached actor, in the space of its socket on one of its host's models.
 #[derive(Clone, Copy)]

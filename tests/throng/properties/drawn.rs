@@ -5,7 +5,7 @@ use throng::correction::JointId;
 use throng::*;
 
 /// The most by which two numbers of two transforms differ, as a share of the largest. It is infinite if either has a NaN.
-fn distance(a: Transform, b: Transform) -> f32 {
+pub fn distance(a: Transform, b: Transform) -> f32 {
     let (a, b) = (a.to_array(), b.to_array());
     let size = a.iter().fold(1.0, |size, number| number.abs().max(size));
     let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs() / size);

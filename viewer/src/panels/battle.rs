@@ -29,16 +29,16 @@ impl Viewer {
         ));
 
         heading(ui, "This frame");
-        ui.label(format!("{} actors in view, {} models", field.visible.len(), field.frame.draws().len()));
+        let list = field.frame.draw_list();
+        ui.label(format!("{} actors in view, {} models", list.shown().len(), list.draws().len()));
         for (tier, (name, _)) in (0..).zip(TIERS) {
-            ui.weak(format!("{} at {name}", field.visible.iter().filter(|entry| entry.tier() == tier).count()));
+            ui.weak(format!("{} at {name}", list.shown().iter().filter(|entry| entry.tier() == tier).count()));
         }
         heading(ui, "Milliseconds");
         egui::Grid::new("timings").show(ui, |ui| {
             for (what, Gauge(milliseconds), part) in [
-                ("Animation", field.posing, "tiers, plan and evaluate"),
+                ("Animation", field.posing, "culling, poses and batches"),
                 ("", field.turn, "advance, once in 200 ms"),
-                ("Culling", field.culling, "bounds and the frustum"),
                 ("Drawing", field.drawing, "upload and the GPU"),
             ] {
                 ui.label(what);

@@ -1,9 +1,7 @@
-//! The reference renderer: how an engine draws what [`Plan::evaluate`](throng::Plan::evaluate) gives it.
+//! The reference renderer: how an engine draws what [`Span::draw`](throng::Span::draw) gives it.
 //!
-//! 1. The palettes go to one storage buffer as they are.
-//! 2. Each draw record becomes an instance: its world matrix, and where its palette starts.
-//! 3. Records with the same mesh, appearance and level of detail make one instanced call for each part of that level.
-//!    Riders and props need nothing special.
+//! 1. The palettes that are new go to one storage buffer, and the instances to one vertex buffer, both as they are.
+//! 2. Each batch is one instanced call. Riders and props need nothing special.
 //!
 //! It reads nothing but the bank. `scene.wgsl`, beside this file, skins the vertices and applies the materials.
 
@@ -15,21 +13,13 @@ mod surfaces;
 use crate::{Gpu, Outcome};
 use geometry::Geometry;
 use glam::{Mat4, Vec3};
-use pipelines::{COLOUR, DEPTH, Instance, Pipelines, SAMPLES};
-use std::collections::hash_map::{Entry, HashMap};
+use pipelines::{COLOUR, DEPTH, Pipelines, SAMPLES};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 use surfaces::{Surface, Surfaces};
-use throng::{ActorId, Appearance, Bank, Draw, LevelInfo, MeshId, MeshInfo, Transform};
+use throng::{Appearance, Bank, Batch, Draw, DrawList, MaterialId, Transform};
 use wgpu::{BufferUsages, TextureUsages};
-
-/// Which of a mesh's levels of detail is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Detail {
-    /// This one, where 0 is the whole mesh. A mesh with fewer shows its coarsest.
-    Level(usize),
-    /// The coarsest whose error covers at most so many pixels.
-    Pixels(f32),
-}
 
 /// How much a picture took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,18 +34,12 @@ pub struct Tally {
 pub struct Scene<'a> {
     /// Where the draws are from.
     pub bank: &'a Bank,
-    /// From `evaluate`.
-    pub draws: &'a [Draw],
-    /// From `evaluate`, in single precision.
-    pub palettes: &'a [f32],
-    /// Each draw's world matrix. A game would take [`Draw::world`]; the viewer also shows a prop that is being moved.
-    pub world: &'a dyn Fn(&Draw) -> Transform,
-    /// Each draw's weights from `Span::morph_weights`, or none to leave its mesh as it is. They apply at level 0.
-    pub morph_weights: &'a dyn Fn(&Draw) -> Vec<f32>,
-    /// Which levels of detail to draw.
-    pub detail: Detail,
-    /// Each actor's team colour.
-    pub team: &'a dyn Fn(ActorId) -> [u8; 3],
+    /// For one camera, in single precision, and with each actor's colour in the first word of its user data.
+    pub list: Option<DrawList<'a>>,
+    /// Whether the last picture was of the list just before this one, so that the GPU has the palettes that are not new.
+    pub follows_last: bool,
+    /// What the viewer shows besides, for one actor.
+    pub edit: Option<&'a Edit<'a>>,
     /// The camera's view and projection.
     pub to_clip: Mat4,
     /// Where the camera is.
@@ -66,38 +50,16 @@ pub struct Scene<'a> {
     pub horizon: f32,
 }
 
-impl Scene<'_> {
-    /// `height` is the picture's, in pixels.
-    fn level_of<'b>(&self, mesh: &MeshInfo<'b>, world: &Transform, height: u32) -> LevelInfo<'b> {
-        match self.detail {
-            Detail::Level(level) => mesh.levels().rfind(|own| own.index() <= level).unwrap_or(mesh.level_within(0.0)),
-            Detail::Pixels(pixels) => {
-                let distance = self.eye.distance(Vec3::from_array(world.translation().into()));
-                // At a distance of 1, and for a length of 1 in the mesh's space.
-                let scale = world.transform_vector([1.0, 0.0, 0.0]).mag();
-                let pixels_per_unit = scale * self.to_clip.row(1).truncate().length() * height as f32 / 2.0;
-                mesh.level_within(pixels * distance / pixels_per_unit)
-            }
-        }
-    }
-}
+/// Gives a draw's world matrix with any prop that is being moved, and its weights from `Span::morph_weights`, which apply at
+/// level 0.
+pub type Edit<'a> = dyn Fn(&Draw) -> (Transform, Vec<f32>) + 'a;
 
-/// What the draws of one batch have in common.
-#[derive(PartialEq, Eq, Hash)]
-struct BatchKey {
-    mesh: MeshId,
-    appearance: Option<Appearance>,
-    level: usize,
-    /// A morphed draw has vertices of its own. This is its place among the frame's draws.
-    morphed: Option<usize>,
-}
-
-/// One instanced call for each of its parts.
-struct Batch {
+/// One instanced call.
+struct Call {
     geometry: Geometry,
-    /// Each part's corners, and how it looks.
-    parts: Vec<(Range<u32>, Surface)>,
-    instances: Vec<Instance>,
+    surface: Surface,
+    corners: Range<u32>,
+    instances: Range<u32>,
 }
 
 /// Draws scenes into a texture of its own.
@@ -109,14 +71,15 @@ pub struct Renderer {
     instances: wgpu::Buffer,
     /// The samples, their depth, and the picture.
     targets: [wgpu::TextureView; 3],
-    /// By the places of the mesh in the bank and of the level in the mesh.
-    geometry: HashMap<(usize, usize), Geometry>,
+    /// By the places of the mesh in the bank and of the level in the mesh. A morphed draw has vertices of its own, and its
+    /// place among the draws.
+    geometry: HashMap<(usize, usize, Option<u32>), Geometry>,
     surfaces: Surfaces,
     tally: Tally,
-    /// Handles are one bank's, and so are the batches.
+    /// Handles are one bank's, and so are the keys of `surface_of`.
     bank: u64,
-    batch_of: HashMap<BatchKey, usize>,
-    batches: Vec<Batch>,
+    surface_of: HashMap<(Option<MaterialId>, Option<Appearance>), Surface>,
+    calls: Vec<Call>,
 }
 
 fn targets(gpu: &Gpu, size: [u32; 2]) -> [wgpu::TextureView; 3] {
@@ -125,8 +88,8 @@ fn targets(gpu: &Gpu, size: [u32; 2]) -> [wgpu::TextureView; 3] {
         .map(|(format, samples, usage)| gpu.texture(size, format, [1, samples], usage).create_view(&Default::default()))
 }
 
-/// Makes a buffer at least so large, without its content.
-fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, bytes: usize) -> Outcome {
+/// Makes a buffer at least so large. Tells whether it has had to grow, which loses its content.
+fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, bytes: usize) -> Outcome<bool> {
     let limits = gpu.device.limits();
     let (bytes, most) = (bytes as u64, limits.max_buffer_size.min(limits.max_storage_buffer_binding_size.into()) & !63);
     if bytes > most {
@@ -134,10 +97,12 @@ fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, bytes: usize) -> Outcome {
             "this frame needs a buffer of {bytes} bytes, and the GPU allows {most}; show fewer actors"
         )
         .into());
-    } else if bytes > buffer.size() {
+    }
+    let grows = bytes > buffer.size();
+    if grows {
         *buffer = gpu.buffer(bytes.next_power_of_two().min(most), buffer.usage());
     }
-    Ok(())
+    Ok(grows)
 }
 
 impl Renderer {
@@ -154,8 +119,8 @@ impl Renderer {
             surfaces: Surfaces::new(gpu),
             tally: Tally::default(),
             bank: 0,
-            batch_of: HashMap::new(),
-            batches: Vec::new(),
+            surface_of: HashMap::new(),
+            calls: Vec::new(),
         }
     }
 
@@ -178,12 +143,7 @@ impl Renderer {
     pub fn forget_art(&mut self) {
         self.geometry.clear();
         self.surfaces = Surfaces::new(&self.gpu);
-        self.forget_batches();
-    }
-
-    fn forget_batches(&mut self) {
-        self.batch_of.clear();
-        self.batches.clear();
+        self.surface_of.clear();
     }
 
     /// Submits a picture of so many pixels.
@@ -195,70 +155,73 @@ impl Renderer {
         if size != [self.picture().texture().width(), self.picture().texture().height()] {
             self.targets = targets(&self.gpu, size);
         }
-        self.sort_into_batches(scene, size[1])?;
-        self.upload(scene)?;
+        if std::mem::replace(&mut self.bank, scene.bank.content_hash()) != scene.bank.content_hash() {
+            self.surface_of.clear();
+        }
+        self.calls.clear();
+        self.tally = Tally::default();
+        if let Some(list) = scene.list {
+            self.upload(scene, list)?;
+            list.batches(0).iter().try_for_each(|batch| self.add_calls(scene, list, batch))?;
+        }
+        self.upload_view(scene);
         self.encode(scene);
         Ok(())
     }
 
-    fn sort_into_batches(&mut self, scene: &Scene, height: u32) -> Outcome {
-        if std::mem::replace(&mut self.bank, scene.bank.content_hash()) != scene.bank.content_hash() {
-            self.forget_batches();
+    fn upload(&mut self, scene: &Scene, list: DrawList) -> Outcome {
+        let (Self { gpu, palettes, instances, .. }, floats) = (self, &list.palettes()[..]);
+        let is_lost = make_room(gpu, palettes, size_of_val(floats))? || !scene.follows_last;
+        let write = |part: Range<usize>| {
+            gpu.queue.write_buffer(palettes, 4 * part.start as u64, bytemuck::cast_slice(&floats[part]));
+        };
+        if is_lost {
+            write(0..floats.len())
+        } else {
+            list.written().for_each(write)
         }
-        let Self { gpu, pipelines, geometry, surfaces, tally, batch_of, batches, .. } = self;
-        batches.iter_mut().for_each(|batch| batch.instances.clear());
-        *tally = Tally::default();
-        for (place, draw) in scene.draws.iter().enumerate() {
-            // Decals and emitters have no mesh, and are the engine's to draw in its own way.
-            let Some(mesh) = draw.mesh().map(|mesh| scene.bank.mesh_info(mesh)).transpose()? else { continue };
-            let (world, weights) = ((scene.world)(draw), (scene.morph_weights)(draw));
-            let level = scene.level_of(&mesh, &world, height);
-            if level.triangles().is_empty() || level.vertices().len() == 0 {
-                continue;
-            }
-            let morphed = (level.index() == 0 && !weights.is_empty()).then_some(place);
-            let key = BatchKey { mesh: mesh.id(), appearance: draw.appearance(), level: level.index(), morphed };
-            let batch = match batch_of.entry(key) {
-                Entry::Occupied(known) => &mut batches[*known.get()],
-                Entry::Vacant(new) => {
-                    let look = draw.appearance().map(|look| scene.bank.appearance_info(look)).transpose()?;
-                    let parts = level.parts().map(|part| {
-                        let corners = 3 * part.triangles().start as u32..3 * part.triangles().end as u32;
-                        (corners, surfaces.of(gpu, &pipelines.surface_layout, part.material(), look))
-                    });
-                    let upload = || Geometry::new(gpu, &level);
-                    let geometry = match morphed {
-                        Some(_) => upload(),
-                        None => geometry.entry((mesh.id().index(), level.index())).or_insert_with(upload).clone(),
-                    };
-                    let place = *new.insert(batches.len());
-                    batches.push(Batch { geometry, parts: parts.collect(), instances: Vec::new() });
-                    &mut batches[place]
-                }
-            };
-            if morphed.is_some() {
-                batch.geometry.morph(gpu, &mesh, &level, &weights);
-            }
-            let [red, green, blue] = (scene.team)(draw.actor());
-            let palette = draw.palette().map_or(u32::MAX, |floats| (floats.start / 4) as u32);
-            batch.instances.push(Instance { world: world.to_array(), palette, team: [red, green, blue, 255] });
-            *tally =
-                Tally { triangles: tally.triangles + level.triangles().len(), error: tally.error.max(level.error()) };
+        let mut all = Cow::Borrowed(list.instances());
+        if let Some(edit) = scene.edit {
+            all.to_mut().iter_mut().for_each(|own| own.world = edit(&list.draws()[own.draw as usize]).0);
         }
+        make_room(gpu, instances, size_of_val(&*all))?;
+        gpu.queue.write_buffer(instances, 0, bytemuck::cast_slice(&all));
         Ok(())
     }
 
-    fn upload(&mut self, scene: &Scene) -> Outcome {
-        let Self { gpu, palettes, instances, .. } = self;
-        make_room(gpu, palettes, size_of_val(scene.palettes))?;
-        make_room(gpu, instances, scene.draws.len() * size_of::<Instance>())?;
-        gpu.queue.write_buffer(palettes, 0, bytemuck::cast_slice(scene.palettes));
-        let all = Vec::from_iter(self.batches.iter().map(|batch| &batch.instances[..])).concat();
-        gpu.queue.write_buffer(instances, 0, bytemuck::cast_slice(&all));
+    fn add_calls(&mut self, scene: &Scene, list: DrawList, batch: &Batch) -> Outcome {
+        let Self { gpu, pipelines, geometry, surfaces, tally, surface_of, calls, .. } = self;
+        let mesh = scene.bank.mesh_info(batch.mesh)?;
+        let level = mesh.levels().nth(batch.level).filter(|level| level.vertices().len() > 0);
+        let Some(level) = level.filter(|_| !batch.triangles.is_empty()) else { return Ok(()) };
+        let material = batch.material.map(|material| scene.bank.material_info(material)).transpose()?;
+        let look = batch.appearance.map(|look| scene.bank.appearance_info(look)).transpose()?;
+        let make_surface = || surfaces.of(gpu, &pipelines.surface_layout, material, look);
+        let surface = surface_of.entry((batch.material, batch.appearance)).or_insert_with(make_surface);
+        let mut add = |instances: Range<usize>, morphed: Option<(u32, Vec<f32>)>| {
+            let key = (batch.mesh.index(), batch.level, morphed.as_ref().map(|&(draw, _)| draw));
+            let geometry = geometry.entry(key).or_insert_with(|| Geometry::new(gpu, &level)).clone();
+            morphed.into_iter().for_each(|(_, weights)| geometry.morph(gpu, &mesh, &level, &weights));
+            let corners = 3 * batch.triangles.start as u32..3 * batch.triangles.end as u32;
+            let instances = instances.start as u32..instances.end as u32;
+            calls.push(Call { geometry, surface: surface.clone(), corners, instances });
+        };
+        match scene.edit.filter(|_| batch.level == 0 && mesh.morph_targets().next().is_some()) {
+            Some(edit) => batch.instances.clone().for_each(|place| {
+                let draw = list.instances()[place].draw;
+                add(place..place + 1, Some((draw, edit(&list.draws()[draw as usize]).1)));
+            }),
+            None => add(batch.instances.clone(), None),
+        }
+        tally.triangles += batch.triangles.len() * batch.instances.len();
+        tally.error = tally.error.max(level.error());
+        Ok(())
+    }
+
+    fn upload_view(&self, scene: &Scene) {
         let matrices = [scene.to_clip, scene.to_clip.inverse(), scene.to_ground].map(|matrix| matrix.to_cols_array());
         let view = [matrices.as_flattened(), &scene.eye.extend(scene.horizon).to_array()].concat();
-        gpu.queue.write_buffer(&self.view, 0, bytemuck::cast_slice(&view));
-        Ok(())
+        self.gpu.queue.write_buffer(&self.view, 0, bytemuck::cast_slice(&view));
     }
 
     fn encode(&self, scene: &Scene) {
@@ -291,18 +254,11 @@ impl Renderer {
         let models = [(&pipelines.models, Some(false)), (&pipelines.blended_models, Some(true))];
         for (pipeline, blends) in shadows.into_iter().chain(models) {
             pass.set_pipeline(pipeline);
-            let mut instances = 0..0;
-            for batch in &self.batches {
-                instances = instances.end..instances.end + batch.instances.len() as u32;
-                let is_due = |surface: &Surface| {
-                    !instances.is_empty() && blends.is_none_or(|blends| blends == surface.is_blended)
-                };
-                for (corners, surface) in batch.parts.iter().filter(|(_, surface)| is_due(surface)) {
-                    pass.set_vertex_buffer(0, batch.geometry.vertices.slice(..));
-                    pass.set_index_buffer(batch.geometry.corners.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.set_bind_group(1, &surface.group, &[]);
-                    pass.draw_indexed(corners.clone(), 0, instances.clone());
-                }
+            for call in self.calls.iter().filter(|call| blends.is_none_or(|blends| blends == call.surface.is_blended)) {
+                pass.set_vertex_buffer(0, call.geometry.vertices.slice(..));
+                pass.set_index_buffer(call.geometry.corners.slice(..), wgpu::IndexFormat::Uint32);
+                pass.set_bind_group(1, &call.surface.group, &[]);
+                pass.draw_indexed(call.corners.clone(), 0, call.instances.clone());
             }
         }
         drop(pass);

@@ -2,7 +2,11 @@
 
 use crate::Gpu;
 use bytemuck::{Pod, Zeroable};
-use wgpu::{BindingType, CompareFunction, ShaderStages, TextureFormat, VertexStepMode, vertex_attr_array};
+use std::mem::offset_of;
+use throng::DrawInstance;
+use wgpu::{
+    BindingType, CompareFunction, ShaderStages, TextureFormat, VertexFormat, VertexStepMode, vertex_attr_array,
+};
 
 pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth24PlusStencil8;
@@ -21,13 +25,8 @@ pub struct Vertex {
     pub uv1: [f32; 2],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Instance {
-    pub world: [f32; 12],
-    /// In rows of four floats; all ones for a rigid mesh.
-    pub palette: u32,
-    pub team: [u8; 4],
+const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) -> wgpu::VertexAttribute {
+    wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
 }
 
 const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
@@ -40,9 +39,15 @@ const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
         ],
     },
     wgpu::VertexBufferLayout {
-        array_stride: size_of::<Instance>() as u64,
+        array_stride: size_of::<DrawInstance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Uint32, 12 => Unorm8x4],
+        attributes: &[
+            attribute(8, VertexFormat::Float32x4, offset_of!(DrawInstance, world)),
+            attribute(9, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 16),
+            attribute(10, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 32),
+            attribute(11, VertexFormat::Uint32, offset_of!(DrawInstance, palette)),
+            attribute(12, VertexFormat::Unorm8x4, offset_of!(DrawInstance, user_data)),
+        ],
     },
 ];
 

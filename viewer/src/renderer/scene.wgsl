@@ -24,7 +24,7 @@ struct Material {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-// Throng's palettes, just as `evaluate` wrote them.
+// Throng's palettes, just as `draw` wrote them.
 @group(0) @binding(1) var<storage, read> rows: array<vec4<f32>>;
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var base_colour: texture_2d<f32>;

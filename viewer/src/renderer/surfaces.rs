@@ -44,6 +44,7 @@ fn rows(texture: Option<&TextureInfo>) -> [[f32; 4]; 2] {
     rows.map(|[u, v, one]| [u, v, one, set.into()])
 }
 
+#[derive(Clone)]
 pub struct Surface {
     pub group: wgpu::BindGroup,
     pub is_blended: bool,

@@ -59,7 +59,7 @@ impl<'a> MeshInfo<'a> {
         })
     }
 
-    fn level(&self, index: usize) -> LevelInfo<'a> {
+    pub(crate) fn level(&self, index: usize) -> LevelInfo<'a> {
         let whole = self.whole();
         let record = self.bank.tables().levels_of(self.index).get(index).copied().unwrap_or(whole);
         LevelInfo { bank: self.bank, index, record, shares_vertices: record.vertices == whole.vertices }
@@ -89,9 +89,14 @@ impl<'a> MeshInfo<'a> {
 
     /// The coarsest level whose error is at most this distance, such as the size of a pixel where the actor stands.
     pub fn level_within(&self, error: f32) -> LevelInfo<'a> {
-        let close_enough = self.bank.tables().levels_of(self.index).partition_point(|level| level.error <= error);
-        self.level(close_enough.saturating_sub(1))
+        self.level(level_within(self.bank.tables(), self.index, error))
     }
+}
+
+/// The index of [`MeshInfo::level_within`].
+#[inline]
+pub(crate) fn level_within(t: &records::Tables, mesh: u32, error: f32) -> usize {
+    t.levels_of(mesh).partition_point(|level| level.error <= error).saturating_sub(1)
 }
 
 impl<'a> LevelInfo<'a> {

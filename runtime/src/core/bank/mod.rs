@@ -8,6 +8,7 @@ mod join;
 mod materials;
 
 pub use curves::{MorphDelta, MorphTargetInfo};
+pub(crate) use geometry::level_within;
 pub use geometry::{LevelInfo, PartInfo, Vertex};
 pub use handles::{ClipId, GraphId, ImageId, MaterialId, MeshId, ModelId, Name, RigId, TreeId, UnitId};
 pub(crate) use handles::{Tag, handles, optional};

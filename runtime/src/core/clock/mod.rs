@@ -1,6 +1,7 @@
 //! Playback as a function of time: the one clock, the one fade, the one marker scan, and attack timing.
 
 mod attack;
+mod drift;
 mod fade;
 mod hit_point;
 mod laps;
@@ -9,6 +10,7 @@ mod stored;
 
 pub use attack::Attack;
 pub(crate) use attack::{AttackTimer, CheckedAttack, repeat_micros};
+pub(crate) use drift::Drift;
 pub(crate) use fade::Fade;
 pub(crate) use hit_point::HitPoint;
 pub(crate) use laps::Progress;

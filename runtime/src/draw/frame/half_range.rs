@@ -5,7 +5,7 @@
 
 use super::hook::PoseHook;
 use super::subject::Subject;
-use super::{Frame, Treatment, Visible};
+use super::{Frame, Visible};
 use crate::core::model::Visibility;
 use crate::core::state::memory;
 use crate::{Bank, Error, Result, Span, Transform};
@@ -21,7 +21,7 @@ pub(super) struct HalfRange {
     /// The content hash of the bank that `doubtful` is of.
     bank: Option<u64>,
     /// The skins whose palettes might not fit, in order.
-    doubtful: Vec<u32>,
+    pub doubtful: Vec<u32>,
 }
 
 memory!(HalfRange: doubtful);
@@ -34,7 +34,7 @@ fn bound(t: &Tables, skin: &Skin) -> f32 {
 }
 
 impl HalfRange {
-    fn prepare(&mut self, bank: &Bank) {
+    pub fn prepare(&mut self, bank: &Bank) {
         if self.bank.replace(bank.content_hash()) != Some(bank.content_hash()) {
             let t = bank.tables();
             self.doubtful.clear();
@@ -44,9 +44,8 @@ impl HalfRange {
 }
 
 impl Span {
-    /// For a frame whose items have been listed.
+    /// For a frame whose items have been listed, and whose range is [prepared](HalfRange::prepare).
     pub(super) fn check_half_range(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<()> {
-        frame.half_range.prepare(&self.bank);
         if frame.half_range.doubtful.is_empty() {
             return Ok(());
         }
@@ -54,7 +53,7 @@ impl Span {
         let kinds = self.kind_count();
         let Frame { items, half_range, scratch, host, backend, .. } = frame;
         let (t, gathered) = (self.bank.tables(), &mut scratch[0].gathered);
-        for item in items.iter().filter(|item| item.treatment(kinds) != Treatment::Repeat) {
+        for item in items.iter().filter(|item| item.treatment(kinds).poses()) {
             let Visible { actor, world, .. } = &visible[item.visible as usize];
             let (subject, mut visibility) =
                 (Subject::new(self, time, *actor, world, item.source), Visibility::default());

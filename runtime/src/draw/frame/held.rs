@@ -23,8 +23,13 @@ pub(super) struct Kept {
     tier: u8,
 }
 
+/// In place of a frame's number: the lines are taken until they are given back.
+const PINNED: u32 = u32::MAX;
+
 #[derive(Debug, Default)]
 pub(super) struct Held {
+    /// Whether each palette stays for one frame more, to be the previous pose.
+    pub keeps_previous: bool,
     /// The number of the present frame.
     frame: u32,
     /// By actor index.
@@ -44,31 +49,49 @@ pub(super) struct Held {
 memory!(Held: kept, earlier, fresh, taken);
 
 impl Held {
-    /// Starts again, for tiers whose longest interval is this.
-    pub fn reset(&mut self, longest_interval: u8) {
+    /// For tiers whose longest interval is this.
+    pub fn fit(&mut self, longest_interval: u8) {
         self.earlier.resize_with(longest_interval.into(), Vec::new);
+    }
+
+    /// Forgets all that is in the buffer.
+    pub fn clear(&mut self) {
+        self.taken.clear();
         self.forget();
     }
 
-    pub fn forget(&mut self) {
+    /// Forgets all but the pinned lines.
+    fn forget(&mut self) {
         self.kept.clear();
-        self.taken.clear();
+        self.taken.retain(|&(_, until)| until == PINNED);
         self.frame = 0;
     }
 
-    /// Starts a frame that shows a time of a span. Poses are kept only from frames that were finished, and that showed
-    /// what has led to it.
-    pub fn begin_frame(&mut self, timeline: &Timeline, time: i64) {
+    /// Whether the last frame's palettes are still in the buffer, given that they are [kept](Self::keeps_previous).
+    pub fn has_previous(&self) -> bool {
+        self.frame > 1
+    }
+
+    /// Tells whether every job of the last frame has run. Until its jobs are counted, the next one is unfinished.
+    pub fn take_is_finished(&mut self) -> bool {
+        std::mem::replace(self.jobs_left.get_mut(), 1) == 0
+    }
+
+    /// Starts a frame that shows a time of a span. Poses are kept only from frames that showed what has led to it, and
+    /// this tells whether the last one did.
+    pub fn begin_frame(&mut self, timeline: &Timeline, time: i64) -> bool {
         let (last_turn, last_time) = std::mem::replace(&mut self.shown, (timeline.present(), time));
-        // Until its jobs are counted, a frame that fails is unfinished too.
-        let is_finished = std::mem::replace(self.jobs_left.get_mut(), 1) == 0;
-        if !is_finished || !timeline.follows(last_turn) || time < last_time || self.frame > u32::MAX / 2 {
+        let goes_on = timeline.follows(last_turn) && time >= last_time;
+        if !goes_on && !self.keeps_previous || self.frame > u32::MAX / 2 {
             self.forget();
+        } else if !goes_on {
+            self.kept.clear();
         }
         let place = self.place_of(self.frame);
         std::mem::swap(&mut self.fresh, &mut self.earlier[place]);
         self.frame += 1;
         self.taken.retain(|&(_, until)| until > self.frame);
+        goes_on
     }
 
     /// Where in `earlier` a frame's draws are.
@@ -103,6 +126,10 @@ impl Held {
         self.kept[actor.index()] = Kept { generation: actor.generation(), frame: self.frame, first, draws, tier };
     }
 
+    pub fn has_kept_any(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
     /// For an actor that is shown in a newer pose than the one kept, which it must not go back to.
     #[inline]
     pub fn outdate(&mut self, actor: ActorId) {
@@ -111,17 +138,42 @@ impl Held {
         }
     }
 
-    /// Takes the first free stretch of so many lines at or after `from`, for so many frames.
-    pub fn take_lines(&mut self, from: usize, lines: usize, frames: u8) -> usize {
+    /// The start of the first free stretch of so many lines at or after `from`, and its place among those taken.
+    fn find_room(&self, from: usize, lines: usize) -> (usize, usize) {
         let (mut start, mut place) = (from, 0);
         while let Some((taken, _)) = self.taken.get(place).filter(|(taken, _)| taken.start < start + lines) {
             start = start.max(taken.end);
             place += 1;
         }
+        (start, place)
+    }
+
+    /// Takes the first free stretch of so many lines at or after `from`, for so many frames.
+    pub fn take_lines(&mut self, from: usize, lines: usize, frames: u8) -> usize {
+        let (start, place) = self.find_room(from, lines);
         if lines > 0 {
-            self.taken.insert(place, (start..start + lines, self.frame + u32::from(frames)));
+            let until = self.frame + u32::from(frames) + u32::from(self.keeps_previous);
+            self.taken.insert(place, (start..start + lines, until));
         }
         start
+    }
+
+    /// Takes so many lines until they are [unpinned](Self::unpin).
+    pub fn pin(&mut self, lines: usize) -> Range<usize> {
+        let (start, place) = self.find_room(0, lines);
+        // Joining neighbours keeps the list short, and with it every search for room.
+        match self.taken[..place].last_mut() {
+            Some((before, PINNED)) if before.end == start => before.end += lines,
+            _ => self.taken.insert(place, (start..start + lines, PINNED)),
+        }
+        start..start + lines
+    }
+
+    pub fn unpin(&mut self, lines: Range<usize>) {
+        let place = self.taken.partition_point(|(taken, _)| taken.end <= lines.start);
+        let whole = self.taken[place].0.clone();
+        let rest = [whole.start..lines.start, lines.end..whole.end].into_iter().filter(|rest| !rest.is_empty());
+        self.taken.splice(place..=place, rest.map(|rest| (rest, PINNED)));
     }
 
     /// The end of the last line that is taken.

@@ -2,13 +2,15 @@
 
 use super::gather::Gathered;
 use super::hook::PoseHook;
+use super::layout::{Follower, Piece};
 use super::subject::Host;
+use super::table::Unwritten;
 use super::{Draw, Item, Share, Tier, Treatment, Visible};
 use crate::Precision;
 use crate::core::cache::{LINE_BYTES, LOOK_AHEAD, prefetch};
 use crate::core::state::{Memory, memory};
 use crate::pose::kernel::Output;
-use crate::{Backend, Span};
+use crate::{Backend, Span, Transform};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What all the jobs of a frame read.
@@ -21,6 +23,17 @@ pub(super) struct Context<'a> {
     pub precision: Precision,
     pub stream: bool,
     pub hook: PoseHook<'a>,
+}
+
+/// What earlier frames have left for the jobs to read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kept<'a> {
+    /// The draws of the last few frames.
+    pub earlier: &'a [Vec<Draw>],
+    /// Those of all layouts.
+    pub pieces: &'a [Piece],
+    /// Those of the pose table.
+    pub sockets: &'a [Transform],
 }
 
 /// What a frame writes, or one job's part of that.
@@ -41,8 +54,8 @@ pub struct Job<'a> {
     tier: Tier,
     treatment: Treatment,
     items: &'a [Item],
-    /// The draws that earlier frames kept.
-    earlier: &'a [Vec<Draw>],
+    strip: Option<Unwritten>,
+    sources: Kept<'a>,
     /// Where its palettes start in the whole buffer, in cache lines.
     first_line: u32,
     outputs: Outputs<'a>,
@@ -54,9 +67,12 @@ pub struct Job<'a> {
 #[derive(Default)]
 pub struct Scratch {
     pub(super) gathered: Gathered,
+    follower: Follower,
+    /// For listing items: those that have ammunition.
+    pub(super) places: Vec<u32>,
 }
 
-memory!(Scratch: gathered);
+memory!(Scratch: gathered, follower, places);
 
 impl Scratch {
     /// Empty; it grows to the largest job that it meets.
@@ -77,13 +93,13 @@ impl<'a> Context<'a> {
         self,
         shares: &'a [Share],
         mut items: &'a [Item],
-        earlier: &'a [Vec<Draw>],
+        sources: Kept<'a>,
         host: &'a Host,
         jobs_left: &'a AtomicUsize,
         Outputs { mut palettes, mut draws, mut kept }: Outputs<'a>,
     ) -> impl ExactSizeIterator<Item = Job<'a>> + Send {
         let mut next_line = 0;
-        shares.iter().map(move |&Share { tier, treatment, items: count, ref lines, draws: draw_count }| {
+        shares.iter().map(move |&Share { tier, treatment, items: count, ref lines, draws: draw_count, strip }| {
             // Lines in between belong to poses that earlier frames kept.
             _ = palettes.split_off_mut(..(lines.start - std::mem::replace(&mut next_line, lines.end)) * LINE_BYTES);
             let outputs = Outputs {
@@ -100,7 +116,8 @@ impl<'a> Context<'a> {
                 tier,
                 treatment,
                 items,
-                earlier,
+                strip,
+                sources,
                 first_line: lines.start as u32,
                 outputs,
                 jobs_left,
@@ -111,20 +128,27 @@ impl<'a> Context<'a> {
 
 impl Job<'_> {
     /// Does the work, on this thread.
-    pub fn run(self, Scratch { gathered }: &mut Scratch) {
+    pub fn run(self, Scratch { gathered, follower, .. }: &mut Scratch) {
         let Self {
             context,
             host,
             tier,
             treatment,
             items,
-            earlier,
+            strip,
+            sources: sources @ Kept { earlier, .. },
             first_line,
             outputs: Outputs { palettes, draws, kept },
             jobs_left,
         } = self;
         let Context { span, visible, backend, precision, stream, hook, .. } = context;
-        if treatment != Treatment::Repeat {
+        if let Some(strip) = strip {
+            gathered.posing.clear();
+            strip.add_palettes(span.bank.tables(), precision, &mut gathered.posing.batches);
+            gathered.posing.run(backend, span, hook, Output::new(palettes, precision, stream));
+        } else if treatment == Treatment::Snap {
+            follower.write_draws(&context, &sources, items, draws);
+        } else if treatment.poses() {
             let keeps = treatment == Treatment::PoseAndKeep;
             let posed = if keeps { &mut *kept } else { &mut *draws };
             gathered.gather((&context, host), &tier, first_line, items, keeps, posed);
@@ -132,7 +156,7 @@ impl Job<'_> {
             gathered.posing.run(backend, span, hook, output);
             gathered.attach_props(span.bank.tables(), posed);
         }
-        if treatment != Treatment::Pose {
+        if matches!(treatment, Treatment::PoseAndKeep | Treatment::Repeat) {
             let (mut kept, mut draws) = (&*kept, draws.iter_mut());
             for (place, item) in items.iter().enumerate() {
                 if let Some(coming) = items.get(place + 4 * LOOK_AHEAD) {

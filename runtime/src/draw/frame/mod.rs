@@ -2,22 +2,32 @@
 
 mod appearance;
 mod attached;
+mod batching;
+mod camera;
+mod cull;
 mod draw;
+mod draw_list;
 mod gather;
 mod ground;
 mod half_range;
 mod held;
 mod hook;
+mod items;
 mod job;
+mod layout;
 mod palettes;
 mod plan;
 mod ragdoll;
 mod reader;
 mod subject;
+mod table;
 mod tier;
 
 pub use appearance::{Appearance, AppearanceInfo, Decal};
+pub use batching::{Batch, DrawInstance};
+pub use camera::Camera;
 pub use draw::{Draw, Visible};
+pub use draw_list::{DrawList, DrawOptions};
 pub use ground::Probe;
 pub use hook::{JointTransform, LocalPose};
 pub use job::{Job, Scratch};
@@ -36,9 +46,12 @@ use crate::pose::kernel::Output;
 use crate::{Backend, Error, ErrorKind, Result, Transform};
 use half_range::HalfRange;
 use held::Held;
+use items::Item;
+use layout::Layouts;
 use std::ops::Range;
 use std::sync::Arc;
 use subject::Host;
+use table::{PoseTable, Unwritten};
 use tier::MAX_TIERS;
 
 /// Output of more cache lines than this is written past the caches, which it would only flush.
@@ -53,30 +66,15 @@ enum Treatment {
     PoseAndKeep,
     /// Moves the draws that were kept to where it is now.
     Repeat,
+    /// Follows its layout through the pose table.
+    Snap,
 }
 
 impl Treatment {
-    const ALL: [Self; 3] = [Self::Pose, Self::PoseAndKeep, Self::Repeat];
-}
+    const ALL: [Self; 4] = [Self::Pose, Self::PoseAndKeep, Self::Repeat, Self::Snap];
 
-/// One visible actor of a frame.
-#[derive(Clone, Copy, Debug, Default)]
-struct Item {
-    /// Its place in the caller's list.
-    visible: u32,
-    /// Its number for `Span::view`; or, if it is repeated, its first kept draw.
-    source: u32,
-    /// The cache lines of its palettes; or, if it is repeated, which earlier frame has its draws.
-    size: u32,
-    draws: u16,
-    /// Its tier, treatment and kind, as one number to sort by.
-    class: u16,
-}
-
-impl Item {
-    /// `kinds` is how many its frame tells apart.
-    fn treatment(&self, kinds: usize) -> Treatment {
-        Treatment::ALL[usize::from(self.class) / kinds % Treatment::ALL.len()]
+    fn poses(self) -> bool {
+        matches!(self, Self::Pose | Self::PoseAndKeep)
     }
 }
 
@@ -88,6 +86,8 @@ struct Share {
     items: usize,
     lines: Range<usize>,
     draws: usize,
+    /// For a job that has no items, and writes a new part of the pose table instead.
+    strip: Option<Unwritten>,
 }
 
 /// The settings, working memory and draw records of a frame. Keep one for each crowd and view and use it again, and a
@@ -100,13 +100,16 @@ pub struct Frame {
     /// In order of class.
     items: Vec<Item>,
     unsorted: Vec<Item>,
-    /// The items that have ammunition; and then for each class, where its next item goes.
+    /// The items that need a layout; and then for each class, where its next item goes.
     places: Vec<u32>,
     shares: Vec<Share>,
     /// It only grows; the frame's are the first `draw_count`.
     draws: Vec<Draw>,
     draw_count: usize,
     held: Held,
+    table: PoseTable,
+    layouts: Layouts,
+    list: draw_list::Lists,
     half_range: HalfRange,
     /// For `choose_tiers`.
     prices: Vec<f64>,
@@ -119,13 +122,13 @@ pub struct Frame {
     joints: Vec<Transform>,
 }
 
-memory!(Frame: tiers, items, unsorted, places, shares, draws, held, half_range, prices, scratch, host, attached, joints);
+memory!(Frame: tiers, items, unsorted, places, shares, draws, held, table, layouts, list, half_range, prices, scratch, host, attached, joints);
 
 impl Frame {
     /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
     pub fn new() -> Self {
         let mut held = Held::default();
-        held.reset(1);
+        held.fit(1);
         Self {
             backend: Backend::best(),
             precision: Precision::Single,
@@ -137,6 +140,9 @@ impl Frame {
             draws: Vec::new(),
             draw_count: 0,
             held,
+            table: PoseTable::default(),
+            layouts: Layouts::default(),
+            list: Default::default(),
             half_range: HalfRange::default(),
             prices: Vec::new(),
             threads: Threads::default(),
@@ -192,14 +198,32 @@ impl Frame {
             longest.ok_or_else(|| Error::argument(format_args!("a frame has from 1 to {MAX_TIERS} tiers")))?;
         tiers.iter().try_for_each(Tier::check)?;
         tiers.clone_into(&mut self.tiers);
-        self.held.reset(longest);
+        self.held.fit(longest);
+        self.forget_poses();
         Ok(())
     }
 
-    /// Makes the next frame pose every actor afresh. With a [`Tier::every`], call it when the buffer's content is lost.
-    /// A frame does so by itself after a rollback, a restore, a step back in time, or a job that was not run.
+    /// Sets how many bytes the pose table of the [snapped](Tier::snapped) tiers may take; at first 96 MiB. Once it is
+    /// full, actors that need more of it are posed one by one, and what none has used for a few hundred frames is dropped.
+    pub fn set_table_budget(&mut self, bytes: usize) {
+        self.table.budget = bytes;
+        if self.table.bytes() > bytes {
+            self.forget_poses();
+        }
+    }
+
+    /// How much of that budget is taken. Most is in the buffer, and the rest in the frame.
+    pub fn table_bytes(&self) -> usize {
+        self.table.bytes()
+    }
+
+    /// Makes the next frame pose every actor afresh. With a [`Tier::every`] or a [`Tier::snapped`], call it when the
+    /// buffer's content is lost. No call is needed after a rollback, a restore, a step back in time, or a job that was
+    /// not run.
     pub fn forget_poses(&mut self) {
-        self.held.forget();
+        self.held.clear();
+        self.table.clear();
+        self.layouts.clear();
     }
 
     /// The draw records, once the plan has been evaluated or all its jobs have run. An actor's records are together,
@@ -209,7 +233,7 @@ impl Frame {
     }
 
     /// The stretches of the buffer that the last plan may write, in order: what has to be uploaded. Without a
-    /// [`Tier::every`] that is one, of all the palettes.
+    /// [`Tier::every`] or a [`Tier::snapped`] that is one, of all the palettes.
     pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
         let per_line = self.precision.per_line();
         let runs = self.shares.chunk_by(|a, b| a.lines.end == b.lines.start);

@@ -113,6 +113,12 @@ impl Palettes {
     }
 }
 
+impl crate::core::state::Memory for Palettes {
+    fn memory(&self) -> usize {
+        self.0.memory()
+    }
+}
+
 impl Deref for Palettes {
     type Target = [f32];
 

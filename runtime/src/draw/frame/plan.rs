@@ -3,14 +3,11 @@
 use super::PaletteBuffer;
 use super::held::Held;
 use super::hook::{LocalPose, PoseHook};
-use super::job::{Context, Job, Outputs};
-use super::tier::MAX_TIERS;
-use super::{Draw, Element, Frame, Item, STREAM_ABOVE, Scratch, Share, Treatment, Visible};
+use super::job::{Context, Job, Kept, Outputs};
+use super::{Draw, Element, Frame, STREAM_ABOVE, Scratch, Share, Tier, Treatment, Visible};
 use crate::Precision;
-use crate::core::cache::{LINE_BYTES, LOOK_AHEAD};
-use crate::core::model::Visibility;
+use crate::core::cache::LINE_BYTES;
 use crate::core::workers::Threads;
-use crate::span::Side;
 use crate::{Error, Result, Span, Time};
 use throng_formats::bank::NONE;
 
@@ -19,8 +16,6 @@ use throng_formats::bank::NONE;
 const JOB_SIZE: usize = 16 * 1024;
 /// The widest back end's batch.
 const JOB_ACTORS: usize = 16;
-/// Kinds past this many are drawn as one, so that a class fits in 16 bits.
-const MAX_KINDS: usize = 2048;
 
 /// A frame that is ready to be evaluated.
 #[derive(Debug)]
@@ -37,7 +32,7 @@ impl Span {
     /// If the time is outside the span, an id is stale, a world transform is not finite, or the frame lacks a tier; or
     /// if the frame is in half precision, and a palette would have a number too large for that.
     pub fn plan<'a>(&'a self, time: Time, visible: &'a [Visible], frame: &'a mut Frame) -> Result<Plan<'a>> {
-        self.plan_hooked(time, visible, frame, PoseHook(None))
+        self.plan_hooked(time, visible, frame, PoseHook(None), false)
     }
 
     /// As [`plan`](Self::plan), and runs the game's own code on each pose of the actors that are [hooked](Visible::hooked).
@@ -55,20 +50,30 @@ impl Span {
         frame: &'a mut Frame,
         hook: &'a (dyn Fn(&mut LocalPose) + Sync),
     ) -> Result<Plan<'a>> {
-        self.plan_hooked(time, visible, frame, PoseHook(Some(hook)))
+        self.plan_hooked(time, visible, frame, PoseHook(Some(hook)), false)
     }
 
-    fn plan_hooked<'a>(
+    /// `is_for_list` tells that the buffer will be the frame's own, which keeps the previous poses too.
+    pub(super) fn plan_hooked<'a>(
         &'a self,
         time: Time,
         visible: &'a [Visible],
         frame: &'a mut Frame,
         hook: PoseHook<'a>,
+        is_for_list: bool,
     ) -> Result<Plan<'a>> {
         let time = self.check_time(time)?;
         frame.draw_count = 0;
         frame.shares.clear();
-        frame.held.begin_frame(&self.timeline, time);
+        frame.list.empty();
+        let is_same_buffer = std::mem::replace(&mut frame.held.keeps_previous, is_for_list) == is_for_list;
+        if !frame.held.take_is_finished() || !is_same_buffer || !frame.table.is_of(self) {
+            frame.forget_poses();
+        }
+        if !frame.held.begin_frame(&self.timeline, time) {
+            frame.layouts.clear();
+        }
+        frame.table.begin_frame(self, &mut frame.held);
         let lines =
             self.with_attached((time, visible), hook, frame, |visible, frame| self.lay_out(time, visible, frame))?;
         let (backend, precision, stream) = (frame.backend, frame.precision, lines > STREAM_ABOVE);
@@ -78,6 +83,9 @@ impl Span {
     /// Lists a frame's items and cuts them into jobs. Gives how many cache lines those write.
     fn lay_out(&self, time: i64, visible: &[Visible], frame: &mut Frame) -> Result<usize> {
         let kinds = self.kind_count();
+        if frame.precision == Precision::Half {
+            frame.half_range.prepare(&self.bank);
+        }
         self.list_items(time, visible, kinds, frame)?;
         self.follow_given_ground(time, visible, frame)?;
         if frame.precision == Precision::Half {
@@ -109,95 +117,12 @@ impl Span {
         frame.draw_count = draws;
         Ok(lines)
     }
-
-    /// How many kinds of actor a frame tells apart.
-    pub(super) fn kind_count(&self) -> usize {
-        self.kinds.len().clamp(1, MAX_KINDS)
-    }
-
-    /// Fills `frame.items`, in order of class and otherwise in the caller's order.
-    fn list_items(&self, time: i64, visible: &[Visible], kinds: usize, frame: &mut Frame) -> Result<()> {
-        let Frame { items, unsorted, places, tiers, held, precision, .. } = frame;
-        let mut due = [0; MAX_TIERS];
-        due.iter_mut().zip(&*tiers).for_each(|(due, tier)| *due = held.due_share(tier.interval));
-        let (mut is_sorted, mut last_class) = (true, 0);
-        items.clear();
-        places.clear();
-        items.reserve(visible.len());
-        for (place, entry) in (0..).zip(visible) {
-            let Some(interval) =
-                tiers.get(usize::from(entry.tier)).map(|tier| tier.interval).filter(|_| entry.world.is_finite())
-            else {
-                return Err(refusal(entry, tiers.len()));
-            };
-            let Some(number) = self.find_look(entry.actor, time, Side::After)? else { continue };
-            let look = self.view(number, time, Side::After);
-            let (mut source, mut size, mut draws) = (number, look.lines[*precision as usize], look.models.len() as u16);
-            let mut treatment = Treatment::Pose;
-            if interval > 1 {
-                if Held::share_of(entry.actor, interval) == due[usize::from(entry.tier)] {
-                    treatment = Treatment::PoseAndKeep;
-                } else if let Some((kept, earlier)) = held.find(entry.actor, entry.tier, interval) {
-                    (treatment, source, size, draws) = (Treatment::Repeat, kept.first, earlier as u32, kept.draws);
-                }
-            }
-            if treatment == Treatment::Pose {
-                held.outdate(entry.actor);
-            }
-            if look.hides_models && treatment != Treatment::Repeat {
-                places.push(items.len() as u32);
-            }
-            let group = usize::from(entry.tier) * Treatment::ALL.len() + treatment as usize;
-            let class = (group * kinds + (look.kind as usize).min(kinds - 1)) as u16;
-            is_sorted &= std::mem::replace(&mut last_class, class) <= class;
-            items.push(Item { visible: place, source, size, draws, class });
-        }
-        // Which models of an actor with ammunition are shown depends on its phase.
-        for (at, &place) in places.iter().enumerate() {
-            if let Some(&coming) = places.get(at + LOOK_AHEAD) {
-                self.prefetch_content(self.kept_look(items[coming as usize].source));
-            }
-            let (item, t) = (&mut items[place as usize], self.bank.tables());
-            let look = self.view(item.source, time, Side::After);
-            let (mut visibility, layers, time) = (Visibility::default(), look.layers(), look.own_time(time));
-            for (place, model) in look.models().iter().enumerate() {
-                item.draws -= u16::from(!visibility.shows(t, layers, place, model, time));
-            }
-        }
-        if !is_sorted {
-            std::mem::swap(items, unsorted);
-            places.clear();
-            places.resize(tiers.len() * Treatment::ALL.len() * kinds, 0);
-            unsorted.iter().for_each(|item| places[usize::from(item.class)] += 1);
-            places.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-            items.resize(unsorted.len(), Item::default());
-            for item in unsorted.iter() {
-                let place = &mut places[usize::from(item.class)];
-                items[*place as usize] = *item;
-                *place += 1;
-            }
-        }
-        Ok(())
-    }
-}
-
-#[cold]
-pub(super) fn refusal(entry: &Visible, tiers: usize) -> Error {
-    match entry.world.is_finite() {
-        true => Error::argument(format_args!(
-            "{} is in tier {}, and the frame's last is {}",
-            entry.actor,
-            entry.tier,
-            tiers - 1
-        )),
-        false => Error::argument(format_args!("the world transform of {} is not finite", entry.actor)),
-    }
 }
 
 /// Fills `frame.shares`, the same for any number of threads. Returns how many cache lines they write, how many draws,
 /// and how many of those they keep.
 fn cut_into_shares(visible: &[Visible], kinds: usize, frame: &mut Frame) -> [usize; 3] {
-    let Frame { items, tiers, shares, held, .. } = frame;
+    let Frame { items, tiers, shares, held, table, .. } = frame;
     let (mut rest, mut next_line, [mut all_lines, mut all_draws, mut all_kept]) = (&items[..], 0, [0; 3]);
     while let Some(group) = rest.first().map(|item| usize::from(item.class) / kinds) {
         let members = rest
@@ -205,18 +130,16 @@ fn cut_into_shares(visible: &[Visible], kinds: usize, frame: &mut Frame) -> [usi
             .unwrap_or_default();
         let (number, treatment) = (group / Treatment::ALL.len(), members[0].treatment(kinds));
         let (tier, first_share) = (tiers[number], shares.len());
-        let (mut lines, mut share) = (0, Share { tier, treatment, items: 0, lines: 0..0, draws: 0 });
+        let empty = Share { tier, treatment, items: 0, lines: 0..0, draws: 0, strip: None };
+        let (mut lines, mut share) = (0, empty.clone());
         for batch in members.chunks(JOB_ACTORS) {
             for item in batch {
-                lines += if treatment == Treatment::Repeat { 0 } else { item.size as usize };
+                lines += if treatment.poses() { item.size as usize } else { 0 };
                 share.draws += usize::from(item.draws);
             }
             (share.items, share.lines.end) = (share.items + batch.len(), lines);
             if share.lines.len() + share.draws >= JOB_SIZE {
-                shares.push(std::mem::replace(
-                    &mut share,
-                    Share { tier, treatment, items: 0, lines: lines..lines, draws: 0 },
-                ));
+                shares.push(std::mem::replace(&mut share, Share { lines: lines..lines, ..empty }));
             }
         }
         shares.extend(Some(share).filter(|share| share.items > 0));
@@ -230,6 +153,12 @@ fn cut_into_shares(visible: &[Visible], kinds: usize, frame: &mut Frame) -> [usi
             held.keep(visible[item.visible as usize].actor, number as u8, all_kept as u32, item.draws);
             all_kept += usize::from(item.draws);
         }
+    }
+    for (strip, lines) in &table.unwritten {
+        all_lines += lines.len();
+        let (tier, treatment, strip) = (Tier::FULL, Treatment::Snap, Some(*strip));
+        let place = shares.partition_point(|share| share.lines.end <= lines.start);
+        shares.insert(place, Share { tier, treatment, items: 0, lines: lines.clone(), draws: 0, strip });
     }
     [all_lines, all_draws, all_kept]
 }
@@ -286,17 +215,9 @@ fn split<'a>(
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
 ) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a Threads, &'a mut Vec<Scratch>) {
-    let Frame {
-        items,
-        shares,
-        draws,
-        held: Held { earlier, fresh, jobs_left, .. },
-        scratch,
-        threads,
-        host,
-        attached,
-        ..
-    } = frame;
+    let Frame { items, shares, draws, held, table, layouts, scratch, threads, host, attached, .. } = frame;
+    let Held { earlier, fresh, jobs_left, .. } = held;
     let context = Context { visible: attached.or(context.visible), ..context };
-    (context.jobs(shares, items, earlier, host, jobs_left, Outputs { palettes, draws, kept: fresh }), threads, scratch)
+    let kept = Kept { earlier, pieces: layouts.pieces.all(), sockets: table.sockets.all() };
+    (context.jobs(shares, items, kept, host, jobs_left, Outputs { palettes, draws, kept: fresh }), threads, scratch)
 }

@@ -76,7 +76,7 @@ impl<'a> Subject<'a> {
     #[inline(always)]
     pub fn find(span: &'a Span, time: i64, seen: &'a Visible) -> Result<Option<Self>> {
         if !seen.world.is_finite() {
-            return Err(super::plan::refusal(seen, 1));
+            return Err(super::items::refusal(seen, 1));
         }
         Ok(span
             .find_look(seen.actor, time, Side::After)?

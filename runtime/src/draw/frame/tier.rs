@@ -10,7 +10,7 @@ pub(super) const MAX_TIERS: usize = 8;
 /// The most frames for which a pose can be kept.
 pub(super) const MAX_INTERVAL: u8 = 16;
 
-/// A level of detail: how a [`Frame`] may save work on the actors that are put in it. The three ways can be combined.
+/// A level of detail: how a [`Frame`] may save work on the actors that are put in it. The ways can be combined.
 ///
 /// Tiers change only palettes and draw records, never an event, a query or the lockstep hash.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,12 +18,16 @@ pub struct Tier {
     pub(super) smallest_joint: f32,
     pub(super) finished: bool,
     pub(super) interval: u8,
+    /// Steps a second in the pose table, or 0 for exact phases.
+    pub(super) rate: u16,
+    pub(super) below_pixels: f32,
     cost: Option<f32>,
 }
 
 impl Tier {
     /// Every joint of every layer, in every frame.
-    pub const FULL: Self = Self { smallest_joint: 0.0, finished: false, interval: 1, cost: None };
+    pub const FULL: Self =
+        Self { smallest_joint: 0.0, finished: false, interval: 1, rate: 0, below_pixels: 0.0, cost: None };
 
     /// Leaves at rest the joints that, with all that hangs from them, reach less than this fraction of the rig's size:
     /// fingers at about 0.1. Their matrices are still written. A joint that a prop sits on, or that is corrected, is never dropped.
@@ -49,6 +53,25 @@ impl Tier {
         Self { interval: frames, ..self }
     }
 
+    /// Takes poses from a table that all actors share, which has at least so many for each second that a clip is played.
+    /// An actor shows the nearest, so at 60 its pose is at most 1/120 s early or late. 0 turns this off.
+    ///
+    /// It serves an actor while each of its models plays one clip. In a fade or a blend, or with an overlay, an aim, a
+    /// correction or a prop's offset, the actor is posed as the rest of the tier says.
+    ///
+    /// The table is in the buffer, so as for [`every`](Self::every), each frame must be given the same one.
+    #[must_use]
+    pub const fn snapped(self, poses_a_second: u16) -> Self {
+        Self { rate: poses_a_second, ..self }
+    }
+
+    /// Has [`Span::draw`] put actors in it that are smaller than this in every camera, by the diagonal of their box. Of
+    /// several such tiers they get the last.
+    #[must_use]
+    pub const fn below_pixels(self, pixels: f32) -> Self {
+        Self { below_pixels: pixels, ..self }
+    }
+
     /// Tells [`Span::choose_tiers`] what an actor costs in this tier, as a fraction of its cost at full detail, in place
     /// of the estimate.
     #[must_use]
@@ -65,7 +88,10 @@ impl Tier {
             Self { finished: true, .. } => 0.6,
             Self { smallest_joint, .. } => 1.0 - smallest_joint.min(0.1),
         };
-        self.cost.unwrap_or(FIXED + (1.0 - FIXED) * posing / f32::from(self.interval))
+        /// The share of an army that the pose table cannot serve, since it is in a fade.
+        const FADING: f32 = 0.15;
+        let posed = if self.rate > 0 { FADING } else { 1.0 };
+        self.cost.unwrap_or(FIXED + (1.0 - FIXED) * posed * posing / f32::from(self.interval))
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -79,6 +105,9 @@ impl Tier {
             return Err(Error::argument(
                 "a tier's smallest joint must be a fraction from 0 to 1, and its cost above 0",
             ));
+        }
+        if self.below_pixels.is_nan() || self.below_pixels < 0.0 {
+            return Err(Error::argument("a tier's size in pixels must be 0 or more"));
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ use throng_formats::bank::{BLOCK, BankData, CHANNELS, Clip, KeyPlace, NONE, RowV
 
 /// A joint whose base sum weighs less than this takes the rest pose.
 pub(super) const MIN_WEIGHT: f32 = 1e-6;
+/// Well above that: a clip alone with this weight is shown in full.
+pub(crate) const SURELY_SHOWN: f32 = 1e-4;
 
 /// What a sample does to the pose so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -45,6 +45,6 @@ pub(crate) use exact::{ExactModel, from_parts, into_parts, turn_within};
 pub(crate) use exact_joints::ExactJoints;
 pub(crate) use finished::FinishedPlace;
 
-pub(crate) use layers::{Op, Sample, Sources};
+pub(crate) use layers::{Op, SURELY_SHOWN, Sample, Sources};
 pub(crate) use output::Output;
 pub(crate) use settle::{Blocks, Flips, Signs, Standing, doubtful_blocks, settle};

@@ -273,6 +273,48 @@ fn every_back_end_draws_what_the_sockets_and_joints_say() {
 }
 
 #[test]
+fn a_frame_that_keeps_its_layouts_snaps_to_what_a_new_one_does() {
+    const SNAPPED: Tier = Tier::FULL.snapped(60);
+    let mut snapped = 0;
+    for_each_game(6, Rules::ALL, |mut mix, dice| {
+        let (mut kept, mut checkpoint) = (crate::detail::View::of(SNAPPED), mix.clone());
+        for turn in 0..2 * TURNS {
+            match dice.below(12) {
+                0 => checkpoint = mix.clone(),
+                1 if turn < TURNS / 2 => mix = checkpoint.clone(),
+                _ => {}
+            }
+            // Few commands, so that most actors get out of their fades.
+            if turn % 5 == 0 {
+                command(&mut mix, turn);
+            }
+            mix.advance(dice.pick(&[TURN, TURN, ms(0), ms(900)]));
+            let span = mix.crowd.span();
+            // Odd times, since a phase that is exactly between two steps may go to either.
+            for share in [0.013, 0.377, 0.991] {
+                let time = span.start() + (span.end() - span.start()).mul_f64(share);
+                let visible =
+                    Vec::from_iter(mix.present(time).iter().map(|&actor| Visible::new(actor, Transform::IDENTITY)));
+                let [own, new, exact] =
+                    [&mut kept, &mut crate::detail::View::of(SNAPPED), &mut crate::detail::View::of(Tier::FULL)]
+                        .map(|view| view.draw(span, time, &visible));
+                assert!(own.keys().eq(exact.keys()), "at {time}");
+                for ((key, own), (new, exact)) in own.iter().zip(new.values().zip(exact.values())) {
+                    assert_eq!((own.0.mesh(), own.0.appearance()), (exact.0.mesh(), exact.0.appearance()));
+                    let is_near = |other: &(Draw, Vec<Transform>)| {
+                        let [a, b] = [own, other].map(|(draw, palette)| [&[*draw.world()], &palette[..]].concat());
+                        a.into_iter().zip(b).all(|(a, b)| drawn::distance(a, b) < 1e-3)
+                    };
+                    assert!(is_near(new) || span.end() == span.start(), "{key:?} at {time}");
+                    snapped += usize::from(!is_near(exact));
+                }
+            }
+        }
+    });
+    assert!(snapped > 200, "{snapped}");
+}
+
+#[test]
 fn bounds_hold_every_drawn_vertex() {
     for_each_game(4, Rules::ALL, |mut mix, dice| {
         for turn in 0..TURNS {
