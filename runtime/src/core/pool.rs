@@ -173,13 +173,7 @@ impl<T: Pod> Pool<T> {
                 (self.items.len() - capacity) as u32
             }
         };
-        let block = Block { start, len: len as u16, capacity: capacity as u16 };
-        // Free blocks lie anywhere, and the next of this size is likely to be wanted soon.
-        let next = self.free[class_of(capacity)];
-        if next != NONE {
-            self.prefetch(Block { start: next, ..block });
-        }
-        block
+        Block { start, len: len as u16, capacity: capacity as u16 }
     }
 
     pub fn reserve(&mut self, items: usize) {
