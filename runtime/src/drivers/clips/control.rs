@@ -94,6 +94,12 @@ impl ClipCommand {
     }
 }
 
+impl Start {
+    fn target_weight(&self) -> f32 {
+        self.weight as f32 / MILLION as f32
+    }
+}
+
 impl Which {
     fn live(self, model: u16, layers: &mut [Layer]) -> impl Iterator<Item = &mut Layer> {
         layers.iter_mut().filter(move |layer| {
@@ -104,8 +110,21 @@ impl Which {
 
 /// Carries out a command for one of the actor's models, in the band that is in hand.
 pub(crate) fn carry_out(command: ClipCommand, model: u16, turn: &mut Turn) {
-    turn.draft_layers();
     let (t, now) = (turn.t, turn.now);
+    if let ClipCommand::Start { start, fade: 0, others: Others::Stay } = command
+        && let Some(place) = reweighted(&start, model, turn)
+    {
+        return turn.edit_layers(now, |layers| {
+            let (layer, weight) = (&mut layers[place], start.target_weight());
+            layer.ending = start.ending;
+            set_pace(t, layer, now, start.rate);
+            if layer.fade.target() != weight {
+                layer.fade = layer.fade.towards(now, 0, weight);
+            }
+            choose_reporters(t, layers, &AttackTimer::NONE);
+        });
+    }
+    turn.draft_layers();
     prune(turn.draft, 0, now, MAX_LAYERS);
     let stage = match command {
         ClipCommand::Repeat(repeat) => return turn.attack.set_repeat(repeat),
@@ -152,6 +171,31 @@ pub(crate) fn carry_out(command: ClipCommand, model: u16, turn: &mut Turn) {
     turn.commit_layers();
 }
 
+/// The place of the layer that a start with no fade only gives another weight and rate, in a steady blend of free clips. A
+/// game may do that to every actor in every frame, and it needs little of what [`begin`] does.
+#[inline]
+fn reweighted(start: &Start, model: u16, turn: &Turn) -> Option<usize> {
+    let is_plain = (start.timing, start.if_playing, start.stage) == (Timing::Free, IfPlaying::CarryOn, Stage::BASE);
+    if !is_plain || start.weight == 0 || turn.attack.is_on() {
+        return None;
+    }
+    let mut found = None;
+    for (place, layer) in turn.span.layers_of(turn.actor.index).iter().enumerate() {
+        let is_steady = layer.is_live() && layer.fade.end() <= turn.now && layer.timing == layer::Timing::FREE;
+        if !is_steady
+            || layer.sum() != (model, Stage::BASE)
+            || turn.t.clips[layer.clip as usize].flags & Clip::HIDDEN != 0
+        {
+            return None;
+        }
+        let is_same = (layer.clip, layer.mask()) == (start.clip, start.mask.into());
+        if is_same && (found.replace(place).is_some() || layer.clock.wrap() != start.wrap) {
+            return None;
+        }
+    }
+    found
+}
+
 /// Where a time of a clip lies in its cycle.
 fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
     (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
@@ -195,7 +239,7 @@ fn heaviest(layers: &[Layer], counts: impl Fn(&Layer) -> bool) -> Option<usize> 
 
 fn begin(start: &Start, model: u16, fade: u32, others: Others, turn: &mut Turn) {
     let sum = (model, start.stage);
-    let (now, layers, weight) = (turn.now, &mut *turn.draft, start.weight as f32 / MILLION as f32);
+    let (now, layers, weight) = (turn.now, &mut *turn.draft, start.target_weight());
     let attack = match start.timing {
         Timing::Attack(order, hit_phase) => Some(order.begin(now, hit_phase)),
         _ => None,
