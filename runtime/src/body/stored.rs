@@ -153,7 +153,8 @@ impl Bodies {
         let root = &mut self.bodies[index].root;
         a.refer("model", Table::MODEL, root, if template == NONE { Need::Always } else { Need::Never })?;
         // The template may have been given another actor file, or have been replaced.
-        let roots = a.t.units.get(template as usize).map(|template| template.models.of(a.t.indices));
+        let roots =
+            a.t.units.get(template as usize).filter(|_| a.is_reading()).map(|template| template.models.of(a.t.indices));
         if let Some(roots) = roots.filter(|roots| !roots.contains(root)) {
             a.ensure(a.is_patched, "the model is not the unit's")?;
             *root = roots[0];

@@ -14,7 +14,6 @@ pub mod model;
 pub mod node;
 pub mod pool;
 pub mod precision;
-pub mod quick_map;
 pub mod root_motion;
 pub mod root_track;
 pub mod seat;

@@ -32,8 +32,10 @@ pub(super) struct Workspace<'a> {
     pub flips: Vec<Flips>,
 }
 
-/// A restore makes room for more actors whenever it has read this many times as many as the last time.
-const ROOM_STEP: usize = 16;
+/// A restore makes room for the rest once it has read so many actors.
+const FIRST_SAMPLE: usize = 256;
+/// The later actors may be unlike those, so it makes room for no more than this many times as many, and then looks again.
+const ROOM_STEP: usize = 64;
 
 impl Crowd {
     /// What [`Self::transfer`] writes, since it takes its places as mutable. That leaves out the looks' layers, models and
@@ -94,9 +96,9 @@ impl Crowd {
         kinds.sort_by_key(|&(_, kind)| kind);
         let sources = kinds.into_iter().map(|(source, _)| source).collect();
         let (mut workspace, mut losses) = (Workspace { written, sources, ..Workspace::default() }, Losses::default());
-        let mut next_room = ROOM_STEP;
+        let mut next_room = FIRST_SAMPLE;
         a.repeat("actors", self.roster.slots.len(), NONE as usize, |a, index| {
-            if let Some(growth) = a.whole_over_read().filter(|_| index == next_room) {
+            if let Some(growth) = (index == next_room).then(|| a.whole_over_read()).flatten() {
                 self.make_room_like(growth.min(ROOM_STEP as f64));
                 next_room = index.saturating_mul(ROOM_STEP);
             }
@@ -134,7 +136,7 @@ impl Crowd {
     /// Makes room for so many times the actors that have been read, and a little more. Left to themselves, the lists would
     /// grow in small steps, and be copied at each.
     fn make_room_like(&mut self, growth: f64) {
-        let grown = |count: usize| (count as f64 * growth * 1.06) as usize;
+        let grown = |count: usize| (count as f64 * growth * 1.125) as usize;
         let (looks, actors) = (&self.span.looks, grown(self.roster.slots.len()));
         let layers = grown(looks.iter().map(|look| look.layers.len()).sum());
         let units = || self.roster.slots.iter().zip(looks).filter(|(slot, _)| slot.body != NONE);

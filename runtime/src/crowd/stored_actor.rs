@@ -159,9 +159,7 @@ impl Crowd {
             self.span.restore_body(index, now, new.as_ref(), &layers, heirs.map_or(&[], |heirs| &heirs.shares));
         }
         self.draft = layers;
-        workspace.flips.clear();
-        workspace.flips.extend_from_slice(written.map_or(&[], View::flips));
-        self.span.transfer_flips(a, index, &mut workspace.flips)?;
+        self.span.transfer_flips(a, index, written.map_or(&[], View::flips), &mut workspace.flips)?;
         self.span.transfer_extras(a, index, now.crowd)?;
         if slot.driver.is_stepped() {
             // Waking it sooner would give the same events, but not the same bits for the hash.

@@ -7,7 +7,7 @@ use super::{AimState, FIRST_DERIVED, Kind, Look, MAX_AIMS, Masks, Span, Warp, We
 use crate::core::layer::{Band, Layer, MAX_LAYERS, Timing, Watch};
 use crate::core::model::NO_MODEL;
 use crate::core::pool::{Block, MAX_LIST};
-use crate::core::snapshot::{ANY_TIME, Archive, Need, Table};
+use crate::core::snapshot::{ANY_TIME, Archive, Need, Sort, Table};
 use crate::core::time::NEVER;
 use crate::pose::kernel::Flips;
 use crate::{ActorId, Result, Stage};
@@ -192,11 +192,18 @@ impl Span {
     /// Setting the layers has settled them afresh, which is all that can be done for a snapshot of version 1, and in a
     /// patched bank, whose joints may lie in other slots.
     ///
-    /// `flips` are those to write, or room to read them into.
-    pub(crate) fn transfer_flips(&mut self, a: &mut Archive, actor: u32, flips: &mut Vec<Flips>) -> Result<()> {
+    /// It writes those that are `written`, and `flips` is room to read into.
+    pub(crate) fn transfer_flips(
+        &mut self,
+        a: &mut Archive,
+        actor: u32,
+        written: &[Flips],
+        flips: &mut Vec<Flips>,
+    ) -> Result<()> {
         let (look, mut of_object) = (self.latest_view(actor), Vec::new());
-        for (key, flips) in [("flips", &mut *flips), ("overlay_flips", &mut of_object)] {
-            a.list(key, flips, (MAX_LIST, Flips::default()), |a, flips| {
+        flips.clear();
+        for (key, written, read) in [("flips", written, &mut *flips), ("overlay_flips", &[], &mut of_object)] {
+            a.shared_list((key, Sort::Flips), written.iter().copied(), (read, MAX_LIST), |a, flips| {
                 a.integer("negated", &mut flips.negated, 0..=u64::MAX)?;
                 a.integer("at_seam", &mut flips.at_seam, 0..=u64::MAX)
             })?;

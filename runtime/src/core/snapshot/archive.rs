@@ -297,7 +297,7 @@ impl<'a> Archive<'a> {
         self.integer("seed", &mut seed, 0..=u64::MAX).map(|()| is_seeded.then_some(seed))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, key: &'static str, place: &mut f32, range: RangeInclusive<f32>) -> Result<()> {
         match &mut self.way {
             Way::Out(writer) => writer.single(key, place.to_bits()),
@@ -408,7 +408,7 @@ impl<'a> Archive<'a> {
     #[inline(always)]
     pub fn refer_or_lose(&mut self, key: &'static str, table: Table, place: &mut u32, need: Need) -> Result<bool> {
         let mut is_lost = false;
-        if self.passes_nothing(key, *place == NONE)? {
+        if self.passes_nothing(key, *place as usize >= (table.count)(self.t))? {
             *place = NONE;
         } else {
             self.shared(key, table.sort, place, |a, place| {

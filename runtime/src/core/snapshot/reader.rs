@@ -173,9 +173,12 @@ impl<'a> Reader<'a> {
     /// The form of the next entry, if there is one and it has this key. It stays the next.
     #[inline(always)]
     pub fn form_of(&mut self, key: &'static str) -> Result<Option<Form>> {
+        let token = &self.tokens[self.cursor.token];
+        if std::ptr::eq(token.key, key) {
+            return Ok(Some(token.form));
+        }
         let token = self.token()?;
-        let has_key =
-            token.key.len() == key.len() && (key.is_empty() || token.key.as_ptr() == key.as_ptr() || token.adopts(key));
+        let has_key = token.key.len() == key.len() && (token.key.as_ptr() == key.as_ptr() || token.adopts(key));
         Ok(has_key.then_some(token.form))
     }
 

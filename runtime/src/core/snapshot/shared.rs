@@ -2,7 +2,7 @@
 
 use super::archive::{Archive, Way};
 use super::wire::Form;
-use super::writer::Identity;
+use super::writer::{Content, Identity};
 use crate::Result;
 use bytemuck::{Pod, bytes_of, bytes_of_mut};
 
@@ -25,10 +25,13 @@ pub(crate) enum Sort {
     BodyModel,
     /// The animation of a unit's layer.
     Animation,
+    /// One word of a layer's flips.
+    Flips,
 }
 
-/// A record's value, padded with zeros.
-type Content = [u32; 3];
+/// Values of several words are spread over so many buckets.
+const BUCKET_BITS: u32 = 14;
+
 /// What a record was last read as, and the value that it gave.
 pub(super) type Remembered = Option<(Sort, Content)>;
 
@@ -39,8 +42,17 @@ fn content_of<T: Pod>(value: &T) -> Content {
     content
 }
 
+/// A value of one word is an index into the bank, or `NONE`.
+#[inline(always)]
+fn identity_of<T: Pod>(sort: Sort, value: &T) -> Identity {
+    let content = content_of(value);
+    let mixed = content.iter().fold(0u32, |mixed, word| (mixed.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
+    let bucket = if size_of::<T>() == 4 { content[0].wrapping_add(1) } else { mixed >> (32 - BUCKET_BITS) };
+    Identity { sort: sort as usize, content, bucket: bucket as usize }
+}
+
 impl Archive<'_> {
-    /// Has `fields` transfer a value of up to twelve bytes, unless it has done so for an equal one. So its entries must follow
+    /// Has `fields` transfer a value of up to sixteen bytes, unless it has done so for an equal one. So its entries must follow
     /// from the value and the bank alone. The first of them has the `key`, and none is a list.
     ///
     /// In reading into a patched bank, `fields` is called every time, and so may depend on more.
@@ -114,7 +126,7 @@ impl Archive<'_> {
     ) -> Result<()> {
         match &mut self.way {
             Way::Out(writer) => {
-                let identity = writer.identify(sort as u8, content_of(value));
+                let identity = identity_of(sort, value);
                 match writer.find_record(identity) {
                     Some(number) => writer.number(number.into()),
                     None => return self.write_record(identity, |a| fields(a, value)),

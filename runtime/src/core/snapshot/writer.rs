@@ -2,9 +2,12 @@
 //! so equal entries give equal bytes.
 
 use super::wire::{Form, HEADER, MAX_SHAPE, put_long_number, put_number, write_header};
-use crate::core::quick_map::QuickMap;
+use crate::core::pool::grow;
 use crate::core::time::MILLION;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 use throng_formats::bank::NONE;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// What a shape says of one entry.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +50,7 @@ struct Node {
 }
 
 const ROOT: u32 = 0;
+const BRANCH_BITS: u32 = 11;
 
 /// Bytes that end in the run that is being written.
 #[derive(Default)]
@@ -94,21 +98,56 @@ impl Listing {
     }
 }
 
+/// The standard hasher guards against keys that an attacker has chosen, and takes several times as long.
+#[derive(Default)]
+struct TextHasher(u64);
+
+impl Hasher for TextHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 ^= xxh3_64(bytes);
+    }
+}
+
 pub(super) struct Writer<'a> {
     runs: Runs,
     /// The snapshot's own runs while a record is written in their place; otherwise room for the next record.
     set_aside: Runs,
     pub is_in_record: bool,
     nodes: Vec<Node>,
+    /// Nodes that are not their parents' first, by a hash of the step to them. That only saves searching.
+    branches: Box<[u32; 1 << BRANCH_BITS]>,
     texts: Listing,
     shapes: Listing,
     records: Listing,
-    text_numbers: QuickMap<&'a str, u32>,
-    record_numbers: QuickMap<Identity, u32>,
+    text_numbers: HashMap<&'a str, u32, BuildHasherDefault<TextHasher>>,
+    /// For each sort of record, and each [bucket](Identity::bucket): the latest record in it, or `NONE`.
+    latest_records: Vec<Vec<u32>>,
+    written_records: Vec<WrittenRecord>,
 }
 
-/// Tells one record from all others.
-pub(super) type Identity = u128;
+/// A record's value, padded with zeros.
+pub(super) type Content = [u32; 4];
+
+/// What decides a record's entries, but for their key.
+#[derive(Clone, Copy)]
+pub(super) struct Identity {
+    pub sort: usize,
+    pub content: Content,
+    /// A small number that follows from the content, and that few others have.
+    pub bucket: usize,
+}
+
+struct WrittenRecord {
+    /// The number of the key of the entries that refer to it.
+    key: u32,
+    content: Content,
+    /// The one before it in its bucket, or `NONE`.
+    earlier: u32,
+}
 
 impl<'a> Writer<'a> {
     pub fn new() -> Self {
@@ -116,9 +155,19 @@ impl<'a> Writer<'a> {
         runs.start_run();
         let token = Token::new("", Form::End);
         let root = Node { token, key: 0, parent: ROOT, depth: 0, first_child: ROOT, next_sibling: ROOT, shape: NONE };
-        let (set_aside, texts, shapes, records, text_numbers, record_numbers) = Default::default();
-        let nodes = vec![root];
-        Self { runs, set_aside, is_in_record: false, nodes, texts, shapes, records, text_numbers, record_numbers }
+        Self {
+            runs,
+            set_aside: Runs::default(),
+            is_in_record: false,
+            nodes: vec![root],
+            branches: Box::new([ROOT; _]),
+            texts: Listing::default(),
+            shapes: Listing::default(),
+            records: Listing::default(),
+            text_numbers: HashMap::default(),
+            latest_records: Vec::new(),
+            written_records: Vec::new(),
+        }
     }
 
     fn number_of_text(&mut self, text: &'a str) -> u32 {
@@ -135,15 +184,15 @@ impl<'a> Writer<'a> {
     /// The node for an entry that is not the likeliest to come next.
     #[inline(never)]
     fn branch(&mut self, token: Token) -> u32 {
-        let mut child = self.nodes[self.runs.node as usize].first_child;
-        while child != ROOT {
-            let node = &self.nodes[child as usize];
-            if node.token.is_surely(&token) {
-                return child;
-            }
-            child = node.next_sibling;
+        let parent = self.runs.node;
+        let addresses = (token.key.as_ptr().addr() ^ token.word.as_ptr().addr() << 7) as u32;
+        let mixed = (addresses ^ token.fixed ^ parent << 16).wrapping_mul(0x9e37_79b9) >> (32 - BRANCH_BITS);
+        let place = (mixed as usize + token.form as usize) % (1 << BRANCH_BITS);
+        let known = &self.nodes[self.branches[place] as usize];
+        if known.parent != parent || !known.token.is_surely(&token) {
+            self.branches[place] = self.find_or_add(token);
         }
-        self.find_or_add(token)
+        self.branches[place]
     }
 
     #[cold]
@@ -155,6 +204,7 @@ impl<'a> Writer<'a> {
         let (mut child, mut last) = (self.nodes[parent as usize].first_child, ROOT);
         while child != ROOT {
             if self.nodes[child as usize].token == token {
+                self.nodes[child as usize].token = token;
                 return child;
             }
             (child, last) = (self.nodes[child as usize].next_sibling, child);
@@ -210,7 +260,7 @@ impl<'a> Writer<'a> {
         put_number(&mut self.runs.bytes, number);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unsigned(&mut self, key: &'static str, number: u64) {
         // Most fields have 0, or a rate of 1. Any other value in a shape would make for too many shapes.
         if number == 0 || number == MILLION as u64 {
@@ -226,7 +276,7 @@ impl<'a> Writer<'a> {
         put_long_number(&mut self.runs.bytes, (number << 1 ^ number >> 127) as u128);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn single(&mut self, key: &'static str, bits: u32) {
         if bits == 0 || bits == 1f32.to_bits() {
             return self.step(Token { fixed: bits, ..Token::new(key, Form::FixedSingle) });
@@ -252,16 +302,18 @@ impl<'a> Writer<'a> {
         self.step(Token { word, ..Token::new(key, Form::FixedText) });
     }
 
-    /// The identity of a record that the last entry is to refer to, given the rest of what decides its entries.
-    #[inline]
-    pub fn identify(&self, sort: u8, content: [u32; 3]) -> Identity {
+    /// The record for the last entry to refer to, if it has been written.
+    #[inline(always)]
+    pub fn find_record(&self, Identity { sort, content, bucket }: Identity) -> Option<u32> {
         let key = self.nodes[self.runs.node as usize].key;
-        bytemuck::cast([key << 8 | u32::from(sort), content[0], content[1], content[2]])
-    }
-
-    #[inline]
-    pub fn find_record(&self, identity: Identity) -> Option<u32> {
-        self.record_numbers.get(&identity).copied()
+        let mut number = *self.latest_records.get(sort)?.get(bucket)?;
+        loop {
+            let record = self.written_records.get(number as usize)?;
+            if (0..4).fold(record.key ^ key, |bits, word| bits | record.content[word] ^ content[word]) == 0 {
+                return Some(number);
+            }
+            number = record.earlier;
+        }
     }
 
     /// The entries from here on are a record's. There must be few enough for one shape, and no item among them.
@@ -273,12 +325,17 @@ impl<'a> Writer<'a> {
     }
 
     /// Gives its number.
-    pub fn end_record(&mut self, identity: Identity) -> u32 {
+    pub fn end_record(&mut self, Identity { sort, content, bucket }: Identity) -> u32 {
         self.end_run();
         let number = self.records.add(&self.runs.bytes[..self.runs.start]);
-        self.record_numbers.insert(identity, number);
         std::mem::swap(&mut self.runs, &mut self.set_aside);
         self.is_in_record = false;
+
+        grow(&mut self.latest_records, sort + 1, Vec::new());
+        let latest = &mut self.latest_records[sort];
+        latest.resize(latest.len().max(bucket + 1), NONE);
+        let (key, earlier) = (self.nodes[self.runs.node as usize].key, std::mem::replace(&mut latest[bucket], number));
+        self.written_records.push(WrittenRecord { key, content, earlier });
         number
     }
 

@@ -115,6 +115,9 @@ pub(crate) fn transfer_layers(
         }
         a.ensure(layer.stage == Stage::BASE && !layer.timing.is_stepped(), "the layer is no unit's")
     })?;
+    if !a.is_reading() {
+        return Ok(());
+    }
     layers.retain(|layer| layer.model != NO_MODEL);
     if !layers.is_sorted_by_key(|layer| layer.model) {
         layers.sort_by_key(|layer| layer.model);
