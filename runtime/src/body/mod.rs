@@ -13,13 +13,13 @@ pub(crate) use changes::{AddedProp, BodyCommand, Hidden};
 pub(crate) use dice::{Dice, Purpose};
 pub(crate) use stored::Heirs;
 
-use crate::Name;
 use crate::core::model::{Model, NO_MODEL};
 use crate::core::pool::{Block, Pool, Slab};
 use crate::core::seat::ModelKey;
 use crate::core::snapshot::Lockstep;
 use crate::core::state::state;
 use crate::span::{NewModels, Offset};
+use crate::{Bank, Name};
 use resolve::Resolver;
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{NONE, Tables};
@@ -109,13 +109,13 @@ pub(crate) struct Bodies {
 state!(Bodies: bodies, indices, props, resolver, models, offsets, forebears, edited_props, edited_indices);
 
 impl Bodies {
-    pub fn new(t: &Tables) -> Self {
+    pub fn new(bank: &Bank) -> Self {
         let (bodies, indices, props, models, offsets, forebears, edited_props, edited_indices) = Default::default();
         Self {
             bodies,
             indices,
             props,
-            resolver: Resolver::new(t),
+            resolver: Resolver::new(bank),
             models,
             offsets,
             forebears,
@@ -125,8 +125,8 @@ impl Bodies {
     }
 
     /// For when the bank has gained names.
-    pub fn fit_bank(&mut self, t: &Tables) {
-        self.resolver = Resolver::new(t);
+    pub fn fit_bank(&mut self, bank: &Bank) {
+        self.resolver = Resolver::new(bank);
     }
 
     /// Draws a new unit's phenotype, one of `roots`, and its variants.

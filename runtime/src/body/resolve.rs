@@ -1,6 +1,8 @@
 //! From a body's state, selections and drawn names to its tree of models.
 
 use super::{Body, Dice, Purpose};
+use crate::Bank;
+use crate::core::cache::prefetch;
 use crate::core::model::{Model, NO_MODEL, Shown, chosen_variants, mark_if_worn};
 use crate::core::state::state;
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Run, Tables, Variant, choice_bits};
@@ -27,6 +29,7 @@ const MAX_NAMES: usize = 4096;
 const MAX_PROPS: usize = 16 * MAX_MODELS;
 
 pub(crate) struct Resolver {
+    bank: Bank,
     /// For each of the bank's names. All are `Claim::None` between resolutions.
     claims: Vec<Claim>,
     /// The names that have a claim.
@@ -37,12 +40,13 @@ pub(crate) struct Resolver {
     projectile: u32,
 }
 
-state!(Resolver: claims, claimed, props; inline: props_seen, projectile);
+state!(Resolver: bank, claims, claimed, props; inline: props_seen, projectile);
 
 impl Resolver {
-    pub fn new(t: &Tables) -> Self {
+    pub fn new(bank: &Bank) -> Self {
+        let t = bank.tables();
         let claims = vec![Claim::None; if t.models.is_empty() { 0 } else { t.names.len() }];
-        Self { claims, claimed: Vec::new(), props: Vec::new(), props_seen: 0, projectile: NONE }
+        Self { bank: bank.clone(), claims, claimed: Vec::new(), props: Vec::new(), props_seen: 0, projectile: NONE }
     }
 
     /// The names that a new unit keeps: those asked for, and then those drawn with no state or selection.
@@ -136,6 +140,7 @@ impl Resolver {
     }
 
     /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
+    #[inline(always)]
     pub fn add(&mut self, t: &Tables, dice: Dice, model: Model, depth: usize, models: &mut Vec<Model>) {
         let groups = t.models[model.definition as usize].groups;
         // Most props have nothing to choose.
@@ -158,40 +163,61 @@ impl Resolver {
             if record.skin != NONE {
                 mark_if_worn(t, models);
             }
-            if self.props.len() == first_prop {
-                return;
-            }
-            let merged = || self.props[first_prop..].iter().map(|&prop| (prop, &t.props[prop as usize]));
-            let ammunition = merged().rfind(|(_, prop)| prop.kind == Prop::LOADED);
-            if let (NONE, Some((_, prop))) =
-                (self.projectile, merged().rfind(|(_, prop)| prop.kind == Prop::PROJECTILE))
-            {
-                self.projectile = prop.model;
-            }
-            for at in first_prop..self.props.len() {
-                let (index, prop) = (self.props[at], &t.props[self.props[at] as usize]);
-                let fits = prop.kind != Prop::PROJECTILE && depth < MAX_PROP_DEPTH && models.len() < MAX_MODELS;
-                let Some(point) = t.find_point(record, prop.point).filter(|_| fits) else { continue };
-                let shown = match ammunition {
-                    Some((loaded, _)) if loaded == index => Shown::WHEN_LOADED,
-                    Some((_, loaded)) if loaded.point == prop.point => Shown::UNLESS_LOADED,
-                    _ => Shown::ALWAYS,
-                };
-                let prop = Model {
-                    definition: prop.model,
-                    prop: index,
-                    point,
-                    joint: t.points[point as usize].joint as u16,
-                    parent: place,
-                    shown,
-                    ..Model::of_mesh(t, NONE)
-                };
-                self.add(t, dice, prop, depth + 1, models);
+            if self.props.len() > first_prop {
+                self.add_props(t, dice, first_prop, depth, models);
             }
         } else if is_effect || model.parent == NO_MODEL {
             models.push(Model { choices, pose: place, ..model });
         }
         self.props.truncate(first_prop);
+    }
+
+    /// Adds the merged props from `first` on, which sit on the last of the models.
+    #[inline(never)]
+    fn add_props(&mut self, t: &Tables, dice: Dice, first: usize, depth: usize, models: &mut Vec<Model>) {
+        let (parent, mesh) = (models.len() as u16 - 1, models[models.len() - 1].mesh);
+        let (mut ammunition, mut projectile) = (None, NONE);
+        for &index in &self.props[first..] {
+            let prop = &t.props[index as usize];
+            match prop.kind {
+                Prop::LOADED => ammunition = Some((index, prop)),
+                Prop::PROJECTILE => projectile = prop.model,
+                _ => {}
+            }
+            // Each prop's variants are three loads away. Here those of all the props overlap.
+            if let Some(group) = t.groups.get(t.models[prop.model as usize].groups.start as usize) {
+                prefetch(t.variants.as_ptr().wrapping_add(group.start as usize));
+            }
+        }
+        if self.projectile == NONE {
+            self.projectile = projectile;
+        }
+        for at in first..self.props.len() {
+            let (index, prop) = (self.props[at], &t.props[self.props[at] as usize]);
+            let fits = prop.kind != Prop::PROJECTILE && depth < MAX_PROP_DEPTH && models.len() < MAX_MODELS;
+            let Some(point) = self.find_point(t, mesh, prop.point).filter(|_| fits) else { continue };
+            let shown = match ammunition {
+                Some((loaded, _)) if loaded == index => Shown::WHEN_LOADED,
+                Some((_, loaded)) if loaded.point == prop.point => Shown::UNLESS_LOADED,
+                _ => Shown::ALWAYS,
+            };
+            let prop = Model {
+                definition: prop.model,
+                prop: index,
+                point,
+                joint: t.points[point as usize].joint as u16,
+                parent,
+                shown,
+                ..Model::of_mesh(t, NONE)
+            };
+            self.add(t, dice, prop, depth + 1, models);
+        }
+    }
+
+    #[inline(always)]
+    fn find_point(&self, t: &Tables, mesh: u32, name: u32) -> Option<u32> {
+        let search = || t.find_point(&t.meshes[mesh as usize], name).map_or(0, |point| point + 1);
+        self.bank.memos.points.get([mesh, name], search).checked_sub(1)
     }
 
     /// Lays a variant's props over those from `first` on, keeping them in order of attachpoint.
@@ -209,8 +235,10 @@ impl Resolver {
             if last_rank.replace(prop.rank) != Some(prop.rank) {
                 let displaced =
                     self.props[first..end].iter().rev().take_while(|other| rank_of(other) == prop.rank).count();
-                self.props.drain(end - displaced..end);
-                end -= displaced;
+                if displaced > 0 {
+                    self.props.drain(end - displaced..end);
+                    end -= displaced;
+                }
             }
             if prop.model != NONE {
                 self.props.insert(end, index);

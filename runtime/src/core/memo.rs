@@ -17,7 +17,7 @@ impl Memo {
         Self((0..pairs.clamp(1, MOST_ENTRIES).next_power_of_two()).map(|_| AtomicU64::new(0)).collect())
     }
 
-    /// `work_out` must always give the same for one pair, in no more than [`MEMO_BITS`] bits.
+    /// `work_out` must always give the same for one pair. A result of more than [`MEMO_BITS`] bits is not remembered.
     #[inline(always)]
     pub fn get(&self, [first, second]: [u32; 2], work_out: impl FnOnce() -> u32) -> u32 {
         // One more than the first, so that no pair is taken for an empty entry.
@@ -29,7 +29,7 @@ impl Memo {
             return known as u32 % (1 << MEMO_BITS);
         }
         let result = work_out();
-        if fits {
+        if fits && result >> MEMO_BITS == 0 {
             entry.store(pair << MEMO_BITS | u64::from(result), Relaxed);
         }
         result

@@ -55,6 +55,20 @@ impl<T> Memory for std::collections::BinaryHeap<T> {
     }
 }
 
+/// Working memory that is taken out of its owner while it is in use. Moving only a pointer back does not wait for the stores
+/// that have just been made, as moving its lists would.
+impl<T: Memory> Memory for Option<Box<T>> {
+    fn memory(&self) -> usize {
+        self.as_ref().map_or(0, |own| size_of::<T>() + own.memory())
+    }
+
+    fn reserve_like(&mut self, other: &Self) {
+        if let (Some(own), Some(other)) = (self, other) {
+            own.reserve_like(other);
+        }
+    }
+}
+
 /// A bank is shared, so it counts towards nothing that uses it.
 impl Memory for crate::Bank {
     fn memory(&self) -> usize {

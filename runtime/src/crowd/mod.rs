@@ -104,7 +104,7 @@ impl Crowd {
     pub fn new(bank: Bank) -> Self {
         Self {
             span: Span::new(bank.clone()),
-            bodies: Bodies::new(bank.tables()),
+            bodies: Bodies::new(&bank),
             drivers: Drivers::new(bank.tables()),
             bank,
             roster: Roster::default(),
@@ -141,7 +141,7 @@ impl Crowd {
     /// As for [`Bank::join`]. Then the crowd stays as it was.
     pub fn add_bank(&mut self, other: &Bank) -> Result<Bank> {
         let joined = self.bank.join(other)?;
-        self.bodies.fit_bank(joined.tables());
+        self.bodies.fit_bank(&joined);
         self.drivers.units.fit_bank(joined.tables());
         (self.bank, self.span.bank) = (joined.clone(), joined.clone());
         self.span.fit_boxes();

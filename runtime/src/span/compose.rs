@@ -237,8 +237,8 @@ impl Span {
 
     /// Starts a change with what `carry_over` makes of the layers that the actor has been given.
     #[inline]
-    fn take_composer(&mut self, actor: u32, carry_over: impl Fn(&Layer) -> Option<Layer>) -> Composer {
-        let mut composer = std::mem::take(&mut self.composer);
+    fn take_composer(&mut self, actor: u32, carry_over: impl Fn(&Layer) -> Option<Layer>) -> Box<Composer> {
+        let mut composer = self.composer.take().unwrap_or_default();
         composer.sources.clear();
         let given = self.layers_of(actor).iter().filter(|layer| layer.timing != Timing::DERIVED);
         composer.sources.extend(given.filter_map(carry_over));
@@ -249,7 +249,7 @@ impl Span {
         &mut self,
         actor: u32,
         now: Moment,
-        mut composer: Composer,
+        mut composer: Box<Composer>,
         new: Option<&NewModels>,
         shares: Option<&[bool]>,
     ) {
@@ -291,6 +291,6 @@ impl Span {
         let look = &mut self.looks[actor as usize];
         (look.has_undriven, look.has_overlays) = (has_undriven, has_overlays);
         composer.last_poses = last_poses;
-        self.composer = composer;
+        self.composer = Some(composer);
     }
 }

@@ -194,7 +194,7 @@ impl Change<'_> {
         for (place, later) in self.new.iter().enumerate() {
             for earlier in &self.new[..place] {
                 let clips = [earlier.clip.min(later.clip), earlier.clip.max(later.clip)];
-                doubtful.0 |= bank.clip_pairs.get(clips, || {
+                doubtful.0 |= bank.memos.clip_pairs.get(clips, || {
                     let sources = Sources::new(bank.data(), &[], bank.tables().clips[later.clip as usize].rig);
                     doubtful_blocks(Backend::best(), sources, clips).0
                 });
@@ -305,7 +305,7 @@ impl Span {
 
     #[inline(never)]
     fn set_settled_layers(&mut self, actor: u32, at: Moment, layers: &[Layer], last_poses: &[u16]) {
-        let mut settler = std::mem::take(&mut self.settler);
+        let mut settler = self.settler.take().unwrap_or_default();
         let (t, look, now) = (self.bank.tables(), self.latest_view(actor), at.own);
         let needs_flips =
             |pose: &[Layer]| pose.first().is_some_and(|first| words_for(t, first) > 0 && blends(pose, now));
@@ -328,7 +328,7 @@ impl Span {
         self.revise(actor, at.crowd);
         self.layers.set(&mut self.looks[actor as usize].layers, layers);
         self.set_flips(actor, &settler.settled, words);
-        self.settler = settler;
+        self.settler = Some(settler);
     }
 
     /// For a look that has just been revised.

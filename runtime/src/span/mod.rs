@@ -99,8 +99,8 @@ pub struct Span {
     /// Whether any actor has ever been attached to another.
     pub(crate) has_attachments: bool,
     boxes: KnownBoxes,
-    settler: Settler,
-    composer: Composer,
+    settler: Option<Box<Settler>>,
+    composer: Option<Box<Composer>>,
     edited_extras: Extras,
     edited_warps: Vec<Warp>,
 }
@@ -135,8 +135,8 @@ impl Span {
             timeline,
             surge: Surge::default(),
             has_attachments: false,
-            settler: Settler::default(),
-            composer: Composer::default(),
+            settler: Some(Box::default()),
+            composer: Some(Box::default()),
             edited_extras: Extras::default(),
             edited_warps: Vec::new(),
         }

@@ -25,12 +25,19 @@ use throng_formats::{nearest_name, suggest};
 /// About how many others a clip is blended with.
 const PAIRS_FOR_A_CLIP: usize = 16;
 
+/// What has been worked out from a bank, and is often needed again.
+pub(crate) struct Memos {
+    /// For two clips, where a blend of them may need flips.
+    pub clip_pairs: Memo,
+    /// For a mesh and a name, one more than its prop point of that name, or else 0.
+    pub points: Memo,
+}
+
 /// Baked rigs, clips, meshes and units, used in place. Clones share the memory.
 #[derive(Clone)]
 pub struct Bank {
     data: Arc<BankData>,
-    /// For pairs of clips, where a blend of the two may need flips.
-    pub(crate) clip_pairs: Arc<Memo>,
+    pub(crate) memos: Arc<Memos>,
     tag: Tag,
 }
 
@@ -109,8 +116,10 @@ impl Bank {
     }
 
     fn with_tag(tag: Tag, data: BankData) -> Self {
-        let clip_pairs = Arc::new(Memo::new(PAIRS_FOR_A_CLIP * data.tables().clips.len()));
-        Self { data: Arc::new(data), clip_pairs, tag }
+        let t = data.tables();
+        let memos =
+            Memos { clip_pairs: Memo::new(PAIRS_FOR_A_CLIP * t.clips.len()), points: Memo::new(2 * t.props.len()) };
+        Self { data: Arc::new(data), memos: Arc::new(memos), tag }
     }
 
     /// Reads the whole bank, keys included, and compares its checksum.

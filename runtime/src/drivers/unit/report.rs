@@ -26,7 +26,7 @@ pub(super) fn missile(t: &Tables, unit: &Unit, models: &[Model], layers: &[Layer
     if let Some(attack) = attack.filter(|attack| attack.projectile != NONE) {
         return attack.projectile;
     }
-    let is_ranged = || unit.state != NONE && t.name(unit.state).starts_with("attack_ranged");
+    let is_ranged = || unit.state != NONE && t.names[unit.state as usize].of(t.text).starts_with(b"attack_ranged");
     let loads = |layer: &Layer| {
         layer.is_live() && layer.marker_phase(t, Marker::LOAD).is_some() && holds_ammunition(models, layer)
     };
