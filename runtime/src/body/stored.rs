@@ -69,21 +69,23 @@ struct StoredModel {
 
 /// For each stored model, the place of the one among `present` that carries it on, or `NO_MODEL`.
 fn follow_models(stored: &[StoredModel], present: &[StoredModel]) -> Vec<u16> {
-    let mut vacant: Vec<_> = present.iter().copied().map(Some).collect();
+    let is_new =
+        |own: &StoredModel| !stored.iter().any(|old| (old.definition, old.point) == (own.definition, own.point));
+    let mut vacant: Vec<_> = present.iter().map(|own| Some((*own, is_new(own)))).collect();
     // The root is the root whatever its file.
     let mut places: Vec<u16> = vec![0];
     for model in stored.iter().skip(1) {
         let model =
             StoredModel { parent: places.get(usize::from(model.parent)).copied().unwrap_or(NO_MODEL), ..*model };
-        let mut take = |fits: &dyn Fn(&StoredModel) -> bool| {
+        let mut take = |fits: &dyn Fn(&(StoredModel, bool)) -> bool| {
             (1..vacant.len()).find(|&at| vacant[at].take_if(|own| fits(own)).is_some())
         };
         // Failing itself, it is carried on by a file that is new on its point, as it would be if it were renamed.
-        let is_heir = |own: &StoredModel| {
-            let is_new = !stored.iter().any(|old| (old.definition, old.point) == (own.definition, own.point));
-            (own.parent, own.point) == (model.parent, model.point) && is_new
-        };
-        places.push(take(&|own| own.is_same(&model)).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16));
+        let is_heir =
+            |&(own, is_new): &(StoredModel, bool)| is_new && (own.parent, own.point) == (model.parent, model.point);
+        places.push(
+            take(&|(own, _)| own.is_same(&model)).or_else(|| take(&is_heir)).map_or(NO_MODEL, |place| place as u16),
+        );
     }
     places
 }

@@ -15,18 +15,18 @@ impl Crowd {
     /// For rollback, [`clone_from`](Clone::clone_from) is far quicker, and allocates nothing once it has the room.
     pub fn snapshot(&self) -> Vec<u8> {
         // The numbers of derived masks depend on the last sweep, so a snapshot has those that a new one gives.
-        let swept = self.span.masks.has_derived().then(|| {
-            let mut swept = self.clone();
-            swept.sweep_masks(false);
-            swept
-        });
-        let (crowd, mut archive) = (swept.as_ref().unwrap_or(self), Archive::writing(&self.bank));
+        let (mut copy, swept) = if self.span.masks.has_derived() {
+            let mut copy = self.clone();
+            copy.sweep_masks(false);
+            let without_looks = copy.span.copy_to_write();
+            let swept = std::mem::replace(&mut copy.span, without_looks);
+            (copy, Some(swept))
+        } else {
+            (self.copy_to_write(), None)
+        };
+        let (span, mut archive) = (swept.as_ref().unwrap_or(&self.span), Archive::writing(&self.bank));
         // Only reading can fail.
-        crowd
-            .copy_to_write()
-            .transfer(&mut archive, Some(&crowd.span))
-            .and_then(|_| archive.finish())
-            .unwrap_or_default()
+        copy.transfer(&mut archive, Some(span)).and_then(|_| archive.finish()).unwrap_or_default()
     }
 
     /// The crowd that a snapshot was taken of. With the same bank it goes on with the same ids, events and hash. Its span

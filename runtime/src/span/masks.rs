@@ -49,7 +49,7 @@ pub(crate) struct Masks {
     pub(super) given: Vec<Mask>,
     pub(super) derived: Vec<Mask>,
     /// Each mask's number, in order of its hash.
-    by_hash: Vec<(u64, u32)>,
+    pub(super) by_hash: Vec<(u64, u32)>,
     pub rows: Vec<RowValues>,
     /// How many of the given are removed, and how many are vacant.
     removed: usize,
@@ -125,7 +125,20 @@ impl Masks {
     }
 
     /// Stores a mask under a number that is vacant, or is the next of its kind, and gives that number.
-    pub(super) fn put(&mut self, number: u32, weights: &Weights, generation: u32, status: Status) -> u32 {
+    fn put(&mut self, number: u32, weights: &Weights, generation: u32, status: Status) -> u32 {
+        let entry = self.put_unlisted(number, weights, generation, status);
+        self.by_hash.insert(self.by_hash.partition_point(|&own| own < entry), entry);
+        number
+    }
+
+    /// The same, but it leaves the caller to put the entry that it gives into `by_hash`.
+    pub(super) fn put_unlisted(
+        &mut self,
+        number: u32,
+        weights: &Weights,
+        generation: u32,
+        status: Status,
+    ) -> (u64, u32) {
         let mask = Mask {
             hash: weights.hash(),
             rig: weights.rig,
@@ -135,8 +148,6 @@ impl Masks {
             holders: 0,
         };
         self.rows.extend(weights.rows());
-        let entry = (mask.hash, number);
-        self.by_hash.insert(self.by_hash.partition_point(|&own| own < entry), entry);
         self.removed += usize::from(status == Status::Removed);
         self.vacant += usize::from(status == Status::Vacant);
         match self.given.get_mut(number as usize - 1).filter(|_| number < FIRST_DERIVED) {
@@ -144,7 +155,7 @@ impl Masks {
             None if number < FIRST_DERIVED => self.given.push(mask),
             None => self.derived.push(mask),
         }
-        number
+        (mask.hash, number)
     }
 
     /// The rig of one of the game's masks, unless it has been removed.

@@ -26,7 +26,9 @@ impl Masks {
         let most = (1 << 31) - FIRST_DERIVED as usize;
         a.repeat("derived_masks", self.derived.len(), most, |a, place| {
             self.transfer_mask(a, FIRST_DERIVED + place as u32)
-        })
+        })?;
+        self.by_hash.sort_unstable();
+        Ok(())
     }
 
     /// A joint that a patch has added takes its parent's weight.
@@ -61,7 +63,9 @@ impl Masks {
                 let inherited = if joint.parent == NO_PARENT { 0.0 } else { weights[usize::from(joint.parent)] };
                 weights.push(listed.get(t.name(joint.name)).copied().unwrap_or(inherited));
             }
-            self.put(number, &Weights::new(t, mask.rig, |joint| weights[joint]), mask.generation, mask.status);
+            let weights = Weights::new(t, mask.rig, |joint| weights[joint]);
+            let entry = self.put_unlisted(number, &weights, mask.generation, mask.status);
+            self.by_hash.push(entry);
             if number < FIRST_DERIVED {
                 self.given[number as usize - 1].holders = if a.version() >= 2 { mask.holders } else { 1 };
             }

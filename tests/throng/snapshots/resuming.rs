@@ -89,6 +89,27 @@ fn diff_names_the_first_actor_and_field() {
 }
 
 #[test]
+fn a_difference_names_the_part_that_only_one_side_has() -> Result<()> {
+    let mut plain = Crowd::new(BANK.clone());
+    let archer = BANK.unit("units/archer")?;
+    let [host, actor] = [plain.spawn(archer)?, plain.spawn(archer)?];
+    let (mut slowed, mut seated) = (plain.clone(), plain.clone());
+    slowed.actor(actor)?.set_time_scale(0.5)?;
+    seated.actor(actor)?.attach(host, Socket::ORIGIN)?;
+    let [plain, slowed, seated] = [plain, slowed, seated].map(|mut crowd| {
+        crowd.advance(ms(0), &mut Events::new()).unwrap();
+        crowd.snapshot()
+    });
+    for (other, field) in [(slowed, "time_scale"), (seated, "attachment")] {
+        for (pair, values) in [([&plain, &other], ["missing", "there"]), ([&other, &plain], ["there", "missing"])] {
+            let found = first_difference(pair[0], pair[1])?.unwrap();
+            assert_eq!((found.actor(), found.field(), found.values()), (Some(1), field, values));
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn whenever_hashes_differ_the_snapshots_say_where() {
     let mut first = Menagerie::new(9, 4);
     for round in 0..40 {

@@ -66,7 +66,11 @@ pub fn first_difference(first: &[u8], second: &[u8]) -> Result<Option<Difference
                 }
                 closed = if value == Value::Close { path.0.pop() } else { None };
             }
-            _ => return Ok(Some(describe(path, entries.map(|entry| entry.unwrap_or(("", Value::Close))), number_in))),
+            _ => {
+                let entries = entries.map(|entry| entry.unwrap_or(("", Value::Close)));
+                let extra = side_with_more(entries, &mut sides[1], number_in)?;
+                return Ok(Some(describe(path, entries, extra, number_in)));
+            }
         }
         if path.0.len() > MAX_DEPTH {
             return Err(damaged("its groups lie too deep"));
@@ -74,16 +78,46 @@ pub fn first_difference(first: &[u8], second: &[u8]) -> Result<Option<Difference
     }
 }
 
+/// The side that has a group, or an item of a list, which the other lacks; if that is how their `entries` differ.
 /// `number_in` gives the place that an item would have in a list.
-fn describe<'a>(mut path: Path<'a>, entries: [(&'a str, Value); 2], number_in: impl Fn(&str) -> u64) -> Difference {
-    let (keys, mut shown) = (entries.map(|(key, _)| key), entries.map(|(_, value)| show(value)));
-    let mut key = keys[0];
-    // One has a list that goes on where the other's has ended.
-    let is_item = |&side: &usize| keys[0] != keys[1] && entries[side].1 == Value::Item;
-    if let Some(side) = (0..2).find(is_item) {
-        let longer = (0..2).filter(is_item).rfind(|&other| number_in(keys[other]) > 0).unwrap_or(side);
-        path.0.push((keys[longer], Some(number_in(keys[longer]))));
-        (key, shown) = ("", [0, 1].map(|side| if side == longer { "there" } else { "missing" }.to_owned()));
+fn side_with_more(
+    entries: [(&str, Value); 2],
+    second: &mut Entries,
+    number_in: impl Fn(&str) -> u64,
+) -> Result<Option<usize>> {
+    let keys = entries.map(|(key, _)| key);
+    let opens = entries.map(|(_, value)| keys[0] != keys[1] && matches!(value, Value::Open | Value::Item));
+    if opens != [true; 2] {
+        return Ok(opens.iter().position(|&opens| opens));
+    }
+    if let Some(longer) = keys.iter().position(|key| number_in(key) > 0) {
+        return Ok(Some(longer));
+    }
+    // Each opens a group. The second's is the extra one if the first's comes later in it, beside that group.
+    let mut depth = 1usize;
+    while let Some((key, value)) = second.next()? {
+        match value {
+            Value::Open | Value::Item if depth == 0 && key == keys[0] => return Ok(Some(1)),
+            Value::Open | Value::Item => depth += 1,
+            Value::Close if depth == 0 => break,
+            Value::Close => depth -= 1,
+            _ => {}
+        }
+    }
+    Ok(Some(0))
+}
+
+fn describe<'a>(
+    mut path: Path<'a>,
+    entries: [(&'a str, Value); 2],
+    side_with_more: Option<usize>,
+    number_in: impl Fn(&str) -> u64,
+) -> Difference {
+    let (mut key, mut shown) = (entries[0].0, entries.map(|(_, value)| show(value)));
+    if let Some(more) = side_with_more {
+        let (group, value) = entries[more];
+        path.0.push((group, (value == Value::Item).then(|| number_in(group))));
+        (key, shown) = ("", [0, 1].map(|side| if side == more { "there" } else { "missing" }.to_owned()));
     }
     let actor = path.0.first().filter(|(name, _)| *name == "actors").and_then(|&(_, number)| number);
     let skipped = usize::from(actor.is_some() && (path.0.len() > 1 || !key.is_empty()));
