@@ -1504,8 +1504,8 @@ typedef struct {
 
 // What to upload. The pointers are into the frame, and last until it is changed.
 typedef struct {
-    // The palettes of this frame and of the last. Keep a copy on the GPU, and upload what `throng_frame_written` lists; or
-    // all of it, if your copy has had to grow.
+    // The palettes of this frame and of the last. Keep a copy on the GPU, and upload what `throng_frame_written` lists. They
+    // only grow.
     const void *palettes;
     // Their size.
     size_t palette_bytes;
@@ -1595,24 +1595,6 @@ typedef struct {
 
 // The game's own code on a local pose. It must return: an exception or a `longjmp` may not leave it.
 typedef void (*ThrongPoseHook)(void *user, const ThrongPose *pose);
-
-// A piece of Throng's work. It takes jobs until none is left, and never waits for another task.
-typedef void (*ThrongTask)(void *context);
-
-// Calls `task(context)` `count` times, on any threads or one after the other, and returns when all those calls have.
-typedef void (*ThrongRunTasks)(void *user, size_t count, ThrongTask task, void *context);
-
-// An engine's own threads. No result depends on how many there are.
-typedef struct {
-    // `sizeof(ThrongWorkers)`.
-    uint32_t size;
-    // How many tasks can run at once.
-    uint32_t threads;
-    // With none, work stays on the calling thread.
-    ThrongRunTasks run;
-    // Passed to `run`.
-    void *user;
-} ThrongWorkers;
 
 // Where a node is to go.
 typedef struct {

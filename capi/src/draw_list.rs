@@ -74,8 +74,8 @@ const _: () = assert!(size_of::<ThrongDrawInstance>() == size_of::<DrawInstance>
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongDrawList {
-    /// The palettes of this frame and of the last. Keep a copy on the GPU, and upload what `throng_frame_written` lists; or
-    /// all of it, if your copy has had to grow.
+    /// The palettes of this frame and of the last. Keep a copy on the GPU, and upload what `throng_frame_written` lists. They
+    /// only grow.
     pub palettes: *const c_void,
     /// Their size.
     pub palette_bytes: usize,
@@ -171,8 +171,8 @@ pub unsafe extern "C" fn throng_frame_draw_list(
         finished(frame, |_, _, frame| {
             let list = frame.draw_list();
             Ok(ThrongDrawList {
-                palettes: list.palettes().as_ptr().cast(),
-                palette_bytes: size_of_val(&list.palettes()[..]),
+                palettes: list.palette_bytes().as_ptr().cast(),
+                palette_bytes: list.palette_bytes().len(),
                 instances: list.instances().as_ptr().cast(),
                 instance_count: list.instances().len(),
                 draw_count: list.draws().len(),

@@ -148,6 +148,66 @@ fn an_actor_that_is_listed_twice_is_drawn_twice_and_neither_copy_moves_from_the_
     Ok(())
 }
 
+#[test]
+fn a_budget_only_coarsens_and_no_significance_fails_the_frame() -> Result<()> {
+    let ((crowd, mut visible), mut frame) = (archers(&[[0.0, 0.0, -9.0]; 3]), Frame::new());
+    frame.set_tiers(&[Tier::FULL, Tier::FULL.snapped(60)])?;
+    (visible[0], visible[1]) = (visible[0].in_tier(1), visible[1].significance(f32::NAN));
+    for (budget, expected) in [(f64::INFINITY, [1, 0, 0]), (0.0, [1, 1, 1])] {
+        let list =
+            crowd.span().draw_with(crowd.now(), &visible, &[ahead()], DrawOptions::new().budget(budget), &mut frame)?;
+        assert!(list.shown().iter().map(Visible::tier).eq(expected));
+    }
+    Ok(())
+}
+
+#[test]
+fn an_id_that_a_rollback_gives_to_another_unit_has_that_ones_size() -> Result<()> {
+    let (mut frame, mut tiers) = (Frame::new(), Vec::new());
+    for unit in ["units/rider", "units/archer", "units/rider"] {
+        let mut solo = Solo::new(&ARMY, ARMY.unit(unit)?);
+        solo.step(ms(200));
+        let bounds = solo.crowd.span().bounds(solo.actor)?;
+        if tiers.is_empty() {
+            // Just under the rider's own size, in a camera in which a unit of length is a pixel.
+            frame.set_tiers(&[Tier::FULL, Tier::FULL.below_pixels(0.95 * (bounds.max() - bounds.min()).mag())])?;
+        }
+        let (visible, camera) = ([Visible::new(solo.actor, Transform::IDENTITY)], Camera::new(Mat4::identity(), 2.0));
+        tiers.push(solo.crowd.span().draw(solo.crowd.now(), &visible, &[camera], &mut frame)?.shown()[0].tier());
+    }
+    assert_eq!(tiers, [0, 1, 0]);
+    Ok(())
+}
+
+#[test]
+fn uploads_are_bytes_in_either_precision_and_the_same_settings_lose_nothing() -> Result<()> {
+    let ((crowd, visible), mut frame) = (archers(&[[0.0, 0.0, -9.0]]), Frame::new());
+    for precision in [Precision::Single, Precision::Half] {
+        let mut sizes = Vec::new();
+        for _ in 0..2 {
+            frame.set_precision(precision);
+            frame.set_tiers(&[Tier::FULL.snapped(60)])?;
+            let list = crowd.span().draw(crowd.now(), &visible, &[ahead()], &mut frame)?;
+            sizes.push(list.uploads().map(|(_, bytes)| bytes.len()).sum::<usize>());
+        }
+        assert!((frame.table_bytes() / 2..frame.table_bytes()).contains(&sizes[0]) && sizes[1] == 0, "{sizes:?}");
+    }
+    crowd.span().plan(crowd.now(), &visible, &mut frame)?.evaluate(&mut Palettes::new())?;
+    assert!(frame.draw_list().uploads().next().is_none() && frame.draw_list().draws().is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_host_that_is_out_of_view_is_drawn_with_what_it_carries() -> Result<()> {
+    let ((mut crowd, visible), mut frame) = (archers(&[[0.0, 0.0, 30.0]; 2]), Frame::new());
+    let far_ahead = Socket::ORIGIN.offset(Transform::from_translation([0.0, 0.0, -50.0]));
+    crowd.actor(visible[1].actor())?.attach(visible[0].actor(), far_ahead)?;
+    crowd.advance(ms(200), &mut Events::new())?;
+    assert_eq!(seen(crowd.span().draw(crowd.now(), &visible[..1], &[ahead()], &mut frame)?, 0).len(), 0);
+    assert_eq!(seen(crowd.span().draw(crowd.now(), &visible, &[ahead()], &mut frame)?, 0), [0, 1]);
+    Ok(())
+}
+
 /// An engine with three threads, which counts its tasks.
 struct Counting(AtomicUsize);
 
@@ -202,7 +262,9 @@ fn instances_have_their_poses_of_this_frame_and_the_last() -> Result<()> {
         let words = Vec::from_iter(all.iter().map(|seen| [seen.actor().index() as u32, seen.tier().into()]));
         let list = span.draw_with(time, &all, &[everywhere()], DrawOptions::new().user_data(&words), &mut frame)?;
         on_gpu.resize(list.palettes().len(), f32::NAN);
-        list.written().for_each(|floats| on_gpu[floats.clone()].copy_from_slice(&list.palettes()[floats]));
+        for (offset, bytes) in list.uploads() {
+            bytemuck::cast_slice_mut(&mut on_gpu)[offset..][..bytes.len()].copy_from_slice(bytes);
+        }
 
         let (expected, mut present, mut next) = (exact.draw(span, time, &all), BTreeMap::new(), 0);
         for batch in list.batches(0).iter().filter(|batch| batch.part == 0) {

@@ -151,3 +151,14 @@ fn a_size_in_pixels_must_be_a_number() {
     let error = Frame::new().set_tiers(&[SNAPPED.below_pixels(f32::NAN)]).unwrap_err();
     assert!(error.to_string().contains("pixels"), "{error}");
 }
+
+#[test]
+fn an_actor_that_is_listed_in_two_tiers_keeps_the_finer_ones_steps() {
+    let (mut crowd, visible) = sticks([clip("Slide").looping()]);
+    let mut view = View::new(Backend::best(), &[Tier::FULL.snapped(5), SNAPPED], Precision::Single);
+    for frame in 1..30 {
+        step(&mut crowd, FRAME);
+        let picture = view.draw(crowd.span(), crowd.now(), &[visible[0], visible[0].in_tier(1)]);
+        assert_near(places(&picture)[0], f64::from(frame) / 60.0, 1.0 / 120.0);
+    }
+}

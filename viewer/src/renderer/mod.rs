@@ -170,15 +170,11 @@ impl Renderer {
     }
 
     fn upload(&mut self, scene: &Scene, list: DrawList) -> Outcome {
-        let (Self { gpu, palettes, instances, .. }, floats) = (self, &list.palettes()[..]);
-        let is_lost = make_room(gpu, palettes, size_of_val(floats))? || !scene.follows_last;
-        let write = |part: Range<usize>| {
-            gpu.queue.write_buffer(palettes, 4 * part.start as u64, bytemuck::cast_slice(&floats[part]));
-        };
-        if is_lost {
-            write(0..floats.len())
+        let Self { gpu, palettes, instances, .. } = self;
+        if make_room(gpu, palettes, list.palette_bytes().len())? || !scene.follows_last {
+            gpu.queue.write_buffer(palettes, 0, list.palette_bytes());
         } else {
-            list.written().for_each(write)
+            list.uploads().for_each(|(offset, bytes)| gpu.queue.write_buffer(palettes, offset as u64, bytes));
         }
         let mut all = Cow::Borrowed(list.instances());
         if let Some(edit) = scene.edit {

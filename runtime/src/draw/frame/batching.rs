@@ -215,12 +215,14 @@ impl Batcher {
             if draw.mesh == NONE {
                 continue;
             }
-            // Props come and go, but those that stay keep their order.
-            let is_same = |&place: &u32| {
-                let own = &self.previous_draws[place as usize];
-                (own.mesh, own.prop) == (draw.mesh, draw.prop)
-            };
-            if let Some(previous) = earlier.clone().find(is_same) {
+            // A model keeps its number unless the actor's props have changed, and even then those that stay keep their order.
+            let own = |place: &u32| &self.previous_draws[*place as usize];
+            let is_alike = |a: &Draw, b: &Draw| (a.mesh, a.prop) == (b.mesh, b.prop);
+            let is_same = |a: &Draw, b: &Draw| is_alike(a, b) && a.model == b.model;
+            let has_moved =
+                |place: &u32| is_alike(own(place), draw) && !draws.iter().any(|other| is_same(own(place), other));
+            let same = earlier.clone().find(|place| is_same(own(place), draw));
+            if let Some(previous) = same.or_else(|| earlier.clone().find(has_moved)) {
                 (link.previous, earlier.start) = (previous, previous + 1);
                 if key_of(&self.previous_draws[previous as usize]) == key_of(draw) {
                     link.bucket = self.previous_links[previous as usize].bucket;

@@ -5,6 +5,7 @@ use super::{Camera, Tier, Visible};
 use crate::core::pool::grow;
 use crate::core::state::memory;
 use crate::core::workers::Threads;
+use crate::span::{Side, TurnId};
 use crate::{ActorId, Span, Time, Transform};
 use throng_formats::bank::NONE;
 
@@ -23,6 +24,8 @@ pub(super) struct Sighting {
     pixels: f32,
     /// One bit for each that sees it.
     pub cameras: u8,
+    /// The finest that it may be in.
+    pub tier: u8,
     is_faulty: bool,
 }
 
@@ -37,6 +40,8 @@ pub(super) struct Culler {
     /// By actor index, the generation of its id and the least diagonal that its box has had. A box swells for every
     /// fade, and the actor's tier and level must not follow that.
     sizes: Vec<(u32, f32)>,
+    /// The turn that was culled last. In a span that does not go on from it, an id may be another actor's.
+    turn: TurnId,
     /// By actor index, a place in the game's list that may be that actor's.
     places: Vec<u32>,
 }
@@ -60,6 +65,9 @@ impl Culler {
         tiers: &[Tier],
         threads: &Threads,
     ) {
+        if !span.timeline.follows(std::mem::replace(&mut self.turn, span.timeline.present())) {
+            self.sizes.clear();
+        }
         if span.has_attachments {
             grow(&mut self.places, span.looks.len(), NONE);
             for (place, entry) in (0..).zip(actors).filter(|(_, entry)| span.contains(entry.actor)) {
@@ -74,22 +82,48 @@ impl Culler {
                 *sighting = self.sight((span, time), actors, place as u32, cameras).unwrap_or(fault);
             }
         });
+        if span.has_attachments {
+            self.show_hosts((span, time), actors, &mut sightings);
+        }
         self.shown.clear();
         self.skipped.clear();
         grow(&mut self.sizes, span.looks.len(), (0, 0.0));
-        sightings.retain(|&Sighting { place, placed_by, diagonal, pixels, cameras, is_faulty, .. }| {
+        sightings.retain_mut(|sighting| {
+            let Sighting { place, placed_by, diagonal, pixels, cameras, is_faulty, .. } = *sighting;
             if cameras == 0 {
                 self.skipped.extend(is_faulty.then_some(place as usize));
                 return false;
             }
             let entry = &actors[place as usize];
             self.sizes[entry.actor.index()] = (entry.actor.generation(), diagonal);
-            let tier = tiers.iter().rposition(|tier| pixels < tier.below_pixels).unwrap_or(0) as u8;
-            let (world, significance) = (actors[placed_by as usize].world, entry.significance * pixels * pixels);
-            self.shown.push(Visible { world, tier: tier.max(entry.tier), significance, ..*entry });
+            let by_size = tiers.iter().rposition(|tier| pixels < tier.below_pixels).unwrap_or(0) as u8;
+            sighting.tier = by_size.max(entry.tier);
+            // One bad number must not cost the game its frame, and `max` turns a NaN into 0.
+            let significance = (entry.significance * pixels * pixels).max(0.0);
+            self.shown.push(Visible {
+                world: actors[placed_by as usize].world,
+                tier: sighting.tier,
+                significance,
+                ..*entry
+            });
             true
         });
         self.sightings = sightings;
+    }
+
+    /// Counts the hosts of an actor that is seen as seen too. Its seat follows their hooks and grounded feet only if they are.
+    fn show_hosts(&self, (span, time): (&Span, Time), actors: &[Visible], sightings: &mut [Sighting]) {
+        for (place, entry) in actors.iter().enumerate() {
+            let Sighting { cameras: cameras @ 1.., pixels, .. } = sightings[place] else { continue };
+            let Ok(Some(look)) = span.find_view(entry.actor, time.0, Side::After) else { continue };
+            // The plan reports a chain of hosts that is too long.
+            _ = span.visit_perches((entry.actor, look), time.0, Side::After, |perch| {
+                let host = self.place_of(perch.host, actors).map(|host| &mut sightings[host as usize]);
+                if let Some(host) = host.filter(|host| host.cameras == 0 && !host.is_faulty) {
+                    (host.cameras, host.pixels) = (cameras, pixels);
+                }
+            });
+        }
     }
 
     /// None if the entry is at fault.

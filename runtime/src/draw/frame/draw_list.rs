@@ -5,9 +5,9 @@ use super::camera::MAX_CAMERAS;
 use super::cull::Culler;
 use super::hook::PoseHook;
 use super::{Batch, Camera, Draw, DrawInstance, Frame, LocalPose, Palettes, Visible};
+use crate::core::cache::LINE_BYTES;
 use crate::core::state::memory;
 use crate::{Error, Result, Span, Time};
-use std::ops::Range;
 
 /// What [`Span::draw_with`] can be given besides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,13 +24,14 @@ impl<'a> DrawOptions<'a> {
     }
 
     /// Two words of the game's own for each actor of the list, which go into its [instances](DrawInstance::user_data).
+    /// With an empty slice they are 0.
     #[must_use]
     pub fn user_data(self, words: &'a [[u32; 2]]) -> Self {
         Self { user_data: words, ..self }
     }
 
     /// Has [`Span::choose_tiers`] choose the tiers, with this budget. An actor's significance is then multiplied by its
-    /// area on the screen.
+    /// area on the screen. It gets no finer tier than it would with no budget.
     #[must_use]
     pub fn budget(self, budget: f64) -> Self {
         Self { budget: Some(budget), ..self }
@@ -49,6 +50,8 @@ pub(super) struct Lists {
     culler: Culler,
     batcher: Batcher,
     palettes: Palettes,
+    /// Whether the frame's last call has made it, and with its present precision.
+    is_whole: bool,
 }
 
 memory!(Lists: culler, batcher, palettes);
@@ -58,10 +61,7 @@ impl Lists {
     pub fn empty(&mut self) {
         self.culler.shown.clear();
         self.culler.skipped.clear();
-        self.empty_batches();
-    }
-
-    fn empty_batches(&mut self) {
+        self.is_whole = false;
         self.batcher.batches.clear();
         (self.batcher.instance_count, self.batcher.ranges) = Default::default();
     }
@@ -72,15 +72,21 @@ impl Lists {
 pub struct DrawList<'a>(&'a Frame);
 
 impl<'a> DrawList<'a> {
-    /// The palettes of this frame and of the last. Keep a copy on the GPU, and upload what has been
-    /// [written](Self::written); or all of it, if your copy has had to grow.
+    /// The palettes of this frame and of the last. They only grow.
     pub fn palettes(&self) -> &'a Palettes {
         &self.0.list.palettes
     }
 
-    /// The stretches of the palettes that are new in this frame, counted in their numbers.
-    pub fn written(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        self.0.written()
+    /// The same as bytes, in either precision. Keep a copy on the GPU, and bring it up to date with [`uploads`](Self::uploads).
+    pub fn palette_bytes(&self) -> &'a [u8] {
+        bytemuck::cast_slice(self.palettes())
+    }
+
+    /// The stretches of those bytes that are new in this list, each with its offset.
+    pub fn uploads(&self) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
+        let (bytes, width) = (self.palette_bytes(), LINE_BYTES / self.0.precision.per_line());
+        let written = self.0.list.is_whole.then(|| self.0.written()).into_iter().flatten();
+        written.map(move |numbers| (numbers.start * width, &bytes[numbers.start * width..numbers.end * width]))
     }
 
     /// The instances of all batches, camera by camera. Upload all of them in each frame.
@@ -96,7 +102,7 @@ impl<'a> DrawList<'a> {
 
     /// The records of the actors that some camera sees. Decals and emitters are among them, and in no batch.
     pub fn draws(&self) -> &'a [Draw] {
-        self.0.draws()
+        if self.0.list.is_whole { self.0.draws() } else { &[] }
     }
 
     /// Those actors, each in the tier that was chosen for it.
@@ -105,13 +111,15 @@ impl<'a> DrawList<'a> {
     }
 
     /// The places in the game's list that were passed over, since the id is stale or the world transform is not finite.
+    /// An actor that is still to appear is not among them.
     pub fn skipped(&self) -> &'a [usize] {
         &self.0.list.culler.skipped
     }
 }
 
 impl Frame {
-    /// What the last [`Span::draw`] gave. It has no batches if that failed, or if the frame has been planned since.
+    /// What the last [`Span::draw`] gave. It is empty if that failed, or if the frame has been planned or given
+    /// another precision since.
     pub fn draw_list(&self) -> DrawList<'_> {
         DrawList(self)
     }
@@ -152,8 +160,9 @@ impl Span {
         let mut lists = std::mem::take(&mut frame.list);
         lists.empty();
         let drawn = self.fill_lists(time, (actors, cameras), options, &mut lists, frame);
+        lists.is_whole = true;
         if drawn.is_err() {
-            lists.empty_batches();
+            lists.empty();
         }
         frame.list = lists;
         drawn.map(|()| DrawList(frame))
@@ -164,7 +173,7 @@ impl Span {
         time: Time,
         (actors, cameras): (&[Visible], &[Camera]),
         DrawOptions { user_data, budget, hook }: DrawOptions,
-        Lists { culler, batcher, palettes }: &mut Lists,
+        Lists { culler, batcher, palettes, .. }: &mut Lists,
         frame: &mut Frame,
     ) -> Result<()> {
         self.check_time(time)?;
@@ -182,6 +191,7 @@ impl Span {
         culler.cull((self, time), actors, cameras, &frame.tiers, &frame.threads);
         if let Some(budget) = budget {
             self.choose_tiers(&mut culler.shown, budget, frame)?;
+            culler.shown.iter_mut().zip(&culler.sightings).for_each(|(own, seen)| own.tier = own.tier.max(seen.tier));
         }
         std::mem::swap(&mut frame.draws, &mut batcher.previous_draws);
         let plan = self.plan_hooked(time, &culler.shown, frame, hook, true)?;

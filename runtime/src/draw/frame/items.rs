@@ -205,7 +205,10 @@ impl Span {
             let Some(number) = self.find_look(actor, time, Side::After)? else { continue };
             let look = self.view(number, time, Side::After);
             let with = Resources { table, held, backend: *backend, precision: *precision, doubtful };
-            let pieces = layouts.make(self, (actor, look), time, tiers[usize::from(tier)].rate, with);
+            // An actor that is listed twice may just have got one.
+            let (rate, when) = (tiers[usize::from(tier)].rate, (look.own_time(time), with.table.frame));
+            let known = layouts.find(actor, look, when, rate).map(|layout| layout.pieces);
+            let pieces = known.unwrap_or_else(|| layouts.make(self, (actor, look), time, rate, with));
             if pieces.len() > 0 {
                 *item = Item { source: number, ..*item }.snapped(look, pieces, tier, kinds);
             }

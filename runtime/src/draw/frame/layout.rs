@@ -121,11 +121,11 @@ impl Layouts {
         self.actors.drain(..).for_each(|(layout, _)| self.pieces.free(layout.pieces));
     }
 
-    /// The actor's layout, if it has one that holds for this look, own time and frame, at so many steps a second.
+    /// The actor's layout, if it has one that holds for this look, own time and frame, with at least so many steps a second.
     #[inline]
     pub fn find(&self, actor: ActorId, look: View, (time, frame): (i64, u32), rate: u16) -> Option<&Layout> {
         let (layout, own_rate) = self.actors.get(actor.index())?;
-        let is_same = (layout.generation, layout.since, *own_rate) == (actor.generation(), look.since, rate);
+        let is_same = (layout.generation, layout.since) == (actor.generation(), look.since) && *own_rate >= rate;
         (is_same && time < layout.until && layout.expiry.wrapping_sub(frame).wrapping_sub(1) < LEASE).then_some(layout)
     }
 

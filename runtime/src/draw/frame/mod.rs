@@ -183,8 +183,10 @@ impl Frame {
 
     /// Sets what the palettes' numbers are, and so whether the buffer is of `f32` or of `u16`.
     pub fn set_precision(&mut self, precision: Precision) {
-        self.precision = precision;
-        self.forget_poses();
+        if std::mem::replace(&mut self.precision, precision) != precision {
+            self.list.empty();
+            self.forget_poses();
+        }
     }
 
     /// Sets the levels of detail that [`Visible::in_tier`] and [`Span::choose_tiers`](crate::Span::choose_tiers) put
@@ -197,14 +199,17 @@ impl Frame {
         let longest =
             longest.ok_or_else(|| Error::argument(format_args!("a frame has from 1 to {MAX_TIERS} tiers")))?;
         tiers.iter().try_for_each(Tier::check)?;
-        tiers.clone_into(&mut self.tiers);
-        self.held.fit(longest);
-        self.forget_poses();
+        if tiers != self.tiers {
+            tiers.clone_into(&mut self.tiers);
+            self.held.fit(longest);
+            self.forget_poses();
+        }
         Ok(())
     }
 
     /// Sets how many bytes the pose table of the [snapped](Tier::snapped) tiers may take; at first 96 MiB. Once it is
     /// full, actors that need more of it are posed one by one, and what none has used for a few hundred frames is dropped.
+    /// A budget below what it has makes the frame [forget its poses](Self::forget_poses).
     pub fn set_table_budget(&mut self, bytes: usize) {
         self.table.budget = bytes;
         if self.table.bytes() > bytes {

@@ -54,7 +54,7 @@ impl Tier {
     }
 
     /// Takes poses from a table that all actors share, which has at least so many for each second that a clip is played.
-    /// An actor shows the nearest, so at 60 its pose is at most 1/120 s early or late. 0 turns this off.
+    /// Each model shows the nearest, so at 60 it is at most 1/120 s early or late, in its actor's own time. 0 turns this off.
     ///
     /// It serves an actor while each of its models plays one clip. In a fade or a blend, or with an overlay, an aim, a
     /// correction or a prop's offset, the actor is posed as the rest of the tier says.
