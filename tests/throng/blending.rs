@@ -266,3 +266,14 @@ fn a_respawned_actor_starts_in_its_own_pose_and_not_at_rest() {
         }
     }
 }
+
+#[test]
+fn a_new_weight_and_rate_for_a_playing_clip_keep_its_phase_its_markers_and_the_past() {
+    let mut solo = Solo::playing(clip("Marked").looping());
+    solo.plain().blend(clip("Other").looping(), ms(0)).unwrap();
+    solo.step(ms(100));
+    solo.plain().at(at(150)).blend(clip("Marked").looping().weight(3.0).rate(2.0), ms(0)).unwrap();
+    assert_eq!(solo.trace(150), "a@175 b@225");
+    assert_near(solo.joint_at("root", at(120)).x, (0.12 + 10.12) / 2.0, 1e-3);
+    assert_near(solo.x(), (3.0 * 0.35 + 10.25) / 4.0, 1e-3);
+}

@@ -44,7 +44,9 @@ pub fn snapped_frame(banks: &Banks, size: Size) -> Outcome<Work> {
     (0..120).try_for_each(|_| army.step().and_then(|()| army.scene.draw()))?;
     let written: usize = army.scene.frame.written().map(|floats| floats.len() * 4).sum();
     let [table, written] = [army.scene.frame.table_bytes(), written].map(|bytes| bytes / 1_000_000);
-    println!("the first snapped frame takes {first:.0} ms; then the table has {table} MB, and a frame writes {written} MB");
+    println!(
+        "the first snapped frame takes {first:.0} ms; then the table has {table} MB, and a frame writes {written} MB"
+    );
     Ok(Box::new(move || nanoseconds_each(size.actors, || army.step().and_then(|()| army.scene.draw()))))
 }
 
@@ -63,13 +65,17 @@ fn draw(Scene { crowd, visible, frame, .. }: &mut Scene, camera: Camera) -> Outc
 pub fn draw_list(banks: &Banks, size: Size) -> Outcome<Work> {
     let mut army = Army::new(banks, size)?;
     assert_eq!(draw(&mut army.scene, camera(0.0))?, size.actors);
-    Ok(Box::new(move || nanoseconds_each(size.actors, || army.step().and_then(|()| draw(&mut army.scene, camera(0.0))))))
+    Ok(Box::new(move || {
+        nanoseconds_each(size.actors, || army.step().and_then(|()| draw(&mut army.scene, camera(0.0))))
+    }))
 }
 
 pub fn culling(banks: &Banks, size: Size) -> Outcome<Work> {
     let mut army = Army::new(banks, size)?;
     assert_eq!(draw(&mut army.scene, camera(800.0))?, 0);
-    Ok(Box::new(move || army.step().and_then(|()| nanoseconds_each(size.actors, || draw(&mut army.scene, camera(800.0))))))
+    Ok(Box::new(move || {
+        army.step().and_then(|()| nanoseconds_each(size.actors, || draw(&mut army.scene, camera(800.0))))
+    }))
 }
 
 pub fn plan_alone(banks: &Banks, size: Size) -> Outcome<Work> {
