@@ -1,8 +1,9 @@
 //! The open pose: many joints in one call, and the game's own code on local poses.
 
 use crate::*;
+use std::cell::RefCell;
 use std::ffi::c_void;
-use throng::{JointSpace, JointTransform, Joints, LocalPose};
+use throng::{ActorId, JointSpace, JointTransform, Joints, LocalPose};
 
 /// Which space `throng_span_joints` gives a joint in.
 #[repr(u32)]
@@ -55,6 +56,14 @@ pub struct ThrongPose {
 /// The game's own code on a local pose. It must return: an exception or a `longjmp` may not leave it.
 pub type ThrongPoseHook = Option<unsafe extern "C" fn(user: *mut c_void, pose: *const ThrongPose)>;
 
+/// Enough to fill the kernels' batches, and few enough for the answer to stay in the cache until it is copied.
+const JOINTS_AT_ONCE: usize = 8192;
+
+thread_local! {
+    /// The working memory of `throng_span_joints`.
+    static QUESTION: RefCell<(Vec<ActorId>, Joints)> = RefCell::default();
+}
+
 /// Finds the place of a rig's joint in a `ThrongPose`, by its name or by a humanoid bone's after an `@`.
 ///
 /// Threads: any.
@@ -99,15 +108,26 @@ pub unsafe extern "C" fn throng_span_joints(
         if needed > capacity {
             return refuse(THRONG_SHORT_BUFFER, format_args!("there are {needed}, and the buffer holds {capacity}"));
         }
-        let mut places = room(transforms, capacity)?.iter_mut();
-        let mut found = Joints::new();
-        each(items(actors, actor_count)?, |&actor| {
-            let (time, actor) = (instant(time_us), Id::of(actor)?);
-            match chosen_model(model) {
-                Some(model) => span.model_joints(time, actor, model, &joints, space, &mut found)?,
-                None => span.joints(time, &[actor], &joints, space, &mut found)?,
+        let (places, actors) = (room(transforms, capacity)?, items(actors, actor_count)?);
+        let (time, model) = (instant(time_us), chosen_model(model));
+        let ask = |actors: &[ThrongActor], (ids, found): &mut (Vec<ActorId>, Joints)| {
+            ids.clear();
+            actors.iter().try_for_each(|&actor| Id::of(actor).map(|id| ids.push(id)))?;
+            done(match model {
+                Some(model) => span.model_joints(time, ids[0], model, &joints, space, found),
+                None => span.joints(time, ids, &joints, space, found),
+            })
+        };
+        let at_once = if model.is_some() { 1 } else { (JOINTS_AT_ONCE / joint_count.max(1)).max(1) };
+        QUESTION.with_borrow_mut(|question| {
+            let mut places = places.iter_mut();
+            for part in actors.chunks(at_once) {
+                if ask(part, question).is_err() {
+                    // Asking again for each by itself finds the one that is at fault.
+                    return each(actors, |&actor| ask(&[actor], question));
+                }
+                question.1.iter().zip(&mut places).for_each(|(&joint, place)| _ = place.write(joint.into()));
             }
-            found.iter().zip(&mut places).for_each(|(&joint, place)| _ = place.write(joint.into()));
             Ok(())
         })
     })

@@ -25,6 +25,12 @@ fn joints_come_actor_by_actor_in_each_space() -> throng::Result<()> {
         assert_ne!(expected[..3], expected[3..]);
     }
     let out = found.as_mut_ptr();
+    let one_bad = [own[0].to_bits(), 0];
+    refused!(
+        THRONG_STALE_ACTOR,
+        "item 1: ",
+        throng_span_joints(span, 500_000, one_bad.as_ptr(), 2, THRONG_ANY_MODEL, rig, texts, 3, 0, out, 6)
+    );
     refused!(THRONG_WRONG_RIG, "model 0", throng_span_joints(span, 500_000, actors, 2, 0, rig, texts, 3, 0, out, 6));
     refused!(
         THRONG_SHORT_BUFFER,
