@@ -95,7 +95,7 @@ fn main() -> Outcome {
     let rows: &[(&str, &[Size], [Setup; 2])] = &[
         ("a frame of a unit", armies, both!(unit_frame)),
         ("full detail; today, 95% snapped", &[HUGE], [on_earlier::unit_frame, newer_calls::snapped_frame]),
-        ("today's plan and evaluate; today's draw list", armies, [on_today::unit_frame, newer_calls::draw_list]),
+        ("today's frame; the same through draw", armies, [on_today::unit_frame, newer_calls::draw_list]),
         ("today's frame; its plan alone", armies, [on_today::unit_frame, newer_calls::plan_alone]),
         ("today's bounds; today's culling of all", armies, [on_today::bounds, newer_calls::culling]),
         ("a corpse", armies, both!(corpse_frame)),

@@ -88,10 +88,10 @@ impl Tier {
             Self { finished: true, .. } => 0.6,
             Self { smallest_joint, .. } => 1.0 - smallest_joint.min(0.1),
         };
-        /// The share of an army that the pose table cannot serve, since it is in a fade.
-        const FADING: f32 = 0.15;
-        let posed = if self.rate > 0 { FADING } else { 1.0 };
-        self.cost.unwrap_or(FIXED + (1.0 - FIXED) * posed * posing / f32::from(self.interval))
+        /// Following a layout; and the share of an army that is in a fade, and so is posed all the same.
+        const SNAPPED: [f32; 2] = [0.3, 0.15];
+        let posed = FIXED + (1.0 - FIXED) * posing / f32::from(self.interval);
+        self.cost.unwrap_or(if self.rate > 0 { SNAPPED[0] + SNAPPED[1] * posed } else { posed })
     }
 
     pub(super) fn check(&self) -> Result<()> {
