@@ -1,7 +1,7 @@
 //! Files that each format version has stored, kept in `tests/data/stored`, and what they played then.
 //!
 //! No bank or snapshot in that folder is ever written again, and a transcript changes only where `CHANGELOG.md` lists a
-//! corrected result. A new version gets folders of its own, and a new layout gets one.
+//! corrected result. A new version or layout gets folders of its own.
 
 mod actors;
 mod record;
@@ -44,8 +44,7 @@ fn agrees(found: &str, expected: &str) -> bool {
 
 #[test]
 fn banks_and_snapshots_of_every_version_open_and_play_as_they_did() {
-    let of_actors = record::present_layout() + actors::ENDING;
-    for (ending, write) in [("", record::write as fn(&Path)), (&of_actors, actors::write)] {
+    for (ending, write) in [("", record::write as fn(&Path)), (actors::ENDING, actors::write)] {
         let present = folder().join(record::present_versions() + ending);
         if !present.exists() {
             write(&present);
