@@ -87,7 +87,7 @@ pub use crowd::commands::{ActorCommands, OverlayCommands, PlainCommands, Prop, U
 pub use crowd::commands::{Command, CommandBuffer, CommandSink, CommandsFor, Refusal};
 pub use crowd::{Crowd, DriverId, Spawn};
 pub use draw::frame::{Appearance, AppearanceInfo, Decal, Draw, Element, Frame, Job, Plan, Scratch, Tier, Visible};
-pub use draw::frame::{Batch, Camera, DrawInstance, DrawList, DrawOptions};
+pub use draw::frame::{Batch, Camera, DrawInstance, DrawList, DrawOptions, Surface, SurfaceAlpha};
 pub use draw::frame::{JointTransform, LocalPose, PaletteBuffer, Palettes};
 pub use draw::gpu;
 pub use drivers::Turn;

@@ -41,6 +41,16 @@ fn palette(floats: &[f32], row: u32, draw: &Draw) -> Vec<f32> {
 }
 
 #[test]
+fn a_margin_keeps_those_that_are_just_out_of_view() -> Result<()> {
+    // These are about 7 and 21 from the view's right side.
+    let (crowd, visible) = archers(&[[20.0, 0.0, -10.0], [40.0, 0.0, -10.0]]);
+    let (cameras, mut frame) = ([0.0, 8.0, 22.0].map(|margin| ahead().with_margin(margin)), Frame::new());
+    let list = crowd.span().draw(crowd.now(), &visible, &cameras, &mut frame)?;
+    assert_eq!([0, 1, 2].map(|camera| seen(list, camera)), [vec![], vec![0], vec![0, 1]]);
+    Ok(())
+}
+
+#[test]
 fn each_camera_draws_what_is_in_its_view_in_any_convention_of_depth() -> Result<()> {
     let places = [[0.0, 0.0, -20.0], [0.0, 0.0, 20.0], [30.0, 0.0, -20.0], [20.1, 0.0, -20.0], [0.0, 0.0, -6000.0]];
     let ((crowd, visible), angle) = (archers(&places), std::f32::consts::FRAC_PI_2);

@@ -57,6 +57,27 @@ fn actor_xmls_textures_are_carried_from_a_plain_or_a_packed_mod() {
 }
 
 #[test]
+fn a_surface_takes_actor_xmls_skin_and_what_its_material_says_of_alpha() -> Result<()> {
+    let surface = |material: &str, images| {
+        let looks = "<textures><texture name='baseTex' file='coat.png'/></textures><color>10 20 30</color>";
+        let mut files = mod_files(&[("man", &format!("<group><variant>STICK{looks}</variant></group>"))]);
+        let actor = &mut files.last_mut().unwrap().1;
+        *actor = String::from_utf8_lossy(actor).replace("skin.xml", material).into();
+        files.push(("art/textures/skins/coat.png".into(), "red".into()));
+        let bank = bake(Baker::new().input_files("mod", files).images(images));
+        let mut solo = Solo::new(&bank, bank.unit("units/u")?);
+        solo.step(ms(1));
+        let (draws, _) = evaluate(solo.crowd.span(), solo.crowd.now(), &[solo.actor], Backend::Portable);
+        bank.surface(None, draws[0].appearance()).map(|own| (own.skin.is_some(), own.alpha, own.colour))
+    };
+    assert_eq!(surface("player_trans.xml", Images::Carry)?, (true, SurfaceAlpha::TeamColour, [255; 3]));
+    assert_eq!(surface("objectcolor.xml", Images::Carry)?, (true, SurfaceAlpha::OwnColour, [10, 20, 30]));
+    assert_eq!(surface("basic_trans.xml", Images::Carry)?, (true, SurfaceAlpha::Mask, [255; 3]));
+    assert_eq!(surface("player_trans.xml", Images::Omit)?, (false, SurfaceAlpha::Opaque, [10, 20, 30]));
+    Ok(())
+}
+
+#[test]
 fn a_joined_bank_keeps_each_ones_images_and_levels() {
     let first = bake(baker("arm.glb", &arm(b"red")));
     let second = bake(Baker::new().input_files("art", [("arm.glb", arm(b"blue").to_glb())]).levels(2));

@@ -50,6 +50,17 @@ impl Camera {
         Self { level: Some(level), ..self }
     }
 
+    /// Has it also see what is up to this far outside its view, in the game's units. An engine that draws its shadows from
+    /// the same batches then keeps those that fall into the picture. Tiers and levels are chosen as before.
+    #[must_use]
+    pub fn with_margin(mut self, distance: f32) -> Self {
+        let [x, y, z, offsets] = &mut self.planes;
+        for (side, offset) in offsets.iter_mut().enumerate() {
+            *offset += distance * Vec3::new(x[side], y[side], z[side]).mag();
+        }
+        self
+    }
+
     /// Has it see every actor, for an engine that culls by itself.
     #[must_use]
     pub fn without_culling(self) -> Self {
@@ -58,7 +69,7 @@ impl Camera {
 
     pub(super) fn check(&self, number: usize) -> Result<()> {
         let fault = if !self.planes.as_flattened().iter().all(|number| number.is_finite()) {
-            "its matrix is not finite"
+            "its matrix is not finite, or else its margin"
         } else if !self.focal_length.is_normal() || self.focal_length < 0.0 {
             "its height must be finite and above 0, and its matrix must not flatten the picture"
         } else if self.pixels_of_error.is_nan() || self.pixels_of_error < 0.0 {

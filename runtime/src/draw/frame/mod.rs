@@ -20,6 +20,7 @@ mod plan;
 mod ragdoll;
 mod reader;
 mod subject;
+mod surface;
 mod table;
 mod tier;
 
@@ -36,6 +37,7 @@ pub use plan::Plan;
 pub use ragdoll::{Handover, Part};
 pub(crate) use reader::Reading;
 pub(crate) use subject::Subject;
+pub use surface::{Surface, SurfaceAlpha};
 pub use tier::Tier;
 
 use crate::Precision;
