@@ -48,6 +48,22 @@ impl Baker {
         self
     }
 
+    /// Adds one model file or unit file from an engine's own file system, such as a pak file or an asset server.
+    ///
+    /// `read` is asked, once for each and from any thread, for that file and for those that it refers to. It gives `None`
+    /// if there is no such file. Paths start at the file system's root, with `/` between their parts, and never lead out
+    /// of it. Things are named as if that root were the input folder, and messages call it `name`. A `Baker` keeps what it
+    /// has read, so make a new one when a file has changed.
+    pub fn input_through(
+        mut self,
+        name: &str,
+        path: impl Into<String>,
+        read: impl Fn(&str) -> Option<Vec<u8>> + Send + Sync + 'static,
+    ) -> Self {
+        self.options.inputs.push(Input::Fetched(Arc::new(Files::fetched(name, read)), path.into()));
+        self
+    }
+
     /// Picks an entity template of a mod, such as `units/athen/infantry_spearman_b`. With no template or actor
     /// file picked, all of a mod's units are baked.
     pub fn unit(mut self, template: impl Into<String>) -> Self {

@@ -79,6 +79,7 @@ pub(crate) fn open(input: &Input, options: &Options) -> Result<Opened, SourceErr
         |files: Files| Arc::new(files.allow_outside(options.allow_outside).observed_by(options.observer.clone()));
     match input {
         Input::Memory(files) => Ok((files.clone(), None)),
+        Input::Fetched(files, path) => Ok((files.clone(), Some(path.clone()))),
         Input::Path(path) if path.is_dir() || path.extension().is_some_and(is_zip) => {
             Ok((share(Files::open(path)?), None))
         }

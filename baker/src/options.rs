@@ -59,11 +59,12 @@ impl fmt::Debug for ProgressCallback {
     }
 }
 
-/// A file or folder on disk, or a folder that is held in memory.
+/// A file or folder on disk, a folder that is held in memory, or one file among an engine's.
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
     Path(PathBuf),
     Memory(Arc<Files>),
+    Fetched(Arc<Files>, String),
 }
 
 /// Each field is explained at the method of [`Baker`](crate::Baker) that sets it.

@@ -30,6 +30,31 @@ fn clips_are_named_by_their_file_or_its_path_in_the_folder() {
 }
 
 #[test]
+fn a_unit_is_baked_through_a_function_that_is_asked_once_for_each_file() {
+    let bake = |model: &str| {
+        let unit = format!("model = '{model}'\n[states]\nidle = 'Wälk'").into_bytes();
+        let files = [("units/a.unit.toml", unit), ("art/a.glb", file().glb())];
+        let (asked, whole) = (Arc::new(Mutex::new(Vec::new())), Baker::new().input_files("", files.clone()).bake());
+        let record = asked.clone();
+        let read = move |path: &str| {
+            record.lock().unwrap().push(path.to_owned());
+            files.iter().find(|file| file.0 == path).map(|file| file.1.clone())
+        };
+        let baked = Baker::new().input_through("", "units/a.unit.toml", read).bake();
+        let asked = asked.lock().unwrap().clone();
+        (baked, whole, asked)
+    };
+    let (baked, whole, asked) = bake("../art/a.glb");
+    assert_eq!(baked.unwrap().bytes(), whole.unwrap().bytes());
+    assert_eq!(asked, ["units/a.unit.toml", "art/a.glb"]);
+
+    let (baked, _, asked) = bake("../../a.glb");
+    assert_says(&baked.unwrap_err(), "it lies outside the input");
+    assert_eq!(asked, ["units/a.unit.toml"]);
+    assert_says(&bake("b.glb").0.unwrap_err(), "there is no units/b.glb");
+}
+
+#[test]
 fn unnamed_and_repeated_takes_are_told_apart_by_their_index() {
     let mut file = file();
     file.take("").take("Wälk");

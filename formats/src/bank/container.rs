@@ -91,6 +91,10 @@ impl<'a> Container<'a> {
         check_count(tag, bytemuck::try_cast_slice(&self.bytes[entry.offset as usize..][..entry.size as usize]).ok())
     }
 
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     pub fn size(&self) -> usize {
         self.bytes.len()
     }

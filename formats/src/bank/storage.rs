@@ -100,6 +100,11 @@ impl BankData {
         &self.tables
     }
 
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        self.container.bytes()
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> usize {
         self.container.size()

@@ -63,6 +63,17 @@ fn a_buffer_that_another_thread_has_filled_does_what_the_calls_do() -> Result<()
 }
 
 #[test]
+fn a_command_can_be_given_to_another_actor() -> Result<()> {
+    let mut solo = Solo::doll(soldier(), Kind::States);
+    let (other, mut buffer) = (solo.crowd.spawn(soldier())?, CommandBuffer::new());
+    buffer.unit(other).fade(ms(0)).walk(1.0)?;
+    throng::CommandSink::send(&mut solo.crowd, buffer[0].for_actor(solo.actor))?;
+    solo.step(ms(100));
+    solo.assert_joint("base", 100, [10.1, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
 fn a_refused_command_is_named_and_the_others_act() -> Result<()> {
     let mut solo = Solo::doll(soldier(), Kind::States);
     let (gone, mut buffer) = (solo.crowd.spawn(soldier())?, CommandBuffer::new());

@@ -1,10 +1,11 @@
-//! One read-only file system over a folder, a zip, bytes in memory, or several of those laid over one another.
+//! One read-only file system over a folder, a zip, bytes in memory, an engine's files, or several laid over one another.
 //!
 //! Paths are relative to the root and come back with `/` between their parts. A path that is asked for may use either
 //! slash, `.` and `..`. If no file is spelled exactly so, it matches the one file that differs only in letter case or
 //! in how its accents are encoded, so that art gives the same bank on every operating system.
 
 mod archive;
+mod fetched;
 mod folder;
 mod layers;
 mod listing;
@@ -15,6 +16,7 @@ pub use layers::is_exact;
 
 use super::{Place, SourceError, text};
 use archive::Archive;
+use fetched::Fetched;
 use folder::Folder;
 use layers::Layers;
 use listing::{Kind, Listing, Tree};
@@ -53,6 +55,7 @@ enum Store {
     Folder(Folder),
     Zip(Tree, Archive),
     Memory(Tree, Vec<Vec<u8>>),
+    Fetched(Fetched),
     Layers(Layers),
 }
 
@@ -96,6 +99,11 @@ impl Files {
         let (paths, contents): (Vec<P>, _) = files.into_iter().map(|(path, bytes)| (path, bytes.into())).unzip();
         let tree = Tree::new(paths.iter().map(AsRef::as_ref).zip(0..));
         Self::new(name.into(), Store::Memory(tree, contents))
+    }
+
+    /// Files that `read` gives by their exact paths. They cannot be listed, so the root seems to be empty.
+    pub fn fetched(name: &str, read: impl Fn(&str) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self::new(name.into(), Store::Fetched(Fetched::new(read)))
     }
 
     /// Several mods as one, in which a file hides those of the same path in earlier ones, and `NAME.DELETED` removes
@@ -200,6 +208,10 @@ impl Files {
                 let bytes = &contents[tree.index(&path)];
                 read_exactly(&bytes[..], bytes.len() as u64, limit)
             }
+            Store::Fetched(fetched) => {
+                let bytes = fetched.get(&path).unwrap_or_default();
+                read_exactly(&bytes[..], bytes.len() as u64, limit)
+            }
         }
         .map_err(|error| unreadable(&self.display(&path), &error))
     }
@@ -228,7 +240,7 @@ impl Files {
         match &self.store {
             Store::Folder(disk) => disk.listing(folder).map_err(|error| unreadable(&self.display(folder), &error)),
             Store::Zip(tree, _) | Store::Memory(tree, _) => Ok(tree.listing(folder)),
-            Store::Layers(_) => Ok(Arc::default()),
+            Store::Fetched(_) | Store::Layers(_) => Ok(Arc::default()),
         }
     }
 
@@ -237,7 +249,7 @@ impl Files {
         match &self.store {
             Store::Folder(folder) => folder.has_listed(path),
             Store::Zip(tree, _) | Store::Memory(tree, _) => tree.has_file(path),
-            Store::Layers(_) => false,
+            Store::Fetched(_) | Store::Layers(_) => false,
         }
     }
 
@@ -263,6 +275,9 @@ impl Files {
                 Store::Folder(_) => return Err(self.fault(path, folder::OUTSIDE)),
                 _ => return Err(self.fault(path, "it lies outside the input; move it inside")),
             }
+        }
+        if let Store::Fetched(fetched) = &self.store {
+            return Ok(Some(parts.join("/")).filter(|path| kind == Kind::File && fetched.get(path).is_some()));
         }
         let mut matches = vec![parts[..climbs].join("/")];
         for (place, part) in parts.iter().enumerate().skip(climbs) {

@@ -136,6 +136,11 @@ impl Bank {
         self.data.content_hash()
     }
 
+    /// Its file, which [`Bank::from_bytes`] reads.
+    pub fn bytes(&self) -> &[u8] {
+        self.data.bytes()
+    }
+
     /// The length of its file.
     pub fn byte_len(&self) -> usize {
         self.data.size()

@@ -46,6 +46,12 @@ impl Command {
         self.actor
     }
 
+    /// The same command for another actor. So an order can be made once for a whole squad, or before its actor is spawned.
+    #[must_use]
+    pub fn for_actor(self, actor: ActorId) -> Self {
+        Self { actor, ..self }
+    }
+
     /// When it is to act; none for the crowd's time when that takes it.
     pub fn time(&self) -> Option<Time> {
         self.time
