@@ -31,3 +31,14 @@ from_conda() {
         return
     echo "$*" >"$prefix/packages"
 }
+
+# from_pypi NAME REQUIREMENT...: leaves those packages of PyPI in $cache/NAME, with their programs in its bin.
+from_pypi() {
+    local prefix=$cache/$1
+    shift
+    [[ $(cat "$prefix/packages" 2>/dev/null) == "$*" ]] && return
+    python3 -c 'import ensurepip' 2>/dev/null || from_debian python3-venv
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || return
+    echo "$*" >"$prefix/packages"
+}
