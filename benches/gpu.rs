@@ -1,4 +1,4 @@
-//! What preparing a GPU crowd costs beside posing on the CPU, as ratios within one run, on one thread.
+//! What `prepare_instances` costs beside posing on the CPU, as ratios within one run, on one thread.
 //!
 //!     cargo bench --bench gpu -- MODEL...
 
@@ -15,7 +15,7 @@ const PREPARED: usize = 1_000_000;
 const ROUNDS: usize = 40;
 
 fn bake(baker: Baker) -> Outcome<Bank> {
-    Ok(Bank::from_bytes(baker.finished_palettes_mm(17.0).bake()?.bytes())?)
+    Ok(Bank::from_bytes(baker.bake()?.bytes())?)
 }
 
 fn marching(bank: &Bank, count: usize) -> Outcome<Flock> {
@@ -42,7 +42,7 @@ fn compare(title: &str, mut posed: Flock, mut prepared: Flock) -> Outcome {
         cheap.add(listed.map(|()| duration)?, actors.len());
     }
     if !instances.left_out().is_empty() {
-        return Err("some clips have no finished palettes, so the figures would mean nothing".into());
+        return Err("some actors are left out, so the figures would mean nothing".into());
     }
     let (full, cheap, bytes) = (full.median(), cheap.median(), instances.as_bytes().len() / actors.len());
     let ratio = cheap * PREPARED as f64 / (full * POSED as f64);

@@ -551,8 +551,10 @@ enum ThrongLanguage
  {
     // WebGPU's.
     THRONG_LANGUAGE_WGSL = 0,
-    // 3.30, ES 3.00 or later. The text goes after the `#version` line.
+    // 3.30, ES 3.00 or later; for a scene, 4.30 or ES 3.10. The text goes after the `#version` line.
     THRONG_LANGUAGE_GLSL,
+    // Direct3D's.
+    THRONG_LANGUAGE_HLSL,
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongLanguage;
@@ -625,6 +627,52 @@ enum ThrongParameterKind
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongParameterKind;
+#endif // __cplusplus
+
+// The storage buffers of a scene. Each is bound at its own number: the passes take all, and a vertex shader the first six.
+enum ThrongSceneBuffer
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // The pose table. Shaders only read it.
+    THRONG_SCENE_BUFFER_TABLE = 0,
+    // The time, the cameras, the poses that the CPU has made and the changes to other buffers. Shaders only read it.
+    THRONG_SCENE_BUFFER_FRAME,
+    // The first 128 MiB of the records.
+    THRONG_SCENE_BUFFER_RECORDS_A,
+    // The second.
+    THRONG_SCENE_BUFFER_RECORDS_B,
+    // The third.
+    THRONG_SCENE_BUFFER_RECORDS_C,
+    // Each actor's transforms and user data.
+    THRONG_SCENE_BUFFER_ACTORS,
+    // The passes write the indirect draws here.
+    THRONG_SCENE_BUFFER_DRAWS,
+    // The passes write the instances here, one `uint32_t` each. Draw with it as a vertex buffer that steps for each instance.
+    THRONG_SCENE_BUFFER_INSTANCES,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongSceneBuffer;
+#endif // __cplusplus
+
+// The shaders of a scene.
+enum ThrongSceneShader
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // A compute pass, whose entry point in WGSL and HLSL is `throng_prepare`.
+    THRONG_SCENE_SHADER_PREPARE = 0,
+    // One whose entry point is `throng_cull`.
+    THRONG_SCENE_SHADER_CULL,
+    // One whose entry point is `throng_allot`.
+    THRONG_SCENE_SHADER_ALLOT,
+    // The functions that the game's vertex shader takes in.
+    THRONG_SCENE_SHADER_VERTEX,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongSceneShader;
 #endif // __cplusplus
 
 // One of a unit's selections. Each holds one name at a time, and together with the state they pick the variants.
@@ -745,6 +793,9 @@ typedef struct ThrongInstances ThrongInstances;
 
 // What an actor wants of an object, with its names resolved. It never changes.
 typedef struct ThrongQuery ThrongQuery;
+
+// The actors of one crowd, as the GPU keeps them. It costs the CPU what has changed in a turn, and the near actors in each frame.
+typedef struct ThrongScene ThrongScene;
 
 // How every actor looks from the start of the last turn to its end, both included. It is a crowd's own, and then a call
 // that reads it reads the crowd, or it is a copy.
@@ -1595,6 +1646,50 @@ typedef struct {
 
 // The game's own code on a local pose. It must return: an exception or a `longjmp` may not leave it.
 typedef void (*ThrongPoseHook)(void *user, const ThrongPose *pose);
+
+// How much detail a scene has, and what it may spend on that. Start from `throng_scene_settings`.
+typedef struct {
+    // `sizeof(ThrongSceneSettings)`.
+    uint32_t size;
+    // How far from the source the pose table may have a point near a joint, in millimetres on a rig of 2 m. At first 20.
+    float error_mm;
+    // The bytes that the pose table may take: at first 96 MiB, and at most 112.
+    size_t table_budget;
+    // The most actors that the CPU poses in a frame. At first 2,000.
+    size_t posed_actors;
+    // A prop that is fewer pixels across than this is not drawn. At first 1.
+    float smallest_prop_pixels;
+    // Must be 0; room for later versions.
+    uint32_t reserved;
+} ThrongSceneSettings;
+
+// Bytes to write to one of a scene's buffers.
+typedef struct {
+    // They are the scene's, and last until it is changed.
+    const void *bytes;
+    // How many they are.
+    size_t size;
+    // Where in the buffer they go.
+    uint64_t offset;
+    // A `ThrongSceneBuffer`.
+    uint32_t buffer;
+} ThrongUpload;
+
+// A compute pass to dispatch.
+typedef struct {
+    // A `ThrongSceneShader`.
+    uint32_t shader;
+    // Along X.
+    uint32_t workgroups;
+} ThrongDispatch;
+
+// One indexed indirect draw.
+typedef struct {
+    // What it draws. Only the GPU knows its instances, so here it has none.
+    ThrongBatch batch;
+    // Where its five words are in the buffer of draws, in bytes.
+    uint64_t offset;
+} ThrongIndirectBatch;
 
 // Where a node is to go.
 typedef struct {
@@ -3110,8 +3205,8 @@ ThrongStatus throng_frame_skipped(const ThrongFrame *frame, size_t *places, size
 ThrongStatus throng_gpu_shader(uint32_t language,
                                ThrongText *text);
 
-// Lists up to `capacity` texels of the table that the shader functions read. Upload it once for each bank, which must
-// have been baked with `--palettes`.
+// Lists up to `capacity` texels of the table that the shader functions read. Upload it once for each bank. Each call
+// poses all the bank's clips, which for a whole game takes about a second.
 //
 // Threads: any.
 ThrongStatus throng_gpu_table(const ThrongBank *bank, ThrongTexel *texels, size_t capacity, size_t *count);
@@ -3155,7 +3250,7 @@ ThrongStatus throng_instances_appearances(const ThrongInstances *instances,
                                           size_t capacity,
                                           size_t *count);
 
-// Lists up to `capacity` of the places, in the list that was prepared, of the actors that finished palettes cannot show.
+// Lists up to `capacity` of the places, in the list that was prepared, of the actors that instances cannot show.
 // They have no instances, so draw them with `throng_frame_plan`.
 //
 // Threads: reads the instances.
@@ -3208,6 +3303,127 @@ ThrongStatus throng_frame_set_pose_hook(ThrongFrame *frame,
 ThrongStatus throng_frame_set_hooked(ThrongFrame *frame,
                                      const ThrongActor *actors,
                                      size_t count);
+
+// Gives the text of a `ThrongSceneShader` in a `ThrongLanguage`. It belongs to this version of Throng, and lasts for good.
+//
+// Threads: any.
+ThrongStatus throng_scene_shader(uint32_t shader,
+                                 uint32_t language,
+                                 ThrongText *text);
+
+// Makes a scene with no actors, whose work stays on the calling thread.
+//
+// Threads: any.
+ThrongStatus throng_scene_create(ThrongScene **scene);
+
+// Frees a scene.
+//
+// Threads: changes the scene.
+ThrongStatus throng_scene_destroy(ThrongScene *scene);
+
+// Tells a scene's settings. `size` is `sizeof(ThrongSceneSettings)`.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_settings(const ThrongScene *scene, ThrongSceneSettings *settings, size_t size);
+
+// Changes a scene's settings. Another error or table budget has the next frame make the table and all records again.
+//
+// Threads: changes the scene.
+ThrongStatus throng_scene_set_settings(ThrongScene *scene, const ThrongSceneSettings *settings);
+
+// As `throng_frame_set_workers`, for the scene's own work.
+//
+// Threads: changes the scene.
+ThrongStatus throng_scene_set_workers(ThrongScene *scene, const ThrongWorkers *workers);
+
+// Says which `count` actors are to be drawn, and where they are at a time. Frames between the times of the last two calls are
+// interpolated, so call it after each turn with the span's end, or before each frame with that frame's time. `user_data` is null,
+// or has two words of the game's own for each actor. An entry with a stale id, or a world transform that is not finite, is
+// skipped. The frame says which actors are hooked, and this ends any plan of it.
+//
+// Threads: changes the scene and the frame, and reads the span. The work is spread over the scene's workers.
+ThrongStatus throng_scene_place(ThrongScene *scene,
+                                ThrongFrame *frame,
+                                const ThrongSpan *span,
+                                uint64_t time_us,
+                                const ThrongVisible *actors,
+                                size_t count,
+                                const uint32_t *user_data);
+
+// Lists up to `capacity` of the places in the game's list that `throng_scene_place` has skipped.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_skipped(const ThrongScene *scene, size_t *places, size_t capacity, size_t *count);
+
+// Has `count` actors appear at once where the next `throng_scene_place` puts them, as they should when they are teleported.
+//
+// Threads: changes the scene.
+ThrongStatus throng_scene_cut(ThrongScene *scene,
+                              const ThrongActor *actors,
+                              size_t count);
+
+// Gives the world transform that each of `count` actors is drawn with at a time. One that the last list did not have is refused.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_worlds(const ThrongScene *scene,
+                                 const ThrongActor *actors,
+                                 size_t count,
+                                 uint64_t time_us,
+                                 ThrongTransform *worlds);
+
+// Prepares the frame at a time in the span, for a `camera_count` of up to 8. Then fit the buffers to `throng_scene_buffer_size`,
+// and carry out `throng_scene_uploads`, `throng_scene_dispatches` and `throng_scene_batches`. If you do not, call
+// `throng_scene_resend`. The near actors are posed with `frame`, which has their ground, ragdolls and hook, and must be in single
+// precision. This ends any plan of it, and makes it forget its poses.
+//
+// Threads: changes the scene and the frame, and reads the span. The work is spread over the workers of both.
+ThrongStatus throng_scene_draw(ThrongScene *scene,
+                               ThrongFrame *frame,
+                               const ThrongSpan *span,
+                               uint64_t time_us,
+                               const ThrongCamera *cameras,
+                               size_t camera_count);
+
+// Tells how many bytes a `ThrongSceneBuffer` must have for this frame: at most 128 MiB. If yours is smaller, make a new one. Its
+// old content is not needed, since the uploads then have all of it.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_buffer_size(const ThrongScene *scene,
+                                      uint32_t buffer,
+                                      uint64_t *size);
+
+// Lists up to `capacity` of this frame's uploads. There are at most 14.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_uploads(const ThrongScene *scene, ThrongUpload *uploads, size_t capacity, size_t *count);
+
+// Lists up to `capacity` of this frame's compute passes, in order. There are at most 4. Each reads what the last has written,
+// so put a barrier after each.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_dispatches(const ThrongScene *scene,
+                                     ThrongDispatch *dispatches,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists up to `capacity` of the indirect draws of the camera numbered `camera`.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_batches(const ThrongScene *scene,
+                                  size_t camera,
+                                  ThrongIndirectBatch *batches,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lists up to `capacity` of the actors that the CPU has posed in this frame, each with its world transform.
+//
+// Threads: reads the scene.
+ThrongStatus throng_scene_posed(const ThrongScene *scene, ThrongVisible *actors, size_t capacity, size_t *count);
+
+// Makes the next frame upload everything, for when the buffers are lost or a frame was not carried out.
+//
+// Threads: changes the scene.
+ThrongStatus throng_scene_resend(ThrongScene *scene);
 
 // Has the frame spread the work of each call over the engine's threads, or with a null pointer keep it on the calling
 // one. `workers` is copied, and its `user` must last for as long as it is set. It ends any plan.

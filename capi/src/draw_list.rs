@@ -115,6 +115,33 @@ pub struct ThrongBatch {
     pub part: u32,
 }
 
+impl From<&Batch> for ThrongBatch {
+    fn from(batch: &Batch) -> Self {
+        Self {
+            mesh: batch.mesh.bits(),
+            material: bits(batch.material),
+            appearance: batch.appearance.into(),
+            first_index: 3 * batch.triangles.start,
+            index_count: 3 * batch.triangles.len(),
+            first_instance: batch.instances.start,
+            instance_count: batch.instances.len(),
+            level: batch.level as u32,
+            part: batch.part as u32,
+        }
+    }
+}
+
+/// Replaces `own` with the game's cameras.
+pub(crate) fn take_cameras(given: &[ThrongCamera], own: &mut Vec<Camera>) -> Result<()> {
+    own.clear();
+    each(given, |given| camera(given).map(|camera| own.push(camera)))
+}
+
+/// Null, or two words for each of `count` actors.
+pub(crate) unsafe fn user_words<'a>(user_data: *const u32, count: usize) -> Result<&'a [[u32; 2]]> {
+    items(user_data.cast(), if user_data.is_null() { 0 } else { count })
+}
+
 fn camera(given_camera: &ThrongCamera) -> Result<Camera> {
     let ThrongCamera { to_clip, height, pixels_of_error, level, reserved, .. } = *given_camera;
     let [sees_all, has_level] = flags(given_camera.flags, [THRONG_CAMERA_WITHOUT_CULLING, THRONG_CAMERA_AT_LEVEL])?;
@@ -144,13 +171,12 @@ pub unsafe extern "C" fn throng_frame_draw(
         let (actors, ThrongDrawOptions { flags: bits, user_data, budget, .. }) =
             (items(actors, count)?, pointer::options(options)?);
         flags(bits, [])?;
-        let user_data = items(user_data.cast::<[u32; 2]>(), if user_data.is_null() { 0 } else { count })?;
+        let user_data = user_words(user_data, count)?;
         let options = DrawOptions::new().user_data(user_data).with(given(budget), DrawOptions::budget);
         let cameras = items(cameras, camera_count)?;
         replan(frame, |work, frame| {
             let mut own = std::mem::take(&mut work.cameras);
-            own.clear();
-            each(cameras, |given| camera(given).map(|camera| own.push(camera)))?;
+            take_cameras(cameras, &mut own)?;
             let drawn = work.draw((look(span)?.span(), instant(time_us)), (actors, &own), options, frame);
             work.cameras = own;
             drawn
@@ -194,19 +220,10 @@ pub unsafe extern "C" fn throng_frame_batches(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    let convert = |batch: &Batch| ThrongBatch {
-        mesh: batch.mesh.bits(),
-        material: bits(batch.material),
-        appearance: batch.appearance.into(),
-        first_index: 3 * batch.triangles.start,
-        index_count: 3 * batch.triangles.len(),
-        first_instance: batch.instances.start,
-        instance_count: batch.instances.len(),
-        level: batch.level as u32,
-        part: batch.part as u32,
-    };
     let buffer = (batches, capacity, count);
-    call(|| finished(frame, |_, _, frame| list(buffer, frame.draw_list().batches(camera).iter().map(convert))))
+    call(|| {
+        finished(frame, |_, _, frame| list(buffer, frame.draw_list().batches(camera).iter().map(ThrongBatch::from)))
+    })
 }
 
 /// Lists up to `capacity` of the places in the game's list that `throng_frame_draw` has skipped.

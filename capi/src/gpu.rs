@@ -1,4 +1,4 @@
-//! Crowds that the GPU poses from the bank's finished palettes.
+//! The shaders of GPU crowds, and instances that are prepared for each frame.
 
 use crate::*;
 use throng::ActorId;
@@ -54,8 +54,10 @@ pub struct ThrongInstanceAppearance {
 pub enum ThrongLanguage {
     /// WebGPU's.
     Wgsl = 0,
-    /// 3.30, ES 3.00 or later. The text goes after the `#version` line.
+    /// 3.30, ES 3.00 or later; for a scene, 4.30 or ES 3.10. The text goes after the `#version` line.
     Glsl,
+    /// Direct3D's.
+    Hlsl,
 }
 
 /// Gives the skinning functions in a `ThrongLanguage`. They belong to this version of Throng, and the text lasts for good.
@@ -63,11 +65,11 @@ pub enum ThrongLanguage {
 /// Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_gpu_shader(language: u32, text: *mut ThrongText) -> ThrongStatus {
-    answer(text, || choice("the language", language, &[gpu::WGSL, gpu::GLSL]).map(ThrongText::from))
+    answer(text, || choice("the language", language, &[gpu::WGSL, gpu::GLSL, gpu::HLSL]).map(ThrongText::from))
 }
 
-/// Lists up to `capacity` texels of the table that the shader functions read. Upload it once for each bank, which must
-/// have been baked with `--palettes`.
+/// Lists up to `capacity` texels of the table that the shader functions read. Upload it once for each bank. Each call
+/// poses all the bank's clips, which for a whole game takes about a second.
 ///
 /// Threads: any.
 #[unsafe(no_mangle)]
@@ -158,7 +160,7 @@ pub unsafe extern "C" fn throng_instances_appearances(
     })
 }
 
-/// Lists up to `capacity` of the places, in the list that was prepared, of the actors that finished palettes cannot show.
+/// Lists up to `capacity` of the places, in the list that was prepared, of the actors that instances cannot show.
 /// They have no instances, so draw them with `throng_frame_plan`.
 ///
 /// Threads: reads the instances.

@@ -42,6 +42,7 @@ mod frame;
 mod draw_list;
 mod gpu;
 mod pose;
+mod scene;
 mod workers;
 
 mod tree;
@@ -64,8 +65,8 @@ mod tests;
 pub use {
     actor::*, aim::*, bank::*, bank_info::*, command_buffer::*, correction::*, correction_host::*, crowd::*, curve::*,
     draw_list::*, driver::*, event::*, frame::*, gpu::*, graph::*, object::*, object_query::*, plain::*, plan::*,
-    pose::*, sink::*, snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*, tree_state::*,
-    unit::*, value::*, workers::*,
+    pose::*, scene::*, sink::*, snapshot::*, span::*, status::*, surface::*, tree::*, tree_controllers::*,
+    tree_state::*, unit::*, value::*, workers::*,
 };
 
 use {lock::*, pointer::*};

@@ -80,14 +80,8 @@ impl Work {
         each(visible, |entry| Id::of(entry.actor).map(|actor| self.visible.push(self.entry(actor, entry))))
     }
 
-    /// Makes the frame's draw list, which leaves it as an evaluated plan does.
-    pub(crate) fn draw(
-        &mut self,
-        (span, time): (&Span, Time),
-        (visible, cameras): (&[ThrongVisible], &[Camera]),
-        options: DrawOptions,
-        frame: &mut Frame,
-    ) -> Result<()> {
+    /// The same for a call that passes over the entries that are at fault.
+    pub(crate) fn take_visible_to_skip(&mut self, visible: &[ThrongVisible]) -> Result<()> {
         self.visible.clear();
         for entry in visible {
             // A number that no actor can have is to be skipped too, so it becomes some actor's entry that is nowhere.
@@ -96,6 +90,18 @@ impl Work {
             let entry = if ActorId::from_bits(entry.actor).is_some() { entry } else { &nowhere };
             self.visible.push(self.entry(Id::of(entry.actor)?, entry));
         }
+        Ok(())
+    }
+
+    /// Makes the frame's draw list, which leaves it as an evaluated plan does.
+    pub(crate) fn draw(
+        &mut self,
+        (span, time): (&Span, Time),
+        (visible, cameras): (&[ThrongVisible], &[Camera]),
+        options: DrawOptions,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        self.take_visible_to_skip(visible)?;
         let options = options.with(self.hook.as_deref(), |options, hook| options.hook(hook));
         span.draw_with(time, &self.visible, cameras, options, frame)?;
         (self.bank, self.left) = (Some(span.bank().clone()), Some(0.into()));

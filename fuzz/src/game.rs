@@ -132,6 +132,9 @@ impl Cast {
         }
         let actors = Vec::from_iter(visible.iter().map(Visible::actor));
         span.prepare_instances(span.end(), &actors, &mut gpu::Instances::new()).unwrap();
+        let (mut scene, camera) = (gpu::Scene::new(), Camera::new(ultraviolet::Mat4::identity(), 100.0));
+        scene.place(span, span.end(), &visible, &[]).unwrap();
+        scene.draw(span, span.start(), &[camera], &mut Frame::new()).unwrap();
         for actor in actors {
             _ = (
                 span.bounds(actor),

@@ -70,17 +70,23 @@ fn roam() -> Result<usize> {
 /// Units of a GPU crowd that walk and stop by turns. Returns the allocations of preparing them, once warm.
 fn march() -> Result<usize> {
     let baker = throng_baker::Baker::new().input_files("", throng_sandbox::army::files()).unit("units/archer");
-    let bank = Bank::from_bytes(baker.finished_palettes_mm(40.0).bake().unwrap().bytes())?;
+    let bank = Bank::from_bytes(baker.bake().unwrap().bytes())?;
+    let (mut scene, mut frame) = (gpu::Scene::new(), Frame::new());
     let (mut crowd, mut instances, mut count) = (Crowd::new(bank.clone()), gpu::Instances::new(), 0);
     let actors: Vec<ActorId> = (0..100).map(|_| crowd.spawn(bank.unit("units/archer")?)).collect::<Result<_>>()?;
-    for turn in 0..6 {
+    let visible = Vec::from_iter(actors.iter().map(|&actor| Visible::new(actor, Transform::IDENTITY)));
+    let camera = Camera::new(ultraviolet::Mat4::identity(), 1000.0);
+    for turn in 0..100 {
         actors.iter().try_for_each(|&actor| crowd.unit(actor)?.walk((turn % 2) as f32).map(drop))?;
         crowd.advance(ms(100), &mut Events::new())?;
         let before = so_far();
         crowd.span().prepare_instances(crowd.now(), &actors, &mut instances)?;
-        count += if turn < 2 { 0 } else { so_far() - before };
+        scene.place(crowd.span(), crowd.now(), &visible, &[])?;
+        scene.draw(crowd.span(), crowd.now(), &[camera], &mut frame)?;
+        // A scene remembers its last 64 turns.
+        count += if turn < 80 { 0 } else { so_far() - before };
     }
-    assert!(instances.len() > actors.len());
+    assert!(instances.len() > actors.len() && scene.list().posed().len() == actors.len());
     Ok(count)
 }
 

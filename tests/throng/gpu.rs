@@ -1,21 +1,15 @@
-//! Which instances a GPU crowd has. The viewer's tests run the shaders on them.
+//! Which instances and uploads a GPU crowd has. The viewer's tests run the shaders on them.
 
 use crate::fixtures::*;
-use std::sync::LazyLock;
 use throng::gpu::{Instance, Instances};
 use throng::*;
 use throng_baker::Baker;
 use throng_sandbox::army;
 
-static FINISHED: LazyLock<Bank> = LazyLock::new(|| {
-    let baker = Baker::new().input_files("", [("stick.glb", stick())]).root_motion(false).finished_palettes_mm(5.0);
-    Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap()
-});
-
 fn stick_playing(clips: &[(&str, f32)]) -> Solo {
-    let mut solo = Solo::new(&FINISHED, FINISHED.rig("stick.glb").unwrap());
+    let mut solo = Solo::new(&STICK, STICK.rig("stick.glb").unwrap());
     for &(name, weight) in clips {
-        solo.plain().blend(Playback::new(FINISHED.clip(name).unwrap()).weight(weight), ms(0)).unwrap();
+        solo.plain().blend(Playback::new(STICK.clip(name).unwrap()).weight(weight), ms(0)).unwrap();
     }
     solo.step(ms(250));
     solo
@@ -44,24 +38,87 @@ fn of_three_layers_the_lightest_is_dropped() {
 }
 
 #[test]
-fn an_actor_is_left_out_only_while_another_stage_shows() {
-    let mut solo = stick_playing(&[("Slide", 1.0)]);
-    solo.plain().stage(Stage::over(0)).play(FINISHED.clip("Up").unwrap()).unwrap();
+fn a_covering_clip_is_blended_and_an_actor_is_left_out_only_while_a_mask_shows() {
+    let (mut solo, up) = (stick_playing(&[("Slide", 1.0)]), STICK.clip("Up").unwrap());
+    solo.plain().stage(Stage::over(0)).play(Playback::new(up).weight(0.25)).unwrap();
+    solo.step(ms(100));
+    let [.., early, late]: [u32; 4] = bytemuck::cast::<Instance, [[u32; 4]; 2]>(prepared(&solo)[0])[0];
+    assert_near(f64::from(early & 255 | (late & 255) << 8) / 65_535.0, 0.25, 1e-4);
+
+    let mask = solo.crowd.add_mask(STICK.rig("stick.glb").unwrap(), &[]).unwrap();
+    solo.plain().stage(Stage::over(1)).play(Playback::new(up).mask(mask)).unwrap();
     solo.step(ms(100));
     assert_eq!((prepared(&solo).len(), prepared(&solo).left_out()), (0, &[0][..]));
-    solo.plain().stage(Stage::over(0)).stop(ms(50)).unwrap();
+    solo.plain().stage(Stage::over(1)).stop(ms(50)).unwrap();
     solo.step(ms(100));
     assert_eq!((prepared(&solo).len(), prepared(&solo).left_out()), (1, &[][..]));
 }
 
 #[test]
-fn a_bank_without_finished_palettes_leaves_everyone_out_and_says_why() {
-    let (mut solo, mut instances) = (Solo::playing(clip("Slide")), prepared(&stick_playing(&[])));
-    solo.step(ms(100));
-    assert_eq!(instances.len(), 1);
-    solo.crowd.span().prepare_instances(at(50), &[solo.actor; 2], &mut instances).unwrap();
-    assert_eq!((instances.len(), instances.left_out()), (0, &[0, 1][..]));
-    assert!(gpu::table(&STICK).unwrap_err().to_string().contains("--palettes"));
+fn the_table_needs_no_finished_palettes_and_keeps_to_their_bound_if_there_are_any() {
+    let size = |millimetres: Option<f64>| {
+        let baker = Baker::new().input_files("", army::files()).unit("units/archer");
+        let baker = millimetres.into_iter().fold(baker, Baker::finished_palettes_mm);
+        gpu::table(&Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap()).unwrap().len()
+    };
+    let sizes = [Some(80.0), None, Some(5.0)].map(size);
+    assert!(sizes[0] < sizes[1] && sizes[1] < sizes[2], "{sizes:?}");
+}
+
+/// Sees all, from so far away that no actor is near.
+fn distant() -> [Camera; 1] {
+    [Camera::new(ultraviolet::projection::orthographic_wgpu_dx(-1e3, 1e3, -1e3, 1e3, -1e3, 1e3), 100.0)]
+}
+
+#[test]
+fn a_scene_uploads_only_the_actors_that_have_changed() {
+    let uploads = |count: usize| {
+        let (mut crowd, mut scene, mut frame) = (Crowd::new(ARMY.clone()), gpu::Scene::new(), Frame::new());
+        let actors = Vec::from_iter((0..count).map(|_| crowd.spawn(ARMY.unit("units/rider").unwrap()).unwrap()));
+        actors.iter().for_each(|&actor| _ = crowd.unit(actor).unwrap().walk(2.0).unwrap());
+        let visible = Vec::from_iter(actors.iter().map(|&actor| Visible::new(actor, Transform::IDENTITY)));
+        Vec::from_iter([0, 1, 0, 1, 3].map(|changes| {
+            let at = crowd.now() + ms(50);
+            actors[..changes]
+                .iter()
+                .for_each(|&actor| _ = crowd.unit(actor).unwrap().at(at).walk(2.1 + changes as f32).unwrap());
+            actors[..changes].iter().for_each(|&actor| {
+                _ = crowd.actor(actor).unwrap().at(at).set_time_scale(at.as_micros() as f32 / 1e6).unwrap()
+            });
+            crowd.advance(ms(100), &mut Events::new()).unwrap();
+            if crowd.span().start() == Time::ZERO {
+                scene.place(crowd.span(), crowd.now(), &visible, &[]).unwrap();
+            }
+            let list = scene.draw(crowd.span(), crowd.now(), &distant(), &mut frame).unwrap();
+            list.uploads().map(|(.., bytes)| bytes.len()).sum::<usize>()
+        }))
+    };
+    let [few, many] = [200, 2000].map(uploads);
+    assert!(many[0] > few[0] + 1800 * 100 && few[2..] == many[2..], "{few:?} and {many:?}");
+    assert!(many[2] < many[3] && many[3] < many[4] && many[4] < 5000, "{many:?}");
+}
+
+#[test]
+fn a_scene_skips_faulty_entries_and_refuses_faulty_arguments() {
+    let (mut solo, mut scene, mut frame) = (stick_playing(&[("Slide", 1.0)]), gpu::Scene::new(), Frame::new());
+    let gone = solo.crowd.spawn(STICK.rig("stick.glb").unwrap()).unwrap();
+    solo.crowd.despawn(gone).unwrap();
+    (0..3).for_each(|_| drop(solo.step(ms(100))));
+    let (span, now, nowhere) = (solo.crowd.span(), solo.crowd.now(), Transform::from_translation([f32::NAN; 3]));
+    let list = [(gone, Transform::IDENTITY), (solo.actor, nowhere)].map(|(actor, world)| Visible::new(actor, world));
+    assert_eq!(scene.place(span, now, &list, &[]).unwrap(), [0, 1]);
+    assert_eq!(scene.world(solo.actor, now), None);
+    let message = |error: Error| error.to_string();
+    assert!(message(scene.place(span, now, &list, &[[0; 2]]).unwrap_err()).contains("user data for 1 actors"));
+    assert_eq!(scene.draw(span, now + ms(1), &distant(), &mut frame).unwrap_err().kind(), ErrorKind::OutsideSpan);
+    assert!(message(scene.draw(span, now, &[distant()[0]; 9], &mut frame).unwrap_err()).contains("9 cameras"));
+    assert_eq!(scene.list().uploads().count() + scene.list().passes().count() + scene.list().batches(0).count(), 0);
+    assert_eq!(scene.draw(span, now, &distant(), &mut frame).unwrap().passes().count(), 4);
+    frame.set_precision(Precision::Half);
+    assert!(message(scene.draw(span, now, &distant(), &mut frame).unwrap_err()).contains("single precision"));
+    let mut settings = scene.settings();
+    settings.table_budget = 113 << 20;
+    assert!(message(scene.set_settings(settings).unwrap_err()).contains("112 MiB"));
 }
 
 #[test]
@@ -75,7 +132,7 @@ fn a_stale_id_and_a_time_outside_the_span_are_refused() {
 
 #[test]
 fn a_units_instances_are_its_draws_as_the_arrow_comes_and_goes() {
-    let baker = Baker::new().input_files("", army::files()).unit("units/archer").finished_palettes_mm(40.0);
+    let baker = Baker::new().input_files("", army::files()).unit("units/archer");
     let bank = Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap();
     let archer = bank.unit_info(bank.unit("units/archer").unwrap()).unwrap();
     let (mut solo, (state, attack)) = (Solo::new(&bank, archer.id()), archer.attacks().next().unwrap());

@@ -24,12 +24,22 @@ impl Gpu {
     /// # Errors
     /// If there is none, not even in software.
     pub fn open() -> Outcome<Self> {
+        Self::with_limits(wgpu::Adapter::limits)
+    }
+
+    /// The same, held to some limits.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn with_limits(limits: impl FnOnce(&wgpu::Adapter) -> wgpu::Limits) -> Outcome<Self> {
         let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| format!("there is no usable GPU; {CURE}"))?;
-        let wishes = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let required_features = adapter.features() & wgpu::Features::INDIRECT_FIRST_INSTANCE;
+        let wishes =
+            wgpu::DeviceDescriptor { required_features, required_limits: limits(&adapter), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&wishes))
             .map_err(|error| format!("{} is no usable GPU ({error}); {CURE}", adapter.get_info().name))?;
         Ok(Self { instance, adapter, device, queue })
@@ -93,6 +103,30 @@ impl Gpu {
             format,
             usage,
             view_formats: &[],
+        })
+    }
+
+    /// Compiles WGSL.
+    pub fn shader(&self, text: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(text.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    /// A compute shader that takes groups of these layouts; or with none, of those that it implies.
+    pub fn compute_pipeline(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry_point: &str,
+        bind_group_layouts: &[&wgpu::BindGroupLayout],
+    ) -> wgpu::ComputePipeline {
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: (!bind_group_layouts.is_empty()).then(|| self.device.create_pipeline_layout(&layout)).as_ref(),
+            module,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            cache: None,
         })
     }
 

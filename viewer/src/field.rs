@@ -2,11 +2,12 @@
 
 use crate::Outcome;
 use std::time::Duration;
-use throng::{Bank, Camera, DrawOptions, Frame, Tier, Time, Visible, ms};
+use throng::{Bank, Camera, DrawOptions, Frame, Tier, Time, Visible, gpu, ms};
 use throng_sandbox::battle::{Battle, Setup};
 use throng_sandbox::bench::time;
 
-pub const MOST_SOLDIERS: usize = 50_000;
+/// How many soldiers a battle can have: posed by the CPU, and kept on the GPU.
+pub const MOST_SOLDIERS: [usize; 2] = [50_000, 1_000_000];
 const TURN: Duration = ms(200);
 pub const TIERS: [(&str, Tier); 3] = [
     ("full detail", Tier::FULL),
@@ -40,6 +41,12 @@ pub struct Field {
     actors: Vec<Visible>,
     teams: Vec<[u32; 2]>,
     pub frame: Frame,
+    /// If the soldiers are kept on the GPU.
+    pub scene: Option<gpu::Scene>,
+    /// That of the last `pose`.
+    camera: Option<Camera>,
+    /// The time for which the scene has last been told where the actors are.
+    placed_at: Option<Time>,
     /// How many draw lists it has made since the renderer had one, if that has had any.
     pub unseen_lists: Option<usize>,
     /// One `advance`.
@@ -50,11 +57,11 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn new(bank: &Bank, soldiers: usize, time: Time) -> Outcome<Self> {
+    pub fn new(bank: &Bank, soldiers: usize, time: Time, is_on_gpu: bool) -> Outcome<Self> {
         if bank.units().next().is_none() {
             return Err("a battle needs units; open a mod, or nothing for the built-in army".into());
         }
-        let (soldiers, mut frame) = (soldiers.clamp(2, MOST_SOLDIERS), Frame::new());
+        let (soldiers, mut frame) = (soldiers.clamp(2, MOST_SOLDIERS[usize::from(is_on_gpu)]), Frame::new());
         frame.set_tiers(&TIERS.map(|(_, tier)| tier))?;
         frame.set_table_budget(TABLE_BYTES);
         let [turn, posing, drawing] = [Gauge::default(); 3];
@@ -67,6 +74,9 @@ impl Field {
             actors: Vec::new(),
             teams: Vec::new(),
             frame,
+            scene: is_on_gpu.then(gpu::Scene::new),
+            camera: None,
+            placed_at: None,
             unseen_lists: None,
             turn,
             posing,
@@ -76,30 +86,63 @@ impl Field {
 
     /// The same battle again, at any time and on any bank.
     pub fn again(&self, bank: &Bank, soldiers: usize, time: Time) -> Outcome<Self> {
-        Ok(Self { culls: self.culls, budget: self.budget, ..Self::new(bank, soldiers, time)? })
+        Ok(Self { culls: self.culls, budget: self.budget, ..Self::new(bank, soldiers, time, self.scene.is_some())? })
     }
 
+    /// Plays up to its time. On the CPU it also makes the draw list.
     pub fn pose(&mut self, camera: Camera) -> Outcome {
         if self.time < self.battle.crowd().span().start() {
             *self = self.again(self.battle.crowd().bank(), self.soldiers, self.time)?;
         }
-        let Self { battle, actors, teams, frame, .. } = self;
-        while battle.crowd().now() < self.time || battle.crowd().now() == Time::ZERO {
-            battle.command()?;
-            let (advanced, duration) = time(|| battle.advance(Time::MAX));
+        let camera = *self.camera.insert(if self.culls { camera } else { camera.without_culling() });
+        let mut has_advanced = false;
+        while self.battle.crowd().now() < self.time || self.battle.crowd().now() == Time::ZERO {
+            self.battle.command()?;
+            let (advanced, duration) = time(|| self.battle.advance(Time::MAX));
             self.turn.add(advanced.map(|()| duration)?);
-            battle.resolve()?;
+            self.battle.resolve()?;
+            has_advanced = true;
         }
-        battle.list_visible(self.time, actors);
-        teams.clear();
-        teams.extend(actors.iter().map(|entry| TEAMS[battle.army_of(entry.actor()).unwrap_or(0)]));
+        if self.scene.is_some() {
+            return if has_advanced { self.place_on_gpu() } else { Ok(()) };
+        }
+        self.list_actors(self.time);
+        let Self { battle, actors, teams, frame, .. } = self;
         let options = DrawOptions::new().user_data(teams);
         let options = self.budget.map_or(options, |budget| options.budget(budget * 1000.0));
-        let cameras = [if self.culls { camera } else { camera.without_culling() }];
         self.unseen_lists = self.unseen_lists.map(|count| count + 1);
         let (posed, duration) =
-            time(|| battle.crowd().span().draw_with(self.time, actors, &cameras, options, frame).map(drop));
+            time(|| battle.crowd().span().draw_with(self.time, actors, &[camera], options, frame).map(drop));
         self.posing.add(posed.map(|()| duration)?);
+        Ok(())
+    }
+
+    fn list_actors(&mut self, time: Time) {
+        self.battle.list_visible(time, &mut self.actors);
+        self.teams.clear();
+        self.teams.extend(self.actors.iter().map(|entry| TEAMS[self.battle.army_of(entry.actor()).unwrap_or(0)]));
+    }
+
+    /// Tells the scene where the actors are at the turn's end; and at its start, unless the last call has.
+    fn place_on_gpu(&mut self) -> Outcome {
+        let [start, end] = [self.battle.crowd().span().start(), self.battle.crowd().now()];
+        let lacks_start = self.placed_at.replace(end) != Some(start);
+        for time in lacks_start.then_some(start).into_iter().chain([end]) {
+            self.list_actors(time);
+            let span = self.battle.crowd().span();
+            self.scene.iter_mut().try_for_each(|scene| scene.place(span, time, &self.actors, &self.teams).map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// Makes the list of a battle that is kept on the GPU. Each must be drawn, so this waits until a picture is wanted.
+    pub fn list_for_gpu(&mut self) -> Outcome {
+        let Some(scene) = &mut self.scene else { return Ok(()) };
+        let (span, cameras) = (self.battle.crowd().span(), self.camera.as_slice());
+        // A battle that has just been set up has had no turn, and so shows nothing.
+        let shown = self.time.clamp(span.start(), span.end());
+        let (drawn, duration) = time(|| scene.draw(span, shown, cameras, &mut self.frame).map(drop));
+        self.posing.add(drawn.map(|()| duration)?);
         Ok(())
     }
 }

@@ -25,6 +25,7 @@ mod tuning;
 mod viewer;
 
 pub use device::Gpu;
+pub use field::MOST_SOLDIERS;
 pub use offscreen::Offscreen;
 pub use source::Source;
 pub use viewer::{Overlays, Start, Viewer};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 use throng_sandbox::picture::animated_gif;
-use throng_viewer::{Gpu, Offscreen, Outcome, Overlays, Source, Start, Viewer};
+use throng_viewer::{Gpu, MOST_SOLDIERS, Offscreen, Outcome, Overlays, Source, Start, Viewer};
 
 const FRAME_RATE: u32 = 25;
 /// A film's frames are all held until its colours are chosen.
@@ -42,9 +42,12 @@ struct Arguments {
     /// Starts so far in
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = seconds)]
     time: Duration,
-    /// Shows a battle of so many soldiers
-    #[arg(long, value_name = "SOLDIERS", value_parser = clap::value_parser!(u16).range(2..=50_000))]
-    battle: Option<u16>,
+    /// Shows a battle of so many soldiers: up to 50000, or with --gpu up to 1000000
+    #[arg(long, value_name = "SOLDIERS", value_parser = clap::value_parser!(u32).range(2..=MOST_SOLDIERS[1] as i64))]
+    battle: Option<u32>,
+    /// Keeps the battle on the GPU, which poses, culls and batches all but the nearest soldiers
+    #[arg(long = "gpu", requires = "battle")]
+    is_on_gpu: bool,
     /// Where the camera is, in degrees; 0,0 is in front
     #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = view)]
     view: Option<[f32; 2]>,
@@ -149,7 +152,12 @@ fn write(screen: &Offscreen, path: &Path, bytes: &[u8]) -> Outcome {
 
 fn run(arguments: Arguments) -> Outcome {
     let Arguments { inputs, settings, units, show, state, seed, time, battle, view, overlay, bare, .. } = arguments;
-    let Arguments { size, screenshot, record, seconds, variants, range, level, allow_outside, .. } = arguments;
+    let Arguments { size, screenshot, record, seconds, variants, range, level, allow_outside, is_on_gpu, .. } =
+        arguments;
+    let battle = battle.map(|soldiers| soldiers as usize);
+    if !is_on_gpu && battle > Some(MOST_SOLDIERS[0]) {
+        return Err(format!("a battle of more than {} soldiers needs --gpu", MOST_SOLDIERS[0]).into());
+    }
     let frames = ((seconds.as_secs_f64() * f64::from(FRAME_RATE)).round() as u64).max(1);
     if record.is_some() && frames * u64::from(size[0]) * u64::from(size[1]) > MOST_FILM_PIXELS {
         return Err("that film would not fit in memory; give a smaller --size or fewer --seconds".into());
@@ -170,8 +178,23 @@ fn run(arguments: Arguments) -> Outcome {
         [Overlay::Skeleton, Overlay::Points, Overlay::Bounds, Overlay::Trail].map(|one| overlay.contains(&one));
     let (source, overlays) =
         (Source { inputs, settings, units, allow_outside }, Overlays { skeleton, points, bounds, trail });
-    let (gpu, battle, paused) = (Gpu::open()?, battle.map(usize::from), screenshot.is_some() || record.is_some());
-    let start = Start { source, show, state, variants, seed, time, paused, battle, view, overlays, range, level, bare };
+    let (gpu, paused) = (Gpu::open()?, screenshot.is_some() || record.is_some());
+    let start = Start {
+        source,
+        show,
+        state,
+        variants,
+        seed,
+        time,
+        paused,
+        battle,
+        is_on_gpu,
+        view,
+        overlays,
+        range,
+        level,
+        bare,
+    };
     if !paused {
         return open_window(gpu, start, size);
     }

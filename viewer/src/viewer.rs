@@ -2,10 +2,10 @@
 
 use crate::act::{Act, Kind, Order, Subject};
 use crate::camera::{Camera, extent, transform};
-use crate::field::Field;
+use crate::field::{Field, MOST_SOLDIERS};
 use crate::library::{Library, Reason};
 use crate::panels::{Departure, MarkerGrip, PropGrip, Tab};
-use crate::renderer::{Renderer, Scene};
+use crate::renderer::{Actors, Renderer, Scene};
 use crate::source::Loaded;
 use crate::stage::Stage;
 use crate::survey::Survey;
@@ -50,6 +50,8 @@ pub struct Start {
     pub paused: bool,
     /// A battle of so many soldiers, in place of one actor.
     pub battle: Option<usize>,
+    /// Whether that battle is kept on the GPU.
+    pub is_on_gpu: bool,
     /// The camera's yaw and pitch, in degrees.
     pub view: Option<[f32; 2]>,
     /// What is drawn over the actor.
@@ -285,7 +287,7 @@ impl Viewer {
             act.state = state;
         }
         self.stage = Some(Stage::new(bank, act, time)?);
-        self.field = wish.battle.map(|soldiers| Field::new(bank, soldiers, time)).transpose()?;
+        self.field = wish.battle.map(|soldiers| Field::new(bank, soldiers, time, wish.is_on_gpu)).transpose()?;
         self.frame_all();
         if let Some(view) = wish.view {
             [self.camera.yaw, self.camera.pitch] = view.map(f32::to_radians);
@@ -318,7 +320,10 @@ impl Viewer {
         let mut size = 2.0;
         if let Some(field) = &self.field {
             size = field.battle.soldier_height();
-            self.camera = Camera { target: Vec3::Y * size / 2.0, distance: 20.0 * size, yaw: -0.5, pitch: 0.36 };
+            // A battle that is too large for the CPU is seen from farther away, to show its size.
+            let distance = 20.0 * size * (field.soldiers as f32 / MOST_SOLDIERS[0] as f32 * 10.0).sqrt().max(1.0);
+            let distance = if field.soldiers > MOST_SOLDIERS[0] { distance } else { 20.0 * size };
+            self.camera = Camera { target: Vec3::Y * size / 2.0, distance, yaw: -0.5, pitch: 0.36 };
         } else if let Some(points) = &self.framed {
             let [low, high] = extent(points);
             size = (high - low).max_element().max(1e-3);
@@ -367,11 +372,13 @@ impl Viewer {
             stage.pose()?;
         }
         let Some(Open { bank, .. }) = &self.open else { return Ok(()) };
+        self.field.iter_mut().try_for_each(Field::list_for_gpu)?;
         let follows_last =
             self.field.as_mut().is_some_and(|field| field.unseen_lists.take().is_some_and(|count| count <= 1));
-        let (list, travel) = match (&self.field, &self.stage) {
-            (Some(field), _) => (Some(field.frame.draw_list()), None),
-            (None, Some(stage)) => (Some(stage.frame.draw_list()), self.moves.then(|| stage.travel())),
+        let (actors, travel) = match (&self.field, &self.stage) {
+            (Some(Field { scene: Some(scene), .. }), _) => (Some(Actors::Gpu(scene.list())), None),
+            (Some(field), _) => (Some(Actors::Cpu(field.frame.draw_list())), None),
+            (None, Some(stage)) => (Some(Actors::Cpu(stage.frame.draw_list())), self.moves.then(|| stage.travel())),
             (None, None) => (None, None),
         };
         let (camera, (view, zoom), start) = (self.camera, self.view, Instant::now());
@@ -379,7 +386,7 @@ impl Viewer {
         let edit = stage.map(|stage| |draw: &Draw| (transform(&stage.world_of(draw)), stage.morph_weights(draw)));
         let scene = Scene {
             bank,
-            list,
+            actors,
             follows_last,
             edit: edit.as_ref().map(|edit| edit as _),
             to_clip: camera.to_clip(view),

@@ -6,7 +6,7 @@ use crate::MarkerKind;
 use crate::check::{ClipMetrics, planted_speed};
 use crate::problem::Rule;
 use crate::steps::bounds::{self, Extent, MARGIN, Swept};
-use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
+use crate::steps::build_rig::Rig;
 use crate::steps::compress::Compressed;
 use crate::steps::morph_bounds;
 use crate::steps::motion::{self, Channels};
@@ -20,7 +20,9 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use throng_formats::bank::curves::record_run;
-use throng_formats::bank::{CHANNELS, Clip, Marker, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run};
+use throng_formats::bank::{
+    CHANNELS, Clip, Marker, NOMINAL_SIZE, NONE, PARTS, PHASE_ONE, RootKey, RootTrack, Row, RowValues, Run,
+};
 use throng_formats::source::scene::{Binding, Scene, StillPose};
 use throng_formats::source::{Place, SourceError};
 

@@ -4,7 +4,7 @@ use super::too_large;
 use crate::cache::{Cache, Key};
 use crate::settings::RootParts;
 use crate::steps::bounds::{self, Extent, Swept};
-use crate::steps::build_rig::{NOMINAL_SIZE, Rig};
+use crate::steps::build_rig::Rig;
 use crate::steps::choose_slots::{Demand, choose_slots, sample};
 use crate::steps::compress::{Compressed, compress};
 use crate::steps::extract_root_motion;
@@ -20,6 +20,7 @@ use crate::steps::travel::Travel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use throng_formats::bank::NOMINAL_SIZE;
 use throng_formats::source::SourceError;
 use throng_formats::source::scene::{Scene, Take};
 

@@ -1,8 +1,8 @@
 //! Measures a clip for the lints, which run when its curves have been freed.
 
 use super::{seam, stride};
-use crate::steps::build_rig::NOMINAL_SIZE;
 use crate::steps::motion::Motion;
+use throng_formats::bank::NOMINAL_SIZE;
 use throng_formats::source::scene::UpAxis;
 
 /// What is measured of a clip while its curves are at hand.

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use throng_formats::bank::curves::record_run;
-use throng_formats::bank::{Bounds, Run, Sweep, TablesBuf};
+use throng_formats::bank::{Bounds, Run, SHELL, Sweep, TablesBuf};
 
 /// The most poses that are looked at between two frames.
 const MAX_STEPS: f64 = 32.0;
@@ -182,7 +182,7 @@ pub fn reach(rig: &Rig, extremes: &[Extreme]) -> f64 {
 /// For each joint, how far from it lies the farthest thing that it moves, and how far it strays from its rest place.
 pub fn extents(rig: &Rig, extremes: &[Extreme]) -> Vec<f64> {
     // A joint with no vertices still moves whatever the game puts near it.
-    let least = super::survey::SHELL * rig.size / stretch(rig, extremes).max(f64::MIN_POSITIVE);
+    let least = SHELL * rig.size / stretch(rig, extremes).max(f64::MIN_POSITIVE);
     let mut below: Vec<f64> = rig.joints.iter().map(|joint| joint.envelope.radius.max(least)).collect();
     for (index, (joint, extreme)) in rig.joints.iter().zip(extremes).enumerate().rev() {
         if let Some(parent) = joint.parent {

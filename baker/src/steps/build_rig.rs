@@ -6,12 +6,9 @@
 use super::morph_bounds;
 use glam::{DAffine3, DVec3};
 use serde::Serialize;
-use throng_formats::bank::{self, MAX_JOINTS};
+use throng_formats::bank::{self, MAX_JOINTS, NOMINAL_SIZE};
 use throng_formats::source::scene::{Binding, Scene, Skin, Transform, make_unique};
 use throng_formats::source::{Place, SourceError};
-
-/// The size in metres that error bounds are stated for, and that a rig with no extent is taken to have.
-pub const NOMINAL_SIZE: f64 = 2.0;
 
 pub struct Rig {
     pub joints: Vec<Joint>,

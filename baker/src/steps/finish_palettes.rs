@@ -2,8 +2,6 @@
 //!
 //! It works on the bank's own tables, so what it measures against is exactly what the blend path would show.
 
-use super::build_rig::NOMINAL_SIZE;
-use super::survey::SHELL;
 use super::unpack::{affine, pose};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;

@@ -8,11 +8,9 @@ use super::motion::{Frame, Motion};
 use super::time::Moment;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
-use throng_formats::bank::{CHANNELS, PARTS};
+use throng_formats::bank::{CHANNELS, PARTS, SHELL};
 use throng_formats::source::scene::Transform;
 
-/// How far from each joint the error is measured, as a share of the rig's size: 3 cm in 2 m.
-pub const SHELL: f64 = 0.015;
 /// The least leverage of a rotation, as a share of the rig's size. A joint at the end of a chain may hold a spear.
 const LEAST_LEVER: f64 = 0.06;
 /// A joint that a clip shows so many times larger than the rest pose does is hidden at rest.

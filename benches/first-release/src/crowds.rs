@@ -91,6 +91,14 @@ impl Army {
         (0..self.rota[due].len()).try_for_each(|place| self.change_state(self.rota[due][place]))?;
         self.scene.advance(FRAME)
     }
+
+    /// A turn of 200 ms, in which so many units change their state that each does so about every five seconds.
+    pub fn turn(&mut self) -> Outcome {
+        self.frames += 1;
+        let (turn, count) = (self.frames, self.units.len());
+        (0..count).filter(|&index| chance(index, 100 + turn) < 0.04).try_for_each(|index| self.change_state(index))?;
+        self.scene.advance(ms(200))
+    }
 }
 
 pub fn unit_frame(banks: &Banks, size: Size) -> Outcome<Work> {

@@ -2,6 +2,7 @@
 //! and `docs/performance.md` has the method.
 
 mod boxes;
+mod gpu_crowds;
 mod newer_calls;
 
 /// `crowds.rs` is compiled once for each runtime, so it may use only what the first release has.
@@ -112,6 +113,13 @@ fn main() -> Outcome {
     println!("{:<52}{:>7}{:>10}{:>10}{:>9}", "ns for each actor", "actors", "earlier", "today", "gain");
     for &(name, sizes, [earlier, today]) in rows.iter().filter(|(name, ..)| is_wanted(name)) {
         sizes.iter().try_for_each(|&size| compare(name, size, [earlier(&banks, size)?, today(&banks, size)?]))?;
+    }
+    if is_wanted("pose table") {
+        gpu_crowds::report_table(&banks)?;
+    }
+    // These take minutes, and a bank with finished palettes, so they run only when they are named.
+    if words.iter().any(|word| word == "gpu") {
+        gpu_crowds::report(&banks)?;
     }
     for &size in armies {
         if is_wanted("bytes of a snapshot") {

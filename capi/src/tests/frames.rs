@@ -193,17 +193,16 @@ fn gpu_instances_are_the_bytes_that_rust_prepares() -> throng::Result<()> {
     assert!(all!(throng_gpu_table(twins.c_bank)).iter().map(|texel| texel.words).eq(table));
     assert_eq!(string(one!(throng_gpu_shader(ThrongLanguage::Wgsl as u32))), gpu::WGSL);
     assert_eq!(string(one!(throng_gpu_shader(ThrongLanguage::Glsl as u32))), gpu::GLSL);
-    refused!(THRONG_BAD_ARGUMENT, "--palettes", throng_gpu_table(Twins::new(&SQUAD).c_bank, null_mut(), 0, &mut 0));
+    assert_eq!(string(one!(throng_gpu_shader(ThrongLanguage::Hlsl as u32))), gpu::HLSL);
 
-    // Finished palettes cannot show a covering stage.
-    let clip = twins.bank.clips().find(|clip| clip.name().contains("Walk")).unwrap();
-    let (clip, rig) = (clip.id(), clip.rig().skeleton().id());
-    let (covered, actor) = twins.spawn(rig);
-    c!(throng_plain_play(twins.c, &actor, 1, clip.bits(), 1.0, &options!(ThrongPlainOptions { stage: 1 })));
-    twins.rust.plain(covered)?.stage(throng::Stage::over(0)).play(clip)?;
+    // Instances cannot show an aim.
+    let (aimed, chest) = (visible[2].actor(), twins.bank.name("chest")?);
+    let angles = ThrongAngles { yaw: 20.0, pitch: 0.0 };
+    assert_eq!(raw!(throng_actor_aim(twins.c, &aimed.bits(), &angles, 1, chest.bits(), null())), THRONG_OK);
+    twins.rust.actor(aimed)?.aim(throng::Aim::joint(chest).yaw(20.0))?;
     twins.turns(1);
 
-    let own = [visible[0].actor(), covered, visible[1].actor()];
+    let own = [visible[0].actor(), aimed, visible[1].actor()];
     let (actors, mut expected, mut instances) = (own.map(ActorId::to_bits), gpu::Instances::new(), null_mut());
     twins.rust.span().prepare_instances(Time::from_micros(300_000), &own, &mut expected)?;
     c!(throng_instances_create(&mut instances));
@@ -229,5 +228,96 @@ fn gpu_instances_are_the_bytes_that_rust_prepares() -> throng::Result<()> {
     refused!(THRONG_OUTSIDE_SPAN, "", throng_instances_prepare(instances, twins.span, 0, actors.as_ptr(), 3, &mut 0));
     assert!(all!(throng_instances_records(instances)).is_empty());
     assert_eq!(raw!(throng_instances_destroy(instances)), THRONG_OK);
+    Ok(())
+}
+
+#[test]
+fn a_scene_gives_the_uploads_passes_and_draws_that_rust_does() -> throng::Result<()> {
+    use throng::ultraviolet::projection::orthographic_wgpu_dx;
+    let (twins, mut visible, mut c_visible) = march();
+    let (frame, span, mut scene) = (one!(throng_frame_create(null())), twins.span, null_mut());
+    let (mut own, mut own_frame) = (gpu::Scene::new(), Frame::new());
+    c!(throng_scene_create(&mut scene));
+    let tasks = std::sync::atomic::AtomicUsize::new(0);
+    let workers = counting_workers(&tasks);
+    c!(throng_scene_set_workers(scene, &raw const workers));
+    let settings = ThrongSceneSettings { posed_actors: 5, ..info!(ThrongSceneSettings, throng_scene_settings(scene)) };
+    refused!(
+        THRONG_BAD_ARGUMENT,
+        "error",
+        throng_scene_set_settings(scene, &ThrongSceneSettings { error_mm: 0.0, ..settings })
+    );
+    c!(throng_scene_set_settings(scene, &raw const settings));
+    let mut own_settings = own.settings();
+    own_settings.posed_actors = 5;
+    own.set_settings(own_settings)?;
+
+    c_visible[3].actor = 0;
+    visible[3] = Visible::new(visible[3].actor(), at(f32::NAN, 0.0, 0.0));
+    let words = Vec::from_iter((0..LONGEST_LIST as u32).map(|place| [place, !place]));
+    for time_us in [0, 200_000] {
+        c!(throng_scene_cut(scene, &c_visible[1].actor, 1));
+        own.cut(visible[1].actor());
+        let status = raw!(throng_scene_place(
+            scene,
+            frame,
+            span,
+            time_us,
+            c_visible.as_ptr(),
+            LONGEST_LIST,
+            words.as_ptr().cast()
+        ));
+        assert_eq!(status, THRONG_OK);
+        own.place(twins.rust.span(), Time::from_micros(time_us), &visible, &words)?;
+        for place in 0..2 {
+            (c_visible[place].world, visible[place]) =
+                (at(9.0, 0.0, 0.0).into(), Visible::new(visible[place].actor(), at(9.0, 0.0, 0.0)));
+            c_visible[place].significance = 1.0;
+        }
+    }
+    assert_eq!(all!(throng_scene_skipped(scene)), [3]);
+    let world = |place: usize| Transform::from(one!(throng_scene_worlds(scene, &c_visible[place].actor, 1, 100_000)));
+    assert_eq!([0, 1].map(|place| world(place).translation().x), [4.5, 9.0]);
+
+    let to_clip = orthographic_wgpu_dx(-10.0, 30.0, -10.0, 10.0, -10.0, 10.0);
+    let camera = ThrongCamera { to_clip: *to_clip.as_array(), height: 4000.0, ..zeroed() };
+    for resends in [false, false, true] {
+        if resends {
+            c!(throng_scene_resend(scene));
+            own.resend();
+        }
+        assert_eq!(raw!(throng_scene_draw(scene, frame, span, 50_000, &camera, 1)), THRONG_OK);
+        let list =
+            own.draw(twins.rust.span(), Time::from_micros(50_000), &[Camera::new(to_clip, 4000.0)], &mut own_frame)?;
+        assert!(
+            gpu::Buffer::ALL
+                .iter()
+                .all(|&buffer| one!(throng_scene_buffer_size(scene, buffer as u32)) == list.size(buffer))
+        );
+        let bytes = |own: &ThrongUpload| raw!(std::slice::from_raw_parts(own.bytes.cast::<u8>(), own.size));
+        let uploads = all!(throng_scene_uploads(scene));
+        let uploads = uploads.iter().map(|own| (gpu::Buffer::ALL[own.buffer as usize], own.offset, bytes(own)));
+        assert!(uploads.eq(list.uploads()));
+        let dispatches = all!(throng_scene_dispatches(scene)).into_iter();
+        assert!(dispatches.map(|own| (gpu::Pass::ALL[own.shader as usize], own.workgroups)).eq(list.passes()));
+        let batches = all!(throng_scene_batches(scene, 0));
+        let expected = list.batches(0).map(|(offset, batch)| (offset, batch.mesh.bits(), 3 * batch.triangles.len()));
+        assert!(
+            batches.len() > 5
+                && batches.iter().map(|own| (own.offset, own.batch.mesh, own.batch.index_count)).eq(expected)
+        );
+        let posed = all!(throng_scene_posed(scene));
+        assert!(
+            posed.len() == 5 && posed.iter().map(|own| own.actor).eq(list.posed().iter().map(|own| own.actor().bits()))
+        );
+    }
+    c!(throng_scene_place(scene, frame, span, 0, c_visible.as_ptr(), 2, words.as_ptr().cast::<u32>()));
+    c!(throng_scene_draw(scene, frame, span, 50_000, &raw const camera, 1));
+    let shader = |shader: ThrongSceneShader, language: ThrongLanguage| {
+        string(one!(throng_scene_shader(shader as u32, language as u32)))
+    };
+    assert_eq!(shader(ThrongSceneShader::Cull, ThrongLanguage::Glsl), gpu::Pass::Cull.glsl());
+    assert_eq!(shader(ThrongSceneShader::Vertex, ThrongLanguage::Hlsl), gpu::VERTEX_HLSL);
+    assert_eq!([raw!(throng_scene_destroy(scene)), raw!(throng_frame_destroy(frame))], [THRONG_OK; 2]);
     Ok(())
 }

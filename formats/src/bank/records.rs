@@ -21,6 +21,10 @@ pub const ROW_READ: usize = 32;
 pub const PHASE_ONE: u32 = 1_000_000_000;
 /// The longest clip and the longest repeat time: one hour.
 pub const MAX_DURATION_US: u32 = 3_600_000_000;
+/// The size in metres that error bounds are stated for, and that a rig with no extent is taken to have.
+pub const NOMINAL_SIZE: f64 = 2.0;
+/// How far from each joint the error is measured, as a share of the rig's size: 3 cm in 2 m.
+pub const SHELL: f64 = 0.015;
 
 /// An affine transform: three rows of four, with the translation in the last column.
 pub type Matrix = [f32; 12];

@@ -186,12 +186,18 @@ pub(crate) fn wearer_of(models: &[Model], mut place: usize) -> usize {
     place
 }
 
-/// Whether a model holds its ammunition at `time`. That follows from the phase of its uppermost staying layer that has a
-/// load: it does not from the event to the load, and never if there is no such layer or the two coincide.
-fn is_loaded(t: &Tables, layers: &[Layer], holder: u16, time: i64) -> bool {
+/// The layer that decides whether a model holds its ammunition, and the phase of its load: the uppermost that is staying and
+/// has one.
+#[inline]
+pub(crate) fn loading_layer<'a>(t: &Tables, layers: &'a [Layer], holder: u16) -> Option<(&'a Layer, u32)> {
     let mut staying = layers_of(layers, holder.into()).iter().rev().filter(|layer| layer.is_live());
-    let loading = staying.find_map(|layer| Some((layer, layer.marker_phase(t, Marker::LOAD)?)));
-    loading.is_some_and(|(layer, load)| {
+    staying.find_map(|layer| Some((layer, layer.marker_phase(t, Marker::LOAD)?)))
+}
+
+/// Whether a model holds its ammunition at `time`. It does not from the event to the load, and never if there is no
+/// [`loading_layer`] or the two coincide.
+fn is_loaded(t: &Tables, layers: &[Layer], holder: u16, time: i64) -> bool {
+    loading_layer(t, layers, holder).is_some_and(|(layer, load)| {
         layer.marker_phase(t, Marker::EVENT).is_none_or(|event| layer.clock.is_between(time, load, event))
     })
 }

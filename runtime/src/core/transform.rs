@@ -67,6 +67,14 @@ impl Transform {
         bytemuck::cast(rows)
     }
 
+    /// The most by which it stretches one of the axes.
+    #[inline]
+    pub(crate) fn largest_scale(&self) -> f32 {
+        let [x, y, z] = self.rows();
+        let [a, b, c, _] = (x * x + y * y + z * z).to_array();
+        a.max(b).max(c).sqrt()
+    }
+
     #[inline]
     pub(crate) fn is_finite(&self) -> bool {
         let [a, b, c] = self.rows();

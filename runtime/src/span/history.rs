@@ -7,6 +7,7 @@ use super::Span;
 use crate::core::layer::Layer;
 use crate::core::model::Model;
 use crate::core::pool::{Block, Pool};
+use crate::core::time::NEVER;
 use crate::pose::kernel::Flips;
 use crate::{ActorId, Result};
 use bytemuck::Pod;
@@ -32,7 +33,7 @@ pub(crate) struct Look {
     /// Into `Span::kinds`.
     pub kind: u32,
     /// That of the actor's id. Once the actor has left the span, that of the next id to use its place.
-    pub(super) generation: u32,
+    pub(crate) generation: u32,
     /// Whether some model is hidden, or is shown for only part of a cycle.
     pub hides_models: bool,
     pub(super) flip_words: u8,
@@ -176,9 +177,27 @@ impl Span {
         Ok(self.find_look(actor, time, side)?.map(|number| self.view(number, time, side)))
     }
 
+    /// The look at `time` of the actor at a place. It has no models if there is no actor then.
+    #[inline]
+    pub(crate) fn view_at(&self, actor: u32, time: i64) -> View<'_> {
+        self.view(self.number_at(actor, time, Side::After), time, Side::After)
+    }
+
+    /// The first instant after one time and up to another at which the actor's look changes, or `NEVER`.
+    #[inline]
+    pub(crate) fn next_change(&self, actor: u32, [from, to]: [i64; 2]) -> i64 {
+        let mut next = NEVER;
+        if self.looks[actor as usize].since > from {
+            self.visit_looks(actor, [from, to], &mut |look, _| {
+                next = if look.since > from { look.since } else { next }
+            });
+        }
+        next
+    }
+
     /// An actor's own time at one of the crowd's.
     pub(crate) fn own_time_at(&self, actor: u32, time: i64) -> i64 {
-        let look = self.view(self.number_at(actor, time, Side::After), time, Side::After);
+        let look = self.view_at(actor, time);
         if look.models.len() > 0 || look.earlier == NONE {
             return look.own_time(time);
         }

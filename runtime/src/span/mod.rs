@@ -25,7 +25,7 @@ pub mod tuning;
 mod warp;
 
 pub(crate) use aim::{AimCommand, MAX_AIMS};
-pub(crate) use attachment::MAX_HOSTS;
+pub(crate) use attachment::{MAX_HOSTS, Perch};
 pub(crate) use compose::NewModels;
 pub(crate) use extras::{AimState, Extras, Offset};
 pub(crate) use history::{Look, Side, View};

@@ -66,7 +66,7 @@ impl Viewer {
             }
         });
         if fights {
-            self.field = Some(Field::new(&open.bank, SOLDIERS, Time::ZERO)?);
+            self.field = Some(Field::new(&open.bank, SOLDIERS, Time::ZERO, false)?);
             self.frame_all();
         }
         picked.map_or(Ok(()), |subject| self.pick(subject))

@@ -28,6 +28,8 @@ impl Viewer {
             );
         }
         let tally = self.renderer.tally();
-        ui.weak(format!("{} triangles, with an error of {:.4}", tally.triangles, tally.error));
+        if self.field.as_ref().is_none_or(|field| field.scene.is_none()) {
+            ui.weak(format!("{} triangles, with an error of {:.4}", tally.triangles, tally.error));
+        }
     }
 }

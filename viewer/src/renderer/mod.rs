@@ -3,12 +3,17 @@
 //! 1. The palettes that are new go to one storage buffer, and the instances to one vertex buffer, both as they are.
 //! 2. Each batch is one instanced call. Riders and props need nothing special.
 //!
-//! It reads nothing but the bank. `scene.wgsl`, beside this file, skins the vertices and applies the materials.
+//! For a [`gpu::Scene`], `gpu_crowd.rs` takes the place of the first step, and each call is an indirect one.
+//!
+//! It reads nothing but the bank. The WGSL beside this file skins the vertices and applies the materials.
 
 mod geometry;
+mod gpu_crowd;
 mod images;
 mod pipelines;
 mod surfaces;
+
+pub use gpu_crowd::GpuCrowd;
 
 use crate::{Gpu, Outcome};
 use geometry::Geometry;
@@ -18,10 +23,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use surfaces::{Surface, Surfaces};
-use throng::{Appearance, Bank, Batch, Draw, DrawList, MaterialId, Transform};
+use throng::{Appearance, Bank, Batch, Draw, DrawList, MaterialId, Transform, gpu};
 use wgpu::{BufferUsages, TextureUsages};
 
-/// How much a picture took.
+/// How much a picture took. For a GPU crowd only the GPU knows that.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     /// Over all instances.
@@ -30,12 +35,21 @@ pub struct Tally {
     pub error: f32,
 }
 
+/// What is drawn of the actors.
+#[derive(Clone, Copy)]
+pub enum Actors<'a> {
+    /// Posed by the CPU, in single precision.
+    Cpu(DrawList<'a>),
+    /// Kept on the GPU. Every list of the scene must be drawn.
+    Gpu(gpu::List<'a>),
+}
+
 /// One frame. The world has +Y up, and the ground at 0.
 pub struct Scene<'a> {
     /// Where the draws are from.
     pub bank: &'a Bank,
-    /// For one camera, in single precision, and with each actor's colour in the first word of its user data.
-    pub list: Option<DrawList<'a>>,
+    /// For one camera, and with each actor's colour in the first word of its user data.
+    pub actors: Option<Actors<'a>>,
     /// Whether the last picture was of the list just before this one, so that the GPU has the palettes that are not new.
     pub follows_last: bool,
     /// What the viewer shows besides, for one actor.
@@ -58,14 +72,24 @@ pub type Edit<'a> = dyn Fn(&Draw) -> (Transform, Vec<f32>) + 'a;
 struct Call {
     geometry: Geometry,
     surface: Surface,
-    corners: Range<u32>,
-    instances: Range<u32>,
+    extent: Extent,
+}
+
+enum Extent {
+    Direct {
+        corners: Range<u32>,
+        instances: Range<u32>,
+    },
+    /// Where in the GPU crowd's buffer of draws its counts are.
+    Indirect(u64),
 }
 
 /// Draws scenes into a texture of its own.
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
+    /// Made when one is first drawn.
+    crowd: Option<(GpuCrowd, Pipelines)>,
     view: wgpu::Buffer,
     palettes: wgpu::Buffer,
     instances: wgpu::Buffer,
@@ -110,7 +134,8 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            pipelines: Pipelines::new(gpu),
+            pipelines: Pipelines::new(gpu, None),
+            crowd: None,
             view: gpu.buffer(size_of::<[f32; 52]>() as u64, BufferUsages::UNIFORM),
             palettes: gpu.buffer(64, BufferUsages::STORAGE),
             instances: gpu.buffer(64, BufferUsages::VERTEX),
@@ -160,9 +185,21 @@ impl Renderer {
         }
         self.calls.clear();
         self.tally = Tally::default();
-        if let Some(list) = scene.list {
-            self.upload(scene, list)?;
-            list.batches(0).iter().try_for_each(|batch| self.add_calls(scene, list, batch))?;
+        match scene.actors {
+            Some(Actors::Cpu(list)) => {
+                self.upload(scene, list)?;
+                list.batches(0).iter().try_for_each(|batch| self.add_calls(scene, batch, 0))?;
+            }
+            Some(Actors::Gpu(list)) => {
+                if self.crowd.is_none() {
+                    let crowd = GpuCrowd::new(&self.gpu)?;
+                    let pipelines = Pipelines::new(&self.gpu, Some(&crowd.vertex_layout));
+                    self.crowd = Some((crowd, pipelines));
+                }
+                self.crowd.iter_mut().for_each(|(crowd, _)| crowd.carry_out(list));
+                list.batches(0).try_for_each(|(offset, batch)| self.add_calls(scene, batch, offset))?;
+            }
+            None => {}
         }
         self.upload_view(scene);
         self.encode(scene);
@@ -185,7 +222,8 @@ impl Renderer {
         Ok(())
     }
 
-    fn add_calls(&mut self, scene: &Scene, list: DrawList, batch: &Batch) -> Outcome {
+    /// `offset` is that of a GPU crowd's indirect draw.
+    fn add_calls(&mut self, scene: &Scene, batch: &Batch, offset: u64) -> Outcome {
         let Self { gpu, pipelines, geometry, surfaces, tally, surface_of, calls, .. } = self;
         let mesh = scene.bank.mesh_info(batch.mesh)?;
         let level = mesh.levels().nth(batch.level).filter(|level| level.vertices().len() > 0);
@@ -200,7 +238,13 @@ impl Renderer {
             morphed.into_iter().for_each(|(_, weights)| geometry.morph(gpu, &mesh, &level, &weights));
             let corners = 3 * batch.triangles.start as u32..3 * batch.triangles.end as u32;
             let instances = instances.start as u32..instances.end as u32;
-            calls.push(Call { geometry, surface: surface.clone(), corners, instances });
+            let extent =
+                if instances.is_empty() { Extent::Indirect(offset) } else { Extent::Direct { corners, instances } };
+            calls.push(Call { geometry, surface: surface.clone(), extent });
+        };
+        let Some(Actors::Cpu(list)) = scene.actors else {
+            add(0..0, None);
+            return Ok(());
         };
         match scene.edit.filter(|_| batch.level == 0 && mesh.morph_targets().next().is_some()) {
             Some(edit) => batch.instances.clone().for_each(|place| {
@@ -224,7 +268,11 @@ impl Renderer {
         fn cleared<T>(value: T) -> wgpu::Operations<T> {
             wgpu::Operations { load: wgpu::LoadOp::Clear(value), store: wgpu::StoreOp::Discard }
         }
-        let (Self { gpu, pipelines, .. }, [samples, depth, picture]) = (self, &self.targets);
+        let (gpu, [samples, depth, picture]) = (&self.gpu, &self.targets);
+        let (crowd, pipelines) = match (&self.crowd, scene.actors) {
+            (Some((crowd, pipelines)), Some(Actors::Gpu(_))) => (Some(crowd), pipelines),
+            _ => (None, &self.pipelines),
+        };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -244,7 +292,11 @@ impl Renderer {
         pass.set_bind_group(0, &gpu.bind(&pipelines.frame_layout, frame), &[]);
         pass.set_pipeline(&pipelines.ground);
         pass.draw(0..3, 0..1);
-        pass.set_vertex_buffer(1, self.instances.slice(..));
+        pass.set_vertex_buffer(
+            1,
+            crowd.map_or(&self.instances, |crowd| crowd.buffer(gpu::Buffer::Instances)).slice(..),
+        );
+        crowd.into_iter().for_each(|crowd| pass.set_bind_group(2, &crowd.vertex_group(), &[]));
         // Blended parts come last and are not sorted, so two that overlap may be blended in the wrong order.
         let shadows = (scene.horizon > 0.0).then_some((&pipelines.shadows, None));
         let models = [(&pipelines.models, Some(false)), (&pipelines.blended_models, Some(true))];
@@ -254,7 +306,15 @@ impl Renderer {
                 pass.set_vertex_buffer(0, call.geometry.vertices.slice(..));
                 pass.set_index_buffer(call.geometry.corners.slice(..), wgpu::IndexFormat::Uint32);
                 pass.set_bind_group(1, &call.surface.group, &[]);
-                pass.draw_indexed(call.corners.clone(), 0, call.instances.clone());
+                match (&call.extent, crowd) {
+                    (Extent::Direct { corners, instances }, _) => {
+                        pass.draw_indexed(corners.clone(), 0, instances.clone())
+                    }
+                    (&Extent::Indirect(offset), Some(crowd)) => {
+                        pass.draw_indexed_indirect(crowd.buffer(gpu::Buffer::Draws), offset)
+                    }
+                    (Extent::Indirect(_), None) => {}
+                }
             }
         }
         drop(pass);

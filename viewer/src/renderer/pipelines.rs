@@ -29,27 +29,32 @@ const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) ->
     wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
 }
 
-const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
-    wgpu::VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![
-            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4, 5 => Unorm8x4,
-            6 => Float32x4, 7 => Float32x2
-        ],
-    },
-    wgpu::VertexBufferLayout {
-        array_stride: size_of::<DrawInstance>() as u64,
-        step_mode: VertexStepMode::Instance,
-        attributes: &[
-            attribute(8, VertexFormat::Float32x4, offset_of!(DrawInstance, world)),
-            attribute(9, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 16),
-            attribute(10, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 32),
-            attribute(11, VertexFormat::Uint32, offset_of!(DrawInstance, palette)),
-            attribute(12, VertexFormat::Unorm8x4, offset_of!(DrawInstance, user_data)),
-        ],
-    },
-];
+const VERTICES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![
+        0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Uint16x4, 4 => Float32x4, 5 => Unorm8x4,
+        6 => Float32x4, 7 => Float32x2
+    ],
+};
+
+const DRAW_INSTANCES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<DrawInstance>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &[
+        attribute(8, VertexFormat::Float32x4, offset_of!(DrawInstance, world)),
+        attribute(9, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 16),
+        attribute(10, VertexFormat::Float32x4, offset_of!(DrawInstance, world) + 32),
+        attribute(11, VertexFormat::Uint32, offset_of!(DrawInstance, palette)),
+        attribute(12, VertexFormat::Unorm8x4, offset_of!(DrawInstance, user_data)),
+    ],
+};
+
+const GPU_INSTANCES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<u32>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &vertex_attr_array![8 => Uint32],
+};
 
 pub struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
@@ -61,7 +66,9 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(Gpu { device, .. }: &Gpu) -> Self {
+    /// For draw lists; or given the layout of a GPU crowd's group, for that crowd.
+    pub fn new(gpu: &Gpu, crowd_layout: Option<&wgpu::BindGroupLayout>) -> Self {
+        let device = &gpu.device;
         let layout_of = |types: &[BindingType]| {
             let visibility = ShaderStages::VERTEX_FRAGMENT;
             let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -80,9 +87,15 @@ impl Pipelines {
             multisampled: false,
         };
         let surface_layout = layout_of(&[buffer(wgpu::BufferBindingType::Uniform), texture, sampler, texture, sampler]);
-        let module = &device.create_shader_module(wgpu::include_wgsl!("scene.wgsl"));
+        let (skinning, instances) = match crowd_layout {
+            None => ([include_str!("draw_list.wgsl"), ""], DRAW_INSTANCES),
+            Some(_) => ([include_str!("gpu_crowd.wgsl"), throng::gpu::VERTEX_WGSL], GPU_INSTANCES),
+        };
+        let module = &gpu.shader(&[include_str!("scene.wgsl"), skinning[0], skinning[1]].concat());
+        let buffers = &[VERTICES, instances];
+        let layouts = Vec::from_iter([&frame_layout, &surface_layout].into_iter().chain(crowd_layout));
         let pipeline = |name: &str, buffers: &[_], depth_compare, stencil, blend: Option<_>| {
-            let bind_group_layouts = &[&frame_layout, &surface_layout][..buffers.len().max(1)];
+            let bind_group_layouts = if buffers.is_empty() { &layouts[..1] } else { &layouts };
             let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
@@ -122,17 +135,11 @@ impl Pipelines {
         let once = wgpu::StencilState { front: face, back: face, read_mask: !0, write_mask: !0 };
         Self {
             ground: pipeline("ground", &[], CompareFunction::Always, Default::default(), None),
-            shadows: pipeline(
-                "shadow",
-                &BUFFERS,
-                CompareFunction::Always,
-                once,
-                Some(wgpu::BlendState::ALPHA_BLENDING),
-            ),
-            models: pipeline("model", &BUFFERS, CompareFunction::Less, Default::default(), None),
+            shadows: pipeline("shadow", buffers, CompareFunction::Always, once, Some(wgpu::BlendState::ALPHA_BLENDING)),
+            models: pipeline("model", buffers, CompareFunction::Less, Default::default(), None),
             blended_models: pipeline(
                 "model",
-                &BUFFERS,
+                buffers,
                 CompareFunction::LessEqual,
                 Default::default(),
                 Some(wgpu::BlendState::ALPHA_BLENDING),

@@ -1,4 +1,6 @@
-// Skins and lights Throng's draws. A matrix of Throng's is three rows, so it goes to the right of a vector.
+// Lights Throng's draws. A matrix of Throng's is three rows, so it goes to the right of a vector.
+//
+// `draw_list.wgsl` or `gpu_crowd.wgsl` goes with this, and defines `Instance`, `to_world` and `team_colour`.
 
 struct View {
     to_clip: mat4x4<f32>,
@@ -24,8 +26,6 @@ struct Material {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-// Throng's palettes, just as `draw` wrote them.
-@group(0) @binding(1) var<storage, read> rows: array<vec4<f32>>;
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var base_colour: texture_2d<f32>;
 @group(1) @binding(2) var base_colour_sampler: sampler;
@@ -40,7 +40,6 @@ const COLOUR = 4u;
 
 const SUN = vec3(0.28, 0.8, 0.53);
 const SKY = vec3(0.17, 0.19, 0.23);
-const RIGID = 0xffffffffu;
 
 struct Vertex {
     @location(0) position: vec3<f32>,
@@ -51,15 +50,6 @@ struct Vertex {
     @location(5) colour: vec4<f32>,
     @location(6) tangent: vec4<f32>,
     @location(7) uv1: vec2<f32>,
-}
-
-struct Instance {
-    @location(8) x: vec4<f32>,
-    @location(9) y: vec4<f32>,
-    @location(10) z: vec4<f32>,
-    // Its palette's first row.
-    @location(11) palette: u32,
-    @location(12) team: vec4<f32>,
 }
 
 struct Surface {
@@ -76,18 +66,6 @@ struct Surface {
     @location(6) @interpolate(flat) handedness: f32,
 }
 
-fn skin(vertex: Vertex, palette: u32) -> mat3x4<f32> {
-    if palette == RIGID {
-        return mat3x4<f32>(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0);
-    }
-    var sum = mat3x4<f32>();
-    for (var influence = 0; influence < 4; influence++) {
-        let at = palette + 3u * vertex.joints[influence];
-        sum += mat3x4<f32>(rows[at], rows[at + 1u], rows[at + 2u]) * vertex.weights[influence];
-    }
-    return sum;
-}
-
 fn image_place(vertex: Vertex, transform: mat2x4<f32>) -> vec2<f32> {
     return vec4(select(vertex.uv, vertex.uv1, transform[0].w > 0.0), 1.0, 0.0) * transform;
 }
@@ -97,21 +75,21 @@ fn volume(matrix: mat3x4<f32>) -> f32 {
 }
 
 fn surface(vertex: Vertex, instance: Instance) -> Surface {
-    let skinned = skin(vertex, instance.palette);
-    let world = mat3x4<f32>(instance.x, instance.y, instance.z);
+    let world = to_world(vertex, instance);
+    let team = team_colour(instance);
     var out: Surface;
-    out.world = vec4(vec4(vertex.position, 1.0) * skinned, 1.0) * world;
-    out.normal = vec4(vec4(vertex.normal, 0.0) * skinned, 0.0) * world;
-    out.handedness = select(1.0, -1.0, volume(skinned) * volume(world) < 0.0);
-    out.tangent = vec4(vec4(vec4(vertex.tangent.xyz, 0.0) * skinned, 0.0) * world, vertex.tangent.w * out.handedness);
+    out.world = vec4(vertex.position, 1.0) * world;
+    out.normal = vec4(vertex.normal, 0.0) * world;
+    out.handedness = select(1.0, -1.0, volume(world) < 0.0);
+    out.tangent = vec4(vec4(vertex.tangent.xyz, 0.0) * world, vertex.tangent.w * out.handedness);
     out.clip = view.to_clip * vec4(out.world, 1.0);
     out.uv = vec4(image_place(vertex, material.base_colour_rows), image_place(vertex, material.normal_rows));
     out.colour = vertex.colour;
     // Where alpha has no other use, a vertex with none takes its team's colour.
     if material.alpha != MASK && material.alpha != BLEND {
-        out.colour = vec4(vertex.colour.rgb * select(vec3(1.0), instance.team.rgb, vertex.colour.a == 0.0), 1.0);
+        out.colour = vec4(vertex.colour.rgb * select(vec3(1.0), team, vertex.colour.a == 0.0), 1.0);
     }
-    out.under = select(vec3(1.0), instance.team.rgb, material.alpha == TEAM);
+    out.under = select(vec3(1.0), team, material.alpha == TEAM);
     if material.alpha == COLOUR {
         out.under = material.colour;
     } else {

@@ -179,3 +179,19 @@ fn a_battle_is_culled_put_in_tiers_and_timed() {
         assert!(user.text().split_once(part).unwrap().1.lines().next().unwrap().trim().parse::<f64>().is_ok());
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_battle_on_the_gpu_looks_as_it_does_on_the_cpu() {
+    let mut user = User::new(Start { battle: Some(400), time: Duration::from_millis(3100), ..Start::default() });
+    user.click("Level of detail");
+    let on_cpu = user.scene();
+    user.click("On the GPU");
+    let on_gpu = user.scene();
+    user.0.settle();
+    user.sees(" actors posed by the CPU");
+    let is_far_off = |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 40);
+    let differing = on_cpu.iter().zip(&on_gpu).filter(is_far_off).count();
+    let of_soldiers = on_cpu.iter().filter(|pixel| pixel[0].abs_diff(pixel[2]) > 40).count();
+    assert!(of_soldiers > 2000 && differing * 10 < of_soldiers, "{differing} pixels of {of_soldiers} differ");
+}

@@ -3,6 +3,9 @@
 mod controllers;
 mod drafts;
 mod figure;
+mod generated;
+mod gpu_drivers;
+mod gpu_scenes;
 mod interface;
 mod looks;
 mod origins;

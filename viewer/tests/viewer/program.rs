@@ -47,3 +47,20 @@ fn with_no_gpu_or_no_display_it_says_so() {
     assert!(run(folder.path(), "--screenshot a.png", &no_driver).unwrap_err().contains("there is no usable GPU"));
     assert!(run(folder.path(), "--bare", &[]).unwrap_err().contains("no window can be opened (neither"));
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver, and the example to be built"]
+fn the_manuals_minimal_renderer_is_the_example_and_draws_both_teams() {
+    let (page, example) = (include_str!("../../../docs/gpu.md"), include_str!("../../examples/minimal.rs"));
+    assert!(
+        page.replace('\r', "").contains(&example.replace('\r', "")),
+        "docs/gpu.md must show examples/minimal.rs as it is"
+    );
+    let folder = tempfile::tempdir().unwrap();
+    throng_sandbox::army::bake().unwrap().write(folder.path().join("army.throng")).unwrap();
+    let program = Path::new(env!("CARGO_BIN_EXE_throng-viewer")).with_file_name("examples/minimal");
+    assert!(Command::new(program).current_dir(&folder).arg("army.throng").status().unwrap().success());
+    let picture = image::open(folder.path().join("crowd.png")).unwrap().into_rgb8();
+    let of_team = |own: usize| picture.pixels().filter(|pixel| pixel[own] / 2 > pixel[2 - own]).count();
+    assert!(of_team(0) > 20_000 && of_team(2) > 20_000, "{} red and {} blue", of_team(0), of_team(2));
+}

@@ -1,6 +1,6 @@
-//! The GPU crowds' WGSL against vertices skinned on the CPU, and their GLSL against the reference compiler.
+//! The WGSL for instances that are prepared in each frame, against vertices skinned on the CPU.
 
-use crate::user::{GPU, folder_of};
+use crate::user::GPU;
 use std::sync::LazyLock;
 use throng::gpu::{self, Instances};
 use throng::ultraviolet::Vec3;
@@ -43,15 +43,7 @@ fn on_gpu(span: &Span, time: Time, actors: &[ActorId], reader: &str) -> Vec<Vec3
             [[x, y, z, place], vertex.joints.map(u32::from), vertex.weights.map(f32::to_bits)]
         })
     }));
-    let source = wgpu::ShaderSource::Wgsl([gpu::WGSL, reader, SKIN].concat().into());
-    let pipeline = GPU.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: None,
-        module: &GPU.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-        entry_point: None,
-        compilation_options: Default::default(),
-        cache: None,
-    });
+    let pipeline = GPU.compute_pipeline(&GPU.shader(&[gpu::WGSL, reader, SKIN].concat()), "main", &[]);
     table.resize(table.len().next_multiple_of(WIDTH), [0; 2]);
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let texture =
@@ -77,9 +69,8 @@ fn on_gpu(span: &Span, time: Time, actors: &[ActorId], reader: &str) -> Vec<Vec3
     bytes.unwrap().chunks(48).map(|vertex| bytemuck::pod_read_unaligned::<[f32; 3]>(&vertex[..12]).into()).collect()
 }
 
-fn on_cpu(span: &Span, time: Time, actors: &[ActorId], tier: Tier) -> Vec<Vec3> {
+fn on_cpu(span: &Span, time: Time, actors: &[ActorId]) -> Vec<Vec3> {
     let (mut frame, mut palettes, mut vertices) = (Frame::new(), Palettes::new(), Vec::new());
-    frame.set_tiers(&[tier]).unwrap();
     for &actor in actors {
         let visible = [Visible::new(actor, Transform::IDENTITY)];
         let plan = span.plan(time, &visible, &mut frame).unwrap();
@@ -125,9 +116,8 @@ fn the_wgsl_skins_units_and_seats_their_riders_and_props_as_the_cpu_does() {
     for (millis, reader) in [(0, FROM_BUFFER), (437, FROM_TEXTURE), (1013, FROM_BUFFER), (4900, FROM_TEXTURE)] {
         let (span, time) = (crowd.span(), Time::from_millis(millis));
         let found = on_gpu(span, time, &actors, reader);
-        assert_within(&found, &on_cpu(span, time, &actors, Tier::FULL.finished()), 0.2);
         // The bound is for points 3 cm from a joint, and the tip of a lance is far from the hand.
-        assert_within(&found, &on_cpu(span, time, &actors, Tier::FULL), 5.0 * BOUND_MM);
+        assert_within(&found, &on_cpu(span, time, &actors), 5.0 * BOUND_MM);
     }
 }
 
@@ -144,31 +134,7 @@ fn in_a_fade_each_vertex_is_the_weighted_mean_of_the_two_clips() {
     crowd.plain(shooter).unwrap().at(Time::from_millis(100)).play(Playback::new(shoot).restart()).unwrap();
     crowd.plain(fader).unwrap().at(Time::from_millis(100)).cross_fade(shoot, ms(1000)).unwrap();
     crowd.advance(ms(400), &mut Events::new()).unwrap();
-    let [from, to] = [walker, shooter].map(|actor| on_cpu(crowd.span(), crowd.now(), &[actor], Tier::FULL.finished()));
+    let [from, to] = [walker, shooter].map(|actor| on_cpu(crowd.span(), crowd.now(), &[actor]));
     let mean = Vec::from_iter(from.iter().zip(&to).map(|(&from, &to)| from * 0.7 + to * 0.3));
-    assert_within(&on_gpu(crowd.span(), crowd.now(), &[fader], FROM_BUFFER), &mean, 0.2);
-}
-
-#[test]
-#[ignore = "needs glslangValidator"]
-fn the_glsl_is_valid_for_opengl_opengl_es_and_vulkan() {
-    let shader = "
-        BINDING uniform highp usampler2D table;
-        uvec2 throng_texel(uint index) { return texelFetch(table, ivec2(index % 1024u, index / 1024u), 0).xy; }
-        ThrongInstance throng_instance(uint index) {
-            return ThrongInstance(texelFetch(table, ivec2(index, 0), 0), 0u, 0u, index, index);
-        }
-        layout(location = 0) in uvec4 joints;
-        layout(location = 1) in vec4 weights;
-        void main() { gl_Position = vec4(weights * throng_vertex(joints.x, joints, weights), 1.0); }";
-    for (version, binding, flag) in [("330 core", "", "-l"), ("300 es", "", "-l"), ("450", "layout(binding = 0)", "-V")]
-    {
-        let folder = folder_of([(
-            "crowd.vert",
-            format!("#version {version}\n{}{}\n", gpu::GLSL, shader.replace("BINDING", binding)),
-        )]);
-        let mut validator = std::process::Command::new("glslangValidator");
-        let output = validator.current_dir(&folder).args([flag, "crowd.vert"]).output().unwrap();
-        assert!(output.status.success(), "{version}: {}", String::from_utf8_lossy(&output.stdout));
-    }
+    assert_within(&on_gpu(crowd.span(), crowd.now(), &[fader], FROM_BUFFER), &mean, BOUND_MM);
 }

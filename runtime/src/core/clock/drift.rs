@@ -1,6 +1,6 @@
 //! A clock as a straight line, which is quicker to follow than its exact phase, and close enough for the eye.
 
-use super::{Clock, PICOS_PER_MICRO, Wrap};
+use super::{Clock, PICOS_PER_MICRO, Wrap, micros_at};
 use crate::core::time::NEVER;
 use throng_formats::bank::PHASE_ONE;
 
@@ -18,6 +18,11 @@ impl Drift {
 }
 
 impl Clock {
+    /// Where the marker at a phase lies in a cycle of 2³².
+    pub fn cycle_at(&self, phase: u32) -> u32 {
+        (((micros_at(phase, self.period) as u64) << 32) / u64::from(self.period.max(1))) as u32
+    }
+
     /// The line that it follows from `time` on. If it plays once, it is taken to stop at the phase `last`.
     pub fn drift(&self, time: i64, last: u32) -> Drift {
         let (position, rate, length) = (self.position(time), i64::from(self.rate), self.length().max(1));

@@ -1,13 +1,13 @@
 //! Sorts a frame's draw records into batches for each camera, and pairs each with what it was in the last frame.
 
 use super::camera::MAX_CAMERAS;
-use super::cull::{Culler, scale_of};
+use super::cull::Culler;
 use super::{Appearance, Camera, Draw, Frame, Item};
 use crate::core::bank::{level_within, optional};
 use crate::core::cache::{LOOK_AHEAD, prefetch};
 use crate::core::pool::grow;
 use crate::core::state::memory;
-use crate::{Bank, MaterialId, MeshId, ModelId, Result, Transform};
+use crate::{Bank, MaterialId, MeshId, MeshInfo, ModelId, Result, Transform};
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -64,6 +64,22 @@ pub struct Batch {
     pub appearance: Option<Appearance>,
     /// Among the [instances](crate::DrawList::instances). The parts of a level have the same.
     pub instances: Range<usize>,
+}
+
+impl Batch {
+    /// One for each part of a level.
+    pub(crate) fn of_level<'a>(
+        info: &MeshInfo<'a>,
+        level: usize,
+        appearance: Option<Appearance>,
+        instances: Range<usize>,
+    ) -> impl Iterator<Item = Self> + use<'a> {
+        let mesh = info.id();
+        info.level(level).parts().enumerate().map(move |(part, own)| {
+            let (triangles, material) = (own.triangles(), own.material().map(|material| material.id()));
+            Self { mesh, level, part, triangles, material, appearance, instances: instances.clone() }
+        })
+    }
 }
 
 /// A mesh and its appearance.
@@ -229,7 +245,7 @@ impl Batcher {
                 }
             }
             let coarsest = coarsest_level(t, draw.mesh);
-            let scale = if coarsest > 0 { scale_of(&draw.world) } else { 1.0 };
+            let scale = if coarsest > 0 { draw.world.largest_scale() } else { 1.0 };
             for ((level, camera), error) in link.levels.iter_mut().zip(cameras).zip(errors) {
                 let by_error = |error: f32| level_within(t, draw.mesh, error / scale);
                 let chosen = error.map(|error| camera.level.map_or_else(|| by_error(error), usize::from));
@@ -265,11 +281,8 @@ impl Batcher {
             next = instances.end;
             let ((mesh, definition, choices), level) = buckets[bucket as usize];
             let appearance = optional(bank.tag(), definition, ModelId::new).map(|model| Appearance { model, choices });
-            let (mesh, level) = (MeshId::new(bank.tag(), mesh), usize::from(level));
-            batches.extend(bank.mesh_info(mesh)?.level(level).parts().enumerate().map(|(part, own)| {
-                let (triangles, material) = (own.triangles(), own.material().map(|material| material.id()));
-                Batch { mesh, level, part, triangles, material, appearance, instances: instances.clone() }
-            }));
+            let mesh = bank.mesh_info(MeshId::new(bank.tag(), mesh))?;
+            batches.extend(Batch::of_level(&mesh, level.into(), appearance, instances));
         }
         order.resize(next, 0);
         for (draw, link) in (0..).zip(&*links).filter(|(_, link)| link.levels[camera] != UNSEEN) {

@@ -5,7 +5,27 @@ use ultraviolet::{Mat4, Vec3};
 use wide::f32x8;
 
 /// The most cameras in one call.
-pub(super) const MAX_CAMERAS: usize = 8;
+pub(crate) const MAX_CAMERAS: usize = 8;
+
+pub(crate) fn check_cameras(cameras: &[Camera]) -> Result<()> {
+    let count = cameras.len();
+    if count > MAX_CAMERAS {
+        return Err(Error::argument(format_args!("there are {count} cameras, and one call takes {MAX_CAMERAS}")));
+    }
+    cameras.iter().enumerate().try_for_each(|(number, camera)| camera.check(number))
+}
+
+/// A camera as the shaders' `ThrongCamera`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct GpuCamera {
+    planes: [[f32; 4]; 6],
+    depth: [f32; 4],
+    focal_length: f32,
+    pixels_of_error: f32,
+    level: u32,
+    smallest_pixels: f32,
+}
 
 /// One view of a crowd for [`Span::draw`](crate::Span::draw), such as the player's or a shadow map's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +87,16 @@ impl Camera {
         Self { culls: false, ..self }
     }
 
-    pub(super) fn check(&self, number: usize) -> Result<()> {
+    /// `smallest_pixels` is the size of the smallest prop that it is to draw.
+    pub(crate) fn for_gpu(&self, smallest_pixels: f32) -> GpuCamera {
+        let Self { planes, depth: (axis, offset), focal_length, pixels_of_error, level, .. } = *self;
+        let plane = |side: usize| if self.culls { planes.map(|numbers| numbers[side]) } else { [0.0; 4] };
+        let (depth, level) = ([axis.x, axis.y, axis.z, offset], level.map_or(u32::MAX, u32::from));
+        let pixels_of_error = pixels_of_error.min(f32::MAX);
+        GpuCamera { planes: std::array::from_fn(plane), depth, focal_length, pixels_of_error, level, smallest_pixels }
+    }
+
+    fn check(&self, number: usize) -> Result<()> {
         let fault = if !self.planes.as_flattened().iter().all(|number| number.is_finite()) {
             "its matrix is not finite, or else its margin"
         } else if !self.focal_length.is_normal() || self.focal_length < 0.0 {
@@ -82,7 +111,7 @@ impl Camera {
 
     /// Whether any of a box in the game's space may be in view.
     #[inline]
-    pub(super) fn sees(&self, bounds: &Bounds) -> bool {
+    pub(crate) fn sees(&self, bounds: &Bounds) -> bool {
         let (low, high, mut distance) = (bounds.min(), bounds.max(), f32x8::from(self.planes[3]));
         for axis in 0..3 {
             let normals = f32x8::from(self.planes[axis]);
@@ -93,7 +122,7 @@ impl Camera {
 
     /// The length that a pixel covers at the nearest point of a ball; 0 if that reaches the camera.
     #[inline]
-    pub(super) fn pixel_at(&self, centre: Vec3, radius: f32) -> f32 {
+    pub(crate) fn pixel_at(&self, centre: Vec3, radius: f32) -> f32 {
         let (axis, offset) = self.depth;
         ((axis.dot(centre) + offset).abs() - radius * axis.mag()).max(0.0) / self.focal_length
     }

@@ -6,7 +6,7 @@ use crate::core::pool::grow;
 use crate::core::state::memory;
 use crate::core::workers::Threads;
 use crate::span::{Side, TurnId};
-use crate::{ActorId, Span, Time, Transform};
+use crate::{ActorId, Span, Time};
 use throng_formats::bank::NONE;
 
 /// How the cameras see one entry of the game's list.
@@ -47,14 +47,6 @@ pub(super) struct Culler {
 }
 
 memory!(Culler: shown, sightings, skipped, sizes, places);
-
-/// The most by which a transform stretches one of the axes.
-#[inline]
-pub(super) fn scale_of(transform: &Transform) -> f32 {
-    let [x, y, z] = transform.rows();
-    let [a, b, c, _] = (x * x + y * y + z * z).to_array();
-    a.max(b).max(c).sqrt()
-}
 
 impl Culler {
     pub fn cull(
@@ -146,7 +138,7 @@ impl Culler {
         let bounds = span.bounds(actor).ok()?;
         let known = self.sizes.get(actor.index()).filter(|known| known.0 == actor.generation());
         let diagonal = (bounds.max() - bounds.min()).mag().min(known.map_or(f32::MAX, |known| known.1));
-        let (bounds, radius) = (bounds.transformed(world), diagonal * scale_of(world) / 2.0);
+        let (bounds, radius) = (bounds.transformed(world), diagonal * world.largest_scale() / 2.0);
         let mut sighting = Sighting { place, placed_by, radius, diagonal, ..Sighting::default() };
         for (number, camera) in cameras.iter().enumerate().filter(|(_, camera)| camera.sees(&bounds)) {
             let pixels = (2.0 * radius / camera.pixel_at(world.translation(), radius)).min(MOST_PIXELS);

@@ -12,9 +12,9 @@ use std::ops::Range;
 pub struct Visible {
     pub(super) world: Transform,
     pub(super) actor: ActorId,
-    pub(super) significance: f32,
+    pub(crate) significance: f32,
     pub(super) tier: u8,
-    pub(super) is_hooked: bool,
+    pub(crate) is_hooked: bool,
 }
 
 impl Visible {

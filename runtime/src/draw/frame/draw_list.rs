@@ -1,7 +1,7 @@
 //! The one call from a list of actors and some cameras to batches that are ready to upload.
 
 use super::batching::Batcher;
-use super::camera::MAX_CAMERAS;
+use super::camera::check_cameras;
 use super::cull::Culler;
 use super::hook::PoseHook;
 use super::{Batch, Camera, Draw, DrawInstance, Frame, LocalPose, Palettes, Visible};
@@ -42,6 +42,14 @@ impl<'a> DrawOptions<'a> {
     pub fn hook(self, hook: &'a (dyn Fn(&mut LocalPose) + Sync)) -> Self {
         Self { hook: PoseHook(Some(hook)), ..self }
     }
+}
+
+pub(crate) fn check_user_data(user_data: &[[u32; 2]], actors: &[Visible]) -> Result<()> {
+    let (given, needed) = (user_data.len(), actors.len());
+    if given != 0 && given != needed {
+        return Err(Error::argument(format_args!("there is user data for {given} actors, and the list has {needed}")));
+    }
+    Ok(())
 }
 
 /// What a frame holds for its draw list.
@@ -177,17 +185,8 @@ impl Span {
         frame: &mut Frame,
     ) -> Result<()> {
         self.check_time(time)?;
-        if cameras.len() > MAX_CAMERAS {
-            let count = cameras.len();
-            return Err(Error::argument(format_args!("there are {count} cameras, and one call takes {MAX_CAMERAS}")));
-        }
-        cameras.iter().enumerate().try_for_each(|(number, camera)| camera.check(number))?;
-        if !user_data.is_empty() && user_data.len() != actors.len() {
-            let (given, needed) = (user_data.len(), actors.len());
-            return Err(Error::argument(format_args!(
-                "there is user data for {given} actors, and the list has {needed}"
-            )));
-        }
+        check_cameras(cameras)?;
+        check_user_data(user_data, actors)?;
         culler.cull((self, time), actors, cameras, &frame.tiers, &frame.threads);
         if let Some(budget) = budget {
             self.choose_tiers(&mut culler.shown, budget, frame)?;

@@ -56,7 +56,7 @@ impl LocalPose<'_> {
 
 /// The game's code, if it has given any.
 #[derive(Clone, Copy, Default)]
-pub(super) struct PoseHook<'a>(pub Option<&'a (dyn Fn(&mut LocalPose) + Sync)>);
+pub(crate) struct PoseHook<'a>(pub Option<&'a (dyn Fn(&mut LocalPose) + Sync)>);
 
 impl std::fmt::Debug for PoseHook<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

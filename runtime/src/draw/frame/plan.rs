@@ -54,7 +54,7 @@ impl Span {
     }
 
     /// `is_for_list` tells that the buffer will be the frame's own, which keeps the previous poses too.
-    pub(super) fn plan_hooked<'a>(
+    pub(crate) fn plan_hooked<'a>(
         &'a self,
         time: Time,
         visible: &'a [Visible],

@@ -11,10 +11,11 @@ use crate::core::cache::LINE_BYTES;
 use crate::core::pool::{Block, Pool};
 use crate::core::seat::Mount;
 use crate::core::state::Memory;
-use crate::pose::kernel::{Batches, Op, Sample, Signs};
+use crate::draw::grid::{add_pose_at, phase_of_step};
+use crate::pose::kernel::Batches;
 use crate::{Backend, Precision, Span, Transform};
 use std::ops::Range;
-use throng_formats::bank::{NO_PARENT, NONE, PHASE_ONE, Tables};
+use throng_formats::bank::{NO_PARENT, NONE, Tables};
 
 /// With the other palettes of a frame, this still fits in the 128 MiB that every GPU can bind.
 const DEFAULT_BUDGET: usize = 96 << 20;
@@ -56,14 +57,9 @@ impl Grid {
 
     /// Hands the kernels each of its poses, and has `ask` say what is wanted of it.
     fn add_poses(&self, t: &Tables, batches: &mut Batches, mut ask: impl FnMut(&mut Batches, u32)) {
-        let clip = &t.clips[self.clip as usize];
-        for step in 0..=u64::from(self.steps) {
-            let phase =
-                (step * u64::from(PHASE_ONE)).checked_div(self.steps.into()).map_or(self.last, |own| own as u32);
-            let place = clip.locate(t.timelines, phase.min(self.last));
-            let sample = Sample { clip: self.clip, place, weight: 1.0, mask: NONE, flips: NONE, op: Op::Blend };
-            batches.add_sample(sample, Signs::NONE);
-            let pose = batches.end_pose(clip.rig);
+        for step in 0..=u32::from(self.steps) {
+            let phase = if self.steps == 0 { self.last } else { phase_of_step(step, self.steps.into()).min(self.last) };
+            let pose = add_pose_at(t, self.clip, phase, batches);
             ask(batches, pose);
         }
     }

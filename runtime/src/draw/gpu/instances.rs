@@ -1,6 +1,5 @@
 //! What a frame of a GPU crowd holds.
 
-use super::prepare::Index;
 use crate::Appearance;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::bank::NONE;
@@ -9,15 +8,15 @@ use throng_formats::bank::NONE;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Instance {
-    /// Two finished clips, or `NONE` first for a rigid model. Then for each a phase in the top 24 bits, over one byte of
-    /// the second clip's share, low byte first.
+    /// Two clips, each under 12 bits of the skin, low bits first; or `NONE` for a rigid model. Then for each clip a phase in
+    /// the top 24 bits, over one byte of the second clip's share, low byte first.
     pub(super) pose: [u32; 4],
     pub(super) actor: u32,
     pub(super) mesh: u32,
     /// Where its offset from its parent lies in the table, or `NONE`.
     pub(super) point: u32,
-    /// In the low half, how many instances back its parent is; 0 for a root. In the high half, the matrix of the
-    /// parent's palette that it sits on, or all ones.
+    /// In the low half, how many instances back its parent is; 0 for a root. In the high half, the joint of the
+    /// parent's rig that it sits on, or all ones.
     pub(super) seat: u32,
 }
 
@@ -40,7 +39,8 @@ pub struct Instances {
     pub(super) list: Vec<Instance>,
     pub(super) appearances: Vec<(usize, Appearance)>,
     pub(super) left_out: Vec<usize>,
-    pub(super) index: Index,
+    /// For each model of the actor in hand, its instance, counted from the actor's first.
+    pub(super) placed: Vec<u16>,
 }
 
 impl Instances {
@@ -59,7 +59,7 @@ impl Instances {
         &self.appearances
     }
 
-    /// The places of the actors that finished palettes cannot show, in order. They have no instances, so draw them with
+    /// The places of the actors that instances cannot show, in order. They have no instances, so draw them with
     /// [`Span::plan`](crate::Span::plan).
     pub fn left_out(&self) -> &[usize] {
         &self.left_out

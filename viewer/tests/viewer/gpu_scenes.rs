@@ -1,0 +1,600 @@
+//! What a GPU scene draws, against what the CPU does.
+
+use crate::gpu_drivers::{Driver, OpenGl, Probe, Wgpu};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+use throng::gpu::{Buffer, Scene, Settings};
+use throng::ultraviolet::{Mat4, Vec3, projection};
+use throng::*;
+use throng_sandbox::army;
+
+static ARMY: LazyLock<Bank> = LazyLock::new(|| Bank::from_bytes(army::bake().unwrap().bytes()).unwrap());
+
+/// How many vertices of each model are compared.
+const PROBES: usize = 12;
+
+/// One model as it is drawn.
+#[derive(Clone, Debug)]
+struct Shown {
+    mesh: MeshId,
+    level: usize,
+    positions: Vec<Vec3>,
+    previous: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    tangents: Vec<Vec3>,
+    user_data: u32,
+}
+
+/// By actor index and model.
+type Picture = BTreeMap<(usize, u16), Shown>;
+
+/// Some vertices of a mesh. Each has its normal as its tangent too, since not every mesh has tangents.
+fn probes(bank: &Bank, mesh: MeshId, instance: u32) -> impl Iterator<Item = Probe> + use<'_> {
+    let vertices = bank.mesh_info(mesh).unwrap().vertices();
+    let step = vertices.len().div_ceil(PROBES).max(1);
+    vertices.step_by(step).map(move |Vertex { position, normal: normal @ [x, y, z], joints, weights, .. }| {
+        let (joints, tangent) = (joints.map(u32::from), [x, y, z, 1.0]);
+        Probe { position, instance, normal, user_data: 0, previous: [0.0; 4], tangent, joints, weights }
+    })
+}
+
+/// A game with a scene.
+struct Game<D> {
+    crowd: Crowd,
+    actors: Vec<Visible>,
+    scene: Scene,
+    frame: Frame,
+    driver: D,
+    /// In the last frame.
+    uploaded: usize,
+}
+
+/// Sees every actor, from so far away that none is near, and draws whole meshes.
+fn all_seeing() -> Camera {
+    let to_clip = projection::orthographic_wgpu_dx(-1e3, 1e3, -1e3, 1e3, -1e3, 1e3);
+    Camera::new(to_clip, 100.0).without_culling().at_level(0)
+}
+
+/// Sees every actor so large that each is near.
+fn close_up() -> Camera {
+    Camera::new(projection::orthographic_wgpu_dx(-1.0, 1.0, -1.0, 1.0, -1.0, 1.0), 1e5).without_culling().at_level(0)
+}
+
+fn looking(from: [f32; 3], at: [f32; 3]) -> (Camera, Mat4) {
+    let view = Mat4::look_at(from.into(), at.into(), Vec3::unit_y());
+    let to_clip = projection::perspective_wgpu_dx(0.6, 1.5, 0.5, 2000.0) * view;
+    (Camera::new(to_clip, 600.0), to_clip)
+}
+
+fn standing(x: f32, z: f32, degrees: f32) -> Mat4 {
+    Mat4::from_translation([x, 0.0, z].into()) * Mat4::from_rotation_y(degrees.to_radians())
+}
+
+impl<D: Driver> Game<D> {
+    /// Its table is as exact as the keys, and it draws every prop.
+    fn new(bank: &Bank, driver: D) -> Self {
+        let (crowd, scene) = (Crowd::new(bank.clone()), Scene::new());
+        let mut game = Self { crowd, actors: Vec::new(), scene, frame: Frame::new(), driver, uploaded: 0 };
+        game.set(|settings| (settings.error_mm, settings.smallest_prop_pixels) = (1.0, 0.0));
+        game
+    }
+
+    fn set(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.scene.settings();
+        change(&mut settings);
+        self.scene.set_settings(settings).unwrap();
+    }
+
+    fn spawn<'a>(&mut self, what: impl Into<Spawn<'a>>, world: impl Into<Transform>) -> ActorId {
+        let actor = self.crowd.spawn(what.into()).unwrap();
+        self.actors.push(Visible::new(actor, world));
+        actor
+    }
+
+    fn unit(&mut self, name: &str, world: impl Into<Transform>) -> ActorId {
+        self.spawn(Spawn::from(self.crowd.bank().unit(name).unwrap()).seed(1), world)
+    }
+
+    fn attack(&mut self, actor: ActorId, name: &str, at: Time) {
+        let bank = self.crowd.bank().clone();
+        let (state, attack) = bank.unit_info(bank.unit(name).unwrap()).unwrap().attacks().next().unwrap();
+        self.crowd.unit(actor).unwrap().at(at).attack(state, attack).unwrap();
+    }
+
+    fn turn(&mut self, millis: u64) {
+        self.crowd.advance(ms(millis), &mut Events::new()).unwrap();
+        self.place();
+    }
+
+    fn place(&mut self) {
+        let span = self.crowd.span();
+        self.actors.retain(|entry| span.contains(entry.actor()));
+        let words = Vec::from_iter(self.actors.iter().map(|entry| [0, !entry.actor().index() as u32]));
+        assert_eq!(self.scene.place(span, span.end(), &self.actors, &words).unwrap(), [0usize; 0]);
+    }
+
+    /// What each camera draws of the actors that are `wanted`, read back from the indirect draws.
+    fn draw_some(&mut self, time: Time, cameras: &[Camera], wanted: impl Fn(usize) -> bool) -> Vec<Picture> {
+        let list = self.scene.draw(self.crowd.span(), time, cameras, &mut self.frame).unwrap();
+        self.uploaded = list.uploads().map(|(.., bytes)| bytes.len()).sum();
+        self.driver.carry_out(list);
+        let [draws, instances] = [Buffer::Draws, Buffer::Instances].map(|buffer| self.driver.read(buffer));
+        let picture = |camera: usize| {
+            let (mut picture, mut all) = (Picture::new(), Vec::new());
+            for (offset, batch @ &Batch { mesh, level, .. }) in list.batches(camera) {
+                let [corners, count, first_corner, 0, first] = draws[offset as usize / 4..][..5] else { panic!() };
+                assert_eq!(
+                    [first_corner, corners],
+                    [batch.triangles.start, batch.triangles.len()].map(|own| 3 * own as u32)
+                );
+                let own = instances[first as usize..][..count as usize].iter().filter(|_| batch.part == 0);
+                for &instance in own.filter(|&&instance| wanted(instance as usize >> 12)) {
+                    let (positions, previous, normals, tangents) = Default::default();
+                    let shown = Shown { mesh, level, positions, previous, normals, tangents, user_data: 0 };
+                    assert!(picture.insert(key_of(instance), shown).is_none(), "a model is drawn twice");
+                    all.extend(probes(self.crowd.bank(), mesh, instance));
+                }
+            }
+            for probe in all.chunks(60_000).flat_map(|probes| self.driver.skin(probes)) {
+                let shown = picture.get_mut(&key_of(probe.instance)).unwrap();
+                shown.positions.push(probe.position.into());
+                shown.previous.push(ultraviolet::Vec4::from(probe.previous).truncated());
+                shown.normals.push(probe.normal.into());
+                shown.tangents.push(ultraviolet::Vec4::from(probe.tangent).truncated());
+                shown.user_data = probe.user_data;
+            }
+            picture
+        };
+        (0..cameras.len()).map(picture).collect()
+    }
+
+    fn draw(&mut self, time: Time, camera: Camera) -> Picture {
+        self.draw_some(time, &[camera], |_| true).remove(0)
+    }
+
+    /// Every model, skinned on the CPU at full detail.
+    fn expected(&self, time: Time) -> Picture {
+        on_cpu(self.crowd.span(), time, &self.actors)
+    }
+
+    /// Whether an actor, and the one that carries it, play one clip on each model.
+    fn is_steady(&self, index: usize, time: Time) -> bool {
+        let (span, mut actors) = (self.crowd.span(), self.actors.iter().map(Visible::actor));
+        let actor = actors.find(|actor| actor.index() == index).unwrap();
+        [actor, span.carrier(actor, time).unwrap()].iter().all(|&actor| {
+            let mut models = BTreeSet::new();
+            span.layers(actor, time).unwrap().filter(|layer| layer.weight > 0.0).all(|layer| models.insert(layer.model))
+        })
+    }
+}
+
+fn key_of(instance: u32) -> (usize, u16) {
+    (instance as usize >> 12, instance as u16 & 4095)
+}
+
+fn on_cpu(span: &Span, time: Time, actors: &[Visible]) -> Picture {
+    let (mut frame, mut palettes) = (Frame::new(), Palettes::new());
+    let draws = span.plan(time, actors, &mut frame).unwrap().evaluate(&mut palettes).unwrap();
+    let shown = |draw: &Draw| {
+        let mesh = draw.mesh().filter(|&mesh| !span.bank().mesh_info(mesh).unwrap().triangles().is_empty())?;
+        let (mut positions, mut normals, mut tangents) = (Vec::new(), Vec::new(), Vec::new());
+        for Probe { position, normal, joints, weights, .. } in probes(span.bank(), mesh, 0) {
+            let blended = |at: usize| {
+                (0..4).map(|own| palettes.of(draw)[joints[own] as usize].to_array()[at] * weights[own]).sum()
+            };
+            let skin =
+                draw.palette().map_or(Transform::IDENTITY, |_| Transform::from_array(std::array::from_fn(blended)));
+            let matrix = *draw.world() * skin;
+            positions.push(matrix.transform_point(position));
+            normals.push(Mat4::from(matrix).inversed().transposed().transform_vec3(normal.into()).normalized());
+            tangents.push(matrix.transform_vector(normal).normalized());
+        }
+        let (previous, user_data) = (Vec::new(), !draw.actor().index() as u32);
+        Some((
+            (draw.actor().index(), draw.model()),
+            Shown { mesh, level: 0, positions, previous, normals, tangents, user_data },
+        ))
+    };
+    draws.iter().filter_map(shown).collect()
+}
+
+/// The farthest apart that two of their points are. A NaN counts as infinite.
+fn distance(own: &[Vec3], other: &[Vec3]) -> f32 {
+    assert_eq!(own.len(), other.len());
+    own.iter().zip(other).map(|(a, b)| (*a - *b).mag().min(f32::INFINITY)).fold(0.0, f32::max)
+}
+
+fn models_of(picture: &Picture) -> Vec<((usize, u16), MeshId, u32)> {
+    picture.iter().map(|(&key, shown)| (key, shown.mesh, shown.user_data)).collect()
+}
+
+/// Requires the same models, each within some millimetres.
+#[track_caller]
+fn assert_same(found: &Picture, expected: &Picture, millimetres: f32) {
+    assert!(!expected.is_empty());
+    assert_eq!(models_of(found), models_of(expected));
+    for (key, own) in found {
+        let apart = 1000.0 * distance(&own.positions, &expected[key].positions);
+        assert!(apart <= millimetres, "{key:?} is {apart} mm off");
+    }
+}
+
+/// Plays a seeded fight with changes in mid-turn, and compares three frames of each turn. Gives how many models it has
+/// compared to `tolerance`, which is in the bank's units.
+fn fight(game: &mut Game<impl Driver>, kinds: &[&str], tolerance: f32) -> usize {
+    let (bank, mut seed) = (game.crowd.bank().clone(), 7u64);
+    let mut roll = move |sides: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % sides
+    };
+    let (mut units, mut compared, mut worst) = (Vec::new(), 0, 0.0f32);
+    for turn in 0..24 {
+        // The crowd grows, so that the buffers do.
+        while units.len() < (6 + turn).min(3 * kinds.len()) {
+            let (name, world) =
+                (kinds[roll(kinds.len())], standing(roll(40) as f32, roll(40) as f32, roll(360) as f32));
+            units.push((game.spawn(Spawn::from(bank.unit(name).unwrap()).seed(roll(1000) as u64), world), name));
+        }
+        for _ in 0..3 {
+            let (place, at) = (roll(units.len()), game.crowd.now() + ms(10 * roll(21) as u64));
+            let (actor, name) = units[place];
+            match roll(12) {
+                0..5 if bank.unit_info(bank.unit(name).unwrap()).unwrap().attacks().next().is_some() => {
+                    game.attack(actor, name, at)
+                }
+                0..7 => _ = game.crowd.unit(actor).unwrap().at(at).walk(1.0 + roll(4) as f32).unwrap(),
+                7 => _ = game.crowd.unit(actor).unwrap().at(at).die().unwrap(),
+                8 | 9 => _ = game.crowd.actor(actor).unwrap().at(at).set_time_scale([0.0, 0.37, 2.5][roll(3)]).unwrap(),
+                10 => _ = game.crowd.unit(actor).unwrap().at(at).idle().unwrap(),
+                _ => game.crowd.despawn(units.swap_remove(place).0).unwrap(),
+            }
+        }
+        game.turn(200);
+        // One turn in five is not drawn.
+        for millis in [0, 90, 200].into_iter().filter(|_| turn % 5 != 3) {
+            let time = game.crowd.span().start() + ms(millis);
+            let (found, expected) = (game.draw(time, all_seeing()), game.expected(time));
+            assert_eq!(models_of(&found), models_of(&expected), "at {time}");
+            for (key, own) in found.iter().filter(|(key, _)| game.is_steady(key.0, time)) {
+                let apart = distance(&own.positions, &expected[key].positions);
+                assert!(apart <= tolerance, "{key:?} is {apart} off at {time}");
+                (compared, worst) = (compared + 1, worst.max(apart));
+            }
+        }
+    }
+    println!("{compared} models, at most {worst} apart");
+    assert!(game.scene.list().posed().is_empty());
+    compared
+}
+
+fn fight_with_passengers(driver: impl Driver) {
+    let mut game = Game::new(&ARMY, driver);
+    let name = |name: &str| ARMY.name(name).unwrap();
+    let lean = Transform::from(
+        Mat4::from_translation([0.1, 0.2, 0.0].into()) * Mat4::from_rotation_z(0.4) * Mat4::from_scale(0.5),
+    );
+    // A swordsman with an axe carries an archer on his head, and gets onto a rider in mid-turn. The rider leaves later.
+    let [rider, swordsman, archer] = ["units/rider", "units/swordsman", "units/archer"]
+        .map(|unit| game.unit(unit, standing(unit.len() as f32, 3.0, 40.0)));
+    let axe = ARMY.mesh("axe.glb#axe").unwrap();
+    game.crowd.actor(swordsman).unwrap().add_prop(axe, Socket::new(name("weapon_R")).offset(lean)).unwrap();
+    game.crowd.actor(archer).unwrap().attach(swordsman, Socket::new(name("head")).offset(lean)).unwrap();
+    game.crowd.actor(swordsman).unwrap().at(Time::from_millis(450)).attach(rider, name("rider")).unwrap();
+    game.crowd.actor(swordsman).unwrap().at(Time::from_millis(3650)).detach().unwrap();
+    game.crowd.unit(rider).unwrap().at(Time::from_millis(1230)).walk(3.0).unwrap();
+    game.attack(archer, "units/archer", Time::ZERO);
+    game.attack(swordsman, "units/swordsman", Time::from_millis(2050));
+    assert!(fight(&mut game, &army::UNITS, 0.015) > 2000);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn the_wgsl_draws_props_riders_attachments_and_ammunition_as_the_cpu_does() {
+    fight_with_passengers(Wgpu::new());
+}
+
+#[test]
+#[ignore = "needs Mesa's EGL"]
+fn the_glsl_draws_props_riders_attachments_and_ammunition_as_the_cpu_does() {
+    fight_with_passengers(OpenGl::new());
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver, and the sample data"]
+fn the_units_of_a_real_game_are_drawn_as_the_cpu_does() {
+    let units = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/0ad");
+    if !std::path::Path::new(units).exists() {
+        return println!("skipped: there is no sample data");
+    }
+    let bank = Bank::from_bytes(throng_baker::Baker::new().input(units).bake().unwrap().bytes()).unwrap();
+    let kinds = Vec::from_iter(bank.units().map(|unit| unit.name()));
+    // A man is about 4 tall.
+    assert!(fight(&mut Game::new(&bank, Wgpu::new()), &kinds, 0.03) > 3000);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn in_a_fade_a_body_and_its_props_are_the_weighted_mean_of_the_two_clips() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    let [_, cut, fader] = [0; 3].map(|_| game.unit("units/swordsman", Transform::IDENTITY));
+    game.actors.clone().iter().for_each(|own| _ = game.crowd.unit(own.actor()).unwrap().fade(ms(0)).walk(1.4).unwrap());
+    for (actor, fade) in [(cut, 0), (fader, 500)] {
+        game.crowd.unit(actor).unwrap().at(Time::from_millis(100)).fade(ms(fade)).die().unwrap();
+    }
+    for (millis, share) in [(50, 0.0), (175, 0.15), (400, 0.6), (550, 0.9), (700, 1.0)] {
+        let time = Time::from_millis(millis);
+        if time > game.crowd.now() {
+            game.turn(200);
+        }
+        let (found, ends) = (game.draw(time, all_seeing()), game.expected(time));
+        let own = Vec::from_iter(found.iter().filter(|(key, _)| key.0 == fader.index()));
+        assert!(own.len() > 2);
+        for (&(_, model), shown) in own {
+            let [from, to] = [0, cut.index()].map(|actor| &ends[&(actor, model)].positions);
+            let mean = Vec::from_iter(from.iter().zip(to).map(|(&from, &to)| from * (1.0 - share) + to * share));
+            assert!(distance(&shown.positions, &mean) < 0.008, "model {model} at {time}");
+        }
+    }
+}
+
+/// A spearman who attacks under a masked overlay, and an archer who aims, both far from each other's origin.
+fn masked_and_aimed(game: &mut Game<impl Driver>) {
+    let spearman = game.unit("units/spearman", standing(3.0, 0.0, 20.0));
+    let upper_body = game.crowd.add_mask(ARMY.rig("spearman.glb").unwrap(), &[("spine", 1.0)]).unwrap();
+    let slump = Playback::new(ARMY.clip("spearman.glb#Death").unwrap()).mask(upper_body);
+    game.crowd.overlay(spearman).unwrap().play(slump).unwrap();
+    game.attack(spearman, "units/spearman", Time::ZERO);
+    let archer = game.unit("units/archer", standing(-3.0, 0.0, 200.0));
+    game.crowd.actor(archer).unwrap().aim(Aim::joint(ARMY.name("chest").unwrap()).towards([1.0, 0.3, 0.4])).unwrap();
+}
+
+fn near_actors_are_exact(driver: impl Driver) {
+    let mut game = Game::new(&ARMY, driver);
+    masked_and_aimed(&mut game);
+    let squashed = standing(0.0, 5.0, 70.0) * Mat4::from_nonuniform_scale([-1.0, 2.0, 0.5].into());
+    let rider = game.unit("units/rider", squashed);
+    game.crowd.unit(rider).unwrap().at(Time::from_millis(30)).walk(3.0).unwrap();
+    game.turn(200);
+    let mut before = Picture::new();
+    for time in [40, 56, 72, 88].map(Time::from_millis) {
+        let (found, expected) = (game.draw(time, close_up()), game.expected(time));
+        assert_same(&found, &expected, 0.3);
+        for (key, own) in &found {
+            assert!(
+                distance(&own.normals, &expected[key].normals) < 1e-3
+                    && distance(&own.tangents, &expected[key].tangents) < 1e-3
+            );
+            // The first frames make the buffers, and so have no pose from before.
+            assert!(time < Time::from_millis(72) || distance(&own.previous, &before[key].positions) < 1e-5);
+        }
+        before = found;
+    }
+    assert_eq!(game.scene.list().posed().len(), 3);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver and Mesa's EGL"]
+fn near_actors_have_their_masks_aims_and_fades_exactly_with_normals_and_last_frames_position() {
+    near_actors_are_exact(Wgpu::new());
+    near_actors_are_exact(OpenGl::new());
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn the_budget_goes_to_masked_actors_first_and_nobody_is_left_out_or_pops() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    (0..5).for_each(|rank| _ = game.unit("units/swordsman", standing(rank as f32, 2.0, 0.0)));
+    masked_and_aimed(&mut game);
+    game.set(|settings| settings.posed_actors = 0);
+    game.turn(1000);
+    let (time, camera) = (game.crowd.now(), looking([0.0, 3.0, 14.0], [0.0, 1.0, 0.0]).0.at_level(0));
+    let (far, exact) = (game.draw(time, camera), game.expected(time));
+    assert_eq!(models_of(&far), models_of(&exact));
+    let farthest = |own: &Picture, other: &Picture| {
+        own.iter().map(|(key, shown)| distance(&shown.positions, &other[key].positions)).fold(0.0, f32::max)
+    };
+    let (whole_way, mut before) = (farthest(&far, &exact), far.clone());
+    assert!(whole_way > 0.3);
+    for (budget, goal) in [(2, &exact), (0, &far)] {
+        game.set(|settings| settings.posed_actors = budget);
+        for _ in 0..8 {
+            let found = game.draw(time, camera);
+            assert!(farthest(&found, &before) < whole_way / 7.9 && game.scene.list().posed().len() <= 2);
+            before = found;
+        }
+        assert_same(&before, goal, 12.0);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn each_camera_culls_picks_levels_and_drops_small_props() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    for place in 0..400 {
+        game.unit(
+            army::UNITS[place % 5],
+            standing((place % 20) as f32 * 12.0 - 120.0, (place / 20) as f32 * -30.0, 0.0),
+        );
+    }
+    game.turn(200);
+    let views = [looking([0.0, 4.0, 9.0], [0.0, 1.0, -50.0]), looking([90.0, 30.0, -200.0], [100.0, 0.0, -300.0])];
+    let (time, cameras) = (game.crowd.now(), views.map(|(camera, _)| camera));
+    let (pictures, expected, mut frame) = (game.draw_some(time, &cameras, |_| true), game.expected(time), Frame::new());
+    let list = game.crowd.span().draw(time, &game.actors, &cameras, &mut frame).unwrap();
+    for (camera, (picture, (_, to_clip))) in pictures.iter().zip(views).enumerate() {
+        // How far outside the picture the nearest vertex of a model is, in the game's units.
+        let outside = |shown: &Shown| {
+            let clipped = shown.positions.iter().map(|own| to_clip * own.into_homogeneous_point());
+            clipped.map(|own| (own.x.abs().max(own.y.abs()) - own.w) / 2.0).fold(f32::MAX, f32::min)
+        };
+        assert!(expected.iter().all(|(key, shown)| if picture.contains_key(key) {
+            outside(shown) < 30.0
+        } else {
+            outside(shown) > 0.0
+        }));
+        assert!(picture.len() > 100 && picture.len() < expected.len() * 9 / 10);
+        let (mut same, mut all) = (0, 0);
+        for batch in list.batches(camera) {
+            for instance in &list.instances()[batch.instances.clone()] {
+                let draw = &list.draws()[instance.draw as usize];
+                let Some(shown) = picture.get(&(draw.actor().index(), draw.model())) else { continue };
+                assert!(shown.level <= batch.level, "the GPU has a coarser level than the CPU");
+                (same, all) = (same + usize::from(shown.level == batch.level), all + 1);
+            }
+        }
+        assert!(same * 10 > all * 8 && picture.values().any(|shown| shown.level > 0), "{same} of {all}");
+    }
+
+    game.set(|settings| settings.smallest_prop_pixels = 3.0);
+    let dropping = game.draw(time, cameras[0]);
+    let focal_length = 300.0 / 0.3f32.tan();
+    let pixels = |shown: &Shown| {
+        let across = shown.positions.iter().map(|own| (*own - shown.positions[0]).mag()).fold(0.0, f32::max);
+        across * focal_length / (9.0 - shown.positions[0].z)
+    };
+    let dropped = Vec::from_iter(pictures[0].iter().filter(|(key, _)| !dropping.contains_key(key)));
+    assert!(dropped.len() > 100 && dropped.iter().all(|(key, shown)| key.1 > 0 && pixels(shown) < 3.0));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn transforms_are_interpolated_without_shrinking_unless_they_are_cut() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    let shear = Mat4::from([[-1.0, 0.0, 0.0, 0.0], [0.3, 2.0, 0.0, 0.0], [0.0, 0.2, 0.5, 0.0], [0.0, 0.0, 0.0, 1.0]]);
+    let flat = Mat4::from_nonuniform_scale([0.0, 1.0, 1.0].into());
+    let shapes = [Mat4::identity(), shear, flat, Mat4::identity()];
+    let actors = shapes.map(|shape| game.unit("units/rider", standing(0.0, 0.0, 100.0) * shape));
+    let listed =
+        |worlds: [Mat4; 4]| Vec::from_iter((0..4).map(|own| Visible::new(actors[own], worlds[own] * shapes[own])));
+    game.turn(200);
+    game.actors = listed([standing(8.0, -2.0, 270.0); 4]);
+    game.scene.cut(actors[3]);
+    game.turn(200);
+    let before = game.draw(Time::from_millis(284), all_seeing());
+    let (time, half_way) = (Time::from_millis(300), standing(4.0, -1.0, 185.0));
+    let found = game.draw(time, all_seeing());
+    assert_same(
+        &found,
+        &on_cpu(game.crowd.span(), time, &listed([half_way, half_way, half_way, standing(8.0, -2.0, 270.0)])),
+        12.0,
+    );
+    assert!(found.iter().all(|(key, own)| distance(&own.previous, &before[key].positions) < 1e-4));
+    let world = game.scene.world(actors[1], time).unwrap().to_array();
+    assert!(
+        world.iter().zip(Transform::from(half_way * shear).to_array()).all(|(own, other)| (own - other).abs() < 3e-4)
+    );
+
+    game.actors.truncate(1);
+    game.place();
+    assert!(game.draw(time, all_seeing()).keys().all(|key| key.0 == 0));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_record_lasts_for_a_week_and_costs_nothing_meanwhile() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    let walk = Playback::new(ARMY.clip("archer.glb#Walk").unwrap()).rate(0.853);
+    let walker = game.spawn(ARMY.rig("archer.glb").unwrap(), Transform::IDENTITY);
+    game.crowd.plain(walker).unwrap().play(walk).unwrap();
+    game.turn(200);
+    game.draw(game.crowd.now(), all_seeing());
+    game.draw(game.crowd.now(), all_seeing());
+    let quiet = game.uploaded;
+    for millis in [200, 7 * 86_400_000 + 123, 200] {
+        game.crowd.advance(ms(millis), &mut Events::new()).unwrap();
+        let time = game.crowd.now();
+        assert_same(&game.draw(time, all_seeing()), &game.expected(time), 3.0);
+        assert_eq!(game.uploaded, quiet);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_scene_follows_a_rollback_a_long_turn_lost_buffers_and_another_bank() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    let actors = army::UNITS.map(|name| game.unit(name, Transform::IDENTITY));
+    let check =
+        |game: &mut Game<Wgpu>, time: Time| assert_same(&game.draw(time, all_seeing()), &game.expected(time), 12.0);
+    game.turn(200);
+    check(&mut game, Time::from_millis(100));
+    let (checkpoint, listed) = (game.crowd.clone(), game.actors.clone());
+    game.crowd.unit(actors[0]).unwrap().fade(ms(0)).die().unwrap();
+    game.unit("units/rider", Transform::IDENTITY);
+    game.turn(200);
+    check(&mut game, Time::from_millis(390));
+
+    (game.actors, ()) = (listed, game.crowd.clone_from(&checkpoint));
+    game.crowd.unit(actors[1]).unwrap().fade(ms(0)).walk(2.0).unwrap();
+    game.turn(200);
+    check(&mut game, Time::from_millis(390));
+
+    (0..).zip(actors).for_each(|(rank, actor)| {
+        _ = game.crowd.unit(actor).unwrap().at(Time::from_millis(9000 * rank + 500)).fade(ms(0)).walk(1.5).unwrap()
+    });
+    game.turn(60_000);
+    [50_000, 450, 59_000, 50_400].into_iter().for_each(|millis| check(&mut game, Time::from_millis(millis)));
+
+    game.driver = Wgpu::new();
+    game.scene.resend();
+    check(&mut game, Time::from_millis(50_500));
+
+    let baker = throng_baker::Baker::new().input_files("", army::files()).unit("units/archer");
+    (game.crowd, game.actors) = (Crowd::new(Bank::from_bytes(baker.bake().unwrap().bytes()).unwrap()), Vec::new());
+    game.unit("units/archer", Transform::IDENTITY);
+    game.turn(200);
+    check(&mut game, Time::from_millis(200));
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_full_table_drops_the_clips_that_nobody_plays() {
+    let rig = ARMY.rig("archer.glb").unwrap();
+    let clips = Vec::from_iter(ARMY.clips().filter(|clip| clip.rig().id() == rig).map(|clip| clip.id()));
+    let play_all = |budget: usize| {
+        let mut game = Game::new(&ARMY, Wgpu::new());
+        game.set(|settings| settings.table_budget = budget);
+        let [stayer, changer] = [0; 2].map(|_| game.spawn(rig, Transform::IDENTITY));
+        let (mut sizes, mut error) = (Vec::new(), 0.0f32);
+        for (turn, &clip) in clips.iter().cycle().take(2 * clips.len()).enumerate() {
+            game.crowd.plain(if turn == 1 { stayer } else { changer }).unwrap().play(clip).unwrap();
+            game.turn(300);
+            let (found, expected) = (game.draw(game.crowd.now(), all_seeing()), game.expected(game.crowd.now()));
+            error =
+                found.iter().map(|(key, own)| distance(&own.positions, &expected[key].positions)).fold(error, f32::max);
+            sizes.push(game.scene.table_bytes());
+        }
+        (sizes, error)
+    };
+    let (sizes, error) = play_all(96 << 20);
+    let budget = sizes[sizes.len() - 1] * 9 / 10;
+    let (limited, limited_error) = play_all(budget);
+    println!("{sizes:?} with an error of {error}, and {limited:?} with {limited_error}");
+    assert!(sizes.is_sorted() && !limited.is_sorted() && limited.iter().all(|&size| size <= budget));
+    assert!(error < 0.005 && limited_error < 0.03);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn records_that_outgrow_one_binding_are_split_within_the_default_limits() {
+    const COUNT: usize = 70_000;
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    // Many props with offsets make large records out of few actors.
+    let axe = ARMY.mesh("axe.glb#axe").unwrap();
+    let grip = Socket::new(ARMY.name("weapon_R").unwrap());
+    for rank in 0..COUNT {
+        let actor = game.unit("units/swordsman", Transform::IDENTITY);
+        for prop in 0..30 {
+            let offset = Transform::from_translation([0.0, 0.01 * (1 + prop + rank % 7) as f32, 0.0]);
+            game.crowd.actor(actor).unwrap().add_prop(axe, grip.offset(offset)).unwrap();
+        }
+    }
+    let sampled = Vec::from_iter(game.actors.iter().step_by(997).copied());
+    for speed in [1.0, 3.0] {
+        sampled.iter().for_each(|own| _ = game.crowd.unit(own.actor()).unwrap().fade(ms(0)).walk(speed).unwrap());
+        game.turn(200);
+        let time = game.crowd.now();
+        let found = game.draw_some(time, &[all_seeing()], |index| index % 997 == 0).remove(0);
+        assert_same(&found, &on_cpu(game.crowd.span(), time, &sampled), 12.0);
+    }
+    assert!(game.scene.list().size(Buffer::RecordsB) > 1 << 20);
+}
