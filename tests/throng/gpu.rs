@@ -99,6 +99,22 @@ fn a_scene_uploads_only_the_actors_that_have_changed() {
 }
 
 #[test]
+fn a_camera_that_comes_close_in_a_pause_finds_the_near_actors_of_a_large_crowd() {
+    let (mut crowd, mut scene, mut frame) = (Crowd::new(STICK.clone()), gpu::Scene::new(), Frame::new());
+    let stick = |rank: usize| {
+        let actor = crowd.spawn(STICK.rig("stick.glb").unwrap()).unwrap();
+        Visible::new(actor, Transform::from_translation([if rank % 35_000 == 1 { 0.0 } else { 500.0 }, 0.0, 0.0]))
+    };
+    let visible = Vec::from_iter((0..70_002).map(stick));
+    crowd.advance(ms(100), &mut Events::new()).unwrap();
+    scene.place(crowd.span(), crowd.now(), &visible, &[]).unwrap();
+    assert!(scene.draw(crowd.span(), crowd.now(), &distant(), &mut frame).unwrap().posed().is_empty());
+    let close = [Camera::new(ultraviolet::Mat4::identity(), 1000.0)];
+    (0..20).for_each(|_| _ = scene.draw(crowd.span(), crowd.now(), &close, &mut frame).unwrap());
+    assert_eq!(Vec::from_iter(scene.list().posed().iter().map(|own| own.actor().index())), [1, 35_001, 70_001]);
+}
+
+#[test]
 fn a_scene_skips_faulty_entries_and_refuses_faulty_arguments() {
     let (mut solo, mut scene, mut frame) = (stick_playing(&[("Slide", 1.0)]), gpu::Scene::new(), Frame::new());
     let gone = solo.crowd.spawn(STICK.rig("stick.glb").unwrap()).unwrap();
@@ -108,6 +124,7 @@ fn a_scene_skips_faulty_entries_and_refuses_faulty_arguments() {
     let list = [(gone, Transform::IDENTITY), (solo.actor, nowhere)].map(|(actor, world)| Visible::new(actor, world));
     assert_eq!(scene.place(span, now, &list, &[]).unwrap(), [0, 1]);
     assert_eq!(scene.world(solo.actor, now), None);
+    assert_eq!(scene.list().uploads().count(), 0);
     let message = |error: Error| error.to_string();
     assert!(message(scene.place(span, now, &list, &[[0; 2]]).unwrap_err()).contains("user data for 1 actors"));
     assert_eq!(scene.draw(span, now + ms(1), &distant(), &mut frame).unwrap_err().kind(), ErrorKind::OutsideSpan);

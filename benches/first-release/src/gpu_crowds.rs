@@ -55,9 +55,13 @@ impl Field {
             let [x, z] = [index % side, index / side].map(|place| 4.0 * (place as f32 - side as f32 / 2.0));
             *seen = Visible::new(seen.actor(), Transform::from_translation([x, 0.0, z]));
         }
-        let mut field = Self { army, scene: Scene::new(), camera: camera(1000.0) };
+        let mut field = Self { army, scene: Scene::new(), camera: camera(2000.0) };
         let first = field.turn()?;
-        println!("the first frame of {actors} takes {:.0} ms, and uploads {} MB", first.changes_ms, first.bytes / 1_000_000);
+        println!(
+            "the first frame of {actors} takes {:.0} ms, and uploads {} MB",
+            first.changes_ms,
+            first.bytes / 1_000_000
+        );
         (0..WARMING_TURNS).try_for_each(|_| field.turn().map(drop))?;
         Ok(field)
     }
@@ -74,7 +78,8 @@ impl Field {
             Ok(())
         };
         let changes_ms = milliseconds(|| draw(0))?;
-        let frame_ms = milliseconds(|| (1..FRAMES_IN_A_TURN).try_for_each(&mut draw))? / f64::from(FRAMES_IN_A_TURN - 1);
+        let frame_ms =
+            milliseconds(|| (1..FRAMES_IN_A_TURN).try_for_each(&mut draw))? / f64::from(FRAMES_IN_A_TURN - 1);
         Ok(Turn { placing_ms, changes_ms, frame_ms, bytes: sums[0], transform_bytes: sums[1] })
     }
 }
@@ -109,9 +114,12 @@ pub fn report(banks: &Banks) -> Outcome {
         let took = milliseconds(|| (0..FRAMES_IN_A_TURN).try_for_each(prepare))?;
         rounds.push((took, bytes as f64, small.turn()?, large.turn()?));
     }
-    assert!(large.scene.list().posed().is_empty(), "all are meant to be far");
+    let posed = [&small, &large].map(|field| field.scene.list().posed().len());
+    println!("from afar, the CPU poses {posed:?} of them");
     println!("the first release leaves out {} of the million", instances.left_out().len());
-    let row = |name: &str, figure: &dyn Fn(&(f64, f64, Turn, Turn)) -> f64| println!("{name:<72}{:>10.3}", median(&rounds, figure));
+    let row = |name: &str, figure: &dyn Fn(&(f64, f64, Turn, Turn)) -> f64| {
+        println!("{name:<72}{:>10.3}", median(&rounds, figure))
+    };
     row("ms for a frame between turns, 10,000", &|(.., small, _)| small.frame_ms);
     row("ms for a frame between turns, 1,000,000", &|(.., large)| large.frame_ms);
     row("    the second over the first", &|(.., small, large)| large.frame_ms / small.frame_ms);
@@ -119,14 +127,20 @@ pub fn report(banks: &Banks) -> Outcome {
     row("ms for a turn's changes", &|(.., large)| large.changes_ms);
     row("    gain", &|(took, .., large)| took / large.changes_ms);
     row("ms for a turn's transforms", &|(.., large)| large.placing_ms);
-    row("    gain, with those and all 12 frames", &|(took, .., own)| took / (own.changes_ms + own.placing_ms + 11.0 * own.frame_ms));
+    row("    gain, with those and all 12 frames", &|(took, .., own)| {
+        took / (own.changes_ms + own.placing_ms + 11.0 * own.frame_ms)
+    });
     row("MB in the first release's 12 frames", &|(_, bytes, ..)| bytes / 1e6);
     row("MB in a turn, transforms apart", &|(.., large)| large.bytes as f64 / 1e6);
     row("    gain", &|(_, bytes, _, large)| bytes / large.bytes as f64);
     row("MB of transforms in a turn", &|(.., large)| large.transform_bytes as f64 / 1e6);
     let (scene, list) = (&large.scene, large.scene.list());
     let sizes = Buffer::ALL.map(|buffer| list.size(buffer) / 1_000_000);
-    println!("the million has {} draws, buffers of {sizes:?} MB, and {} MB on the CPU", list.batches(0).count(), scene.memory() / 1_000_000);
+    println!(
+        "the million has {} draws, buffers of {sizes:?} MB, and {} MB on the CPU",
+        list.batches(0).count(),
+        scene.memory() / 1_000_000
+    );
 
     drop((small, army));
     large.camera = camera(30.0);

@@ -20,11 +20,14 @@ use ultraviolet::Vec3;
 
 /// In how many frames an actor crosses from one way to the other.
 const CROSSING_FRAMES: u8 = 8;
-/// How many actors are looked at in a frame in which none has changed. A camera that moves meanwhile finds the others
-/// over the next frames.
+/// How many actors one job looks at for near ones. A crowd of no more is searched in every frame.
 const SEARCHED_AT_ONCE: usize = 8192;
-/// An actor whose record lacks something is posed once its ball is so many pixels across.
-const PARTIAL_PIXELS: f32 = 16.0;
+/// A larger crowd is searched whenever it has changed. Once it has not for so many frames, as in a pause, each frame searches a
+/// part of it for the sake of a camera that moves.
+const QUIET_FRAMES: usize = 16;
+const SEARCHED_IN_A_PAUSE: usize = 4 * SEARCHED_AT_ONCE;
+/// An actor whose record lacks something is posed once its ball is so many pixels across. The actor is then about ten tall.
+const PARTIAL_PIXELS: f32 = 40.0;
 /// And it then counts as so many times larger than it is.
 const PARTIAL_PRIORITY: f32 = 16.0;
 /// An actor that is posed counts as so many times larger, so that one on the border does not cross back and forth.
@@ -128,8 +131,8 @@ pub(super) struct Near {
     members: Vec<Member>,
     /// For each job of a search, the actors that it has found.
     found: Vec<Vec<Member>>,
-    /// The index from which the next search goes on.
-    cursor: usize,
+    /// How many frames have passed since the crowd changed.
+    quiet_frames: usize,
     /// The members, as the plan takes them.
     pub visible: Vec<Visible>,
     pub entries: Vec<Entry>,
@@ -152,7 +155,7 @@ impl Near {
         (budget, threads): (usize, &Threads),
         [has_changed, is_first]: [bool; 2],
     ) {
-        let Self { members, found, cursor, .. } = self;
+        let Self { members, found, quiet_frames, .. } = self;
         members.retain_mut(|member| {
             let priority = sights.priority(member.actor, &records.latest[member.actor.index()], HYSTERESIS);
             member.priority = priority.unwrap_or(0.0);
@@ -165,10 +168,16 @@ impl Near {
         });
 
         let (count, posed) = (sights.span.looks.len(), members.len());
-        let start = if has_changed || *cursor >= count { 0 } else { *cursor };
-        let end =
-            if budget == 0 { start } else { count.min(if has_changed { count } else { start + SEARCHED_AT_ONCE }) };
-        *cursor = end;
+        *quiet_frames = if has_changed { 0 } else { quiet_frames.wrapping_add(1) };
+        let (start, end) = match *quiet_frames {
+            _ if budget == 0 => (0, 0),
+            quiet if quiet == 0 || count <= SEARCHED_AT_ONCE => (0, count),
+            ..QUIET_FRAMES => (0, 0),
+            quiet => {
+                let start = quiet % count.div_ceil(SEARCHED_IN_A_PAUSE) * SEARCHED_IN_A_PAUSE;
+                (start, count.min(start + SEARCHED_IN_A_PAUSE))
+            }
+        };
         let jobs = (start..end).step_by(SEARCHED_AT_ONCE);
         grow(found, jobs.len(), Vec::new());
         threads.for_each(jobs.zip(&mut *found), |(first, found)| {

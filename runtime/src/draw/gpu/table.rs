@@ -104,7 +104,7 @@ impl Table {
 
     /// The texels that say where each clip's strip is.
     pub fn directory(&self) -> &[Texel] {
-        &self.texels[..1 + 2 * self.entries.len()]
+        self.texels.get(..1 + 2 * self.entries.len()).unwrap_or_default()
     }
 
     /// Counts one more user of a clip's strip, which it makes if there is none.
