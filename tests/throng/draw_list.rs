@@ -51,6 +51,19 @@ fn a_margin_keeps_those_that_are_just_out_of_view() -> Result<()> {
 }
 
 #[test]
+fn a_shadow_map_calls_for_a_coarser_tier_and_the_same_levels() -> Result<()> {
+    // He is about 50 pixels across.
+    let ((crowd, visible), mut frame) = (archers(&[[0.0, 0.0, -25.0]]), Frame::new());
+    frame.set_tiers(&[Tier::FULL, Tier::FULL.snapped(60).below_pixels(20.0)])?;
+    let [plain, shadow] = [ahead(), ahead().for_shadows()].map(|camera| {
+        let list = crowd.span().draw(crowd.now(), &visible, &[camera], &mut frame).unwrap();
+        (list.shown()[0].tier(), list.batches(0).to_vec())
+    });
+    assert_eq!((plain.0, shadow.0, plain.1), (0, 1, shadow.1));
+    Ok(())
+}
+
+#[test]
 fn each_camera_draws_what_is_in_its_view_in_any_convention_of_depth() -> Result<()> {
     let places = [[0.0, 0.0, -20.0], [0.0, 0.0, 20.0], [30.0, 0.0, -20.0], [20.1, 0.0, -20.0], [0.0, 0.0, -6000.0]];
     let ((crowd, visible), angle) = (archers(&places), std::f32::consts::FRAC_PI_2);

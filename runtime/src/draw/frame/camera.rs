@@ -37,6 +37,8 @@ pub struct Camera {
     /// How many pixels a length of 1 covers at a depth of 1.
     focal_length: f32,
     pixels_of_error: f32,
+    /// How many of its pixels count as one when an actor's way of posing is chosen.
+    pose_pixels: f32,
     pub(super) level: Option<u8>,
     culls: bool,
 }
@@ -53,6 +55,7 @@ impl Camera {
             depth: (w.truncated(), w.w),
             focal_length: y.truncated().mag() * height / 2.0,
             pixels_of_error: 1.0,
+            pose_pixels: 1.0,
             level: None,
             culls: true,
         }
@@ -79,6 +82,13 @@ impl Camera {
             *offset += distance * Vec3::new(x[side], y[side], z[side]).mag();
         }
         self
+    }
+
+    /// Marks it as a shadow map's. Actors are then posed as for a picture an eighth as high, so that a large map does not put
+    /// far actors in a fine tier or on the CPU. Levels and props are chosen as before.
+    #[must_use]
+    pub fn for_shadows(self) -> Self {
+        Self { pose_pixels: 8.0, ..self }
     }
 
     /// Has it see every actor, for an engine that culls by itself.
@@ -120,9 +130,15 @@ impl Camera {
         !self.culls || !distance.simd_lt(f32x8::ZERO).any()
     }
 
-    /// The length that a pixel covers at the nearest point of a ball; 0 if that reaches the camera.
+    /// The length that counts as a pixel for the pose of an actor in a ball.
     #[inline]
     pub(crate) fn pixel_at(&self, centre: Vec3, radius: f32) -> f32 {
+        self.true_pixel_at(centre, radius) * self.pose_pixels
+    }
+
+    /// The length that a pixel covers at the nearest point of a ball; 0 if that reaches the camera.
+    #[inline]
+    fn true_pixel_at(&self, centre: Vec3, radius: f32) -> f32 {
         let (axis, offset) = self.depth;
         ((axis.dot(centre) + offset).abs() - radius * axis.mag()).max(0.0) / self.focal_length
     }
@@ -130,6 +146,6 @@ impl Camera {
     /// The error that a mesh in that ball may have.
     #[inline]
     pub(super) fn error_at(&self, centre: Vec3, radius: f32) -> f32 {
-        self.pixel_at(centre, radius) * self.pixels_of_error
+        self.true_pixel_at(centre, radius) * self.pixels_of_error
     }
 }
