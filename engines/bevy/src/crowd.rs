@@ -11,7 +11,8 @@ use throng::{ActorId, Bank, Events};
 
 /// Makes an entity a crowd that plays this bank. The entity gets its [`Crowd`] when the bank has loaded. Despawning it
 /// despawns its actors.
-#[derive(Component, Clone, Debug, Deref)]
+#[derive(Component, Reflect, Clone, Debug, Deref)]
+#[reflect(Component)]
 #[require(Transform)]
 pub struct CrowdBank(pub Handle<BankAsset>);
 
@@ -142,7 +143,7 @@ pub(crate) fn follow_banks(
             match crowd.move_to(Bank::clone(bank)) {
                 Ok(()) => commands.trigger(BankReloaded { entity }),
                 Err(error) => {
-                    let name = handle.path().map_or_else(|| "the bank".into(), ToString::to_string);
+                    let name = handle.0.path().map_or_else(|| "the bank".into(), ToString::to_string);
                     error!("{name} has changed, but crowd {entity} keeps the old one: {error}");
                 }
             }

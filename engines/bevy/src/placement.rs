@@ -28,20 +28,32 @@ pub fn to_bevy(transform: &throng::Transform) -> Transform {
 }
 
 /// Has each turn move an actor's `Transform` by its clips' root motion.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component)]
 #[require(Interpolated)]
 pub struct FollowsRootMotion;
 
 /// Draws an actor between the `Transform`s that it had at the last two turns, in step with its pose. Give it to actors
 /// that are moved in `FixedUpdate`. The `Transform` itself is not changed. Insert it again after a teleport.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Interpolated(Option<[Transform; 2]>);
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component)]
+pub struct Interpolated {
+    ends: Option<[Transform; 2]>,
+    /// How many turns it has seen. It stops counting at 255.
+    turns: u8,
+}
 
 impl Interpolated {
+    /// Whether it was inserted since the turn before the last, so that the actor has not come from where it stood then.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.turns < 2
+    }
+
     /// Where it is drawn relative to its parent, at a fraction of the last turn. It has no place before its first turn.
     #[inline]
     pub(crate) fn at(&self, progress: f32) -> Option<Transform> {
-        self.0.as_ref().map(|[from, to]| Transform {
+        self.ends.as_ref().map(|[from, to]| Transform {
             translation: from.translation.lerp(to.translation, progress),
             rotation: from.rotation.lerp(to.rotation, progress),
             scale: from.scale.lerp(to.scale, progress),
@@ -57,7 +69,7 @@ pub(crate) fn apply_root_motion(
         let (Some(id), Ok(crowd)) = (actor.id(), crowds.get(actor.crowd())) else { return };
         let Ok(motion) = crowd.span().root_motion(id, crowd.span().start(), crowd.now()) else { return };
         if let Some(mut interpolated) = interpolated {
-            interpolated.0.get_or_insert([*transform; 2]);
+            interpolated.ends.get_or_insert([*transform; 2]);
         }
         if motion != throng::RootMotion::IDENTITY {
             let moved = *transform * to_bevy(&motion.into());
@@ -69,6 +81,7 @@ pub(crate) fn apply_root_motion(
 
 pub(crate) fn remember_transforms(mut actors: Query<(&Transform, &mut Interpolated)>) {
     actors.par_iter_mut().for_each(|(&now, mut interpolated)| {
-        interpolated.0 = Some([interpolated.0.map_or(now, |[_, last]| last), now]);
+        interpolated.ends = Some([interpolated.ends.map_or(now, |[_, last]| last), now]);
+        interpolated.turns = interpolated.turns.saturating_add(1);
     });
 }

@@ -6,7 +6,8 @@ use std::borrow::Cow;
 
 /// Keeps a child of an actor on one of that actor's joints or prop points, by setting the child's `Transform` in each
 /// frame. Use it for a light, an emitter or one of Bevy's own meshes. Corrections such as IK do not move it.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Reflect, Clone, Debug)]
+#[reflect(Component)]
 #[require(Transform)]
 pub struct OnSocket {
     /// The joint or prop point.

@@ -5,7 +5,7 @@ use crate::apps::{FRAME, SCREEN, SPACING, Scope, stage, wait_for};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use bevy_throng::prelude::*;
-use bevy_throng::render::CrowdPicture;
+use bevy_throng::render::{CrowdPicture, PosedOnCpu};
 use bevy_throng::throng::{self, DrawOptions, Events, Frame, Tier, Visible};
 use bevy_throng::to_throng;
 use std::time::Duration;
@@ -75,12 +75,13 @@ pub fn with_bevy(scope: Scope, count: usize) -> Result<App> {
     Ok(warm_up(app))
 }
 
-pub fn with_throng(scope: Scope, count: usize) -> Result<App> {
+/// `settings` go on the crowd's entity.
+pub fn with_throng(scope: Scope, count: usize, settings: impl Bundle) -> Result<App> {
     let mut app = stage(scope, side(count), |app| _ = app.add_plugins(ThrongPlugin))?;
     let bank = wait_for(&mut app, FILE)?;
     let mut picture = CrowdPicture::default();
     picture.frame.set_tiers(&[Tier::FULL])?;
-    let home = app.world_mut().spawn((CrowdBank(bank), picture, InheritedVisibility::VISIBLE)).id();
+    let home = app.world_mut().spawn((CrowdBank(bank), picture, InheritedVisibility::VISIBLE, settings)).id();
     app.update();
     for number in 0..count {
         let knight = app.world_mut().spawn((Actor::rig(home, FILE), place(number, count)));
@@ -92,8 +93,9 @@ pub fn with_throng(scope: Scope, count: usize) -> Result<App> {
         }
     }
     let app = warm_up(app);
-    let shown = app.world().get::<CrowdPicture>(home).map(|picture| picture.frame.draw_list().shown().len());
-    assert_eq!(shown, Some(count), "every Knight should be posed");
+    let picture = app.world().get::<CrowdPicture>(home).ok_or("the crowd has no picture")?;
+    assert_eq!(picture.is_on_gpu(), scope == Scope::WholeFrame && !app.world().entity(home).contains::<PosedOnCpu>());
+    assert!(picture.is_on_gpu() || picture.frame.draw_list().shown().len() == count, "every Knight should be posed");
     Ok(app)
 }
 

@@ -10,6 +10,7 @@ mod knights;
 use apps::{FRAME, Scope};
 use bevy::prelude::*;
 use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_throng::render::PosedOnCpu;
 use cpu_time::ProcessTime;
 
 const ROUNDS: usize = 15;
@@ -45,7 +46,7 @@ fn main() -> Result {
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(1).build());
     println!("CPU milliseconds for a frame of {FRAME:?}, with one turn in each");
     for count in counts.unwrap_or_else(|| vec![1000, 10_000]) {
-        let plugin = knights::with_throng(Scope::Matrices, count)?;
+        let plugin = knights::with_throng(Scope::Matrices, count, ())?;
         let bare = knights::bare_twin(&plugin)?;
         let [bevy, plugin, bare] =
             race([frames_of(knights::with_bevy(Scope::Matrices, count)?), frames_of(plugin), bare]);
@@ -54,14 +55,14 @@ fn main() -> Result {
 
         let apps = [
             knights::with_bevy(Scope::WholeFrame, count)?,
-            knights::with_throng(Scope::WholeFrame, count)?,
-            knights::with_throng(Scope::WholeFrame, 0)?,
+            knights::with_throng(Scope::WholeFrame, count, ())?,
+            knights::with_throng(Scope::WholeFrame, count, PosedOnCpu)?,
+            knights::with_throng(Scope::WholeFrame, 0, ())?,
         ];
-        let [bevy, plugin, empty] = race(apps.map(frames_of));
-        println!(
-            "{count:>6} whole frame: Bevy {bevy:8.2}, plugin {plugin:6.2}: {:.1}x; no Knights {empty:.2}",
-            bevy / plugin
-        );
+        let [bevy, gpu, cpu, empty] = race(apps.map(frames_of));
+        println!("{count:>6} whole frame: Bevy {bevy:8.2}, plugin {gpu:6.2}: {:.1}x", bevy / gpu);
+        println!("{count:>6} whole frame: Bevy {bevy:8.2}, plugin {cpu:6.2}: {:.1}x, posed on the CPU", bevy / cpu);
+        println!("{:>6} whole frame: {empty:.2}", 0);
     }
     Ok(())
 }

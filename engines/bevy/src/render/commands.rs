@@ -1,6 +1,7 @@
 //! The render command that draws a surface's batches, in every phase that a material can be in.
 
-use super::buffers::GpuCrowds;
+use super::crowds::GpuCrowds;
+use super::upload::Source;
 use bevy::core_pipeline::core_3d::{AlphaMask3d, Opaque3d, Transparent3d};
 use bevy::core_pipeline::deferred::{AlphaMask3dDeferred, Opaque3dDeferred};
 use bevy::core_pipeline::prepass::{AlphaMask3dPrepass, Opaque3dPrepass};
@@ -79,12 +80,17 @@ impl<P: PhaseItem> RenderCommand<P> for DrawBatches {
         let Some((crowd, calls)) = crowds.into_inner().calls(item.main_entity().id(), view.retained_view_entity) else {
             return RenderCommandResult::Skip;
         };
-        pass.set_bind_group(CROWD_GROUP, crowd.bind_group, &[]);
-        pass.set_vertex_buffer(1, crowd.instances.slice(..));
+        pass.set_bind_group(CROWD_GROUP, &crowd.bind_group, &[]);
+        pass.set_vertex_buffer(0, crowd.instances.slice(..));
         for call in calls {
-            pass.set_vertex_buffer(0, call.level.vertices.slice(..));
+            pass.set_vertex_buffer(1, call.level.vertices.slice(..));
             pass.set_index_buffer(call.level.indices.slice(..), IndexFormat::Uint32);
-            pass.draw_indexed(call.indices.clone(), 0, call.instances.clone());
+            match (&crowd.source, call.indirect) {
+                (Source::Scene(buffers, _), Some(offset)) => {
+                    pass.draw_indexed_indirect(&buffers[throng::gpu::Buffer::Draws as usize], offset);
+                }
+                _ => pass.draw_indexed(call.indices.clone(), 0, call.instances.clone()),
+            }
         }
         RenderCommandResult::Success
     }

@@ -1,7 +1,7 @@
 //! A bank's meshes on the GPU. Each level is uploaded when it is first drawn.
 
 use bevy::asset::RenderAssetUsages;
-use bevy::mesh::{PrimitiveTopology, VertexBufferLayout};
+use bevy::mesh::{MeshVertexAttribute, PrimitiveTopology, VertexBufferLayout};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, BufferInitDescriptor, BufferUsages, VertexFormat, VertexStepMode};
@@ -29,15 +29,20 @@ pub(super) fn vertex_layout() -> VertexBufferLayout {
     VertexBufferLayout::from_vertex_formats(VertexStepMode::Vertex, formats)
 }
 
+/// Marks the stand-in of a crowd on the GPU path. Its pipelines differ, and this way no material has to know of that.
+pub(super) const ON_GPU: MeshVertexAttribute =
+    MeshVertexAttribute::new("Throng_OnGpu", 0x7468_726f_6e67, VertexFormat::Float32);
+
 /// The mesh of a surface's entity. It is never drawn, and only tells Bevy's shaders which attributes to expect.
-pub(super) fn stand_in_mesh() -> Mesh {
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+pub(super) fn stand_in_mesh(is_on_gpu: bool) -> Mesh {
+    let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![Vec3::ZERO; 3])
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; 3])
         .with_inserted_attribute(Mesh::ATTRIBUTE_TANGENT, vec![Vec4::X; 3])
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, vec![Vec2::ZERO; 3])
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, vec![Vec2::ZERO; 3])
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![Vec4::ONE; 3])
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![Vec4::ONE; 3]);
+    if is_on_gpu { mesh.with_inserted_attribute(ON_GPU, vec![0.0; 3]) } else { mesh }
 }
 
 /// One level of a mesh.

@@ -1,7 +1,7 @@
 //! What turns any of Bevy's materials into one for crowds.
 
 use super::commands::{self, CrowdDrawFunctions};
-use super::{buffers, geometry};
+use super::{geometry, upload};
 use bevy::asset::{load_internal_asset, uuid_handle};
 use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline};
@@ -83,12 +83,15 @@ impl MaterialExtension for Skinning {
     fn specialize(
         _: &MaterialExtensionPipeline,
         descriptor: &mut RenderPipelineDescriptor,
-        _: &MeshVertexBufferLayoutRef,
+        stand_in: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        descriptor.layout[commands::CROWD_GROUP] = buffers::bind_group_layout();
+        let is_on_gpu = stand_in.0.contains(geometry::ON_GPU);
+        descriptor.layout[commands::CROWD_GROUP] = upload::draw_layout(is_on_gpu);
         let vertex = &mut descriptor.vertex;
-        vertex.buffers = vec![geometry::vertex_layout(), buffers::instance_layout()];
+        // Bevy takes two pipelines to be the same if their first buffers are, so the one that differs between the paths is first.
+        vertex.buffers = vec![upload::instance_layout(is_on_gpu), geometry::vertex_layout()];
+        vertex.shader_defs.extend(is_on_gpu.then(|| "ON_GPU".into()));
         match key.bind_group_data.team_area {
             TeamArea::Nowhere => {}
             TeamArea::MarkedVertices | TeamArea::MarkedTexels => vertex.shader_defs.push("TEAM_AT_MARKS".into()),
@@ -106,7 +109,12 @@ impl MaterialExtension for Skinning {
 
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "actor.wgsl");
-    load_internal_asset!(app, VERTEX_SHADER, "vertex.wgsl", Shader::from_wgsl);
+    load_internal_asset!(app, VERTEX_SHADER, "vertex.wgsl", |own, path| {
+        Shader::from_wgsl(
+            format!("{own}\n#ifdef ON_GPU\n{}\n#endif\n", upload::scene_wgsl(commands::CROWD_GROUP)),
+            path,
+        )
+    });
     load_internal_asset!(app, TINT_SHADER, "tint.wgsl", Shader::from_wgsl);
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         commands::register(render_app);

@@ -5,17 +5,22 @@
 //! and each shadow map. Only the last step is replaced, which draws all the crowd's batches that have that surface.
 
 mod art;
-mod buffers;
 mod commands;
+mod crowds;
 mod geometry;
 mod material;
 mod picture;
+mod roll;
+mod scene;
 mod surfaces;
+mod upload;
 mod views;
 
 pub(crate) use art::Art;
 pub use material::{CrowdMaterial, CrowdMaterialPlugin, Skinning, TeamArea};
-pub use picture::{CrowdPicture, TeamColor};
+pub use picture::CrowdPicture;
+pub use roll::TeamColor;
+pub use scene::PosedOnCpu;
 pub use surfaces::CrowdSurface;
 
 use crate::{CrowdBank, ThrongSystems};
@@ -24,7 +29,7 @@ use bevy::camera::{CameraUpdateSystems, visibility::VisibilitySystems};
 use bevy::light::SimulationLightSystems;
 use bevy::pbr::PbrPlugin;
 use bevy::prelude::*;
-use bevy::render::{GpuResourceAppExt, RenderApp};
+use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 
 pub(crate) fn has_pbr(app: &App) -> bool {
     app.is_plugin_added::<PbrPlugin>()
@@ -54,6 +59,9 @@ pub(crate) fn plugin(app: &mut App) {
             .in_set(ThrongSystems::Draw),
     );
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
-        render_app.init_gpu_resource::<buffers::GpuCrowds>().add_systems(ExtractSchedule, buffers::upload_crowds);
+        render_app
+            .init_gpu_resource::<crowds::GpuCrowds>()
+            .add_systems(ExtractSchedule, crowds::extract_crowds)
+            .add_systems(Render, crowds::run_passes.in_set(RenderSystems::PrepareResources));
     }
 }

@@ -1,48 +1,31 @@
-//! Each frame's call into the runtime: from the actors' entities and the views to a list of batches.
+//! Each frame's calls into the runtime: from the actors and the views to a list of batches.
 
+use super::roll::{Actors, Changes, Roll, Watch};
+use super::scene::{self, GpuScene, Instant, PosedOnCpu};
 use super::views::{Cameras, Views};
 use crate::workers::compute_threads;
-use crate::{Actor, Crowd, Interpolated, ThrongPlugin, to_throng};
+use crate::{Crowd, ThrongPlugin};
 use bevy::camera::visibility::RenderLayers;
 use bevy::diagnostic::Diagnostics;
 use bevy::light::NotShadowCaster;
-use bevy::mesh::MeshTag;
-use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use throng::{Batch, DrawOptions, Frame, Tier, Visible};
-
-/// An actor's team colour. It tints the [parts that the art marks](super::TeamArea), and reaches your own shaders.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TeamColor(u32);
-
-impl TeamColor {
-    /// No tint, which is also what an actor without a `TeamColor` has.
-    pub const WHITE: Self = Self(u32::MAX);
-
-    /// It is kept as 8-bit sRGB with alpha.
-    pub fn new(color: impl Into<Color>) -> Self {
-        Self(u32::from_le_bytes(color.into().to_srgba().to_u8_array()))
-    }
-
-    /// The colour.
-    pub fn color(self) -> Color {
-        Srgba::from_u8_array(self.0.to_le_bytes()).into()
-    }
-}
+use bevy::render::renderer::RenderDevice;
+use throng::{Batch, DrawOptions, Frame, Tier, gpu};
 
 /// How a crowd is drawn. Every [`CrowdBank`](crate::CrowdBank) has one.
 #[derive(Component, Debug)]
 pub struct CrowdPicture {
-    /// The runtime's frame. Set its tiers, the ground under the feet and ragdolls' poses here. At first, actors under 80
-    /// pixels across share their poses, at 60 a second. Its precision must stay single.
+    /// The runtime's frame, which takes the ground under the feet and ragdolls' poses. Its tiers are for a crowd that is
+    /// [posed on the CPU](PosedOnCpu): at first, actors under 80 pixels across share their poses, at 60 a second.
     pub frame: Frame,
+    /// How much detail the GPU path has.
+    pub gpu_settings: gpu::Settings,
+    pub(super) gpu: Option<GpuScene>,
+    /// There are none if the crowd is not drawn in this frame.
     pub(super) cameras: Cameras,
     /// How many lists have been made.
     pub(super) serial: u64,
-    visible: Vec<Visible>,
-    user_data: Vec<[u32; 2]>,
-    /// How far through the last turn this frame is.
-    progress: f32,
+    roll: Roll,
 }
 
 impl Default for CrowdPicture {
@@ -50,103 +33,105 @@ impl Default for CrowdPicture {
         let mut frame = Frame::new();
         frame.set_workers(compute_threads());
         frame.set_tiers(&[Tier::FULL, Tier::FULL.snapped(60).below_pixels(80.0)]).expect("these tiers are in range");
-        Self { frame, cameras: default(), serial: 0, visible: Vec::new(), user_data: Vec::new(), progress: 0.0 }
+        Self { frame, gpu_settings: default(), gpu: None, cameras: default(), serial: 0, roll: default() }
     }
 }
 
 impl CrowdPicture {
-    /// This frame's batches, each with its camera's number.
-    pub(super) fn batches(&self) -> impl Iterator<Item = (usize, &Batch)> {
-        let list = self.frame.draw_list();
-        (0..self.cameras.cameras.len())
-            .flat_map(move |camera| list.batches(camera).iter().map(move |own| (camera, own)))
+    /// Whether the GPU culls the crowd and poses its far actors.
+    pub fn is_on_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    pub(super) fn is_drawn(&self) -> bool {
+        !self.cameras.cameras.is_empty()
+    }
+
+    /// This frame's batches, each with its camera's number and, on the GPU path, the offset of its indirect draw.
+    pub(super) fn batches(&self) -> impl Iterator<Item = (usize, &Batch, Option<u64>)> {
+        (0..self.cameras.cameras.len()).flat_map(move |camera| {
+            let direct = if self.is_on_gpu() { &[] } else { self.frame.draw_list().batches(camera) };
+            let indirect = self.gpu.iter().flat_map(move |gpu| gpu.scene.list().batches(camera));
+            let direct = direct.iter().map(move |batch| (camera, batch, None));
+            direct.chain(indirect.map(move |(offset, batch)| (camera, batch, Some(offset))))
+        })
+    }
+
+    /// Whether it needs the actors' places for this instant.
+    fn wants(&self, instant: Instant) -> bool {
+        self.is_drawn() && self.gpu.as_ref().map_or(instant == Instant::ThisFrame, |gpu| gpu.wants(instant))
     }
 
     fn draw(&mut self, crowd: &Crowd, time: throng::Time) -> throng::Result<()> {
-        self.frame.set_precision(throng::Precision::Single);
-        self.serial += 1;
-        let options = DrawOptions::new().user_data(&self.user_data);
-        crowd.span().draw_with(time, &self.visible, &self.cameras.cameras, options, &mut self.frame).map(drop)
+        let Self { frame, gpu_settings, gpu, cameras: Cameras { cameras, .. }, serial, roll } = self;
+        frame.set_precision(throng::Precision::Single);
+        *serial += 1;
+        let Some(gpu) = gpu else {
+            let options = DrawOptions::new().user_data(&roll.user_data);
+            return crowd.span().draw_with(time, &roll.visible, cameras, options, frame).map(drop);
+        };
+        gpu.scene.set_settings(*gpu_settings)?;
+        gpu.draw(crowd.span(), time, cameras, frame)
     }
-}
 
-type Crowds<'w, 's> = Query<
-    'w,
-    's,
-    (
-        &'static Crowd,
-        &'static mut CrowdPicture,
-        &'static InheritedVisibility,
-        Option<&'static RenderLayers>,
-        Has<NotShadowCaster>,
-    ),
->;
-
-type Actors<'w, 's> = Query<
-    'w,
-    's,
-    (
-        &'static Actor,
-        &'static GlobalTransform,
-        Option<(&'static Interpolated, Option<&'static ChildOf>)>,
-        Option<&'static InheritedVisibility>,
-        (Option<&'static TeamColor>, Option<&'static MeshTag>),
-    ),
->;
-
-/// Puts each actor into its crowd's list.
-fn gather(crowds: &mut Crowds, actors: &Actors, parents: &Query<&GlobalTransform>) {
-    let mut actors = actors.iter().peekable();
-    // Neighbours are nearly always of one crowd, so it is looked up once for each run of them.
-    while let Some(home) = actors.peek().map(|next| next.0.crowd()) {
-        let picture = crowds.get_mut(home).ok().map(|crowd| crowd.1.into_inner());
-        let mut picture = picture.filter(|picture| !picture.cameras.cameras.is_empty());
-        while let Some((actor, global, motion, visibility, (team, tag))) = actors.next_if(|next| next.0.crowd() == home)
-        {
-            let (Some(picture), Some(id)) = (&mut picture, actor.id()) else { continue };
-            if visibility.is_some_and(|visibility| !visibility.get()) {
-                continue;
-            }
-            let smoothed = motion.and_then(|(interpolated, parent)| {
-                let local = GlobalTransform::from(interpolated.at(picture.progress)?);
-                Some(
-                    parent.and_then(|parent| parents.get(parent.parent()).ok()).map_or(local, |parent| *parent * local),
-                )
-            });
-            picture.visible.push(Visible::new(id, to_throng(smoothed.unwrap_or(*global))));
-            picture.user_data.push([team.unwrap_or(&TeamColor::WHITE).0, tag.map_or(0, |tag| tag.0)]);
+    fn give_up_on(&mut self, outcome: throng::Result<()>) {
+        if let Err(error) = outcome {
+            error_once!("a crowd cannot be drawn: {error}");
+            self.cameras.clear();
         }
     }
 }
 
+type Settings = (&'static InheritedVisibility, Option<&'static RenderLayers>, Has<NotShadowCaster>, Has<PosedOnCpu>);
+
 pub(super) fn draw_crowds(
-    mut crowds: Crowds,
-    (actors, parents): (Actors, Query<&GlobalTransform>),
-    views: Views,
-    fixed: Res<Time<Fixed>>,
+    mut crowds: Query<(Ref<Crowd>, &mut CrowdPicture, Settings)>,
+    (actors, mut watch, views): (Actors, Watch, Views),
+    (fixed, device): (Res<Time<Fixed>>, Option<Res<RenderDevice>>),
     mut diagnostics: Diagnostics,
 ) {
-    let start = Instant::now();
-    let mut is_any_seen = false;
-    for (crowd, mut picture, visibility, layers, is_shadowless) in &mut crowds {
+    let start = bevy::platform::time::Instant::now();
+    let has_gpu_path = device.is_some_and(|device| scene::is_supported(&device));
+    let mut changes = None;
+    for (crowd, picture, (visibility, layers, is_shadowless, is_on_cpu)) in &mut crowds {
+        let picture = picture.into_inner();
         picture.cameras.clear();
-        picture.visible.clear();
-        picture.user_data.clear();
-        picture.progress = crowd.progress(&fixed);
         if visibility.get() {
             views.list(layers, !is_shadowless, &mut picture.cameras);
         }
-        is_any_seen |= !picture.cameras.cameras.is_empty();
-    }
-    if !is_any_seen {
-        return;
-    }
-    gather(&mut crowds, &actors, &parents);
-    for (crowd, mut picture, ..) in crowds.iter_mut().filter(|crowd| !crowd.1.cameras.cameras.is_empty()) {
-        if let Err(error) = picture.draw(crowd, crowd.frame_time(&fixed)) {
-            error_once!("a crowd cannot be drawn: {error}");
-            picture.cameras.clear();
+        let is_drawn = picture.is_drawn();
+        picture.gpu = (has_gpu_path && !is_on_cpu).then(|| picture.gpu.take().unwrap_or_else(GpuScene::new));
+        match &mut picture.gpu {
+            Some(gpu) if is_drawn => {
+                let Changes { has_moved, has_changed } = *changes.get_or_insert_with(|| watch.changes());
+                gpu.plan(crowd.span(), Changes { has_moved, has_changed: has_changed || crowd.is_changed() });
+            }
+            Some(gpu) => gpu.forget_places(),
+            None => {}
         }
+    }
+    for instant in [Instant::ThisFrame, Instant::EndOfTurn] {
+        if !crowds.iter().any(|(_, picture, _)| picture.wants(instant)) {
+            continue;
+        }
+        for (crowd, mut picture, _) in &mut crowds {
+            if picture.wants(instant) {
+                picture.roll.start(if instant == Instant::ThisFrame { crowd.progress(&fixed) } else { 1.0 });
+            }
+        }
+        actors.call(|crowd, fill| _ = crowds.get_mut(crowd).map(|(_, mut picture, _)| fill(&mut picture.roll)));
+        for (crowd, picture, _) in &mut crowds {
+            let picture = picture.into_inner();
+            if let (Some(_), Some(gpu)) = (picture.roll.progress.take(), &mut picture.gpu) {
+                let time = if instant == Instant::ThisFrame { crowd.frame_time(&fixed) } else { crowd.now() };
+                let outcome = gpu.place(crowd.span(), time, &picture.roll);
+                picture.give_up_on(outcome);
+            }
+        }
+    }
+    for (crowd, mut picture, _) in crowds.iter_mut().filter(|(_, picture, _)| picture.is_drawn()) {
+        let outcome = picture.draw(&crowd, crowd.frame_time(&fixed));
+        picture.give_up_on(outcome);
     }
     diagnostics.add_measurement(&ThrongPlugin::DRAW_TIME, || start.elapsed().as_secs_f64() * 1e3);
 }

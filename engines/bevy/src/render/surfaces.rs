@@ -13,15 +13,16 @@ use bevy::prelude::*;
 use bevy::render::batching::NoAutomaticBatching;
 use throng::{Appearance, Bank, MaterialId, Surface, SurfaceAlpha};
 
-/// A child of a crowd that stands for all its batches with one [`Surface`]. It is spawned when the first of them comes into
-/// view, with a `MeshMaterial3d<CrowdMaterial>`. Observe its `Add` to change that material or to put your own in its place.
+/// A child of a crowd that stands for all its batches with one [`Surface`]. It is spawned when the first of them is
+/// needed, with a `MeshMaterial3d<CrowdMaterial>`. Observe its `Add` to change that material or to put your own in its place.
 #[derive(Component, Clone, Copy, Debug, Deref)]
 pub struct CrowdSurface(pub Surface);
 
-/// A crowd's surfaces, for the bank that it now plays.
+/// A crowd's surfaces, for the bank that it now plays and the path that it takes.
 #[derive(Component)]
 pub(super) struct Surfaces {
     pub bank: Bank,
+    is_on_gpu: bool,
     art: Art,
     by_surface: HashMap<Surface, Entity>,
     by_look: HashMap<(Option<MaterialId>, Option<Appearance>), Entity>,
@@ -37,20 +38,29 @@ pub(super) struct Painter<'w, 's> {
     materials: ResMut<'w, Assets<CrowdMaterial>>,
     images: ResMut<'w, Assets<Image>>,
     meshes: ResMut<'w, Assets<Mesh>>,
-    stand_in: Local<'s, Option<Handle<Mesh>>>,
+    /// For the CPU path, and for the GPU path.
+    stand_ins: Local<'s, [Option<Handle<Mesh>>; 2]>,
     commands: Commands<'w, 's>,
 }
 
 impl Painter<'_, '_> {
-    fn start(&self, bank: &Bank, asset: &CrowdBank) -> Surfaces {
+    fn start(&self, bank: &Bank, asset: &CrowdBank, is_on_gpu: bool) -> Surfaces {
         // After `Crowd::add_bank`, or a reload that was refused, the crowd's bank is not the asset's.
         let asset = self.banks.get(&asset.0).filter(|asset| asset.content_hash() == bank.content_hash());
         let formats = self.formats.as_ref().map_or(CompressedImageFormats::NONE, |support| support.0);
         let art = asset.and_then(|asset| asset.art.clone()).unwrap_or_else(|| Art::new(formats));
-        Surfaces { bank: bank.clone(), art, by_surface: default(), by_look: default(), of_batches: Vec::new() }
+        Surfaces {
+            bank: bank.clone(),
+            is_on_gpu,
+            art,
+            by_surface: default(),
+            by_look: default(),
+            of_batches: Vec::new(),
+        }
     }
 
-    fn spawn(&mut self, crowd: &Inherited, bank: &Bank, art: &mut Art, surface: Surface) -> throng::Result<Entity> {
+    fn spawn(&mut self, crowd: &Inherited, surfaces: &mut Surfaces, surface: Surface) -> throng::Result<Entity> {
+        let Surfaces { bank, art, is_on_gpu, .. } = surfaces;
         let base = art.paint((bank, &surface), &self.standard, &mut self.images)?;
         let team_area = match surface.alpha {
             SurfaceAlpha::Opaque | SurfaceAlpha::OwnColour => TeamArea::MarkedVertices,
@@ -59,8 +69,9 @@ impl Painter<'_, '_> {
         };
         let own_colour = (surface.alpha == SurfaceAlpha::OwnColour).then(|| own_colour(&surface));
         let extension = Skinning::new(team_area, own_colour);
+        let stand_in = &mut self.stand_ins[usize::from(*is_on_gpu)];
         let mut entity = self.commands.spawn((
-            Mesh3d(self.stand_in.get_or_insert_with(|| self.meshes.add(stand_in_mesh())).clone()),
+            Mesh3d(stand_in.get_or_insert_with(|| self.meshes.add(stand_in_mesh(*is_on_gpu))).clone()),
             MeshMaterial3d(self.materials.add(CrowdMaterial { base, extension })),
             (NoFrustumCulling, NoAutomaticBatching),
             // Visibility has been propagated in this frame already.
@@ -97,28 +108,30 @@ pub(super) fn assign_surfaces(
     mut painter: Painter,
 ) -> Result {
     for ((entity, layers, is_shadowless), crowd, asset, picture, known) in &mut crowds {
+        let (bank, is_on_gpu) = (crowd.bank(), picture.is_on_gpu());
         let mut fresh = None;
         let surfaces = match known {
-            Some(known) if known.bank.content_hash() == crowd.bank().content_hash() => known.into_inner(),
+            Some(own) if (own.bank.content_hash(), own.is_on_gpu) == (bank.content_hash(), is_on_gpu) => {
+                own.into_inner()
+            }
             stale => {
                 let old = stale.iter().flat_map(|stale| stale.by_surface.values());
                 old.for_each(|&surface| painter.commands.entity(surface).try_despawn());
-                fresh.insert(painter.start(crowd.bank(), asset))
+                fresh.insert(painter.start(bank, asset, is_on_gpu))
             }
         };
-        let Surfaces { bank, art, by_surface, by_look, of_batches } = surfaces;
-        of_batches.clear();
-        for (_, batch) in picture.batches() {
+        surfaces.of_batches.clear();
+        for (_, batch, _) in picture.batches() {
             let look = (batch.material, batch.appearance);
-            if !by_look.contains_key(&look) {
+            if !surfaces.by_look.contains_key(&look) {
                 let surface = bank.surface(batch.material, batch.appearance)?;
-                if !by_surface.contains_key(&surface) {
-                    let inherited = Inherited { entity, layers, is_shadowless };
-                    by_surface.insert(surface, painter.spawn(&inherited, bank, art, surface)?);
+                if !surfaces.by_surface.contains_key(&surface) {
+                    let spawned = painter.spawn(&Inherited { entity, layers, is_shadowless }, surfaces, surface)?;
+                    surfaces.by_surface.insert(surface, spawned);
                 }
-                by_look.insert(look, by_surface[&surface]);
+                surfaces.by_look.insert(look, surfaces.by_surface[&surface]);
             }
-            of_batches.push(by_look[&look]);
+            surfaces.of_batches.push(surfaces.by_look[&look]);
         }
         if let Some(fresh) = fresh {
             painter.commands.entity(entity).insert(fresh);

@@ -14,17 +14,6 @@ struct Vertex {
     @location(7) weights: vec4<f32>,
 }
 
-struct Instance {
-    @location(8) x: vec4<f32>,
-    @location(9) y: vec4<f32>,
-    @location(10) z: vec4<f32>,
-    @location(11) previous_x: vec4<f32>,
-    @location(12) previous_y: vec4<f32>,
-    @location(13) previous_z: vec4<f32>,
-    // The first row of its palette and of its previous one, and the game's two words.
-    @location(14) words: vec4<u32>,
-}
-
 // Bevy's `VertexOutput`, whose locations differ between the passes, and then `Actor` of `actor.wgsl`.
 struct Output {
     @builtin(position) position: vec4<f32>,
@@ -51,12 +40,44 @@ struct Output {
     @location(11) @interpolate(flat) tag: u32,
 }
 
+// Each path has its own `Instance`, and says how that takes a vertex to the world in this frame and in the last.
+#ifdef ON_GPU
+
+// The `throng_` functions are the runtime's, and are appended to this file.
+struct Instance {
+    @location(8) number: u32,
+}
+
+fn skin(vertex: Vertex, instance: Instance) -> mat3x4<f32> {
+    return throng_skin(instance.number, vertex.joints, vertex.weights);
+}
+
+fn previous_skin(vertex: Vertex, instance: Instance) -> mat3x4<f32> {
+    return throng_previous_skin(instance.number, vertex.joints, vertex.weights);
+}
+
+fn user_data_of(instance: Instance) -> vec2<u32> {
+    return throng_user_data(instance.number);
+}
+
+#else
+
+struct Instance {
+    @location(8) x: vec4<f32>,
+    @location(9) y: vec4<f32>,
+    @location(10) z: vec4<f32>,
+    @location(11) previous_x: vec4<f32>,
+    @location(12) previous_y: vec4<f32>,
+    @location(13) previous_z: vec4<f32>,
+    // The first row of its palette and of its previous one, and the game's two words.
+    @location(14) words: vec4<u32>,
+}
+
 @group(2) @binding(1) var<storage, read> palettes: array<vec4<f32>>;
 
 const RIGID = 0xffffffffu;
 
-// From a vertex to the world.
-fn skin(vertex: Vertex, palette: u32, world: mat3x4<f32>) -> mat3x4<f32> {
+fn posed(vertex: Vertex, palette: u32, world: mat3x4<f32>) -> mat3x4<f32> {
     if palette == RIGID {
         return world;
     }
@@ -68,14 +89,28 @@ fn skin(vertex: Vertex, palette: u32, world: mat3x4<f32>) -> mat3x4<f32> {
     return mat4x4<f32>(pose[0], pose[1], pose[2], vec4(0.0, 0.0, 0.0, 1.0)) * world;
 }
 
+fn skin(vertex: Vertex, instance: Instance) -> mat3x4<f32> {
+    return posed(vertex, instance.words.x, mat3x4<f32>(instance.x, instance.y, instance.z));
+}
+
+fn previous_skin(vertex: Vertex, instance: Instance) -> mat3x4<f32> {
+    return posed(vertex, instance.words.y, mat3x4<f32>(instance.previous_x, instance.previous_y, instance.previous_z));
+}
+
+fn user_data_of(instance: Instance) -> vec2<u32> {
+    return instance.words.zw;
+}
+
+#endif
+
 fn to_linear(color: vec4<f32>) -> vec4<f32> {
     return vec4(select(pow((color.rgb + 0.055) / 1.055, vec3(2.4)), color.rgb / 12.92, color.rgb <= vec3(0.04045)), color.a);
 }
 
 @vertex
 fn vertex(vertex: Vertex, instance: Instance) -> Output {
-    let to_world = skin(vertex, instance.words.x, mat3x4<f32>(instance.x, instance.y, instance.z));
-    let user_data = instance.words.zw;
+    let to_world = skin(vertex, instance);
+    let user_data = user_data_of(instance);
 
     var out: Output;
     out.world_position = vec4(vec4(vertex.position, 1.0) * to_world, 1.0);
@@ -86,8 +121,7 @@ fn vertex(vertex: Vertex, instance: Instance) -> Output {
 #endif
 #ifdef PREPASS_PIPELINE
 #ifdef MOTION_VECTOR_PREPASS
-    let previous_world = mat3x4<f32>(instance.previous_x, instance.previous_y, instance.previous_z);
-    out.previous_world_position = vec4(vec4(vertex.position, 1.0) * skin(vertex, instance.words.y, previous_world), 1.0);
+    out.previous_world_position = vec4(vec4(vertex.position, 1.0) * previous_skin(vertex, instance), 1.0);
 #endif
 #endif
 

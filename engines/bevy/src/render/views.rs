@@ -9,8 +9,6 @@ use bevy::render::view::RetainedViewEntity;
 
 /// The most cameras that the runtime draws for at once. Any further views share the last.
 const MOST_CAMERAS: usize = 8;
-/// A shadow map counts as this much smaller than it is, so that a large one does not put far actors in the finest tier.
-const SHADOW_SHRINK: f32 = 8.0;
 
 /// The cameras of one crowd in one frame.
 #[derive(Debug, Default)]
@@ -18,8 +16,29 @@ pub(super) struct Cameras {
     pub cameras: Vec<throng::Camera>,
     /// Each of the renderer's views, with its place among those cameras.
     pub views: Vec<(RetainedViewEntity, usize)>,
-    /// A box around what the last camera has to see, if that is only shadows.
-    last_reach: Option<Aabb3d>,
+    /// What the last camera has to cover, if that is only shadows.
+    last_reach: Option<Reach>,
+}
+
+/// What a shadow map covers.
+#[derive(Clone, Copy, Debug)]
+struct Reach {
+    bounds: Aabb3d,
+    /// About the length that one of its texels covers.
+    texel: f32,
+}
+
+impl Reach {
+    fn merge(self, other: Self) -> Self {
+        Self { bounds: self.bounds.merge(&other.bounds), texel: self.texel.min(other.texel) }
+    }
+
+    /// One that sees all of it.
+    fn camera(self) -> throng::Camera {
+        let half_size = Vec3::from(self.bounds.half_size());
+        let to_clip = Mat4::from_scale(half_size.recip()) * Mat4::from_translation((-self.bounds.center()).into());
+        camera(to_clip, 2.0 * half_size.y / self.texel).for_shadows()
+    }
 }
 
 impl Cameras {
@@ -28,19 +47,17 @@ impl Cameras {
         self.views.clear();
     }
 
-    /// `reach` is a box around what a shadow map sees.
     fn add(
         &mut self,
         camera: throng::Camera,
-        reach: Option<Aabb3d>,
+        reach: Option<Reach>,
         views: impl IntoIterator<Item = RetainedViewEntity>,
     ) {
         if let Some(last) = self.cameras.get_mut(MOST_CAMERAS - 1) {
-            self.last_reach = self.last_reach.zip(reach).map(|(old, new)| old.merge(&new));
-            let unculled = last.without_culling();
-            // The shared camera has no one distance to judge by, so shadows get the first lower level and cameras
-            // the whole mesh.
-            *last = self.last_reach.map_or(unculled.at_level(0), |reach| box_camera(reach, 1024).at_level(1));
+            self.last_reach = self.last_reach.zip(reach).map(|(old, new)| old.merge(new));
+            // Nothing encloses what two real cameras see, so they get everything, with every pixel a millimetre wide.
+            let all = Reach { bounds: Aabb3d::new(Vec3::ZERO, Vec3::ONE), texel: 1e-3 };
+            *last = self.last_reach.map_or(all.camera().without_culling(), Reach::camera);
         } else {
             self.cameras.push(camera);
             self.last_reach = reach;
@@ -51,16 +68,6 @@ impl Cameras {
 
 fn camera(to_clip: Mat4, height: f32) -> throng::Camera {
     throng::Camera::new(to_clip.to_cols_array_2d(), height)
-}
-
-/// Its meshes' levels keep within one texel of the shadow map.
-fn shadow_camera(to_clip: Mat4, size: usize) -> throng::Camera {
-    camera(to_clip, size as f32 / SHADOW_SHRINK).error_within(1.0 / SHADOW_SHRINK)
-}
-
-fn box_camera(reach: Aabb3d, size: usize) -> throng::Camera {
-    let scale = Vec3::from(reach.half_size()).max(Vec3::splat(1e-3)).recip();
-    shadow_camera(Mat4::from_scale(scale) * Mat4::from_translation((-reach.center()).into()), size)
 }
 
 type Lit<L> = (Entity, &'static L, &'static InheritedVisibility, Option<&'static RenderLayers>);
@@ -111,10 +118,13 @@ impl Views<'_, '_> {
             (light, own.shadow_maps_enabled && visibility.get() && meets(layers), own.range, transform, (1, sun_size))
         });
         for (light, _, range, transform, (faces, size)) in points.chain(spots).filter(|light| light.1) {
-            let reach = Aabb3d::new(transform.translation(), Vec3::splat(range.clamp(0.0, 1e9)));
-            if reach.min.is_finite() {
+            let range = range.clamp(1e-3, 1e6);
+            let bounds = Aabb3d::new(transform.translation(), Vec3::splat(range));
+            // A lamp's texels grow with the distance. This is their size at a sixth of its range.
+            let reach = Reach { bounds, texel: range / (3 * size.max(1)) as f32 };
+            if bounds.half_size().recip().is_finite() && bounds.min.is_finite() {
                 let views = (0..faces).map(|face| RetainedViewEntity::new(light.into(), None, face));
-                out.add(box_camera(reach, size), Some(reach), views);
+                out.add(reach.camera(), Some(reach), views);
             }
         }
     }
@@ -131,9 +141,10 @@ impl Views<'_, '_> {
                 let to_world = to_clip.inverse();
                 if to_world.is_finite() {
                     let half_size = to_world.x_axis.abs() + to_world.y_axis.abs() + to_world.z_axis.abs();
-                    let reach = Aabb3d::new(to_world.w_axis.truncate(), half_size.truncate());
+                    let bounds = Aabb3d::new(to_world.w_axis.truncate(), half_size.truncate());
                     let view = RetainedViewEntity::new(light.into(), Some(viewer.into()), index);
-                    out.add(shadow_camera(to_clip, size), Some(reach), [view]);
+                    let reach = Reach { bounds, texel: cascade.texel_size };
+                    out.add(camera(to_clip, size as f32).for_shadows(), Some(reach), [view]);
                 }
             }
         }

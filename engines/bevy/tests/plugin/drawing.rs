@@ -2,7 +2,7 @@
 
 use crate::bevy_knight;
 use crate::server::{ARMY, Game, TURN};
-use crate::studio::{Picture, add_camera, add_sun, settle, shoot, show, still, studio};
+use crate::studio::{Picture, add_camera, add_sun, settle, shoot, shoot_all, show, still, studio};
 use bevy::asset::uuid_handle;
 use bevy::camera::visibility::RenderLayers;
 use bevy::color::palettes::basic::{BLUE, LIME, RED};
@@ -14,7 +14,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{AsBindGroup, TextureFormat};
 use bevy::shader::ShaderRef;
 use bevy_throng::prelude::*;
-use bevy_throng::render::{CrowdMaterial, CrowdMaterialPlugin, CrowdSurface, TeamArea};
+use bevy_throng::render::{CrowdMaterial, CrowdMaterialPlugin, CrowdPicture, CrowdSurface, PosedOnCpu, TeamArea};
 use bevy_throng::throng::Bank;
 use std::time::Duration;
 
@@ -120,20 +120,31 @@ impl Knights {
         });
     }
 
-    fn show_only(&mut self, which: Option<usize>) {
-        (0..2).for_each(|own| show(&mut self.app, self.both[own], which == Some(own)));
+    fn crowd(&mut self) -> EntityWorldMut<'_> {
+        let crowd = self.app.world().get::<Actor>(self.both[1]).unwrap().crowd();
+        self.app.world_mut().entity_mut(crowd)
     }
 
-    /// Checks that both Knights give one picture, which is far from that of the empty stage. Gives the plugin's.
+    /// Checks that each of the plugin's paths gives Bevy's picture, which is far from that of the empty stage.
     fn compare(&mut self, name: &str, mut take: impl FnMut(&mut Self, &str) -> Picture) -> Picture {
-        let [empty, theirs, ours] = [(None, "empty"), (Some(0), "bevy"), (Some(1), "throng")].map(|(which, suffix)| {
-            self.show_only(which);
-            take(self, &format!("{name}-{suffix}"))
+        let takes = [(None, "empty"), (Some(0), "bevy"), (Some(1), "cpu"), (Some(1), "gpu")];
+        let [empty, theirs, cpu, gpu] = takes.map(|(shown, suffix)| {
+            (0..2).for_each(|own| show(&mut self.app, self.both[own], shown == Some(own)));
+            self.crowd().remove::<PosedOnCpu>();
+            if suffix == "cpu" {
+                self.crowd().insert(PosedOnCpu);
+            }
+            let picture = take(self, &format!("{name}-{suffix}"));
+            assert_eq!(self.crowd().get::<CrowdPicture>().unwrap().is_on_gpu(), suffix != "cpu");
+            picture
         });
-        let (covered, wrong) = (theirs.differences(&empty), ours.differences(&theirs));
-        println!("{name}: {wrong} of {covered} pixels differ");
-        assert!(covered > 3000 && wrong * 50 < covered, "{name}: {wrong} of {covered} pixels differ");
-        ours
+        let (covered, wrong) = (theirs.differences(&empty), [&cpu, &gpu].map(|ours| ours.differences(&theirs)));
+        println!("{name}: {wrong:?} of {covered} pixels differ");
+        assert!(
+            covered > 3000 && wrong.iter().all(|wrong| wrong * 50 < covered),
+            "{name}: {wrong:?} of {covered} differ"
+        );
+        gpu
     }
 
     fn still(&mut self, name: &str) -> Picture {
@@ -154,10 +165,9 @@ fn a_knight_looks_as_bevy_draws_him_with_his_shadows_and_motion_vectors() {
     assert!(early.differences(&late) > 2000);
 
     // The comparison would notice a missing shadow.
-    let crowd = knights.app.world().get::<Actor>(knights.both[1]).unwrap().crowd();
-    knights.app.world_mut().entity_mut(crowd).insert(NotShadowCaster);
+    knights.crowd().insert(NotShadowCaster);
     assert!(knights.still("knight-shadowless").differences(&late) > 1000);
-    knights.app.world_mut().entity_mut(crowd).remove::<NotShadowCaster>();
+    knights.crowd().remove::<NotShadowCaster>();
 
     knights.app.world_mut().despawn(sun);
     let world = knights.app.world_mut();
@@ -281,4 +291,76 @@ fn each_camera_sees_its_own_actors_in_their_colours_and_materials() -> Result {
     let tagged = shoot(&mut app, camera, NO_TIME, "tagged");
     assert!(untagged.count_of(0) > 1000 && (tagged.count_of(0), tagged.count_of(1)) == (0, untagged.count_of(0)));
     Ok(())
+}
+
+/// Two equal crowds on layers of their own, one for each path, go through all the ways in which an actor's place can change.
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn the_gpu_path_shows_what_the_cpu_path_does_in_every_frame() {
+    #[derive(Component)]
+    struct Number(usize);
+
+    let mut app = studio("", |_| {});
+    let sun = add_sun(&mut app);
+    app.world_mut().entity_mut(sun).insert(RenderLayers::from_layers(&[0, 1, 2]));
+    let crowds = [(); 2].map(|()| app.crowd_of(&ARMY));
+    app.world_mut().entity_mut(crowds[0]).insert(PosedOnCpu);
+    // No actor counts as near, so all poses come from the GPU's table.
+    app.world_mut().get_mut::<CrowdPicture>(crowds[1]).unwrap().gpu_settings.posed_actors = 0;
+    let cameras = [0, 1].map(|side| {
+        let camera = add_camera(&mut app, Vec3::ZERO, Vec3::new(1.0, 5.0, 9.0));
+        app.world_mut().entity_mut(camera).insert(RenderLayers::from_layers(&[0, side + 1]));
+        app.world_mut().entity_mut(crowds[side]).insert(RenderLayers::layer(side + 1));
+        camera
+    });
+    let units = ["units/footman", "units/archer", "units/rider", "units/swordsman"];
+    for (number, crowd) in (0..4).flat_map(|number| crowds.map(|crowd| (number, crowd))) {
+        let soldier = add_soldier(&mut app, Actor::unit(crowd, units[number]).seed(5), number as f32 * 1.8 - 3.0, RED);
+        app.world_mut().entity_mut(soldier).insert(Number(number));
+        if number < 3 {
+            app.world_mut().entity_mut(soldier).insert(Interpolated::default());
+        }
+        app.order(move |orders| Ok(orders.unit(soldier).walk(1.5).map(drop)?));
+    }
+    // The archer paces to and fro, turning as he goes.
+    app.add_systems(FixedUpdate, |mut all: Query<(&Number, &mut Transform)>| {
+        for (_, mut transform) in all.iter_mut().filter(|(number, _)| number.0 == 1) {
+            transform.translation.z = 3.0 - transform.translation.z;
+            transform.rotate_y(0.7);
+        }
+    });
+    app.turns(4);
+    settle(&mut app);
+
+    fn shift(actor: &mut EntityWorldMut) {
+        actor.get_mut::<Transform>().unwrap().translation.z -= 2.0;
+    }
+    // Each step has a name, its frame's milliseconds, and a change to the soldier of one number.
+    let steps: [(&str, u64, usize, fn(EntityWorldMut)); 12] = [
+        ("between-turns", 40, 0, |_| {}),
+        ("next-turn", 100, 0, |_| {}),
+        ("two-turns", 210, 0, |_| {}),
+        ("moved-in-a-frame", 20, 3, |mut actor| shift(&mut actor)),
+        ("at-rest-again", 20, 0, |_| {}),
+        ("teleported", 50, 2, |mut actor| shift(actor.insert(Interpolated::default()))),
+        ("recoloured", 30, 2, |mut actor| _ = actor.insert(TeamColor::new(BLUE))),
+        ("uncoloured", 20, 2, |mut actor| _ = actor.remove::<TeamColor>()),
+        ("hidden", 40, 0, |mut actor| _ = actor.insert(Visibility::Hidden)),
+        ("shown", 30, 0, |mut actor| _ = actor.insert(Visibility::Inherited)),
+        ("despawned", 20, 2, |actor| actor.despawn()),
+        ("afterwards", 60, 0, |_| {}),
+    ];
+    let [mut last, _] = shoot_all(&mut app, cameras, NO_TIME);
+    for (name, length, number, change) in steps {
+        let mut all = app.world_mut().query::<(Entity, &Number)>();
+        let chosen = Vec::from_iter(all.iter(app.world()).filter(|own| own.1.0 == number).map(|own| own.0));
+        chosen.into_iter().for_each(|entity| change(app.world_mut().entity_mut(entity)));
+        let [cpu, gpu] = shoot_all(&mut app, cameras, ms(length));
+        cpu.save(&format!("paths-{name}-cpu"));
+        gpu.save(&format!("paths-{name}-gpu"));
+        let (changed, wrong) = (cpu.differences(&last), gpu.differences(&cpu));
+        println!("{name}: {wrong} pixels differ, and {changed} have changed");
+        assert!(changed > 600 && wrong < 300, "{name}: {wrong} pixels differ, and {changed} have changed");
+        last = cpu;
+    }
 }

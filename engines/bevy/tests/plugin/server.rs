@@ -67,7 +67,7 @@ impl Game for App {
     fn wait_for(&mut self, what: &str, mut has_happened: impl FnMut(&mut World) -> bool) {
         let start = Instant::now();
         while !has_happened(self.world_mut()) {
-            assert!(start.elapsed() < Duration::from_secs(300), "gave up waiting for {what}");
+            assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
             self.frame(Duration::ZERO);
             std::thread::sleep(ms(5));
         }

@@ -3,6 +3,7 @@
 use crate::server::{Game, TURN};
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
+use bevy::render::error_handler::RenderErrorHandler;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
 use bevy::render::render_resource::{CachedPipelineState, PipelineCache, TextureFormat, TextureUsages};
 use bevy::render::{RenderApp, RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin};
@@ -29,6 +30,7 @@ pub fn studio(assets: &str, more: impl FnOnce(&mut App)) -> App {
     app.add_plugins((if logs { plugins } else { plugins.disable::<LogPlugin>() }, ThrongPlugin))
         .insert_resource(Time::<Fixed>::from_duration(TURN))
         .insert_resource(DirectionalLightShadowMap { size: 1024 })
+        .insert_resource(RenderErrorHandler(|error, _, _| panic!("{}", error.description)))
         .insert_resource(ClearColor(Color::BLACK));
     more(&mut app);
     app.finish();
@@ -81,28 +83,26 @@ pub fn settle(app: &mut App) {
 #[derive(Component, Clone, PartialEq)]
 pub struct Picture(pub Vec<[u8; 4]>);
 
-/// What a camera draws in the very next frame, which has this length. With `THRONG_PICTURES`, it is saved in that folder.
-pub fn shoot(app: &mut App, camera: Entity, length: Duration, name: &str) -> Picture {
-    let image = app.world().get::<RenderTarget>(camera).unwrap().as_image().unwrap().clone();
+/// What each camera draws in the very next frame, which has this length.
+pub fn shoot_all<const N: usize>(app: &mut App, cameras: [Entity; N], length: Duration) -> [Picture; N] {
     let keep = |done: On<ReadbackComplete>, mut commands: Commands| {
         commands.entity(done.entity).insert(Picture(done.data.as_chunks().0.into()));
     };
-    let reader = app.world_mut().spawn(Readback::texture(image)).observe(keep).id();
+    let readers = cameras.map(|camera| {
+        let image = app.world().get::<RenderTarget>(camera).unwrap().as_image().unwrap().clone();
+        app.world_mut().spawn(Readback::texture(image)).observe(keep).id()
+    });
     app.frame(length);
-    app.world_mut().entity_mut(reader).remove::<Readback>();
-    app.wait_for("a picture", |world| world.get::<Picture>(reader).is_some());
-    let picture = app.world().get::<Picture>(reader).unwrap().clone();
-    app.world_mut().despawn(reader);
-    if let Some(folder) = std::env::var_os("THRONG_PICTURES") {
-        let mut image = Image::new_target_texture(SIZE as u32, SIZE as u32, TextureFormat::Rgba8UnormSrgb, None);
-        image.data = Some(picture.0.as_flattened().into());
-        image
-            .try_into_dynamic()
-            .unwrap()
-            .to_rgb8()
-            .save(std::path::Path::new(&folder).join(format!("{name}.png")))
-            .unwrap();
-    }
+    readers.iter().for_each(|&reader| _ = app.world_mut().entity_mut(reader).remove::<Readback>());
+    readers.map(|reader| {
+        app.wait_for("a picture", |world| world.get::<Picture>(reader).is_some());
+        app.world_mut().entity_mut(reader).take().unwrap()
+    })
+}
+
+pub fn shoot(app: &mut App, camera: Entity, length: Duration, name: &str) -> Picture {
+    let [picture] = shoot_all(app, [camera], length);
+    picture.save(name);
     picture
 }
 
@@ -113,6 +113,19 @@ pub fn still(app: &mut App, camera: Entity, name: &str) -> Picture {
 }
 
 impl Picture {
+    /// Saves it in the folder that `THRONG_PICTURES` names, if that is set.
+    pub fn save(&self, name: &str) {
+        let Some(folder) = std::env::var_os("THRONG_PICTURES") else { return };
+        let mut image = Image::new_target_texture(SIZE as u32, SIZE as u32, TextureFormat::Rgba8UnormSrgb, None);
+        image.data = Some(self.0.as_flattened().into());
+        image
+            .try_into_dynamic()
+            .unwrap()
+            .to_rgb8()
+            .save(std::path::Path::new(&folder).join(format!("{name}.png")))
+            .unwrap();
+    }
+
     /// How many pixels differ plainly.
     pub fn differences(&self, other: &Self) -> usize {
         self.0.iter().zip(&other.0).filter(|(a, b)| (0..3).any(|at| a[at].abs_diff(b[at]) > 12)).count()
