@@ -2,6 +2,7 @@
 
 use crate::arguments::Options;
 use crate::bank::ThrongBank;
+use crate::convert::unless_freed;
 use crate::crowd::ThrongCrowd;
 use crate::refusal::{Answer, refuse, report};
 use godot::classes::node::InternalMode;
@@ -19,7 +20,7 @@ use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 pub struct ThrongActor {
     /// The crowd that it joins. Without one, it joins the nearest crowd above it in the tree.
     #[export]
-    #[var(set)]
+    #[var(get, set)]
     crowd: Option<Gd<ThrongCrowd>>,
     /// If it finds no crowd, it makes one for itself with this bank. So a hero's scene also works alone.
     #[export]
@@ -59,8 +60,7 @@ impl ThrongActor {
 
     fn shared_crowd(&self) -> Option<Gd<ThrongCrowd>> {
         let mut above = std::iter::successors(self.base().get_parent(), |node| node.get_parent());
-        let chosen = self.crowd.as_ref().filter(|crowd| crowd.is_instance_valid()).cloned();
-        chosen.or_else(|| above.find_map(|node| node.try_cast().ok()))
+        self.get_crowd().or_else(|| above.find_map(|node| node.try_cast().ok()))
     }
 
     fn find_crowd(&mut self) -> Option<Gd<ThrongCrowd>> {
@@ -156,6 +156,11 @@ impl ThrongActor {
     /// As ThrongCrowd's `state_entered`, for this actor alone.
     #[signal]
     fn state_entered(name: StringName, time: f64);
+
+    #[func]
+    fn get_crowd(&self) -> Option<Gd<ThrongCrowd>> {
+        unless_freed(&self.crowd)
+    }
 
     #[func]
     fn set_crowd(&mut self, crowd: Option<Gd<ThrongCrowd>>) {

@@ -37,3 +37,8 @@ pub fn actor_id(id: i64) -> Answer<ActorId> {
 pub fn script_id(actor: ActorId) -> i64 {
     actor.to_bits() as i64
 }
+
+/// A script may free a node that a property still names.
+pub fn unless_freed<T: GodotClass>(node: &Option<Gd<T>>) -> Option<Gd<T>> {
+    node.as_ref().filter(|node| node.is_instance_valid()).cloned()
+}

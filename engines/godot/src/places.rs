@@ -1,7 +1,7 @@
 //! What the game says about each actor, and Throng's crowd does not keep: where it stands, its colour and whether it shows.
 
 use crate::refusal::{Answer, refuse};
-use throng::{ActorId, Span, Transform, Visible};
+use throng::{ActorId, Span, Time, Transform, Visible};
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -113,11 +113,21 @@ impl Places {
         }
     }
 
-    /// Lists what is to be drawn at a fraction of the last turn, with each one's colour as its first word.
-    pub fn list(&self, fraction: f32, actors: &mut Vec<Visible>, words: &mut Vec<[u32; 2]>) {
+    /// Lists what is to be drawn at a time in the span, which is that `fraction` of it. Each one's first word is its colour.
+    pub fn list(
+        &self,
+        (span, time, fraction): (&Span, Time, f32),
+        actors: &mut Vec<Visible>,
+        words: &mut Vec<[u32; 2]>,
+    ) {
         actors.clear();
         words.clear();
-        for place in self.iter().filter(|place| place.is_visible) {
+        let hides_some = self.iter().any(|place| !place.is_visible);
+        let has_hidden_carrier = |place: &Place| {
+            let carrier = span.carrier(place.actor, time).ok().and_then(|carrier| self.get(carrier));
+            carrier.is_some_and(|carrier| !carrier.is_visible)
+        };
+        for place in self.iter().filter(|place| place.is_visible && !(hides_some && has_hidden_carrier(place))) {
             actors.push(Visible::new(place.actor, place.at(fraction)));
             words.push([place.colour, 0]);
         }

@@ -27,11 +27,7 @@ func _ready() -> void:
 ## Photographs a model under AnimationPlayer and under Throng, each lit and with its shadow.
 func compare_with_godot(file: String, bank: String, clip: String, time: float) -> void:
 	add_ground()
-	var document: GLTFDocument = GLTFDocument.new()
-	var state: GLTFState = GLTFState.new()
-	document.append_from_buffer(FileAccess.get_file_as_bytes(file), "", state)
-	var model: Node = document.generate_scene(state)
-	add_child(model)
+	var model: Node = add_model(file)
 	var player: AnimationPlayer = model.find_child("AnimationPlayer")
 	player.play(clip, 0.0, 0.0)
 	player.seek(time, true)
@@ -48,6 +44,16 @@ func compare_with_godot(file: String, bank: String, clip: String, time: float) -
 	var later: int = difference(await photograph("later"), expected)
 	print("%s: %d pixels differ, and %d when it is 50 ms late" % [file.get_file(), now, later])
 	check(now < 400 and later > 4000)
+
+
+## Reads a glTF file without the editor's import, which would compress its textures and resample its clips.
+func add_model(file: String) -> Node:
+	var document: GLTFDocument = GLTFDocument.new()
+	var state: GLTFState = GLTFState.new()
+	document.append_from_buffer(FileAccess.get_file_as_bytes(file), "", state)
+	var model: Node = document.generate_scene(state)
+	add_child(model)
+	return model
 
 
 func add_ground() -> void:

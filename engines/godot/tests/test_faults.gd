@@ -79,3 +79,20 @@ func test_a_handler_can_free_its_crowd() -> void:
 	await get_tree().process_frame
 	await get_tree().process_frame
 	check(not is_instance_valid(crowd))
+
+
+func test_a_crowd_outlives_its_camera_and_a_hero_its_crowd() -> void:
+	var crowd: ThrongCrowd = add_crowd()
+	crowd.camera = Camera3D.new()
+	crowd.camera.free()
+	crowd.draw_now()
+	check(crowd.camera == null)
+	var hero: ThrongActor = ThrongActor.new()
+	hero.crowd = crowd
+	hero.unit = "units/archer"
+	add_child(hero)
+	crowd.free()
+	await get_tree().process_frame
+	check(hero.crowd == null and hero.get_id() == 0)
+	hero.die()
+	check_complaint("has no actor")

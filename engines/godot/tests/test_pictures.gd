@@ -59,6 +59,13 @@ func test_a_far_army_has_coarse_meshes_and_table_poses_and_looks_the_same() -> v
 	var covered: int = count_pixels(posed, func(pixel: Color) -> bool: return pixel != SKY)
 	check(covered > 10000 and difference(far, posed) < covered / 5.0, "%d of %d" % [difference(far, posed), covered])
 	check(stats["pose_table_bytes"] > 0 and stats["draw_calls"] < 30, str(stats))
+	for turn: int in 3:
+		crowd.advance(0.1)
+		posed = await photograph("posed")
+	# A crowd that enters the tree uploads all of its palettes, and not just the pages that have changed.
+	remove_child(crowd)
+	add_child(crowd)
+	check(difference(await photograph("afresh"), posed) < 20)
 	crowd.mesh_error = 0.0
 	await photograph("fine")
 	check(crowd.get_draw_stats()["triangles"] > 1.5 * stats["triangles"])
@@ -68,6 +75,7 @@ func test_what_is_hidden_or_gone_is_not_drawn() -> void:
 	var empty: Image = await photograph("empty")
 	var crowd: ThrongCrowd = add_crowd()
 	var man: int = crowd.spawn("units/footman")
+	crowd.attach(crowd.spawn("props/arrow.xml"), man, "head")
 	crowd.advance(0.1)
 	var shown: Image = await photograph("shown")
 	check(difference(shown, empty) > 3000)
@@ -81,6 +89,6 @@ func test_what_is_hidden_or_gone_is_not_drawn() -> void:
 	crowd.set_actor_position(man, -crowd.position)
 	crowd.advance(0.0)
 	check(difference(await photograph("moved"), shown) < 30)
-	crowd.despawn(man)
+	crowd.despawn(crowd.get_actors())
 	crowd.advance(0.1)
 	check_equal(difference(await photograph("gone"), empty), 0)

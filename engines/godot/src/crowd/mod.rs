@@ -14,6 +14,7 @@ mod units;
 mod world;
 
 use crate::bank::ThrongBank;
+use crate::convert::unless_freed;
 use crate::draw::Painter;
 use crate::refusal::LastRefusal;
 use godot::classes::notify::Node3DNotification;
@@ -67,6 +68,7 @@ pub struct ThrongCrowd {
     /// The camera by which actors are culled and given their detail. Without one, it is the viewport's.
     #[export_group(name = "Detail")]
     #[export]
+    #[var(get)]
     camera: Option<Gd<Camera3D>>,
     /// If `false`, actors out of the camera's view are drawn too. Turn it off if several cameras show the crowd.
     #[export]
@@ -104,6 +106,11 @@ pub struct ThrongCrowd {
 
 #[godot_api]
 impl ThrongCrowd {
+    #[func]
+    fn get_camera(&self) -> Option<Gd<Camera3D>> {
+        unless_freed(&self.camera)
+    }
+
     /// An attack's blow lands or its missile leaves, or a clip passes its event marker. `name` is the missile, or empty.
     #[signal]
     fn hit(actor: i64, name: StringName, time: f64);

@@ -64,7 +64,7 @@ impl ThrongCrowd {
         if Engine::singleton().is_editor_hint() {
             return Some(Camera::new(Mat4::identity(), 1e6).without_culling().at_level(0));
         }
-        let own = self.camera.clone().filter(|camera| camera.is_instance_valid() && camera.is_inside_tree());
+        let own = self.get_camera().filter(|camera| camera.is_inside_tree());
         let camera: Gd<Camera3D> = own.or_else(|| self.base().get_viewport()?.get_camera_3d())?;
         let height = camera.get_viewport()?.get("size").try_to::<Vector2i>().ok()?.y.max(1);
         let to_camera =

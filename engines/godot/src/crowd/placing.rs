@@ -74,7 +74,8 @@ impl ThrongCrowd {
         })
     }
 
-    /// Shows or hides actors, by a `bool` or a `PackedByteArray`. A hidden actor plays on, and reports its events.
+    /// Shows or hides actors, by a `bool` or a `PackedByteArray`. A hidden actor plays on, and reports its events. Those
+    /// that it carries are hidden with it.
     #[func]
     pub fn set_actor_visible(&mut self, actors: Variant, visible: Variant) -> Answer {
         self.set_flag(&actors, (&visible, "visible"), |place| &mut place.is_visible)

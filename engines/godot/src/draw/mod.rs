@@ -92,7 +92,7 @@ impl Painter {
             self.frame.set_tiers(&Vec::from_iter([Tier::FULL].into_iter().chain(scene.far_tier)))?;
             self.far_tier = scene.far_tier;
         }
-        scene.places.list(scene.fraction, &mut self.actors, &mut self.words);
+        scene.places.list((span, scene.time, scene.fraction), &mut self.actors, &mut self.words);
         let options = DrawOptions::new().user_data(&self.words);
         let list = span.draw_with(scene.time, &self.actors, &[scene.camera], options, &mut self.frame)?;
         let palettes = self.palettes.get_or_insert_with(PaletteTexture::new);
