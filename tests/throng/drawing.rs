@@ -217,7 +217,7 @@ fn equal_poses_share_a_palette_unless_one_is_aimed() {
     let rig = STICK.rigs().next().unwrap().id();
     for start in [0, 0, 250] {
         others.push(solo.crowd.spawn(rig).unwrap());
-        solo.crowd.plain(*others.last().unwrap()).unwrap().play(clip("Up").starting_at(ms(start))).unwrap();
+        solo.crowd.plain(*others.last().unwrap()).unwrap().play(clip("Slide").starting_at(ms(start))).unwrap();
     }
     solo.crowd.actor(others[1]).unwrap().aim(Aim::joint(STICK.name("root").unwrap()).yaw(30.0)).unwrap();
     solo.step(ms(500));

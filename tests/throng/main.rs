@@ -26,6 +26,7 @@ mod program;
 mod properties;
 mod random_play;
 mod refusals;
+mod resting;
 mod rigid_hierarchies;
 mod root_motion;
 mod samples;

@@ -38,6 +38,8 @@ impl Clip {
         let (frames, last) = (self.frames as usize, self.frames - 2);
         let (phases, shortcuts) = timelines[self.timeline as usize..][..2 * frames].split_at(frames);
         let mut frame = shortcuts[(u64::from(phase) * u64::from(self.frames - 1) / ONE) as usize].min(last) as usize;
+        // Whether one more step is needed cannot be foreseen, so it is taken with no branch. A second is rare.
+        frame += usize::from((frame < last as usize) & (phases[frame + 1] <= phase));
         while frame < last as usize && phases[frame + 1] <= phase {
             frame += 1;
         }

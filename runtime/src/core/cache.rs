@@ -17,3 +17,21 @@ pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Asks for the lines of both ends of a short record.
+#[inline(always)]
+pub(crate) fn prefetch_record<T>(record: *const T) {
+    prefetch(record);
+    prefetch(record.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+}
+
+/// Asks for so many bytes, or for the first of them. The CPU follows a longer run by itself.
+#[inline(always)]
+pub(crate) fn prefetch_bytes(first: *const u8, bytes: usize) {
+    const MOST_BYTES: usize = 1024;
+    let (mut line, end) = (first.wrapping_sub(first.addr() % LINE_BYTES), first.wrapping_add(bytes.min(MOST_BYTES)));
+    while line < end {
+        prefetch(line);
+        line = line.wrapping_add(LINE_BYTES);
+    }
+}

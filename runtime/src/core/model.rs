@@ -175,6 +175,35 @@ pub(crate) fn layer_places(layers: &[Layer], model: usize) -> std::ops::Range<us
     first..first + layers[first..].iter().take_while(|layer| usize::from(layer.model) == model).count()
 }
 
+/// Finds the layers of one of an actor's models after another. If they come in order, each layer is looked at only once.
+#[derive(Default)]
+pub(crate) struct LayerFinder {
+    /// Where the last model's layers ended.
+    next: usize,
+}
+
+impl LayerFinder {
+    /// As [`layers_of`]. It must be given the same `layers` every time.
+    #[inline(always)]
+    pub fn find<'a>(&mut self, layers: &'a [Layer], model: u16) -> &'a [Layer] {
+        if model == NO_MODEL {
+            return &[];
+        }
+        if layers.get(self.next.wrapping_sub(1)).is_some_and(|last| last.model >= model) {
+            return layers_of(layers, model.into());
+        }
+        let mut first = self.next;
+        while layers.get(first).is_some_and(|layer| layer.model < model) {
+            first += 1;
+        }
+        self.next = first;
+        while layers.get(self.next).is_some_and(|layer| layer.model == model) {
+            self.next += 1;
+        }
+        &layers[first..self.next]
+    }
+}
+
 /// The model that wears the one at `place`, through any others that are [worn](Model::WORN); or else that one itself.
 ///
 /// Aims and corrections act on all models with the same wearer. If they acted on a cape alone, they would move its wearer

@@ -1,7 +1,7 @@
 //! Short lists of plain data in one flat array, so that a crowd copies in a few `memcpy`s and reuses its memory.
 
 use super::state::state;
-use crate::core::cache::{LINE_BYTES, prefetch};
+use crate::core::cache::{prefetch_bytes, prefetch_record};
 use bytemuck::Pod;
 use throng_formats::bank::NONE;
 
@@ -88,14 +88,7 @@ impl<T: Pod> Pool<T> {
     /// Asks for a list that will soon be read.
     #[inline]
     pub fn prefetch(&self, block: Block) {
-        /// A longer list is followed by the CPU itself.
-        const MOST_BYTES: usize = 1024;
-        let (first, bytes) =
-            (self.items.as_ptr().wrapping_add(block.start as usize).cast::<u8>(), block.len() * size_of::<T>());
-        (0..bytes.min(MOST_BYTES)).step_by(LINE_BYTES).for_each(|offset| prefetch(first.wrapping_add(offset)));
-        if align_of::<T>() < LINE_BYTES {
-            prefetch(first.wrapping_add(bytes));
-        }
+        prefetch_bytes(self.items.as_ptr().wrapping_add(block.start as usize).cast(), block.len() * size_of::<T>());
     }
 
     /// Gives `block` this content, moving it if it does not fit. Callers keep lists to [`MAX_LIST`] items.
@@ -252,8 +245,7 @@ impl<T: Copy> Slab<T> {
     #[inline]
     pub fn prefetch(&self, index: u32) {
         if let Some(item) = self.get(index) {
-            prefetch(item);
-            prefetch(std::ptr::from_ref(item).wrapping_add(1).cast::<u8>().wrapping_sub(1));
+            prefetch_record(item);
         }
     }
 

@@ -165,7 +165,7 @@ impl Span {
     }
 
     /// The number of the actor's look at `time`, for [`Span::view`]; none if it does not exist then.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_look(&self, actor: ActorId, time: i64, side: Side) -> Result<Option<u32>> {
         let number = self.latest(actor)?.map(|_| self.number_at(actor.index, time, side));
         Ok(number.filter(|&number| self.kept_look(number).models.len() > 0))

@@ -37,12 +37,13 @@ pub use query::{LayerInfo, LayerSource, ModelInfo};
 pub(crate) use query::{absent, checked_model, places_to_search};
 pub(crate) use revisions::Revisions;
 pub(crate) use root_motion::follow_stepped;
+pub(crate) use sampling::sole_clip;
 pub use socket::{Aim, Socket};
 pub(crate) use stored::transfer_ending;
 pub(crate) use timeline::{Timeline, TurnId};
 pub(crate) use warp::Warp;
 
-use crate::core::cache::prefetch;
+use crate::core::cache::prefetch_record;
 use crate::core::layer::Layer;
 use crate::core::model::{Model, Shown, lay_out_palettes};
 use crate::core::pool::{Block, PerActor, Pool, Surge, grow, reserve_total};
@@ -270,9 +271,7 @@ impl Span {
     /// Asks for a look that will soon be read.
     #[inline]
     pub(crate) fn prefetch_look(&self, number: u32) {
-        let look = self.looks.as_ptr().wrapping_add(number as usize);
-        prefetch(look);
-        prefetch(look.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+        prefetch_record(self.looks.as_ptr().wrapping_add(number as usize));
     }
 
     /// Asks for the layers and models of a look.

@@ -3,7 +3,7 @@
 use super::Masks;
 use crate::Stage;
 use crate::core::layer::Layer;
-use crate::pose::kernel::{Op, Sample};
+use crate::pose::kernel::{Op, SURELY_SHOWN, Sample};
 use throng_formats::bank::{NONE, Tables};
 
 impl Stage {
@@ -27,6 +27,20 @@ impl Layer {
         let place = clip.locate(t.timelines, self.shown_phase(clip, time));
         Sample { clip: self.clip, place, weight, mask, flips: NONE, op }
     }
+}
+
+/// The clip and the phase that one model's layers show, if they are neither a blend nor in a fade. Equal poses mostly give the same.
+#[inline(always)]
+pub(crate) fn sole_clip(t: &Tables, layers: &[Layer], time: i64) -> Option<[u32; 2]> {
+    let mut sole = None;
+    for layer in layers {
+        if layer.fade.end() > time || layer.is_live() && sole.replace(layer).is_some() {
+            return None;
+        }
+    }
+    let layer = sole.filter(|own| own.stage == Stage::BASE && own.mask() == 0 && own.fade.target() >= SURELY_SHOWN)?;
+    let clip = &t.clips[layer.clip as usize];
+    Some([layer.clip, if clip.frame_bytes == 0 { 0 } else { layer.shown_phase(clip, time) }])
 }
 
 /// Turns those of one model's layers that have weight into what the kernels take, each with its place among the layers.

@@ -4,7 +4,7 @@ use super::camera::MAX_CAMERAS;
 use super::cull::Culler;
 use super::{Appearance, Camera, Draw, Frame, Item};
 use crate::core::bank::{level_within, optional};
-use crate::core::cache::{LOOK_AHEAD, prefetch};
+use crate::core::cache::{LOOK_AHEAD, prefetch, prefetch_record};
 use crate::core::pool::grow;
 use crate::core::state::memory;
 use crate::{Bank, MaterialId, MeshId, MeshInfo, ModelId, Result, Transform};
@@ -306,8 +306,8 @@ impl Batcher {
                     prefetch(links.as_ptr().wrapping_add(far as usize));
                 }
                 if let Some(&near) = order.get(at + 2 * LOOK_AHEAD) {
-                    prefetch_draw(draws, near);
-                    prefetch_draw(previous_draws, links[near as usize].previous);
+                    prefetch_record(draws.as_ptr().wrapping_add(near as usize));
+                    previous_draws.get(links[near as usize].previous as usize).inspect(|&draw| prefetch_record(draw));
                 }
                 let (draw, link) = (&draws[number as usize], &links[number as usize]);
                 let previous = previous_draws.get(link.previous as usize).unwrap_or(draw);
@@ -331,13 +331,4 @@ impl Batcher {
 #[inline]
 fn coarsest_level(t: &Tables, mesh: u32) -> u8 {
     t.levels_of(mesh).len().saturating_sub(1).min(usize::from(UNSEEN) - 1) as u8
-}
-
-/// A record lies on two cache lines.
-#[inline(always)]
-fn prefetch_draw(draws: &[Draw], number: u32) {
-    if let Some(draw) = draws.get(number as usize) {
-        prefetch(&raw const draw.world);
-        prefetch(&raw const draw.precision);
-    }
 }

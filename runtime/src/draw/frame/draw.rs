@@ -66,10 +66,10 @@ impl Visible {
 pub struct Draw {
     pub(super) world: Transform,
     pub(super) choices: u64,
+    pub(super) definition: u32,
+    pub(super) mesh: u32,
     pub(super) actor: ActorId,
     pub(super) tag: Tag,
-    pub(super) mesh: u32,
-    pub(super) definition: u32,
     pub(super) prop: u32,
     /// In cache lines.
     pub(super) palette: u32,

@@ -2,49 +2,44 @@
 //! prop where its parent's pose has left it.
 
 use super::job::Context;
+use super::still::Showing;
 use super::subject::{Host, Posing, Subject};
 use super::{Draw, Item, Tier, Visible};
-use crate::core::cache::{LOOK_AHEAD, prefetch};
-use crate::core::model::{Model, NO_MODEL, Visibility};
+use crate::core::bank::Tag;
+use crate::core::cache::{LOOK_AHEAD, prefetch, prefetch_record};
+use crate::core::layer::Layer;
+use crate::core::model::{LayerFinder, Model, Visibility};
+use crate::core::pool::grow;
 use crate::core::state::memory;
-use crate::core::transform::{is_identity, product};
-use crate::{Precision, Transform};
-use throng_formats::bank::{NO_PARENT, NONE, Tables};
+use crate::core::transform::Rows;
+use crate::pose::kernel::{Batches, Placing, place};
+use crate::span::sole_clip;
+use crate::{ActorId, Backend, Precision, Transform};
+use throng_formats::bank::{IDENTITY, Matrix, NO_PARENT, NONE, Point, Tables};
 
-/// A prop whose world transform waits for its parent's.
+/// How far ahead of the draw record that is written its successors are asked for.
+const RECORDS_AHEAD: usize = 24;
+
+/// A prop whose world transform waits for its parent's. A link from a prop to itself applies its offset or aim.
 #[derive(Clone, Copy)]
 struct Link {
     draw: u32,
     parent: u32,
+    /// The kernels' ticket for the joint that it sits on, or `NONE`.
+    joint: u32,
     /// Into the bank's points, or `NONE`.
     point: u32,
-    seat: Seat,
-}
-
-/// Where the joint that a prop sits on comes from.
-#[derive(Clone, Copy)]
-enum Seat {
-    /// It sits on none.
-    Fixed,
-    /// The kernels, with their ticket.
-    Posed(u32),
-    /// A finished palette; the joint is in the prop's draw record for now.
-    Finished,
-    /// The link is from a prop to itself, and applies its offset or aim: this one of the turns.
-    Turned(u32),
 }
 
 /// Where one model of the present actor went.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Placed {
+    /// `NONE` if it is not shown.
     draw: u32,
     /// The first line of its palette.
     line: u32,
     /// Its pose among the kernels', or `NONE` until something needs that.
     pose: u32,
-    /// Where its layers end among the actor's, and how many they are.
-    layers_end: u16,
-    layer_count: u16,
 }
 
 #[derive(Default)]
@@ -52,17 +47,69 @@ pub(super) struct Gathered {
     pub posing: Posing,
     /// For a joint that is needed while `posing` is being filled.
     pub spare: Posing,
-    /// What the links that are [`Seat::Turned`] apply.
-    turns: Vec<Transform>,
     links: Vec<Link>,
+    /// It only grows.
     placed: Vec<Placed>,
 }
 
-memory!(Gathered: posing, spare, turns, links, placed);
+memory!(Gathered: posing, spare, links, placed);
+
+/// Hands the kernels what one job's models need of them.
+struct Poser<'a> {
+    context: &'a Context<'a>,
+    host: &'a Host,
+    t: &'a Tables<'a>,
+    /// Whether the tier takes finished palettes.
+    is_finished: bool,
+    posing: &'a mut Posing,
+    spare: &'a mut Posing,
+    sheet: Sheet,
+    /// For the present actor.
+    layers: LayerFinder,
+}
+
+/// What all the draw records of a job have alike, and the lines of its palettes.
+pub(super) struct Sheet {
+    tag: Tag,
+    precision: Precision,
+    /// Where the job's palettes start in the whole buffer.
+    first_line: u32,
+    /// The first line that no palette has, counted from there.
+    free_line: u32,
+}
+
+impl Sheet {
+    /// Writes all of a record but its world transform.
+    #[inline(always)]
+    pub fn describe(&self, draw: &mut Draw, actor: ActorId, (place, model): (usize, &Model), line: u32) {
+        let (&Self { tag, precision, .. }, &Model { choices, mesh, definition, prop, joints, .. }) = (self, model);
+        let (palette, is_hidden, model) = (self.first_line + line, model.has(Model::HIDDEN), place as u16);
+        *draw = Draw { choices, actor, tag, mesh, definition, prop, palette, joints, model, precision, ..*draw };
+        if is_hidden {
+            (draw.mesh, draw.definition) = (NONE, NONE);
+        }
+    }
+
+    /// The first line of a model's palette, which is asked for unless an earlier model has that pose and skin.
+    #[inline(always)]
+    pub fn palette(&mut self, batches: &mut Batches, pose: u32, model: &Model) -> u32 {
+        batches.line_of(pose, model.skin).unwrap_or_else(|| {
+            batches.add_palette(pose, model.skin, self.free_line);
+            self.take_lines(model)
+        })
+    }
+
+    #[inline(always)]
+    fn take_lines(&mut self, model: &Model) -> u32 {
+        let first = self.free_line;
+        self.free_line += self.precision.lines(model.joints.into());
+        first
+    }
+}
 
 impl Gathered {
     /// Writes the draw records, but for the props' world transforms.
-    #[inline]
+    #[inline(never)]
     pub fn gather(
         &mut self,
         (context, host): (&Context, &Host),
@@ -73,163 +120,220 @@ impl Gathered {
         draws: &mut [Draw],
     ) {
         let (&Context { span, time, precision, hook, .. }, t) = (context, context.span.bank.tables());
-        let (tag, mut free_line, mut draw) = (span.bank.tag(), 0, 0);
-        let record =
-            |actor, world, place: usize, &Model { choices, mesh, definition, prop, joints, .. }: &Model, line: u32| {
-                let (palette, model) = (first_line + line, place as u16);
-                Draw { world, choices, actor, tag, mesh, definition, prop, palette, joints, model, precision }
-            };
-        self.links.clear();
-        self.turns.clear();
-        self.posing.clear();
-        self.posing.batches.drop_joints_below(tier.smallest_joint);
+        let Self { posing, spare, links, placed } = self;
+        let sheet = Sheet { tag: span.bank.tag(), precision, first_line, free_line: 0 };
+        let (mut draw, mut has_stills) = (0, false);
+        links.clear();
+        posing.clear();
+        posing.batches.drop_joints_below(tier.smallest_joint);
+        let mut poser = Poser {
+            context,
+            host,
+            t,
+            is_finished: tier.finished,
+            posing,
+            spare,
+            sheet,
+            layers: LayerFinder::default(),
+        };
         for (place, item) in items.iter().enumerate() {
             // Sorted by kind, actors lie all over memory. A look is fetched first, and then what it points to.
-            if let Some(far) = items.get(place + 2 * LOOK_AHEAD) {
+            if let Some(far) = items.get(place + 2 * LOOK_AHEAD).filter(|far| far.still == NONE) {
                 span.prefetch_look(far.source);
                 prefetch(context.visible.as_ptr().wrapping_add(far.visible as usize));
             }
-            if let Some(near) = items.get(place + LOOK_AHEAD) {
-                span.prefetch_content(span.kept_look(near.source));
+            if let Some(near) = items.get(place + LOOK_AHEAD).filter(|near| near.still == NONE) {
+                span.prefetch_lists(span.kept_look(near.source));
             }
-            let Visible { world, actor, is_hooked, .. } = &context.visible[item.visible as usize];
+            if item.still != NONE {
+                (draw, has_stills) = (draw + usize::from(item.draws), true);
+                continue;
+            }
+            let &Visible { ref world, actor, is_hooked, .. } = &context.visible[item.visible as usize];
             let subject = Subject {
                 is_hooked: is_hooked & hook.0.is_some(),
-                ..Subject::new(span, time, *actor, world, item.source)
+                ..Subject::new(span, time, actor, world, item.source)
             };
-            let (actor, world) = (*actor, if in_own_space { &Transform::IDENTITY } else { world });
+            // A root is always shown, and is the first.
+            draws[draw].world = if in_own_space { Transform::IDENTITY } else { *world };
             // Most plain actors are one skinned mesh, and need none of the bookkeeping for props.
             if let ([model], false) = (subject.models, tier.finished)
                 && model.joints > 0
             {
-                subject.add_samples(model, subject.layers, &mut self.posing.batches);
-                let pose = self.end_pose(&subject, model, (context, host));
-                let line = self.palette(pose, model, precision, &mut free_line);
-                draws[draw as usize] = record(actor, *world, 0, model, line);
+                let pose = poser.add_pose(&subject, model, subject.layers);
+                let line = poser.sheet.palette(&mut poser.posing.batches, pose, model);
+                poser.sheet.describe(&mut draws[draw], actor, (0, model), line);
                 draw += 1;
                 continue;
             }
-            self.placed.clear();
-            self.placed
-                .resize(subject.models.len(), Placed { draw: 0, line: 0, pose: NONE, layers_end: 0, layer_count: 0 });
-            // One pass with no branch finds every model's layers far sooner than a search for each does.
-            for (end, layer) in (1..).zip(subject.layers) {
-                if let Some(placed) = self.placed.get_mut(usize::from(layer.model)) {
-                    (placed.layers_end, placed.layer_count) = (end, placed.layer_count + 1);
-                }
-            }
-            let mut visibility = Visibility::default();
-            for (place, model) in subject.models.iter().enumerate() {
-                if !visibility.shows(t, subject.layers, place, model, subject.own_time) {
-                    continue;
-                }
-                let (mut world, mut line) = (*world, free_line);
-                (self.placed[place].draw, self.placed[place].line) = (draw, line);
-                if model.joints > 0 && usize::from(model.palette) == place {
-                    match Some(model).filter(|_| tier.finished).and_then(|model| subject.finished(model)) {
-                        Some(finished) => {
-                            self.posing.batches.add_finished(finished, line);
-                            free_line += precision.lines(model.joints.into());
-                        }
-                        None => {
-                            let pose = self.pose(&subject, model, (context, host));
-                            line = self.palette(pose, model, precision, &mut free_line);
-                            self.placed[place].line = line;
-                        }
-                    }
-                } else if model.joints > 0 {
-                    line = self.placed[usize::from(model.palette)].line;
-                }
-                if model.parent != NO_MODEL {
-                    let parent = &subject.models[usize::from(model.parent)];
-                    let seat = if model.joint == NO_PARENT {
-                        Seat::Fixed
-                    } else if let Some(joint) = Some(parent)
-                        .filter(|_| tier.finished)
-                        .and_then(|parent| subject.finished_joint(parent, model.joint))
-                    {
-                        world = joint;
-                        Seat::Finished
-                    } else {
-                        let pose = self.pose(&subject, parent, (context, host));
-                        Seat::Posed(self.posing.batches.add_joint(pose, model.joint.into()))
-                    };
-                    self.links.push(Link {
-                        draw,
-                        parent: self.placed[usize::from(model.parent)].draw,
-                        point: model.point,
-                        seat,
-                    });
-                    if subject.view.has_extras()
-                        && let Some(turn) = span.exact_pose(subject.view, time).on_seat(place)
-                    {
-                        self.links.push(Link {
-                            draw,
-                            parent: draw,
-                            point: NONE,
-                            seat: Seat::Turned(self.turns.len() as u32),
-                        });
-                        self.turns.push(turn);
-                    }
-                }
-                draws[draw as usize] = record(actor, world, place, model, line);
-                if model.has(Model::HIDDEN) {
-                    (draws[draw as usize].mesh, draws[draw as usize].definition) = (NONE, NONE);
-                }
-                draw += 1;
-            }
+            grow(placed, subject.models.len(), Placed::default());
+            let placed = &mut placed[..subject.models.len()];
+            draw = poser.pose_models(&subject, draw as u32, placed) as usize;
+            poser.record_models(&subject, placed, draws, links);
         }
+        if has_stills {
+            let Poser { mut sheet, posing: Posing { batches, .. }, .. } = poser;
+            place(context.backend, Showing { context, items, sheet: &mut sheet, batches, draws });
+        }
+    }
+
+    /// Once the kernels have run, gives the props their world transforms, parents first.
+    pub fn attach_props(&self, backend: Backend, t: &Tables, draws: &mut [Draw]) {
+        if !self.links.is_empty() {
+            place(backend, Props { links: &self.links, joints: self.posing.batches.joints(), points: t.points, draws });
+        }
+    }
+}
+
+impl Poser<'_> {
+    /// Asks for the palettes of an actor's models, and numbers those that are shown from `draw` on. Gives the next number.
+    #[inline(never)]
+    fn pose_models(&mut self, subject: &Subject, mut draw: u32, placed: &mut [Placed]) -> u32 {
+        let (mut visibility, hides_models) = (Visibility::default(), subject.view.hides_models);
+        self.layers = LayerFinder::default();
+        for (place, model) in subject.models.iter().enumerate() {
+            if hides_models && !visibility.shows(self.t, subject.layers, place, model, subject.own_time) {
+                placed[place].draw = NONE;
+                continue;
+            }
+            placed[place] = Placed { draw, line: 0, pose: NONE };
+            if model.joints > 0 {
+                placed[place].line = self.line_of(subject, (place, model), placed);
+            }
+            draw += 1;
+        }
+        draw
+    }
+
+    /// Writes the records of an actor's models, and links each prop to its parent.
+    #[inline(never)]
+    fn record_models(&mut self, subject: &Subject, placed: &mut [Placed], draws: &mut [Draw], links: &mut Vec<Link>) {
+        let (actor, is_unusual) = (subject.actor, self.is_finished || subject.view.has_extras());
+        for (place, model) in subject.models.iter().enumerate() {
+            let Placed { draw, line, .. } = placed[place];
+            let Some(record) = draws.get_mut(draw as usize) else { continue };
+            prefetch_record(std::ptr::from_mut(record).wrapping_add(RECORDS_AHEAD));
+            self.sheet.describe(record, actor, (place, model), line);
+            let Some(&parent) = placed.get(usize::from(model.parent)) else { continue };
+            if is_unusual || parent.pose == NONE && model.joint != NO_PARENT {
+                self.link_unusual(subject, place, placed, links);
+                continue;
+            }
+            let joint = if model.joint == NO_PARENT {
+                NONE
+            } else {
+                self.posing.batches.add_joint(parent.pose, model.joint.into())
+            };
+            links.push(Link { draw, parent: parent.draw, joint, point: model.point });
+        }
+    }
+
+    /// Links a prop that may have an offset or an aim, or whose parent may be hidden or have a finished palette.
+    #[cold]
+    fn link_unusual(&mut self, subject: &Subject, place: usize, placed: &mut [Placed], links: &mut Vec<Link>) {
+        let prop = &subject.models[place];
+        let parent = &subject.models[usize::from(prop.parent)];
+        let joint = if prop.joint == NO_PARENT {
+            NONE
+        } else if self.is_finished
+            && let Some(joint) = subject.finished_joint(parent, prop.joint)
+        {
+            self.posing.batches.add_known_joint(joint.0)
+        } else {
+            let pose = self.pose(subject, parent, placed);
+            self.posing.batches.add_joint(pose, prop.joint.into())
+        };
+        let draw = placed[place].draw;
+        links.push(Link { draw, parent: placed[usize::from(prop.parent)].draw, joint, point: prop.point });
+        if subject.view.has_extras()
+            && let Some(turn) = subject.span.exact_pose(subject.view, subject.time).on_seat(place)
+        {
+            links.push(Link { draw, parent: draw, joint: self.posing.batches.add_known_joint(turn.0), point: NONE });
+        }
+    }
+
+    /// The first line of the palette of a model that has one.
+    #[inline(always)]
+    fn line_of(&mut self, subject: &Subject, (place, model): (usize, &Model), placed: &mut [Placed]) -> u32 {
+        if usize::from(model.palette) != place {
+            let twin = placed[usize::from(model.palette)];
+            placed[place].pose = twin.pose;
+            return twin.line;
+        }
+        if self.is_finished
+            && let Some(finished) = subject.finished(model)
+        {
+            self.posing.batches.add_finished(finished, self.sheet.free_line);
+            return self.sheet.take_lines(model);
+        }
+        let pose = self.pose(subject, model, placed);
+        placed[place].pose = pose;
+        self.sheet.palette(&mut self.posing.batches, pose, model)
     }
 
     /// A skinned model's pose, which is handed to the kernels the first time that it is needed.
     #[inline(always)]
-    fn pose(&mut self, subject: &Subject, model: &Model, (context, host): (&Context, &Host)) -> u32 {
-        let place = usize::from(model.pose);
-        if let Placed { pose: NONE, layers_end, layer_count, .. } = self.placed[place] {
-            let layers = &subject.layers[usize::from(layers_end - layer_count)..layers_end.into()];
-            subject.add_samples(model, layers, &mut self.posing.batches);
-            self.placed[place].pose = self.end_pose(subject, model, (context, host));
+    fn pose(&mut self, subject: &Subject, model: &Model, placed: &mut [Placed]) -> u32 {
+        let owner = &mut placed[usize::from(model.pose)];
+        if owner.pose == NONE {
+            let layers = self.layers.find(subject.layers, model.pose);
+            owner.pose = self.add_pose(subject, model, layers);
         }
-        self.placed[place].pose
+        owner.pose
     }
 
-    /// Closes the pose whose samples have just been added. Unless it is corrected, it may turn out to be an earlier actor's.
+    /// Unless the pose is a blend or is corrected, it may turn out to be an earlier actor's.
     #[inline(always)]
-    fn end_pose(&mut self, subject: &Subject, model: &Model, (context, host): (&Context, &Host)) -> u32 {
-        let rig = model.rig(subject.span.bank.tables());
-        if !subject.is_corrected(model) {
-            return self.posing.batches.end_shared_pose(rig);
+    fn add_pose(&mut self, subject: &Subject, model: &Model, layers: &[Layer]) -> u32 {
+        let is_corrected = subject.is_corrected(model);
+        if !is_corrected && let Some(clip_and_phase) = sole_clip(self.t, layers, subject.own_time) {
+            return self.posing.batches.shared_pose(self.t, clip_and_phase);
         }
-        let pose = self.posing.batches.end_pose(rig);
-        let world = subject.world_of(model.pose.into(), host, (context.backend, context.hook), &mut self.spare);
-        subject.add_corrections(model, &world, host, &mut self.posing);
+        subject.add_samples(model, layers, &mut self.posing.batches);
+        let pose = self.posing.batches.end_pose(model.rig(self.t));
+        if is_corrected {
+            self.correct(subject, model);
+        }
         pose
     }
 
-    /// The first line of a model's palette. If no earlier model has that pose and skin, it is asked for at `free_line`.
-    #[inline(always)]
-    fn palette(&mut self, pose: u32, model: &Model, precision: Precision, free_line: &mut u32) -> u32 {
-        self.posing.batches.line_of(pose, model.skin).unwrap_or_else(|| {
-            self.posing.batches.add_palette(pose, model.skin, *free_line);
-            std::mem::replace(free_line, *free_line + precision.lines(model.joints.into()))
-        })
-    }
-
-    /// Once the kernels have run, gives the props their world transforms, parents first.
     #[inline(never)]
-    pub fn attach_props(&self, t: &Tables, draws: &mut [Draw]) {
-        for link in &self.links {
-            let mut world = draws[link.parent as usize].world.rows();
-            match link.seat {
-                Seat::Fixed => {}
-                Seat::Turned(turn) => world = product(world, self.turns[turn as usize].rows()),
-                Seat::Posed(ticket) => world = product(world, bytemuck::cast(*self.posing.batches.joint(ticket))),
-                Seat::Finished => world = product(world, draws[link.draw as usize].world.rows()),
-            }
-            if let Some(point) = t.points.get(link.point as usize).filter(|point| !is_identity(&point.offset)) {
-                world = product(world, bytemuck::cast(point.offset));
-            }
+    fn correct(&mut self, subject: &Subject, model: &Model) {
+        let kernels = (self.context.backend, self.context.hook);
+        let world = subject.world_of(model.pose.into(), self.host, kernels, self.spare);
+        subject.add_corrections(model, &world, self.host, self.posing);
+    }
+}
+
+struct Props<'a> {
+    links: &'a [Link],
+    joints: &'a [Matrix],
+    points: &'a [Point],
+    draws: &'a mut [Draw],
+}
+
+impl Placing for Props<'_> {
+    #[inline(always)]
+    fn place(self, product: impl Fn(Rows, &Matrix) -> Rows) {
+        let Self { links, joints, points, draws } = self;
+        for link in links {
+            // A prop often follows its parent at once, and this way only one product has to wait for that.
+            let seat = seat_of((joints, link.joint), (points, link.point), &product);
+            let world = product(draws[link.parent as usize].world.rows(), &seat.0);
             draws[link.draw as usize].world = Transform::from_rows(world);
         }
     }
+}
+
+/// From a prop's space to its parent's, given the ticket of its joint and its point. Either may be `NONE`.
+#[inline(always)]
+pub(super) fn seat_of(
+    (joints, ticket): (&[Matrix], u32),
+    (points, point): (&[Point], u32),
+    product: &impl Fn(Rows, &Matrix) -> Rows,
+) -> Transform {
+    // A needless product costs less than a branch that is often mistaken.
+    let joint = joints.get(ticket as usize).unwrap_or(&IDENTITY);
+    let offset = points.get(point as usize).map_or(&IDENTITY, |point| &point.offset);
+    Transform::from_rows(product(Transform(*joint).rows(), offset))
 }

@@ -2,6 +2,7 @@
 
 use super::held::Held;
 use super::layout::{Layouts, Resources};
+use super::still::{Rest, Stills};
 use super::tier::MAX_TIERS;
 use super::{Frame, Scratch, Tier, Treatment, Visible};
 use crate::core::cache::LOOK_AHEAD;
@@ -17,9 +18,8 @@ const MAX_KINDS: usize = 2048;
 pub(super) const LISTED_AT_ONCE: usize = 2048;
 
 /// What a job that has listed an actor leaves for the calling thread to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Sequel {
-    #[default]
     Nothing,
     /// Drop it, since it does not exist at that time.
     Drop,
@@ -27,10 +27,12 @@ enum Sequel {
     Refuse,
     /// Work out its layout.
     LayOut,
+    /// Find out whether it has come to rest.
+    Examine,
 }
 
 /// One visible actor of a frame.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
     /// Its place in the caller's list.
     pub visible: u32,
@@ -39,10 +41,18 @@ pub(super) struct Item {
     pub source: u32,
     /// The cache lines of its palettes. If it is repeated, which earlier frame has its draws; if snapped, its first piece.
     pub size: u32,
+    /// If it is posed and known to be at rest, the place of its first model among those that are. Otherwise `NONE`.
+    pub still: u32,
     pub draws: u16,
     /// Its tier, treatment and kind, as one number to sort by.
     pub class: u16,
     sequel: Sequel,
+}
+
+impl Default for Item {
+    fn default() -> Self {
+        Self { visible: 0, source: 0, size: 0, still: NONE, draws: 0, class: 0, sequel: Sequel::Nothing }
+    }
 }
 
 impl Item {
@@ -76,6 +86,7 @@ struct Lister<'a> {
     /// For each tier, the share of its actors that is due to be posed.
     due: [u32; MAX_TIERS],
     layouts: &'a Layouts,
+    stills: &'a Stills,
     table_frame: u32,
 }
 
@@ -115,7 +126,8 @@ impl Lister<'_> {
         let look = span.view(number, time, Side::After);
         let (size, draws) = (look.lines[self.precision as usize], look.models.len() as u16);
         let mut item = Item { visible: place, source: number, size, draws, ..Item::default() };
-        if tier.rate > 0 && !entry.is_hooked && span.corrections.of(entry.actor.index).is_empty() {
+        let is_uncorrected = || !entry.is_hooked && span.corrections.of(entry.actor.index).is_empty();
+        if tier.rate > 0 && is_uncorrected() {
             match self.layouts.find(entry.actor, look, (look.own_time(time), self.table_frame), tier.rate) {
                 Some(layout) if layout.pieces.len() > 0 => return item.snapped(look, layout.pieces, entry.tier, kinds),
                 Some(_) => {}
@@ -131,7 +143,14 @@ impl Lister<'_> {
                     (Treatment::Repeat, kept.first, earlier as u32, kept.draws);
             }
         }
-        if look.hides_models && treatment.poses() {
+        if tier.rate == 0 && tier.interval == 1 && !tier.finished {
+            match self.stills.find(entry.actor, look, time) {
+                Rest::Still(first, draws) if is_uncorrected() => (item.still, item.draws) = (first, draws),
+                Rest::Unknown => item.sequel = Sequel::Examine,
+                Rest::Still(..) | Rest::Moving => {}
+            }
+        }
+        if look.hides_models && treatment.poses() && item.still == NONE {
             hides_models();
         }
         Item { class: class_of(entry.tier, treatment, look, kinds), ..item }
@@ -146,11 +165,11 @@ impl Span {
 
     /// Fills `frame.items`, in order of class and otherwise in the caller's order.
     pub(super) fn list_items(&self, time: i64, visible: &[Visible], kinds: usize, frame: &mut Frame) -> Result<()> {
-        let Frame { items, tiers, held, table, layouts, precision, threads, scratch, .. } = frame;
+        let Frame { items, tiers, held, table, layouts, stills, precision, threads, scratch, .. } = frame;
         let mut due = [0; MAX_TIERS];
         due.iter_mut().zip(&*tiers).for_each(|(due, tier)| *due = held.due_share(tier.interval));
         let (precision, table_frame) = (*precision, table.frame);
-        let lister = Lister { span: self, time, kinds, tiers, precision, held, due, layouts, table_frame };
+        let lister = Lister { span: self, time, kinds, tiers, precision, held, due, layouts, stills, table_frame };
         items.resize(visible.len(), Item::default());
         let jobs = visible.chunks(LISTED_AT_ONCE).zip(items.chunks_mut(LISTED_AT_ONCE)).enumerate();
         threads.spread(jobs, scratch, |(job, (visible, items)), scratch: &mut Scratch| {
@@ -180,8 +199,10 @@ impl Span {
 
     /// Carries out each item's [`Sequel`].
     fn follow_up(&self, time: i64, visible: &[Visible], kinds: usize, frame: &mut Frame) -> Result<()> {
-        let Frame { items, places, tiers, held, table, layouts, half_range, backend, precision, .. } = frame;
-        let mut drops_any = false;
+        let Frame {
+            items, places, tiers, held, table, layouts, stills, scratch, half_range, backend, precision, ..
+        } = frame;
+        let (mut drops_any, mut examines_any) = (false, false);
         places.clear();
         for item in items.iter().filter(|item| item.sequel != Sequel::Nothing) {
             match item.sequel {
@@ -191,9 +212,14 @@ impl Span {
                     return Err(if is_sound { entry.actor.stale() } else { refusal(entry, tiers.len()) });
                 }
                 Sequel::LayOut => places.push(item.visible),
+                Sequel::Examine => examines_any = true,
                 Sequel::Drop | Sequel::Nothing => drops_any = true,
             }
         }
+        let unknown =
+            items[..if examines_any { items.len() } else { 0 }].iter().filter(|item| item.sequel == Sequel::Examine);
+        let unknown = unknown.map(|item| (visible[item.visible as usize].actor, item.source));
+        stills.examine((self, time), unknown, items.len(), (*backend, &mut scratch[0].gathered.posing));
         // Layouts that are made together lie together, and a job reads them kind by kind.
         places.sort_unstable_by_key(|&place| (items[place as usize].class, place));
         let doubtful = if *precision == Precision::Half { &half_range.doubtful[..] } else { &[] };

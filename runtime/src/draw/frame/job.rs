@@ -3,6 +3,7 @@
 use super::gather::Gathered;
 use super::hook::PoseHook;
 use super::layout::{Follower, Piece};
+use super::still::StillModel;
 use super::subject::Host;
 use super::table::Unwritten;
 use super::{Draw, Item, Share, Tier, Treatment, Visible};
@@ -23,6 +24,8 @@ pub(super) struct Context<'a> {
     pub precision: Precision,
     pub stream: bool,
     pub hook: PoseHook<'a>,
+    /// The models of all the actors that are known to be at rest.
+    pub stills: &'a [StillModel],
 }
 
 /// What earlier frames have left for the jobs to read.
@@ -154,7 +157,7 @@ impl Job<'_> {
             gathered.gather((&context, host), &tier, first_line, items, keeps, posed);
             let output = Output::new(palettes, precision, stream);
             gathered.posing.run(backend, span, hook, output);
-            gathered.attach_props(span.bank.tables(), posed);
+            gathered.attach_props(backend, span.bank.tables(), posed);
         }
         if matches!(treatment, Treatment::PoseAndKeep | Treatment::Repeat) {
             let (mut kept, mut draws) = (&*kept, draws.iter_mut());

@@ -19,6 +19,7 @@ mod palettes;
 mod plan;
 mod ragdoll;
 mod reader;
+mod still;
 mod subject;
 mod surface;
 mod table;
@@ -55,6 +56,7 @@ use items::Item;
 use layout::Layouts;
 use std::ops::Range;
 use std::sync::Arc;
+use still::Stills;
 use subject::Host;
 use table::{PoseTable, Unwritten};
 use tier::MAX_TIERS;
@@ -114,6 +116,7 @@ pub struct Frame {
     held: Held,
     table: PoseTable,
     layouts: Layouts,
+    stills: Stills,
     list: draw_list::Lists,
     half_range: HalfRange,
     /// For `choose_tiers`.
@@ -127,7 +130,7 @@ pub struct Frame {
     joints: Vec<Transform>,
 }
 
-memory!(Frame: tiers, items, unsorted, places, shares, draws, held, table, layouts, list, half_range, prices, scratch, host, attached, joints);
+memory!(Frame: tiers, items, unsorted, places, shares, draws, held, table, layouts, stills, list, half_range, prices, scratch, host, attached, joints);
 
 impl Frame {
     /// A frame with the fastest back end of this CPU, single precision and one tier, of full detail.
@@ -147,6 +150,7 @@ impl Frame {
             held,
             table: PoseTable::default(),
             layouts: Layouts::default(),
+            stills: Stills::default(),
             list: Default::default(),
             half_range: HalfRange::default(),
             prices: Vec::new(),
@@ -234,6 +238,7 @@ impl Frame {
         self.held.clear();
         self.table.clear();
         self.layouts.clear();
+        self.stills.clear();
     }
 
     /// The draw records, once the plan has been evaluated or all its jobs have run. An actor's records are together,

@@ -72,12 +72,16 @@ impl Span {
         }
         if !frame.held.begin_frame(&self.timeline, time) {
             frame.layouts.clear();
+            frame.stills.clear();
         }
         frame.table.begin_frame(self, &mut frame.held);
         let lines =
             self.with_attached((time, visible), hook, frame, |visible, frame| self.lay_out(time, visible, frame))?;
         let (backend, precision, stream) = (frame.backend, frame.precision, lines > STREAM_ABOVE);
-        Ok(Plan { context: Context { span: self, visible, time, backend, precision, stream, hook }, frame })
+        Ok(Plan {
+            context: Context { span: self, visible, time, backend, precision, stream, hook, stills: &[] },
+            frame,
+        })
     }
 
     /// Lists a frame's items and cuts them into jobs. Gives how many cache lines those write.
@@ -215,9 +219,9 @@ fn split<'a>(
     frame: &'a mut Frame,
     palettes: &'a mut [u8],
 ) -> (impl ExactSizeIterator<Item = Job<'a>> + Send, &'a Threads, &'a mut Vec<Scratch>) {
-    let Frame { items, shares, draws, held, table, layouts, scratch, threads, host, attached, .. } = frame;
+    let Frame { items, shares, draws, held, table, layouts, stills, scratch, threads, host, attached, .. } = frame;
     let Held { earlier, fresh, jobs_left, .. } = held;
-    let context = Context { visible: attached.or(context.visible), ..context };
+    let context = Context { visible: attached.or(context.visible), stills: stills.models.all(), ..context };
     let kept = Kept { earlier, pieces: layouts.pieces.all(), sockets: table.sockets.all() };
     (context.jobs(shares, items, kept, host, jobs_left, Outputs { palettes, draws, kept: fresh }), threads, scratch)
 }

@@ -14,23 +14,26 @@ use super::palette::{self, Waiting};
 use super::prune::{Pruned, Skins};
 use super::scratch::carve;
 use super::settle::Signs;
+use super::sockets::{Sockets, SocketsScratch};
 use super::walk::{Hierarchy, Keep, WalkScratch};
 use super::work::{Palette, Pose, Request, Work};
 use crate::Precision;
+use crate::core::pool::grow;
 use crate::core::root_motion::Up;
 use crate::core::state::memory;
 use crate::pose::correction::Shape;
-use throng_formats::bank::{BLOCK, BankData, CHANNELS, IDENTITY, Matrix, NONE, RowValues, Run};
+use throng_formats::bank::{BLOCK, BankData, CHANNELS, IDENTITY, Matrix, NONE, RowValues, Run, Tables};
 
 /// One job's work and scratch. It is reused, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct Batches {
     work: Work,
-    /// For each request.
+    /// For each request. It only grows.
     joints: Vec<Matrix>,
     order: PoseSorter,
     locals: LocalsScratch,
     walk: WalkScratch,
+    sockets: SocketsScratch,
     lone: LoneScratch,
     /// Where the third stage's quads wait.
     waiting: Vec<RowValues>,
@@ -39,13 +42,12 @@ pub(crate) struct Batches {
     lent: Vec<[f32; CHANNELS]>,
 }
 
-memory!(Batches: work, joints, order, locals, walk, lone, waiting, pruned, lent);
+memory!(Batches: work, joints, order, locals, walk, sockets, lone, waiting, pruned, lent);
 
 impl Batches {
     /// Forgets the work, and keeps the memory.
     pub fn clear(&mut self) {
         self.work.clear();
-        self.joints.clear();
     }
 
     /// Adds to the pose that the next [`Self::end_pose`] closes.
@@ -60,17 +62,21 @@ impl Batches {
         self.work.end_pose(rig)
     }
 
-    /// The same for a pose that will get no corrections or hook. If it is of one clip, and an equal one has been closed like
-    /// this since [`Self::clear`], the index is that one's.
+    /// Adds the pose of a clip at a phase, which will get no corrections or hook, and gives its index. If it has been added since
+    /// [`Self::clear`], the index is the same.
     #[inline(always)]
-    pub fn end_shared_pose(&mut self, rig: u32) -> u32 {
-        self.work.end_shared_pose(rig)
+    pub fn shared_pose(&mut self, t: &Tables, clip_and_phase: [u32; 2]) -> u32 {
+        self.work.shared_pose(t, clip_and_phase)
     }
 
     /// The first line of the palette that a pose has been asked for with a skin, if it has.
     #[inline(always)]
     pub fn line_of(&self, pose: u32, skin: u32) -> Option<u32> {
-        self.work.palettes_of(&self.work.poses[pose as usize]).find(|own| own.skin == skin).map(|own| own.line)
+        let mut palette = self.work.palettes.get(self.work.poses[pose as usize].palettes as usize)?;
+        while palette.skin != skin {
+            palette = self.work.palettes.get(palette.next as usize)?;
+        }
+        Some(palette.line)
     }
 
     /// Corrects the pose that was closed last, after its other corrections. [`Correction`] tells what the numbers are.
@@ -123,6 +129,15 @@ impl Batches {
         ticket
     }
 
+    /// Gives a ticket for a matrix that is known already.
+    pub fn add_known_joint(&mut self, matrix: Matrix) -> u32 {
+        let ticket = self.work.requests.len();
+        self.work.requests.push(Request { joint: NONE, next: NONE });
+        grow(&mut self.joints, ticket + 1, IDENTITY);
+        self.joints[ticket] = matrix;
+        ticket as u32
+    }
+
     /// Computes all that was asked for.
     ///
     /// # Panics
@@ -136,7 +151,7 @@ impl Batches {
         hook: Option<Hook>,
         output: Output,
     ) {
-        self.joints.resize(self.work.requests.len(), IDENTITY);
+        grow(&mut self.joints, self.work.requests.len(), IDENTITY);
         let hook = hook.filter(|_| !self.work.hooked.is_empty());
         backend.run(Job { batches: self, bank, masks, shapes, hook, output });
     }
@@ -144,7 +159,13 @@ impl Batches {
     /// The matrix that [`Self::run`] computed for a ticket.
     #[inline]
     pub fn joint(&self, ticket: u32) -> &Matrix {
-        &self.joints[ticket as usize]
+        &self.joints()[ticket as usize]
+    }
+
+    /// Those of all tickets.
+    #[inline]
+    pub fn joints(&self) -> &[Matrix] {
+        &self.joints[..self.work.requests.len()]
     }
 }
 
@@ -160,7 +181,7 @@ struct Job<'a> {
 impl Kernel for Job<'_> {
     fn run<V: Vector>(self) {
         let Self { batches, bank, masks, shapes, hook, mut output } = self;
-        let Batches { work, joints: answers, order, locals, walk, lone, waiting, pruned, lent } = batches;
+        let Batches { work, joints: answers, order, locals, walk, sockets, lone, waiting, pruned, lent } = batches;
         let tables = bank.tables();
         V::stage(
             #[inline(always)]
@@ -193,6 +214,7 @@ impl Kernel for Job<'_> {
             let mut hierarchy = Hierarchy::<V>::new(walk, joints);
             let blocks = tables.rigs[rig as usize].blocks as usize;
             let mut lone = Lone::<V>::new(lone, joints, blocks * BLOCK);
+            let mut sockets = Sockets::<V>::new(sockets, joints.len());
             let joints_of = |skin: u32| {
                 let skin = &tables.skins[skin as usize];
                 assert!(skin.rig == rig, "a palette's skin is another rig's");
@@ -269,9 +291,10 @@ impl Kernel for Job<'_> {
                     V::stage(
                         #[inline(always)]
                         || {
+                            sockets.begin_batch();
                             for (lane, pose) in batch.iter().map(pose).enumerate() {
                                 for (ticket, joint) in work.requested(pose) {
-                                    answers[ticket] = walk.joint_in_lane(kept(joint), lane);
+                                    answers[ticket] = sockets.joint(&mut walk, kept(joint), lane);
                                 }
                             }
                         },

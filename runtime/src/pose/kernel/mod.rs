@@ -29,10 +29,12 @@ mod mix;
 mod order;
 mod output;
 mod palette;
+mod placing;
 mod prune;
 mod samples;
 mod scratch;
 mod settle;
+mod sockets;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -47,4 +49,5 @@ pub(crate) use finished::FinishedPlace;
 
 pub(crate) use layers::{Op, SURELY_SHOWN, Sample, Sources};
 pub(crate) use output::Output;
+pub(crate) use placing::{Placing, place};
 pub(crate) use settle::{Blocks, Flips, Signs, Standing, doubtful_blocks, settle};

@@ -5,7 +5,7 @@ use super::locals::LocalBatch;
 use super::matrix::{Affine, product, splat};
 use super::scratch::carve;
 use crate::core::state::memory;
-use throng_formats::bank::{IDENTITY, Joint, Matrix, RowValues};
+use throng_formats::bank::{IDENTITY, Joint, RowValues};
 
 /// Which matrices a walk keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,13 +116,5 @@ impl<V: Vector> Walk<'_, V> {
                 return matrix;
             }
         }
-    }
-
-    /// A joint of one pose.
-    #[inline(always)]
-    pub fn joint_in_lane(&mut self, joint: usize, lane: usize) -> Matrix {
-        self.joint(joint);
-        let floats: &[f32] = bytemuck::cast_slice(&self.matrices[usize::from(self.steps[joint].place)]);
-        std::array::from_fn(|entry| floats[entry * V::N + lane % V::N])
     }
 }

@@ -7,7 +7,7 @@ use super::layers::{Op, Sample};
 use super::samples::Samples;
 use crate::core::state::memory;
 use crate::pose::correction::Shape;
-use throng_formats::bank::{NONE, Run};
+use throng_formats::bank::{NONE, Run, Tables};
 
 /// Poses that may be shared are found by so many bits of a hash. A job has several hundred poses.
 const BUCKET_BITS: u32 = 12;
@@ -20,10 +20,17 @@ pub(super) struct Pose {
     pub palettes: u32,
     /// The head of its list of joint requests, or [`NONE`].
     pub requests: u32,
-    /// Into [`Work::buckets`] if it may be shared, and otherwise [`NONE`].
-    bucket: u32,
-    /// The pose that came into that bucket before it, or [`NONE`].
+    /// Its clip and phase if it may be shared, and otherwise [`UNSHARED`].
+    key: [u32; 2],
+    /// The pose that came into its bucket before it, or [`NONE`].
     next: u32,
+}
+
+const UNSHARED: [u32; 2] = [NONE; 2];
+
+#[inline(always)]
+fn bucket_of([clip, phase]: [u32; 2]) -> usize {
+    ((u64::from(clip) << 32 | u64::from(phase)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BUCKET_BITS)) as usize
 }
 
 pub(super) struct Palette {
@@ -62,35 +69,32 @@ impl Work {
     /// Closes a pose, and gives its index.
     #[inline(always)]
     pub fn end_pose(&mut self, rig: u32) -> u32 {
-        self.end_pose_in(rig, NONE, NONE)
+        self.end_pose_in(rig, UNSHARED, NONE)
     }
 
     #[inline(always)]
-    fn end_pose_in(&mut self, rig: u32, bucket: u32, next: u32) -> u32 {
+    fn end_pose_in(&mut self, rig: u32, key: [u32; 2], next: u32) -> u32 {
         let (samples, corrections) = (self.samples.end_pose(), Run::default());
-        self.poses.push(Pose { rig, samples, corrections, palettes: NONE, requests: NONE, bucket, next });
+        self.poses.push(Pose { rig, samples, corrections, palettes: NONE, requests: NONE, key, next });
         self.poses.len() as u32 - 1
     }
 
-    /// As [`Self::end_pose`], but a pose of one clip gives way to an equal one that was closed like this before.
+    /// The index of the pose of one clip at one phase, which is added unless it has been before.
     #[inline(always)]
-    pub fn end_shared_pose(&mut self, rig: u32) -> u32 {
-        let &[sample @ Sample { clip, place, mask: NONE, flips: NONE, op: Op::Blend, .. }] = self.samples.open() else {
-            return self.end_pose(rig);
-        };
-        let key = u64::from(clip.rotate_left(16) ^ place.frame) << 32 | u64::from(place.alpha.to_bits());
-        let bucket = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BUCKET_BITS)) as u32;
-        let head = self.buckets[bucket as usize];
-        let mut index = head;
+    pub fn shared_pose(&mut self, t: &Tables, key @ [clip, phase]: [u32; 2]) -> u32 {
+        let bucket = &mut self.buckets[bucket_of(key)];
+        let mut index = *bucket;
         while let Some(pose) = self.poses.get(index as usize) {
-            if self.samples.all[pose.samples.start as usize] == sample {
-                self.samples.all.pop();
+            if pose.key == key {
                 return index;
             }
             index = pose.next;
         }
-        self.buckets[bucket as usize] = self.poses.len() as u32;
-        self.end_pose_in(rig, bucket, head)
+        let next = std::mem::replace(bucket, self.poses.len() as u32);
+        let record = &t.clips[clip as usize];
+        let place = record.locate(t.timelines, phase);
+        self.samples.all.push(Sample { clip, place, weight: 1.0, mask: NONE, flips: NONE, op: Op::Blend });
+        self.end_pose_in(record.rig, key, next)
     }
 
     /// Forgets the work, and keeps the memory.
@@ -108,8 +112,8 @@ impl Work {
             buckets,
         } = self;
         buckets.resize(1 << BUCKET_BITS, NONE);
-        for pose in poses.drain(..).filter(|pose| pose.bucket != NONE) {
-            buckets[pose.bucket as usize] = NONE;
+        for pose in poses.drain(..).filter(|pose| pose.key != UNSHARED) {
+            buckets[bucket_of(pose.key)] = NONE;
         }
         samples.clear();
         palettes.clear();

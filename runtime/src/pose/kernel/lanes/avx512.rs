@@ -1,9 +1,10 @@
 //! Sixteen lanes, in AVX-512.
 
 use super::{Lanes, Vector, mix_keys_twice, x86_vector};
+use crate::core::transform::Rows;
 use bytemuck::cast;
 use std::arch::x86_64::*;
-use throng_formats::bank::RowValues;
+use throng_formats::bank::{Matrix, RowValues};
 
 x86_vector! {
     Avx512(__m512), ["avx512f", "avx512dq", "avx512bw", "avx512vl", "avx512vbmi"],
@@ -149,6 +150,21 @@ impl Vector for Avx512 {
                 first,
                 _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second),
             )))
+        }
+    }
+
+    #[inline(always)]
+    fn product(second: Rows, first: &Matrix) -> Rows {
+        let ([a, b, c], [x, y, z]): ([__m128; 3], [__m128; 3]) = (cast(second), cast(*first));
+        // SAFETY: `run` has checked the CPU.
+        unsafe {
+            // One register holds all three rows.
+            let rows = _mm512_insertf32x4::<2>(_mm512_insertf32x4::<1>(_mm512_zextps128_ps512(a), b), c);
+            let sum = _mm512_maskz_mov_ps(0x8888, rows);
+            let sum = _mm512_fmadd_ps(_mm512_permute_ps::<0xAA>(rows), _mm512_broadcast_f32x4(z), sum);
+            let sum = _mm512_fmadd_ps(_mm512_permute_ps::<0x55>(rows), _mm512_broadcast_f32x4(y), sum);
+            let sum = _mm512_fmadd_ps(_mm512_permute_ps::<0x00>(rows), _mm512_broadcast_f32x4(x), sum);
+            cast([_mm512_castps512_ps128(sum), _mm512_extractf32x4_ps::<1>(sum), _mm512_extractf32x4_ps::<2>(sum)])
         }
     }
 

@@ -14,9 +14,10 @@ mod unfused;
 
 pub(super) use unfused::Unfused;
 
+use crate::core::transform::{Rows, product};
 use bytemuck::Pod;
 use std::ops::{Add, Div, Mul, Sub};
-use throng_formats::bank::{BLOCK, RowValues};
+use throng_formats::bank::{BLOCK, Matrix, RowValues};
 
 /// The most lanes of any back end.
 pub(super) const MAX_LANES: usize = BLOCK;
@@ -104,6 +105,12 @@ pub(super) trait Vector: Lanes {
     /// # Safety
     /// `4 × N` bytes can be read at each pointer.
     unsafe fn mix_keys_to_halves(early: *const u8, late: *const u8, shares: [i16; 2], steps: Self) -> Self;
+
+    /// The transform `first` and then `second`, fused or not.
+    #[inline(always)]
+    fn product(second: Rows, first: &Matrix) -> Rows {
+        product(second, bytemuck::cast(*first))
+    }
 
     /// Stores past the cache, where the instruction set can. Call [`fence`] before anything else uses that memory.
     ///
