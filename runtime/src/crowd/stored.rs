@@ -34,8 +34,10 @@ pub(super) struct Workspace<'a> {
 
 /// A restore makes room for the rest once it has read so many actors.
 const FIRST_SAMPLE: usize = 256;
-/// The later actors may be unlike those, so it makes room for no more than this many times as many, and then looks again.
-const ROOM_STEP: usize = 64;
+/// The later actors may be unlike those, so it makes room for no more than this many times as many.
+const MOST_GROWTH: f64 = 64.0;
+/// It looks again whenever it has read this many times as many, while the lists are still cheap to move.
+const SAMPLE_STEP: usize = 4;
 
 impl Crowd {
     /// What [`Self::transfer`] writes, since it takes its places as mutable. That leaves out the looks' layers, models and
@@ -99,8 +101,8 @@ impl Crowd {
         let mut next_room = FIRST_SAMPLE;
         a.repeat("actors", self.roster.slots.len(), NONE as usize, |a, index| {
             if let Some(growth) = (index == next_room).then(|| a.whole_over_read()).flatten() {
-                self.make_room_like(growth.min(ROOM_STEP as f64));
-                next_room = index.saturating_mul(ROOM_STEP);
+                self.make_room_like(growth.min(MOST_GROWTH));
+                next_room = index.saturating_mul(SAMPLE_STEP);
             }
             self.transfer_actor(a, index as u32, &mut workspace, &mut losses)
         })?;
@@ -143,6 +145,7 @@ impl Crowd {
         let (models, units) = (grown(units().map(|(_, look)| look.models.len()).sum()), grown(units().count()));
         self.span.layers.reserve(layers);
         self.span.models.reserve(models);
+        self.span.reserve_flips(growth * 1.125);
         self.bodies.reserve(units);
         self.drivers.units.units.reserve(units);
         reserve_total(&mut self.span.looks, actors);
@@ -152,6 +155,9 @@ impl Crowd {
 
     /// Whether following hosts from some actor leads back to it.
     fn has_ring_of_hosts(&self) -> bool {
+        if !self.span.has_attachments {
+            return false;
+        }
         let host_of = |&index: &usize| {
             let host = self.span.latest_view(index as u32).header().host()?;
             (host.index() < self.roster.slots.len() && self.roster.has(host)).then_some(host.index())

@@ -82,6 +82,7 @@ impl Masks {
 
 impl Stage {
     /// Its place in a band, which is not stored with it.
+    #[inline(always)]
     pub(crate) fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         let mut within = self.in_band(Band::DRIVER);
         a.integer("stage", &mut within.0, 0..=u16::MAX)?;
@@ -105,6 +106,7 @@ impl Layer {
 }
 
 /// As in [`Layer::ending`].
+#[inline(always)]
 pub(crate) fn transfer_ending(a: &mut Archive, ending: &mut u16) -> Result<()> {
     a.optional("ending", *ending != 0, |a| a.integer("fade", ending, 0..=u16::MAX)).map(drop)
 }
@@ -124,6 +126,11 @@ impl Span {
             corrections: self.corrections.clone(),
             ..Self::new(self.bank.clone())
         }
+    }
+
+    /// Makes room for so many times the flips that it has.
+    pub(crate) fn reserve_flips(&mut self, growth: f64) {
+        self.flips.reserve((self.flips.all().len() as f64 * growth) as usize);
     }
 
     /// A layer that plays a clip, and not a unit's animation. `rig` is its model's. In a patched bank, one that is only

@@ -9,12 +9,14 @@ use std::ops::RangeInclusive;
 use throng_formats::bank::{MAX_DURATION_US, PHASE_ONE};
 
 impl Wrap {
+    #[inline(always)]
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         a.choice("wrap", self, &[("loop", Self::Loop), ("once", Self::Once)])
     }
 }
 
 impl Clock {
+    #[inline(always)]
     pub fn transfer(&mut self, a: &mut Archive) -> Result<()> {
         a.group("clock", |a| {
             let (mut position, mut wrap, mut is_fresh) = (self.state & !(ONCE | FRESH), self.wrap(), self.is_fresh());
@@ -42,6 +44,7 @@ impl Fade {
         self.transfer_within(a, key, 0.0..=1e12)
     }
 
+    #[inline(always)]
     pub fn transfer_within(&mut self, a: &mut Archive, key: &'static str, range: RangeInclusive<f32>) -> Result<()> {
         let Self { mut end, mut duration, mut from, mut to } = *self;
         a.group(key, |a| {

@@ -78,6 +78,8 @@ pub(crate) enum Need {
 
 static NO_REPLACEMENTS: Replacements = Replacements::new();
 
+/// Every field asks which it is, and a plain tag answers sooner than one that is hidden in a list's capacity.
+#[repr(u8)]
 pub(super) enum Way<'a> {
     Out(Writer<'a>),
     In(Reader<'a>),
@@ -281,13 +283,13 @@ impl<'a> Archive<'a> {
         if let Value::Integer(number) = self.read(key)? { Ok(number) } else { Err(self.out_of_range(key)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flag(&mut self, key: &'static str, place: &mut bool) -> Result<()> {
         self.choice(key, place, &[("no", false), ("yes", true)])
     }
 
     /// Tells whether something is there, which in writing `is_there` says.
-    #[inline]
+    #[inline(always)]
     pub fn has(&mut self, key: &'static str, mut is_there: bool) -> Result<bool> {
         self.flag(key, &mut is_there).map(|()| is_there)
     }

@@ -1,6 +1,8 @@
 //! Takes a snapshot's entries from its bytes, in either layout, and trusts nothing in them.
 
-use super::wire::{Form, Layout, MAX_SHAPE, Sections, Value, damaged, take, take_long_number, take_number};
+use super::wire::{
+    Form, Layout, MAX_SHAPE, Sections, Value, damaged, take, take_long_number, take_number, take_short_number,
+};
 use crate::Result;
 
 /// What a shape says of one entry.
@@ -157,7 +159,7 @@ impl<'a> Reader<'a> {
         if self.cursor.bytes.is_empty() || self.cursor.is_in_record {
             return Ok(());
         }
-        let number = take_number(&mut self.cursor.bytes)?;
+        let number = self.short_number()?;
         self.cursor.token = match self.layout {
             Layout::Shaped => listed(&self.shapes, number, "a shape is missing")?,
             // Each entry is a run of its own.
@@ -200,6 +202,12 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn number(&mut self) -> Result<u64> {
         take_number(&mut self.cursor.bytes)
+    }
+
+    /// The same for the number of a record.
+    #[inline(always)]
+    pub fn short_number(&mut self) -> Result<u64> {
+        take_short_number(&mut self.cursor.bytes)
     }
 
     /// Whether the next entry ends a group. It stays the next.

@@ -29,6 +29,10 @@ pub(crate) enum Sort {
     Flips,
 }
 
+impl Sort {
+    pub(super) const COUNT: usize = Self::Flips as usize + 1;
+}
+
 /// Values of several words are spread over so many buckets.
 const BUCKET_BITS: u32 = 14;
 
@@ -44,10 +48,11 @@ fn content_of<T: Pod>(value: &T) -> Content {
 
 /// A value of one word is an index into the bank, or `NONE`.
 #[inline(always)]
-fn identity_of<T: Pod>(sort: Sort, value: &T) -> Identity {
+pub(super) fn identity_of<T: Pod>(sort: Sort, value: &T) -> Identity {
     let content = content_of(value);
-    let mixed = content.iter().fold(0u32, |mixed, word| (mixed.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
-    let bucket = if size_of::<T>() == 4 { content[0].wrapping_add(1) } else { mixed >> (32 - BUCKET_BITS) };
+    let [low, high]: [u64; 2] = bytemuck::cast(content);
+    let mixed = low.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(high.wrapping_mul(0xbf58_476d_1ce4_e5b9));
+    let bucket = if size_of::<T>() == 4 { content[0].wrapping_add(1) } else { (mixed >> (64 - BUCKET_BITS)) as u32 };
     Identity { sort: sort as usize, content, bucket: bucket as usize }
 }
 
@@ -86,7 +91,12 @@ impl Archive<'_> {
         match &mut self.way {
             Way::Out(writer) => {
                 writer.number(written.len() as u64);
-                written.try_for_each(|mut value| self.record(sort, &mut value, &mut fields))
+                while let Way::Out(writer) = &mut self.way
+                    && let Some(mut value) = writer.refer_to_written(sort, &mut written)
+                {
+                    self.write_record(identity_of(sort, &value), |a| fields(a, &mut value))?;
+                }
+                Ok(())
             }
             Way::In(reader) => {
                 let count = reader.number()?;
@@ -126,14 +136,12 @@ impl Archive<'_> {
     ) -> Result<()> {
         match &mut self.way {
             Way::Out(writer) => {
-                let identity = identity_of(sort, value);
-                match writer.find_record(identity) {
-                    Some(number) => writer.number(number.into()),
-                    None => return self.write_record(identity, |a| fields(a, value)),
+                if writer.refer_to_written(sort, &mut std::iter::once(*value)).is_some() {
+                    return self.write_record(identity_of(sort, value), |a| fields(a, value));
                 }
             }
             Way::In(reader) => {
-                let number = reader.number()?;
+                let number = reader.short_number()?;
                 match usize::try_from(number).ok().and_then(|place| self.remembered.get(place)) {
                     Some(Some((own, content))) if *own == sort => {
                         bytes_of_mut(value).copy_from_slice(&bytes_of(content)[..size_of::<T>()]);

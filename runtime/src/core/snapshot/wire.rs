@@ -175,6 +175,17 @@ pub(super) fn put_number(bytes: &mut Vec<u8>, number: u64) {
     bytes.truncate(start + last as usize + 1);
 }
 
+/// The same, and quicker for the numbers of records, which mostly take one byte or two.
+#[inline(always)]
+pub(super) fn put_short_number(bytes: &mut Vec<u8>, number: u32) {
+    if number >> 14 != 0 {
+        return put_number(bytes, number.into());
+    }
+    let (is_long, start) = (u32::from(number >= 0x80), bytes.len());
+    bytes.extend_from_slice(&((number + (number & !0x7f) + (is_long << 7)) as u16).to_le_bytes());
+    bytes.truncate(start + 1 + is_long as usize);
+}
+
 #[inline(never)]
 pub(super) fn put_long_number(bytes: &mut Vec<u8>, mut number: u128) {
     while number >= 0x80 {
@@ -197,6 +208,18 @@ pub(super) fn take_number(bytes: &mut &[u8]) -> Result<u64> {
     let spread = spread & 0x007f_007f_007f_007f | spread >> 1 & 0x3f80_3f80_3f80_3f80;
     let spread = spread & 0x0000_3fff_0000_3fff | spread >> 2 & 0x0fff_c000_0fff_c000;
     Ok(spread & 0x0fff_ffff | spread >> 4 & 0x00ff_ffff_f000_0000)
+}
+
+/// The reverse of [`put_short_number`].
+#[inline(always)]
+pub(super) fn take_short_number(bytes: &mut &[u8]) -> Result<u64> {
+    let &[low, high, ..] = *bytes else { return take_long_number(bytes) };
+    if low & high >= 0x80 {
+        return take_number(bytes);
+    }
+    let is_long = low >> 7;
+    *bytes = &bytes[1 + usize::from(is_long)..];
+    Ok(u64::from(low & 0x7f) | u64::from(high * is_long) << 7)
 }
 
 #[inline(never)]

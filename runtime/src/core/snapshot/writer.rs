@@ -1,9 +1,10 @@
 //! Makes a snapshot's bytes from its entries. Texts, shapes and records are numbered in the order in which they first occur,
 //! so equal entries give equal bytes.
 
-use super::wire::{Form, HEADER, MAX_SHAPE, put_long_number, put_number, write_header};
-use crate::core::pool::grow;
+use super::shared::{Sort, identity_of};
+use super::wire::{Form, HEADER, MAX_SHAPE, put_long_number, put_number, put_short_number, write_header};
 use crate::core::time::MILLION;
+use bytemuck::Pod;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use throng_formats::bank::NONE;
@@ -125,7 +126,7 @@ pub(super) struct Writer<'a> {
     records: Listing,
     text_numbers: HashMap<&'a str, u32, BuildHasherDefault<TextHasher>>,
     /// For each sort of record, and each [bucket](Identity::bucket): the latest record in it, or `NONE`.
-    latest_records: Vec<Vec<u32>>,
+    latest_records: Box<[Vec<u32>; Sort::COUNT]>,
     written_records: Vec<WrittenRecord>,
 }
 
@@ -165,7 +166,7 @@ impl<'a> Writer<'a> {
             shapes: Listing::default(),
             records: Listing::default(),
             text_numbers: HashMap::default(),
-            latest_records: Vec::new(),
+            latest_records: Default::default(),
             written_records: Vec::new(),
         }
     }
@@ -302,18 +303,26 @@ impl<'a> Writer<'a> {
         self.step(Token { word, ..Token::new(key, Form::FixedText) });
     }
 
-    /// The record for the last entry to refer to, if it has been written.
+    /// Has the last entry refer to the records of some values, up to the first that has none yet. Gives that one.
     #[inline(always)]
-    pub fn find_record(&self, Identity { sort, content, bucket }: Identity) -> Option<u32> {
-        let key = self.nodes[self.runs.node as usize].key;
-        let mut number = *self.latest_records.get(sort)?.get(bucket)?;
-        loop {
-            let record = self.written_records.get(number as usize)?;
-            if (0..4).fold(record.key ^ key, |bits, word| bits | record.content[word] ^ content[word]) == 0 {
-                return Some(number);
+    pub fn refer_to_written<T: Pod>(&mut self, sort: Sort, values: &mut impl Iterator<Item = T>) -> Option<T> {
+        let (key, bytes) = (self.nodes[self.runs.node as usize].key, &mut self.runs.bytes);
+        let (latest, records) = (&self.latest_records[sort as usize][..], &self.written_records[..]);
+        for value in values {
+            let Identity { content, bucket, .. } = identity_of(sort, &value);
+            let mut number = latest.get(bucket).copied().unwrap_or(NONE);
+            loop {
+                let Some(record) = records.get(number as usize) else { return Some(value) };
+                // The words past a sort's size are zero in both.
+                let words = 0..size_of::<T>().div_ceil(4);
+                if words.fold(record.key ^ key, |bits, word| bits | record.content[word] ^ content[word]) == 0 {
+                    break;
+                }
+                number = record.earlier;
             }
-            number = record.earlier;
+            put_short_number(bytes, number);
         }
+        None
     }
 
     /// The entries from here on are a record's. There must be few enough for one shape, and no item among them.
@@ -331,7 +340,6 @@ impl<'a> Writer<'a> {
         std::mem::swap(&mut self.runs, &mut self.set_aside);
         self.is_in_record = false;
 
-        grow(&mut self.latest_records, sort + 1, Vec::new());
         let latest = &mut self.latest_records[sort];
         latest.resize(latest.len().max(bucket + 1), NONE);
         let (key, earlier) = (self.nodes[self.runs.node as usize].key, std::mem::replace(&mut latest[bucket], number));
