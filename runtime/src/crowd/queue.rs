@@ -112,18 +112,22 @@ impl Queue {
 
     /// The next command of a turn from `start` to `end`. One for the very end waits for the next turn, like one that is
     /// given after this turn is over.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, start: i64, end: i64) -> Option<(i64, ActorId, Queued)> {
         let next = self.timed.peek().map_or(i64::MAX, |Reverse(timed)| timed.time);
-        if next > start
-            && let Some((actor, command)) = self.immediate.pop_front()
-        {
-            return Some((start, actor, command));
+        let is_timed = next <= start || next < end && self.immediate.is_empty();
+        // Every command is taken from the one list, so that the compiler copies it only once.
+        if is_timed {
+            self.hasten_first();
         }
-        if next > start && next >= end {
-            return None;
+        self.immediate.pop_front().map(|(actor, command)| (if is_timed { next } else { start }, actor, command))
+    }
+
+    #[inline(never)]
+    fn hasten_first(&mut self) {
+        if let Some(Reverse(Timed { actor, command, .. })) = self.timed.pop() {
+            self.immediate.push_front((actor, command));
         }
-        self.timed.pop().map(|Reverse(timed)| (timed.time, timed.actor, timed.command))
     }
 
     /// Numbers the commands that [`Self::pop`] would give, in that order, so that jobs can read them.

@@ -201,7 +201,7 @@ fn place_in(micros: u32, duration: u32, wrap: Wrap) -> i64 {
     (if wrap == Wrap::Loop { micros % duration.max(1) } else { micros.min(duration) }).into()
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn set_pace(t: &Tables, layer: &mut Layer, now: i64, rate: i32) {
     layer.rate_or_share = RateOrShare::rate(rate);
     if layer.timing == layer::Timing::FREE {

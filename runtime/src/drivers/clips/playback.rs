@@ -25,6 +25,7 @@ pub struct Playback {
 }
 
 impl From<ClipId> for Playback {
+    #[inline]
     fn from(clip: ClipId) -> Self {
         Self::new(clip)
     }
@@ -32,6 +33,7 @@ impl From<ClipId> for Playback {
 
 impl Playback {
     /// The clip as it was baked.
+    #[inline]
     pub fn new(clip: ClipId) -> Self {
         let (wrap, from, mask, attack, hit_point) = (None, None, None, None, HitPoint::Event);
         Self {
@@ -51,24 +53,28 @@ impl Playback {
 
     /// From −1,000 to 1,000, exact to a millionth. A negative rate plays in reverse, from the end. No cycle is played in
     /// less than 1 ms.
+    #[inline]
     #[must_use]
     pub fn rate(self, rate: f32) -> Self {
         Self { rate, ..self }
     }
 
     /// From 0 to 1,000. On the base stage only the ratios count.
+    #[inline]
     #[must_use]
     pub fn weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }
 
     /// Wraps at the end.
+    #[inline]
     #[must_use]
     pub fn looping(self) -> Self {
         Self { wrap: Some(Wrap::Loop), ..self }
     }
 
     /// Reports [`EventKind::End`](crate::EventKind::End) at the end, and holds the last frame.
+    #[inline]
     #[must_use]
     pub fn once(self) -> Self {
         Self { wrap: Some(Wrap::Once), ..self }
@@ -76,6 +82,7 @@ impl Playback {
 
     /// Plays [once](Self::once), and then fades out by itself, as a flinch should. Each command
     /// [starts it again](Self::restart). The fade is a minute at most, and counts whole milliseconds.
+    #[inline]
     #[must_use]
     pub fn then_fade_out(self, fade: Duration) -> Self {
         let restarting = if self.if_playing == IfPlaying::CarryOn { self.restart() } else { self };
@@ -83,12 +90,14 @@ impl Playback {
     }
 
     /// Starts at a time of the clip, which wraps in a loop and is clamped in a one-shot. Earlier markers are skipped.
+    #[inline]
     #[must_use]
     pub fn starting_at(self, time: Duration) -> Self {
         Self { from: Some(time), ..self }
     }
 
     /// Starts again even if the clip is playing; the old run fades out beside the new.
+    #[inline]
     #[must_use]
     pub fn restart(self) -> Self {
         Self { if_playing: IfPlaying::Restart, ..self }
@@ -96,12 +105,14 @@ impl Playback {
 
     /// Starts a further run even if the clip is playing, which [`blend`](crate::PlainCommands::blend) then leaves as it
     /// is. A pose has 64 layers at most; one more pushes out the lightest.
+    #[inline]
     #[must_use]
     pub fn overlapping(self) -> Self {
         Self { if_playing: IfPlaying::Overlap, ..self }
     }
 
     /// Multiplies its weight, joint by joint.
+    #[inline]
     #[must_use]
     pub fn mask(self, mask: MaskId) -> Self {
         Self { mask: Some(mask), ..self }
@@ -109,6 +120,7 @@ impl Playback {
 
     /// Shares one phase with the stage's heaviest clip, so that a walk and a run keep their feet in step. The cycle
     /// takes the weighted mean of the clips' lengths, and only the heaviest reports its markers.
+    #[inline]
     #[must_use]
     pub fn in_phase(self) -> Self {
         Self { in_phase: true, ..self }
@@ -116,18 +128,21 @@ impl Playback {
 
     /// Loops with its event marker on the game's hits, whatever the rate, start and wrap say. An actor has one attack:
     /// this replaces an earlier one, and ends when its clip is stopped or replaced.
+    #[inline]
     #[must_use]
     pub fn attack(self, attack: Attack) -> Self {
         Self { attack: Some(attack), ..self }
     }
 
     /// Puts a named marker on the attack's hits, in place of the event marker.
+    #[inline]
     #[must_use]
     pub fn hit_on(self, marker: Name) -> Self {
         Self { hit_point: HitPoint::Marker(marker), ..self }
     }
 
     /// Puts a time of the clip on the attack's hits, for a clip with no markers.
+    #[inline]
     #[must_use]
     pub fn hit_at(self, time: Duration) -> Self {
         Self { hit_point: HitPoint::Time(time), ..self }
