@@ -289,6 +289,57 @@ fn the_state_picks_variants_and_later_groups_displace_earlier_ones() {
     assert_eq!(solo.layers()[0].clip, bank.clip("Other").unwrap());
 }
 
+/// A restored unit resolves all its models, while one that plays on copies those that cannot have changed.
+#[test]
+fn a_units_props_do_not_depend_on_the_states_and_selections_that_it_has_been_through() {
+    let either = |names: [&str; 2], body: &str| group(&names.map(|name| variant(&format!("name='{name}'"), body)));
+    let only_in = |name: &str, body: &str| {
+        group(&[variant("name='idle' frequency='1'", ""), variant(&format!("name='{name}'"), body)])
+    };
+    let held = [("hand", "pole.xml"), ("hand", "helmet.xml"), ("arm", "lantern.xml"), ("root", "bag.xml")];
+    let working = props(&[("arm", "axe.xml"), ("arm", "handle.xml")]);
+    let files = [
+        ("u", body(&[IDLE], &held) + &only_in("gather_tree", &working) + &only_in("walk", "RIGID")),
+        ("helmet", either(["red", "blue"], "RIGID")),
+        // Its flag has a variant for a state, and its ghost is left out in all others.
+        ("pole", body(&[], &[("hand", "flag.xml"), ("arm", "helmet.xml")])),
+        ("flag", THING.to_owned() + &only_in("death", "STICK")),
+        ("bag", body(&[], &[("hand", "ghost.xml")])),
+        ("ghost", only_in("death", "RIGID")),
+        ("lantern", THING.to_owned() + &only_in("lit", "STICK")),
+        // These are first drawn in a state, and go together.
+        ("axe", either(["iron", "bronze"], "RIGID")),
+        ("handle", either(["bronze", "iron"], "RIGID")),
+    ];
+    let bank = bake_mod(&files.each_ref().map(|(name, groups)| (*name, groups.as_str())));
+    let shown = |crowd: &Crowd, actor| {
+        let (draws, _) = evaluate(crowd.span(), crowd.now(), &[actor], Backend::best());
+        let models = Vec::from_iter(crowd.span().models(actor, crowd.now()).unwrap());
+        (models, Vec::from_iter(draws.iter().map(Draw::appearance)), crowd.lockstep_hash())
+    };
+    let mut counts = BTreeSet::new();
+    for seed in 0..8 {
+        let (mut solo, mut dice) = (spawn(&bank, Some(seed)), Dice(seed + 1));
+        let states = ["idle", "walk", "death", "gather_tree"].map(|name| solo.name(name));
+        let selections = [None, Some(solo.name("lit")), Some(solo.name("red")), Some(solo.name("iron"))];
+        let helmet = bank.model("helmet.xml").unwrap();
+        for _ in 0..40 {
+            match dice.below(8) {
+                0 | 1 => _ = solo.unit().select(Selection::VARIANT, dice.pick(&selections)).unwrap(),
+                2 => _ = solo.crowd.actor(solo.actor).unwrap().hide(helmet).unwrap(),
+                3 | 4 => _ = solo.crowd.actor(solo.actor).unwrap().show(helmet).unwrap(),
+                _ => {}
+            }
+            solo.unit().play(dice.pick(&states), 1.0).unwrap();
+            solo.step(ms(100));
+            let found = shown(&solo.crowd, solo.actor);
+            assert_eq!(found, shown(&Crowd::restore(bank.clone(), &solo.crowd.snapshot()).unwrap(), solo.actor));
+            counts.insert(found.0.len());
+        }
+    }
+    assert!(counts.len() >= 3, "the states bring and take props: {counts:?}");
+}
+
 fn painted() -> Bank {
     let coat = |name: &str, frequency: u32| {
         variant(

@@ -1,6 +1,7 @@
 //! What the game changes of a body at run time: props that it adds, and meshes that it hides.
 
 use super::Bodies;
+use super::resolve::Last;
 use crate::Transform;
 use crate::core::model::{Model, NO_MODEL, Shown, mark_if_worn};
 use crate::core::seat::{Mount, Seat};
@@ -106,7 +107,7 @@ impl Bodies {
                 models.push(model);
                 mark_if_worn(t, models);
             } else {
-                resolver.add(t, body.dice, model, 1, models);
+                resolver.add(t, body.dice, model, 1, &mut Last::default(), models);
             }
             if has_offset && models.len() > first {
                 offsets.push(Offset { model: first as u64, transform: prop.seat.offset });

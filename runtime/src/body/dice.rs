@@ -32,6 +32,12 @@ impl Dice {
         crate::core::dice::roll(seed, stream, detail, count)
     }
 
+    /// What [`Self::pick`] gives for so many places that all have one frequency.
+    pub fn pick_evenly(self, purpose: Purpose, count: usize, frequency: u32) -> usize {
+        let share = u64::from(frequency.max(1));
+        (self.roll(purpose, count as u64 * share) / share) as usize
+    }
+
     /// Picks a place by frequency: evenly if they are all 0, and otherwise never one of frequency 0.
     pub fn pick(self, purpose: Purpose, frequencies: impl Iterator<Item = u32> + Clone) -> usize {
         let (count, total) =
@@ -45,5 +51,19 @@ impl Dice {
             sum <= target
         });
         passed.count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_frequencies_pick_the_same_either_way() {
+        for seed in 0..200 {
+            let (dice, count, frequency) = (Dice(Some(seed)), 1 + seed as usize % 7, seed as u32 % 5 * 3);
+            let by_frequency = dice.pick(Purpose::Id(5), std::iter::repeat_n(frequency, count));
+            assert_eq!(dice.pick_evenly(Purpose::Id(5), count, frequency), by_frequency);
+        }
     }
 }

@@ -20,7 +20,7 @@ use crate::core::snapshot::Lockstep;
 use crate::core::state::state;
 use crate::span::{NewModels, Offset};
 use crate::{Bank, Name};
-use resolve::Resolver;
+use resolve::{Last, Resolver, Steady};
 use std::hash::{Hash, Hasher};
 use throng_formats::bank::{NONE, Tables};
 
@@ -62,6 +62,8 @@ pub(crate) struct Body {
     pub desyncs: bool,
     /// Into the bank's models: the missile that its props name, or `NONE`.
     pub projectile: u32,
+    /// Which of the models that it shows need not be resolved again.
+    steady: Steady,
     /// How many of its names the spawn asked for. The rest were drawn.
     named: u32,
     /// The variant names that it got when it was spawned, which keep its looks from changing.
@@ -81,6 +83,7 @@ impl Body {
             dice,
             desyncs: false,
             projectile: NONE,
+            steady: Steady::default(),
             named: 0,
             names,
             props,
@@ -170,33 +173,43 @@ impl Bodies {
         }
     }
 
-    /// Makes [`Self::models`] those of a body in a state. `meshes` are its models if it is no unit's. Gives the missile
-    /// that its props name, or `NONE`.
-    pub fn resolve(&mut self, t: &Tables, index: u32, state: u32, meshes: &[Model]) -> u32 {
+    /// Makes [`Self::models`] those of a body in a state. `meshes` are its models if it is no unit's.
+    pub fn resolve(&mut self, t: &Tables, index: u32, state: u32, meshes: &[Model]) {
+        self.resolve_after(t, index, state, meshes, Last::default());
+    }
+
+    /// The same for the state that the body is in, which is to be shown. `shown` are the models that it shows so far, or none.
+    pub fn resolve_present(&mut self, t: &Tables, index: u32, meshes: &[Model], shown: &[Model]) {
+        let Body { state, steady, .. } = self.bodies[index];
+        let (projectile, steady) = self.resolve_after(t, index, state, meshes, Last { models: shown, steady });
+        let body = &mut self.bodies[index];
+        (body.projectile, body.steady) = (projectile, steady);
+    }
+
+    /// Gives the missile that the body's props name or `NONE`, and which of its models are steady.
+    fn resolve_after(&mut self, t: &Tables, index: u32, state: u32, meshes: &[Model], mut last: Last) -> (u32, Steady) {
         let body = &self.bodies[index];
         self.resolver.claim_names(body, state, self.indices.get(body.names));
         self.models.clear();
         self.offsets.clear();
+        let mut steady = Steady::default();
         if body.root == NONE {
             self.models.extend_from_slice(meshes);
         } else {
-            self.resolver.add_root(t, body, &mut self.models);
+            steady = self.resolver.add_root(t, body, &mut last, &mut self.models);
         }
         if self.is_changed(index) {
             self.apply_changes(t, index);
+            steady = Steady::default();
         }
-        self.resolver.finish()
-    }
-
-    /// The same for the state that the body is in.
-    pub fn resolve_present(&mut self, t: &Tables, index: u32, meshes: &[Model]) {
-        self.bodies[index].projectile = self.resolve(t, index, self.bodies[index].state, meshes);
+        (self.resolver.finish(), steady)
     }
 
     /// For each resolved model, finds the old one that is the same thing in the same place, or `NO_MODEL`.
     pub fn match_models(&mut self, t: &Tables, old: &[Model]) {
         let (Self { models, forebears, .. }, mut next) = (self, 0);
         forebears.clear();
+        let mut changes_skin = false;
         for model in models.iter() {
             let parent = forebears.get(usize::from(model.parent)).copied().unwrap_or(NO_MODEL);
             let is_same = |old: &Model| {
@@ -205,11 +218,12 @@ impl Bodies {
                         || ModelKey::like(t, old) == ModelKey::like(t, model))
             };
             let found = old[next..].iter().position(is_same).map(|found| next + found);
+            changes_skin |= found.is_some_and(|found| old[found].skin != model.skin);
             next = found.map_or(next, |found| found + 1);
             forebears.push(found.map_or(NO_MODEL, |found| found as u16));
         }
         // A model's props can carry on under a new rig, but its own layers cannot.
-        for (forebear, model) in forebears.iter_mut().zip(models.iter()) {
+        for (forebear, model) in forebears.iter_mut().zip(models.iter()).take_while(|_| changes_skin) {
             if old.get(usize::from(*forebear)).is_some_and(|old| old.skin != model.skin && old.rig(t) != model.rig(t)) {
                 *forebear = NO_MODEL;
             }
@@ -230,6 +244,7 @@ impl Bodies {
             dice,
             desyncs,
             projectile: _,
+            steady: _,
             named,
             names,
             props,

@@ -1,10 +1,15 @@
 //! From a body's state, selections and drawn names to its tree of models.
+//!
+//! Most props are *steady*: the names that the unit got at its spawn decide them, with all that sits on them. Unless the new
+//! state or a selection names one of their variants, they are copied from the last resolution instead of being worked out.
 
 use super::{Body, Dice, Purpose};
 use crate::Bank;
-use crate::core::cache::prefetch;
+use crate::core::bank::NameFilter;
+use crate::core::cache::{prefetch, prefetch_record};
 use crate::core::model::{Model, NO_MODEL, Shown, chosen_variants, mark_if_worn};
 use crate::core::state::state;
+use std::ops::Range;
 use throng_formats::bank::{MAX_MODELS, MAX_PROP_DEPTH, MISSING, NONE, Prop, Run, Tables, Variant, choice_bits};
 
 /// How strong a name's claim on a group is. The strongest claim decides, and among equals the earliest variant.
@@ -28,6 +33,54 @@ const MAX_NAMES: usize = 4096;
 /// The most props that one resolution looks at, which bounds the work whatever a bank holds.
 const MAX_PROPS: usize = 16 * MAX_MODELS;
 
+/// A bit for each of a body's first models, which is set if that one is steady.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Steady(u32);
+
+impl Steady {
+    /// The bits of those of these models that have one.
+    #[inline]
+    fn bits(places: Range<usize>) -> u32 {
+        ((1u64 << places.end.min(32)) - (1 << places.start.min(32))) as u32
+    }
+
+    #[inline]
+    fn has_all(self, places: Range<usize>) -> bool {
+        places.end <= u32::BITS as usize && !self.0 & Self::bits(places) == 0
+    }
+
+    #[inline]
+    fn add(&mut self, places: Range<usize>) {
+        self.0 |= Self::bits(places);
+    }
+}
+
+/// What a body was last resolved to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Last<'a> {
+    pub models: &'a [Model],
+    pub steady: Steady,
+}
+
+impl<'a> Last<'a> {
+    /// The place of the steady model that a prop has put on a mesh, and that model with all that sits on it.
+    #[inline]
+    fn steady_prop(&self, prop: u32, mesh: u32) -> Option<(usize, &'a [Model])> {
+        let mut left = self.steady.0;
+        let (place, model) = loop {
+            let place = left.trailing_zeros() as usize;
+            let model = self.models.get(place).filter(|_| left != 0)?;
+            if model.prop == prop {
+                break (place, model);
+            }
+            left &= left - 1;
+        };
+        let descendants = self.models[place + 1..].iter().take_while(|own| usize::from(own.parent) >= place).count();
+        (self.models[usize::from(model.parent)].mesh == mesh)
+            .then(|| (place, &self.models[place..=place + descendants]))
+    }
+}
+
 pub(crate) struct Resolver {
     bank: Bank,
     /// For each of the bank's names. All are `Claim::None` between resolutions.
@@ -38,15 +91,19 @@ pub(crate) struct Resolver {
     props: Vec<u32>,
     props_seen: usize,
     projectile: u32,
+    /// The state and the selections.
+    selected: NameFilter,
+    steady: Steady,
 }
 
-state!(Resolver: bank, claims, claimed, props; inline: props_seen, projectile);
+state!(Resolver: bank, claims, claimed, props; inline: props_seen, projectile, selected, steady);
 
 impl Resolver {
     pub fn new(bank: &Bank) -> Self {
         let t = bank.tables();
         let claims = vec![Claim::None; if t.models.is_empty() { 0 } else { t.names.len() }];
-        Self { bank: bank.clone(), claims, claimed: Vec::new(), props: Vec::new(), props_seen: 0, projectile: NONE }
+        let (claimed, props, selected, steady) = Default::default();
+        Self { bank: bank.clone(), claims, claimed, props, props_seen: 0, projectile: NONE, selected, steady }
     }
 
     /// The names that a new unit keeps: those asked for, and then those drawn with no state or selection.
@@ -60,7 +117,7 @@ impl Resolver {
         self.claimed.clear();
         asked.for_each(|name| self.claim(name, Claim::Named));
         models.clear();
-        self.add_root(t, body, models);
+        self.add_root(t, body, &mut Last::default(), models);
         self.finish();
         &self.claimed
     }
@@ -69,17 +126,22 @@ impl Resolver {
     pub fn claim_names(&mut self, body: &Body, state: u32, names: &[u32]) {
         self.claimed.clear();
         let (named, drawn) = names.split_at(body.named as usize);
+        self.selected = NameFilter::default();
+        self.selected.add(state);
         for &name in body.selections.iter().filter(|&&name| name != NONE) {
             self.claim(name, Claim::Selected);
+            self.selected.add(name);
         }
         self.claim(state, if body.is_state_assumed { Claim::Assumed } else { Claim::Selected });
         named.iter().for_each(|&name| self.claim(name, Claim::Named));
         drawn.iter().for_each(|&name| self.claim(name, Claim::Drawn));
     }
 
-    /// Appends a unit's own models.
-    pub fn add_root(&mut self, t: &Tables, body: &Body, models: &mut Vec<Model>) {
-        self.add(t, body.dice, Model { definition: body.root, ..Model::of_mesh(t, NONE) }, 1, models);
+    /// Appends a unit's own models, and tells which of them are steady.
+    pub(super) fn add_root(&mut self, t: &Tables, body: &Body, last: &mut Last, models: &mut Vec<Model>) -> Steady {
+        self.steady = Steady::default();
+        self.add(t, body.dice, Model { definition: body.root, ..Model::of_mesh(t, NONE) }, 1, last, models);
+        self.steady
     }
 
     /// Ends a resolution, and gives the missile that its models name, or `NONE`.
@@ -98,29 +160,35 @@ impl Resolver {
         }
     }
 
-    /// The variant with the strongest claim, if any has one.
+    /// The strongest claim, and the variant of the group that has it.
     #[inline]
-    fn claimant(&self, variants: &[Variant]) -> Option<usize> {
+    fn claimant(&self, group: Run) -> (Claim, Option<usize>) {
         let (mut strongest, mut chosen) = (Claim::None, None);
-        for (place, variant) in variants.iter().enumerate() {
-            let claim = self.claims[variant.name as usize];
+        for (place, &name) in group.of(&self.bank.memos.variant_names).iter().enumerate() {
+            let claim = self.claims[name as usize];
             if claim < strongest {
                 (strongest, chosen) = (claim, Some(place));
+                if claim == Claim::Selected {
+                    break;
+                }
             }
         }
-        chosen
+        (strongest, chosen)
     }
 
     /// Chooses a variant of each group. The undecided groups draw first and only the names are kept, so that equal
-    /// names in different groups and props go together.
+    /// names in different groups and props go together. Also tells whether the spawn's names have decided them all.
     #[inline(never)]
-    fn choose(&mut self, t: &Tables, dice: Dice, groups: Run) -> u64 {
+    fn choose(&mut self, t: &Tables, dice: Dice, groups: Run) -> (u64, bool) {
         let mut drawn = false;
+        let mut is_steady = true;
         loop {
             let (mut choices, mut shift, first) = (0, 0, self.claimed.len());
             for (index, &group) in groups.indices().zip(groups.of(t.groups)).filter(|(_, group)| group.len > 1) {
-                let variants = group.of(t.variants);
-                let choice = self.claimant(variants).unwrap_or_else(|| {
+                let (claim, claimant) = self.claimant(group);
+                is_steady &= matches!(claim, Claim::Named | Claim::Drawn);
+                let choice = claimant.unwrap_or_else(|| {
+                    let variants = group.of(t.variants);
                     let choice = dice.pick(Purpose::Variant(index), variants.iter().map(|variant| variant.frequency));
                     if self.claimed.len() < MAX_NAMES {
                         self.claimed.push(variants[choice].name);
@@ -134,18 +202,27 @@ impl Resolver {
                 self.claims[name as usize] = Claim::Improvised;
             }
             if self.claimed.len() == first || std::mem::replace(&mut drawn, true) {
-                return choices;
+                return (choices, is_steady);
             }
         }
     }
 
     /// Adds a model and its props. A prop with nothing to show is left out; a root never is.
     #[inline(always)]
-    pub fn add(&mut self, t: &Tables, dice: Dice, model: Model, depth: usize, models: &mut Vec<Model>) {
+    pub(super) fn add(
+        &mut self,
+        t: &Tables,
+        dice: Dice,
+        model: Model,
+        depth: usize,
+        last: &mut Last,
+        models: &mut Vec<Model>,
+    ) {
         let groups = t.models[model.definition as usize].groups;
         // Most props have nothing to choose.
-        let has_choices = groups.of(t.groups).iter().any(|group| group.len > 1);
-        let (choices, first_prop) = (if has_choices { self.choose(t, dice, groups) } else { 0 }, self.props.len());
+        let has_choices = !self.bank.memos.choices[model.definition as usize].names.is_empty();
+        let (choices, is_steady) = if has_choices { self.choose(t, dice, groups) } else { (0, true) };
+        let (first_prop, props_seen) = (self.props.len(), self.props_seen);
         let (mut mesh, mut is_effect, mut is_animated) = (NONE, false, false);
         for variant in chosen_variants(t, model.definition, choices) {
             mesh = if variant.mesh == NONE { mesh } else { variant.mesh };
@@ -164,17 +241,34 @@ impl Resolver {
                 mark_if_worn(t, models);
             }
             if self.props.len() > first_prop {
-                self.add_props(t, dice, first_prop, depth, models);
+                self.add_props(t, dice, first_prop, depth, last, models);
             }
         } else if is_effect || model.parent == NO_MODEL {
             models.push(Model { choices, pose: place, ..model });
         }
         self.props.truncate(first_prop);
+        // A prop that was left out may appear in another state, so each that was looked at must have become a model.
+        let (place, end) = (usize::from(place), models.len());
+        if is_steady
+            && model.parent != NO_MODEL
+            && end - place == 1 + self.props_seen - props_seen
+            && self.steady.has_all(place + 1..end)
+        {
+            self.steady.add(place..end);
+        }
     }
 
     /// Adds the merged props from `first` on, which sit on the last of the models.
     #[inline(never)]
-    fn add_props(&mut self, t: &Tables, dice: Dice, first: usize, depth: usize, models: &mut Vec<Model>) {
+    fn add_props(
+        &mut self,
+        t: &Tables,
+        dice: Dice,
+        first: usize,
+        depth: usize,
+        last: &mut Last,
+        models: &mut Vec<Model>,
+    ) {
         let (parent, mesh) = (models.len() as u16 - 1, models[models.len() - 1].mesh);
         let (mut ammunition, mut projectile) = (None, NONE);
         for &index in &self.props[first..] {
@@ -184,9 +278,9 @@ impl Resolver {
                 Prop::PROJECTILE => projectile = prop.model,
                 _ => {}
             }
-            // Each prop's variants are three loads away. Here those of all the props overlap.
-            if let Some(group) = t.groups.get(t.models[prop.model as usize].groups.start as usize) {
-                prefetch(t.variants.as_ptr().wrapping_add(group.start as usize));
+            prefetch(&self.bank.memos.choices[prop.model as usize]);
+            if last.steady == Steady::default() {
+                self.prefetch_prop(t, mesh, prop);
             }
         }
         if self.projectile == NONE {
@@ -194,13 +288,23 @@ impl Resolver {
         }
         for at in first..self.props.len() {
             let (index, prop) = (self.props[at], &t.props[self.props[at] as usize]);
-            let fits = prop.kind != Prop::PROJECTILE && depth < MAX_PROP_DEPTH && models.len() < MAX_MODELS;
-            let Some(point) = self.find_point(t, mesh, prop.point).filter(|_| fits) else { continue };
+            if prop.kind == Prop::PROJECTILE || depth >= MAX_PROP_DEPTH || models.len() >= MAX_MODELS {
+                continue;
+            }
             let shown = match ammunition {
                 Some((loaded, _)) if loaded == index => Shown::WHEN_LOADED,
                 Some((_, loaded)) if loaded.point == prop.point => Shown::UNLESS_LOADED,
                 _ => Shown::ALWAYS,
             };
+            if let Some((place, same)) =
+                last.steady_prop(index, mesh).filter(|(_, same)| self.keeps(same, depth, models))
+            {
+                // Props mostly come in the same order, so the next search ends at once.
+                last.steady.0 &= !Steady::bits(place..place + same.len());
+                self.copy(same, place, parent, shown, models);
+                continue;
+            }
+            let Some(point) = self.find_point(t, mesh, prop.point) else { continue };
             let prop = Model {
                 definition: prop.model,
                 prop: index,
@@ -210,8 +314,40 @@ impl Resolver {
                 shown,
                 ..Model::of_mesh(t, NONE)
             };
-            self.add(t, dice, prop, depth + 1, models);
+            self.add(t, dice, prop, depth + 1, last, models);
         }
+    }
+
+    /// A prop's variants are three loads away. Asking for those of all a mesh's props first makes the waits overlap.
+    #[inline(always)]
+    fn prefetch_prop(&self, t: &Tables, mesh: u32, prop: &Prop) {
+        self.bank.memos.points.prefetch([mesh, prop.point]);
+        if let Some(group) = t.groups.get(t.models[prop.model as usize].groups.start as usize) {
+            prefetch_record(t.variants.as_ptr().wrapping_add(group.start as usize));
+        }
+    }
+
+    /// Whether a steady prop and what sits on it would be resolved to the same again, after these `models`.
+    #[inline]
+    fn keeps(&self, same: &[Model], depth: usize, models: &[Model]) -> bool {
+        let is_selected = |own: &Model| self.bank.memos.choices[own.definition as usize].names.meets(self.selected);
+        depth + same.len() <= MAX_PROP_DEPTH
+            && models.len() + same.len() <= MAX_MODELS
+            && self.props_seen + same.len() <= MAX_PROPS
+            && !same.iter().any(is_selected)
+    }
+
+    /// Appends a steady prop, which was at `old_place`, and what sits on it.
+    #[inline]
+    fn copy(&mut self, same: &[Model], old_place: usize, parent: u16, shown: Shown, models: &mut Vec<Model>) {
+        let first = models.len();
+        models.push(Model { parent, shown, pose: first as u16, ..same[0] });
+        for own in &same[1..] {
+            let parent = (usize::from(own.parent) - old_place + first) as u16;
+            models.push(Model { parent, pose: models.len() as u16, ..*own });
+        }
+        self.props_seen += same.len() - 1;
+        self.steady.add(first..models.len());
     }
 
     #[inline(always)]

@@ -376,7 +376,8 @@ impl Layer {
 /// A layer that has faded out shows nothing, so it can wait for this until its actor changes anyway.
 #[inline]
 pub(crate) fn prune(layers: &mut Vec<Layer>, first: usize, now: i64, most_fading: usize) {
-    if !layers[first..].iter().all(Layer::is_live) {
+    let is_crowded = layers.len() - first > UNHURRIED;
+    if layers[first..].iter().any(|layer| !layer.is_live() && (is_crowded || layer.has_faded_out(now))) {
         prune_fading(layers, first, now, most_fading);
     }
 }

@@ -111,7 +111,7 @@ impl Crowd {
         let models = match slot.body {
             NONE => workspace.written.unwrap_or(&self.span).meshes_of(slot.kind),
             body if a.is_reading() => {
-                self.bodies.resolve_present(t, body, self.span.meshes_of(slot.kind));
+                self.bodies.resolve_present(t, body, self.span.meshes_of(slot.kind), &[]);
                 &self.bodies.models
             }
             _ => written.map_or(&[][..], View::models),

@@ -106,14 +106,18 @@ impl Crowd {
     /// the army `is_marching`, and a coming walk is taken to need no new models either.
     #[inline]
     fn prefetch_for_commands(&self, is_marching: bool) {
-        let Some((actor, command)) = self.queue.ahead(LOOK_AHEAD) else { return };
-        let look = &self.span.looks[actor.index()];
-        match command {
-            Queued::Unit(command) if !(is_marching && self.drivers.units.is_movement(command)) => {
-                self.span.prefetch_content(look);
-                self.bodies.prefetch(self.roster.slots[actor.index()].body);
-            }
-            _ => self.span.layers.prefetch(look.layers),
+        let changes_body = |command: &Queued| matches!(command, Queued::Unit(command) if !(is_marching && self.drivers.units.is_movement(command)));
+        if let Some((actor, _)) = self.queue.ahead(LOOK_AHEAD).filter(|(_, command)| changes_body(command)) {
+            let slot = &self.roster.slots[actor.index()];
+            self.bodies.bodies.prefetch(slot.body);
+            self.drivers.units.units.prefetch(slot.state);
+            self.span.prefetch_lists(&self.span.looks[actor.index()]);
+        } else if let Some((actor, _)) = self.queue.ahead(LOOK_AHEAD) {
+            self.span.layers.prefetch(self.span.looks[actor.index()].layers);
+        }
+        // A body tells where its names lie.
+        if let Some((actor, _)) = self.queue.ahead(LOOK_AHEAD / 2).filter(|(_, command)| changes_body(command)) {
+            self.bodies.prefetch(self.roster.slots[actor.index()].body);
         }
     }
 

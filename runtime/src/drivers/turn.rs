@@ -4,6 +4,7 @@ use crate::body::Bodies;
 use crate::core::clock::AttackTimer;
 use crate::core::event::Cause;
 use crate::core::layer::{Band, Layer, MAX_LAYERS};
+use crate::core::model::Model;
 use crate::core::time_scale::Moment;
 use crate::{ActorId, Bank, Events, Span};
 use throng_formats::bank::Tables;
@@ -104,16 +105,20 @@ impl Turn<'_> {
         self.span.set_band(self.actor.index, now, self.band, self.draft);
     }
 
-    /// Resolves the body's models, and finds those of the last look that they carry on from.
-    pub(crate) fn resolve_body(&mut self) {
+    /// Resolves the body's models, and finds those of the last look that they carry on from. In between, the
+    /// driver may `prefetch` what it will need for the new models.
+    #[inline]
+    pub(crate) fn resolve_body(&mut self, prefetch: impl FnOnce(&[Model])) {
         let (span, actor) = (&*self.span, self.actor.index);
-        self.bodies.resolve_present(self.t, self.body, span.meshes_of(span.looks[actor as usize].kind));
-        self.bodies.match_models(self.t, span.models_of(actor));
+        let shown = span.models_of(actor);
+        self.bodies.resolve_present(self.t, self.body, span.meshes_of(span.looks[actor as usize].kind), shown);
+        prefetch(&self.bodies.models);
+        self.bodies.match_models(self.t, shown);
     }
 
     /// Shows the body's models from now on, under a driver that poses only the first of them.
     pub(crate) fn show_body(&mut self) {
-        self.resolve_body();
+        self.resolve_body(|_| {});
         self.draft_layers();
         self.span.set_body(self.actor.index, self.moment(self.now), &self.bodies.resolved(true), self.draft);
     }

@@ -6,7 +6,7 @@
 use super::{Offset, Span, View};
 use crate::core::clock::{Clock, Wrap};
 use crate::core::layer::{Band, Layer, MAX_POSE_LAYERS, Timing, Watch};
-use crate::core::model::{Model, NO_MODEL, chosen_variants, layer_places, layers_of, rate_of};
+use crate::core::model::{LayerFinder, Model, NO_MODEL, chosen_variants, layer_places, layers_of, rate_of};
 use crate::core::pool::MAX_LIST;
 use crate::core::state::state;
 use crate::core::time_scale::Moment;
@@ -59,13 +59,16 @@ fn follows_wearer(own: &[Layer], wearer: &[Layer]) -> bool {
 /// Lets each worn part that plays nothing of its own share its wearer's pose; and each that plays just as its wearer does, if
 /// `may_share` agrees for its place.
 fn share_poses(models: &mut [Model], layers: &[Layer], may_share: impl Fn(usize, &Model) -> bool) {
+    let mut finder = LayerFinder::default();
     for place in 1..models.len() {
         let model = models[place];
         if model.skin != NONE {
-            let [own, wearer] = [place, model.parent.into()].map(|model| layers_of(layers, model));
-            // A further mesh of a plain actor has no layers of its own.
-            let shares = model.has(Model::WORN)
-                && (own.is_empty() || play_alike(own.iter(), wearer.iter()) && may_share(place, &model));
+            let follows = |own: &[Layer]| {
+                // A further mesh of a plain actor has no layers of its own.
+                own.is_empty()
+                    || play_alike(own.iter(), layers_of(layers, model.parent.into()).iter()) && may_share(place, &model)
+            };
+            let shares = model.has(Model::WORN) && follows(finder.find(layers, place as u16));
             models[place].pose = if shares { models[usize::from(model.parent)].pose } else { place as u16 };
         }
     }
@@ -240,8 +243,9 @@ impl Span {
     fn take_composer(&mut self, actor: u32, carry_over: impl Fn(&Layer) -> Option<Layer>) -> Box<Composer> {
         let mut composer = self.composer.take().unwrap_or_default();
         composer.sources.clear();
-        let given = self.layers_of(actor).iter().filter(|layer| layer.timing != Timing::DERIVED);
-        composer.sources.extend(given.filter_map(carry_over));
+        for given in self.layers_of(actor).iter().filter(|layer| layer.timing != Timing::DERIVED) {
+            composer.sources.extend(carry_over(given));
+        }
         composer
     }
 

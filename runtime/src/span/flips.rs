@@ -178,41 +178,49 @@ pub(super) struct Change<'a> {
     /// Empty unless it was settled.
     pub old: Signed<'a>,
     pub new: &'a [Layer],
+    /// Where its flips start among the settled ones, and how many each layer has.
+    pub first: usize,
+    pub words: usize,
+    /// Outside these, all its flips are 0.
+    pub blocks: Blocks,
 }
 
-impl Change<'_> {
-    /// The blocks outside which every flip is sure to be 0. That can be told for one unmasked sum with no flips so far, which
-    /// is the usual pose.
-    #[inline]
-    fn doubtful_blocks(&self, bank: &Bank) -> Blocks {
-        let is_plain = |layer: &Layer| layer.stage == Stage::BASE && layer.mask() == 0;
-        let has_flips = self.old.flips.iter().any(|&flips| flips != Flips::default());
-        if has_flips || self.new.len() > MOST_PAIRED_LAYERS || !self.new.iter().all(is_plain) {
-            return Blocks::ALL;
-        }
-        let mut doubtful = Blocks::NONE;
-        for (place, later) in self.new.iter().enumerate() {
-            for earlier in &self.new[..place] {
-                let clips = [earlier.clip.min(later.clip), earlier.clip.max(later.clip)];
-                doubtful.0 |= bank.memos.clip_pairs.get(clips, || {
-                    let sources = Sources::new(bank.data(), &[], bank.tables().clips[later.clip as usize].rig);
-                    doubtful_blocks(Backend::best(), sources, clips).0
-                });
-            }
-        }
-        doubtful
+/// The blocks outside which every flip of a pose is sure to be 0, if it has had none so far. That can be told for one unmasked
+/// sum, which is the usual pose.
+#[inline]
+fn doubtful_blocks_of(bank: &Bank, pose: &[Layer]) -> Blocks {
+    let is_plain = |layer: &Layer| layer.stage == Stage::BASE && layer.mask() == 0;
+    if pose.len() > MOST_PAIRED_LAYERS || !pose.iter().all(is_plain) {
+        return Blocks::ALL;
     }
+    let mut doubtful = Blocks::NONE;
+    for (place, later) in pose.iter().enumerate() {
+        for earlier in &pose[..place] {
+            let clips = pair_of(earlier, later);
+            doubtful.0 |= bank.memos.clip_pairs.get(clips, || {
+                let sources = Sources::new(bank.data(), &[], bank.tables().clips[later.clip as usize].rig);
+                doubtful_blocks(Backend::best(), sources, clips).0
+            });
+        }
+    }
+    doubtful
+}
+
+#[inline]
+fn pair_of(one: &Layer, other: &Layer) -> [u32; 2] {
+    [one.clip.min(other.clip), one.clip.max(other.clip)]
+}
+
+#[inline]
+fn has_any(flips: &[Flips]) -> bool {
+    flips.iter().fold(0, |bits, own| bits | own.negated | own.at_seam) != 0
 }
 
 impl Settler {
-    /// Appends `words` flips for each of the new layers to those that are settled.
-    pub fn settle(&mut self, bank: &Bank, masks: &Masks, words: usize, change: &Change) {
-        let (&Change { now, old, new }, first) = (change, self.settled.len());
-        self.settled.resize(first + new.len() * words, Flips::default());
-        let blocks = change.doubtful_blocks(bank);
-        if blocks == Blocks::NONE {
-            return;
-        }
+    /// Settles a pose whose flips start at `first` among those that are settled, and are 0 so far.
+    #[inline(never)]
+    fn settle(&mut self, bank: &Bank, masks: &Masks, change: &Change) {
+        let &Change { now, old, new, first, words, .. } = change;
         self.standings.clear();
         let mut needs_keys = starts_to_lift(new, now);
         for (layer, flips) in new.iter().zip(self.settled[first..].chunks_exact_mut(words)) {
@@ -225,21 +233,14 @@ impl Settler {
             needs_keys |= if is_shown { found.is_none() } else { layer.is_live() };
         }
         if needs_keys {
-            self.read_keys(bank, masks, words, blocks, change);
+            self.read_keys(bank, masks, change);
         }
     }
 
-    /// Has the kernel settle the pose whose flips are the last.
-    fn read_keys(
-        &mut self,
-        bank: &Bank,
-        masks: &Masks,
-        words: usize,
-        blocks: Blocks,
-        &Change { now, new, .. }: &Change,
-    ) {
+    /// Has the kernel settle the pose.
+    fn read_keys(&mut self, bank: &Bank, masks: &Masks, &Change { now, new, first, words, blocks, .. }: &Change) {
         let Self { settled, standings, samples, sample_standings, sample_flips, places, .. } = self;
-        let (t, first) = (bank.tables(), settled.len() - new.len() * words);
+        let t = bank.tables();
         samples.clear();
         sample_standings.clear();
         sample_flips.clear();
@@ -273,6 +274,12 @@ impl View<'_> {
 }
 
 impl Span {
+    /// Asks for what settling a fade from one layer to another will read.
+    #[inline]
+    pub(crate) fn prefetch_fade(&self, from: &Layer, to: &Layer) {
+        self.bank.memos.clip_pairs.prefetch(pair_of(from, to));
+    }
+
     /// Gives the actor these layers from `now` on. If its models change, they must be set first, and `last_poses` has for
     /// each the model whose pose it showed until now. Otherwise that is empty.
     #[inline]
@@ -307,22 +314,33 @@ impl Span {
     fn set_settled_layers(&mut self, actor: u32, at: Moment, layers: &[Layer], last_poses: &[u16]) {
         let mut settler = self.settler.take().unwrap_or_default();
         let (t, look, now) = (self.bank.tables(), self.latest_view(actor), at.own);
-        let needs_flips =
-            |pose: &[Layer]| pose.first().is_some_and(|first| words_for(t, first) > 0 && blends(pose, now));
+        let needs_flips = |pose: &[Layer]| {
+            pose.first().is_some_and(|first| (first.clip as usize) < t.clips.len() && blends(pose, now))
+        };
         let poses = || layers.chunk_by(|a, b| a.model == b.model);
-        let words = poses().map(|pose| words_for(t, &pose[0])).max();
-        let words = words.filter(|words| poses().any(needs_flips) && words * layers.len() <= MAX_LIST).unwrap_or(0);
+        let (words, needs_any) = poses().fold((0, false), |(words, any), pose| {
+            (words_for(t, &pose[pose.len() - 1]).max(words), any || needs_flips(pose))
+        });
+        let words = if needs_any && words * layers.len() <= MAX_LIST { words } else { 0 };
         settler.settled.clear();
+        settler.settled.resize(words * layers.len(), Flips::default());
+        let (had_any, mut next) = (has_any(look.flips()), 0);
         for new in poses().take_while(|_| words > 0) {
-            let model = new[0].model;
+            let (model, first) = (new[0].model, next);
+            next += new.len() * words;
             // A model that shares another's pose is drawn with that one's flips.
-            let is_shared = look.models().get(usize::from(model)).is_some_and(|own| own.pose != model);
-            if is_shared || !needs_flips(new) {
-                settler.settled.resize(settler.settled.len() + new.len() * words, Flips::default());
-            } else {
-                let old = Signed::of(look, last_poses.get(usize::from(model)).copied().unwrap_or(model));
-                let old = if !old.flips.is_empty() && needs_flips(old.layers) { old } else { Signed::default() };
-                settler.settle(&self.bank, &self.masks, words, &Change { now, old, new });
+            if look.models().get(usize::from(model)).is_some_and(|own| own.pose != model) || !needs_flips(new) {
+                continue;
+            }
+            let doubtful = doubtful_blocks_of(&self.bank, new);
+            if doubtful == Blocks::NONE && !had_any {
+                continue;
+            }
+            let old = Signed::of(look, last_poses.get(usize::from(model)).copied().unwrap_or(model));
+            let old = if !old.flips.is_empty() && needs_flips(old.layers) { old } else { Signed::default() };
+            let blocks = if has_any(old.flips) { Blocks::ALL } else { doubtful };
+            if blocks != Blocks::NONE {
+                settler.settle(&self.bank, &self.masks, &Change { now, old, new, first, words, blocks });
             }
         }
         self.revise(actor, at.crowd);

@@ -6,6 +6,7 @@ mod handles;
 mod info;
 mod join;
 mod materials;
+mod memos;
 
 pub use curves::{MorphDelta, MorphTargetInfo};
 pub(crate) use geometry::level_within;
@@ -15,23 +16,12 @@ pub(crate) use handles::{Tag, handles, optional};
 pub(crate) use info::sound_group;
 pub use info::{ClipInfo, JointInfo, MarkerInfo, MeshInfo, RigInfo, UnitInfo};
 pub use materials::{ImageInfo, MaterialInfo, TextureInfo};
+pub(crate) use memos::{CandidatesKey, CandidatesTraits, KnownCandidates, Memos, NameFilter};
 
-use crate::core::memo::Memo;
 use crate::{Error, ErrorKind, Result};
 use std::{fmt, path::Path, sync::Arc};
 use throng_formats::bank::{BankData, BankError, Clip, NONE, Tables};
 use throng_formats::{nearest_name, suggest};
-
-/// About how many others a clip is blended with.
-const PAIRS_FOR_A_CLIP: usize = 16;
-
-/// What has been worked out from a bank, and is often needed again.
-pub(crate) struct Memos {
-    /// For two clips, where a blend of them may need flips.
-    pub clip_pairs: Memo,
-    /// For a mesh and a name, one more than its prop point of that name, or else 0.
-    pub points: Memo,
-}
 
 /// Baked rigs, clips, meshes and units, used in place. Clones share the memory.
 #[derive(Clone)]
@@ -116,9 +106,7 @@ impl Bank {
     }
 
     fn with_tag(tag: Tag, data: BankData) -> Self {
-        let t = data.tables();
-        let memos =
-            Memos { clip_pairs: Memo::new(PAIRS_FOR_A_CLIP * t.clips.len()), points: Memo::new(2 * t.props.len()) };
+        let memos = Memos::new(data.tables());
         Self { data: Arc::new(data), memos: Arc::new(memos), tag }
     }
 

@@ -1,7 +1,9 @@
 //! Which animation each model plays in a state.
 
 use super::state::Unit;
+use crate::Bank;
 use crate::body::Purpose;
+use crate::core::bank::{CandidatesKey, CandidatesTraits, KnownCandidates, Memos};
 use crate::core::model::Model;
 use crate::core::model::chosen_variants;
 use throng_formats::bank::{NONE, Tables};
@@ -9,51 +11,87 @@ use throng_formats::bank::{NONE, Tables};
 /// The animations among which one model chooses.
 pub(super) struct Candidates<'a> {
     t: &'a Tables<'a>,
+    memos: &'a Memos,
     list: &'a mut Vec<u32>,
-    /// Whether the model has the state at all, under any id.
-    has_state: bool,
+    traits: CandidatesTraits,
 }
 
 impl<'a> Candidates<'a> {
     /// A model's animations for the state with the id, where `NONE` accepts any; failing those, all its idle ones.
-    pub fn find(t: &'a Tables, list: &'a mut Vec<u32>, model: &Model, [state, idle]: [u32; 2], id: u32) -> Self {
-        let mut found = Self { t, list, has_state: false };
-        found.merge(model, state);
-        found.has_state = !found.list.is_empty();
-        if id != NONE {
-            found.list.retain(|&index| t.animations[index as usize].id == id);
-        }
-        if found.list.is_empty() {
-            found.merge(model, idle);
-        }
+    #[inline]
+    pub fn find(bank: &'a Bank, list: &'a mut Vec<u32>, model: &Model, states: [u32; 2], id: u32) -> Self {
+        let mut found = Self { t: bank.tables(), memos: &bank.memos, list, traits: CandidatesTraits::default() };
+        found.find_again(model, states, id);
         found
     }
 
     /// As [`Self::find`], in the same memory.
+    #[inline]
     pub fn find_again(&mut self, model: &Model, states: [u32; 2], id: u32) {
-        self.has_state = Candidates::find(self.t, self.list, model, states, id).has_state;
+        self.look_up(model, states, NONE);
+        // An id mostly leaves the list as it is, and then needs no place on the shelf.
+        let CandidatesTraits { has_state, have_several_ids, .. } = self.traits;
+        if id != NONE && has_state && (have_several_ids || id_of(self.t, self.list[0]) != id) {
+            self.look_up(model, states, id);
+        }
+    }
+
+    fn look_up(&mut self, model: &Model, states @ [state, _]: [u32; 2], id: u32) {
+        self.list.clear();
+        if !model.has(Model::ANIMATED) {
+            self.traits = CandidatesTraits::default();
+            return;
+        }
+        let key = key_of(self.memos, model, state, id);
+        if let Some(known) = self.memos.candidates.find(key.hash(), &key) {
+            self.list.extend_from_slice(&known.animations);
+            self.list.truncate(known.count.into());
+            self.traits = known.traits;
+            return;
+        }
+        self.work_out(model, states, id);
+        let mut known = KnownCandidates { animations: [NONE; _], count: self.list.len() as u8, traits: self.traits };
+        if let Some(animations) = known.animations.get_mut(..self.list.len()) {
+            animations.copy_from_slice(self.list);
+            self.memos.candidates.put(key.hash(), key, known);
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, model: &Model, [state, idle]: [u32; 2], id: u32) {
+        let t = self.t;
+        self.merge(model, state);
+        let has_state = !self.list.is_empty();
+        if id != NONE {
+            self.list.retain(|&index| id_of(t, index) == id);
+        }
+        if self.list.is_empty() {
+            self.merge(model, idle);
+        }
+        let mut pairs = self.list.windows(2);
+        let have_several_ids = pairs.clone().any(|pair| id_of(t, pair[0]) != id_of(t, pair[1]));
+        let differ = pairs.any(|pair| !are_equivalent(t, pair[0], pair[1]));
+        let even = self.frequencies().next().filter(|&first| self.frequencies().all(|other| other == first));
+        let even_frequency = even.and_then(|frequency| frequency.try_into().ok());
+        self.traits = CandidatesTraits { has_state, have_several_ids, differ, even_frequency };
+    }
+
+    fn frequencies(&self) -> impl Iterator<Item = u32> + Clone + use<'_, 'a> {
+        self.list.iter().map(|&index| self.t.animations[index as usize].frequency)
     }
 
     pub fn have_several_ids(&self) -> bool {
-        self.list
-            .windows(2)
-            .any(|pair| self.t.animations[pair[0] as usize].id != self.t.animations[pair[1] as usize].id)
+        self.traits.have_several_ids
     }
 
     /// Whether the model may play something else in another cycle. If not, its wraps are nobody's concern.
     pub fn vary(&self, unit: &Unit, is_root: bool) -> bool {
         let is_random = unit.dice.0.is_some();
-        is_random
-            && ((self.has_state || is_root) && unit.ids_vary
-                || self.list.windows(2).any(|pair| !are_equivalent(self.t, pair[0], pair[1])))
+        is_random && ((self.traits.has_state || is_root) && unit.ids_vary || self.traits.differ)
     }
 
-    /// A variant's animations displace earlier groups' of the same name as written, and the list is in order of that.
+    /// Fills the empty list. A variant's animations displace earlier groups' of the same name as written, and the list is in order of that.
     fn merge(&mut self, model: &Model, state: u32) {
-        self.list.clear();
-        if !model.has(Model::ANIMATED) {
-            return;
-        }
         let (t, all) = (self.t, self.t.animations);
         for variant in chosen_variants(t, model.definition, model.choices) {
             let mut displaced = NONE;
@@ -75,15 +113,13 @@ impl<'a> Candidates<'a> {
     }
 
     /// One of them by frequency, or `NONE` if there are none.
-    pub fn pick(&self, unit: &Unit, purpose: Purpose) -> u32 {
-        match self.list[..] {
-            [] => NONE,
-            [only] => only,
-            _ => {
-                self.list[unit
-                    .dice
-                    .pick(purpose, self.list.iter().map(|&index| self.t.animations[index as usize].frequency))]
-            }
+    #[inline]
+    pub fn pick(&self, unit: &Unit, purpose: impl FnOnce() -> Purpose) -> u32 {
+        match (&self.list[..], self.traits.even_frequency) {
+            ([], _) => NONE,
+            (&[only], _) => only,
+            (list, Some(frequency)) => list[unit.dice.pick_evenly(purpose(), list.len(), frequency.into())],
+            (list, None) => list[unit.dice.pick(purpose(), self.frequencies())],
         }
     }
 
@@ -100,6 +136,21 @@ impl<'a> Candidates<'a> {
         let clip_of = |index: u32| self.t.animations.get(index as usize).map(|own| own.clip);
         let same_clip = || self.list.iter().copied().find(|&other| clip_of(other) == clip_of(animation));
         self.equivalent_of(animation).or_else(same_clip)
+    }
+}
+
+/// For a model that has animations.
+#[inline]
+fn key_of(memos: &Memos, &Model { definition, choices, .. }: &Model, state: u32, id: u32) -> CandidatesKey {
+    let choices = bytemuck::cast(choices & memos.choices[definition as usize].for_animations);
+    CandidatesKey { choices, definition, state, id }
+}
+
+/// Asks for the lists that finding some models' candidates will read, so that the waits for them overlap.
+#[inline]
+pub(super) fn prefetch_candidates(bank: &Bank, models: &[Model], state: u32) {
+    for model in models.iter().filter(|model| model.has(Model::ANIMATED)) {
+        bank.memos.candidates.prefetch(key_of(&bank.memos, model, state, NONE).hash());
     }
 }
 

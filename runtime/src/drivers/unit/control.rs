@@ -1,6 +1,6 @@
 //! Turns a unit's commands into models and layers.
 
-use super::choose::{Candidates, are_equivalent, drawer, id_of};
+use super::choose::{Candidates, are_equivalent, drawer, id_of, prefetch_candidates};
 use super::report::{choose_reporters, missile};
 use super::state::{Unit, Units};
 use super::{has_undriven, is_driven};
@@ -8,7 +8,7 @@ use crate::Selection;
 use crate::body::Purpose;
 use crate::core::clock::{AttackTimer, CheckedAttack, Clock, Fade, Wrap};
 use crate::core::layer::{Band, Layer, MAX_FADING, Timing, Watch, prune};
-use crate::core::model::{Model, NO_MODEL, layer_places, layers_of, rate_of};
+use crate::core::model::{LayerFinder, Model, NO_MODEL, layer_places, layers_of, rate_of};
 use crate::core::time::{MILLION, product};
 use crate::drivers::Turn;
 use throng_formats::bank::{Marker, NONE, Tables};
@@ -140,9 +140,9 @@ impl Units {
     /// Resolves the unit's models again and gives each its layers.
     pub(super) fn rebuild(&mut self, index: u32, succession: Succession, fade: u32, turn: &mut Turn) {
         let (t, now, unit, actor) = (turn.t, turn.now, &mut self.units[index], turn.actor.index);
-        let body = &mut turn.bodies.bodies[turn.body];
+        let (bank, body) = (turn.bank, &mut turn.bodies.bodies[turn.body]);
         (body.state, body.is_state_assumed) = (unit.state, false);
-        turn.resolve_body();
+        turn.resolve_body(|models| prefetch_candidates(bank, models, unit.state));
         let (models, forebears) = (&turn.bodies.models, &turn.bodies.forebears);
         let old_layers = if turn.span.is_bare(actor) {
             turn.span.layers_of(actor)
@@ -155,15 +155,16 @@ impl Units {
         let continued = |old: &[Layer], candidates: &Candidates| {
             old.last().filter(|_| carries_on).and_then(|last| candidates.equivalent_of(last.animation()))
         };
-        let mut candidates = Candidates::find(t, &mut self.candidates, &models[0], states, NONE);
+        let mut candidates = Candidates::find(bank, &mut self.candidates, &models[0], states, NONE);
         let root = continued(layers_of(old_layers, forebears[0].into()), &candidates)
-            .unwrap_or_else(|| candidates.pick(unit, Purpose::Id(now)));
+            .unwrap_or_else(|| candidates.pick(unit, || Purpose::Id(now)));
         unit.id = id_of(t, root);
         unit.ids_vary = candidates.have_several_ids();
 
         turn.draft.clear();
+        let mut finder = LayerFinder::default();
         for (place, model) in (0..).zip(models).filter(|(_, model)| is_driven(model)) {
-            let (first, old) = (turn.draft.len(), layers_of(old_layers, forebears[usize::from(place)].into()));
+            let (first, old) = (turn.draft.len(), finder.find(old_layers, forebears[usize::from(place)]));
             // If the root's animations all have one id, they have just been found.
             if place > 0 || unit.ids_vary {
                 candidates.find_again(model, states, unit.id);
@@ -176,7 +177,7 @@ impl Units {
             let wearers = turn.draft[wearer.clone()].last().map_or(NONE, Layer::animation);
             let animation = kept
                 .or_else(|| (carries_on && wearers != NONE).then(|| candidates.nearest_to(wearers)).flatten())
-                .unwrap_or_else(|| candidates.pick(unit, Purpose::Animation(now, drawer(t, models, place))));
+                .unwrap_or_else(|| candidates.pick(unit, || Purpose::Animation(now, drawer(t, models, place))));
             let mut layer = new_layer(t, unit, model, place, animation, candidates.vary(unit, place == 0), now);
             if animation != NONE && are_equivalent(t, animation, wearers) {
                 turn.draft.extend_from_within(wearer);
@@ -185,6 +186,7 @@ impl Units {
                 continue;
             }
 
+            old.last().into_iter().for_each(|last| turn.span.prefetch_fade(last, &layer));
             let previous = old.last().filter(|last| has_phase(last) && succession != Succession::Restart);
             if let Some(hit_phase) = layer.marker_phase(t, Marker::EVENT).filter(|_| turn.attack.is_on()) {
                 let clock = turn.attack.join(now, hit_phase);
@@ -201,8 +203,10 @@ impl Units {
                     None => {}
                 }
             }
-            let lasting = old.iter().filter(|layer| !layer.has_faded_out(now));
-            turn.draft.extend(lasting.map(|layer| Layer { model: place, ..*layer }));
+            for lasting in old.iter().filter(|layer| !layer.has_faded_out(now)) {
+                turn.draft.extend_from_slice(std::slice::from_ref(lasting));
+                turn.draft.last_mut().into_iter().for_each(|copy| copy.model = place);
+            }
             match turn.draft[first..].last_mut() {
                 Some(last) if kept.is_some() || animation == NONE && last.animation() == NONE => {
                     continue_as(last, &layer);
@@ -251,6 +255,7 @@ fn retime(t: &Tables, layer: &mut Layer, new: &Layer, swing: &AttackTimer, now: 
 
 /// The layer that plays an animation freely from its start. For `NONE`, or a clip that does not fit the mesh, it shows
 /// the mesh's still pose; in the second case the clock runs all the same.
+#[inline(always)]
 pub(super) fn new_layer(
     t: &Tables,
     unit: &Unit,
@@ -272,6 +277,7 @@ pub(super) fn new_layer(
 }
 
 /// Appends a model's new layer, and fades it in over the model's others, which are those from `first` on.
+#[inline(always)]
 pub(super) fn succeed(layers: &mut Vec<Layer>, first: usize, mut new: Layer, in_phase: bool, fade: u32, now: i64) {
     let in_phase = in_phase && new.timing == Timing::FREE && new.clock.period() > 0;
     // A rigid model has nothing to fade, and nor has one whose clip was cut to at this very instant, as at a spawn.

@@ -139,11 +139,12 @@ impl Units {
         let (models, states) = (turn.span.models_of(turn.actor.index), [unit.state, self.states.idle]);
         let model = &models[usize::from(old.model)];
         if old.model == 0 && unit.ids_vary {
-            let root = Candidates::find(t, &mut self.candidates, model, states, NONE).pick(unit, Purpose::Id(now));
+            let root =
+                Candidates::find(turn.bank, &mut self.candidates, model, states, NONE).pick(unit, || Purpose::Id(now));
             unit.id = id_of(t, root);
         }
-        let candidates = Candidates::find(t, &mut self.candidates, model, states, unit.id);
-        let animation = candidates.pick(unit, Purpose::Animation(now, drawer(t, models, old.model)));
+        let candidates = Candidates::find(turn.bank, &mut self.candidates, model, states, unit.id);
+        let animation = candidates.pick(unit, || Purpose::Animation(now, drawer(t, models, old.model)));
         // With nothing for the new id, the old clip goes round again; standing still, it would never choose again.
         if animation == NONE || are_equivalent(t, animation, old.animation()) {
             return None;
