@@ -257,7 +257,7 @@ pub unsafe extern "C" fn throng_scene_worlds(
         read(scene, |scene| {
             map((actors, worlds, count), |&actor| match scene.world(Id::of(actor)?, instant(time_us)) {
                 Some(world) => Ok(world.into()),
-                None => refuse(THRONG_BAD_ARGUMENT, "the scene's last list did not have this actor"),
+                None => refuse(THRONG_STALE_ACTOR, "the scene's last list did not have this actor"),
             })
         })
     })

@@ -81,7 +81,7 @@ fn a_scene_uploads_only_the_actors_that_have_changed() {
             let at = crowd.now() + ms(50);
             actors[..changes]
                 .iter()
-                .for_each(|&actor| _ = crowd.unit(actor).unwrap().at(at).walk(2.1 + changes as f32).unwrap());
+                .for_each(|&actor| _ = crowd.unit(actor).unwrap().at(at).walk(2.0 + 0.1 * changes as f32).unwrap());
             actors[..changes].iter().for_each(|&actor| {
                 _ = crowd.actor(actor).unwrap().at(at).set_time_scale(at.as_micros() as f32 / 1e6).unwrap()
             });
@@ -112,6 +112,18 @@ fn a_camera_that_comes_close_in_a_pause_finds_the_near_actors_of_a_large_crowd()
     let close = [Camera::new(ultraviolet::Mat4::identity(), 1000.0)];
     (0..20).for_each(|_| _ = scene.draw(crowd.span(), crowd.now(), &close, &mut frame).unwrap());
     assert_eq!(Vec::from_iter(scene.list().posed().iter().map(|own| own.actor().index())), [1, 35_001, 70_001]);
+}
+
+#[test]
+fn a_clip_that_ends_while_its_actor_is_nearly_frozen_takes_few_records() {
+    let (mut solo, mut scene, mut frame) = (stick_playing(&[]), gpu::Scene::new(), Frame::new());
+    // At this rate the clip ends two thirds of a microsecond after a whole one, which the slowed actor dwells on.
+    solo.plain().play(Playback::new(STICK.clip("Slide").unwrap()).once().rate(1.5)).unwrap();
+    solo.crowd.advance(std::time::Duration::from_micros(666_666), &mut Events::new()).unwrap();
+    solo.crowd.actor(solo.actor).unwrap().set_time_scale(0.000_01).unwrap();
+    solo.step(ms(200));
+    let list = scene.draw(solo.crowd.span(), solo.crowd.now(), &distant(), &mut frame).unwrap();
+    assert!(list.size(gpu::Buffer::RecordsA) <= 1024);
 }
 
 #[test]

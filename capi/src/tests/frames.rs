@@ -256,7 +256,7 @@ fn a_scene_gives_the_uploads_passes_and_draws_that_rust_does() -> throng::Result
     visible[3] = Visible::new(visible[3].actor(), at(f32::NAN, 0.0, 0.0));
     let words = Vec::from_iter((0..LONGEST_LIST as u32).map(|place| [place, !place]));
     for time_us in [0, 200_000] {
-        c!(throng_scene_cut(scene, &c_visible[1].actor, 1));
+        c!(throng_scene_cut(scene, @any &c_visible[1].actor, 1));
         own.cut(visible[1].actor());
         let status = raw!(throng_scene_place(
             scene,
@@ -311,7 +311,7 @@ fn a_scene_gives_the_uploads_passes_and_draws_that_rust_does() -> throng::Result
             posed.len() == 5 && posed.iter().map(|own| own.actor).eq(list.posed().iter().map(|own| own.actor().bits()))
         );
     }
-    c!(throng_scene_place(scene, frame, span, 0, c_visible.as_ptr(), 2, words.as_ptr().cast::<u32>()));
+    c!(throng_scene_place(scene, frame, span, 0, c_visible.as_ptr(), 2, null()));
     c!(throng_scene_draw(scene, frame, span, 50_000, &raw const camera, 1));
     let shader = |shader: ThrongSceneShader, language: ThrongLanguage| {
         string(one!(throng_scene_shader(shader as u32, language as u32)))

@@ -30,13 +30,14 @@ fn destroying_null_does_nothing_and_a_misaligned_pointer_is_refused() {
             throng_command_buffer_destroy(object.cast()),
             throng_span_destroy(object.cast()),
             throng_frame_destroy(object.cast()),
+            throng_scene_destroy(object.cast()),
             throng_instances_destroy(object.cast()),
             throng_correction_destroy(object.cast()),
             throng_query_destroy(object.cast()),
             throng_validator_destroy(object.cast()),
             throng_variant_destroy(object.cast()),
         ]);
-        assert_eq!(statuses, [expected; 10]);
+        assert_eq!(statuses, [expected; 11]);
     }
 }
 

@@ -575,8 +575,8 @@ fn a_full_table_drops_the_clips_that_nobody_plays() {
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
-fn records_that_outgrow_one_binding_are_split_within_the_default_limits() {
-    const COUNT: usize = 70_000;
+fn records_are_split_within_the_default_limits_also_when_all_change_in_mid_turn() {
+    const COUNT: usize = 100_000;
     let mut game = Game::new(&ARMY, Wgpu::new());
     // Many props with offsets make large records out of few actors.
     let axe = ARMY.mesh("axe.glb#axe").unwrap();
@@ -589,12 +589,49 @@ fn records_that_outgrow_one_binding_are_split_within_the_default_limits() {
         }
     }
     let sampled = Vec::from_iter(game.actors.iter().step_by(997).copied());
-    for speed in [1.0, 3.0] {
-        sampled.iter().for_each(|own| _ = game.crowd.unit(own.actor()).unwrap().fade(ms(0)).walk(speed).unwrap());
+    for (changed, speed, frames) in
+        [(&sampled, 1.0, &[200][..]), (&sampled, 3.0, &[200]), (&game.actors.clone(), 2.0, &[50, 150])]
+    {
+        let at = game.crowd.now() + ms(100);
+        changed
+            .iter()
+            .for_each(|own| _ = game.crowd.unit(own.actor()).unwrap().at(at).fade(ms(0)).walk(speed).unwrap());
         game.turn(200);
-        let time = game.crowd.now();
-        let found = game.draw_some(time, &[all_seeing()], |index| index % 997 == 0).remove(0);
-        assert_same(&found, &on_cpu(game.crowd.span(), time, &sampled), 12.0);
+        for time in Vec::from_iter(frames.iter().map(|&millis| game.crowd.span().start() + ms(millis))) {
+            let found = game.draw_some(time, &[all_seeing()], |index| index % 997 == 0).remove(0);
+            assert_same(&found, &on_cpu(game.crowd.span(), time, &sampled), 12.0);
+        }
     }
     assert!(game.scene.list().size(Buffer::RecordsB) > 1 << 20);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn near_actors_stay_exact_until_they_are_despawned_or_let_go_in_mid_turn() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    masked_and_aimed(&mut game);
+    let (host, passenger) = (game.actors[0].actor(), game.unit("units/swordsman", standing(9.0, 9.0, 0.0)));
+    game.crowd.actor(passenger).unwrap().attach(host, ARMY.name("head").unwrap()).unwrap();
+    game.turn(500);
+    game.crowd.despawn_at(host, Time::from_millis(690)).unwrap();
+    game.turn(200);
+    for time in (510..690).step_by(15).chain([695]).map(Time::from_millis) {
+        assert_same(&game.draw(time, close_up()), &game.expected(time), 0.3);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn an_actor_that_comes_into_view_is_exact_at_once_and_one_that_is_spawned_starts_where_it_was_listed() {
+    let mut game = Game::new(&ARMY, Wgpu::new());
+    masked_and_aimed(&mut game);
+    game.turn(1000);
+    assert!(game.draw(game.crowd.now(), looking([0.0, 3.0, 40.0], [0.0, 3.0, 90.0]).0).is_empty());
+    assert_same(&game.draw(game.crowd.now(), close_up()), &game.expected(game.crowd.now()), 0.3);
+
+    let newcomer = game.unit("units/swordsman", Transform::IDENTITY);
+    game.scene.place(game.crowd.span(), game.crowd.now(), &game.actors, &[]).unwrap();
+    game.actors[2] = Visible::new(newcomer, standing(8.0, 0.0, 0.0));
+    game.turn(200);
+    assert_eq!(game.scene.world(newcomer, Time::from_millis(1050)).unwrap().translation().x, 2.0);
 }

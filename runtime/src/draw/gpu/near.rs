@@ -60,6 +60,8 @@ struct Member {
     priority: f32,
     /// How far it has crossed, up to `CROSSING_FRAMES`.
     crossed: u8,
+    /// Whether it has only just come into view, and so need not cross.
+    was_unseen: bool,
     /// Its entries in the last frame.
     entries: Range<usize>,
 }
@@ -78,7 +80,7 @@ impl Sights<'_> {
     /// The actor whose placing an actor takes.
     #[inline]
     fn carrier(&self, actor: ActorId, latest: &Latest) -> ActorId {
-        let carrier = latest.is_attached().then(|| self.span.carrier(actor, Time(self.time)).ok()).flatten();
+        let carrier = latest.outline.is_attached.then(|| self.span.carrier(actor, Time(self.time)).ok()).flatten();
         let is_placed = |own: &ActorId| self.placings.newer_list()[own.index()].is_of(own.generation());
         carrier.filter(is_placed).unwrap_or(actor)
     }
@@ -108,7 +110,9 @@ impl Sights<'_> {
         let mut priority = None;
         for camera in self.cameras {
             let pixel = camera.pixel_at(centre, radius);
-            if (pixel < largest_pixel || bonus > 1.0) && self.sees(camera, (actor, carrier), radius, is_altered) {
+            if (pixel < largest_pixel || bonus > 1.0)
+                && self.sees(camera, (actor, carrier), latest.outline.radius, is_partial)
+            {
                 let size = if pixel < largest_pixel { radius / pixel.max(radius / 1e6) } else { 0.0 };
                 priority = Some(size.max(priority.unwrap_or(0.0)));
             }
@@ -118,11 +122,15 @@ impl Sights<'_> {
         priority.map(|size| (size * weight * if is_partial { PARTIAL_PRIORITY } else { 1.0 }).max(0.0))
     }
 
-    fn sees(&self, camera: &Camera, (actor, carrier): (ActorId, ActorId), radius: f32, is_altered: bool) -> bool {
+    /// `radius` is that of the actor's record. One that shows it only in part may not hold all of it.
+    fn sees(&self, camera: &Camera, (actor, carrier): (ActorId, ActorId), radius: f32, is_partial: bool) -> bool {
         let Some(world) = self.placings.world(carrier, self.time) else { return false };
-        let corrected = is_altered.then(|| self.span.bounds(actor).ok()).flatten();
-        camera.sees(&Bounds::ORIGIN.grown(radius).transformed(&Transform::from_translation(world.translation())))
-            || corrected.is_some_and(|bounds| camera.sees(&bounds.transformed(&world)))
+        let whole = is_partial.then(|| self.span.bounds(actor).ok()).flatten();
+        camera.sees(
+            &Bounds::ORIGIN
+                .grown(radius * world.largest_scale())
+                .transformed(&Transform::from_translation(world.translation())),
+        ) || whole.is_some_and(|bounds| camera.sees(&bounds.transformed(&world)))
     }
 }
 
@@ -131,6 +139,7 @@ pub(super) struct Near {
     members: Vec<Member>,
     /// For each job of a search, the actors that it has found.
     found: Vec<Vec<Member>>,
+    last_cameras: Vec<Camera>,
     /// How many frames have passed since the crowd changed.
     quiet_frames: usize,
     /// The members, as the plan takes them.
@@ -144,18 +153,18 @@ pub(super) struct Near {
     pub palette_len: usize,
 }
 
-memory!(Near: members, found, visible, entries, meshes, previous_meshes, palettes);
+memory!(Near: members, found, last_cameras, visible, entries, meshes, previous_meshes, palettes);
 
 impl Near {
-    /// Decides who is posed in this frame. With `has_changed` it looks at every actor, and with `is_first` none has to cross.
+    /// Decides who is posed in this frame. With `has_changed` it looks at every actor.
     pub fn choose(
         &mut self,
         sights: &Sights,
         records: &mut Records,
         (budget, threads): (usize, &Threads),
-        [has_changed, is_first]: [bool; 2],
+        has_changed: bool,
     ) {
-        let Self { members, found, quiet_frames, .. } = self;
+        let Self { members, found, quiet_frames, last_cameras, .. } = self;
         members.retain_mut(|member| {
             let priority = sights.priority(member.actor, &records.latest[member.actor.index()], HYSTERESIS);
             member.priority = priority.unwrap_or(0.0);
@@ -185,11 +194,15 @@ impl Near {
                 let (latest, actor) = (&records.latest[index], records.latest[index].actor(index));
                 let priority = sights.priority(actor, latest, 1.0).unwrap_or(0.0);
                 if priority > 0.0 && records.headers[index].near == NONE {
-                    found.push(Member { actor, priority, crossed: 0, entries: 0..0 });
+                    let (carrier, radius) = (sights.carrier(actor, latest), latest.outline.radius);
+                    let was_unseen =
+                        !last_cameras.iter().any(|camera| sights.sees(camera, (actor, carrier), radius, false));
+                    found.push(Member { actor, priority, crossed: 0, was_unseen, entries: 0..0 });
                 }
             }
         });
         found.iter_mut().for_each(|found| members.append(found));
+        sights.cameras.clone_into(last_cameras);
 
         // Those who are left out by the budget cross back, and keep their places until they have.
         let by_priority = |a: &Member, b: &Member| b.priority.total_cmp(&a.priority).then(a.actor.cmp(&b.actor));
@@ -206,7 +219,7 @@ impl Near {
             rows += 4 * look.lines[Precision::Single as usize] as usize + ENTRY_ROWS * look.models.len();
             let gains = member.priority > 0.0 && rows <= MOST_ROWS / 3 * 2;
             member.crossed = match gains {
-                true if is_first => CROSSING_FRAMES,
+                true if member.was_unseen && member.crossed == 0 => CROSSING_FRAMES,
                 true => (member.crossed + 1).min(CROSSING_FRAMES),
                 false => member.crossed.saturating_sub(1),
             };
@@ -231,7 +244,8 @@ impl Near {
             let models = span.find_view(*actor, time, Side::After)?.map_or(0, |look| look.models().len());
             // For now the header has the place of its first entry, by which the draw records find it.
             records.headers[actor.index()].near = self.entries.len() as u32;
-            let may_be_anywhere = sights.is_altered(*actor, carrier).into();
+            let is_partial = records.latest[actor.index()].outline.is_partial;
+            let may_be_anywhere = (is_partial || sights.is_altered(*actor, carrier)).into();
             let blank = Entry { palette: NONE, previous: NONE, may_be_anywhere, ..Entry::zeroed() };
             self.entries.resize(self.entries.len() + models.max(1), blank);
         }

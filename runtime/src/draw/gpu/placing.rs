@@ -1,6 +1,6 @@
 //! Where the game has its actors, in a form that the shaders can interpolate.
 
-use super::records::Records;
+use super::records::{MOST_ACTORS, Records};
 use crate::core::pool::grow;
 use crate::core::state::memory;
 use crate::core::workers::Threads;
@@ -140,15 +140,20 @@ impl Placings {
         self.places.resize(self.wishes.len(), NONE);
         self.skipped.clear();
         for (place, entry) in actors.iter().enumerate() {
-            match span.latest(entry.actor()) {
-                Ok(Some(_)) if entry.world().is_finite() => {
-                    self.places[entry.actor().index()] = place as u32;
-                    let words = user_data.get(place).copied().unwrap_or_default();
-                    records.edit_header(entry.actor().index(), |header| header.user_data = words);
-                }
-                Ok(None) => {}
-                _ => self.skipped.push(place),
+            let (index, look) = (entry.actor().index(), span.latest(entry.actor()));
+            if look.is_err() || !entry.world().is_finite() || index >= MOST_ACTORS {
+                self.skipped.push(place);
+                continue;
             }
+            // An actor that has just been spawned is not yet in the span, and its first turn starts from here.
+            if index >= self.places.len() {
+                self.fit(index + 1);
+                records.fit(index + 1);
+                grow(&mut self.places, index + 1, NONE);
+            }
+            self.places[index] = place as u32;
+            let words = user_data.get(place).copied().unwrap_or_default();
+            records.edit_header(index, |header| header.user_data = words);
         }
         if self.times[self.newer] != Some(time) {
             self.newer = 1 - self.newer;

@@ -123,6 +123,20 @@ pub(super) struct Outline {
     pub rig_size: f32,
     /// Whether it lacks something that the CPU would show, such as a mask or an aim.
     pub is_partial: bool,
+    pub is_attached: bool,
+}
+
+impl Outline {
+    /// One that also allows for the record before.
+    pub fn joined(self, earlier: Self) -> Self {
+        Self {
+            until: self.until,
+            radius: self.radius.max(earlier.radius),
+            rig_size: self.rig_size.max(earlier.rig_size),
+            is_partial: self.is_partial | earlier.is_partial,
+            is_attached: self.is_attached | earlier.is_attached,
+        }
+    }
 }
 
 /// What a record counts itself as a user of.
@@ -188,8 +202,11 @@ impl<'a> Source<'a> {
 
     /// A clock's row, with `first` as its first word.
     #[inline]
-    fn clock_row(&self, first: u32, Drift { phase, mut each_micro, .. }: Drift) -> Row {
-        if self.look.has_extras() {
+    fn clock_row(&self, first: u32, Drift { phase, mut each_micro, until }: Drift) -> Row {
+        // It is within a microsecond of its end, and must not run past that while the actor's time is slow.
+        if until <= self.own_time {
+            each_micro = 0;
+        } else if self.look.has_extras() {
             let scale = self.look.header().time.scale();
             each_micro = (i128::from(each_micro) * i128::from(scale) / i128::from(MILLION)) as i64;
         }
@@ -219,7 +236,7 @@ impl Drafter {
         self.rows.clear();
         self.rows.resize(HEAD_ROWS + hosts_pieces + look.models().len(), [0; 4]);
         self.pieces.clear();
-        self.outline = Outline { until: NEVER, ..Outline::default() };
+        self.outline = Outline { until: NEVER, is_attached: hosts > 0, ..Outline::default() };
         let mut perch_below = None;
         for perch in perches() {
             let (source, mut places) = (Source::new(span, perch.look, time), std::mem::take(&mut self.ancestors));
@@ -262,7 +279,7 @@ impl Drafter {
     #[inline]
     fn end_by(&mut self, source: &Source, own_time: i64) {
         if own_time != NEVER {
-            self.outline.until = self.outline.until.min(source.crowd_time(own_time));
+            self.outline.until = self.outline.until.min(source.crowd_time(own_time.max(source.own_time + 1)));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::core::pool::{Block, Pool, grow};
 use crate::core::state::memory;
 use crate::core::time::NEVER;
 use crate::span::{Side, TurnId, View};
-use crate::{ActorId, Error, Result, Span};
+use crate::{ActorId, Result, Span};
 use std::num::NonZeroU32;
 use throng_formats::bank::NONE;
 
@@ -50,7 +50,7 @@ pub(super) struct Latest {
     origin: Origin,
     /// The time from which it holds.
     start: i64,
-    /// Its `is_partial` is set if that of any record in the window is.
+    /// It allows for every record of the window.
     pub outline: Outline,
     /// Empty if the actor does not exist.
     block: Block,
@@ -64,10 +64,6 @@ impl Latest {
     /// The id of the actor that it is of, given its index.
     pub fn actor(&self, index: usize) -> ActorId {
         id_of(index as u32, self.origin.generation)
-    }
-
-    pub fn is_attached(&self) -> bool {
-        self.origin.hosts > 0
     }
 }
 
@@ -86,6 +82,8 @@ pub(super) struct Records {
     window: [i64; 2],
     /// The last few turns that have led to the present one, each with its end.
     turns: Vec<(TurnId, i64)>,
+    /// A turn in which so many actors change that there is room for only one record of each. Each of its frames is a window.
+    pub crowded_turn: Option<TurnId>,
     due: Vec<u32>,
     drafter: Drafter,
 }
@@ -104,19 +102,11 @@ impl Records {
         *self = Self { latest: vec![Latest::default(); headers.len()], headers, assets, ..Self::default() };
     }
 
-    /// Makes room for every actor of a span.
-    pub fn fit(&mut self, span: &Span) -> Result<()> {
-        let count = span.looks.len();
-        if count > MOST_ACTORS {
-            let cure = "share them among several crowds, each with a scene";
-            return Err(Error::argument(format_args!(
-                "a scene takes {MOST_ACTORS} actors, and there are {count}; {cure}"
-            )));
-        }
+    /// Makes room for so many actors, which are at most `MOST_ACTORS`.
+    pub fn fit(&mut self, count: usize) {
         self.changed.extend((self.headers.len()..count).map(header_address));
         grow(&mut self.headers, count, Header { record: NONE, near: NONE, user_data: [0; 2] });
         grow(&mut self.latest, count, Latest::default());
-        Ok(())
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -160,8 +150,9 @@ impl Records {
         self.turns.truncate(shared.map_or(0, |place| place + 1));
         self.turns.drain(..self.turns.len().saturating_sub(TURNS_REMEMBERED));
         self.turns.push((present, span.end));
-        let from = if span.end - span.start <= LONGEST_WINDOW { span.start } else { time };
-        let to = span.end.min(from + LONGEST_WINDOW);
+        let longest = if self.crowded_turn == Some(present) { 0 } else { LONGEST_WINDOW };
+        let from = if span.end - span.start <= longest { span.start } else { time };
+        let to = span.end.min(from + longest);
         self.window = [from, to];
         self.free_ended();
 
@@ -182,26 +173,34 @@ impl Records {
             }
             if let Some(&near) = due.get(place + LOOK_AHEAD) {
                 span.prefetch_content(&span.looks[near as usize]);
+                self.pool.prefetch(self.latest[near as usize].block);
             }
             self.update(span, actor, unchanged_before)?;
         }
         self.due = due;
         // A rollback can leave fewer actors than there were.
         (span.looks.len()..self.latest.len()).for_each(|actor| self.set_latest(actor, Latest::default()));
-        if self.rows().len() > PAGES * PAGE_ROWS {
-            let cure = "share the actors among several crowds, each with a scene";
-            return Err(Error::argument(format_args!("the records of a scene would take over 384 MiB; {cure}")));
-        }
         Ok(true)
     }
 
+    /// Whether they take more than their buffers can hold.
+    pub fn overflow(&self) -> bool {
+        self.rows().len() > PAGES * PAGE_ROWS
+    }
+
     fn free_ended(&mut self) {
-        for (place, &block) in self.ended.iter().enumerate() {
+        for place in 0..self.ended.len() {
             self.ended.get(place + LOOK_AHEAD).into_iter().for_each(|&coming| self.pool.prefetch(coming));
+            self.free(self.ended[place]);
+        }
+        self.ended.clear();
+    }
+
+    fn free(&mut self, block: Block) {
+        if block.len() > 0 {
             self.assets.release(self.pool.get(block).as_flattened());
             self.pool.free(block);
         }
-        self.ended.clear();
     }
 
     fn set_latest(&mut self, actor: usize, latest: Latest) {
@@ -214,7 +213,7 @@ impl Records {
     fn update(&mut self, span: &Span, index: u32, unchanged_before: i64) -> Result<()> {
         let ([mut time, to], kept) = (self.window, self.latest[index as usize]);
         let actor = id_of(index, span.looks[index as usize].generation);
-        let (mut earlier, mut is_partial) = (NONE, false);
+        let (mut earlier, mut earlier_outline) = (NONE, Outline::default());
         while time <= to {
             let look = span.view_at(index, time);
             let (origin, next_change) = origin_of(span, (actor, look), [time, to])?;
@@ -226,6 +225,11 @@ impl Records {
             if !is_kept {
                 let outline = Outline { until: NEVER, ..Outline::default() };
                 latest = Latest { origin, start: time, outline, block: Block::default() };
+                if time == self.window[0] {
+                    // No frame will ask for it again, so its room can serve for the new one.
+                    let outdated = std::mem::take(&mut self.latest[index as usize].block);
+                    self.free(outdated);
+                }
                 // An actor that is despawned needs a record of nothing, to end the one before.
                 if !look.models().is_empty() || earlier != NONE {
                     latest.outline = self.drafter.draft((span, actor, look), time, earlier, &mut self.assets)?;
@@ -235,14 +239,16 @@ impl Records {
                 }
             }
             time = latest.outline.until.min(next_change);
-            if is_partial && !latest.outline.is_partial {
-                // The actor stays marked for this window, and is looked at again in the next.
-                (latest.outline.is_partial, latest.start) = (true, NEVER);
+            earlier_outline = latest.outline.joined(earlier_outline);
+            if earlier_outline.is_partial != latest.outline.is_partial {
+                // The actor stays marked for this window, and is recorded again in the next to clear the mark.
+                latest.start = NEVER;
             }
+            latest.outline = earlier_outline;
             if !is_kept {
                 self.set_latest(index as usize, latest);
             }
-            (earlier, is_partial) = (address_of(latest.block), latest.outline.is_partial);
+            earlier = address_of(latest.block);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::list::{List, Transfer};
 use super::near::{Near, Sights};
 use super::placing::Placings;
 use super::record::Assets;
-use super::records::Records;
+use super::records::{MOST_ACTORS, Records};
 use super::table::{DEFAULT_ERROR_MM, Table, bound_of};
 use crate::core::state::{Memory, memory};
 use crate::core::workers::{Threads, Workers};
@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 /// The rest of a binding is for the batches, and for clips that come when the budget is spent.
 const LARGEST_TABLE_BUDGET: usize = 112 << 20;
+/// The cure for a scene that is too large.
+const SHARE: &str = "share the actors among several crowds, each with a scene";
 
 /// How much detail a [`Scene`] has, and what it may spend on that.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,6 +117,7 @@ impl Scene {
     }
 
     /// The world transform that an actor is drawn with at a time, such as for its health bar. None if the last list did not have it.
+    /// An attached actor is drawn on its host instead, so ask for its [carrier](Span::carrier).
     pub fn world(&self, actor: ActorId, time: Time) -> Option<Transform> {
         self.placings.world(actor, time.0)
     }
@@ -172,8 +175,22 @@ impl Scene {
 
     fn fit(&mut self, span: &Span) -> Result<()> {
         self.transfer.is_whole = false;
-        self.records.fit(span)?;
-        self.placings.fit(span.looks.len());
+        let count = span.looks.len();
+        if count > MOST_ACTORS {
+            return Err(Error::argument(format_args!(
+                "a scene takes {MOST_ACTORS} actors, and there are {count}; {SHARE}"
+            )));
+        }
+        self.records.fit(count);
+        self.placings.fit(count);
+        Ok(())
+    }
+
+    fn start_again(&mut self, span: &Span) -> Result<()> {
+        let table = Table::new(&span.bank, bound_of(self.settings.error_mm), self.settings.table_budget)?;
+        self.records.start_again(Assets { table, catalog: Default::default() });
+        self.near = Near::default();
+        self.resend();
         Ok(())
     }
 
@@ -193,16 +210,22 @@ impl Scene {
         let checksum = span.bank.data().checksum();
         // Until the list is whole the records count as no bank's, so that the frame after a failed one starts again.
         if self.bank.take() != Some(checksum) {
-            let table = Table::new(&span.bank, bound_of(self.settings.error_mm), self.settings.table_budget)?;
-            self.records.start_again(Assets { table, catalog: Default::default() });
-            (self.near, self.last_time) = Default::default();
-            self.resend();
+            self.start_again(span)?;
         }
         let has_changed = self.records.cover(span, time)? | std::mem::take(&mut self.has_moved);
+        if self.records.overflow() {
+            // Starting again closes the gaps between records, and leaves each actor only the one for this frame.
+            self.start_again(span)?;
+            self.records.crowded_turn = Some(span.timeline.present());
+            self.records.cover(span, time)?;
+        }
+        if self.records.overflow() {
+            return Err(Error::argument(format_args!("the records of a scene would take over 384 MiB; {SHARE}")));
+        }
 
         let Self { settings, records, placings, near, transfer, threads, last_time, .. } = self;
         let sights = Sights { span, time, cameras, placings, bound: records.assets.table.bound };
-        near.choose(&sights, records, (settings.posed_actors, threads), [has_changed, last_time.is_none()]);
+        near.choose(&sights, records, (settings.posed_actors, threads), has_changed);
         let near_rows = near.pose(&sights, records, frame, hook)?;
 
         let constants = &mut transfer.constants;

@@ -116,7 +116,7 @@ fn throng_cull(@builtin(global_invocation_id) id: vec3<u32>) {
     let scale = max(length(columns[0]), max(length(columns[1]), length(columns[2])));
     let centre = vec4(columns[3], 1.0);
     let radius = bitcast<f32>(throng_body.x) * scale;
-    // A correction or a hook can take an actor out of its record's ball.
+    // What a record lacks, such as a ragdoll, can take an actor out of its record's ball.
     let entry = throng_actors[actor].y;
     var may_be_anywhere = false;
     if entry != THRONG_NONE {
