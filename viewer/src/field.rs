@@ -8,6 +8,8 @@ use throng_sandbox::bench::time;
 
 /// How many soldiers a battle can have: posed by the CPU, and kept on the GPU.
 pub const MOST_SOLDIERS: [usize; 2] = [50_000, 1_000_000];
+/// In flight in a scene. With the most soldiers, and as many missiles again that have just landed, they fit in one.
+const MOST_MISSILES: usize = 24_000;
 const TURN: Duration = ms(200);
 pub const TIERS: [(&str, Tier); 3] = [
     ("full detail", Tier::FULL),
@@ -64,9 +66,15 @@ impl Field {
         let (soldiers, mut frame) = (soldiers.clamp(2, MOST_SOLDIERS[usize::from(is_on_gpu)]), Frame::new());
         frame.set_tiers(&TIERS.map(|(_, tier)| tier))?;
         frame.set_table_budget(TABLE_BYTES);
+        // One line of so many would be too long to see.
+        let draw_up = if soldiers > MOST_SOLDIERS[0] { Battle::square } else { Battle::new };
+        let mut battle = draw_up(bank, Setup { soldiers, seed: 1, turn: TURN })?;
+        if is_on_gpu {
+            battle.give_missiles_actors(MOST_MISSILES);
+        }
         let [turn, posing, drawing] = [Gauge::default(); 3];
         Ok(Self {
-            battle: Battle::new(bank, Setup { soldiers, seed: 1, turn: TURN })?,
+            battle,
             soldiers,
             time,
             culls: true,

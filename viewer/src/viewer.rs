@@ -321,8 +321,8 @@ impl Viewer {
         if let Some(field) = &self.field {
             size = field.battle.soldier_height();
             // A battle that is too large for the CPU is seen from farther away, to show its size.
-            let distance = 20.0 * size * (field.soldiers as f32 / MOST_SOLDIERS[0] as f32 * 10.0).sqrt().max(1.0);
-            let distance = if field.soldiers > MOST_SOLDIERS[0] { distance } else { 20.0 * size };
+            let distance =
+                size * if field.soldiers > MOST_SOLDIERS[0] { (field.soldiers as f32).sqrt() / 2.0 } else { 20.0 };
             self.camera = Camera { target: Vec3::Y * size / 2.0, distance, yaw: -0.5, pitch: 0.36 };
         } else if let Some(points) = &self.framed {
             let [low, high] = extent(points);

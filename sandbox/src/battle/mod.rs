@@ -49,6 +49,8 @@ pub struct Battle {
     soldiers: Vec<Soldier>,
     missiles: Vec<Missile>,
     missile_actors: BTreeMap<ModelId, ActorId>,
+    /// How many more missiles can have actors of their own, if they are to.
+    spare_missile_actors: Option<usize>,
     tally: Tally,
     event_hash: Xxh3Default,
 }
@@ -67,8 +69,20 @@ impl Battle {
     /// # Errors
     /// If the crowd refuses a call.
     pub fn among(bank: &Bank, setup: Setup, picked: impl Fn(&str) -> bool) -> Result<Self> {
+        Self::drawn_up(bank, (setup, muster::Shape::Line), &picked)
+    }
+
+    /// As [`new`](Self::new), with so many lines of battle side by side that the field is square.
+    ///
+    /// # Errors
+    /// If the crowd refuses a call.
+    pub fn square(bank: &Bank, setup: Setup) -> Result<Self> {
+        Self::drawn_up(bank, (setup, muster::Shape::Square), &|_| true)
+    }
+
+    fn drawn_up(bank: &Bank, (setup, shape): (Setup, muster::Shape), picked: &dyn Fn(&str) -> bool) -> Result<Self> {
         let mut crowd = Crowd::new(bank.clone());
-        let (field, soldiers) = muster::muster(&mut crowd, setup, &picked)?;
+        let (field, soldiers) = muster::muster(&mut crowd, (setup, shape), picked)?;
         let (events, missiles, tally) = (Events::new(), Vec::new(), Tally::default());
         Ok(Self {
             crowd,
@@ -78,6 +92,7 @@ impl Battle {
             soldiers,
             missiles,
             missile_actors: BTreeMap::new(),
+            spare_missile_actors: None,
             tally,
             event_hash: Xxh3Default::new(),
         })
@@ -108,7 +123,7 @@ impl Battle {
     /// # Errors
     /// If the crowd refuses a call.
     pub fn command(&mut self) -> Result<()> {
-        self.land_missiles();
+        self.land_missiles()?;
         self.soldiers.iter_mut().for_each(Soldier::arrive);
         for index in 0..self.soldiers.len() {
             let mut soldier = self.soldiers[index];

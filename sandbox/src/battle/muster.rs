@@ -9,6 +9,18 @@ use throng::{Attack, Bank, Crowd, DriverId, Events, Name, Result, Spawn, UnitId}
 const RANKS: usize = 5;
 /// Of those, how many fight hand to hand, if the bank has both sorts.
 const FRONT_RANKS: usize = 3;
+/// From one file to the next, and from one line of battle to the next, in soldiers' heights.
+const FILE_SPACING: f32 = 1.2;
+const LINE_SPACING: f32 = 16.0;
+
+/// How the files are laid out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// In one line of battle.
+    Line,
+    /// In as many lines, each with a fight of its own, as make the field square.
+    Square,
+}
 
 /// What the soldiers of one template have in common.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +37,7 @@ pub(super) struct Field {
     pub troops: Vec<Troop>,
     /// The height of a usual soldier.
     pub height: f32,
-    /// How many files each army has. Soldier `i` is in file `i / (2 × RANKS)` and army `i % 2`.
+    /// How many files each army has in a line of battle. Soldier `i` is in file `i / (2 × RANKS)` and army `i % 2`.
     pub files: usize,
 }
 
@@ -33,7 +45,9 @@ impl Field {
     /// The places, among `count` soldiers, of both armies' soldiers within so many files of soldier `index`.
     pub fn neighbours(&self, index: usize, files: usize, count: usize) -> std::ops::Range<usize> {
         let file = index / (2 * RANKS);
-        file.saturating_sub(files) * 2 * RANKS..((file + files + 1) * 2 * RANKS).min(count)
+        let line = file - file % self.files;
+        let [first, end] = [file.saturating_sub(files).max(line), (file + files + 1).min(line + self.files)];
+        first * 2 * RANKS..(end * 2 * RANKS).min(count)
     }
 }
 
@@ -74,10 +88,16 @@ fn soldier_height(bank: &Bank, troops: &[Troop]) -> Result<f32> {
     Ok(heights.get(heights.len() / 4).map_or(1.0, |height| height.clamp(0.001, 1000.0)))
 }
 
-pub(super) fn muster(crowd: &mut Crowd, setup: Setup, picked: &dyn Fn(&str) -> bool) -> Result<(Field, Vec<Soldier>)> {
+pub(super) fn muster(
+    crowd: &mut Crowd,
+    (setup, shape): (Setup, Shape),
+    picked: &dyn Fn(&str) -> bool,
+) -> Result<(Field, Vec<Soldier>)> {
     let troops = troops(crowd.bank(), picked);
-    let field =
-        Field { height: soldier_height(crowd.bank(), &troops)?, files: setup.soldiers.div_ceil(2 * RANKS), troops };
+    let all_files = setup.soldiers.div_ceil(2 * RANKS);
+    let lines = if shape == Shape::Line { 1.0 } else { (all_files as f32 * FILE_SPACING / LINE_SPACING).sqrt().ceil() };
+    let files = all_files.div_ceil(lines.max(1.0) as usize);
+    let field = Field { height: soldier_height(crowd.bank(), &troops)?, files, troops };
     let sort = |shoots: bool| {
         (0..field.troops.len()).filter(|&troop| field.troops[troop].shoots == shoots).collect::<Vec<_>>()
     };
@@ -91,9 +111,10 @@ pub(super) fn muster(crowd: &mut Crowd, setup: Setup, picked: &dyn Fn(&str) -> b
         let Some(&troop) = sort.get((seed >> 32) as usize % sort.len().max(1)) else { break };
         let forwards = if army == 0 { 1.0 } else { -1.0 };
         let behind = 3.4 + 0.9 * rank as f32 + 0.3 * fraction(0);
-        let across = 1.2 * (file as f32 - (field.files - 1) as f32 / 2.0) + 0.4 * (fraction(1) - 0.5);
+        let line = LINE_SPACING * ((file / files) as f32 - (lines - 1.0) / 2.0);
+        let across = FILE_SPACING * ((file % files) as f32 - (files - 1) as f32 / 2.0) + 0.4 * (fraction(1) - 0.5);
         let actor = crowd.spawn(Spawn::from(field.troops[troop].unit).driver(DriverId::States).seed(seed))?;
-        let place = Vec2::new(-forwards * behind, across) * field.height;
+        let place = Vec2::new(line - forwards * behind, across) * field.height;
         soldiers.push(Soldier::new(
             actor,
             army,

@@ -20,7 +20,7 @@ use geometry::Geometry;
 use glam::{Mat4, Vec3};
 use pipelines::{COLOUR, DEPTH, Pipelines, SAMPLES};
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use surfaces::{Surface, Surfaces};
 use throng::{Appearance, Bank, Batch, Draw, DrawList, MaterialId, Transform, gpu};
@@ -228,10 +228,10 @@ impl Renderer {
         let mesh = scene.bank.mesh_info(batch.mesh)?;
         let level = mesh.levels().nth(batch.level).filter(|level| level.vertices().len() > 0);
         let Some(level) = level.filter(|_| !batch.triangles.is_empty()) else { return Ok(()) };
-        let material = batch.material.map(|material| scene.bank.material_info(material)).transpose()?;
-        let look = batch.appearance.map(|look| scene.bank.appearance_info(look)).transpose()?;
-        let make_surface = || surfaces.of(gpu, &pipelines.surface_layout, material, look);
-        let surface = surface_of.entry((batch.material, batch.appearance)).or_insert_with(make_surface);
+        let surface = match surface_of.entry((batch.material, batch.appearance)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(surfaces.of(gpu, &pipelines.surface_layout, scene.bank, batch)?),
+        };
         let mut add = |instances: Range<usize>, morphed: Option<(u32, Vec<f32>)>| {
             let key = (batch.mesh.index(), batch.level, morphed.as_ref().map(|&(draw, _)| draw));
             let geometry = geometry.entry(key).or_insert_with(|| Geometry::new(gpu, &level)).clone();

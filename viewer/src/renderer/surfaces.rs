@@ -4,24 +4,22 @@ use super::images::Images;
 use crate::Gpu;
 use bytemuck::{Pod, Zeroable};
 use std::collections::HashMap;
-use throng::{AlphaMode, AppearanceInfo, MaterialInfo, TextureInfo, TextureSlot, Wrap};
+use throng::{Bank, Batch, SurfaceAlpha, TextureInfo, TextureSlot, Wrap};
 use wgpu::{AddressMode, BindingResource, FilterMode};
 
 /// Stand in for actor XML's missing textures, so that a prop can be told from its holder.
 const CLAYS: [[u8; 3]; 6] =
     [[226, 204, 172], [168, 184, 206], [206, 156, 120], [176, 132, 100], [218, 216, 208], [214, 180, 124]];
 
-/// What the base colour's alpha means. `scene.wgsl` has the same numbers.
-#[derive(Clone, Copy, PartialEq)]
-enum Alpha {
-    Ignored = 0,
-    /// Below the cutoff there is a hole.
-    Mask = 1,
-    Blend = 2,
-    /// Where it is low, the team's colour tints the texture.
-    Team = 3,
-    /// Where it is low, the actor's own colour does. Otherwise that tints it all.
-    Colour = 4,
+/// The number that `scene.wgsl` has for what the base colour's alpha means.
+fn alpha_number(alpha: SurfaceAlpha) -> u32 {
+    match alpha {
+        SurfaceAlpha::Opaque => 0,
+        SurfaceAlpha::Mask => 1,
+        SurfaceAlpha::Blend => 2,
+        SurfaceAlpha::TeamColour => 3,
+        SurfaceAlpha::OwnColour => 4,
+    }
 }
 
 /// `Material` of `scene.wgsl`.
@@ -61,30 +59,21 @@ impl Surfaces {
         Self { images: Images::new(gpu), samplers: HashMap::new() }
     }
 
-    /// A part with no material is opaque, and is seen from both sides.
     pub fn of(
         &mut self,
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
-        material: Option<MaterialInfo>,
-        look: Option<AppearanceInfo>,
-    ) -> Surface {
-        let [mut base, normal] = [TextureSlot::BaseColour, TextureSlot::Normal].map(|slot| material?.texture(slot));
-        let mut colour = look.and_then(|look| look.colour()).unwrap_or([255; 3]);
-        let (mut alpha, mut cutoff) = match material.map(|material| material.alpha_mode()) {
-            Some(AlphaMode::Mask { cutoff }) => (Alpha::Mask, cutoff),
-            Some(AlphaMode::Blend) => (Alpha::Blend, 0.0),
-            _ => (Alpha::Ignored, 0.0),
-        };
-        // Actor XML's `baseTex` comes before the mesh's own, and the name of its material's file says what alpha means.
-        let skin = look.and_then(|look| self.images.view(gpu, &look.image("baseTex")?));
+        bank: &Bank,
+        batch: &Batch,
+    ) -> throng::Result<Surface> {
+        let paint = bank.surface(batch.material, batch.appearance)?;
+        let material = paint.material.map(|material| bank.material_info(material)).transpose()?;
+        let [base, normal] = [TextureSlot::BaseColour, TextureSlot::Normal].map(|slot| material?.texture(slot));
+        let skin = paint.skin.map(|image| bank.image_info(image)).transpose()?;
+        let skin = skin.and_then(|image| self.images.view(gpu, &image));
+        let (base, mut colour) = (base.filter(|_| skin.is_none()), paint.colour);
+        let look = batch.appearance.map(|look| bank.appearance_info(look)).transpose()?;
         let skin_file = look.and_then(|look| look.textures().find(|&(sampler, _)| sampler == "baseTex"));
-        if skin.is_some() {
-            let shader = look.and_then(|look| look.material()).unwrap_or_default();
-            let meanings = [("player", Alpha::Team), ("objectcolor", Alpha::Colour), ("trans", Alpha::Mask)];
-            alpha = meanings.iter().find(|(word, _)| shader.contains(word)).map_or(Alpha::Ignored, |found| found.1);
-            (base, cutoff, colour) = (None, 0.5, if alpha == Alpha::Colour { colour } else { [255; 3] });
-        }
         let [own, normal_view] = [&base, &normal].map(|texture| self.images.view(gpu, &texture.as_ref()?.image));
         let base_view = skin.or(own);
         if let (None, Some((_, file))) = (&base_view, skin_file) {
@@ -94,10 +83,10 @@ impl Surfaces {
             base_colour_rows: rows(base.as_ref()),
             normal_rows: rows(normal.as_ref()),
             colour: colour.map(|channel| f32::from(channel) / 255.0),
-            alpha: alpha as u32,
-            cutoff,
+            alpha: alpha_number(paint.alpha),
+            cutoff: paint.cutoff(),
             normal_scale: material.filter(|_| normal_view.is_some()).map_or(0.0, |material| material.normal_scale()),
-            is_double_sided: (skin_file.is_some() || material.is_none_or(|material| material.is_double_sided())).into(),
+            is_double_sided: paint.is_double_sided.into(),
             is_unlit: material.is_some_and(|material| material.is_unlit()).into(),
         };
         let uniform = gpu.filled(&[uniform], wgpu::BufferUsages::UNIFORM);
@@ -110,7 +99,7 @@ impl Surfaces {
             BindingResource::TextureView(&normal_view),
             BindingResource::Sampler(&normal),
         ];
-        Surface { group: gpu.bind(layout, resources), is_blended: alpha == Alpha::Blend }
+        Ok(Surface { group: gpu.bind(layout, resources), is_blended: paint.alpha == SurfaceAlpha::Blend })
     }
 
     fn sampler(&mut self, gpu: &Gpu, texture: Option<&TextureInfo>) -> wgpu::Sampler {
