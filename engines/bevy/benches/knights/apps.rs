@@ -6,6 +6,7 @@ use bevy::camera::{RenderTarget, RenderTargetInfo};
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
+use bevy::render::error_handler::RenderErrorHandler;
 use bevy::render::render_resource::TextureFormat;
 use bevy::render::renderer::{RenderAdapter, RenderAdapterInfo, RenderInstance, RenderQueue, WgpuWrapper};
 use bevy::render::settings::RenderCreation;
@@ -34,8 +35,10 @@ fn idle_gpu() -> Result<RenderCreation> {
     descriptor.backend_options.noop.enable = true;
     let instance = wgpu::Instance::new(descriptor);
     let adapter = block_on(instance.request_adapter(&default()))?;
-    let required_features = adapter.features() - wgpu::Features::all_experimental_mask();
-    // This back end has no limits, and Bevy sizes some arrays by these two.
+    // This back end knows of no texture formats, so it must go by WebGPU's.
+    let unwanted = wgpu::Features::all_experimental_mask() | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+    let required_features = adapter.features() - unwanted;
+    // It has no limits either, and Bevy sizes some arrays by these two.
     let required_limits = wgpu::Limits { max_bind_groups: 8, max_vertex_buffers: 16, ..adapter.limits() };
     let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..default() };
     let (device, queue) = block_on(adapter.request_device(&descriptor))?;
@@ -80,6 +83,8 @@ fn plugins(scope: Scope) -> Result<PluginGroupBuilder> {
 pub fn stage(scope: Scope, side: usize, add_plugins: impl FnOnce(&mut App)) -> Result<App> {
     let mut app = App::new();
     app.add_plugins(plugins(scope)?).insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
+    // Bevy would only stop drawing, which would flatter the figures.
+    app.insert_resource(RenderErrorHandler(|error, _, _| panic!("{}", error.description)));
     bevy_knight::register_scene_types(&mut app);
     add_plugins(&mut app);
     app.finish();

@@ -4,6 +4,8 @@ use crate::Contender;
 use crate::apps::{FRAME, SCREEN, SPACING, Scope, stage, wait_for};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
+use bevy::render::{RenderApp, render_phase::ViewBinnedRenderPhases, render_resource::PipelineCache};
+use bevy::{core_pipeline::core_3d::Opaque3d, pbr::Shadow};
 use bevy_throng::prelude::*;
 use bevy_throng::render::{CrowdPicture, PosedOnCpu};
 use bevy_throng::throng::{self, DrawOptions, Events, Frame, Tier, Visible};
@@ -27,8 +29,14 @@ fn start(number: usize) -> Duration {
     Duration::from_micros(number as u64 * 7919 % 700_000)
 }
 
-fn warm_up(mut app: App) -> App {
-    (0..10).for_each(|_| app.update());
+/// Also checks that an app with a renderer does draw its Knights.
+fn warm_up(mut app: App, count: usize) -> App {
+    (0..6).for_each(|_| app.update());
+    if let Some(world) = app.get_sub_app(RenderApp).map(SubApp::world).filter(|_| count > 0) {
+        assert!(world.resource::<ViewBinnedRenderPhases<Opaque3d>>().values().any(|phase| !phase.is_empty()));
+        assert!(world.resource::<ViewBinnedRenderPhases<Shadow>>().values().any(|phase| !phase.is_empty()));
+        assert_eq!(world.resource::<PipelineCache>().waiting_pipelines().count(), 0);
+    }
     app
 }
 
@@ -72,7 +80,7 @@ pub fn with_bevy(scope: Scope, count: usize) -> Result<App> {
         }
         world.entity_mut(entity).insert((player, graph.clone()));
     }
-    Ok(warm_up(app))
+    Ok(warm_up(app, count))
 }
 
 /// `settings` go on the crowd's entity.
@@ -92,7 +100,7 @@ pub fn with_throng(scope: Scope, count: usize, settings: impl Bundle) -> Result<
             crowd.plain(id)?.blend(playback, Duration::ZERO)?;
         }
     }
-    let app = warm_up(app);
+    let app = warm_up(app, count);
     let picture = app.world().get::<CrowdPicture>(home).ok_or("the crowd has no picture")?;
     assert_eq!(picture.is_on_gpu(), scope == Scope::WholeFrame && !app.world().entity(home).contains::<PosedOnCpu>());
     assert!(picture.is_on_gpu() || picture.frame.draw_list().shown().len() == count, "every Knight should be posed");

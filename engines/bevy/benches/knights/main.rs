@@ -13,7 +13,7 @@ use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_throng::render::PosedOnCpu;
 use cpu_time::ProcessTime;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 9;
 
 type Contender<'a> = Box<dyn FnMut() + 'a>;
 

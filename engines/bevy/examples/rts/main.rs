@@ -23,6 +23,8 @@ fn main() -> AppExit {
         .add_plugins((DefaultPlugins, FrameTimeDiagnosticsPlugin::default(), ThrongPlugin))
         .add_plugins((Battle { soldiers }, player::plugin))
         .insert_resource(GlobalAmbientLight { brightness: 250.0, ..default() })
+        // The battle keeps to real time down to one frame a second, as on a software driver.
+        .insert_resource(Time::<Virtual>::from_max_delta(ms(1000)))
         .add_systems(Startup, set_stage)
         .add_systems(Update, show_figures)
         .run()

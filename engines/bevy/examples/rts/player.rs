@@ -43,7 +43,7 @@ struct SendTo(Vec2);
 struct Selected;
 
 fn set_up(mut commands: Commands) {
-    commands.spawn((Camera3d::default(), Orbit { focus: Vec3::Z * 5.0, distance: 50.0 }));
+    commands.spawn((Camera3d::default(), Orbit { focus: Vec3::Z * 8.0, distance: 50.0 }));
     let node = Node { position_type: PositionType::Absolute, ..default() };
     commands.spawn((Band::default(), node, BackgroundColor(SELECTED_COLOUR.with_alpha(0.2))));
 }

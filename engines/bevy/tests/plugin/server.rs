@@ -6,7 +6,7 @@ use bevy::time::TimeUpdateStrategy;
 use bevy_throng::prelude::*;
 use bevy_throng::throng::{ActorId, Bank};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub const TURN: Duration = ms(100);
 
@@ -33,6 +33,7 @@ pub trait Game {
     fn frame(&mut self, length: Duration);
     fn turns(&mut self, count: usize);
     /// Runs frames of no length until something that other threads do has happened.
+    #[cfg(feature = "bake")]
     fn wait_for(&mut self, what: &str, has_happened: impl FnMut(&mut World) -> bool);
     fn order(&mut self, give: impl Fn(&mut Orders) -> Result + Send + Sync + 'static);
     fn crowd(&self, entity: Entity) -> &Crowd;
@@ -64,8 +65,9 @@ impl Game for App {
         (0..count).for_each(|_| self.frame(TURN));
     }
 
+    #[cfg(feature = "bake")]
     fn wait_for(&mut self, what: &str, mut has_happened: impl FnMut(&mut World) -> bool) {
-        let start = Instant::now();
+        let start = std::time::Instant::now();
         while !has_happened(self.world_mut()) {
             assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
             self.frame(Duration::ZERO);
