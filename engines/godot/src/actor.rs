@@ -117,11 +117,16 @@ impl ThrongActor {
         }
     }
 
-    fn command(&mut self, give: impl FnOnce(&mut ThrongCrowd, Variant) -> Answer) -> Answer {
+    /// As `actor`, but spawns it first if its crowd has got a bank since it last tried.
+    fn spawned_actor(&mut self) -> Answer<Option<(Gd<ThrongCrowd>, i64)>> {
         if self.spawned.is_none() && self.base().is_inside_tree() {
             self.spawn()?;
         }
-        let Some((mut crowd, id)) = self.actor() else {
+        Ok(self.actor())
+    }
+
+    fn command(&mut self, give: impl FnOnce(&mut ThrongCrowd, Variant) -> Answer) -> Answer {
+        let Some((mut crowd, id)) = self.spawned_actor()? else {
             refuse!(
                 "{} has no actor; it needs a `unit`, a crowd or a bank, and to be in the tree",
                 self.base().get_name()
@@ -203,14 +208,14 @@ impl ThrongActor {
 
     /// Returns its actor's id, or 0 if it has none.
     #[func]
-    fn get_id(&self) -> i64 {
-        self.actor().map_or(0, |(_, id)| id)
+    fn get_id(&mut self) -> Answer<i64> {
+        Ok(self.spawned_actor()?.map_or(0, |(_, id)| id))
     }
 
     /// Returns the crowd that its actor is in, or `null` if it has no actor.
     #[func]
-    fn get_active_crowd(&self) -> Option<Gd<ThrongCrowd>> {
-        self.actor().map(|(crowd, _)| crowd)
+    fn get_active_crowd(&mut self) -> Answer<Option<Gd<ThrongCrowd>>> {
+        Ok(self.spawned_actor()?.map(|(crowd, _)| crowd))
     }
 
     /// As ThrongCrowd's `idle`.
@@ -255,11 +260,14 @@ impl INode3D for ThrongActor {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE => {
-                self.base_mut().set_process_internal(true);
+                // A game spawns it in a physics step, so that the frame rate does not decide in which turn.
+                let is_in_editor = Engine::singleton().is_editor_hint();
+                self.base_mut().set_process_internal(is_in_editor);
+                self.base_mut().set_physics_process_internal(!is_in_editor);
                 self.respawn();
             }
             // The crowd may get its bank later, or a new one.
-            Node3DNotification::INTERNAL_PROCESS => report(self.spawn()),
+            Node3DNotification::INTERNAL_PROCESS | Node3DNotification::INTERNAL_PHYSICS_PROCESS => report(self.spawn()),
             Node3DNotification::EXIT_TREE => self.despawn(),
             _ => {}
         }

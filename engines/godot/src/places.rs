@@ -10,6 +10,8 @@ pub struct Place {
     path: [Transform; 2],
     /// Where the next turn takes it.
     next: Transform,
+    /// Where its node has it in this frame, if it has a node. That does its own interpolation, which no query may depend on.
+    pub drawn_at: Option<Transform>,
     /// The team's colour in sRGB, as `0xRRGGBB`.
     pub colour: u32,
     pub is_visible: bool,
@@ -21,7 +23,16 @@ pub struct Place {
 impl Place {
     pub fn new(actor: ActorId, transform: Transform) -> Self {
         let path = [transform; 2];
-        Self { actor, path, next: transform, colour: 0xff_ffff, is_visible: true, has_root_motion: false, jumps: true }
+        Self {
+            actor,
+            path,
+            next: transform,
+            drawn_at: None,
+            colour: 0xff_ffff,
+            is_visible: true,
+            has_root_motion: false,
+            jumps: true,
+        }
     }
 
     pub fn transform(&self) -> Transform {
@@ -33,9 +44,9 @@ impl Place {
         Ok(())
     }
 
-    /// Draws it there until the next turn, for a node that does its own interpolation.
-    pub fn hold_at(&mut self, transform: Transform) {
-        self.path = [transform; 2];
+    /// Where the next turn starts from, unless it jumps.
+    pub fn last_transform(&self) -> Transform {
+        self.path[1]
     }
 
     /// Where it is drawn, from 0 at the last turn's start to 1 at its end.
@@ -128,7 +139,7 @@ impl Places {
             carrier.is_some_and(|carrier| !carrier.is_visible)
         };
         for place in self.iter().filter(|place| place.is_visible && !(hides_some && has_hidden_carrier(place))) {
-            actors.push(Visible::new(place.actor, place.at(fraction)));
+            actors.push(Visible::new(place.actor, place.drawn_at.unwrap_or_else(|| place.at(fraction))));
             words.push([place.colour, 0]);
         }
     }

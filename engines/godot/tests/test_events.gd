@@ -24,6 +24,27 @@ func test_a_stun_delays_a_hit_by_exactly_its_length() -> void:
 	check_equal(crowd.get_event_times(ThrongCrowd.EVENT_HIT), PackedFloat64Array([1.3, 1.8]))
 
 
+func test_a_signal_that_a_handler_connects_has_the_rest_of_that_turn() -> void:
+	var crowd: ThrongCrowd = add_crowd()
+	crowd.attack(crowd.spawn("units/spearman"), "attack_melee", 9.0, 0.5)
+	crowd.die(crowd.spawn("units/swordsman"))
+	var ends: Array[Array] = []
+	crowd.hit.connect(func(_actor: int, _name: StringName, _time: float) -> void: ends.append(record(crowd.ended)))
+	crowd.advance(3.0)
+	check_equal(ends[0].size(), 1)
+
+
+func test_the_picture_does_not_go_back_when_the_engine_slows_down() -> void:
+	var crowd: ThrongCrowd = add_crowd()
+	crowd.interpolate = true
+	crowd.advance(1.0)
+	await get_tree().create_timer(0.5).timeout
+	Engine.time_scale = 0.1
+	await get_tree().create_timer(0.01).timeout
+	check(crowd.get_draw_time() > 0.45)
+	Engine.time_scale = 1.0
+
+
 func test_the_packed_lists_have_what_the_signals_had() -> void:
 	var crowd: ThrongCrowd = add_crowd()
 	var heard: Dictionary[int, Array] = {

@@ -28,6 +28,21 @@ func test_a_saved_game_goes_on_as_the_first_did() -> void:
 	check(loaded.snapshot() == crowd.snapshot() and loaded.snapshot() != saved)
 
 
+func test_a_rollback_repeats_a_launch_in_mid_stride_and_a_teleport() -> void:
+	var crowd: ThrongCrowd = add_crowd()
+	var archers: PackedInt64Array = crowd.spawn_many("units/archer", [Vector3.ZERO, Vector3.ZERO], 0)
+	crowd.attack(archers, "attack_ranged", 1.0, 0.3)
+	crowd.advance(0.2)
+	crowd.set_actor_position(archers, Vector3(8, 0, 0))
+	crowd.teleport(archers[1])
+	var saved: Dictionary = crowd.snapshot()
+	for attempt: int in 2:
+		crowd.advance(0.2)
+		var glider: Vector3 = crowd.get_launch_point(archers[0], 0.3).origin
+		check_near(crowd.get_launch_point(archers[1], 0.3).origin - glider, Vector3(4, 0, 0))
+		check(crowd.restore(saved))
+
+
 func test_actors_keep_their_ids_and_hit_times_over_a_reload() -> void:
 	var file: String = "res://.godot/reload/man.unit.toml"
 	var text: String = FileAccess.get_file_as_string("res://drill/recruit.unit.toml")

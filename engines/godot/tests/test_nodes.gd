@@ -51,9 +51,23 @@ func test_a_hero_waits_for_its_crowds_bank() -> void:
 	hero.die()
 	check_complaint("has no actor")
 	crowd.bank = load(ARMY)
-	await get_tree().create_timer(0.05).timeout
-	check(crowd.has_actor(hero.get_id()))
+	check(crowd.has_actor(hero.get_id()) and hero.get_active_crowd() == crowd)
 	hero.unit = "units/ridr"
 	await get_tree().create_timer(0.05).timeout
 	check_complaint("the nearest is `units/rider`")
 	check_equal(crowd.get_actor_count(), 0)
+
+
+func test_drawing_does_not_change_where_a_heros_sockets_are() -> void:
+	var crowd: ThrongCrowd = add_crowd()
+	var hero: ThrongActor = ThrongActor.new()
+	hero.unit = "units/archer"
+	crowd.add_child(hero)
+	crowd.advance(0.2)
+	var head: Transform3D = crowd.get_socket(hero.get_id(), "head")
+	hero.position.x = 9
+	# With no camera, as in a split screen, a crowd that is not culled is drawn all the same.
+	crowd.culling = false
+	crowd.draw_now()
+	check_equal(crowd.get_draw_stats()["actors"], 1)
+	check_equal(crowd.get_socket(hero.get_id(), "head"), head)

@@ -59,7 +59,7 @@ impl ThrongCrowd {
         let mut object = this.clone().upcast::<Object>();
         let mut next = 0;
         if !this.bind().report.events.is_empty() {
-            let is_heard = KINDS.map(|(_, signal)| object.has_connections(signal));
+            let mut is_heard = KINDS.map(|(_, signal)| object.has_connections(signal));
             this.bind_mut().report.is_emitting = true;
             while let Some((kind, node, arguments)) = { this.bind().next_heard(&mut next, is_heard) } {
                 if is_heard[kind] {
@@ -70,6 +70,10 @@ impl ThrongCrowd {
                 }
                 if !object.is_instance_valid() {
                     return;
+                }
+                // A handler may have connected another signal, as an `await` does.
+                for (is_heard, (_, signal)) in is_heard.iter_mut().zip(KINDS) {
+                    *is_heard = *is_heard || object.has_connections(signal);
                 }
             }
             this.bind_mut().report.is_emitting = false;

@@ -59,13 +59,15 @@ impl ThrongCrowd {
         }))
     }
 
-    /// None in a game that has no camera. The editor has many, so it gets everything in full.
+    /// None if it is to be culled and there is no camera. The editor has many, and so may a split screen whose own viewport has
+    /// none; those get everything in full.
     fn view(&self) -> Option<Camera> {
-        if Engine::singleton().is_editor_hint() {
+        let own = self.get_camera().filter(|camera| camera.is_inside_tree());
+        let camera: Option<Gd<Camera3D>> = own.or_else(|| self.base().get_viewport()?.get_camera_3d());
+        if Engine::singleton().is_editor_hint() || camera.is_none() && !self.culling {
             return Some(Camera::new(Mat4::identity(), 1e6).without_culling().at_level(0));
         }
-        let own = self.get_camera().filter(|camera| camera.is_inside_tree());
-        let camera: Gd<Camera3D> = own.or_else(|| self.base().get_viewport()?.get_camera_3d())?;
+        let camera = camera?;
         let height = camera.get_viewport()?.get("size").try_to::<Vector2i>().ok()?.y.max(1);
         let to_camera =
             to_throng(camera.get_camera_transform()).inverse()? * to_throng(self.base().get_global_transform());
@@ -86,7 +88,9 @@ impl ThrongCrowd {
             return Ok(());
         };
         self.world()?;
-        self.follow_nodes(Node3D::get_global_transform_interpolated, Place::hold_at);
+        self.follow_nodes(Node3D::get_global_transform_interpolated, |place, transform| {
+            place.drawn_at = Some(transform)
+        });
         let Some(world) = &self.world else { return Ok(()) };
         let (time, fraction) = self.draw_time(world.crowd.span());
         let rate = self.pose_table_rate.clamp(1, 1000) as u16;

@@ -46,7 +46,8 @@ impl ThrongCrowd {
     fn set_actor_heading(&mut self, actors: Variant, heading: Variant) -> Answer {
         self.change(&actors, (&heading, "heading"), |place, heading: f64| {
             let old = place.transform().to_array();
-            let (sin, cos) = (heading as f32).sin_cos();
+            // The system's sine can differ between peers, and `aim_at` would carry that into the lockstep hash.
+            let (sin, cos) = libm::sincosf(heading as f32);
             let [x, y, z] = [0, 1, 2].map(|axis| axis_length(&old, axis));
             let rows = [[x * cos, 0.0, z * sin, old[3]], [0.0, y, 0.0, old[7]], [-x * sin, 0.0, z * cos, old[11]]];
             place.move_to(Transform::from_array(bytemuck::cast(rows)))

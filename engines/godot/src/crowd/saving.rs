@@ -12,9 +12,11 @@ use throng::{Crowd, Events, Replacements, Transform};
 /// A place's word in a snapshot has its colour, and above that these bits.
 const HIDDEN: i32 = 1 << 24;
 const ROOT_MOTION: i32 = 1 << 25;
+const JUMPS: i32 = 1 << 26;
 
 fn word(place: &Place) -> i32 {
-    place.colour as i32 | (HIDDEN * i32::from(!place.is_visible)) | (ROOT_MOTION * i32::from(place.has_root_motion))
+    let flags = [(HIDDEN, !place.is_visible), (ROOT_MOTION, place.has_root_motion), (JUMPS, place.jumps)];
+    flags.into_iter().fold(place.colour as i32, |word, (flag, is_set)| word | (flag * i32::from(is_set)))
 }
 
 fn part<T: FromGodot + ToGodot + Default>(snapshot: &VarDictionary, key: &str) -> Answer<T> {
@@ -26,16 +28,19 @@ fn places(snapshot: &VarDictionary, crowd: &Crowd) -> Answer<Places> {
     let ids: PackedInt64Array = part(snapshot, "actors")?;
     let transforms: PackedFloat32Array = part(snapshot, "transforms")?;
     let words: PackedInt32Array = part(snapshot, "flags")?;
-    if transforms.len() != 12 * ids.len() || words.len() != ids.len() {
+    // Each has where it stood at the end of the last turn, and where the game has put it since.
+    if transforms.len() != 24 * ids.len() || words.len() != ids.len() {
         refuse!("the snapshot is damaged: its arrays differ in length");
     }
     let mut places = Places::default();
     for ((&id, &rows), &word) in ids.as_slice().iter().zip(transforms.as_slice().as_chunks().0).zip(words.as_slice()) {
-        let mut place = Place::new(actor_id(id)?, finite(Transform::from_array(rows))?);
+        let [last, next] = bytemuck::cast::<[f32; 24], _>(rows);
+        let mut place = Place::new(actor_id(id)?, finite(last)?);
+        place.move_to(next)?;
         place.colour = (word & (HIDDEN - 1)) as u32;
         place.is_visible = word & HIDDEN == 0;
         place.has_root_motion = word & ROOT_MOTION != 0;
-        place.jumps = false;
+        place.jumps = word & JUMPS != 0;
         if crowd.contains(place.actor) {
             places.add(place);
         }
@@ -54,10 +59,11 @@ impl ThrongCrowd {
     fn snapshot(&mut self) -> Answer<VarDictionary> {
         let World { crowd, places } = self.world()?;
         let living = || places.iter().filter(|place| crowd.contains(place.actor));
+        let transforms_of = |place: &Place| [place.last_transform(), place.transform()];
         Ok(vdict! {
             "crowd" => &PackedByteArray::from(crowd.snapshot()),
             "actors" => &PackedInt64Array::from_iter(living().map(|place| script_id(place.actor))),
-            "transforms" => &PackedFloat32Array::from_iter(living().flat_map(|place| place.transform().to_array())),
+            "transforms" => &PackedFloat32Array::from_iter(living().flat_map(transforms_of).flat_map(Transform::to_array)),
             "flags" => &PackedInt32Array::from_iter(living().map(word)),
         })
     }
@@ -77,7 +83,7 @@ impl ThrongCrowd {
     }
 
     /// Returns a hash of all that decides events and poses. It is the same on every machine that has given the same
-    /// commands and turns. Transforms and colors are not in it.
+    /// commands and turns. Colors are not in it, and transforms only through `aim_at`.
     #[func]
     fn get_lockstep_hash(&mut self) -> Answer<i64> {
         Ok(self.world()?.crowd.lockstep_hash() as i64)

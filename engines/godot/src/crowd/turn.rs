@@ -11,6 +11,8 @@ use throng::{Span, Time};
 pub struct Clock {
     /// How many physics steps have begun since the last turn. None before the first.
     steps_since_turn: Option<i32>,
+    /// How long those have been. `Engine.time_scale` can change that from one to the next.
+    seconds_since_turn: f64,
     /// The number of the physics step in which it was played.
     turn_step: u64,
 }
@@ -20,6 +22,7 @@ impl ThrongCrowd {
     pub(super) fn step(&mut self) {
         if self.clock.turn_step != Engine::singleton().get_physics_frames() {
             self.clock.steps_since_turn = self.clock.steps_since_turn.map(|steps| steps.saturating_add(1));
+            self.clock.seconds_since_turn += self.base().get_physics_process_delta_time();
         }
         let is_due = self.clock.steps_since_turn.is_none_or(|steps| steps >= self.steps_per_turn);
         if self.steps_per_turn > 0 && is_due && self.art().is_some() {
@@ -40,7 +43,11 @@ impl ThrongCrowd {
         let Some(world) = &mut self.world else { return Ok(()) };
         world.crowd.advance(length, self.report.begin(world.crowd.bank()))?;
         world.places.follow(world.crowd.span());
-        self.clock = Clock { steps_since_turn: Some(0), turn_step: Engine::singleton().get_physics_frames() };
+        self.clock = Clock {
+            steps_since_turn: Some(0),
+            seconds_since_turn: 0.0,
+            turn_step: Engine::singleton().get_physics_frames(),
+        };
         Ok(())
     }
 
@@ -53,8 +60,8 @@ impl ThrongCrowd {
         // The engine's fraction goes on changing while the game is paused.
         let part =
             if self.base().can_process() { Engine::singleton().get_physics_interpolation_fraction() } else { 1.0 };
-        let steps = f64::from(self.clock.steps_since_turn.unwrap_or(0)) + part;
-        let fraction = (steps * self.base().get_physics_process_delta_time() / length.as_secs_f64()).clamp(0.0, 1.0);
+        let seconds = self.clock.seconds_since_turn + part * self.base().get_physics_process_delta_time();
+        let fraction = (seconds / length.as_secs_f64()).clamp(0.0, 1.0);
         ((span.start() + length.mul_f64(fraction)).min(span.end()), fraction as f32)
     }
 }

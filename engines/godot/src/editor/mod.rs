@@ -5,7 +5,9 @@ mod sources;
 
 use crate::baking::{FOLDER_ENDING, UNIT_ENDING};
 use godot::classes::notify::NodeNotification;
-use godot::classes::{EditorFileSystemDirectory, EditorInterface, EditorPlugin, FileAccess, IEditorPlugin};
+use godot::classes::{
+    EditorFileSystemDirectory, EditorInterface, EditorPlugin, FileAccess, IEditorExportPlugin, IEditorPlugin,
+};
 use godot::prelude::*;
 use importer::{Kind, ThrongImporter};
 
@@ -13,6 +15,7 @@ use importer::{Kind, ThrongImporter};
 #[class(tool, init, internal, base = EditorPlugin)]
 struct ThrongPlugin {
     importers: Vec<Gd<ThrongImporter>>,
+    exporter: Option<Gd<ThrongExporter>>,
     /// Whether art may have changed since it was last looked at.
     #[init(val = true)]
     is_due: bool,
@@ -48,6 +51,8 @@ impl IEditorPlugin for ThrongPlugin {
         for importer in self.importers.clone() {
             self.base_mut().add_import_plugin(&importer);
         }
+        let exporter = self.exporter.insert(ThrongExporter::new_gd()).clone();
+        self.base_mut().add_export_plugin(&exporter);
         if let Some(mut files) = EditorInterface::singleton().get_resource_filesystem() {
             let look_again = self.base().callable("look_again");
             files.connect("filesystem_changed", &look_again);
@@ -58,6 +63,9 @@ impl IEditorPlugin for ThrongPlugin {
     fn exit_tree(&mut self) {
         for importer in std::mem::take(&mut self.importers) {
             self.base_mut().remove_import_plugin(&importer);
+        }
+        if let Some(exporter) = self.exporter.take() {
+            self.base_mut().remove_export_plugin(&exporter);
         }
     }
 
@@ -77,5 +85,37 @@ impl IEditorPlugin for ThrongPlugin {
             let _unbound = self.base_mut();
             files.reimport_files(&stale);
         }
+    }
+}
+
+/// An export from the command line starts before the plugin has had a frame in which to look for changed art.
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorExportPlugin)]
+struct ThrongExporter;
+
+#[godot_api]
+impl IEditorExportPlugin for ThrongExporter {
+    fn export_begin(&mut self, _: PackedStringArray, _: bool, _: GString, _: u32) {
+        let stale = sources::stale_banks();
+        if let Some(mut files) = EditorInterface::singleton().get_resource_filesystem().filter(|_| !stale.is_empty()) {
+            files.reimport_files(&stale);
+        }
+    }
+
+    fn get_name(&self) -> GString {
+        "Throng".into()
+    }
+
+    // The bindings require these three, which are not called for a plugin that customises nothing.
+    fn customize_resource(&mut self, _: Gd<Resource>, _: GString) -> Option<Gd<Resource>> {
+        None
+    }
+
+    fn customize_scene(&mut self, _: Gd<Node>, _: GString) -> Option<Gd<Node>> {
+        None
+    }
+
+    fn get_customization_configuration_hash(&self) -> u64 {
+        0
     }
 }
