@@ -117,6 +117,9 @@
 // The camera draws each mesh at its `level`, whatever its size on screen.
 #define THRONG_CAMERA_AT_LEVEL 2
 
+// The camera is a shadow map's. Actors are posed as for a picture an eighth as high; levels and props are chosen as before.
+#define THRONG_CAMERA_FOR_SHADOWS 4
+
 // In place of a palette, for a mesh that has no joints.
 #define THRONG_RIGID 4294967295
 
@@ -266,6 +269,27 @@ enum ThrongAlphaMode
 };
 #ifndef __cplusplus
 typedef uint32_t ThrongAlphaMode;
+#endif // __cplusplus
+
+// What the alpha of a surface's base colour means.
+enum ThrongSurfaceAlpha
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Nothing.
+    THRONG_SURFACE_ALPHA_OPAQUE,
+    // There is a hole where it is below the cutoff.
+    THRONG_SURFACE_ALPHA_MASK,
+    // How much the surface covers of what is behind it.
+    THRONG_SURFACE_ALPHA_BLEND,
+    // The surface is opaque, and the team's colour tints the texture where its alpha is low.
+    THRONG_SURFACE_ALPHA_TEAM_COLOUR,
+    // The surface is opaque, and its own colour tints the texture only where its alpha is low.
+    THRONG_SURFACE_ALPHA_OWN_COLOUR,
+};
+#ifndef __cplusplus
+typedef uint32_t ThrongSurfaceAlpha;
 #endif // __cplusplus
 
 // What the game should do for a scripted animation.
@@ -1517,8 +1541,10 @@ typedef struct {
     uint32_t flags;
     // With `THRONG_CAMERA_AT_LEVEL`; 0 is the whole mesh.
     uint32_t level;
+    // It also sees what is up to this far outside its view, in the game's units, such as actors whose shadows fall into it.
+    float margin;
     // Must be 0; room for later versions.
-    uint32_t reserved[4];
+    uint32_t reserved[3];
 } ThrongCamera;
 
 // Options of `throng_frame_draw`.
@@ -1593,6 +1619,22 @@ typedef struct {
     // Which of that level's parts.
     uint32_t part;
 } ThrongBatch;
+
+// How a batch is painted: its material, with what actor XML lays over it.
+typedef struct {
+    // Its factors and textures; 0 if the source gives it none.
+    ThrongHandle material;
+    // The image that replaces the material's base colour texture; 0 if there is none.
+    ThrongHandle skin;
+    // What alpha means.
+    ThrongSurfaceAlpha alpha;
+    // The alpha below which a masked surface has a hole.
+    float cutoff;
+    // Actor XML's object colour in sRGB, which multiplies the base colour; or white.
+    uint8_t colour[3];
+    // Whether its triangles are also seen from behind.
+    bool is_double_sided;
+} ThrongSurface;
 
 // A `vec2<u32>` of a storage buffer, or a texel of an `RG32Uint` texture.
 typedef struct {
@@ -3198,6 +3240,14 @@ ThrongStatus throng_frame_batches(const ThrongFrame *frame,
 //
 // Threads: reads the frame.
 ThrongStatus throng_frame_skipped(const ThrongFrame *frame, size_t *places, size_t capacity, size_t *count);
+
+// Tells how a batch is painted. `size` is `sizeof(ThrongSurface)`.
+//
+// Threads: any.
+ThrongStatus throng_batch_surface(const ThrongBank *bank,
+                                  const ThrongBatch *batch,
+                                  ThrongSurface *surface,
+                                  size_t size);
 
 // Gives the skinning functions in a `ThrongLanguage`. They belong to this version of Throng, and the text lasts for good.
 //

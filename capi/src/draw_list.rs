@@ -3,12 +3,14 @@
 use crate::*;
 use std::ffi::c_void;
 use throng::ultraviolet::Mat4;
-use throng::{Batch, Camera, DrawInstance, DrawOptions};
+use throng::{Appearance, Batch, Camera, DrawInstance, DrawOptions, SurfaceAlpha};
 
 /// The camera sees every actor, for an engine that culls by itself.
 pub const THRONG_CAMERA_WITHOUT_CULLING: u32 = 1;
 /// The camera draws each mesh at its `level`, whatever its size on screen.
 pub const THRONG_CAMERA_AT_LEVEL: u32 = 2;
+/// The camera is a shadow map's. Actors are posed as for a picture an eighth as high; levels and props are chosen as before.
+pub const THRONG_CAMERA_FOR_SHADOWS: u32 = 4;
 
 /// One view of a crowd, such as the player's or a shadow map's.
 #[repr(C)]
@@ -25,8 +27,10 @@ pub struct ThrongCamera {
     pub flags: u32,
     /// With `THRONG_CAMERA_AT_LEVEL`; 0 is the whole mesh.
     pub level: u32,
+    /// It also sees what is up to this far outside its view, in the game's units, such as actors whose shadows fall into it.
+    pub margin: f32,
     /// Must be 0; room for later versions.
-    pub reserved: [u32; 4],
+    pub reserved: [u32; 3],
 }
 
 /// Options of `throng_frame_draw`.
@@ -115,6 +119,40 @@ pub struct ThrongBatch {
     pub part: u32,
 }
 
+/// What the alpha of a surface's base colour means.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThrongSurfaceAlpha {
+    /// Nothing.
+    Opaque,
+    /// There is a hole where it is below the cutoff.
+    Mask,
+    /// How much the surface covers of what is behind it.
+    Blend,
+    /// The surface is opaque, and the team's colour tints the texture where its alpha is low.
+    TeamColour,
+    /// The surface is opaque, and its own colour tints the texture only where its alpha is low.
+    OwnColour,
+}
+
+/// How a batch is painted: its material, with what actor XML lays over it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongSurface {
+    /// Its factors and textures; 0 if the source gives it none.
+    pub material: ThrongHandle,
+    /// The image that replaces the material's base colour texture; 0 if there is none.
+    pub skin: ThrongHandle,
+    /// What alpha means.
+    pub alpha: ThrongSurfaceAlpha,
+    /// The alpha below which a masked surface has a hole.
+    pub cutoff: f32,
+    /// Actor XML's object colour in sRGB, which multiplies the base colour; or white.
+    pub colour: [u8; 3],
+    /// Whether its triangles are also seen from behind.
+    pub is_double_sided: bool,
+}
+
 impl From<&Batch> for ThrongBatch {
     fn from(batch: &Batch) -> Self {
         Self {
@@ -143,10 +181,12 @@ pub(crate) unsafe fn user_words<'a>(user_data: *const u32, count: usize) -> Resu
 }
 
 fn camera(given_camera: &ThrongCamera) -> Result<Camera> {
-    let ThrongCamera { to_clip, height, pixels_of_error, level, reserved, .. } = *given_camera;
-    let [sees_all, has_level] = flags(given_camera.flags, [THRONG_CAMERA_WITHOUT_CULLING, THRONG_CAMERA_AT_LEVEL])?;
+    let ThrongCamera { to_clip, height, pixels_of_error, level, margin, reserved, .. } = *given_camera;
+    let known = [THRONG_CAMERA_WITHOUT_CULLING, THRONG_CAMERA_AT_LEVEL, THRONG_CAMERA_FOR_SHADOWS];
+    let [sees_all, has_level, is_for_shadows] = flags(given_camera.flags, known)?;
     reserved.iter().try_for_each(|&word| flags(word, []).map(drop))?;
     let camera = Camera::new(Mat4::from(to_clip), height).with(given(pixels_of_error), Camera::error_within);
+    let camera = camera.with(given(margin), Camera::with_margin).when(is_for_shadows, Camera::for_shadows);
     let level = has_level.then(|| level.try_into().unwrap_or(u8::MAX));
     Ok(camera.with(level, Camera::at_level).when(sees_all, Camera::without_culling))
 }
@@ -238,4 +278,32 @@ pub unsafe extern "C" fn throng_frame_skipped(
 ) -> ThrongStatus {
     let buffer = (places, capacity, count);
     call(|| finished(frame, |_, _, frame| list(buffer, frame.draw_list().skipped().iter().copied())))
+}
+
+/// Tells how a batch is painted. `size` is `sizeof(ThrongSurface)`.
+///
+/// Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_batch_surface(
+    bank: *const ThrongBank,
+    batch: *const ThrongBatch,
+    surface: *mut ThrongSurface,
+    size: usize,
+) -> ThrongStatus {
+    describe(surface, size, || {
+        let (bank, &ThrongBatch { material, appearance: ThrongAppearance { model, choices }, .. }) =
+            (bank_at(bank)?, get(batch)?);
+        let appearance =
+            given(model).map(Id::of).transpose()?.map(|model| Appearance::from_parts(bank, model, choices));
+        let own = bank.surface(given(material).map(Id::of).transpose()?, appearance.transpose()?)?;
+        let alpha = match own.alpha {
+            SurfaceAlpha::Opaque => ThrongSurfaceAlpha::Opaque,
+            SurfaceAlpha::Mask => ThrongSurfaceAlpha::Mask,
+            SurfaceAlpha::Blend => ThrongSurfaceAlpha::Blend,
+            SurfaceAlpha::TeamColour => ThrongSurfaceAlpha::TeamColour,
+            SurfaceAlpha::OwnColour => ThrongSurfaceAlpha::OwnColour,
+        };
+        let (material, skin, cutoff) = (bits(own.material), bits(own.skin), own.cutoff());
+        Ok(ThrongSurface { material, skin, alpha, cutoff, colour: own.colour, is_double_sided: own.is_double_sided })
+    })
 }

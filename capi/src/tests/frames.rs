@@ -280,15 +280,16 @@ fn a_scene_gives_the_uploads_passes_and_draws_that_rust_does() -> throng::Result
     assert_eq!([0, 1].map(|place| world(place).translation().x), [4.5, 9.0]);
 
     let to_clip = orthographic_wgpu_dx(-10.0, 30.0, -10.0, 10.0, -10.0, 10.0);
-    let camera = ThrongCamera { to_clip: *to_clip.as_array(), height: 4000.0, ..zeroed() };
+    let flags = THRONG_CAMERA_FOR_SHADOWS;
+    let camera = ThrongCamera { to_clip: *to_clip.as_array(), height: 32_000.0, margin: 2.0, flags, ..zeroed() };
+    let own_camera = Camera::new(to_clip, 32_000.0).with_margin(2.0).for_shadows();
     for resends in [false, false, true] {
         if resends {
             c!(throng_scene_resend(scene));
             own.resend();
         }
         assert_eq!(raw!(throng_scene_draw(scene, frame, span, 50_000, &camera, 1)), THRONG_OK);
-        let list =
-            own.draw(twins.rust.span(), Time::from_micros(50_000), &[Camera::new(to_clip, 4000.0)], &mut own_frame)?;
+        let list = own.draw(twins.rust.span(), Time::from_micros(50_000), &[own_camera], &mut own_frame)?;
         assert!(
             gpu::Buffer::ALL
                 .iter()

@@ -68,5 +68,9 @@ fn a_material_leads_to_the_bytes_of_its_image() {
     let coat = one!(throng_appearance_image(c_bank, appearance, text("baseTex")));
     assert_eq!(bytes(coat), ("image/png".into(), &b"pixels"[..]));
     assert_eq!(one!(throng_appearance_image(c_bank, appearance, text("normTex"))), 0);
+    for (batch, skin) in [(ThrongBatch { material, appearance, ..zeroed() }, coat), (zeroed(), 0)] {
+        let own = info!(ThrongSurface, throng_batch_surface(c_bank, &raw const batch));
+        assert_eq!((own.material, own.skin, own.alpha), (batch.material, skin, ThrongSurfaceAlpha::Opaque));
+    }
     assert_eq!(all!(throng_bank_list(c_bank, ThrongKind::Image as u32)), [texture.image, coat]);
 }
