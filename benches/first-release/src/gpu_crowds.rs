@@ -38,6 +38,9 @@ struct Turn {
     transform_bytes: usize,
 }
 
+/// The milliseconds and bytes of the first release's frames, and today's turns of the small army and of the large.
+type Round = (f64, f64, Turn, Turn);
+
 /// Goes through a list as an engine would, and gives its bytes: all but those of the transforms, and those.
 fn take(list: List) -> [usize; 2] {
     std::hint::black_box(list.batches(0).map(|(offset, _)| offset).sum::<u64>());
@@ -117,9 +120,7 @@ pub fn report(banks: &Banks) -> Outcome {
     let posed = [&small, &large].map(|field| field.scene.list().posed().len());
     println!("from afar, the CPU poses {posed:?} of them");
     println!("the first release leaves out {} of the million", instances.left_out().len());
-    let row = |name: &str, figure: &dyn Fn(&(f64, f64, Turn, Turn)) -> f64| {
-        println!("{name:<72}{:>10.3}", median(&rounds, figure))
-    };
+    let row = |name: &str, figure: &dyn Fn(&Round) -> f64| println!("{name:<72}{:>10.3}", median(&rounds, figure));
     row("ms for a frame between turns, 10,000", &|(.., small, _)| small.frame_ms);
     row("ms for a frame between turns, 1,000,000", &|(.., large)| large.frame_ms);
     row("    the second over the first", &|(.., small, large)| large.frame_ms / small.frame_ms);
