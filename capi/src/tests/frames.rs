@@ -276,7 +276,8 @@ fn a_scene_gives_the_uploads_passes_and_draws_that_rust_does() -> throng::Result
         }
     }
     assert_eq!(all!(throng_scene_skipped(scene)), [3]);
-    let world = |place: usize| Transform::from(one!(throng_scene_worlds(scene, &c_visible[place].actor, 1, 100_000)));
+    let world =
+        |place: usize| Transform::from(one!(throng_scene_worlds(scene, &c_visible[place].actor, 1, @any 100_000)));
     assert_eq!([0, 1].map(|place| world(place).translation().x), [4.5, 9.0]);
 
     let to_clip = orthographic_wgpu_dx(-10.0, 30.0, -10.0, 10.0, -10.0, 10.0);

@@ -190,6 +190,9 @@ pub(crate) fn spawn_waiting(world: &mut World) {
         };
         if world.get::<CrowdBank>(home).is_some() {
             spawn_or_wait(world.into(), entity);
+        } else if world.get_entity(home).is_err() {
+            // The crowd was despawned before its bank had loaded.
+            world.despawn(entity);
         } else {
             warn!("actor {entity} is not spawned, since its crowd, {home}, has no `CrowdBank`");
             settle(world, entity, None);

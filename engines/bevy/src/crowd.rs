@@ -6,6 +6,7 @@ use bevy::diagnostic::Diagnostics;
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use throng::{ActorId, Bank, Events};
 
@@ -13,8 +14,19 @@ use throng::{ActorId, Bank, Events};
 /// despawns its actors.
 #[derive(Component, Reflect, Clone, Debug, Deref)]
 #[reflect(Component)]
-#[require(Transform)]
+#[require(Transform, SpawnOrder)]
 pub struct CrowdBank(pub Handle<BankAsset>);
+
+/// Sorts crowds as they were spawned, which is the same on every peer. A query's own order depends on which bank loaded first.
+#[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SpawnOrder(u64);
+
+impl Default for SpawnOrder {
+    fn default() -> Self {
+        static SPAWNED: AtomicU64 = AtomicU64::new(0);
+        Self(SPAWNED.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 /// The running crowd of a [`CrowdBank`]. It dereferences to the runtime's [`throng::Crowd`], so all of that is within
 /// reach: the bank's names, queries, masks, trees, smart objects, snapshots and the lockstep hash.
@@ -78,8 +90,9 @@ impl Crowd {
     /// # Errors
     /// As for [`throng::Crowd::restore`]. Then the crowd stays as it was.
     pub fn load_snapshot(&mut self, snapshot: &[u8]) -> throng::Result<()> {
-        self.crowd = throng::Crowd::restore(self.bank().clone(), snapshot)?;
-        self.crowd.set_workers(compute_threads());
+        self.crowd.load_snapshot(snapshot)?;
+        self.leaving.clear();
+        self.events = Events::new();
         Ok(())
     }
 
@@ -152,16 +165,22 @@ pub(crate) fn follow_banks(
 }
 
 pub(crate) fn play_turns(
-    mut crowds: Query<&mut Crowd>,
+    mut crowds: Query<(Entity, &mut Crowd)>,
     fixed: Res<Time<Fixed>>,
     mut diagnostics: Diagnostics,
-) -> Result {
+) {
     let start = Instant::now();
-    for crowd in &mut crowds {
+    for (entity, crowd) in &mut crowds {
         let Crowd { crowd, events, turned_at, .. } = crowd.into_inner();
-        crowd.advance(fixed.delta(), events)?;
+        let before = crowd.now();
+        if let Err(error) = crowd.advance(fixed.delta(), events) {
+            error!("crowd {entity}: {error}");
+            // If the turn was not played, the last one's events must not be reported again.
+            if crowd.now() == before {
+                *events = Events::new();
+            }
+        }
         *turned_at = fixed.elapsed();
     }
     diagnostics.add_measurement(&ThrongPlugin::TURN_TIME, || start.elapsed().as_secs_f64() * 1e3);
-    Ok(())
 }

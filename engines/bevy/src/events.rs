@@ -1,5 +1,6 @@
 //! A turn's events, as messages and for observers.
 
+use crate::crowd::SpawnOrder;
 use crate::{Crowd, to_bevy};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -71,9 +72,14 @@ fn launch_point(crowd: &Crowd, event: &throng::Event, transforms: &TransformHelp
     Some(world.mul_transform(to_bevy(&crowd.span().launch_point(event).ok()?)).compute_transform())
 }
 
-pub(crate) fn report(crowds: Query<&Crowd>, transforms: TransformHelper, mut writers: Writers, mut commands: Commands) {
+pub(crate) fn report(
+    crowds: Query<(&Crowd, &SpawnOrder)>,
+    transforms: TransformHelper,
+    mut writers: Writers,
+    mut commands: Commands,
+) {
     let commands = &mut commands;
-    for crowd in &crowds {
+    for (crowd, _) in crowds.iter().sort::<&SpawnOrder>() {
         for &event in crowd.events() {
             let Some(entity) = crowd.entity(event.actor) else { continue };
             match event.kind {

@@ -1,6 +1,6 @@
 //! Commands for actors, given by systems that run in parallel and sent in an order that no thread can change.
 
-use crate::{Actor, Crowd};
+use crate::{Actor, Crowd, CrowdBank};
 use bevy::ecs::system::{SystemBuffer, SystemMeta, SystemParam};
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
@@ -16,7 +16,7 @@ use throng::{
 ///
 /// Orders act at the start of the next turn. If several systems of one schedule command an actor, their orders act in the
 /// order in which those systems were added to the app, whichever ran first. Orders for an actor that waits for its bank
-/// wait with it, and those for an entity that is gone are dropped.
+/// wait with it, unless the bank fails to load. Those for an entity that is gone are dropped.
 #[derive(SystemParam)]
 pub struct Orders<'s> {
     own: Deferred<'s, SystemOrders>,
@@ -174,8 +174,11 @@ pub(crate) fn send(
     mut queue: ResMut<Queue>,
     actors: Query<Option<&Actor>>,
     mut crowds: Query<&mut Crowd>,
+    (banks, assets): (Query<(Entity, &CrowdBank), Without<Crowd>>, Res<AssetServer>),
     mut refusals: MessageWriter<Refused>,
 ) {
+    // The asset server has logged why these banks failed. Their orders would pile up for ever.
+    let failed = Vec::from_iter(banks.iter().filter(|own| assets.load_state(&own.1.0).is_failed()).map(|own| own.0));
     queue.orders.sort_unstable_by_key(|order| order.rank);
     let mut waiting = 0;
     queue.orders.retain_mut(|order| {
@@ -192,7 +195,7 @@ pub(crate) fn send(
         // Those that wait come before any new ones.
         order.rank = (0, 0, waiting);
         waiting += 1;
-        actor.is_waiting()
+        actor.is_waiting() && !failed.contains(&actor.crowd())
     });
     crowds.iter_mut().for_each(|mut crowd| crowd.bypass_change_detection().despawn_leavers());
 }

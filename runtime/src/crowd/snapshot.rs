@@ -53,6 +53,15 @@ impl Crowd {
         archive.finish().map(|_| (crowd, dropped))
     }
 
+    /// As [`restore`](Self::restore) with the crowd's own bank, but in place, so it keeps its workers and the code of the
+    /// game's [drivers](crate::Driver).
+    ///
+    /// # Errors
+    /// As for [`restore`](Self::restore). Then the crowd stays as it was.
+    pub fn load_snapshot(&mut self, snapshot: &[u8]) -> Result<()> {
+        self.replace_by(self.bank.clone(), snapshot, &Replacements::new()).map(drop)
+    }
+
     /// Moves the crowd to a bank whose art has changed, as [`restore`](Self::restore) would. Actor ids and masks stay
     /// valid. The old bank's handles are refused from then on, so look them up again.
     ///
@@ -70,7 +79,11 @@ impl Crowd {
         if bank.content_hash() == self.bank.content_hash() {
             return Ok(Vec::new());
         }
-        let (mut moved, dropped) = Self::restore_with(bank, &self.snapshot(), replacements)?;
+        self.replace_by(bank, &self.snapshot(), replacements)
+    }
+
+    fn replace_by(&mut self, bank: Bank, snapshot: &[u8], replacements: &Replacements) -> Result<Vec<ActorId>> {
+        let (mut moved, dropped) = Self::restore_with(bank, snapshot, replacements)?;
         moved.drivers.custom.adopt_code(&self.drivers.custom);
         moved.threads = self.threads.clone();
         *self = moved;

@@ -73,6 +73,19 @@ fn a_restored_crowd_has_its_state_and_waits_for_its_code() -> Result<()> {
 }
 
 #[test]
+fn a_crowd_that_loads_a_snapshot_keeps_its_code() -> Result<()> {
+    let (mut solo, _) = sentry();
+    solo.step(ms(900));
+    let snapshot = solo.crowd.snapshot();
+    for _ in 0..2 {
+        assert!(solo.crowd.load_snapshot(&snapshot[..20]).is_err());
+        assert_eq!(solo.trace(500), "ouch@1350 heat@1350");
+        solo.crowd.load_snapshot(&snapshot)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_restored_crowd_also_waits_for_the_code_of_a_driver_that_is_still_to_come() -> Result<()> {
     let mut solo = Solo::doll(soldier(), Kind::States);
     let driver = solo.crowd.add_driver(Sentry)?;

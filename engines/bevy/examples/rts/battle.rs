@@ -38,7 +38,12 @@ struct Kind {
     speed: f32,
 }
 
+/// Where a soldier stood when the turn began. His `GlobalTransform` would not do, since Bevy updates that once a frame.
+#[derive(Component, Default)]
+struct Stand(Vec2);
+
 #[derive(Component)]
+#[require(Stand)]
 pub struct Soldier {
     pub team: usize,
     /// Where he is to go. Until he is there, he fights only if `fights_on_the_way`.
@@ -110,16 +115,16 @@ fn facing(place: Vec3, way: Vec3) -> Transform {
     Transform::from_translation(place).looking_to(-way, Vec3::Y)
 }
 
-fn survey(soldiers: Query<(Entity, &Soldier, &Transform)>, mut field: ResMut<Field>) {
-    let sight =
-        |(entity, own, at): (_, &Soldier, &Transform)| Sighting { entity, team: own.team, place: at.translation.xz() };
+fn survey(mut soldiers: Query<(Entity, &Soldier, &Transform, &mut Stand)>, mut field: ResMut<Field>) {
+    soldiers.iter_mut().for_each(|(.., at, mut stand)| stand.0 = at.translation.xz());
+    let sight = |(entity, own, _, stand): (_, &Soldier, _, &Stand)| Sighting { entity, team: own.team, place: stand.0 };
     field.survey(soldiers.iter().map(sight));
 }
 
 /// Each soldier decides and moves by himself, so all of them are dealt with in parallel.
 fn act(
     mut soldiers: Query<(Entity, &mut Soldier, &mut Transform)>,
-    others: Query<&GlobalTransform, With<Soldier>>,
+    others: Query<&Stand, With<Soldier>>,
     (field, time): (Res<Field>, Res<Time>),
     orders: Orders,
     mut turn: Local<u32>,
@@ -132,7 +137,7 @@ fn act(
             (soldier.destination, soldier.fights_on_the_way) = (Some(Vec2::new(place.x * 0.8, place.y + 400.0)), true);
         }
         soldier.look_around(place, &field, turn);
-        let enemy = soldier.target.and_then(|target| others.get(target).ok()).map(|enemy| enemy.translation().xz());
+        let enemy = soldier.target.and_then(|target| others.get(target).ok()).map(|enemy| enemy.0);
         soldier.target = enemy.and(soldier.target);
         soldier.destination = soldier.destination.filter(|goal| goal.distance(place) > 0.6);
 

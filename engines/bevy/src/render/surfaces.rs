@@ -22,6 +22,8 @@ pub struct CrowdSurface(pub Surface);
 #[derive(Component)]
 pub(super) struct Surfaces {
     pub bank: Bank,
+    /// The asset's content hash. A reload replaces the asset's images and materials, even if the crowd refuses its bank.
+    asset_hash: Option<u64>,
     is_on_gpu: bool,
     art: Art,
     by_surface: HashMap<Surface, Entity>,
@@ -44,13 +46,19 @@ pub(super) struct Painter<'w, 's> {
 }
 
 impl Painter<'_, '_> {
+    fn asset_hash(&self, asset: &CrowdBank) -> Option<u64> {
+        self.banks.get(&asset.0).map(|asset| asset.content_hash())
+    }
+
     fn start(&self, bank: &Bank, asset: &CrowdBank, is_on_gpu: bool) -> Surfaces {
+        let asset_hash = self.asset_hash(asset);
         // After `Crowd::add_bank`, or a reload that was refused, the crowd's bank is not the asset's.
         let asset = self.banks.get(&asset.0).filter(|asset| asset.content_hash() == bank.content_hash());
         let formats = self.formats.as_ref().map_or(CompressedImageFormats::NONE, |support| support.0);
         let art = asset.and_then(|asset| asset.art.clone()).unwrap_or_else(|| Art::new(formats));
         Surfaces {
             bank: bank.clone(),
+            asset_hash,
             is_on_gpu,
             art,
             by_surface: default(),
@@ -109,11 +117,10 @@ pub(super) fn assign_surfaces(
 ) -> Result {
     for ((entity, layers, is_shadowless), crowd, asset, picture, known) in &mut crowds {
         let (bank, is_on_gpu) = (crowd.bank(), picture.is_on_gpu());
+        let wanted = (bank.content_hash(), painter.asset_hash(asset), is_on_gpu);
         let mut fresh = None;
         let surfaces = match known {
-            Some(own) if (own.bank.content_hash(), own.is_on_gpu) == (bank.content_hash(), is_on_gpu) => {
-                own.into_inner()
-            }
+            Some(own) if (own.bank.content_hash(), own.asset_hash, own.is_on_gpu) == wanted => own.into_inner(),
             stale => {
                 let old = stale.iter().flat_map(|stale| stale.by_surface.values());
                 old.for_each(|&surface| painter.commands.entity(surface).try_despawn());

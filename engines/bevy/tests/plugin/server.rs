@@ -33,7 +33,6 @@ pub trait Game {
     fn frame(&mut self, length: Duration);
     fn turns(&mut self, count: usize);
     /// Runs frames of no length until something that other threads do has happened.
-    #[cfg(feature = "bake")]
     fn wait_for(&mut self, what: &str, has_happened: impl FnMut(&mut World) -> bool);
     fn order(&mut self, give: impl Fn(&mut Orders) -> Result + Send + Sync + 'static);
     fn crowd(&self, entity: Entity) -> &Crowd;
@@ -65,7 +64,6 @@ impl Game for App {
         (0..count).for_each(|_| self.frame(TURN));
     }
 
-    #[cfg(feature = "bake")]
     fn wait_for(&mut self, what: &str, mut has_happened: impl FnMut(&mut World) -> bool) {
         let start = std::time::Instant::now();
         while !has_happened(self.world_mut()) {

@@ -230,3 +230,50 @@ fn a_snapshot_goes_on_in_another_app_with_the_same_hits() -> Result {
     assert_eq!(hit.launch.unwrap().translation, to_bevy(&first.crowd(crowd).span().launch_point(hit)?).translation);
     Ok(())
 }
+
+#[test]
+fn crowds_report_in_the_order_of_their_spawning_whichever_loads_first() -> Result {
+    let mut app = app();
+    app.record::<ActorHit>();
+    let slow = app.world().resource::<Assets<BankAsset>>().reserve_handle();
+    let crowds = [app.world_mut().spawn(CrowdBank(slow.clone())).id(), app.crowd_of(&ARMY)];
+    app.world_mut().resource_mut::<Assets<BankAsset>>().insert(&slow, ARMY.clone().into())?;
+    let soldiers = crowds.map(|crowd| app.world_mut().spawn(Actor::unit(crowd, "units/spearman")).id());
+    app.order(move |orders| {
+        for soldier in soldiers {
+            orders.unit(soldier).attack(ARMY.name("attack_melee")?, Attack::every(ms(1200)).first_hit_in(ms(250)))?;
+        }
+        Ok(())
+    });
+    app.turns(3);
+    assert_eq!(Vec::from_iter(app.recorded::<ActorHit>().iter().map(|hit| hit.entity)), soldiers);
+    Ok(())
+}
+
+#[test]
+fn a_crowd_that_is_despawned_while_its_bank_loads_takes_its_actors_along() {
+    let mut app = app();
+    let bank = app.world().resource::<Assets<BankAsset>>().reserve_handle();
+    let crowd = app.world_mut().spawn(CrowdBank(bank)).id();
+    let soldier = app.world_mut().spawn(Actor::unit(crowd, "units/archer")).id();
+    app.turns(1);
+    assert!(app.world().get_entity(soldier).is_ok());
+    app.world_mut().despawn(crowd);
+    app.turns(1);
+    assert!(app.world().get_entity(soldier).is_err());
+}
+
+#[test]
+fn orders_are_not_kept_for_a_bank_that_has_failed_to_load() -> Result {
+    let mut app = app();
+    let assets = app.world().resource::<AssetServer>().clone();
+    let bank: Handle<BankAsset> = assets.load("missing.throng");
+    let crowd = app.world_mut().spawn(CrowdBank(bank.clone())).id();
+    let soldier = app.world_mut().spawn(Actor::unit(crowd, "units/swordsman")).id();
+    app.order(move |orders| Ok(orders.unit(soldier).walk(1.5).map(drop)?));
+    app.wait_for("the load to fail", |_| assets.load_state(&bank).is_failed());
+    app.world_mut().resource_mut::<Assets<BankAsset>>().insert(&bank, ARMY.clone().into())?;
+    app.turns(5);
+    assert_eq!(app.playing(soldier).0, "swordsman.glb#Idle");
+    Ok(())
+}
