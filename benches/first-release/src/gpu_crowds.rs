@@ -99,6 +99,20 @@ pub fn report_table(banks: &Banks) -> Outcome {
     Ok(())
 }
 
+/// Posing even one actor on the CPU takes longer than all the far ones, so this forbids it for a few turns.
+fn report_far_actors(small: &mut Field, large: &mut Field) -> Outcome {
+    let (usual, mut none) = (large.scene.settings(), large.scene.settings());
+    none.posed_actors = 0;
+    small.scene.set_settings(none)?;
+    large.scene.set_settings(none)?;
+    let rounds = (0..TIMED_TURNS).map(|_| Ok([small.turn()?.frame_ms, large.turn()?.frame_ms]));
+    let rounds = rounds.collect::<Outcome<Vec<_>>>()?;
+    let [few, many] = [0, 1].map(|army| 1e3 * median(&rounds, |round| round[army]));
+    let ratio = median(&rounds, |[few, many]| many / few);
+    println!("with none posed, a frame between turns takes {few:.1} and {many:.1} µs, a ratio of {ratio:.1}");
+    Ok(large.scene.set_settings(usual)?)
+}
+
 /// The first release needs a bank with finished palettes.
 pub fn report(banks: &Banks) -> Outcome {
     earlier::gpu::table(&earlier::Bank::open(&banks.units)?)?;
@@ -143,7 +157,8 @@ pub fn report(banks: &Banks) -> Outcome {
         scene.memory() / 1_000_000
     );
 
-    drop((small, army));
+    drop(army);
+    report_far_actors(&mut small, &mut large)?;
     large.camera = camera(30.0);
     let turns = (0..TIMED_TURNS).map(|_| large.turn()).collect::<Outcome<Vec<_>>>()?;
     let (posed, took) = (large.scene.list().posed().len(), median(&turns, |turn| turn.frame_ms));
