@@ -5,6 +5,7 @@ mod drafts;
 mod figure;
 mod generated;
 mod gpu_drivers;
+mod gpu_game;
 mod gpu_scenes;
 mod interface;
 mod looks;
